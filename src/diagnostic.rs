@@ -1,0 +1,193 @@
+//! Places in source text, and the one type that every error and warning has.
+//!
+//! A [`Diagnostic`] is plain data. The code that finds a fault says what is wrong; its callers add the place and the
+//! circumstances as the error travels up; only `cli` decides how it looks.
+
+use std::sync::Arc;
+
+/// A range of bytes. Every loaded source has offsets of its own in [`Sources`], so a span also identifies its file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// The place of code that nobody wrote. No source holds offset 0.
+    pub const NOWHERE: Span = Span { start: 0, end: 0 };
+
+    pub fn new(start: u32, end: u32) -> Span {
+        Span { start, end }
+    }
+
+    /// The smallest span that covers both.
+    pub fn to(self, other: Span) -> Span {
+        Span { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+}
+
+/// One file, or one input at the prompt.
+#[derive(Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+    /// The offset that spans give to the first byte of `text`.
+    pub base: u32,
+}
+
+impl Source {
+    /// Where `span` lies in `text`.
+    pub fn range(&self, span: Span) -> std::ops::Range<usize> {
+        let local = |offset: u32| (offset.saturating_sub(self.base) as usize).min(self.text.len());
+        local(span.start)..local(span.end)
+    }
+
+    /// The line and the column, in characters, at which `span` starts. Both count from 1.
+    pub fn line_and_column(&self, span: Span) -> (usize, usize) {
+        let before = &self.text[..self.text.floor_char_boundary(self.range(span).start)];
+        let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+        (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+    }
+}
+
+/// Every source that a workspace has loaded.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    loaded: Vec<Arc<Source>>,
+}
+
+impl Sources {
+    pub fn add(&mut self, name: &str, text: String) -> Fallible<Arc<Source>> {
+        // The gap of one leaves room for a span at the very end of the previous source.
+        let base = self.loaded.last().map_or(1, |last| last.base as usize + last.text.len() + 1);
+        if u32::try_from(base + text.len() + 1).is_err() {
+            return Err(Diagnostic::program("too much source text has been loaded"));
+        }
+        let source = Arc::new(Source { name: name.to_owned(), text, base: base as u32 });
+        self.loaded.push(source.clone());
+        Ok(source)
+    }
+
+    /// The source that holds `span`.
+    pub fn find(&self, span: Span) -> Option<&Arc<Source>> {
+        let after = self.loaded.partition_point(|source| source.base <= span.start);
+        self.loaded[..after].last()
+    }
+
+    /// The text under `span`, or nothing for [`Span::NOWHERE`].
+    pub fn text(&self, span: Span) -> &str {
+        self.find(span).and_then(|source| source.text.get(source.range(span))).unwrap_or("")
+    }
+}
+
+/// What went wrong, which decides the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Something looks wrong, and the program goes on.
+    Warning,
+    /// An assertion failed, or an error arose while running. Exit status 1.
+    Runtime,
+    /// The program is wrong. Exit status 2.
+    Program,
+    /// A limit on time, memory, depth or size was reached. Exit status 3.
+    Limit,
+    /// The user interrupted. Exit status 130.
+    Interrupted,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// What is wrong, in the user's terms: lower case, no full stop, code in backticks.
+    pub message: String,
+    pub span: Option<Span>,
+    /// Other places that explain it, such as the calls that led here.
+    pub labels: Vec<(Span, String)>,
+    /// Circumstances, such as the state and the moves that reached it.
+    pub notes: Vec<String>,
+    /// What to write instead.
+    pub help: Option<String>,
+}
+
+/// Boxed, so that a result stays small on the paths that succeed.
+pub type Fault = Box<Diagnostic>;
+pub type Fallible<T> = Result<T, Fault>;
+
+impl Diagnostic {
+    #[cold]
+    pub fn new(severity: Severity, message: impl Into<String>) -> Fault {
+        Box::new(Diagnostic { severity, message: message.into(), span: None, labels: vec![], notes: vec![], help: None })
+    }
+
+    pub fn warning(message: impl Into<String>) -> Fault {
+        Diagnostic::new(Severity::Warning, message)
+    }
+
+    pub fn runtime(message: impl Into<String>) -> Fault {
+        Diagnostic::new(Severity::Runtime, message)
+    }
+
+    pub fn program(message: impl Into<String>) -> Fault {
+        Diagnostic::new(Severity::Program, message)
+    }
+
+    pub fn limit(message: impl Into<String>) -> Fault {
+        Diagnostic::new(Severity::Limit, message)
+    }
+
+    /// Gives the place, unless a more exact one was given before.
+    pub fn at(mut self: Box<Self>, span: Span) -> Fault {
+        if self.span.is_none() && span != Span::NOWHERE {
+            self.span = Some(span);
+        }
+        self
+    }
+
+    pub fn label(mut self: Box<Self>, span: Span, text: impl Into<String>) -> Fault {
+        if span != Span::NOWHERE {
+            self.labels.push((span, text.into()));
+        }
+        self
+    }
+
+    pub fn note(mut self: Box<Self>, text: impl Into<String>) -> Fault {
+        self.notes.push(text.into());
+        self
+    }
+
+    pub fn help(mut self: Box<Self>, text: impl Into<String>) -> Fault {
+        self.help = Some(text.into());
+        self
+    }
+
+    /// Offers the candidate that `written` most likely misspells, if there is one.
+    pub fn suggest<'a>(self: Box<Self>, written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Fault {
+        match nearest(written, candidates) {
+            Some(name) => self.help(format!("did you mean `{name}`?")),
+            None => self,
+        }
+    }
+
+    /// True when the work was stopped from outside, so that the error says nothing about the model.
+    pub fn is_stop(&self) -> bool {
+        matches!(self.severity, Severity::Limit | Severity::Interrupted)
+    }
+}
+
+/// The candidate closest to `written`, if it is close enough to be a slip.
+pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_COMPARED: usize = 100;
+    let length = written.chars().count();
+    if length > LONGEST_COMPARED {
+        return None;
+    }
+    let lower = written.to_lowercase();
+    candidates
+        .into_iter()
+        .filter(|candidate| *candidate != written && candidate.len() <= 4 * LONGEST_COMPARED)
+        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= length / 3)
+        .min()
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,1 @@
+//! Grundy numbers and Conway values.

@@ -1,0 +1,1 @@
+//! Puzzles, peg boards and proofs by potential.

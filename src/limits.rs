@@ -1,0 +1,207 @@
+//! Budgets, interruption and progress.
+//!
+//! Long work polls one byte, through [`Limits::check`] or straight from native code. A watcher thread sets that byte
+//! when time or memory runs out, Ctrl-C sets it through an [`Interrupter`], and so no loop reads a clock.
+
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+
+use crate::diagnostic::{Diagnostic, Fallible, Fault, Severity};
+
+/// The largest source file or data file.
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+/// How deeply brackets, blocks, prefix operators and trees may nest in source text.
+pub const MAX_NESTING: usize = 256;
+/// How deeply functions may call one another while running.
+pub const MAX_CALL_DEPTH: usize = 100_000;
+/// The stack of each thread that runs rules. Pages that are never touched cost nothing.
+pub const WORKER_STACK_BYTES: usize = 256 << 20;
+
+/// Smaller allocations are left to the watcher, because measuring the process takes a system call.
+const SMALLEST_CHECKED_ALLOCATION: usize = 1 << 20;
+/// The default memory limit where the machine does not say how much it has.
+const FALLBACK_MEMORY_BYTES: usize = 4 << 30;
+const WATCH_INTERVAL: Duration = Duration::from_millis(10);
+const QUIET_START: Duration = Duration::from_millis(500);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+const RUNNING: u8 = 0;
+const INTERRUPTED: u8 = 1;
+const OUT_OF_TIME: u8 = 2;
+const OUT_OF_MEMORY: u8 = 3;
+
+/// How far a long computation has come.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// One line, such as the depth, the best line and the speed.
+    pub text: String,
+    /// The share that is done, from 0 to 1, where that is known.
+    pub fraction: Option<f64>,
+}
+
+/// Stops the input that a workspace is running, from any thread.
+#[derive(Clone, Debug, Default)]
+pub struct Interrupter(Arc<AtomicU8>);
+
+impl Interrupter {
+    /// Makes the running input end promptly, as interrupted.
+    pub fn interrupt(&self) {
+        self.0.store(INTERRUPTED, Relaxed);
+    }
+}
+
+/// The limits on one input. Clones share them. The default has no time limit.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    stop: Arc<AtomicU8>,
+    shared: Arc<Shared>,
+}
+
+#[derive(Debug, Default)]
+struct Shared {
+    time: Option<Duration>,
+    memory_bytes: Option<usize>,
+    /// What the process held when the input began.
+    resident_before: AtomicUsize,
+    progress_wanted: AtomicBool,
+    progress: Mutex<Option<Progress>>,
+}
+
+impl Limits {
+    /// Fresh limits, which forget any earlier interruption. They take effect inside [`Limits::watch`].
+    pub fn new(interrupter: &Interrupter, time: Option<Duration>, memory_bytes: Option<usize>) -> Limits {
+        interrupter.0.store(RUNNING, Relaxed);
+        Limits { stop: interrupter.0.clone(), shared: Arc::new(Shared { time, memory_bytes, ..Shared::default() }) }
+    }
+
+    /// Fails once the work must stop. It costs one load, so any loop can afford it.
+    #[inline]
+    pub fn check(&self) -> Fallible<()> {
+        match self.stop.load(Relaxed) {
+            RUNNING => Ok(()),
+            reason => Err(self.stopped(reason)),
+        }
+    }
+
+    /// The byte that is non-zero once the work must stop, for native code to poll.
+    pub fn stop_flag(&self) -> &Arc<AtomicU8> {
+        &self.stop
+    }
+
+    /// Fails unless `count` items of `item_bytes` each fit in memory. Call it before an allocation whose size the
+    /// program chooses; growth in small steps is caught by [`Limits::check`].
+    #[inline]
+    pub fn reserve(&self, count: usize, item_bytes: usize) -> Fallible<()> {
+        let bytes = count.saturating_mul(item_bytes);
+        if bytes < SMALLEST_CHECKED_ALLOCATION || bytes <= self.memory_left() {
+            return Ok(());
+        }
+        Err(self.out_of_memory().note(format!("this step alone needs at least {} MB", bytes >> 20)))
+    }
+
+    /// The bytes that may still be allocated, for sizing a table. It takes a system call.
+    pub fn memory_left(&self) -> usize {
+        // An allocator may keep what an earlier input freed, which must not starve the later ones.
+        let limit = self.memory_limit();
+        let ceiling = limit.max(self.shared.resident_before.load(Relaxed).saturating_add(limit / 4));
+        ceiling.saturating_sub(resident_bytes())
+    }
+
+    /// Offers a line of progress and the share done. `describe` runs only a few times a second.
+    #[inline]
+    pub fn progress(&self, describe: impl FnOnce() -> (String, Option<f64>)) {
+        if self.shared.progress_wanted.load(Relaxed) {
+            self.shared.progress_wanted.store(false, Relaxed);
+            let (text, fraction) = describe();
+            *self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner) = Some(Progress { text, fraction });
+        }
+    }
+
+    /// Runs `work` on this thread, while another enforces the limits and passes progress to `show`.
+    pub fn watch<T>(&self, show: &(dyn Fn(&Progress) + Sync), work: impl FnOnce() -> T) -> T {
+        self.shared.resident_before.store(resident_bytes(), Relaxed);
+        std::thread::scope(|scope| {
+            let (_working, finished) = mpsc::channel::<()>();
+            scope.spawn(move || self.keep_watch(&finished, show));
+            work()
+        })
+    }
+
+    fn keep_watch(&self, finished: &mpsc::Receiver<()>, show: &dyn Fn(&Progress)) {
+        let began = Instant::now();
+        let mut next_progress = QUIET_START;
+        while finished.recv_timeout(WATCH_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
+            let elapsed = began.elapsed();
+            if self.shared.time.is_some_and(|time| elapsed >= time) {
+                self.stop_for(OUT_OF_TIME);
+            } else if self.memory_left() == 0 {
+                self.stop_for(OUT_OF_MEMORY);
+            }
+            let offered = self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner).take();
+            if let Some(progress) = offered {
+                show(&progress);
+            }
+            if elapsed >= next_progress {
+                next_progress = elapsed + PROGRESS_INTERVAL;
+                self.shared.progress_wanted.store(true, Relaxed);
+            }
+        }
+    }
+
+    /// The first reason to stop is the one that is reported.
+    fn stop_for(&self, reason: u8) {
+        let _ = self.stop.compare_exchange(RUNNING, reason, Relaxed, Relaxed);
+    }
+
+    fn memory_limit(&self) -> usize {
+        self.shared.memory_bytes.unwrap_or_else(default_memory_limit)
+    }
+
+    #[cold]
+    fn stopped(&self, reason: u8) -> Fault {
+        match reason {
+            OUT_OF_TIME => {
+                let seconds = self.shared.time.unwrap_or_default().as_secs_f64();
+                Diagnostic::limit(format!("the time limit of {seconds} s was reached"))
+                    .help("look for a loop that never ends, or raise `--time-limit`")
+            }
+            OUT_OF_MEMORY => self.out_of_memory(),
+            _ => Diagnostic::new(Severity::Interrupted, "interrupted"),
+        }
+    }
+
+    #[cold]
+    fn out_of_memory(&self) -> Fault {
+        Diagnostic::limit(format!("the memory limit of {} MB was reached", self.memory_limit() >> 20))
+            .help("try a smaller case, or raise `--memory-limit`")
+    }
+}
+
+/// Runs one step of a recursion, on a new piece of stack if this one is nearly used up.
+#[inline]
+pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
+    const RESERVE_BYTES: usize = 1 << 20;
+    const PIECE_BYTES: usize = 16 << 20;
+    stacker::maybe_grow(RESERVE_BYTES, PIECE_BYTES, step)
+}
+
+fn resident_bytes() -> usize {
+    memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem)
+}
+
+/// Half of what the machine or its container has.
+fn default_memory_limit() -> usize {
+    static LIMIT: OnceLock<usize> = OnceLock::new();
+    *LIMIT.get_or_init(|| {
+        let mut system = sysinfo::System::new();
+        system.refresh_memory();
+        let machine = system.total_memory();
+        if machine == 0 {
+            return FALLBACK_MEMORY_BYTES;
+        }
+        let total = system.cgroup_limits().map_or(machine, |container| container.total_memory.min(machine));
+        usize::try_from(total / 2).unwrap_or(usize::MAX)
+    })
+}

@@ -1,0 +1,3 @@
+//! The `nimply` command.
+
+fn main() {}
