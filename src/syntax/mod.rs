@@ -1,1 +1,2 @@
 //! From bytes to a syntax tree, and back.
+pub mod ast;

@@ -1,0 +1,383 @@
+//! The syntax tree.
+//!
+//! Whatever a program can make long is flat here: `a + b + c`, `a < b < c`, `a and b and c` and `else if` are each one
+//! node with a list. Everything else nests at most `MAX_NESTING` deep, so a walk may recurse. Parentheses leave no
+//! node; they only widen the span of what they hold. Nothing here knows which clauses or attributes a model may have.
+
+use std::sync::Arc;
+
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct File {
+    pub statements: Vec<Statement>,
+    /// Names whose declarations were dropped for a syntax error, so that their uses need not be reported as well.
+    pub broken: Vec<Name>,
+}
+
+/// A name, in Unicode normal form C.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: Arc<str>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub span: Span,
+}
+
+/// `Function`, `Enum`, `Model`, `Tree`, `Search` and `Import` occur only at the top level of a file.
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    /// `let pattern = value`, or `var` when `changeable`.
+    Let { changeable: bool, pattern: Pattern, value: Expr },
+    /// `target = value` or `target += value`. The target is a name, `_`, an index or field of a target, or a tuple of
+    /// targets.
+    Assign { target: Expr, operator: Option<BinaryOperator>, value: Expr },
+    For { pattern: Pattern, source: Expr, body: Block },
+    While { condition: Expr, body: Block },
+    Break,
+    Continue,
+    Return(Option<Expr>),
+    Assert { condition: Expr, message: Option<Expr> },
+    Expr(Expr),
+    Function(Arc<Function>),
+    Enum(Arc<Enum>),
+    Model(Arc<Model>),
+    Tree { name: Name, root: Arc<TreeNode> },
+    Search { name: Name, value: Expr },
+    Import { path: String, path_span: Span },
+}
+
+/// `{ statements }`. The body after `fn f() =` or `=>` is a block of one statement.
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub statements: Vec<Statement>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    Name(Name),
+    /// `_`
+    Ignore(Span),
+    Tuple(Vec<Pattern>, Span),
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Name,
+    pub default: Option<Expr>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub body: Block,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Enum {
+    pub name: Name,
+    pub values: Vec<Name>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ModelKind {
+    Game,
+    Impartial,
+    Partizan,
+    Problem,
+    Puzzle,
+    Pegs,
+    Potential,
+}
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub kind: ModelKind,
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    /// The model after `on`. A potential always has one, and the other kinds never do.
+    pub on: Option<Expr>,
+    pub items: Vec<Item>,
+    pub span: Span,
+}
+
+/// One line of a model.
+#[derive(Clone, Debug)]
+pub enum Item {
+    /// `state name in domain = start`
+    State { name: Name, domain: Option<Expr>, start: Option<Expr>, span: Span },
+    Let { pattern: Pattern, value: Expr, span: Span },
+    Function(Arc<Function>),
+    Move(Move),
+    /// `name: value` or `name(a, b): value`. A parameter may be `_`.
+    Clause { name: Name, parameters: Vec<Name>, value: Expr, span: Span },
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    /// Written with `chance` instead of `move`.
+    pub chance: bool,
+    pub name: Name,
+    pub parameters: Vec<Binding>,
+    pub guard: Option<Expr>,
+    pub attributes: Vec<(Name, Expr)>,
+    pub body: Block,
+    pub span: Span,
+}
+
+/// `pattern in source`
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub pattern: Pattern,
+    pub source: Expr,
+}
+
+/// `probability => label: body`, small enough for a million of them.
+#[derive(Clone, Debug)]
+pub struct TreeNode {
+    pub probability: Option<Box<Expr>>,
+    pub label: Option<Box<Name>>,
+    pub body: TreeBody,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum TreeBody {
+    /// The usual leaf, with its sign applied.
+    Int(i64),
+    /// Any other leaf: a Float, a fraction, a tuple or `(expression)`.
+    Leaf(Box<Expr>),
+    Branch(Box<TreeBranch>),
+}
+
+#[derive(Clone, Debug)]
+pub struct TreeBranch {
+    /// The word before `[`, such as `MAX`, `MIN` or `chance`. The parser accepts any name.
+    pub kind: Option<Name>,
+    /// Never empty.
+    pub children: Vec<TreeNode>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    /// Negative only for `-9223372036854775808` and for a hex or binary literal that fills all 64 bits.
+    Int(i64),
+    /// `inf` and `∞` are the name `inf`.
+    Float(f64),
+    Bool(bool),
+    String(Arc<str>),
+    Format(Vec<FormatPart>),
+    Name(Name),
+    /// `_`, as in `rules(_, 3)`.
+    Placeholder,
+    /// Two or more elements, or one with a trailing comma.
+    Tuple(Vec<Expr>),
+    NamedTuple(Vec<(Name, Expr)>),
+    List(Vec<Expr>),
+    Set(Vec<Expr>),
+    Map(Vec<(Expr, Expr)>),
+    /// `{left | right}`
+    Position { left: Vec<Expr>, right: Vec<Expr> },
+    Comprehension(Box<Comprehension>),
+    Range { low: Box<Expr>, high: Box<Expr>, inclusive: bool },
+    Unary(UnaryOperator, Box<Expr>),
+    /// Operators of one precedence, applied from the left. `**` is a chain of one link, nested to the right.
+    Binary(Box<Expr>, Vec<Link<BinaryOperator>>),
+    /// `a < b <= c`, in which `b` is evaluated once.
+    Compare(Box<Expr>, Vec<Link<Comparison>>),
+    /// Two or more operands.
+    And(Vec<Expr>),
+    /// Two or more operands.
+    Or(Vec<Expr>),
+    /// `if a { } else if b { } else { }`, with at least one branch.
+    If { branches: Vec<(Expr, Block)>, otherwise: Option<Box<Block>> },
+    Call(Box<Expr>, Vec<Argument>),
+    /// `xs[i]`; a slice is an index that is a range.
+    Index(Box<Expr>, Box<Expr>),
+    Field(Box<Expr>, Name),
+}
+
+/// An operator, where it is written, and the operand on its right.
+#[derive(Clone, Debug)]
+pub struct Link<Operator> {
+    pub operator: Operator,
+    pub span: Span,
+    pub operand: Expr,
+}
+
+/// Named arguments always follow the others.
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub name: Option<Name>,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub enum FormatPart {
+    Text(String),
+    Hole(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Comprehension {
+    pub output: Output,
+    /// The first is always a `For`. There are at most `MAX_NESTING`.
+    pub qualifiers: Vec<Qualifier>,
+}
+
+/// What a comprehension makes of each binding.
+#[derive(Clone, Debug)]
+pub enum Output {
+    List(Expr),
+    Set(Expr),
+    Map(Expr, Expr),
+    /// Without brackets, as a call's only argument.
+    Bare(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub enum Qualifier {
+    For(Binding),
+    If(Expr),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOperator {
+    Not,
+    Negate,
+    Plus,
+    /// `~`
+    Complement,
+    /// `*3`
+    Nimber,
+    /// `√5`
+    Root,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOperator {
+    BitOr,
+    Xor,
+    BitAnd,
+    ShiftLeft,
+    ShiftRight,
+    Add,
+    Subtract,
+    /// `++`
+    Join,
+    Multiply,
+    Divide,
+    /// `//`
+    FloorDivide,
+    Remainder,
+    Power,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    In,
+    NotIn,
+}
+
+impl Pattern {
+    pub fn span(&self) -> Span {
+        match self {
+            Pattern::Name(name) => name.span,
+            Pattern::Ignore(span) | Pattern::Tuple(_, span) => *span,
+        }
+    }
+
+    /// The names that it binds, in written order.
+    pub fn names(&self) -> Vec<&Name> {
+        match self {
+            Pattern::Name(name) => vec![name],
+            Pattern::Ignore(_) => vec![],
+            Pattern::Tuple(parts, _) => parts.iter().flat_map(Pattern::names).collect(),
+        }
+    }
+}
+
+impl ModelKind {
+    pub const ALL: [ModelKind; 7] =
+        [Self::Game, Self::Impartial, Self::Partizan, Self::Problem, Self::Puzzle, Self::Pegs, Self::Potential];
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Game => "game",
+            Self::Impartial => "impartial",
+            Self::Partizan => "partizan",
+            Self::Problem => "problem",
+            Self::Puzzle => "puzzle",
+            Self::Pegs => "pegs",
+            Self::Potential => "potential",
+        }
+    }
+}
+
+impl UnaryOperator {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Not => "not",
+            Self::Negate => "-",
+            Self::Plus => "+",
+            Self::Complement => "~",
+            Self::Nimber => "*",
+            Self::Root => "√",
+        }
+    }
+}
+
+impl BinaryOperator {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::BitOr => "|",
+            Self::Xor => "xor",
+            Self::BitAnd => "&",
+            Self::ShiftLeft => "<<",
+            Self::ShiftRight => ">>",
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Join => "++",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::FloorDivide => "//",
+            Self::Remainder => "%",
+            Self::Power => "**",
+        }
+    }
+}
+
+impl Comparison {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessOrEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterOrEqual => ">=",
+            Self::In => "in",
+            Self::NotIn => "not in",
+        }
+    }
+}
