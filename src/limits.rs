@@ -195,7 +195,7 @@ fn resident_bytes() -> usize {
 fn default_memory_limit() -> usize {
     static LIMIT: OnceLock<usize> = OnceLock::new();
     *LIMIT.get_or_init(|| {
-        let mut system = sysinfo::System::new();
+        let Ok(mut system) = sysinfo::System::new() else { return FALLBACK_MEMORY_BYTES };
         system.refresh_memory();
         let machine = system.total_memory();
         if machine == 0 {
