@@ -1,0 +1,80 @@
+//! What a benchmark is: one run of nimply, the rivals that it is compared with, and its targets.
+//!
+//! ```text
+//! Case::new("Connect Four, minimax", Contender::eval("solve(connect4, minimax(depth: 9)).nodes", "connect4.game"))
+//!     .against("hand-written Rust", Contender::rust(|| minimax(9).to_string()))
+//!     .at_most(2.5)
+//!     .memory_under(50)
+//! ```
+
+use crate::contender::Contender;
+
+pub struct Case {
+    pub name: String,
+    pub subject: Contender,
+    pub rivals: Vec<Rival>,
+    pub expected: Option<String>,
+    pub seconds_target: Option<f64>,
+    pub megabytes_target: Option<u64>,
+}
+
+pub struct Rival {
+    pub name: String,
+    pub contender: Contender,
+    /// The most that the subject's wall time may be, as a multiple of this rival's.
+    pub ratio_target: Option<f64>,
+    pub same_answer: bool,
+}
+
+impl Case {
+    pub fn new(name: impl Into<String>, subject: Contender) -> Case {
+        Case {
+            name: name.into(),
+            subject,
+            rivals: vec![],
+            expected: None,
+            seconds_target: None,
+            megabytes_target: None,
+        }
+    }
+
+    /// Adds a rival, whose last line of output must be the same as the subject's.
+    pub fn against(mut self, name: impl Into<String>, contender: Contender) -> Case {
+        self.rivals.push(Rival { name: name.into(), contender, ratio_target: None, same_answer: true });
+        self
+    }
+
+    /// The target for the rival added last: the subject takes at most `ratio` times as long.
+    pub fn at_most(mut self, ratio: f64) -> Case {
+        self.last_rival().ratio_target = Some(ratio);
+        self
+    }
+
+    /// The rival added last is random or does a job of another size, so both answers are shown instead of compared.
+    pub fn answers_may_differ(mut self) -> Case {
+        self.last_rival().same_answer = false;
+        self
+    }
+
+    /// The known answer, which must be the subject's last line of output.
+    pub fn expect(self, answer: impl Into<String>) -> Case {
+        Case { expected: Some(answer.into()), ..self }
+    }
+
+    pub fn seconds_under(self, seconds: f64) -> Case {
+        Case { seconds_target: Some(seconds), ..self }
+    }
+
+    pub fn memory_under(self, megabytes: u64) -> Case {
+        Case { megabytes_target: Some(megabytes), ..self }
+    }
+
+    /// The subject, then its rivals.
+    pub fn contenders(&self) -> impl Iterator<Item = &Contender> {
+        std::iter::once(&self.subject).chain(self.rivals.iter().map(|rival| &rival.contender))
+    }
+
+    fn last_rival(&mut self) -> &mut Rival {
+        self.rivals.last_mut().expect("`against` comes first")
+    }
+}

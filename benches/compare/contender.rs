@@ -1,0 +1,143 @@
+//! The programs that a benchmark runs. Each is a process, whose answer is the last line that it prints.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::Failable;
+
+/// Makes the harness run one Rust baseline and print its answer.
+pub const BASELINE_FLAG: &str = "--baseline";
+
+type Text = Box<dyn Fn() -> String>;
+
+pub struct Contender {
+    program: Program,
+    arguments: Vec<String>,
+    threads: usize,
+    read_answer: Option<fn(&str) -> String>,
+}
+
+enum Program {
+    Eval { source: String, file: String },
+    Generated(Text),
+    Rust(Text),
+    Peer(&'static str),
+    Installed { package: &'static str, version: &'static str },
+}
+
+impl Contender {
+    fn new(program: Program) -> Contender {
+        Contender { program, arguments: vec![], threads: 1, read_answer: None }
+    }
+
+    /// `nimply eval SOURCE FILE`, where `file` is in `benches/programs`, or in the repository if it has a `/`.
+    pub fn eval(source: impl Into<String>, file: &str) -> Contender {
+        let folder = if file.contains('/') { "" } else { "benches/programs/" };
+        Contender::new(Program::Eval { source: source.into(), file: format!("{folder}{file}") })
+    }
+
+    /// `nimply run` on a program that is written before the clock starts.
+    pub fn generated(source: impl Fn() -> String + 'static) -> Contender {
+        Contender::new(Program::Generated(Box::new(source)))
+    }
+
+    /// Hand-written Rust, which returns its answer.
+    pub fn rust(baseline: impl Fn() -> String + 'static) -> Contender {
+        Contender::new(Program::Rust(Box::new(baseline)))
+    }
+
+    /// A binary of the package in `benches/peers`, built on demand with the feature of the same name.
+    pub fn peer(binary: &'static str) -> Contender {
+        Contender::new(Program::Peer(binary))
+    }
+
+    /// The command of a published crate, installed on demand under `target/peers`.
+    pub fn installed(package: &'static str, version: &'static str) -> Contender {
+        Contender::new(Program::Installed { package, version })
+    }
+
+    pub fn arguments<A: ToString>(mut self, arguments: impl IntoIterator<Item = A>) -> Contender {
+        self.arguments.extend(arguments.into_iter().map(|argument| argument.to_string()));
+        self
+    }
+
+    /// nimply's `--threads`, which is otherwise 1.
+    pub fn threads(self, threads: usize) -> Contender {
+        Contender { threads, ..self }
+    }
+
+    /// For a program whose answer is not simply its last line.
+    pub fn answer_from(self, read: fn(&str) -> String) -> Contender {
+        Contender { read_answer: Some(read), ..self }
+    }
+
+    pub fn answer(&self, output: &str) -> String {
+        match self.read_answer {
+            Some(read) => read(output),
+            None => output.trim_end().lines().last().unwrap_or_default().trim().to_owned(),
+        }
+    }
+
+    /// Runs a Rust baseline in this process.
+    pub fn run_here(&self) -> Option<String> {
+        if let Program::Rust(baseline) = &self.program { Some(baseline()) } else { None }
+    }
+
+    /// Builds or writes what the contender needs, and gives the command to time. It is number `index` of `case`.
+    pub fn prepare(&self, case: &str, index: usize, scratch: &Path) -> Failable<Command> {
+        let peers = repository().join("target/peers");
+        let mut command;
+        match &self.program {
+            Program::Eval { source, file } => {
+                command = nimply()?;
+                command.args(["eval", source, file, "--threads", &self.threads.to_string()]);
+            }
+            Program::Generated(source) => {
+                let file = scratch.join(format!("generated{index}.game"));
+                std::fs::write(&file, source())?;
+                command = nimply()?;
+                command.arg("run").arg(file).args(["--threads", &self.threads.to_string()]);
+            }
+            Program::Rust(_) => {
+                command = Command::new(std::env::current_exe()?);
+                command.args([BASELINE_FLAG, case, &index.to_string()]);
+            }
+            Program::Peer(binary) => {
+                let manifest = "--manifest-path=benches/peers/Cargo.toml";
+                cargo(
+                    &["build", "--release", manifest, "--bin", binary, "--features", binary, "--target-dir"],
+                    &peers,
+                )?;
+                command = Command::new(peers.join("release").join(binary));
+            }
+            Program::Installed { package, version } => {
+                cargo(&["install", package, "--version", version, "--root"], &peers)?;
+                command = Command::new(peers.join("bin").join(package));
+            }
+        }
+        command.args(&self.arguments).current_dir(repository());
+        Ok(command)
+    }
+}
+
+fn nimply() -> Failable<Command> {
+    let chosen = std::env::var_os("NIMPLY").map(PathBuf::from);
+    let path = chosen.or(option_env!("CARGO_BIN_EXE_nimply").map(PathBuf::from));
+    Ok(Command::new(std::path::absolute(path.ok_or("set NIMPLY to the binary to measure")?)?))
+}
+
+fn cargo(arguments: &[&str], destination: &Path) -> Failable<()> {
+    let status = Command::new(env!("CARGO"))
+        .arg("--quiet")
+        .args(arguments)
+        .arg(destination)
+        .current_dir(repository())
+        .status()?;
+    if status.success() { Ok(()) } else { Err(format!("`cargo {}` failed", arguments.join(" ")).into()) }
+}
+
+/// The harness is built from the repository's package or from the one in `benches/standalone`.
+fn repository() -> &'static Path {
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    package.ancestors().find(|folder| folder.join("benches/compare").is_dir()).unwrap_or(package)
+}

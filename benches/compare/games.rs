@@ -1,0 +1,7 @@
+//! Trees and games.
+
+use crate::case::Case;
+
+pub fn cases() -> Vec<Case> {
+    vec![]
+}

@@ -1,0 +1,7 @@
+//! Impartial and partizan games.
+
+use crate::case::Case;
+
+pub fn cases() -> Vec<Case> {
+    vec![]
+}

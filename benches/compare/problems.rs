@@ -1,0 +1,7 @@
+//! Optimisation problems.
+
+use crate::case::Case;
+
+pub fn cases() -> Vec<Case> {
+    vec![]
+}

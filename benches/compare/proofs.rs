@@ -1,0 +1,7 @@
+//! Puzzles, peg boards and potentials.
+
+use crate::case::Case;
+
+pub fn cases() -> Vec<Case> {
+    vec![]
+}

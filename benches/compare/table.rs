@@ -1,0 +1,43 @@
+//! Measurements as Markdown: a row for nimply, then one for each rival with the ratio of nimply's time to its time.
+
+use crate::case::Case;
+use crate::measure::Measurement;
+
+pub const HEADER: &str = "\
+| Case | Program | Wall (s) | CPU (s) | Peak (MB) | Wall ratio | CPU ratio | Target | Answer |
+|---|---|--:|--:|--:|--:|--:|---|---|
+";
+
+const LONGEST_ANSWER: usize = 32;
+
+pub fn rows(case: &Case, measured: &[Measurement]) -> String {
+    let ours = &measured[0];
+    let seconds = case.seconds_target.map(|most| verdict(format!("< {most} s"), ours.wall.as_secs_f64() < most));
+    let memory = case.megabytes_target.map(|most| verdict(format!("< {most} MB"), megabytes(ours) < most as f64));
+    let targets = seconds.into_iter().chain(memory).collect::<Vec<_>>().join(", ");
+    let mut rows = format!("| {} | nimply | {} | | | {targets} | {} |\n", case.name, costs(ours), answer(ours));
+    for (rival, theirs) in case.rivals.iter().zip(&measured[1..]) {
+        let (wall, cpu) = (ours.wall.div_duration_f64(theirs.wall), ours.cpu.div_duration_f64(theirs.cpu));
+        let target = rival.ratio_target.map(|most| verdict(format!("≤ {most}"), wall <= most)).unwrap_or_default();
+        let answer = if rival.same_answer { "the same".to_owned() } else { answer(theirs) };
+        rows += &format!("| | {} | {} | {wall:.3} | {cpu:.3} | {target} | {answer} |\n", rival.name, costs(theirs));
+    }
+    rows
+}
+
+fn costs(measured: &Measurement) -> String {
+    format!("{:.3} | {:.3} | {:.0}", measured.wall.as_secs_f64(), measured.cpu.as_secs_f64(), megabytes(measured))
+}
+
+fn megabytes(measured: &Measurement) -> f64 {
+    measured.peak_bytes as f64 / f64::from(1 << 20)
+}
+
+fn verdict(target: String, met: bool) -> String {
+    format!("{target}: {}", if met { "met" } else { "**missed**" })
+}
+
+fn answer(measured: &Measurement) -> String {
+    let shown: String = measured.answer.chars().take(LONGEST_ANSWER).collect();
+    shown.replace('|', "\\|") + if shown.len() < measured.answer.len() { "…" } else { "" }
+}

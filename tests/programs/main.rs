@@ -1,0 +1,136 @@
+//! Runs every acceptance program, example and `game` block of the manual through the real binary, on both back ends.
+//!
+//! The files are found when the tests start, so a new one needs no rebuild. Each is a test with a name such as
+//! `native::examples/kayles.game` or `interpreter::docs/games.md:41`:
+//!
+//! ```text
+//! cargo test --test programs native::tests/acceptance/first
+//! ```
+
+mod expectation;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use assert_cmd::Command;
+use expectation::Expectation;
+use libtest_mimic::{Arguments, Failed, Trial};
+
+/// Programs that would take minutes in the interpreter, each with the work that makes it so.
+const NATIVE_ONLY: &[(&str, &str)] = &[];
+
+/// Only a guard against a hang: no test measures speed.
+const PATIENCE: Duration = Duration::from_secs(600);
+/// Some wrong programs never end, or ask for all the memory there is.
+const LIMITS_FOR_WRONG_PROGRAMS: [&str; 4] = ["--time-limit", "5", "--memory-limit", "512"];
+
+#[derive(Clone)]
+struct Program {
+    /// Its place in the repository.
+    name: String,
+    file_name: String,
+    source: Vec<u8>,
+    /// The folder whose files it may import or read.
+    neighbours: Option<PathBuf>,
+}
+
+fn main() -> std::process::ExitCode {
+    let programs = programs();
+    for (name, reason) in NATIVE_ONLY {
+        assert!(programs.iter().any(|program| program.name == *name), "{name} ({reason}) no longer exists");
+    }
+    let mut trials = vec![];
+    for program in programs {
+        let heavy = NATIVE_ONLY.iter().any(|(name, _)| *name == program.name);
+        for (backend, wanted) in [("native", cfg!(feature = "native")), ("interpreter", !heavy)] {
+            if wanted {
+                let program = program.clone();
+                trials.push(Trial::test(format!("{backend}::{}", program.name), move || run(&program, backend)));
+            }
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn programs() -> Vec<Program> {
+    let examples = repository().join("examples");
+    let mut programs = vec![];
+    let files =
+        ["tests/acceptance", "examples", "docs", "README.md"].map(|place| files_under(&repository().join(place)));
+    for file in files.concat() {
+        let name = file.strip_prefix(repository()).unwrap().to_string_lossy().replace('\\', "/");
+        if name.ends_with(".game") {
+            let file_name = file.file_name().unwrap().to_string_lossy().into_owned();
+            let neighbours = file.starts_with(&examples).then(|| examples.clone());
+            programs.push(Program { name, file_name, source: fs::read(&file).unwrap(), neighbours });
+        } else if name.ends_with(".md") {
+            programs.extend(game_blocks(&fs::read_to_string(&file).unwrap()).map(|(line, source)| Program {
+                name: format!("{name}:{line}"),
+                file_name: "manual.game".to_owned(),
+                source: source.into_bytes(),
+                neighbours: Some(examples.clone()),
+            }));
+        }
+    }
+    programs
+}
+
+fn files_under(place: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = fs::read_dir(place) else {
+        return place.is_file().then(|| place.to_owned()).into_iter().collect();
+    };
+    let mut files: Vec<_> = entries.flat_map(|entry| files_under(&entry.unwrap().path())).collect();
+    files.sort();
+    files
+}
+
+/// Each fenced `game` block with its line. One marked `game continued` runs after the text of the block before it.
+fn game_blocks(page: &str) -> impl Iterator<Item = (usize, String)> {
+    let mut lines = (1..).zip(page.lines());
+    let mut source = String::new();
+    std::iter::from_fn(move || {
+        let (number, fence) = lines.find(|(_, line)| matches!(line.trim(), "```game" | "```game continued"))?;
+        if !fence.contains("continued") {
+            source.clear();
+        }
+        let body = lines.by_ref().map(|(_, line)| line).take_while(|line| line.trim() != "```");
+        source.extend(body.flat_map(|line| [line, "\n"]));
+        Some((number, source.clone()))
+    })
+}
+
+fn run(program: &Program, backend: &str) -> Result<(), Failed> {
+    let scratch = tempfile::tempdir()?;
+    // These exist, so that a refusal to read them cannot be a mere "not found".
+    for name in ["outside.game", "outside.txt"] {
+        fs::write(scratch.path().join(name), "# not for the program\n")?;
+    }
+    let folder = scratch.path().join("work");
+    fs::create_dir(&folder)?;
+    if let Some(neighbours) = &program.neighbours {
+        for file in files_under(neighbours) {
+            let copy = folder.join(file.strip_prefix(neighbours)?);
+            fs::create_dir_all(copy.parent().unwrap_or(&folder))?;
+            fs::copy(file, copy)?;
+        }
+    }
+    fs::write(folder.join(&program.file_name), &program.source)?;
+
+    let expectation = Expectation::of(&String::from_utf8_lossy(&program.source));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_nimply"));
+    command.args(["run", &program.file_name, "--backend", backend]).current_dir(folder).env("NO_COLOR", "1");
+    if expectation.is_failure() {
+        command.args(LIMITS_FOR_WRONG_PROGRAMS);
+    }
+    let output = command.timeout(PATIENCE).output()?;
+    let diagnostics = String::from_utf8_lossy(&output.stderr);
+    match expectation.fault(output.status, &diagnostics, &program.file_name) {
+        Some(fault) => Err(format!("{fault}\n{diagnostics}").into()),
+        None => Ok(()),
+    }
+}
