@@ -1,1 +1,24 @@
-//! Grundy numbers and Conway values.
+//! Games in which whoever cannot move loses, and a position is a sum of independent parts.
+//!
+//! A model is a [`Graph`]: it numbers the parts that it meets and lists each one's options. One walk of that graph
+//! gives [`GrundyNumbers`], canonical [`forms`], or the game trees that [`Misere`] search plays on. Take-and-break games
+//! have far faster engines of their own in [`heap`].
+
+pub mod forms;
+mod graph;
+mod grundy;
+pub mod heap;
+mod interner;
+mod misere;
+#[cfg(test)]
+mod tests;
+mod thermograph;
+mod values;
+mod walk;
+
+pub use graph::{Graph, Node, Options, Outcome, Side, Term};
+pub use grundy::GrundyNumbers;
+pub use interner::Interner;
+pub use misere::Misere;
+pub use thermograph::{Thermograph, Wall};
+pub use values::Values;

@@ -1,0 +1,129 @@
+//! What the engines need to know about a game: its parts, and the sums that each part can move to.
+
+use super::forms::{Form, Forms};
+use crate::diagnostic::{Fallible, Fault};
+
+/// A part of a position. Nodes are numbered densely from 0.
+pub type Node = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Left,
+    Right,
+}
+
+impl Side {
+    pub const BOTH: [Side; 2] = [Side::Left, Side::Right];
+
+    pub fn other(self) -> Side {
+        if self == Side::Left { Side::Right } else { Side::Left }
+    }
+}
+
+/// Who wins with best play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    First,
+    Second,
+    Left,
+    Right,
+}
+
+impl Outcome {
+    /// From whether each side wins when it moves first.
+    pub fn of(left_wins_first: bool, right_wins_first: bool) -> Outcome {
+        match (left_wins_first, right_wins_first) {
+            (true, true) => Outcome::First,
+            (false, false) => Outcome::Second,
+            (true, false) => Outcome::Left,
+            (false, true) => Outcome::Right,
+        }
+    }
+}
+
+/// A node or its negative, as one term of a sum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Term(u32);
+
+impl Term {
+    /// Ends each sum in [`Options`].
+    const END: Term = Term(u32::MAX);
+
+    /// `node` is below [`super::Interner::CAPACITY`].
+    #[inline]
+    pub fn new(node: Node, negated: bool) -> Term {
+        Term(node << 1 | u32::from(negated))
+    }
+
+    #[inline]
+    pub fn node(self) -> Node {
+        self.0 >> 1
+    }
+
+    #[inline]
+    pub fn is_negated(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+/// A list of sums in one buffer.
+#[derive(Debug, Default)]
+pub struct Options {
+    pub(super) terms: Vec<Term>,
+}
+
+impl Options {
+    /// Adds a term to the option that is being written.
+    #[inline]
+    pub fn push(&mut self, term: Term) {
+        self.terms.push(term);
+    }
+
+    #[inline]
+    pub fn end_option(&mut self) {
+        self.terms.push(Term::END);
+    }
+}
+
+/// Some of the sums in an [`Options`].
+#[derive(Clone, Copy, Debug)]
+pub struct Sums<'a>(pub(super) &'a [Term]);
+
+impl<'a> Sums<'a> {
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = &'a [Term]> {
+        self.0.split_inclusive(|term| *term == Term::END).map(|sum| &sum[..sum.len() - 1])
+    }
+
+    /// Every term's node, after its index in the buffer.
+    #[inline]
+    pub(super) fn nodes(self) -> impl Iterator<Item = (usize, Node)> {
+        self.0.iter().enumerate().filter(|(_, term)| **term != Term::END).map(|(index, term)| (index, term.node()))
+    }
+}
+
+pub trait Graph {
+    /// Appends the positions that `side` can move `node` to.
+    fn options(&mut self, node: Node, side: Side, out: &mut Options) -> Fallible<()>;
+
+    /// True when both sides have the same moves from `node` on.
+    fn is_impartial(&self, node: Node) -> bool;
+
+    /// The Grundy number of an impartial node, if the model has a quicker way to it than through its options.
+    fn known_grundy(&mut self, _node: Node) -> Fallible<Option<u64>> {
+        Ok(None)
+    }
+
+    /// The same for the canonical form of a partizan node.
+    fn known_form(&mut self, _node: Node, _forms: &mut Forms) -> Fallible<Option<Form>> {
+        Ok(None)
+    }
+
+    /// The node as the user would write it.
+    fn describe(&self, node: Node) -> String;
+
+    /// Adds to an error what the model can say about the line of play that led to it.
+    fn explain(&mut self, fault: Fault, _line: &[Node]) -> Fault {
+        fault
+    }
+}

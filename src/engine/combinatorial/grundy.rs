@@ -1,0 +1,47 @@
+//! Grundy numbers. An impartial game equals the nim heap whose size is the least number that none of its options has
+//! (the *mex*), and the number of a sum is the xor of its parts' numbers.
+
+use super::graph::{Graph, Node, Sums};
+use super::walk::{Table, Valuation};
+use crate::diagnostic::Fallible;
+use crate::limits::Limits;
+
+/// The Grundy numbers found so far in one graph.
+#[derive(Debug, Default)]
+pub struct GrundyNumbers {
+    table: Table<u64>,
+    mex: Mex,
+}
+
+impl GrundyNumbers {
+    /// `node` is impartial.
+    pub fn of(&mut self, graph: &mut impl Graph, node: Node, limits: &Limits) -> Fallible<u64> {
+        self.table.solve(graph, &mut self.mex, node, limits)
+    }
+}
+
+#[derive(Debug, Default)]
+struct Mex {
+    seen: Vec<bool>,
+}
+
+impl<G: Graph> Valuation<G> for Mex {
+    type Value = u64;
+
+    fn known(&mut self, graph: &mut G, node: Node) -> Fallible<Option<u64>> {
+        graph.known_grundy(node)
+    }
+
+    fn combine(&mut self, options: Sums, _: Option<Sums>, table: &Table<u64>) -> Fallible<u64> {
+        // The mex is at most the number of options, so larger values do not matter.
+        self.seen.clear();
+        self.seen.resize(options.0.len(), false);
+        for sum in options.iter() {
+            let value = sum.iter().fold(0, |value, term| value ^ table.of(term.node()));
+            if value < self.seen.len() as u64 {
+                self.seen[value as usize] = true;
+            }
+        }
+        Ok(self.seen.iter().take_while(|seen| **seen).count() as u64)
+    }
+}

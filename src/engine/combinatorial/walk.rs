@@ -1,0 +1,177 @@
+//! Gives every node below a root a value, options first, without using the machine's stack.
+//!
+//! The line of play is a vector of frames, and their options wait in one shared buffer. A deep game with many options
+//! would fill that with a quadratic number of terms, so past a budget it is emptied, and a frame asks for its options
+//! again when the walk comes back to it.
+
+use super::graph::{Graph, Node, Options, Side, Sums};
+use crate::diagnostic::{Diagnostic, Fallible, Fault};
+use crate::limits::Limits;
+
+/// The longest line of play that is followed.
+pub const MAX_PLAY_LENGTH: usize = 5_000_000;
+/// How many terms may wait in the buffer.
+const MAX_WAITING_TERMS: usize = if cfg!(test) { 64 } else { 1 << 23 };
+/// How many positions of a long cycle are shown at each end.
+const CYCLE_ENDS_SHOWN: usize = 6;
+
+/// A way of making a node's value from the values of its options.
+pub trait Valuation<G> {
+    type Value: Copy;
+
+    /// The value, if it can be had without the options.
+    fn known(&mut self, graph: &mut G, node: Node) -> Fallible<Option<Self::Value>>;
+
+    /// `right` is missing when the node is impartial.
+    fn combine(&mut self, left: Sums, right: Option<Sums>, table: &Table<Self::Value>) -> Fallible<Self::Value>;
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Entry<V> {
+    Unseen,
+    OnTheLine,
+    Solved(V),
+}
+
+/// The values found so far.
+#[derive(Debug)]
+pub struct Table<V> {
+    entries: Vec<Entry<V>>,
+    solved: usize,
+}
+
+impl<V> Default for Table<V> {
+    fn default() -> Self {
+        Table { entries: Vec::new(), solved: 0 }
+    }
+}
+
+struct Frame {
+    node: Node,
+    /// Where its options begin in the buffer, and how many terms of them are Left's.
+    start: usize,
+    left_terms: usize,
+    /// How many of its terms are known to be solved.
+    checked: usize,
+}
+
+impl<V: Copy> Table<V> {
+    /// The value of a node in one of the options given to [`Valuation::combine`].
+    #[inline]
+    pub fn of(&self, node: Node) -> V {
+        match self.entry(node) {
+            Entry::Solved(value) => value,
+            _ => unreachable!("options are solved before they are combined"),
+        }
+    }
+
+    pub fn solve<G: Graph>(
+        &mut self,
+        graph: &mut G,
+        valuation: &mut impl Valuation<G, Value = V>,
+        root: Node,
+        limits: &Limits,
+    ) -> Fallible<V> {
+        if !matches!(self.entry(root), Entry::Solved(_)) {
+            let mut line = Vec::new();
+            if let Err(fault) = self.walk(graph, valuation, root, &mut line, limits) {
+                let line: Vec<Node> = line.iter().map(|frame| frame.node).collect();
+                line.iter().for_each(|&node| self.set(node, Entry::Unseen));
+                return Err(graph.explain(fault, &line));
+            }
+        }
+        Ok(self.of(root))
+    }
+
+    fn walk<G: Graph>(
+        &mut self,
+        graph: &mut G,
+        valuation: &mut impl Valuation<G, Value = V>,
+        root: Node,
+        line: &mut Vec<Frame>,
+        limits: &Limits,
+    ) -> Fallible<()> {
+        let mut waiting = Options::default();
+        // Frames below this depth have lost their options.
+        let mut kept_from = 0;
+        let mut entering = Some(root);
+        loop {
+            limits.check().map_err(|fault| fault.note(format!("{} positions had been solved", self.solved)))?;
+            limits.progress(|| (format!("{} positions solved, {} moves deep", self.solved, line.len()), None));
+            if let Some(node) = entering.take() {
+                if let Some(value) = valuation.known(graph, node)? {
+                    self.set(node, Entry::Solved(value));
+                } else if line.len() >= MAX_PLAY_LENGTH {
+                    return Err(Diagnostic::limit(format!("a line of play lasts more than {MAX_PLAY_LENGTH} moves")));
+                } else {
+                    if waiting.terms.len() > MAX_WAITING_TERMS {
+                        waiting.terms.clear();
+                        kept_from = line.len();
+                    }
+                    self.set(node, Entry::OnTheLine);
+                    line.push(Frame { node, start: 0, left_terms: 0, checked: 0 });
+                    expand(graph, line, &mut waiting)?;
+                }
+            }
+            if line.len() <= kept_from && !line.is_empty() {
+                kept_from = line.len() - 1;
+                expand(graph, line, &mut waiting)?;
+            }
+            let Some(frame) = line.last_mut() else { return Ok(()) };
+            let terms = &waiting.terms[frame.start..];
+            let mut unchecked = Sums(&terms[frame.checked..]).nodes();
+            if let Some((index, node)) = unchecked.find(|(_, node)| !matches!(self.entry(*node), Entry::Solved(_))) {
+                frame.checked += index + 1;
+                if matches!(self.entry(node), Entry::OnTheLine) {
+                    return Err(cycle(graph, line, node));
+                }
+                entering = Some(node);
+                continue;
+            }
+            drop(unchecked);
+            let (left, right) = terms.split_at(frame.left_terms);
+            let right = (!graph.is_impartial(frame.node)).then_some(Sums(right));
+            let value = valuation.combine(Sums(left), right, self)?;
+            self.set(frame.node, Entry::Solved(value));
+            self.solved += 1;
+            waiting.terms.truncate(frame.start);
+            line.pop();
+        }
+    }
+
+    #[inline]
+    fn entry(&self, node: Node) -> Entry<V> {
+        self.entries.get(node as usize).copied().unwrap_or(Entry::Unseen)
+    }
+
+    fn set(&mut self, node: Node, entry: Entry<V>) {
+        if self.entries.len() <= node as usize {
+            self.entries.resize(node as usize + 1, Entry::Unseen);
+        }
+        self.entries[node as usize] = entry;
+    }
+}
+
+/// Appends the options of the line's last frame.
+fn expand(graph: &mut impl Graph, line: &mut [Frame], waiting: &mut Options) -> Fallible<()> {
+    let Some(frame) = line.last_mut() else { return Ok(()) };
+    frame.start = waiting.terms.len();
+    graph.options(frame.node, Side::Left, waiting)?;
+    frame.left_terms = waiting.terms.len() - frame.start;
+    if graph.is_impartial(frame.node) { Ok(()) } else { graph.options(frame.node, Side::Right, waiting) }
+}
+
+fn cycle(graph: &impl Graph, line: &[Frame], repeated: Node) -> Fault {
+    let mut nodes: Vec<Node> = line.iter().map(|frame| frame.node).skip_while(|node| *node != repeated).collect();
+    nodes.push(repeated);
+    let text = |nodes: &[Node]| nodes.iter().map(|node| graph.describe(*node)).collect::<Vec<_>>().join(" → ");
+    let shown = match nodes.len().saturating_sub(2 * CYCLE_ENDS_SHOWN) {
+        0 | 1 => text(&nodes),
+        hidden => {
+            let (first, last) = (&nodes[..CYCLE_ENDS_SHOWN], &nodes[CYCLE_ENDS_SHOWN + hidden..]);
+            format!("{} → ({hidden} more) → {}", text(first), text(last))
+        }
+    };
+    Diagnostic::runtime(format!("these rules can repeat a position: {shown}"))
+        .help("every line of play must end; for a game that can go on for ever, write a `game` and use `retrograde`")
+}
