@@ -117,7 +117,14 @@ pub type Fallible<T> = Result<T, Fault>;
 impl Diagnostic {
     #[cold]
     pub fn new(severity: Severity, message: impl Into<String>) -> Fault {
-        Box::new(Diagnostic { severity, message: message.into(), span: None, labels: vec![], notes: vec![], help: None })
+        Box::new(Diagnostic {
+            severity,
+            message: message.into(),
+            span: None,
+            labels: vec![],
+            notes: vec![],
+            help: None,
+        })
     }
 
     pub fn warning(message: impl Into<String>) -> Fault {

@@ -1,7 +1,21 @@
 //! nimply: a small language for games and search.
 
+mod commands;
 mod diagnostic;
 mod engine;
+mod host;
+mod interpreter;
+mod ir;
+mod library;
 mod limits;
+mod models;
 mod number;
+mod options;
+mod report;
 mod syntax;
+mod value;
+
+pub use diagnostic::Severity;
+pub use host::{Error, Host, Location, Message, OutputKind};
+pub use limits::{Interrupter, Progress};
+pub use options::{Backend, Options};

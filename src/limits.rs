@@ -66,6 +66,7 @@ struct Shared {
     /// What the process held when the input began.
     resident_before: AtomicUsize,
     progress_wanted: AtomicBool,
+    progress_shown: AtomicBool,
     progress: Mutex<Option<Progress>>,
 }
 
@@ -119,6 +120,15 @@ impl Limits {
         }
     }
 
+    /// Drops any line of progress still to be shown, and calls `hide` if one was.
+    pub fn end_progress(&self, hide: impl FnOnce()) {
+        let mut offered = self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner);
+        *offered = None;
+        if self.shared.progress_shown.swap(false, Relaxed) {
+            hide();
+        }
+    }
+
     /// Runs `work` on this thread, while another enforces the limits and passes progress to `show`.
     pub fn watch<T>(&self, show: &(dyn Fn(&Progress) + Sync), work: impl FnOnce() -> T) -> T {
         self.shared.resident_before.store(resident_bytes(), Relaxed);
@@ -139,10 +149,13 @@ impl Limits {
             } else if self.memory_left() == 0 {
                 self.stop_for(OUT_OF_MEMORY);
             }
-            let offered = self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner).take();
-            if let Some(progress) = offered {
+            // The lock is held while showing, so that no line appears after `end_progress`.
+            let mut offered = self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some(progress) = offered.take() {
+                self.shared.progress_shown.store(true, Relaxed);
                 show(&progress);
             }
+            drop(offered);
             if elapsed >= next_progress {
                 next_progress = elapsed + PROGRESS_INTERVAL;
                 self.shared.progress_wanted.store(true, Relaxed);
@@ -185,6 +198,12 @@ pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
     const RESERVE_BYTES: usize = 1 << 20;
     const PIECE_BYTES: usize = 16 << 20;
     stacker::maybe_grow(RESERVE_BYTES, PIECE_BYTES, step)
+}
+
+/// How many threads the machine runs at once.
+pub fn core_count() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
 }
 
 fn resident_bytes() -> usize {

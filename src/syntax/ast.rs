@@ -32,23 +32,50 @@ pub struct Statement {
 #[derive(Clone, Debug)]
 pub enum StatementKind {
     /// `let pattern = value`, or `var` when `changeable`.
-    Let { changeable: bool, pattern: Pattern, value: Expr },
+    Let {
+        changeable: bool,
+        pattern: Pattern,
+        value: Expr,
+    },
     /// `target = value` or `target += value`. The target is a name, `_`, an index or field of a target, or a tuple of
     /// targets.
-    Assign { target: Expr, operator: Option<BinaryOperator>, value: Expr },
-    For { pattern: Pattern, source: Expr, body: Block },
-    While { condition: Expr, body: Block },
+    Assign {
+        target: Expr,
+        operator: Option<BinaryOperator>,
+        value: Expr,
+    },
+    For {
+        pattern: Pattern,
+        source: Expr,
+        body: Block,
+    },
+    While {
+        condition: Expr,
+        body: Block,
+    },
     Break,
     Continue,
     Return(Option<Expr>),
-    Assert { condition: Expr, message: Option<Expr> },
+    Assert {
+        condition: Expr,
+        message: Option<Expr>,
+    },
     Expr(Expr),
     Function(Arc<Function>),
     Enum(Arc<Enum>),
     Model(Arc<Model>),
-    Tree { name: Name, root: Arc<TreeNode> },
-    Search { name: Name, value: Expr },
-    Import { path: String, path_span: Span },
+    Tree {
+        name: Name,
+        root: Arc<TreeNode>,
+    },
+    Search {
+        name: Name,
+        value: Expr,
+    },
+    Import {
+        path: String,
+        path_span: Span,
+    },
 }
 
 /// `{ statements }`. The body after `fn f() =` or `=>` is a block of one statement.
@@ -113,12 +140,26 @@ pub struct Model {
 #[derive(Clone, Debug)]
 pub enum Item {
     /// `state name in domain = start`
-    State { name: Name, domain: Option<Expr>, start: Option<Expr>, span: Span },
-    Let { pattern: Pattern, value: Expr, span: Span },
+    State {
+        name: Name,
+        domain: Option<Expr>,
+        start: Option<Expr>,
+        span: Span,
+    },
+    Let {
+        pattern: Pattern,
+        value: Expr,
+        span: Span,
+    },
     Function(Arc<Function>),
     Move(Move),
     /// `name: value` or `name(a, b): value`. A parameter may be `_`.
-    Clause { name: Name, parameters: Vec<Name>, value: Expr, span: Span },
+    Clause {
+        name: Name,
+        parameters: Vec<Name>,
+        value: Expr,
+        span: Span,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -191,9 +232,16 @@ pub enum ExprKind {
     Set(Vec<Expr>),
     Map(Vec<(Expr, Expr)>),
     /// `{left | right}`
-    Position { left: Vec<Expr>, right: Vec<Expr> },
+    Position {
+        left: Vec<Expr>,
+        right: Vec<Expr>,
+    },
     Comprehension(Box<Comprehension>),
-    Range { low: Box<Expr>, high: Box<Expr>, inclusive: bool },
+    Range {
+        low: Box<Expr>,
+        high: Box<Expr>,
+        inclusive: bool,
+    },
     Unary(UnaryOperator, Box<Expr>),
     /// Operators of one precedence, applied from the left. `**` is a chain of one link, nested to the right.
     Binary(Box<Expr>, Vec<Link<BinaryOperator>>),
@@ -204,7 +252,10 @@ pub enum ExprKind {
     /// Two or more operands.
     Or(Vec<Expr>),
     /// `if a { } else if b { } else { }`, with at least one branch.
-    If { branches: Vec<(Expr, Block)>, otherwise: Option<Box<Block>> },
+    If {
+        branches: Vec<(Expr, Block)>,
+        otherwise: Option<Box<Block>>,
+    },
     Call(Box<Expr>, Vec<Argument>),
     /// `xs[i]`; a slice is an index that is a range.
     Index(Box<Expr>, Box<Expr>),

@@ -34,7 +34,8 @@ impl Forms {
             return Ok(known);
         }
         self.limits.check()?;
-        let at_most = with_stack(|| Fallible::Ok(!self.reaches(Side::Left, g, h)? && !self.reaches(Side::Right, h, g)?))?;
+        let at_most =
+            with_stack(|| Fallible::Ok(!self.reaches(Side::Left, g, h)? && !self.reaches(Side::Right, h, g)?))?;
         self.at_most.insert((g, h), at_most);
         Ok(at_most)
     }

@@ -9,8 +9,13 @@ use crate::diagnostic::{Diagnostic, Fallible};
 pub enum Leaves {
     /// The move takes the whole heap, so it applies to one size only.
     Nothing,
-    One { least: usize },
-    Two { least: usize, unequal: bool },
+    One {
+        least: usize,
+    },
+    Two {
+        least: usize,
+        unequal: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,17 +71,18 @@ impl HeapRules {
             let message = format!("`{}` is not an octal digit", bad.escape_debug());
             return Err(Diagnostic::runtime(message).help(format!("digits run from 0 to 7; {example}")));
         }
-        let (leading, digits) = match code.split(['.', '·']).collect::<Vec<_>>()[..] {
-            [""] | ["", ""] => return Err(Diagnostic::runtime("this octal code has no digits").help(example)),
-            [leading, digits] => (leading, digits),
-            // Some tables drop the point along with the 0, but then a first digit of 0 or 4 could be either side of it.
-            [digits] if digits.starts_with(['0', '4']) => {
-                return Err(Diagnostic::runtime(format!("the octal code `{digits}` needs its point"))
-                    .help(format!("write \"0.{digits}\" or \"{}.{}\"", &digits[..1], &digits[1..])));
-            }
-            [digits] => ("", digits),
-            _ => return Err(Diagnostic::runtime("an octal code has only one point").help(example)),
-        };
+        let (leading, digits) =
+            match code.split(['.', '·']).collect::<Vec<_>>()[..] {
+                [""] | ["", ""] => return Err(Diagnostic::runtime("this octal code has no digits").help(example)),
+                [leading, digits] => (leading, digits),
+                // Some tables drop the point along with the 0, but then a first digit of 0 or 4 could be either side of it.
+                [digits] if digits.starts_with(['0', '4']) => {
+                    return Err(Diagnostic::runtime(format!("the octal code `{digits}` needs its point"))
+                        .help(format!("write \"0.{digits}\" or \"{}.{}\"", &digits[..1], &digits[1..])));
+                }
+                [digits] => ("", digits),
+                _ => return Err(Diagnostic::runtime("an octal code has only one point").help(example)),
+            };
         if !matches!(leading, "" | "0" | "4") {
             return Err(Diagnostic::runtime(format!("an octal code cannot have `{leading}` before its point"))
                 .help("a move that takes nothing can only split the heap, so that digit is 0 or 4"));

@@ -135,7 +135,8 @@ impl<T: Lane> Known<'_, T> {
     fn search_gaps(&self, heap: usize, seen: &[u8], mut survey: Survey) -> Survey {
         loop {
             survey.mex = first_unseen(seen, survey.mex);
-            let settled = survey.mex == seen.len() || self.sparse.is_some_and(|space| space.is_common(heap, survey.mex));
+            let settled =
+                survey.mex == seen.len() || self.sparse.is_some_and(|space| space.is_common(heap, survey.mex));
             if settled || !self.any_split_gives(heap, survey.near + self.sample, T::narrow(survey.mex)) {
                 return survey;
             }

@@ -1,0 +1,158 @@
+//! What a command may use, and the bridge over which the interpreter reaches commands.
+
+use std::any::{Any, TypeId};
+use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::{COMMANDS, Invocation};
+use crate::diagnostic::{Diagnostic, Fallible, Fault, Sources, Span};
+use crate::host::{Host, Message, OutputKind};
+use crate::interpreter::{Effects, Interpreter};
+use crate::ir::Program;
+use crate::limits::Limits;
+use crate::options::Options;
+use crate::report;
+use crate::value::{Position, Search, Type, Value};
+
+/// What commands keep between calls and between inputs, such as compiled rules and tables: one value of each type.
+#[derive(Default)]
+pub struct Caches(HashMap<TypeId, Box<dyn Any + Send>>);
+
+impl Caches {
+    pub fn get<T: Any + Default + Send>(&mut self) -> &mut T {
+        let kept = self.0.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
+        kept.downcast_mut().expect("a cache is filed under its own type")
+    }
+}
+
+pub struct Context<'a> {
+    pub program: &'a Arc<Program>,
+    pub limits: &'a Limits,
+    pub options: &'a Options,
+    pub host: &'a dyn Host,
+    pub sources: &'a Sources,
+    /// The path of each source that is a file, by the source's base offset.
+    pub paths: &'a HashMap<u32, PathBuf>,
+    /// They are emptied after an input that ran out of memory or was stopped.
+    pub caches: &'a mut Caches,
+    /// The warnings and lines of statistics already given, which a loop would otherwise repeat.
+    pub said: std::collections::HashSet<String>,
+    /// The value last shown, with its type.
+    pub last_shown: Option<(Value, Type)>,
+}
+
+impl<'a> Context<'a> {
+    /// An interpreter for pure code: rules, `show:` and move names.
+    pub fn interpreter(&self) -> Interpreter<'a> {
+        Interpreter::new(self.program, self.limits)
+    }
+
+    /// The threads that a search may use.
+    pub fn threads(&self, search: Option<&Search>) -> usize {
+        let setting = search.and_then(|search| search.get("threads")).map(|threads| threads.as_int() as usize);
+        setting.or(self.options.threads).unwrap_or_else(crate::limits::core_count).max(1)
+    }
+
+    pub fn seed(&self, search: Option<&Search>) -> i64 {
+        search.and_then(|search| search.get("seed")).map_or(self.options.seed, Value::as_int)
+    }
+
+    /// Writes text that is not a result, such as a trace.
+    pub fn print(&self, text: &str) {
+        self.host.output(OutputKind::Printed, text);
+    }
+
+    /// Gives a warning, once for each input.
+    pub fn warn(&mut self, warning: Fault) {
+        if self.said.insert(format!("{:?} {}", warning.span, warning.message)) {
+            self.host.warn(&Message::new(warning, self.sources));
+        }
+    }
+
+    /// Gives a line for `--stats`, once for each input, such as which back end ran a model and why.
+    pub fn stats(&mut self, line: impl FnOnce() -> String) {
+        if self.options.stats {
+            let line = line();
+            if self.said.insert(line.clone()) {
+                self.host.output(OutputKind::Stats, &line);
+            }
+        }
+    }
+
+    /// Shows a value as a top-level expression does. A command that is stopped shows what it has before it fails.
+    pub fn show(&mut self, value: &Value, ty: &Type) -> Fallible<()> {
+        let text = match value {
+            _ if self.options.json => report::json(value, ty, self.limits)?.to_string(),
+            Value::Model(model) => self.interpreter().display(model)?,
+            other => crate::library::text(other, self.limits)?,
+        };
+        self.host.output(OutputKind::Result, &text);
+        Ok(())
+    }
+
+    /// Reads a file that the program names at `span`.
+    pub fn read_file(&self, path: &str, span: Span) -> Fallible<Vec<u8>> {
+        let from: Option<&Path> =
+            self.sources.find(span).and_then(|source| Some(self.paths.get(&source.base)?.as_path()));
+        let (_, bytes) = self
+            .host
+            .read_file(path, from)
+            .map_err(|why| Diagnostic::runtime(format!("cannot read `{path}`: {why}")))?;
+        Ok(bytes)
+    }
+}
+
+impl Effects for Context<'_> {
+    fn command(&mut self, command: usize, arguments: &[Option<Value>], result: &Type, span: Span) -> Fallible<Value> {
+        let command = COMMANDS[command];
+        let began = self.options.stats.then(Instant::now);
+        let outcome = (command.run)(self, &Invocation { arguments, result, span });
+        self.limits.end_progress(|| self.host.progress(None));
+        if let Some(began) = began {
+            self.caches.get::<Timings>().record(command.signature.name, span, began.elapsed());
+        }
+        outcome
+    }
+
+    fn compare(&mut self, _left: &Position, _right: &Position) -> Fallible<Option<Ordering>> {
+        Err(Diagnostic::runtime("Positions cannot be compared"))
+    }
+
+    fn print(&mut self, text: &str) {
+        Context::print(self, text);
+    }
+
+    fn show(&mut self, value: Value, ty: &Type) -> Fallible<()> {
+        Context::show(self, &value, ty)?;
+        self.last_shown = Some((value, ty.clone()));
+        Ok(())
+    }
+}
+
+/// For `--stats`: the calls and the time of each command, by the place where it is written.
+#[derive(Default)]
+struct Timings(std::collections::BTreeMap<(Span, &'static str), (u64, std::time::Duration)>);
+
+impl Timings {
+    fn record(&mut self, name: &'static str, span: Span, time: std::time::Duration) {
+        let (calls, total) = self.0.entry((span, name)).or_default();
+        *calls += 1;
+        *total += time;
+    }
+}
+
+impl Context<'_> {
+    /// Gives the statistics of the commands that have run.
+    pub fn report_timings(&mut self) {
+        for ((span, name), (calls, time)) in std::mem::take(self.caches.get::<Timings>()).0 {
+            let Some(source) = self.sources.find(span) else { continue };
+            let calls = if calls == 1 { String::new() } else { format!(" in {} calls", crate::value::grouped(calls)) };
+            let place = format!("{}:{}", source.name, source.line_and_column(span).0);
+            self.host
+                .output(OutputKind::Stats, &format!("{name} at {place}: {:.1} ms{calls}", time.as_secs_f64() * 1e3));
+        }
+    }
+}

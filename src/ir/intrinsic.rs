@@ -1,0 +1,81 @@
+//! The pure built-in functions. `library` documents them and holds their bodies.
+
+/// The operands have been widened to the types that each one works on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Intrinsic {
+    // Of any one type of number.
+    Abs,
+    Sign,
+    Floor,
+    Ceil,
+    Round,
+    /// Of two or more operands of one type.
+    Min,
+    Max,
+    // Of Floats.
+    Sqrt,
+    Exp,
+    Ln,
+    Log2,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan2,
+    Close,
+    // Of Ints.
+    Gcd,
+    Isqrt,
+    Popcount,
+    TrailingZeros,
+    Ones,
+    /// Of a number (towards zero), a Bool, an enum or a String.
+    ToInt,
+    /// Of a number or a String.
+    ToFloat,
+    ToExact,
+    Surd,
+    Root,
+    /// Of a list, set, map, string or tuple.
+    Len,
+    // Of lists.
+    Sorted,
+    Reversed,
+    Enumerate,
+    Zip,
+    Tally,
+    IndexOf,
+    Swap,
+    Replace,
+    Mex,
+    Symmetries,
+    Repeat,
+    /// The texts of any number of operands, joined: `text(x)` and f-strings.
+    Text,
+    Join,
+    Split,
+    Grid,
+    Rectangle,
+    /// Of a set or a list of cells.
+    Regions,
+    Bits,
+    Ints,
+    Permutations,
+    Subsets,
+    Reals,
+    UniformTree,
+    /// `*n`.
+    Nimber,
+    /// `{L | R}`, of two lists of Positions.
+    Form,
+    Octal,
+    Subtraction,
+    /// A `RuleSet` value and its Ints, giving a Position.
+    ApplyRuleSet,
+    /// A search and the name that reports give it.
+    NameSearch,
+    /// Of a model.
+    Moves,
+    After,
+}

@@ -1,0 +1,1 @@
+//! A program's models behind the engines' traits.

@@ -1,0 +1,36 @@
+//! How a workspace runs programs.
+
+use std::time::Duration;
+
+/// What runs a model's rules. Both give the same results and the same errors.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Machine code, wherever the rules and the build allow it.
+    #[default]
+    Native,
+    /// The interpreter alone.
+    Interpreter,
+}
+
+/// The settings of a workspace. Start from `Options::default()` and change the fields that matter.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// What runs the rules.
+    pub backend: Backend,
+    /// How many threads a search may use; by default, one for each core.
+    pub threads: Option<usize>,
+    /// The seed of every random search that is not given one.
+    pub seed: i64,
+    /// The longest that one input may run.
+    pub time_limit: Option<Duration>,
+    /// The most memory that the process may hold, in bytes; by default, half of the machine's.
+    pub memory_limit: Option<usize>,
+    /// Whether results go to the host as JSON instead of text.
+    pub json: bool,
+    /// Whether the host is told the times, and which back end ran each model.
+    pub stats: bool,
+    /// Top-level `let`s to replace: each name, with the source of its new value.
+    pub replacements: Vec<(String, String)>,
+}

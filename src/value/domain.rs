@@ -1,0 +1,130 @@
+//! The spaces that a problem's state ranges over. Each has a list's type and takes no space.
+
+use std::fmt;
+
+use super::Value;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Domain {
+    Bits {
+        length: usize,
+    },
+    /// `low <= high`.
+    Ints {
+        length: usize,
+        low: i64,
+        high: i64,
+    },
+    Permutations {
+        length: usize,
+    },
+    /// Ascending lists of `length` Ints from `0..<universe`; `length <= universe`.
+    Subsets {
+        universe: usize,
+        length: usize,
+    },
+    /// `low <= high`, both finite.
+    Reals {
+        length: usize,
+        low: f64,
+        high: f64,
+    },
+}
+
+impl Domain {
+    /// The length of every member.
+    pub fn length(&self) -> usize {
+        match *self {
+            Domain::Bits { length }
+            | Domain::Ints { length, .. }
+            | Domain::Permutations { length }
+            | Domain::Subsets { length, .. }
+            | Domain::Reals { length, .. } => length,
+        }
+    }
+
+    /// How many members there are, unless they are too many for an Int.
+    pub fn size(&self) -> Option<i64> {
+        let power = |base: i128, length: usize| match base {
+            1 => Some(1),
+            _ => base.checked_pow(length.try_into().ok()?),
+        };
+        let size = match *self {
+            Domain::Bits { length } => power(2, length)?,
+            Domain::Ints { length, low, high } => power(i128::from(high) - i128::from(low) + 1, length)?,
+            Domain::Permutations { length } => (1..=length as i128).try_fold(1, i128::checked_mul)?,
+            Domain::Subsets { universe, length } => (0..length.min(universe - length) as i128)
+                .try_fold(1i128, |size, taken| Some(size.checked_mul(universe as i128 - taken)? / (taken + 1)))?,
+            Domain::Reals { .. } => return None,
+        };
+        size.try_into().ok()
+    }
+
+    pub fn contains(&self, candidate: &Value) -> bool {
+        if candidate.item_count() != Some(self.length() as i64) {
+            return false;
+        }
+        let within = |low: i64, high: i64| candidate.items().all(|item| (low..=high).contains(&item.as_int()));
+        match *self {
+            Domain::Bits { .. } => within(0, 1),
+            Domain::Ints { low, high, .. } => within(low, high),
+            Domain::Permutations { length } => {
+                let mut seen = vec![false; length];
+                within(0, length as i64 - 1)
+                    && candidate.items().all(|item| !std::mem::replace(&mut seen[item.as_int() as usize], true))
+            }
+            Domain::Subsets { universe, .. } => {
+                within(0, universe as i64 - 1) && candidate.items().is_sorted_by(|a, b| a < b)
+            }
+            Domain::Reals { low, high, .. } => candidate.items().all(|item| (low..=high).contains(&item.as_float())),
+        }
+    }
+
+    /// The members in ascending order. Reals cannot be listed, so they give none.
+    pub fn members(&self) -> impl Iterator<Item = Value> + '_ {
+        let first = match *self {
+            Domain::Bits { length } => Some(vec![0; length]),
+            Domain::Ints { length, low, .. } => Some(vec![low; length]),
+            Domain::Permutations { length } | Domain::Subsets { length, .. } => Some((0..length as i64).collect()),
+            Domain::Reals { .. } => None,
+        };
+        std::iter::successors(first, |member| self.successor(member.clone()))
+            .map(|member| Value::list(member.into_iter().map(Value::Int)))
+    }
+
+    fn successor(&self, mut member: Vec<i64>) -> Option<Vec<i64>> {
+        match *self {
+            Domain::Bits { length } => return Domain::Ints { length, low: 0, high: 1 }.successor(member),
+            Domain::Ints { low, high, .. } => {
+                let place = member.iter().rposition(|&digit| digit < high)?;
+                member[place] += 1;
+                member[place + 1..].fill(low);
+            }
+            Domain::Permutations { .. } => {
+                let place = member.windows(2).rposition(|pair| pair[0] < pair[1])?;
+                let larger = member.iter().rposition(|&item| item > member[place])?;
+                member.swap(place, larger);
+                member[place + 1..].reverse();
+            }
+            Domain::Subsets { universe, length } => {
+                let place = (0..length).rfind(|&place| member[place] < (universe - length + place) as i64)?;
+                let from = member[place] + 1;
+                member[place..].iter_mut().zip(from..).for_each(|(item, next)| *item = next);
+            }
+            Domain::Reals { .. } => return None,
+        }
+        Some(member)
+    }
+}
+
+impl fmt::Display for Domain {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Domain::Bits { length } => write!(f, "bits({length})"),
+            Domain::Ints { length, low, high } => write!(f, "ints({length}, {low}, {high})"),
+            Domain::Permutations { length } => write!(f, "permutations({length})"),
+            Domain::Subsets { universe, length } => write!(f, "subsets({universe}, {length})"),
+            Domain::Reals { length, low, high } => write!(f, "reals({length}, {low:?}, {high:?})"),
+        }
+    }
+}
