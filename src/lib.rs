@@ -2,10 +2,12 @@
 
 mod commands;
 mod diagnostic;
+mod encoding;
 mod engine;
 mod host;
 mod interpreter;
 mod ir;
+mod kernel;
 mod library;
 mod limits;
 mod models;

@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, Fallible, Fault, Sources, Span};
 use crate::host::{Host, Message, OutputKind};
 use crate::interpreter::{Effects, Interpreter};
 use crate::ir::Program;
+use crate::kernel::{Compiler, KernelCache};
 use crate::limits::Limits;
 use crate::options::Options;
 use crate::report;
@@ -48,6 +49,12 @@ impl<'a> Context<'a> {
     /// An interpreter for pure code: rules, `show:` and move names.
     pub fn interpreter(&self) -> Interpreter<'a> {
         Interpreter::new(self.program, self.limits)
+    }
+
+    /// What makes a model's rules ready for an engine.
+    pub fn compiler(&mut self) -> Compiler {
+        let cache = self.caches.get::<KernelCache>().clone();
+        Compiler { program: self.program.clone(), limits: self.limits.clone(), backend: self.options.backend, cache }
     }
 
     /// The threads that a search may use.
@@ -147,6 +154,9 @@ impl Timings {
 impl Context<'_> {
     /// Gives the statistics of the commands that have run.
     pub fn report_timings(&mut self) {
+        for line in self.caches.get::<KernelCache>().take_stats() {
+            self.stats(|| line);
+        }
         for ((span, name), (calls, time)) in std::mem::take(self.caches.get::<Timings>()).0 {
             let Some(source) = self.sources.find(span) else { continue };
             let calls = if calls == 1 { String::new() } else { format!(" in {} calls", crate::value::grouped(calls)) };

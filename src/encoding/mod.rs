@@ -1,0 +1,9 @@
+//! Values and states as words, which is how engines, the interpreter and native code pass them to each other.
+
+mod small_set;
+mod state;
+mod values;
+
+pub use small_set::{SMALL_SET, SmallSet};
+pub use state::{Shape, StateLayout};
+pub use values::{Codec, encoded_len, fixed_words, small_fraction, word_of};
