@@ -13,6 +13,7 @@ mod limits;
 mod models;
 mod number;
 mod options;
+mod picture;
 mod report;
 mod syntax;
 mod value;

@@ -1,0 +1,112 @@
+//! A plot's axis: its range, its ticks, and where a value falls on it.
+
+use super::text;
+
+/// Values are kept within this, so that their differences are finite.
+const LARGEST: f64 = 1e300;
+const TICKS_WANTED: f64 = 6.0;
+
+#[derive(Clone, Debug, Default)]
+pub struct Axis {
+    pub label: String,
+    pub ticks: Ticks,
+    /// Values that the axis must reach, whatever the data.
+    pub including: Vec<f64>,
+    pub reversed: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Ticks {
+    #[default]
+    Decimal,
+    Whole,
+    /// A logarithmic axis, for values of 1 and more.
+    PowersOfTen,
+    /// Each with its text. Where two would collide, the earlier is kept.
+    At(Vec<(f64, String)>),
+}
+
+/// An axis fitted to its data.
+pub(super) struct Scale {
+    low: f64,
+    high: f64,
+    logarithmic: bool,
+    reversed: bool,
+    pub ticks: Vec<(f64, String)>,
+}
+
+impl Axis {
+    pub fn new(label: impl Into<String>, ticks: Ticks) -> Axis {
+        Axis { label: label.into(), ticks, ..Axis::default() }
+    }
+
+    pub fn including(self, values: &[f64]) -> Axis {
+        Axis { including: values.to_vec(), ..self }
+    }
+
+    pub(super) fn fit(&self, data: impl Iterator<Item = f64>) -> Scale {
+        let logarithmic = matches!(self.ticks, Ticks::PowersOfTen);
+        let values = data.chain(self.including.iter().copied()).map(|value| linear(value, logarithmic));
+        let ends = values.fold(None, |ends, value| {
+            let (low, high): (f64, f64) = ends.unwrap_or((value, value));
+            Some((low.min(value), high.max(value)))
+        });
+        let (mut low, mut high) = ends.unwrap_or((0.0, 1.0));
+        if high - low <= 1e-12 * high.abs().max(1e-280) {
+            let room = (low.abs() / 10.0).max(1.0);
+            (low, high) = (if low == 0.0 { 0.0 } else { low - room }, high + room);
+        }
+        let multiples = |step: f64| {
+            ((low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64).map(move |n| n as f64 * step)
+        };
+        let step = round_step((high - low) / TICKS_WANTED);
+        let ticks = match &self.ticks {
+            Ticks::Decimal => multiples(step).map(|value| (value, number(value, step))).collect(),
+            Ticks::Whole => multiples(step.max(1.0)).map(|value| (value, number(value, step.max(1.0)))).collect(),
+            Ticks::PowersOfTen => {
+                let powers = (low.floor() as i32..=high.floor() as i32).map(|power| 10f64.powi(power));
+                let factors: &[f64] = if high - low < 2.5 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+                let values = powers.flat_map(|power| factors.iter().map(move |factor| (factor * power, power)));
+                let inside = values.filter(|(value, _)| (low..=high).contains(&value.log10()));
+                inside.map(|(value, power)| (value, number(value, power))).collect()
+            }
+            Ticks::At(ticks) => ticks.clone(),
+        };
+        // The margin keeps the extreme points off the frame.
+        let margin = (high - low) * 0.03;
+        Scale { low: low - margin, high: high + margin, logarithmic, reversed: self.reversed, ticks }
+    }
+}
+
+impl Scale {
+    /// How far along the axis `value` lies, from 0 to 1.
+    pub fn share(&self, value: f64) -> f64 {
+        let share = ((linear(value, self.logarithmic) - self.low) / (self.high - self.low)).clamp(0.0, 1.0);
+        if self.reversed { 1.0 - share } else { share }
+    }
+}
+
+fn linear(value: f64, logarithmic: bool) -> f64 {
+    let value = value.clamp(-LARGEST, LARGEST);
+    if logarithmic { value.max(1.0).log10() } else { value }
+}
+
+/// The least of 1, 2 and 5 times a power of ten that is at least `rough`.
+pub(super) fn round_step(rough: f64) -> f64 {
+    let power = 10f64.powf(rough.log10().floor());
+    [1.0, 2.0, 5.0].into_iter().map(|factor| factor * power).find(|step| *step >= rough).unwrap_or(10.0 * power)
+}
+
+/// `value` with just the digits that tell it from a tick `step` away.
+fn number(value: f64, step: f64) -> String {
+    let place = (step.log10() + 1e-9).floor();
+    if value == 0.0 {
+        "0".to_owned()
+    } else if !(1e-5..1e10).contains(&value.abs()) {
+        format!("{value:.*e}", (value.abs().log10().floor() - place).max(0.0) as usize)
+    } else if place < 0.0 {
+        format!("{value:.*}", -place as usize)
+    } else {
+        format!("{}{}", if value < 0.0 { "-" } else { "" }, text::grouped(value.abs().round() as u64))
+    }
+}

@@ -1,0 +1,102 @@
+//! Pictures: plain data, its layout, and the files that show it.
+//!
+//! ```text
+//! Picture ─ layout ─▶ Scene ─ write ─▶ .svg, .tex, .html        trees and graphs also ─▶ .dot
+//! ```
+//!
+//! Nothing here knows the language or the engines. All text is taken to be the user's: a scene cleans it and each
+//! writer escapes it.
+
+mod axis;
+pub mod board;
+pub mod graph;
+pub mod heat_map;
+pub mod plot;
+mod scene;
+pub mod story;
+#[cfg(test)]
+mod tests;
+mod text;
+pub mod thermograph;
+pub mod tree;
+mod write;
+
+pub use write::{Format, sparkline};
+
+use scene::{Anchor, Font, Ink, Scene};
+
+/// Titles and notes wrap at the figure's width, or at this if the figure is narrower.
+const NARROWEST_TEXT: f64 = 460.0;
+const WIDEST_TEXT: f64 = 900.0;
+
+#[derive(Clone, Debug)]
+pub struct Picture {
+    pub title: String,
+    pub figure: Figure,
+    /// Sentences under the figure: how to read it, and what it leaves out.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Figure {
+    Tree(tree::Tree),
+    Plot(plot::Plot),
+    HeatMap(heat_map::HeatMap),
+    Graph(graph::Graph),
+    Board(board::Board),
+    Story(story::Story),
+}
+
+/// Whether a figure is laid out to be printed, or to be stepped through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Motion {
+    Still,
+    Stepped,
+}
+
+impl Picture {
+    pub fn new(title: impl Into<String>, figure: Figure) -> Picture {
+        Picture { title: title.into(), figure, notes: Vec::new() }
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Picture {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// The picture's own notes, then the figure's.
+    fn all_notes(&self, motion: Motion) -> Vec<String> {
+        let of_figure = match &self.figure {
+            Figure::Tree(tree) => tree.notes(),
+            Figure::Story(story) => story.notes(motion),
+            Figure::Plot(_) | Figure::HeatMap(_) | Figure::Graph(_) | Figure::Board(_) => Vec::new(),
+        };
+        [self.notes.clone(), of_figure].concat()
+    }
+
+    /// The figure alone.
+    fn figure_scene(&self, motion: Motion) -> Scene {
+        let scene = match &self.figure {
+            Figure::Tree(tree) => tree.scene(),
+            Figure::Plot(plot) => plot.scene(),
+            Figure::HeatMap(map) => map.scene(),
+            Figure::Graph(graph) => graph.scene(),
+            Figure::Board(board) => board.scene(),
+            Figure::Story(story) => story.scene(motion),
+        };
+        if motion == Motion::Still { scene.last_frame() } else { scene }
+    }
+
+    /// The figure as it ends, between its title and its notes.
+    fn sheet(&self) -> Scene {
+        let figure = self.figure_scene(Motion::Still);
+        let width = figure.bounds().width().clamp(NARROWEST_TEXT, WIDEST_TEXT);
+        let mut sheet = Scene::default();
+        let mut y = sheet.paragraph((0.0, 0.0), Anchor::Start, Font::sans(15.0).bold(), &self.title, width) + 14.0;
+        y += sheet.place(figure, (0.0, y)).height() + 14.0;
+        for note in self.all_notes(Motion::Still) {
+            y = sheet.paragraph((0.0, y), Anchor::Start, Font::sans(12.0).ink(Ink::MUTED), &note, width);
+        }
+        sheet
+    }
+}

@@ -1,0 +1,130 @@
+//! Game trees, and the searches that run over them.
+
+mod fold;
+mod layout;
+mod paint;
+
+pub use fold::{Source, fold};
+
+#[derive(Clone, Debug)]
+pub struct Tree {
+    /// The root is first, and a parent comes before its children.
+    pub nodes: Vec<Node>,
+    /// What a search did, in order. The nodes hold how it ended.
+    pub steps: Vec<Step>,
+    /// The caption after the last step.
+    pub conclusion: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    /// What the tree's [`Source`] calls it. A stand-in for hidden children has none.
+    pub id: Option<usize>,
+    pub kind: Kind,
+    pub children: Vec<usize>,
+    /// The move or the probability that leads here.
+    pub edge: String,
+    pub name: String,
+    /// The state's text, on any number of lines.
+    pub state: String,
+    pub value: String,
+    /// α and β. Empty ones are left to be filled in by hand.
+    pub window: Option<[String; 2]>,
+    /// The cut that skipped some of its children.
+    pub cut: Option<Cut>,
+    /// The search never came here.
+    pub pruned: bool,
+    /// It is on the best line, or in the strategy.
+    pub chosen: bool,
+    /// It has children, and they are not drawn.
+    pub folded: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    Max,
+    Min,
+    Chance,
+    /// One of several players who each have a payoff, by name.
+    Player(String),
+    #[default]
+    Leaf,
+    /// It stands for this many children that are not drawn.
+    More(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cut {
+    Alpha,
+    Beta,
+}
+
+impl Cut {
+    pub fn name(self) -> &'static str {
+        match self {
+            Cut::Alpha => "α cut",
+            Cut::Beta => "β cut",
+        }
+    }
+}
+
+/// One node as it is after one step of a search.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// Its place in [`Tree::nodes`].
+    pub node: usize,
+    pub value: String,
+    pub window: Option<[String; 2]>,
+    /// This step cuts off the node's remaining children.
+    pub cuts: bool,
+    pub caption: String,
+}
+
+impl Node {
+    /// The lines beside a node that give its window.
+    pub(super) fn window_lines(window: &Option<[String; 2]>) -> Vec<String> {
+        let line = |(name, bound): (&str, &String)| match bound.as_str() {
+            "" => format!("{name} = ____"),
+            bound => format!("{name} = {}", super::text::label(bound)),
+        };
+        ["α", "β"].into_iter().zip(window.iter().flatten()).map(line).collect()
+    }
+}
+
+impl Tree {
+    /// Removes all that a search found, leaving the question.
+    pub fn blank(&mut self) {
+        self.steps.clear();
+        for node in &mut self.nodes {
+            if node.kind != Kind::Leaf && !node.folded {
+                node.value.clear();
+            }
+            node.window = node.window.take().map(|_| Default::default());
+            (node.cut, node.pruned, node.chosen) = (None, false, false);
+        }
+    }
+
+    /// Whether any node is not drawn.
+    pub fn is_folded(&self) -> bool {
+        self.nodes.iter().any(|node| node.folded || matches!(node.kind, Kind::More(_)))
+    }
+
+    /// The key to the marks that this tree uses.
+    pub(super) fn notes(&self) -> Vec<String> {
+        let has = |test: fn(&Node) -> bool| self.nodes.iter().any(test);
+        let key = [
+            (has(|node| node.kind == Kind::Max), "△ MAX"),
+            (has(|node| node.kind == Kind::Min), "▽ MIN"),
+            (has(|node| node.kind == Kind::Chance), "○ chance"),
+            (self.nodes[1..].iter().any(|node| node.chosen), "thick: best play"),
+            (has(|node| node.pruned), "dashed: never visited"),
+        ];
+        let key: Vec<&str> = key.into_iter().filter(|(used, _)| *used).map(|(_, entry)| entry).collect();
+        (!key.is_empty()).then(|| key.join(" · ")).into_iter().chain(self.folding_note()).collect()
+    }
+
+    pub(super) fn folding_note(&self) -> Option<String> {
+        let drawn = self.nodes.iter().filter(|node| node.id.is_some()).count();
+        self.is_folded().then(|| format!("Folded to {drawn} nodes: three dots stand for the rest."))
+    }
+}

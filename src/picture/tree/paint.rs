@@ -1,0 +1,170 @@
+//! Draws a tree. Frame 0 is the question, frame `n` follows step `n`, and the last frame is the answer.
+
+use super::layout::*;
+use super::{Kind, Node, Step, Tree};
+use crate::picture::scene::{Anchor, FOREVER, Font, Ink, Pen, Point, Rect, Scene, Shape};
+use crate::picture::text;
+
+const EDGE: Pen = Pen::line(Ink::MUTED, 1.2);
+const CHOSEN_EDGE: Pen = Pen::line(Ink::BLUE, 3.6);
+const PRUNED: Pen = Pen::line(Ink::FAINT, 1.0).dashed(&[3.0, 3.0]);
+/// How much a triangle narrows on each side. A wider one becomes a trapezium.
+const SLANT: f64 = 23.0;
+
+impl Tree {
+    pub(in crate::picture) fn scene(&self) -> Scene {
+        let mut steps: Vec<Vec<&Step>> = vec![Vec::new(); self.nodes.len()];
+        let mut frames: Vec<Vec<usize>> = vec![Vec::new(); self.nodes.len()];
+        for (index, step) in self.steps.iter().enumerate() {
+            steps[step.node].push(step);
+            frames[step.node].push(index + 1);
+        }
+        let cells = arrange(self, &steps);
+        let end = if self.steps.is_empty() { 0 } else { self.steps.len() + 1 };
+        let mut scene = Scene::default();
+        for (index, step) in self.steps.iter().enumerate() {
+            let halo = Shape::Rect(outline(&self.nodes[step.node], &cells[step.node]).grown(3.0), 6.0, HALO);
+            scene.add(halo).frames = index + 1..index + 2;
+        }
+
+        // The frame from which each node is grey.
+        let mut greyed = vec![FOREVER; self.nodes.len()];
+        for (index, (node, cell)) in self.nodes.iter().zip(&cells).enumerate() {
+            let cut_at = steps[index].iter().position(|step| step.cuts).map_or(end, |place| frames[index][place]);
+            for &child in &node.children {
+                let target = &self.nodes[child];
+                if target.pruned {
+                    greyed[child] = cut_at.min(greyed[index]);
+                }
+                let path = edge_path(cell, target, &cells[child]);
+                scene.during(0..greyed[child], |scene| _ = scene.add(Shape::Line(path.clone(), EDGE)));
+                scene.during(greyed[child]..FOREVER, |scene| {
+                    scene.add(Shape::Line(path.clone(), PRUNED));
+                    if node.cut.is_some() {
+                        strike(scene, path[1], path[2]);
+                    }
+                });
+                if target.chosen {
+                    scene.add(Shape::Line(path, CHOSEN_EDGE)).frames = end..FOREVER;
+                }
+            }
+
+            for (shown, grey) in [(0..greyed[index], false), (greyed[index]..FOREVER, true)] {
+                scene.during(shown, |scene| {
+                    body(scene, node, cell, grey);
+                    if node.kind == Kind::Leaf || grey {
+                        return findings(scene, node, cell, (&node.value, &node.window), grey);
+                    }
+                    let untils = frames[index].iter().skip(1).chain([&end]);
+                    for ((step, &from), &until) in steps[index].iter().zip(&frames[index]).zip(untils) {
+                        scene.during(from..until, |scene| {
+                            findings(scene, node, cell, (&step.value, &step.window), grey)
+                        });
+                    }
+                    scene.during(end..FOREVER, |scene| findings(scene, node, cell, (&node.value, &node.window), grey));
+                });
+            }
+            if let Some(cut) = node.cut {
+                let font = SIDE_FONT.bold().ink(Ink::ORANGE);
+                scene.during(cut_at..FOREVER, |scene| scene.text(beside(cell, 2), Anchor::Start, font, cut.name()));
+            }
+        }
+        if end > 0 {
+            let steps = self.steps.iter().map(|step| step.caption.clone());
+            let start = "The search starts at the root.".to_owned();
+            scene.captions = [start].into_iter().chain(steps).chain([self.conclusion.clone()]).collect();
+        }
+        scene
+    }
+}
+
+const HALO: Pen = Pen::line(Ink::TEXT, 1.5).filled(Ink::PALE_YELLOW);
+
+fn outline(node: &Node, cell: &Cell) -> Rect {
+    let height = if matches!(node.kind, Kind::Leaf | Kind::More(_)) { LEAF_HEIGHT } else { SHAPE_HEIGHT };
+    Rect::new((cell.x - cell.reach, cell.shape_top), 2.0 * cell.reach, height)
+}
+
+/// Down through the parent's band, across to the child's, and down to the child's first mark.
+fn edge_path(from: &Cell, child: &Node, to: &Cell) -> Vec<Point> {
+    let end = if child.edge.is_empty() { to.shape_top } else { to.top };
+    vec![(from.x, from.shape_top + from.height), (from.x, from.bottom), (to.x, to.top), (to.x, end)]
+}
+
+/// The two strokes across an edge that was cut.
+fn strike(scene: &mut Scene, from: Point, to: Point) {
+    let length = (to.0 - from.0).hypot(to.1 - from.1);
+    let (dx, dy) = ((to.0 - from.0) / length, (to.1 - from.1) / length);
+    for along in [0.6 * length - 2.0, 0.6 * length + 2.0] {
+        let (x, y) = (from.0 + along * dx, from.1 + along * dy);
+        scene.line((x - 6.0 * dy, y + 6.0 * dx), (x + 6.0 * dy, y - 6.0 * dx), Pen::line(Ink::ORANGE, 1.8));
+    }
+}
+
+/// Where one of the three lines to the right of a shape starts.
+fn beside(cell: &Cell, line: usize) -> Point {
+    (cell.x + cell.reach + SIDE_GAP + 1.0, cell.shape_top + 6.0 + 12.0 * line as f64)
+}
+
+fn faded(font: Font, grey: bool) -> Font {
+    if grey { font.ink(Ink::FAINT) } else { font }
+}
+
+/// All of a node that a search does not change.
+fn body(scene: &mut Scene, node: &Node, cell: &Cell, grey: bool) {
+    let rect = outline(node, cell);
+    let Rect { left, top, right, bottom } = rect;
+    let pen = |fill: Ink| if grey { PRUNED.filled(Ink::PAPER) } else { Pen::line(Ink::TEXT, 1.2).filled(fill) };
+    let narrow = (cell.reach - SLANT).max(0.0);
+    let triangle = |tip, base| vec![(left, base), (cell.x - narrow, tip), (cell.x + narrow, tip), (right, base)];
+    let shape = match node.kind {
+        Kind::Max => Shape::Polygon(triangle(top, bottom), pen(Ink::PALE_BLUE)),
+        Kind::Min => Shape::Polygon(triangle(bottom, top), pen(Ink::PALE_ORANGE)),
+        Kind::Chance => Shape::Rect(rect, SHAPE_HEIGHT / 2.0, pen(Ink::SHADE)),
+        Kind::Player(_) => Shape::Rect(rect, 6.0, pen(Ink::PALE_BLUE)),
+        Kind::Leaf => Shape::Rect(rect, 0.0, pen(Ink::PAPER)),
+        Kind::More(count) => {
+            Shape::Text((cell.x, top + LEAF_HEIGHT / 2.0), Anchor::Middle, NAME_FONT.ink(Ink::MUTED), more_text(count))
+        }
+    };
+    scene.add(shape).node = node.id;
+
+    let edge_font = faded(EDGE_FONT.ink(Ink::MUTED), grey);
+    scene.lines((cell.x, cell.top + 1.0), Anchor::Middle, edge_font, &[text::label(&node.edge)]);
+    let (name, name_font) = (full_name(node), faded(NAME_FONT, grey));
+    let mut y = bottom;
+    if node.kind != Kind::Leaf {
+        scene.text((left - SIDE_GAP - 1.0, top + SHAPE_HEIGHT / 2.0), Anchor::End, name_font, &name);
+    } else if !name.is_empty() {
+        y = scene.lines((cell.x, y + 1.0), Anchor::Middle, name_font, &[name]) - 1.0;
+    }
+
+    let state = text::block(&node.state);
+    if !state.is_empty() {
+        let (width, height) = (STATE_FONT.widest(&state), state.len() as f64 * STATE_FONT.line_height());
+        let corner = (cell.x - width / 2.0, y + 2.0 * STATE_PADDING);
+        let card = Rect::new(corner, width, height).grown(STATE_PADDING);
+        scene.add(Shape::Rect(card, 3.0, Pen::solid(Ink::SHADE)));
+        scene.lines(corner, Anchor::Start, faded(STATE_FONT, grey), &state);
+        y = card.bottom;
+    }
+    if node.folded {
+        for dx in [-6.0, 0.0, 6.0] {
+            scene.add(Shape::Circle((cell.x + dx, y + DOTS_HEIGHT - 4.0), 1.5, Pen::solid(Ink::MUTED)));
+        }
+    }
+}
+
+/// A node's value and window.
+fn findings(scene: &mut Scene, node: &Node, cell: &Cell, (value, window): (&str, &Option<[String; 2]>), grey: bool) {
+    // A triangle has room for text only near its base.
+    let depth = match node.kind {
+        Kind::Max => SHAPE_HEIGHT - 9.5,
+        Kind::Min => 9.5,
+        _ => outline(node, cell).height() / 2.0,
+    };
+    scene.text((cell.x, cell.shape_top + depth), Anchor::Middle, faded(VALUE_FONT, grey), &text::label(value));
+    for (place, line) in Node::window_lines(window).iter().enumerate() {
+        scene.text(beside(cell, place), Anchor::Start, SIDE_FONT.ink(Ink::MUTED), line);
+    }
+}

@@ -1,0 +1,89 @@
+//! Graphviz source, for trees and graphs. Graphviz does its own layout.
+
+use super::SIGNATURE;
+use super::svg::colour;
+use crate::picture::graph::{EdgeKind, Graph};
+use crate::picture::scene::Ink;
+use crate::picture::tree::{Kind, Node, Tree};
+use crate::picture::{Motion, Picture, text};
+
+pub fn tree(picture: &Picture, tree: &Tree) -> String {
+    let mut statements = vec!["ordering=out".to_owned(), "edge [arrowhead=none]".to_owned()];
+    for (index, node) in tree.nodes.iter().enumerate() {
+        statements.push(format!("n{index} [{}]", tree_node(node)));
+        for &child in &node.children {
+            let target = &tree.nodes[child];
+            let cut = node.cut.filter(|_| target.pruned).map_or("", |cut| cut.name());
+            let label = quoted([text::label(&target.edge), cut.to_owned()]);
+            let style = match target {
+                Node { pruned: true, .. } => pruned(),
+                Node { chosen: true, .. } => thick(),
+                _ => String::new(),
+            };
+            statements.push(format!("n{index} -> n{child} [label={label}{style}]"));
+        }
+    }
+    file(picture, &statements)
+}
+
+fn tree_node(node: &Node) -> String {
+    let (shape, heading) = match &node.kind {
+        Kind::Max => ("triangle", String::new()),
+        Kind::Min => ("invtriangle", String::new()),
+        Kind::Chance => ("circle", String::new()),
+        Kind::Player(player) => ("ellipse", text::label(player)),
+        Kind::Leaf => ("box", String::new()),
+        Kind::More(count) => ("plaintext", format!("… {count} more")),
+    };
+    let inside = [heading, text::label(&node.name), text::label(&node.value)];
+    let dots = node.folded.then(|| "…".to_owned());
+    let label = quoted(inside.into_iter().chain(text::block(&node.state)).chain(dots));
+    let window = node.window.as_ref().map(|_| format!(", xlabel={}", quoted(Node::window_lines(&node.window))));
+    let font = if node.state.is_empty() { "" } else { ", fontname=Courier" };
+    let style = if node.pruned { pruned() } else { String::new() };
+    format!("shape={shape}, label={label}{}{font}{style}", window.unwrap_or_default())
+}
+
+pub fn graph(picture: &Picture, graph: &Graph) -> String {
+    let mut statements = vec!["node [shape=box, style=rounded]".to_owned()];
+    for (index, node) in graph.nodes.iter().enumerate() {
+        let label = quoted([text::label(&node.name), text::label(&node.value)]);
+        statements.push(format!("n{index} [label={label}{}]", if node.lost { ", penwidth=3" } else { "" }));
+    }
+    for edge in &graph.edges {
+        let (ink, style) = match edge.kind {
+            EdgeKind::Either => (Ink::FAINT, "solid"),
+            EdgeKind::Winning => (Ink::BLUE, "bold"),
+            EdgeKind::Left => (Ink::BLUE, "solid"),
+            EdgeKind::Right => (Ink::ORANGE, "dashed"),
+        };
+        statements.push(format!("n{} -> n{} [color=\"{}\", style={style}]", edge.from, edge.to, colour(ink.light)));
+    }
+    file(picture, &statements)
+}
+
+fn file(picture: &Picture, statements: &[String]) -> String {
+    let caption = quoted([picture.title.clone()].into_iter().chain(picture.all_notes(Motion::Still)));
+    let body: String = statements.iter().map(|statement| format!("  {statement};\n")).collect();
+    format!(
+        "// {SIGNATURE}\ndigraph {{\n  graph [label={caption}, fontname=Helvetica];\n  \
+         node [fontname=Helvetica];\n  edge [fontname=Helvetica, fontsize=11];\n{body}}}\n"
+    )
+}
+
+fn pruned() -> String {
+    format!(", style=dashed, color=\"{0}\", fontcolor=\"{0}\"", colour(Ink::FAINT.light))
+}
+
+fn thick() -> String {
+    format!(", penwidth=3, color=\"{}\"", colour(Ink::BLUE.light))
+}
+
+/// The lines that are not empty, as one string. Graphviz reads both backslashes and HTML entities in it.
+fn quoted(lines: impl IntoIterator<Item = String>) -> String {
+    let escape = |line: String| {
+        text::with_direction_marks(&text::clean(&line)).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    };
+    let lines: Vec<String> = lines.into_iter().filter(|line| !line.is_empty()).map(escape).collect();
+    format!("\"{}\"", lines.join("\\n"))
+}

@@ -1,0 +1,47 @@
+//! The formats in which a picture can be written.
+
+mod dot;
+mod html;
+mod svg;
+mod terminal;
+mod tikz;
+
+pub use terminal::sparkline;
+
+use super::{Figure, Picture};
+
+/// Every file has this near its start. It is how `draw` knows which files it may replace.
+const SIGNATURE: &str = "Drawn by nimply";
+/// The blank border around a picture.
+const MARGIN: f64 = 14.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Svg,
+    Html,
+    Tex,
+    Dot,
+    Terminal,
+}
+
+impl Picture {
+    /// The picture as text in `format`, if that format can hold this kind of figure.
+    pub fn write(&self, format: Format) -> Option<String> {
+        match (format, &self.figure) {
+            (Format::Svg, _) => Some(svg::file(self)),
+            (Format::Html, _) => Some(html::page(self)),
+            (Format::Tex, _) => Some(tikz::file(self)),
+            (Format::Dot, Figure::Tree(tree)) => Some(dot::tree(self, tree)),
+            (Format::Dot, Figure::Graph(graph)) => Some(dot::graph(self, graph)),
+            (Format::Terminal, Figure::Tree(tree)) => Some(terminal::tree(self, tree)),
+            (Format::Terminal, Figure::Plot(plot)) => terminal::plot(self, plot),
+            (Format::Dot | Format::Terminal, _) => None,
+        }
+    }
+}
+
+/// A length to a tenth of a pixel, in the fewest digits.
+fn short(length: f64) -> f64 {
+    // Adding zero turns -0 into 0.
+    (length * 10.0).round() / 10.0 + 0.0
+}
