@@ -1,2 +1,31 @@
 //! From bytes to a syntax tree, and back.
+//!
+//! ```text
+//! bytes ─ decode ─▶ text ─ lexer ─▶ tokens ─ layout ─▶ statements ─ grammar, builder ─▶ ast
+//! ```
+//!
+//! `layout` settles all that depends on lines and on context, so the grammar is plain LR(1). Each top-level statement
+//! is parsed alone, so that one error hides no other. `explain` and `habits` put a failure into the user's terms.
+
 pub mod ast;
+mod builder;
+mod decode;
+mod explain;
+mod habits;
+mod layout;
+mod lexer;
+mod literal;
+mod parser;
+mod token;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, unused, missing_docs)]
+    grammar,
+    "/nimply.rs"
+);
+
+pub use decode::decode;
+pub use parser::{is_complete, parse, parse_expression};
+
+#[cfg(test)]
+mod tests;

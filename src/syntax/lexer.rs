@@ -1,0 +1,224 @@
+//! From text to tokens. It never fails: what it cannot read becomes a token that the grammar refuses.
+//!
+//! logos finds the plain tokens and the starts of the others. Names in other scripts, comments and strings are
+//! finished here. A format string is taken apart, so that its holes are parsed like any other code:
+//!
+//! ```text
+//! f"drop({c + 1})"   →   FormatStart FormatText HoleOpen Name Plus Int HoleClose FormatText FormatEnd
+//! ```
+
+use logos::Logos;
+
+use super::token::{Lexeme, Token};
+use crate::diagnostic::{Source, Span};
+
+pub const TRIPLE_QUOTE: &str = "\"\"\"";
+const CURLY_QUOTES: [char; 3] = ['“', '”', '„'];
+
+/// Every token of `source`, with its newlines and comments.
+pub fn lex(source: &Source) -> Vec<Lexeme> {
+    let mut lexer = Lexer { tokens: Token::lexer(&source.text), base: source.base, found: vec![], formats: vec![] };
+    while let Some(token) = lexer.tokens.next() {
+        lexer.finish(token.unwrap_or(Token::Stray));
+    }
+    lexer.abandon_formats(source.text.len());
+    lexer.found
+}
+
+/// Marks that take no room, which word processors and right-to-left keyboards leave behind.
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}')
+        || matches!(c, '\u{2066}'..='\u{2069}')
+}
+
+pub fn continues_name(c: char) -> bool {
+    // Unicode lets a middle dot stand inside a name, but here it multiplies.
+    unicode_ident::is_xid_continue(c) && c != '·' && !is_invisible(c)
+}
+
+/// What ends a string.
+#[derive(Clone, Copy, PartialEq)]
+enum Quote {
+    /// Curly quotes are text inside straight ones.
+    Straight,
+    Any,
+    Triple,
+}
+
+/// Why a run of string text ended.
+enum Stop {
+    /// At a closing quote of this many bytes.
+    Quote(usize),
+    Hole,
+    Unclosed,
+}
+
+/// A format string in one of whose holes the lexer stands.
+struct Format {
+    quote: Quote,
+    first_lexeme: usize,
+    open_braces: usize,
+}
+
+struct Lexer<'a> {
+    tokens: logos::Lexer<'a, Token>,
+    base: u32,
+    found: Vec<Lexeme>,
+    formats: Vec<Format>,
+}
+
+impl Lexer<'_> {
+    fn finish(&mut self, token: Token) {
+        let start = self.tokens.span().start;
+        match token {
+            Token::Comment => {
+                let rest = self.tokens.remainder();
+                self.tokens.bump(rest.find(['\n', '\r']).unwrap_or(rest.len()));
+                self.push(token, start);
+            }
+            Token::Newline => {
+                if self.formats.last().is_some_and(|format| format.quote != Quote::Triple) {
+                    self.abandon_formats(start);
+                }
+                self.push(token, start);
+            }
+            Token::String => self.string(start),
+            Token::FormatStart => {
+                let quote = self.opening_quote();
+                self.formats.push(Format { quote, first_lexeme: self.found.len(), open_braces: 0 });
+                self.push(token, start);
+                self.format_text(quote);
+            }
+            Token::OpenBlock | Token::CloseBrace => self.brace(token, start),
+            Token::Stray => self.stray(start),
+            Token::Name if self.tokens.slice() == "∞" => self.push(token, start),
+            _ if matches!(token, Token::Name | Token::Underscore) || token.is_reserved() => {
+                let longer = self.rest_of_name();
+                self.push(if longer { Token::Name } else { token }, start);
+            }
+            _ => self.push(token, start),
+        }
+    }
+
+    fn position(&self) -> usize {
+        self.tokens.span().end
+    }
+
+    fn push(&mut self, token: Token, start: usize) {
+        let span = Span::new(self.base + start as u32, self.base + self.position() as u32);
+        self.found.push(Lexeme { token, span });
+    }
+
+    fn take(&mut self, token: Token, bytes: usize) {
+        let start = self.position();
+        self.tokens.bump(bytes);
+        self.push(token, start);
+    }
+
+    fn stray(&mut self, start: usize) {
+        let first = self.tokens.slice().chars().next().unwrap_or_default();
+        if unicode_ident::is_xid_start(first) {
+            self.rest_of_name();
+            self.push(Token::Name, start);
+        } else if matches!(first, '\u{85}' | '\u{2028}' | '\u{2029}') {
+            self.finish(Token::Newline);
+        } else if !first.is_whitespace() && !is_invisible(first) {
+            self.push(Token::Stray, start);
+        }
+    }
+
+    /// Takes the letters that logos does not know, and says whether there were any.
+    fn rest_of_name(&mut self) -> bool {
+        let letters = self.tokens.remainder().char_indices().filter(|(_, c)| !is_invisible(*c));
+        let last = letters.take_while(|(_, c)| continues_name(*c)).last();
+        last.inspect(|(at, c)| self.tokens.bump(at + c.len_utf8())).is_some()
+    }
+
+    fn opening_quote(&mut self) -> Quote {
+        let rest = self.tokens.remainder();
+        if !self.tokens.slice().ends_with('"') {
+            Quote::Any
+        } else if rest.starts_with(&TRIPLE_QUOTE[1..]) {
+            self.tokens.bump(TRIPLE_QUOTE.len() - 1);
+            Quote::Triple
+        } else if rest.chars().find(|c| matches!(c, '"' | '\n' | '\r')) == Some('"') {
+            Quote::Straight
+        } else {
+            Quote::Any
+        }
+    }
+
+    fn string(&mut self, start: usize) {
+        let quote = self.opening_quote();
+        match scan_text(self.tokens.remainder(), quote, false) {
+            (length, Stop::Quote(closer)) => {
+                self.tokens.bump(length + closer);
+                self.push(Token::String, start);
+            }
+            (length, _) => {
+                self.tokens.bump(length);
+                self.push(Token::UnclosedString, start);
+            }
+        }
+    }
+
+    fn format_text(&mut self, quote: Quote) {
+        let (length, stop) = scan_text(self.tokens.remainder(), quote, true);
+        if length > 0 {
+            self.take(Token::FormatText, length);
+        }
+        match stop {
+            Stop::Hole => self.take(Token::HoleOpen, 1),
+            Stop::Quote(closer) => {
+                self.take(Token::FormatEnd, closer);
+                self.formats.pop();
+            }
+            Stop::Unclosed => self.abandon_formats(self.position()),
+        }
+    }
+
+    fn brace(&mut self, token: Token, start: usize) {
+        match self.formats.last_mut() {
+            Some(format) if token == Token::OpenBlock => format.open_braces += 1,
+            Some(format) if format.open_braces > 0 => format.open_braces -= 1,
+            Some(&mut Format { quote, .. }) => {
+                self.push(Token::HoleClose, start);
+                return self.format_text(quote);
+            }
+            None => {}
+        }
+        self.push(token, start);
+    }
+
+    /// Makes one token of the format strings that are still open at `end`.
+    fn abandon_formats(&mut self, end: usize) {
+        if let Some(outermost) = self.formats.drain(..).next() {
+            let span = Span::new(self.found[outermost.first_lexeme].span.start, self.base + end as u32);
+            self.found.truncate(outermost.first_lexeme);
+            self.found.push(Lexeme { token: Token::UnclosedString, span });
+        }
+    }
+}
+
+/// The length of the string text with which `rest` starts, and what follows it.
+fn scan_text(rest: &str, quote: Quote, has_holes: bool) -> (usize, Stop) {
+    let mut chars = rest.char_indices().peekable();
+    while let Some((at, c)) = chars.next() {
+        match c {
+            '\\' if has_holes && rest[at..].starts_with("\\u{") => drop(chars.nth(1)),
+            '\\' => drop(chars.next_if(|(_, escaped)| !matches!(escaped, '\n' | '\r'))),
+            '{' if has_holes && chars.next_if(|(_, next)| *next == '{').is_none() => return (at, Stop::Hole),
+            _ if quote == Quote::Triple => {
+                if rest[at..].starts_with(TRIPLE_QUOTE) {
+                    return (at, Stop::Quote(TRIPLE_QUOTE.len()));
+                }
+            }
+            '\n' | '\r' => return (at, Stop::Unclosed),
+            _ if c == '"' || quote == Quote::Any && CURLY_QUOTES.contains(&c) => {
+                return (at, Stop::Quote(c.len_utf8()));
+            }
+            _ => {}
+        }
+    }
+    (rest.len(), Stop::Unclosed)
+}

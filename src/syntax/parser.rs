@@ -1,0 +1,153 @@
+//! Runs the grammar on each top-level statement, and goes on after an error.
+
+use std::ops::Range;
+
+use lalrpop_util::ParseError;
+
+use super::ast::{Expr, File, Name, Statement, StatementKind};
+use super::builder::Builder;
+use super::decode::too_large;
+use super::explain::Failure;
+use super::grammar::LineParser;
+use super::layout::{Laid, Layout, Unfinished, indentation};
+use super::lexer::{TRIPLE_QUOTE, lex};
+use super::token::{Lexeme, Token};
+use super::{habits, literal};
+use crate::diagnostic::{Diagnostic, Fallible, Fault, Source, Span};
+use crate::limits::MAX_SOURCE_BYTES;
+
+/// A file with more syntax errors than this is probably not a program, so the rest of it is not read.
+const MAX_ERRORS: usize = 20;
+
+/// The statements that parse, and an error for each line that does not.
+pub fn parse(source: &Source) -> (File, Vec<Fault>) {
+    let mut file = File::default();
+    if source.text.len() > MAX_SOURCE_BYTES {
+        return (file, vec![too_large()]);
+    }
+    let raw = lex(source);
+    let mut layout = Layout::new(source, &raw);
+    let mut faults = vec![];
+    while let Some(mut laid) = layout.next() {
+        match statement(source, &mut laid) {
+            Ok(statement) => file.statements.push(statement),
+            Err(found) => {
+                faults.extend(found);
+                file.broken.extend(declared_names(source, &laid.lexemes));
+                layout.skip_indented();
+            }
+        }
+        if faults.len() >= MAX_ERRORS {
+            faults.truncate(MAX_ERRORS);
+            // Checking half a file would find faults that are not there.
+            return (File::default(), faults);
+        }
+    }
+    (file, faults)
+}
+
+/// Parses a source that holds one expression and nothing else.
+pub fn parse_expression(source: &Source) -> Fallible<Expr> {
+    let (file, faults) = parse(source);
+    if let Some(fault) = faults.into_iter().next() {
+        return Err(fault);
+    }
+    let mut statements = file.statements.into_iter();
+    let span = match (statements.next(), statements.next()) {
+        (Some(Statement { kind: StatementKind::Expr(expr), .. }), None) => return Ok(expr),
+        (_, Some(statement)) | (Some(statement), None) => statement.span,
+        (None, None) => Span::new(source.base, source.base),
+    };
+    Err(Diagnostic::program("a single expression is needed here").at(span))
+}
+
+/// False when more lines could finish `text`. A wrong input is complete, unless a block is still open in it.
+pub fn is_complete(text: &str) -> bool {
+    let source = Source { name: String::new(), text: text.to_owned(), base: 1 };
+    let raw = lex(&source);
+    let is_open_triple = |last: &Lexeme| {
+        last.token == Token::UnclosedString && last.text(&source).trim_start_matches('f').starts_with(TRIPLE_QUOTE)
+    };
+    !raw.last().is_some_and(is_open_triple)
+        && Layout::new(&source, &raw).all(|laid| match laid.unfinished {
+            None => true,
+            Some(Unfinished::Block) => false,
+            Some(Unfinished::Expression) => {
+                attempt(&mut Builder::new(&source), &laid.lexemes).is_err_and(|(at, _)| at < laid.lexemes.len())
+            }
+        })
+}
+
+/// Parses one statement. After an error in a block it drops that line and tries again, to find the others.
+fn statement(source: &Source, laid: &mut Laid) -> Result<Statement, Vec<Fault>> {
+    let mut faults = std::mem::take(&mut laid.slips);
+    loop {
+        let mut builder = Builder::new(source);
+        let (at, expected) = match attempt(&mut builder, &laid.lexemes) {
+            Ok(statement) => {
+                faults.extend(laid.imbalance.take());
+                faults.append(&mut builder.faults);
+                if faults.is_empty() {
+                    return Ok(statement);
+                }
+                break;
+            }
+            Err(stop) => stop,
+        };
+        let failure = Failure::new(source, &laid.lexemes, at, &expected);
+        if let Some(imbalance) = laid.imbalance.take() {
+            faults.push(habits::foreign_text(&failure).unwrap_or(imbalance));
+            break;
+        }
+        faults.push(failure.explain());
+        match line_in_block(source, &laid.lexemes, failure.statement_start()) {
+            Some(line) if faults.len() < MAX_ERRORS => drop(laid.lexemes.drain(line)),
+            _ => break,
+        }
+    }
+    faults.sort_by_key(|fault| fault.span);
+    faults.dedup_by_key(|fault| fault.span);
+    Err(faults)
+}
+
+/// The statement, or the index of the token that does not fit and the terminals that would have.
+fn attempt(builder: &mut Builder, lexemes: &[Lexeme]) -> Result<Statement, (usize, Vec<String>)> {
+    let numbered = lexemes.iter().enumerate().map(|(at, lexeme)| (at, *lexeme, at + 1));
+    LineParser::new().parse(builder, numbered).map_err(|error| match error {
+        ParseError::UnrecognizedToken { token: (at, ..), expected } => (at, expected),
+        ParseError::UnrecognizedEof { expected, .. } => (lexemes.len(), expected),
+        ParseError::ExtraToken { token: (at, ..) } | ParseError::InvalidToken { location: at } => (at, vec![]),
+        ParseError::User { .. } => (0, vec![]),
+    })
+}
+
+/// The tokens of the statement that begins at `start` inside a block, with the lines that are indented under it.
+fn line_in_block(source: &Source, lexemes: &[Lexeme], start: usize) -> Option<Range<usize>> {
+    let indent = indentation(source, lexemes.get(start).filter(|_| start > 0)?.span);
+    let mut depth = 0;
+    for (at, pair) in lexemes.windows(2).enumerate().skip(start) {
+        match pair[0].token {
+            Token::End if depth == 0 && indentation(source, pair[1].span) <= indent => return Some(start..at + 1),
+            token if token.is_opener() => depth += 1,
+            token if token.is_closer() => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 && pair[1].token.is_closer() {
+            return Some(start..at + 1);
+        }
+    }
+    None
+}
+
+/// The names that a statement would have declared, had it parsed.
+fn declared_names(source: &Source, lexemes: &[Lexeme]) -> Vec<Name> {
+    let declared = match lexemes.first().map(|head| head.token) {
+        Some(Token::Enum) => lexemes,
+        Some(Token::Let | Token::Var) => lexemes.split(|lexeme| lexeme.token == Token::Assign).next().unwrap_or(&[]),
+        // A plain name here may be another language's keyword, such as `def`.
+        Some(Token::Fn | Token::Model | Token::Tree | Token::Search | Token::Name) => lexemes.get(1..2).unwrap_or(&[]),
+        _ => &[],
+    };
+    let names = declared.iter().filter(|lexeme| lexeme.token == Token::Name);
+    names.map(|name| Name { text: literal::name(name.text(source)), span: name.span }).collect()
+}
