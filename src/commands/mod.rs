@@ -5,6 +5,7 @@
 
 mod context;
 mod files;
+mod play;
 
 use std::sync::LazyLock;
 
@@ -42,6 +43,7 @@ impl Invocation<'_> {
 const COMMAND_TABLES: &[&[Command]] = &[
     // One line for each field.
     files::COMMANDS,
+    play::COMMANDS,
 ];
 
 const SEARCH_TABLES: &[&[&SearchKind]] = &[
