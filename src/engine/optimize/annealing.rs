@@ -1,0 +1,194 @@
+//! Simulated annealing: take every change for the better, and one for the worse with a chance that falls as it cools.
+//!
+//! Without temperatures it first walks greedily and measures the changes for the worse that it refuses: it starts hot
+//! enough to take a usual one often, and ends too cold to take a small one. It then spends the last of its budget on a
+//! greedy walk from the best state.
+
+use super::run::{Going, Run};
+use super::walker::Walker;
+use super::{Detail, Event, Problem};
+
+/// How many changes for the worse calibration measures for each gene, and at least.
+const SAMPLES_PER_GENE: usize = 10;
+const FEWEST_SAMPLES: usize = 200;
+const MOST_SAMPLES: usize = 100_000;
+/// Calibration and the final greedy walk each take at most one part in this many of the budget.
+const GREEDY_PARTS: u64 = 16;
+/// A usual loss is taken about one time in three at the start, and a small one about one time in 400 at the end.
+const USUAL_LOSS_IN_FIRST_TEMPERATURES: f64 = 1.1;
+const SMALL_LOSS_IN_LAST_TEMPERATURES: f64 = 6.0;
+/// The most that a calibrated schedule cools. Reals have losses of every size, so they need a bound of their own.
+const WIDEST_COOLING: f64 = 1e7;
+const WIDEST_COOLING_OF_REALS: f64 = 1e4;
+/// A loss of this many temperatures has less chance than the smallest random fraction.
+const HOPELESS_LOSS: f64 = 40.0;
+
+#[derive(Clone, Debug)]
+pub struct Annealing {
+    pub temperature: Option<f64>,
+    pub final_temperature: Option<f64>,
+    /// The budget is shared equally among this many more anneals.
+    pub restarts: u64,
+}
+
+struct Anneal<'r, 'a, P: Problem> {
+    run: &'r mut Run<'a, P>,
+    walker: Walker,
+    score: P::Score,
+    height: Option<f64>,
+    accepted: u64,
+}
+
+/// What came of trying one change.
+enum Trial {
+    /// The state has no neighbours.
+    Impossible,
+    /// The change was worse by this much, which is 0 or less if it was not worse or has no size.
+    Made(f64),
+}
+
+impl Annealing {
+    pub(super) fn search<P: Problem>(&self, run: &mut Run<P>) -> Going {
+        run.expected = Some(run.plan.budget);
+        let mut walker = Walker::new(run.space);
+        let score = walker.start(run, true)?;
+        run.trace(|run| Event::Start(run.scored(&walker.genes, &score)));
+        run.record_standing(&score);
+        let mut anneal = Anneal { height: run.problem.height(&score), run, walker, score, accepted: 0 };
+        let temperatures = match (self.temperature, self.final_temperature) {
+            (Some(first), Some(last)) => (first, last),
+            (first, last) => {
+                let (hot, cold) = anneal.calibrate()?;
+                let first = first.unwrap_or(hot.max(last.unwrap_or(0.0)));
+                (first, last.unwrap_or(cold.min(first)))
+            }
+        };
+        let result = self.anneal(&mut anneal, temperatures);
+        anneal.run.detail = Detail::Annealing { temperatures, accepted: anneal.accepted };
+        result
+    }
+
+    fn anneal<P: Problem>(&self, anneal: &mut Anneal<P>, temperatures: (f64, f64)) -> Going {
+        let budget = anneal.run.plan.budget;
+        let cooled_by = budget - if self.final_temperature.is_none() { budget / GREEDY_PARTS } else { 0 };
+        for round in 0..=self.restarts {
+            if round > 0 {
+                anneal.restart()?;
+            }
+            let share = cooled_by.saturating_sub(anneal.run.evaluations) / (self.restarts - round + 1);
+            anneal.cool(temperatures, share)?;
+        }
+        if anneal.run.evaluations < budget {
+            anneal.return_to_best();
+        }
+        while let Trial::Made(_) = anneal.try_change(0.0)? {}
+        Ok(())
+    }
+}
+
+impl<P: Problem> Anneal<'_, '_, P> {
+    /// Walks greedily, and gives the first and last temperatures that suit the losses that it met.
+    fn calibrate(&mut self) -> Going<(f64, f64)> {
+        let wanted = self.run.space.genes().saturating_mul(SAMPLES_PER_GENE).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
+        let mut losses = Vec::new();
+        while losses.len() < wanted && self.run.evaluations < self.run.plan.budget / GREEDY_PARTS {
+            match self.try_change(0.0)? {
+                Trial::Impossible => break,
+                // A loss that is lost in the value's rounding says nothing of the landscape.
+                Trial::Made(loss) if loss.is_finite() && loss > self.height.unwrap_or(0.0).abs() * 1e-12 => {
+                    losses.push(loss);
+                }
+                Trial::Made(_) => {}
+            }
+        }
+        if losses.is_empty() {
+            losses.push(1.0);
+        }
+        losses.sort_by(f64::total_cmp);
+        let has_reals = self.run.space.has_reals();
+        // Half the steps of a real are tiny by design.
+        let usual = losses[if has_reals { losses.len() * 3 / 4 } else { losses.len() / 2 }];
+        let first = usual / USUAL_LOSS_IN_FIRST_TEMPERATURES;
+        let last = losses[losses.len() / 200] / SMALL_LOSS_IN_LAST_TEMPERATURES;
+        let widest = if has_reals { WIDEST_COOLING_OF_REALS } else { WIDEST_COOLING };
+        Ok((rounded(first), rounded(last.max(first / widest))))
+    }
+
+    /// Cools geometrically over this many evaluations.
+    fn cool(&mut self, (first, last): (f64, f64), evaluations: u64) -> Going {
+        let end = self.run.evaluations + evaluations;
+        let cooling = ((last.ln() - first.ln()) / evaluations.saturating_sub(1).max(1) as f64).exp();
+        let mut temperature = first;
+        while self.run.evaluations < end {
+            let before = self.run.evaluations;
+            if let Trial::Impossible = self.try_change(temperature)? {
+                break;
+            }
+            temperature *= if self.run.evaluations - before == 1 { cooling } else { cooling * cooling };
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn try_change(&mut self, temperature: f64) -> Going<Trial> {
+        let Anneal { run, walker, .. } = self;
+        if !walker.try_random(run)? {
+            return Ok(Trial::Impossible);
+        }
+        let before = run.evaluations;
+        let result = walker.evaluate(run, None);
+        run.steps += run.evaluations - before;
+        let mut score = result?;
+        let mut height = run.problem.height(&score);
+        if height.is_none() && self.height.is_some() && !run.problem.has_moves() {
+            // A second change may mend the requirement, as when one item makes room for another in a knapsack.
+            walker.mutate(run);
+            score = walker.evaluate(run, None)?;
+            height = run.problem.height(&score);
+        }
+
+        let luck = run.random.fraction();
+        let (loss, chance) = match (self.height, height) {
+            _ if score >= self.score => (0.0, 1.0),
+            (Some(from), Some(to)) if from - to >= HOPELESS_LOSS * temperature => (from - to, 0.0),
+            (Some(from), Some(to)) => (from - to, ((to - from) / temperature).exp()),
+            (Some(_), None) => (0.0, 0.0),
+            // Shortfalls have no scale, so this only keeps the walk from sticking before it meets the requirement.
+            (None, _) => (0.0, 0.25 / walker.genes.len() as f64),
+        };
+        let is_accepted = luck < chance;
+        run.trace(|run| Event::Trial { to: run.scored(&walker.genes, &score), temperature, chance, is_accepted });
+        if is_accepted {
+            walker.keep(run.problem, true);
+            (self.score, self.height) = (score, height);
+            self.accepted += 1;
+        } else {
+            walker.undo();
+        }
+        run.record_standing(&self.score);
+        Ok(Trial::Made(loss))
+    }
+
+    fn restart(&mut self) -> Going {
+        let score = self.walker.start(self.run, false)?;
+        self.stand(score);
+        Ok(())
+    }
+
+    fn return_to_best(&mut self) {
+        if let Some(leader) = &self.run.leader {
+            self.walker.jump(self.run.problem, &leader.genes);
+            self.stand(leader.score.clone());
+        }
+    }
+
+    fn stand(&mut self, score: P::Score) {
+        self.run.trace(|run| Event::Start(run.scored(&self.walker.genes, &score)));
+        (self.height, self.score) = (self.run.problem.height(&score), score);
+    }
+}
+
+/// A temperature to three figures, so that the report gives it exactly and rounding in the losses cannot change it.
+fn rounded(temperature: f64) -> f64 {
+    format!("{temperature:.2e}").parse().unwrap_or(temperature).max(f64::MIN_POSITIVE)
+}

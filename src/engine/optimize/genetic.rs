@@ -1,0 +1,183 @@
+//! The generational genetic algorithm: select two parents, cross them, mutate the children, and repeat.
+
+use rustc_hash::FxHashMap;
+
+use super::breeding::{Breeder, Crossover};
+use super::run::{Going, Run};
+use super::selection::{Selection, Selector};
+use super::{Child, Event, Gene, Mating, Problem, Variety};
+
+/// The longest state that the history keeps for each of its moments.
+const LONGEST_KEPT_LEADER: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub struct Genetic {
+    pub population: usize,
+    pub generations: u64,
+    pub selection: Selection,
+    pub crossover: Crossover,
+    pub crossover_rate: f64,
+    pub mutation_rate: f64,
+    /// How many of the best pass on unchanged, and are not evaluated again. They are fewer than the population.
+    pub elite: usize,
+}
+
+/// The members' genes lie end to end, with room for one more, whom an odd number of places leaves over.
+struct Population<S> {
+    genes: Vec<Gene>,
+    length: usize,
+    scores: Vec<S>,
+}
+
+impl<S> Population<S> {
+    fn new(members: usize, length: usize) -> Population<S> {
+        Population { genes: vec![0; (members + 1) * length], length, scores: Vec::with_capacity(members) }
+    }
+
+    #[inline]
+    fn member(&self, place: usize) -> &[Gene] {
+        &self.genes[place * self.length..][..self.length]
+    }
+
+    #[inline]
+    fn member_mut(&mut self, place: usize) -> &mut [Gene] {
+        &mut self.genes[place * self.length..][..self.length]
+    }
+
+    #[inline]
+    fn pair_mut(&mut self, place: usize) -> [&mut [Gene]; 2] {
+        self.genes[place * self.length..][..2 * self.length].split_at_mut(self.length).into()
+    }
+}
+
+impl Genetic {
+    pub(super) fn search<P: Problem>(&self, run: &mut Run<P>) -> Going {
+        let length = run.space.genes();
+        let member_bytes = length.saturating_mul(size_of::<Gene>()).saturating_add(size_of::<P::Score>() + 16);
+        run.limits.reserve(self.population.saturating_add(1), member_bytes.saturating_mul(2))?;
+        let bred = self.generations.saturating_mul((self.population - self.elite) as u64);
+        run.expected = Some(bred.saturating_add(self.population as u64));
+
+        let mut parents = Population::new(self.population, length);
+        let mut children = Population::new(self.population, length);
+        let mut selector = Selector::new(self.selection);
+        let mut breeder = Breeder::new(run.space, self.crossover, self.mutation_rate, &mut run.random);
+        for member in 0..self.population {
+            run.place_start(parents.member_mut(member), member == 0);
+        }
+        self.evaluate(run, &mut parents, &selector)?;
+        for generation in 1..=self.generations {
+            self.copy_elite(run, &parents, &mut children);
+            selector.prepare(run.problem, &parents.scores);
+            for place in (self.elite..self.population).step_by(2) {
+                self.mate(run, &selector, &mut breeder, &parents, &mut children, place);
+            }
+            let before = run.evaluations;
+            run.steps = generation;
+            let result = self.evaluate(run, &mut children, &selector);
+            run.steps -= u64::from(run.evaluations == before);
+            result?;
+            std::mem::swap(&mut parents, &mut children);
+        }
+        Ok(())
+    }
+
+    /// Scores the members that have no score yet, and records the generation.
+    fn evaluate<P: Problem>(&self, run: &mut Run<P>, members: &mut Population<P::Score>, selector: &Selector) -> Going {
+        for member in members.scores.len()..self.population {
+            let score = run.evaluate(members.member(member))?;
+            members.scores.push(score);
+        }
+        let scores = &members.scores;
+        if run.wants_moment() || (run.steps == self.generations && run.keeps_history()) {
+            run.record(mean(scores.iter().filter_map(|score| run.problem.value(score))), Some(variety(members)));
+        }
+        run.trace(|run| Event::Generation {
+            number: run.steps,
+            members: scores.iter().enumerate().map(|(place, score)| run.scored(members.member(place), score)).collect(),
+            chances: selector.chances(run.problem, scores),
+        });
+        Ok(())
+    }
+
+    fn copy_elite<P: Problem>(
+        &self,
+        run: &mut Run<P>,
+        parents: &Population<P::Score>,
+        next: &mut Population<P::Score>,
+    ) {
+        next.scores.clear();
+        if self.elite == 0 {
+            return;
+        }
+        let scores = &parents.scores;
+        let mut elite: Vec<usize> = Vec::with_capacity(self.elite + 1);
+        for (member, score) in scores.iter().enumerate() {
+            if elite.len() < self.elite || *score > scores[elite[self.elite - 1]] {
+                elite.insert(elite.partition_point(|&other| scores[other] >= *score), member);
+                elite.truncate(self.elite);
+            }
+        }
+        for (place, &member) in elite.iter().enumerate() {
+            next.member_mut(place).copy_from_slice(parents.member(member));
+            next.scores.push(scores[member].clone());
+        }
+        run.trace(|_| Event::Elite(elite));
+    }
+
+    /// Breeds the children at `place` and after it.
+    #[inline]
+    fn mate<P: Problem>(
+        &self,
+        run: &mut Run<P>,
+        selector: &Selector,
+        breeder: &mut Breeder,
+        parents: &Population<P::Score>,
+        children: &mut Population<P::Score>,
+        place: usize,
+    ) {
+        let random = &mut run.random;
+        let chosen = [selector.pick(&parents.scores, random), selector.pick(&parents.scores, random)];
+        let (mother, father) = (parents.member(chosen[0]), parents.member(chosen[1]));
+        let [daughter, son] = children.pair_mut(place);
+        let is_crossed = random.chance(self.crossover_rate) && parents.length > 1;
+        if is_crossed {
+            breeder.cross([mother, father], [daughter, son], random);
+        } else {
+            daughter.copy_from_slice(mother);
+            son.copy_from_slice(father);
+        }
+        if !run.is_tracing() {
+            breeder.mutate(daughter, &mut run.random, |_| {});
+            breeder.mutate(son, &mut run.random, |_| {});
+            return;
+        }
+        let mut born = Vec::from([daughter, son].map(|genes| {
+            let mut mutations = Vec::new();
+            breeder.mutate(genes, &mut run.random, |place| mutations.push(place));
+            Child { genes: genes.to_vec(), mutations }
+        }));
+        born.truncate(self.population - place);
+        run.trace(|_| {
+            Event::Mating(Mating { parents: chosen, cuts: is_crossed.then(|| breeder.cuts.clone()), children: born })
+        });
+    }
+}
+
+fn variety<S: Ord>(members: &Population<S>) -> Variety {
+    let count = members.scores.len();
+    let mut copies: FxHashMap<&[Gene], usize> = FxHashMap::with_capacity_and_hasher(count, Default::default());
+    (0..count).for_each(|member| *copies.entry(members.member(member)).or_default() += 1);
+    let leader = (0..count).rev().max_by_key(|&member| &members.scores[member]);
+    Variety {
+        distinct: copies.len(),
+        commonest: copies.into_values().max().unwrap_or(0) as f64 / count as f64,
+        leader: leader.filter(|_| members.length <= LONGEST_KEPT_LEADER).map(|member| members.member(member).to_vec()),
+    }
+}
+
+/// The mean, unless there are no values, or infinities of both signs.
+pub(super) fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (count, sum) = values.fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value));
+    Some(sum / count).filter(|mean: &f64| !mean.is_nan())
+}
