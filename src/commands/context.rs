@@ -94,6 +94,9 @@ impl<'a> Context<'a> {
         let text = match value {
             _ if self.options.json => report::json(value, ty, self.limits)?.to_string(),
             Value::Model(model) => self.interpreter().display(model)?,
+            Value::Position(position) if !position.is_canonical => {
+                report::position::explained(&self.with_positions(|solver| solver.explain(position))?)
+            }
             other => crate::library::text(other, self.limits)?,
         };
         self.host.output(OutputKind::Result, &text);
@@ -124,8 +127,8 @@ impl Effects for Context<'_> {
         outcome
     }
 
-    fn compare(&mut self, _left: &Position, _right: &Position) -> Fallible<Option<Ordering>> {
-        Err(Diagnostic::runtime("Positions cannot be compared"))
+    fn compare(&mut self, left: &Position, right: &Position) -> Fallible<Option<Ordering>> {
+        self.with_positions(|solver| solver.compare(left, right))
     }
 
     fn print(&mut self, text: &str) {

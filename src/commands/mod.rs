@@ -6,6 +6,7 @@
 mod context;
 mod files;
 mod play;
+mod positions;
 
 use std::sync::LazyLock;
 
@@ -44,6 +45,7 @@ const COMMAND_TABLES: &[&[Command]] = &[
     // One line for each field.
     files::COMMANDS,
     play::COMMANDS,
+    positions::COMMANDS,
 ];
 
 const SEARCH_TABLES: &[&[&SearchKind]] = &[

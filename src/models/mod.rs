@@ -1,1 +1,3 @@
 //! A program's models behind the engines' traits.
+
+pub mod positions;

@@ -1,5 +1,7 @@
 //! Results as text and JSON. A report answers first, then says how sure it is, then gives the detail.
 
 mod json;
+mod period;
+pub mod position;
 
 pub use json::json;

@@ -1,22 +1,27 @@
 //! A Position: a sum of games, kept as it was written and not evaluated.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
 use super::text::separated;
-use super::{ModelType, Value};
+use super::{ModelKind, ModelType, Value};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::limits::Limits;
 use crate::number::Exact;
 
 /// How deeply `{L | R}` forms may nest, so that walking one cannot overflow the stack.
 const MAX_FORM_DEPTH: usize = 1000;
+/// Larger forms are not searched for a difference between Left's options and Right's, but taken to have one.
+const LARGEST_IMPARTIAL_FORM: usize = 10_000;
 
 /// The sum of its parts. With none, it is 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
     pub parts: Vec<Part>,
+    /// It came straight from `value`, so showing it needs no explanation.
+    pub is_canonical: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,11 +45,30 @@ pub enum PartKind {
     Form(Arc<Form>),
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Form {
     pub left: Vec<Position>,
     pub right: Vec<Position>,
     depth: usize,
+    /// How many options it has when it is written out, at every depth.
+    size: usize,
+    is_impartial: bool,
+}
+
+impl Ord for Form {
+    fn cmp(&self, other: &Form) -> Ordering {
+        // Forms share their options, and may be exponentially longer when written out.
+        if std::ptr::eq(self, other) {
+            return Ordering::Equal;
+        }
+        (self.size, &self.left, &self.right).cmp(&(other.size, &other.left, &other.right))
+    }
+}
+
+impl PartialOrd for Form {
+    fn partial_cmp(&self, other: &Form) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 impl Ord for ModelType {
@@ -61,11 +85,61 @@ impl PartialOrd for ModelType {
 
 impl From<PartKind> for Position {
     fn from(kind: PartKind) -> Position {
-        Position { parts: vec![Part { kind, negated: false }] }
+        Position::from_iter([kind])
+    }
+}
+
+impl FromIterator<PartKind> for Position {
+    fn from_iter<Kinds: IntoIterator<Item = PartKind>>(kinds: Kinds) -> Position {
+        Position::sum_of(kinds.into_iter().map(|kind| Part { kind, negated: false }).collect())
+    }
+}
+
+impl PartKind {
+    /// True when its moves have names. Those of a number or a form are known only by what they give.
+    pub fn has_rules(&self) -> bool {
+        matches!(self, PartKind::Rules(..) | PartKind::Heap(..) | PartKind::Nimber(_))
+    }
+
+    /// True when both players have the same moves, all the way down.
+    pub fn is_impartial(&self) -> bool {
+        match self {
+            PartKind::Rules(rules, _) => rules.kind == ModelKind::Impartial,
+            PartKind::Heap(..) | PartKind::Nimber(_) => true,
+            PartKind::Number(_) | PartKind::Up => false,
+            PartKind::Form(form) => form.is_impartial,
+        }
     }
 }
 
 impl Position {
+    pub fn sum_of(parts: Vec<Part>) -> Position {
+        Position { parts, is_canonical: false }
+    }
+
+    pub fn is_impartial(&self) -> bool {
+        self.parts.iter().all(|part| part.kind.is_impartial())
+    }
+
+    /// Its size, if it is written as one nimber or as 0.
+    pub fn as_nimber(&self) -> Option<u64> {
+        match &self.parts[..] {
+            [] => Some(0),
+            [Part { kind: PartKind::Nimber(size), .. }] => Some(*size as u64),
+            _ => None,
+        }
+    }
+
+    /// Its parts, with each row of ups or of downs together.
+    pub fn runs(&self) -> impl Iterator<Item = &[Part]> {
+        self.parts.chunk_by(|a, b| a.kind == PartKind::Up && a == b)
+    }
+
+    /// Its text for a message, cut short if it is long.
+    pub fn brief(&self) -> String {
+        Value::from(self.clone()).brief()
+    }
+
     pub fn number(number: Exact) -> Fallible<Position> {
         if !number.is_dyadic() {
             return Err(Diagnostic::runtime(format!("{number} is not a Position"))
@@ -82,18 +156,25 @@ impl Position {
     }
 
     pub fn form(left: Vec<Position>, right: Vec<Position>) -> Fallible<Position> {
-        let parts = left.iter().chain(&right).flat_map(|option| &option.parts);
-        let depth =
-            1 + parts.map(|part| if let PartKind::Form(form) = &part.kind { form.depth } else { 0 }).max().unwrap_or(0);
+        let (mut depth, mut size) = (1, left.len() + right.len());
+        for part in left.iter().chain(&right).flat_map(|option| &option.parts) {
+            if let PartKind::Form(form) = &part.kind {
+                (depth, size) = (depth.max(form.depth + 1), size.saturating_add(form.size));
+            }
+        }
         if depth > MAX_FORM_DEPTH {
             return Err(Diagnostic::limit(format!("this Position is nested more than {MAX_FORM_DEPTH} deep")));
         }
-        Ok(PartKind::Form(Arc::new(Form { left, right, depth })).into())
+        let sums = |options| <[Position]>::iter(options).map(|option| &option.parts).collect::<BTreeSet<_>>();
+        let is_impartial =
+            size <= LARGEST_IMPARTIAL_FORM && left.iter().all(Position::is_impartial) && sums(&left) == sums(&right);
+        Ok(PartKind::Form(Arc::new(Form { left, right, depth, size, is_impartial })).into())
     }
 
     pub fn add(&mut self, other: &Position, limits: &Limits) -> Fallible<()> {
         limits.reserve(other.parts.len(), 2 * size_of::<Part>())?;
         self.parts.extend_from_slice(&other.parts);
+        self.is_canonical = false;
         Ok(())
     }
 
@@ -102,7 +183,7 @@ impl Position {
             PartKind::Number(number) => Part { kind: PartKind::Number(number.neg()), negated: false },
             kind => Part { kind: kind.clone(), negated: !part.negated },
         };
-        Position { parts: self.parts.iter().map(negate).collect() }
+        Position::sum_of(self.parts.iter().map(negate).collect())
     }
 
     /// The sum of `times` copies.
@@ -110,7 +191,7 @@ impl Position {
         let one = if times < 0 { self.negated() } else { self.clone() };
         let count = one.parts.len().saturating_mul(times.unsigned_abs() as usize);
         limits.reserve(count, 2 * size_of::<Part>())?;
-        Ok(Position { parts: one.parts.iter().cycle().take(count).cloned().collect() })
+        Ok(Position::sum_of(one.parts.iter().cycle().take(count).cloned().collect()))
     }
 }
 
@@ -119,11 +200,15 @@ impl fmt::Display for Position {
         if self.parts.is_empty() {
             return f.write_str("0");
         }
-        for (place, part) in self.parts.iter().enumerate() {
-            let plus = if place == 0 { "" } else { " + " };
-            match (&part.kind, part.negated) {
-                (PartKind::Up, true) => write!(f, "{plus}down")?,
-                (kind, true) => write!(f, "{}{kind}", if place == 0 { "-" } else { " - " })?,
+        for (place, run) in self.runs().enumerate() {
+            let (plus, minus) = if place == 0 { ("", "-") } else { (" + ", " - ") };
+            match (&run[0].kind, run[0].negated) {
+                (PartKind::Up, is_down) => {
+                    let times = if run.len() > 1 { format!("{} * ", run.len()) } else { String::new() };
+                    write!(f, "{plus}{times}{}", if is_down { "down" } else { "up" })?;
+                }
+                (PartKind::Number(number), _) if number.signum() < 0 => write!(f, "{minus}{}", number.abs())?,
+                (kind, true) => write!(f, "{minus}{kind}")?,
                 (kind, false) => write!(f, "{plus}{kind}")?,
             }
         }

@@ -6,53 +6,81 @@ use std::sync::Arc;
 use super::text::separated;
 use super::{ModelType, PartKind, Position, Value};
 use crate::diagnostic::{Diagnostic, Fallible};
+use crate::engine::combinatorial::heap::{HeapMove, HeapRules};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RuleSet {
     Nim,
-    /// The digits of an octal code, starting with the one before the point.
-    Octal(Vec<u8>),
-    /// The amounts that may be taken: positive, ascending and distinct.
-    Subtraction(Vec<i64>),
+    Octal(HeapRules),
+    Subtraction(HeapRules),
     /// A declared rule set, with `None` for each Int that is still to be given.
     Declared(Arc<ModelType>, Vec<Option<Value>>),
+}
+
+/// A move in a heap of a built-in game.
+#[derive(Clone, Copy, Debug)]
+pub enum HeapStep {
+    Take(i64),
+    /// Takes some counters and leaves two heaps, of which `left` is not the larger.
+    Split {
+        take: i64,
+        left: i64,
+    },
+}
+
+impl HeapStep {
+    /// The heaps that it leaves of one of this size.
+    pub fn parts(self, size: i64) -> impl Iterator<Item = i64> {
+        let parts = match self {
+            HeapStep::Take(take) => [None, Some(size - take)],
+            HeapStep::Split { take, left } => [Some(left), Some(size - take - left)],
+        };
+        parts.into_iter().flatten()
+    }
+}
+
+impl fmt::Display for HeapStep {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            HeapStep::Take(take) => write!(f, "take({take})"),
+            HeapStep::Split { take, left } => write!(f, "split({take}, {left})"),
+        }
+    }
 }
 
 impl RuleSet {
     /// Reads a code such as `0.77`, `.07` or `4.3`.
     pub fn octal(code: &str) -> Fallible<RuleSet> {
-        let complaint =
-            |text: String| Diagnostic::runtime(format!("the octal code {} {text}", Value::string(code).brief()));
-        let Some((whole, fraction)) = code.trim().split_once(['.', '·']) else {
-            return Err(complaint("has no point".to_owned()).help("write it like `\"0.77\"` or `\".77\"`"));
-        };
-        let mut digits = vec![match whole {
-            "" | "0" => 0,
-            "4" => 4,
-            other => {
-                return Err(complaint(format!("starts with `{other}`, but only 0 or 4 may stand before the point")));
-            }
-        }];
-        for written in fraction.chars() {
-            let digit = written
-                .to_digit(8)
-                .ok_or_else(|| complaint(format!("has the digit `{written}`, but its digits must be 0 to 7")))?;
-            digits.push(digit as u8);
-        }
-        while digits.len() > 1 && digits.last() == Some(&0) {
-            digits.pop();
-        }
-        Ok(RuleSet::Octal(digits))
+        HeapRules::octal(code.trim()).map(RuleSet::Octal)
     }
 
-    pub fn subtraction(mut amounts: Vec<i64>) -> Fallible<RuleSet> {
-        amounts.sort_unstable();
-        amounts.dedup();
-        match amounts.first() {
-            Some(least) if *least < 1 => {
-                Err(Diagnostic::runtime(format!("a move must take at least 1, but one takes {least}")))
-            }
-            _ => Ok(RuleSet::Subtraction(amounts)),
+    pub fn subtraction(amounts: Vec<i64>) -> Fallible<RuleSet> {
+        HeapRules::subtraction(&amounts).map(RuleSet::Subtraction)
+    }
+
+    /// The moves of a built-in game in a heap of this size, but no split whose smaller part is above `reach`.
+    pub fn moves(&self, size: i64, reach: i64) -> impl Iterator<Item = HeapStep> {
+        let (nim_takes, table) = match self {
+            RuleSet::Nim => (size, &[][..]),
+            RuleSet::Octal(rules) | RuleSet::Subtraction(rules) => (0, rules.moves()),
+            RuleSet::Declared(..) => (0, &[][..]),
+        };
+        let steps = move |rule: &HeapMove| {
+            let take = rule.take as i64;
+            let lefts =
+                rule.smaller_parts(size as usize).map(|left| left as i64).take_while(move |left| *left <= reach);
+            let shortening = rule.shortens(size as usize).then_some(HeapStep::Take(take));
+            shortening.into_iter().chain(lefts.map(move |left| HeapStep::Split { take, left }))
+        };
+        (1..=nim_takes).map(HeapStep::Take).chain(table.iter().flat_map(steps))
+    }
+
+    /// Roughly how many moves a built-in game has in a heap of this size, if that grows with the size.
+    pub fn long_moves(&self, size: i64) -> usize {
+        match self {
+            RuleSet::Nim => size as usize,
+            RuleSet::Octal(rules) => rules.splits().count().saturating_mul(size as usize / 2),
+            RuleSet::Subtraction(_) | RuleSet::Declared(..) => 0,
         }
     }
 
@@ -76,12 +104,12 @@ impl fmt::Display for RuleSet {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             RuleSet::Nim => f.write_str("nim"),
-            RuleSet::Octal(digits) => {
-                write!(f, "octal(\"{}.", digits[0])?;
-                digits[1..].iter().try_for_each(|digit| write!(f, "{digit}"))?;
-                f.write_str("\")")
+            RuleSet::Octal(rules) => write!(f, "octal(\"{}\")", rules.octal_code()),
+            RuleSet::Subtraction(rules) => {
+                f.write_str("subtraction([")?;
+                separated(f, rules.moves().iter().map(|rule| rule.take))?;
+                f.write_str("])")
             }
-            RuleSet::Subtraction(amounts) => write!(f, "subtraction({amounts:?})"),
             RuleSet::Declared(rules, arguments) if arguments.iter().all(Option::is_none) => f.write_str(&rules.name),
             RuleSet::Declared(rules, arguments) => {
                 write!(f, "{}(", rules.name)?;

@@ -15,6 +15,10 @@ pub enum Side {
 impl Side {
     pub const BOTH: [Side; 2] = [Side::Left, Side::Right];
 
+    pub fn name(self) -> &'static str {
+        if self == Side::Left { "Left" } else { "Right" }
+    }
+
     pub fn other(self) -> Side {
         if self == Side::Left { Side::Right } else { Side::Left }
     }
@@ -30,6 +34,10 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    pub fn name(self) -> &'static str {
+        ["First", "Second", "Left", "Right"][self as usize]
+    }
+
     /// From whether each side wins when it moves first.
     pub fn of(left_wins_first: bool, right_wins_first: bool) -> Outcome {
         match (left_wins_first, right_wins_first) {

@@ -36,6 +36,11 @@ impl Thermograph {
         Thermograph::remembering(forms, form, &mut FxHashMap::default(), limits)
     }
 
+    /// True when both players are keen to move.
+    pub fn is_hot(&self) -> bool {
+        self.temperature.is_positive()
+    }
+
     fn remembering(
         forms: &Forms,
         form: Form,

@@ -55,7 +55,7 @@ pub fn observed_period(values: &[i64]) -> Option<Period> {
 /// The least period that `values` prove for a game with these rules. Any true period is a multiple of the least one and
 /// has the same start, so the first that can be proved is the least.
 pub fn proved_period<T: Copy + Eq>(values: &[T], rules: &HeapRules) -> Option<Period> {
-    let most_taken = rules.moves().iter().map(|step| step.take).max().unwrap_or(0);
+    let most_taken = rules.most_taken();
     let mut theorem = Theorem::Subtraction;
     // From this size on, a heap may be left by every move, and no move treats it specially.
     let mut ordinary = 0;

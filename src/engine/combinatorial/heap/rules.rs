@@ -46,7 +46,7 @@ impl HeapMove {
 }
 
 /// Every move leaves heaps that are smaller than the one it was made in.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HeapRules {
     /// In ascending order, without repeats.
     moves: Vec<HeapMove>,
@@ -68,7 +68,7 @@ impl HeapRules {
     pub fn octal(code: &str) -> Fallible<HeapRules> {
         let example = "an octal code looks like \"0.77\", \".137\" or \"4.3\"";
         if let Some(bad) = code.chars().find(|digit| !matches!(digit, '0'..='7' | '.' | '·')) {
-            let message = format!("`{}` is not an octal digit", bad.escape_debug());
+            let message = format!("this octal code has the digit `{}`, which is not octal", bad.escape_debug());
             return Err(Diagnostic::runtime(message).help(format!("digits run from 0 to 7; {example}")));
         }
         let (leading, digits) =
@@ -110,6 +110,24 @@ impl HeapRules {
 
     pub fn moves(&self) -> &[HeapMove] {
         &self.moves
+    }
+
+    /// The most counters that a move takes.
+    pub fn most_taken(&self) -> usize {
+        self.moves.last().map_or(0, |step| step.take)
+    }
+
+    /// The code of rules that [`HeapRules::octal`] made, written the usual way.
+    pub fn octal_code(&self) -> String {
+        let mut digits = vec![0; self.most_taken().max(1) + 1];
+        for step in &self.moves {
+            digits[step.take] += match step.leaves {
+                Leaves::Nothing => 1,
+                Leaves::One { .. } => 2,
+                Leaves::Two { .. } => 4,
+            };
+        }
+        format!("{}.{}", digits[0], digits[1..].iter().map(u8::to_string).collect::<String>())
     }
 
     /// The moves that leave two heaps.

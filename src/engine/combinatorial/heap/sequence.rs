@@ -118,8 +118,13 @@ impl Sequence {
     /// The period, if the first `count` values prove one.
     pub fn prove_within(&mut self, count: usize, threads: usize, limits: &Limits) -> Fallible<Option<Period>> {
         self.reach(count, threads, limits)?;
+        Ok(self.proved_within(count))
+    }
+
+    /// The same, from the values that have been computed.
+    pub fn proved_within(&mut self, count: usize) -> Option<Period> {
         self.attempt_proof();
-        Ok(self.period.filter(|period| period.proof.is_some_and(|proof| proof.heaps <= count)))
+        self.period.filter(|period| period.proof.is_some_and(|proof| proof.heaps <= count))
     }
 
     /// Makes [`Sequence::get`] answer for the first `count` heaps.

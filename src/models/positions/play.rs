@@ -1,0 +1,156 @@
+//! The moves of a whole sum, who wins it, and how.
+
+use std::collections::BTreeSet;
+
+use super::Solver;
+use super::moves::{Lister, Step};
+use crate::diagnostic::Fallible;
+use crate::engine::combinatorial::forms::Form;
+use crate::engine::combinatorial::{Outcome, Side};
+use crate::value::{HeapStep, Part, PartKind, Position, RuleSet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Convention {
+    /// Whoever cannot move loses.
+    Normal,
+    /// Whoever cannot move wins.
+    Misere,
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub name: String,
+    /// The place of the part that it is made in.
+    pub part: usize,
+    /// The whole sum after it.
+    pub to: Position,
+}
+
+#[derive(Debug, Default)]
+pub struct WinningMoves {
+    pub moves: Vec<Move>,
+    /// True when splits of a huge heap were left out, because they repeat listed ones with the period.
+    pub is_abridged: bool,
+}
+
+impl Solver<'_> {
+    /// All the moves of `side`, part by part.
+    pub fn moves(&mut self, position: &Position, side: Side) -> Fallible<Vec<Move>> {
+        let (lister, mut moves) = (self.network.lister(), Vec::new());
+        for (place, part) in position.parts.iter().enumerate() {
+            let foreseen = match &part.kind {
+                PartKind::Heap(rules, size) => rules.long_moves(*size),
+                PartKind::Nimber(size) => *size as usize,
+                _ => 0,
+            };
+            self.limits().reserve(foreseen, size_of::<Move>() + position.parts.len() * size_of::<Part>())?;
+            lister.for_each(&part.kind, mover_in(part, side), &mut |step| {
+                moves.push(made(&lister, position, place, &step)?);
+                Ok(true)
+            })?;
+        }
+        Ok(moves)
+    }
+
+    pub fn outcome(&mut self, position: &Position, convention: Convention) -> Fallible<Outcome> {
+        let left = self.wins(position, Side::Left, convention)?;
+        let right = if position.is_impartial() { left } else { self.wins(position, Side::Right, convention)? };
+        Ok(Outcome::of(left, right))
+    }
+
+    /// True when `mover` wins by moving first.
+    pub fn wins(&mut self, position: &Position, mover: Side, convention: Convention) -> Fallible<bool> {
+        if convention == Convention::Normal {
+            if position.is_impartial() {
+                return Ok(self.grundy(position)? != 0);
+            }
+            let form = self.form(position)?;
+            return Ok(!self.values.forms.prefers(mover.other(), form, Form::ZERO)?);
+        }
+        if let Some(heaps) = nim_heaps(position) {
+            // Bouton: play as in normal nim, except that among heaps of one the parity is reversed.
+            let nim_sum = heaps.iter().fold(0, |sum, heap| sum ^ heap);
+            return Ok(nim_sum != i64::from(heaps.iter().all(|heap| *heap <= 1)));
+        }
+        let (terms, limits) = (self.network.terms(position)?, self.limits().clone());
+        self.misere.wins(&mut self.network, &terms, mover, &limits)
+    }
+
+    /// The first `most` moves by which `side` wins.
+    pub fn winning_moves(
+        &mut self,
+        position: &Position,
+        side: Side,
+        convention: Convention,
+        most: usize,
+    ) -> Fallible<WinningMoves> {
+        let mut found = WinningMoves::default();
+        if !self.wins(position, side, convention)? {
+            return Ok(found);
+        }
+        let lister = self.network.lister();
+        let is_impartial = convention == Convention::Normal && position.is_impartial();
+        let grundy = if is_impartial { Some(self.grundy(position)?) } else { None };
+        let misere_nim = nim_heaps(position).filter(|_| convention == Convention::Misere);
+        for (place, part) in position.parts.iter().enumerate() {
+            let is_fruitless_twin = place > 0
+                && position.parts[place - 1] == *part
+                && found.moves.last().is_none_or(|last| last.part < place - 1);
+            if found.moves.len() >= most || is_fruitless_twin {
+                continue;
+            }
+            if let Some(grundy) = grundy {
+                let wanted = grundy ^ self.grundy(&part.kind.clone().into())?;
+                if let Some(direct) = self.network.moves_to(&part.kind, wanted, most - found.moves.len())? {
+                    for step in &direct.steps {
+                        found.moves.push(made(&lister, position, place, step)?);
+                    }
+                    found.is_abridged |= direct.is_abridged;
+                    continue;
+                }
+            }
+            let mut test = |step: Step| {
+                if !self.wins(&after(position, place, &step.result), side.other(), convention)? {
+                    found.moves.push(made(&lister, position, place, &step)?);
+                }
+                Ok(found.moves.len() < most)
+            };
+            match &misere_nim {
+                Some(heaps) => lister.for_each_of(&part.kind, misere_nim_candidates(heaps, place), &mut test)?,
+                None => lister.for_each(&part.kind, mover_in(part, side), &mut test)?,
+            };
+        }
+        Ok(found)
+    }
+}
+
+/// The sizes of the parts, if each is a nimber or a heap of the built-in `nim`.
+fn nim_heaps(position: &Position) -> Option<Vec<i64>> {
+    let size = |part: &Part| match &part.kind {
+        PartKind::Heap(rules, size) if **rules == RuleSet::Nim => Some(*size),
+        PartKind::Nimber(size) => Some(*size),
+        _ => None,
+    };
+    position.parts.iter().map(size).collect()
+}
+
+/// In misère nim, a winning move makes the nim-sum 0, or leaves one counter of a heap or none.
+fn misere_nim_candidates(heaps: &[i64], place: usize) -> impl Iterator<Item = HeapStep> {
+    let (size, nim_sum) = (heaps[place], heaps.iter().fold(0, |sum, heap| sum ^ heap));
+    BTreeSet::from([size - (size ^ nim_sum), size - 1, size]).into_iter().filter(|take| *take > 0).map(HeapStep::Take)
+}
+
+/// The side that moves in a part when `side` moves in the sum.
+fn mover_in(part: &Part, side: Side) -> Side {
+    if part.negated { side.other() } else { side }
+}
+
+/// The sum after its part at `place` has been moved to `result`.
+fn after(position: &Position, place: usize, result: &Position) -> Position {
+    let moved = if position.parts[place].negated { result.negated() } else { result.clone() };
+    Position::sum_of([&position.parts[..place], &moved.parts, &position.parts[place + 1..]].concat())
+}
+
+fn made(lister: &Lister, position: &Position, place: usize, step: &Step) -> Fallible<Move> {
+    Ok(Move { name: lister.name(step)?, part: place, to: after(position, place, &step.result) })
+}

@@ -1,0 +1,113 @@
+//! The moves of a heap that reach a given Grundy number, found in its table of values without running the rules.
+
+use super::heaps::{Engine, Family};
+use super::moves::{Step, rules_at};
+use super::parts::Network;
+use crate::diagnostic::Fallible;
+use crate::engine::combinatorial::Side;
+use crate::engine::combinatorial::heap::Sequence;
+use crate::limits::Limits;
+use crate::value::{HeapStep, PartKind, Value};
+
+/// Up to this size, every split of a heap is tried. In a larger one with a period, later splits repeat earlier ones.
+const LARGEST_LISTED_HEAP: i64 = 1 << 20;
+
+pub struct Targeted {
+    pub steps: Vec<Step>,
+    /// True when splits that repeat listed ones were left out.
+    pub is_abridged: bool,
+}
+
+impl Network<'_> {
+    /// The first `most` moves to a sum that is worth `wanted`, if the part is a heap with a fast engine.
+    pub fn moves_to(&mut self, kind: &PartKind, wanted: u64, most: usize) -> Fallible<Option<Targeted>> {
+        let node = self.node(kind)?;
+        let Some((family, size)) = self.as_heap(node) else { return Ok(None) };
+        // With a `key:`, the node may be that of another heap.
+        let is_itself = matches!(kind, PartKind::Nimber(_)) || self.kind(node) == *kind;
+        if !is_itself || self.heap_value(family, size)?.is_none() {
+            return Ok(None);
+        }
+        let (lister, mut steps) = (self.lister(), Vec::new());
+        let mut keep = |step| {
+            steps.push(step);
+            Ok(true)
+        };
+        let mut search = Search::new(&self.parts.families[family], size, wanted);
+        if let PartKind::Rules(rules, arguments) = kind {
+            let position = rules_at(&lister.program, rules, arguments, Side::Left);
+            for (line, _, mut parameters) in search.declared(most, &lister.limits)? {
+                lister.for_each_on_line(&position, line, &mut parameters, &mut keep)?;
+            }
+        } else {
+            lister.for_each_of(kind, search.built_in(most).into_iter(), &mut keep)?;
+        }
+        Ok(Some(Targeted { steps, is_abridged: search.is_abridged }))
+    }
+}
+
+struct Search<'a> {
+    family: &'a Family,
+    /// Nothing when the game is nim.
+    sequence: Option<&'a Sequence>,
+    size: i64,
+    wanted: u64,
+    /// How many of each move's splits are tried, from either end.
+    reach: i64,
+    is_abridged: bool,
+}
+
+impl<'a> Search<'a> {
+    fn new(family: &'a Family, size: i64, wanted: u64) -> Search<'a> {
+        let sequence = if let Engine::Table(sequence) = &family.engine { Some(&**sequence) } else { None };
+        let period = sequence.and_then(Sequence::period).filter(|_| size > LARGEST_LISTED_HEAP);
+        let reach = period.map_or(size, |period| (period.start + period.length) as i64);
+        Search { family, sequence, size, wanted, reach, is_abridged: false }
+    }
+
+    fn is_wanted(&self, parts: impl Iterator<Item = i64>) -> bool {
+        let value = |heap: i64| match self.sequence {
+            Some(sequence) => sequence.get(heap as usize).expect("smaller heaps are known too"),
+            None => heap as u64,
+        };
+        parts.fold(0, |sum, heap| sum ^ value(heap)) == self.wanted
+    }
+
+    fn built_in(&mut self, most: usize) -> Vec<HeapStep> {
+        if self.sequence.is_none() {
+            return Vec::from_iter(
+                (self.wanted < self.size as u64).then(|| HeapStep::Take(self.size - self.wanted as i64)),
+            );
+        }
+        let moves = self.family.rule_set.moves(self.size, self.reach);
+        let steps: Vec<HeapStep> = moves.filter(|step| self.is_wanted(step.parts(self.size))).take(most).collect();
+        self.is_abridged =
+            self.reach < self.size / 2 && steps.iter().any(|step| matches!(step, HeapStep::Split { .. }));
+        steps
+    }
+
+    /// Each move's line, its place in the line, and its parameters.
+    fn declared(&mut self, most: usize, limits: &Limits) -> Fallible<Vec<(usize, Vec<i64>, Vec<Value>)>> {
+        let mut found = Vec::new();
+        for template in self.family.templates.iter() {
+            let (low, high) = template.range_at(self.size).into_inner();
+            let is_clipped = self.sequence.is_some() && (high - low) / 2 > self.reach;
+            let ranges = match self.sequence {
+                None => vec![low.max(self.wanted as i64)..=high.min(self.wanted as i64)],
+                Some(_) if is_clipped => vec![low..=low + self.reach, high - self.reach..=high],
+                Some(_) => vec![low..=high],
+            };
+            for variable in ranges.into_iter().flatten() {
+                limits.check()?;
+                if self.is_wanted(template.parts.iter().map(|part| part.at(self.size, variable) as i64)) {
+                    let (order, parameters) = template.parameters_at(self.size, variable).unzip();
+                    found.push((template.line, order, parameters));
+                    self.is_abridged |= is_clipped;
+                }
+            }
+        }
+        found.sort_unstable();
+        found.truncate(most);
+        Ok(found)
+    }
+}

@@ -1,0 +1,109 @@
+//! The result of `period`.
+
+use crate::diagnostic::{Diagnostic, Fallible};
+use crate::engine::combinatorial::heap::{Period, Proof, Theorem};
+use crate::models::positions::Periodicity;
+use crate::value::{Answer, Type, Value, grouped};
+
+/// How many values of a period are written out.
+const VALUES_SHOWN: usize = 40;
+
+impl Periodicity {
+    pub fn ty() -> Type {
+        let (truth, number) = (|name| (name, Type::Bool), |name| (name, Type::Int));
+        let fields =
+            [truth("found"), number("period"), number("start"), number("saltus"), truth("proved"), number("checked")];
+        Type::answer("period result", fields)
+    }
+
+    /// What the values are counted by.
+    fn unit(&self) -> &'static str {
+        if self.rules.is_some() { "heap" } else { "index" }
+    }
+
+    fn extent(&self) -> String {
+        match self.rules {
+            Some(_) => format!("heaps 0 to {}", grouped(self.checked.saturating_sub(1))),
+            None => format!("{} value{}", grouped(self.checked), if self.checked == 1 { "" } else { "s" }),
+        }
+    }
+
+    /// What could turn the finding into a proof.
+    fn prospect(&self) -> Option<&'static str> {
+        self.rules.as_ref().map(|_| match self.is_provable {
+            true => "a larger `limit` looks further, and proves a period once it has seen enough of it",
+            false => "no periodicity theorem is known to cover these rules, so no number of values would prove one",
+        })
+    }
+
+    fn one_period(&self, period: &Period) -> Option<String> {
+        let values = self.values.get(period.start..)?.get(..period.length.min(VALUES_SHOWN))?;
+        let values: Vec<String> = values.iter().map(i64::to_string).collect();
+        let more = if period.length > VALUES_SHOWN { " …" } else { "" };
+        Some(format!("from {} {}: {}{more}", self.unit(), grouped(period.start), values.join(" ")))
+    }
+}
+
+impl Answer for Periodicity {
+    fn field(&self, name: &str) -> Fallible<Value> {
+        Ok(match (name, &self.period) {
+            ("found", period) => Value::Bool(period.is_some()),
+            ("proved", period) => Value::Bool(period.is_some_and(|period| period.proof.is_some())),
+            ("checked", _) => Value::count(self.checked),
+            ("period", Some(period)) => Value::count(period.length),
+            ("start", Some(period)) => Value::count(period.start),
+            (_, Some(period)) => Value::Int(period.saltus),
+            (_, None) => {
+                let message = format!("no period was found in {}, so there is no `{name}`", self.extent());
+                return Err(Diagnostic::runtime(message).help("test `.found` first"));
+            }
+        })
+    }
+
+    fn report(&self) -> String {
+        let mut lines = Vec::new();
+        let Some(period) = &self.period else {
+            lines.push(format!("no period found in {}", self.extent()));
+            lines.extend(self.largest.map(|largest| format!("the largest value is {}", grouped(largest))));
+            lines.extend(self.prospect().map(str::to_owned));
+            return lines.join("\n  ");
+        };
+        let saltus = if period.saltus == 0 { String::new() } else { format!(" with saltus {}", period.saltus) };
+        let claim = format!("period {}{saltus} from {} {}", period.length, self.unit(), period.start);
+        match &period.proof {
+            Some(proof) => {
+                lines.push(format!("{claim}, proved"));
+                lines.extend(argument(period, proof));
+            }
+            None => {
+                lines.push(format!("{claim}, a conjecture"));
+                lines.push(format!("it was only observed, in {}", self.extent()));
+                lines.extend(self.prospect().map(str::to_owned));
+            }
+        }
+        lines.extend(self.one_period(period));
+        lines.join("\n  ")
+    }
+}
+
+/// Why the period lasts for ever, and which values that rests on.
+fn argument(period: &Period, proof: &Proof) -> Vec<String> {
+    let theorem = match proof.theorem {
+        Theorem::Nim => {
+            return vec!["a heap of nim can move to every smaller heap, so its value is its size".to_owned()];
+        }
+        Theorem::Subtraction => "no move splits a heap, so each value follows from the few before it",
+        Theorem::GuySmith => "by the Guy-Smith theorem",
+        Theorem::UnequalSplits => "by the Guy-Smith theorem, with one more period to keep the parts unequal",
+    };
+    let (length, last) = (grouped(period.length), proof.heaps - 1);
+    vec![
+        format!(
+            "g(n + {length}) = g(n) was checked for n from {} to {}",
+            grouped(period.start),
+            grouped(last.saturating_sub(period.length))
+        ),
+        format!("that is enough, since a move takes at most {}: {theorem}", grouped(proof.most_taken)),
+        format!("the proof rests on the values of heaps 0 to {}", grouped(last)),
+    ]
+}
