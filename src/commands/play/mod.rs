@@ -4,6 +4,7 @@
 //! `dialogue` does the rest: numbered moves, hints, undoing, dice, and the mistakes of a weakened engine.
 
 mod dialogue;
+mod positions;
 
 use std::ops::RangeInclusive;
 
@@ -73,6 +74,7 @@ struct Subject {
 
 const SUBJECTS: &[Subject] = &[
     // One line for each field.
+    Subject { accepts: |ty| *ty == Type::Position, play: positions::play },
 ];
 
 const MODEL: usize = 0;

@@ -202,7 +202,10 @@ impl Network<'_> {
         }
         match self.by_the_rules(&rule_set, found.ignored_heaps()) {
             Ok(values) if values.iter().all(|value| *value == 0) => {}
-            Err(fault) if fault.is_stop() => return Err(fault),
+            Err(fault) if fault.is_stop() => {
+                self.parts.families[family].engine = Engine::Unread;
+                return Err(fault);
+            }
             _ => return Ok(()),
         }
         self.rules(rules.id)?;

@@ -8,7 +8,7 @@ use crate::engine::combinatorial::forms::dyadic_options;
 use crate::interpreter::Interpreter;
 use crate::ir::Program;
 use crate::limits::{Limits, with_stack};
-use crate::value::{Arguments, HeapStep, ModelKind, ModelType, ModelValue, PartKind, Position, RuleSet, Value};
+use crate::value::{Arguments, HeapStep, ModelKind, ModelType, ModelValue, Part, PartKind, Position, RuleSet, Value};
 
 /// A move in one part. Its name is made only when it is wanted.
 pub struct Step {
@@ -44,6 +44,17 @@ impl Lister {
             Origin::Heap(step) => Ok(step.to_string()),
             Origin::Written => crate::library::text(&step.result.clone().into(), &self.limits),
         }
+    }
+
+    /// What `show:` gives for a part, or else its text.
+    pub fn shown(&self, part: &Part) -> Fallible<String> {
+        if let PartKind::Rules(rules, arguments) = &part.kind
+            && let Some(show) = self.program.model(rules.id).clause("show").filter(|_| !part.negated)
+        {
+            let position = rules_at(&self.program, rules, arguments, Side::Left);
+            return Ok(self.interpreter().call(show.function, Vec::new(), Some(&position))?.text());
+        }
+        crate::library::text(&Position::sum_of(vec![part.clone()]).into(), &self.limits)
     }
 
     /// Visits the moves of `side` in written order.

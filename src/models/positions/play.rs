@@ -52,6 +52,17 @@ impl Solver<'_> {
         Ok(moves)
     }
 
+    /// The Position for a player to look at: a line for each part, numbered in a sum, as `show:` gives it if it can.
+    pub fn shown(&mut self, position: &Position) -> Fallible<String> {
+        let (lister, mut parts) = (self.network.lister(), Vec::new());
+        for (place, part) in position.parts.iter().enumerate() {
+            let text = lister.shown(part)?;
+            let gap = if text.contains('\n') { '\n' } else { ' ' };
+            parts.push(if position.parts.len() == 1 { text } else { format!("part {}:{gap}{text}", place + 1) });
+        }
+        Ok(if parts.is_empty() { position.to_string() } else { parts.join("\n") })
+    }
+
     pub fn outcome(&mut self, position: &Position, convention: Convention) -> Fallible<Outcome> {
         let left = self.wins(position, Side::Left, convention)?;
         let right = if position.is_impartial() { left } else { self.wins(position, Side::Right, convention)? };
