@@ -36,17 +36,18 @@ impl<T: Copy + Eq + Hash> Interner<T> {
     }
 
     #[inline]
-    pub fn intern(&mut self, items: &[T]) -> Fallible<u32> {
-        let hash = FxBuildHasher.hash_one(items);
+    pub fn find(&self, items: &[T]) -> Option<u32> {
         // Slices are short, and a loop beats a call to `memcmp`.
         let same = |known: &[T]| known.len() == items.len() && known.iter().zip(items).all(|(a, b)| a == b);
-        match self.numbers.find(hash, |&number| same(self.get(number))) {
-            Some(&number) => Ok(number),
-            None => self.insert(hash, items),
-        }
+        self.numbers.find(FxBuildHasher.hash_one(items), |&number| same(self.get(number))).copied()
     }
 
-    fn insert(&mut self, hash: u64, items: &[T]) -> Fallible<u32> {
+    #[inline]
+    pub fn intern(&mut self, items: &[T]) -> Fallible<u32> {
+        self.find(items).map_or_else(|| self.insert(items), Ok)
+    }
+
+    fn insert(&mut self, items: &[T]) -> Fallible<u32> {
         if self.count() >= Self::CAPACITY {
             return Err(Diagnostic::limit(format!("there are more than {} positions", Self::CAPACITY)));
         }
@@ -54,7 +55,7 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         self.items.extend_from_slice(items);
         self.bounds.push(self.items.len());
         let rehash = |&number: &u32| FxBuildHasher.hash_one(slice(&self.items, &self.bounds, number));
-        self.numbers.insert_unique(hash, number, rehash);
+        self.numbers.insert_unique(FxBuildHasher.hash_one(items), number, rehash);
         Ok(number)
     }
 }
