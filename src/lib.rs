@@ -1,5 +1,6 @@
 //! nimply: a small language for games and search.
 
+mod check;
 mod commands;
 mod diagnostic;
 mod encoding;

@@ -42,6 +42,27 @@ pub fn iterable(source: Expr, locals: &mut Vec<Type>) -> Result<(Expr, Type), Ex
     Ok((Expr::block(vec![Expr::bind(local, source), list]), element))
 }
 
+/// The elements of a list, set, map or string, as a list.
+pub fn as_list(source: Expr, locals: &mut Vec<Type>) -> Expr {
+    match source.ty.element() {
+        Some(element) if !matches!(source.ty, Type::List(_) | Type::Never) => folded(source, Reducer::List, Type::list(element), false, locals),
+        _ => source,
+    }
+}
+
+/// The fold of a collection's elements. If it `may_merge`, it takes over the loops of a list comprehension.
+fn folded(source: Expr, reducer: Reducer, ty: Type, may_merge: bool, locals: &mut Vec<Type>) -> Expr {
+    let span = source.span;
+    let fold = match source.kind {
+        ExprKind::Fold(fold) if may_merge && fold.reducer == Reducer::List => Fold { reducer, ..*fold },
+        _ => {
+            let (local, element) = new_local(locals, &source.ty.element().unwrap_or(Type::Never));
+            Fold { reducer, clauses: vec![Clause::For(Pattern::Local(local), source)], element }
+        }
+    };
+    Expr::new(ExprKind::Fold(Box::new(fold)), ty, span)
+}
+
 pub(super) fn new_local(locals: &mut Vec<Type>, ty: &Type) -> (Local, Expr) {
     let local = Local(locals.len() as u32);
     locals.push(ty.clone());
@@ -90,9 +111,7 @@ impl Call<'_> {
     /// Makes an argument a list, from any collection, and gives its element's type.
     pub fn expect_list(&mut self, place: usize) -> Fallible<Type> {
         let element = self.expect_iterable(place)?;
-        if !matches!(self.ty(place), Type::List(_)) {
-            self.arguments[place] = Some(self.folded(place, Reducer::List, Type::list(element.clone())));
-        }
+        self.arguments[place] = Some(as_list(self.take(place), self.locals));
         Ok(element)
     }
 
@@ -105,24 +124,10 @@ impl Call<'_> {
         self.expect(place, &wanted)
     }
 
-    /// Takes an iterable argument, and gives the fold of its elements.
-    fn folded(&mut self, place: usize, reducer: Reducer, ty: Type) -> Expr {
-        let source = self.take(place);
+    fn reduce(&mut self, reducer: Reducer, ty: Type) -> Fallible<Type> {
         // A list in brackets is built whole, even if `any` would stop before an element that fails.
         let may_merge = self.is_bare || !matches!(reducer, Reducer::Any | Reducer::All);
-        let span = source.span;
-        let fold = match source.kind {
-            ExprKind::Fold(fold) if may_merge && fold.reducer == Reducer::List => Fold { reducer, ..*fold },
-            _ => {
-                let (local, element) = new_local(self.locals, &source.ty.element().unwrap_or(Type::Never));
-                Fold { reducer, clauses: vec![Clause::For(Pattern::Local(local), source)], element }
-            }
-        };
-        Expr::new(ExprKind::Fold(Box::new(fold)), ty, span)
-    }
-
-    fn reduce(&mut self, reducer: Reducer, ty: Type) -> Fallible<Type> {
-        let fold = self.folded(0, reducer, ty);
+        let fold = folded(self.take(0), reducer, ty, may_merge, self.locals);
         self.rewrite(fold)
     }
 }
