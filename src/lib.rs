@@ -18,8 +18,10 @@ mod picture;
 mod report;
 mod syntax;
 mod value;
+mod workspace;
 
 pub use diagnostic::Severity;
 pub use host::{Error, Host, Location, Message, OutputKind};
 pub use limits::{Interrupter, Progress};
 pub use options::{Backend, Options};
+pub use workspace::Workspace;

@@ -10,11 +10,15 @@ use crate::value::{Type, Value};
 
 impl Body<'_> {
     pub fn index(&mut self, target: Expr, index: Expr, span: Span) -> Expr {
-        let read = |target: Expr, index: Expr, ty: Type| Expr::new(ExprKind::Index(Box::new(target), Box::new(index)), ty, span);
+        let read = |target: Expr, index: Expr, ty: Type| {
+            Expr::new(ExprKind::Index(Box::new(target), Box::new(index)), ty, span)
+        };
         match target.ty.clone() {
             _ if is_never(&target) || is_never(&index) => unreached([target, index], span),
             Type::Map(key, item) => match key.join(&index.ty).filter(|key| library::require_ordered(key, "").is_ok()) {
-                Some(key) => read(target.widened(&Type::map(key.clone(), (*item).clone())), index.widened(&key), (*item).clone()),
+                Some(key) => {
+                    read(target.widened(&Type::map(key.clone(), (*item).clone())), index.widened(&key), (*item).clone())
+                }
                 None => self.mismatch(&index, &key.described(), "this map's key", hints::conversion(&index.ty, &key)),
             },
             ty @ (Type::List(_) | Type::String) if matches!(index.ty, Type::List(_)) => {
@@ -30,12 +34,24 @@ impl Body<'_> {
                 Some(None) => faulty(span),
                 None => match library::iterable(target, &mut self.locals) {
                     Ok((list, _)) => self.index(list, index, span),
-                    Err(_) => self.error(index.span, Diagnostic::program("this tuple's items have different types, so its index must be a plain number")),
+                    Err(_) => self.error(
+                        index.span,
+                        Diagnostic::program(
+                            "this tuple's items have different types, so its index must be a plain number",
+                        ),
+                    ),
                 },
             },
             other => {
                 let error = Diagnostic::program(format!("{} cannot be indexed", other.described()));
-                self.error(span, if matches!(other, Type::Set(_)) { error.help("`list(s)[i]` is a set's element at `i`, and `x in s` tests for one") } else { error })
+                self.error(
+                    span,
+                    if matches!(other, Type::Set(_)) {
+                        error.help("`list(s)[i]` is a set's element at `i`, and `x in s` tests for one")
+                    } else {
+                        error
+                    },
+                )
             }
         }
     }
@@ -45,7 +61,9 @@ impl Body<'_> {
         let span = index.span;
         match &index.ty {
             Type::Enum(_) => Expr::new(ExprKind::Intrinsic(Intrinsic::ToInt, vec![index]), Type::Int, span),
-            Type::Tuple(_) => self.mismatch(&index, "an Int", "an index", Some("index a list of lists twice, as in `board[r][c]`")),
+            Type::Tuple(_) => {
+                self.mismatch(&index, "an Int", "an index", Some("index a list of lists twice, as in `board[r][c]`"))
+            }
             _ => self.expect(index, &Type::Int, "an index"),
         }
     }
@@ -54,7 +72,13 @@ impl Body<'_> {
     pub fn tuple_place(&mut self, index: &Expr, count: usize) -> Option<Option<usize>> {
         let &Value::Int(place) = index.as_constant()? else { return None };
         if !(0..count as i64).contains(&place) {
-            self.error(index.span, Diagnostic::program(format!("the index {place} is out of range: the tuple's items are at 0 to {}", count - 1)));
+            self.error(
+                index.span,
+                Diagnostic::program(format!(
+                    "the index {place} is out of range: the tuple's items are at 0 to {}",
+                    count - 1
+                )),
+            );
             return Some(None);
         }
         Some(Some(place as usize))
@@ -65,7 +89,10 @@ impl Body<'_> {
         if let Some(ty) = self.named_enum(target) {
             return match ty.values().find(|value| *value.variant_name() == *name.text) {
                 Some(value) => Expr::constant(value, Type::Enum(ty)),
-                None => self.name_error(name.span, no_field(&format!("the enum `{}`", ty.name), "value", name, ty.variants.iter().map(String::as_str))),
+                None => self.name_error(
+                    name.span,
+                    no_field(&format!("the enum `{}`", ty.name), "value", name, ty.variants.iter().map(String::as_str)),
+                ),
             };
         }
         let target = self.value(target);
@@ -86,7 +113,11 @@ impl Body<'_> {
             },
             other => {
                 let mut error = Diagnostic::program(format!("{} has no field `{}`", other.described(), name.text));
-                let as_function = self.checker.predefined.contains_key(&*name.text).then(|| format!("write `{}(...)`, with the value inside", name.text));
+                let as_function = self
+                    .checker
+                    .predefined
+                    .contains_key(&*name.text)
+                    .then(|| format!("write `{}(...)`, with the value inside", name.text));
                 let otherwise = match other {
                     Type::Tuple(_) => Some("index it, as in `p[0]`, or name its items, as in `(x: 1, y: 2)`"),
                     Type::Tree(_) => Some("search it first, as in `solve(t).value`"),
@@ -101,7 +132,12 @@ impl Body<'_> {
 }
 
 /// The error for a name that `owner` lacks. `noun` is what it has, such as "field".
-pub(super) fn no_field<'a>(owner: &str, noun: &str, name: &ast::Name, known: impl IntoIterator<Item = &'a str>) -> Fault {
+pub(super) fn no_field<'a>(
+    owner: &str,
+    noun: &str,
+    name: &ast::Name,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Fault {
     const MOST_LISTED: usize = 30;
     let known: Vec<&str> = known.into_iter().collect();
     let error = Diagnostic::program(format!("{owner} has no {noun} `{}`", name.text));

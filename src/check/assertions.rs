@@ -12,7 +12,11 @@ impl Body<'_> {
         // `assert false` ends a branch that must not be reached, which then needs no value.
         let always_fails = condition.as_constant().is_some_and(|truth| !truth.as_bool());
         if always_fails {
-            return Expr::new(ExprKind::Fail(Failure::Assertion, message.into_iter().collect()), Type::Never, condition.span);
+            return Expr::new(
+                ExprKind::Fail(Failure::Assertion, message.into_iter().collect()),
+                Type::Never,
+                condition.span,
+            );
         }
         let mut steps = Vec::new();
         self.demand(condition, message.as_ref(), &mut steps);
@@ -35,7 +39,11 @@ impl Body<'_> {
                     shown.push(side.clone());
                 }
                 shown.extend(message.cloned());
-                steps.push(Expr::choose(condition, Expr::unit(), Expr::new(ExprKind::Fail(Failure::Assertion, shown), Type::Never, span)));
+                steps.push(Expr::choose(
+                    condition,
+                    Expr::unit(),
+                    Expr::new(ExprKind::Fail(Failure::Assertion, shown), Type::Never, span),
+                ));
             }
         }
     }
@@ -54,5 +62,9 @@ fn sides(test: &mut Expr) -> Vec<&mut Expr> {
 
 pub(super) fn as_text(value: Expr) -> Expr {
     let span = value.span;
-    if value.ty == Type::String { value } else { Expr::new(ExprKind::Intrinsic(Intrinsic::Text, vec![value]), Type::String, span) }
+    if value.ty == Type::String {
+        value
+    } else {
+        Expr::new(ExprKind::Intrinsic(Intrinsic::Text, vec![value]), Type::String, span)
+    }
 }

@@ -24,7 +24,13 @@ struct Target<'a> {
 }
 
 impl Body<'_> {
-    pub fn assignment(&mut self, target: &ast::Expr, operator: Option<BinaryOperator>, value: &ast::Expr, span: Span) -> Expr {
+    pub fn assignment(
+        &mut self,
+        target: &ast::Expr,
+        operator: Option<BinaryOperator>,
+        value: &ast::Expr,
+        span: Span,
+    ) -> Expr {
         let value = self.value(value);
         let mut steps = Vec::new();
         self.assign(target, operator, value, span, &mut steps);
@@ -32,7 +38,14 @@ impl Body<'_> {
         preceded(steps, last)
     }
 
-    fn assign(&mut self, written: &ast::Expr, operator: Option<BinaryOperator>, value: Expr, span: Span, steps: &mut Vec<Expr>) {
+    fn assign(
+        &mut self,
+        written: &ast::Expr,
+        operator: Option<BinaryOperator>,
+        value: Expr,
+        span: Span,
+        steps: &mut Vec<Expr>,
+    ) {
         match &written.kind {
             ast::ExprKind::Placeholder => steps.extend([value, Expr::unit()]),
             ast::ExprKind::Tuple(parts) => {
@@ -61,7 +74,11 @@ impl Body<'_> {
             ast::ExprKind::Name(name) => return self.variable(name),
             ast::ExprKind::Index(outer, index) => (outer, Ok(self.value(index))),
             ast::ExprKind::Field(outer, name) => (outer, Err(name)),
-            _ => return Err(self.name_error(span, Diagnostic::program("only a variable, or a part of one, can be assigned to"))),
+            _ => {
+                return Err(
+                    self.name_error(span, Diagnostic::program("only a variable, or a part of one, can be assigned to"))
+                );
+            }
         };
         let mut target = self.target(outer, steps)?;
         let whole = std::mem::replace(&mut target.part, Expr::unit());
@@ -96,10 +113,20 @@ impl Body<'_> {
                 target.place.path.push(Step::Item(place));
                 return Ok(Target { part, ..target });
             }
-            (Type::Model(_), Err(_)) => ("a model's state cannot be assigned to from outside".to_owned(), "write `m = at(m, x: value)`"),
-            (Type::String, Ok(_)) => ("a string's characters cannot be assigned to".to_owned(), "write `s = replace(s, i, \"x\")`, or keep `chars(s)`"),
-            (Type::List(_), Ok(_)) => ("a slice cannot be assigned to".to_owned(), "join the pieces, as in `xs = xs[0..<i] ++ ys ++ xs[j..<len(xs)]`"),
-            (other, _) => (format!("{} has no such part to assign to", other.described()), "assign to the whole variable"),
+            (Type::Model(_), Err(_)) => {
+                ("a model's state cannot be assigned to from outside".to_owned(), "write `m = at(m, x: value)`")
+            }
+            (Type::String, Ok(_)) => (
+                "a string's characters cannot be assigned to".to_owned(),
+                "write `s = replace(s, i, \"x\")`, or keep `chars(s)`",
+            ),
+            (Type::List(_), Ok(_)) => (
+                "a slice cannot be assigned to".to_owned(),
+                "join the pieces, as in `xs = xs[0..<i] ++ ys ++ xs[j..<len(xs)]`",
+            ),
+            (other, _) => {
+                (format!("{} has no such part to assign to", other.described()), "assign to the whole variable")
+            }
         };
         Err(self.error(span, Diagnostic::program(refusal.0).help(refusal.1)))
     }
@@ -108,12 +135,20 @@ impl Body<'_> {
         let (text, span) = (&name.text, name.span);
         let meaning = self.look_up(name);
         let declared = declared_at(&meaning);
-        let found = |owner, root, variable: Expr| Target { name, declared, owner, place: Place { root, path: Vec::new() }, part: variable.clone(), variable };
+        let found = |owner, root, variable: Expr| Target {
+            name,
+            declared,
+            owner,
+            place: Place { root, path: Vec::new() },
+            part: variable.clone(),
+            variable,
+        };
         let copy_it = format!("make a changeable copy with `var {text} = {text}`");
         let (what, help) = match meaning {
             Meaning::Faulty => {
                 if let Some(error) = self.checker.run.name_errors.get_mut(&span).filter(|error| error.help.is_none()) {
-                    error.help = Some(format!("declare it first: `let {text} = ...`, or `var {text} = ...` if it will change"));
+                    error.help =
+                        Some(format!("declare it first: `let {text} = ...`, or `var {text} = ...` if it will change"));
                 }
                 return Err(faulty(span));
             }
@@ -129,23 +164,45 @@ impl Body<'_> {
                     return Ok(found(Some(owner), Root::State(place), self.read_own_member(owner, &member, name)));
                 }
                 MemberKind::State(_) => {
-                    let error = Diagnostic::program(format!("only the body of a move may change the state variable `{text}`"));
-                    return Err(self.name_error(span, error.help(format!("let the helper give the new value, and assign it in the move: `{text} = helper(...)`"))));
+                    let error =
+                        Diagnostic::program(format!("only the body of a move may change the state variable `{text}`"));
+                    return Err(self.name_error(
+                        span,
+                        error.help(format!(
+                            "let the helper give the new value, and assign it in the move: `{text} = helper(...)`"
+                        )),
+                    ));
                 }
-                MemberKind::Turn => ("says who moves", "each move passes the turn on; call `again()` to keep it, or write a `turn:` clause".to_owned()),
-                MemberKind::Parameter(_) if self.role == Role::PositionMove => ("is a parameter", "a move gives the next position, as in `=> rules(n - 1)`".to_owned()),
-                MemberKind::Parameter(_) => ("is a parameter of the model", format!("keep what changes in a state variable: `state {text} = {text}`")),
+                MemberKind::Turn => (
+                    "says who moves",
+                    "each move passes the turn on; call `again()` to keep it, or write a `turn:` clause".to_owned(),
+                ),
+                MemberKind::Parameter(_) if self.role == Role::PositionMove => {
+                    ("is a parameter", "a move gives the next position, as in `=> rules(n - 1)`".to_owned())
+                }
+                MemberKind::Parameter(_) => (
+                    "is a parameter of the model",
+                    format!("keep what changes in a state variable: `state {text} = {text}`"),
+                ),
                 _ => ("is derived from the state", format!("declare it as `state {text} = ...` if moves change it")),
             },
-            Meaning::Declared(own) if matches!(own.declaration, Declaration::Global(_, "let")) => match self.home.statement {
-                Some(_) => ("was declared with `let`", format!("declare it with `var {text}`")),
-                None => ("was declared with `let`", "a function cannot change anything outside itself; give the new value as its result".to_owned()),
-            },
+            Meaning::Declared(own) if matches!(own.declaration, Declaration::Global(_, "let")) => {
+                match self.home.statement {
+                    Some(_) => ("was declared with `let`", format!("declare it with `var {text}`")),
+                    None => (
+                        "was declared with `let`",
+                        "a function cannot change anything outside itself; give the new value as its result".to_owned(),
+                    ),
+                }
+            }
             Meaning::Declared(_) => ("is not a variable", "choose another name, and declare it with `var`".to_owned()),
-            Meaning::Predefined(_) => ("is built in", format!("declare a variable of your own first: `var {text} = ...`")),
+            Meaning::Predefined(_) => {
+                ("is built in", format!("declare a variable of your own first: `var {text} = ...`"))
+            }
         };
         self.checker.run.used.insert(declared);
-        let error = Diagnostic::program(format!("`{text}` {what}, so it cannot be changed")).label(declared, "it is declared here");
+        let error = Diagnostic::program(format!("`{text}` {what}, so it cannot be changed"))
+            .label(declared, "it is declared here");
         Err(self.name_error(span, error.help(help)))
     }
 
@@ -161,8 +218,16 @@ impl Body<'_> {
             _ => self.checker.widen_cell(self.node, declared, &needed),
         });
         let Some(widened) = widened else {
-            let holder = if place.path.is_empty() { format!("`{}`", name.text) } else { format!("this part of `{}`", name.text) };
-            let mut error = Diagnostic::program(format!("{holder} holds {}, so it cannot be given {}", part_type.described(), value.ty.described()));
+            let holder = if place.path.is_empty() {
+                format!("`{}`", name.text)
+            } else {
+                format!("this part of `{}`", name.text)
+            };
+            let mut error = Diagnostic::program(format!(
+                "{holder} holds {}, so it cannot be given {}",
+                part_type.described(),
+                value.ty.described()
+            ));
             error.help = hints::conversion(&value.ty, &part_type).map(str::to_owned);
             self.error(value_span, error.label(declared, "it is declared here"));
             return Expr::unit();
@@ -175,7 +240,11 @@ impl Body<'_> {
         }
         // Updating in place spares a copy of the collection, also for `xs = xs ++ [x]`.
         let (op, value) = match value.kind {
-            ExprKind::Binary(op, left, right) if left.ty == part_type && value.ty == part_type && updates(operator, op, &left, &place) => (Some(op), *right),
+            ExprKind::Binary(op, left, right)
+                if left.ty == part_type && value.ty == part_type && updates(operator, op, &left, &place) =>
+            {
+                (Some(op), *right)
+            }
             _ => (None, value.widened(&part_type)),
         };
         Expr::new(ExprKind::Assign(Box::new(place), op, Box::new(value)), Type::Unit, span)
@@ -189,7 +258,8 @@ fn updates(written: Option<BinaryOperator>, op: BinaryOp, left: &Expr, place: &P
         ExprKind::State(variable) => Some(Root::State(variable)),
         _ => None,
     };
-    written.is_some() || (matches!(op, BinaryOp::Concat | BinaryOp::Union) && place.path.is_empty() && root == Some(place.root))
+    written.is_some()
+        || (matches!(op, BinaryOp::Concat | BinaryOp::Union) && place.path.is_empty() && root == Some(place.root))
 }
 
 /// The least type of a variable that has room for a `part` at the end of `path`.

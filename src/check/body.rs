@@ -149,7 +149,8 @@ impl<'a> Body<'a> {
     }
 
     pub fn mismatch(&mut self, expr: &Expr, wanted: &str, subject: &str, help: Option<&str>) -> Expr {
-        let found = if expr.ty == Type::Unit { "has no value".to_owned() } else { format!("is {}", expr.ty.described()) };
+        let found =
+            if expr.ty == Type::Unit { "has no value".to_owned() } else { format!("is {}", expr.ty.described()) };
         let mut error = Diagnostic::program(format!("{subject} must be {wanted}, but this {found}"));
         error.help = help.map(str::to_owned);
         self.error(expr.span, error)
@@ -161,7 +162,9 @@ impl<'a> Body<'a> {
         for part in parts.iter() {
             let Some(joined) = common.join(&part.ty) else {
                 let (ours, theirs) = (part.ty.described(), common.described());
-                let mut error = Diagnostic::program(format!("{subject} must have one type, but this is {ours} and an earlier one is {theirs}"));
+                let mut error = Diagnostic::program(format!(
+                    "{subject} must have one type, but this is {ours} and an earlier one is {theirs}"
+                ));
                 error.help = hints::no_common_type(&common, &part.ty).map(str::to_owned);
                 self.error(last_step(part).span, error.label(witness, format!("this is {theirs}")));
                 return Type::Never;
@@ -253,9 +256,19 @@ impl<'a> Body<'a> {
             Some(items) if items.len() == count => return items.to_vec(),
             _ if *ty == Type::Never => {}
             _ => {
-                let error = Diagnostic::program(format!("this unpacks a tuple of {count}, but the value is {}", ty.described()));
+                let error = Diagnostic::program(format!(
+                    "this unpacks a tuple of {count}, but the value is {}",
+                    ty.described()
+                ));
                 let is_list = matches!(ty, Type::List(_));
-                self.error(span, if is_list { error.help("only tuples unpack; read a list's items as `xs[0]`, `xs[1]`, ...") } else { error });
+                self.error(
+                    span,
+                    if is_list {
+                        error.help("only tuples unpack; read a list's items as `xs[0]`, `xs[1]`, ...")
+                    } else {
+                        error
+                    },
+                );
             }
         }
         vec![Type::Never; count]
@@ -265,7 +278,8 @@ impl<'a> Body<'a> {
         let mut seen: FxHashMap<&str, Span> = FxHashMap::default();
         for name in names.into_iter().filter(|name| &*name.text != "_") {
             if let Some(first) = seen.insert(&name.text, name.span) {
-                let error = Diagnostic::program(format!("`{}` is given twice {place}", name.text)).label(first, "first given here");
+                let error = Diagnostic::program(format!("`{}` is given twice {place}", name.text))
+                    .label(first, "first given here");
                 self.name_error(name.span, error);
             }
         }

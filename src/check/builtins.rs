@@ -19,7 +19,9 @@ impl Body<'_> {
         if signature.name == "at" {
             return self.at(arguments, span);
         }
-        let Some(matched) = self.match_arguments(&Parameters::built_in(signature), arguments, span) else { return faulty(span) };
+        let Some(matched) = self.match_arguments(&Parameters::built_in(signature), arguments, span) else {
+            return faulty(span);
+        };
         match signature.name {
             "again" => return self.again(span),
             "rewrite" => return self.rewrite(matched.into_iter().flatten().collect(), span),
@@ -28,7 +30,9 @@ impl Body<'_> {
         }
         let is_bare = matches!(written, [only] if matches!(&only.value.kind, ast::ExprKind::Comprehension(inner) if matches!(inner.output, ast::Output::Bare(_))));
         match (self.typed_call(signature, matched, is_bare, span), builtin.lowering) {
-            (Ok((operands, ty)), Lowering::Intrinsic(intrinsic)) => Expr::new(ExprKind::Intrinsic(intrinsic, operands.into_iter().flatten().collect()), ty, span),
+            (Ok((operands, ty)), Lowering::Intrinsic(intrinsic)) => {
+                Expr::new(ExprKind::Intrinsic(intrinsic, operands.into_iter().flatten().collect()), ty, span)
+            }
             (Ok((mut rewritten, _)), _) => rewritten.pop().flatten().unwrap_or(faulty(span)),
             (Err(failing), _) => failing,
         }
@@ -41,11 +45,21 @@ impl Body<'_> {
         self.impure(span, || format!("call `{name}`"));
         let mut arguments = self.arguments(written);
         let mut chosen = places[0];
-        if let Some(Argument { name: None, value: first }) = arguments.first_mut().filter(|first| !is_never(&first.value)) {
-            let taking = |ty: &Type| places.iter().copied().find(|&place| first.ty.widens_to(ty) && (commands[place].accepts)(ty));
-            let Some((place, ty)) = [first.ty.clone(), Type::Position].into_iter().find_map(|ty| Some((taking(&ty)?, ty))) else {
+        if let Some(Argument { name: None, value: first }) =
+            arguments.first_mut().filter(|first| !is_never(&first.value))
+        {
+            let taking = |ty: &Type| {
+                places.iter().copied().find(|&place| first.ty.widens_to(ty) && (commands[place].accepts)(ty))
+            };
+            let Some((place, ty)) =
+                [first.ty.clone(), Type::Position].into_iter().find_map(|ty| Some((taking(&ty)?, ty)))
+            else {
                 let subjects: Vec<&str> = places.iter().map(|&place| commands[place].subject).collect();
-                let mut error = Diagnostic::program(format!("`{name}` needs {}, but this is {}", subjects.join(", or "), first.ty.described()));
+                let mut error = Diagnostic::program(format!(
+                    "`{name}` needs {}, but this is {}",
+                    subjects.join(", or "),
+                    first.ty.described()
+                ));
                 error.help = self.other_commands(&first.ty);
                 return self.error(first.span, error);
             };
@@ -54,9 +68,14 @@ impl Body<'_> {
         } else if arguments.iter().any(|argument| is_never(&argument.value)) {
             return unreached(arguments.into_iter().map(|argument| argument.value), span);
         } else if let Some(Argument { name: Some(first), .. }) = arguments.first() {
-            return self.error(first.span, Diagnostic::program(format!("the first argument of `{name}` is given without a name")));
+            return self.error(
+                first.span,
+                Diagnostic::program(format!("the first argument of `{name}` is given without a name")),
+            );
         }
-        let Some(matched) = self.match_arguments(&Parameters::built_in(commands[chosen]), arguments, span) else { return faulty(span) };
+        let Some(matched) = self.match_arguments(&Parameters::built_in(commands[chosen]), arguments, span) else {
+            return faulty(span);
+        };
         match self.typed_call(commands[chosen], matched, false, span) {
             Ok((operands, ty)) => Expr::new(ExprKind::Command(chosen, operands), ty, span),
             Err(failing) => failing,
@@ -65,7 +84,14 @@ impl Body<'_> {
 
     /// Names the commands that do take a value of this type.
     fn other_commands(&self, ty: &Type) -> Option<String> {
-        let mut names: Vec<&str> = self.checker.catalogue.commands.iter().filter(|command| (command.accepts)(ty)).map(|command| command.name).collect();
+        let mut names: Vec<&str> = self
+            .checker
+            .catalogue
+            .commands
+            .iter()
+            .filter(|command| (command.accepts)(ty))
+            .map(|command| command.name)
+            .collect();
         names.sort_unstable();
         names.dedup();
         let is_subject = matches!(ty, Type::Model(_) | Type::Position | Type::RuleSet(_) | Type::Tree(_));
@@ -75,16 +101,34 @@ impl Body<'_> {
 
     /// Runs a signature's typing. Gives the arguments as that left them and the result's type, or else what stands in
     /// for the call.
-    fn typed_call(&mut self, signature: &'static Signature, arguments: Vec<Option<Expr>>, is_bare: bool, span: Span) -> Result<(Vec<Option<Expr>>, Type), Expr> {
-        let is_unready = |body: &mut Self, value: &Expr| is_never(value) || matches!(&value.ty, Type::Model(model) if !body.is_ready(model.id, span));
+    fn typed_call(
+        &mut self,
+        signature: &'static Signature,
+        arguments: Vec<Option<Expr>>,
+        is_bare: bool,
+        span: Span,
+    ) -> Result<(Vec<Option<Expr>>, Type), Expr> {
+        let is_unready = |body: &mut Self, value: &Expr| {
+            is_never(value) || matches!(&value.ty, Type::Model(model) if !body.is_ready(model.id, span))
+        };
         if arguments.iter().flatten().any(|value| is_unready(self, value)) {
             let failing = unreached(arguments.into_iter().flatten(), span);
             // What `print` gives does not depend on its arguments.
             return Err(if signature.name == "print" { Expr::block(vec![failing, Expr::unit()]) } else { failing });
         }
-        let search = |value: &Expr| self.known_value(value).filter(|_| value.ty == Type::Search).map(|search| search.as_search().kind);
+        let search = |value: &Expr| {
+            self.known_value(value).filter(|_| value.ty == Type::Search).map(|search| search.as_search().kind)
+        };
         let searches = arguments.iter().map(|argument| argument.as_ref().and_then(search)).collect();
-        let mut call = Call { signature, program: &self.checker.program, arguments, searches, is_bare, locals: &mut self.locals, span };
+        let mut call = Call {
+            signature,
+            program: &self.checker.program,
+            arguments,
+            searches,
+            is_bare,
+            locals: &mut self.locals,
+            span,
+        };
         match (signature.typing)(&mut call) {
             Ok(ty) => Ok((call.arguments, ty)),
             Err(error) => Err(self.error(span, error)),
@@ -101,24 +145,61 @@ impl Body<'_> {
         let model = match &target.ty {
             Type::Model(model) if self.checker.models.contains_key(&model.id) => model.clone(),
             Type::Never | Type::Model(_) => return unreached([target], span),
-            _ => return self.mismatch(&target, "a game, a problem or a puzzle", "the first argument of `at`", Some(usage)),
+            _ => {
+                return self.mismatch(
+                    &target,
+                    "a game, a problem or a puzzle",
+                    "the first argument of `at`",
+                    Some(usage),
+                );
+            }
         };
         let mut changes = Vec::new();
         for Argument { name, value } in arguments {
-            let Some(name) = name else { return self.error(value.span, Diagnostic::program("`at` needs the name of the state variable to set").help(usage)) };
-            let (owner, place) = match self.checker.member(model.id, &name.text, Span::NOWHERE).map(|(owner, member)| (owner, member.kind)) {
+            let Some(name) = name else {
+                return self.error(
+                    value.span,
+                    Diagnostic::program("`at` needs the name of the state variable to set").help(usage),
+                );
+            };
+            let (owner, place) = match self
+                .checker
+                .member(model.id, &name.text, Span::NOWHERE)
+                .map(|(owner, member)| (owner, member.kind))
+            {
                 Some((owner, MemberKind::State(place))) => (owner, place),
-                Some((owner, MemberKind::Turn)) if self.checker.models[&owner].keeps_turn() => (owner, model.state_names.len()),
+                Some((owner, MemberKind::Turn)) if self.checker.models[&owner].keeps_turn() => {
+                    (owner, model.state_names.len())
+                }
                 found => {
-                    let error = no_field(&format!("`{}`", model.name), "state variable", name, model.state_names.iter().map(String::as_str));
+                    let error = no_field(
+                        &format!("`{}`", model.name),
+                        "state variable",
+                        name,
+                        model.state_names.iter().map(String::as_str),
+                    );
                     let as_argument = format!("`{0}` is a parameter, so write `{1}({0}: ...)`", name.text, model.name);
-                    return self.error(name.span, if matches!(found, Some((_, MemberKind::Parameter(_)))) { error.help(as_argument) } else { error });
+                    return self.error(
+                        name.span,
+                        if matches!(found, Some((_, MemberKind::Parameter(_)))) {
+                            error.help(as_argument)
+                        } else {
+                            error
+                        },
+                    );
                 }
             };
             let held = self.state_type(owner, place, span);
             match self.widen_state(owner, place, &value.ty) {
                 Some(ty) => changes.push((place, value.widened(&ty))),
-                None => return self.mismatch(&value, &held.described(), &format!("`{}`", name.text), hints::conversion(&value.ty, &held)),
+                None => {
+                    return self.mismatch(
+                        &value,
+                        &held.described(),
+                        &format!("`{}`", name.text),
+                        hints::conversion(&value.ty, &held),
+                    );
+                }
             }
         }
         Expr::new(ExprKind::At(Box::new(target), changes), Type::Model(model), span)
@@ -129,7 +210,8 @@ impl Body<'_> {
         if self.home.model.is_none_or(|model| self.checker.models[&model].ty.kind != ModelKind::Pegs) {
             return self.name_error(span, Diagnostic::program("`rewrite` can stand only in a `pegs` declaration"));
         }
-        let mut sides: Vec<Expr> = sides.into_iter().map(|side| self.cells(side, "each argument of `rewrite`")).collect();
+        let mut sides: Vec<Expr> =
+            sides.into_iter().map(|side| self.cells(side, "each argument of `rewrite`")).collect();
         if self.unify(&mut sides, "the two lists of `rewrite`") == Type::Never || sides.iter().any(is_never) {
             return unreached(sides, span);
         }
@@ -140,10 +222,13 @@ impl Body<'_> {
     pub fn cells(&mut self, value: Expr, subject: &str) -> Expr {
         match &value.ty {
             Type::Never => value,
-            Type::List(cell) | Type::Set(cell) if is_cell(cell) => {
-                library::as_list(value, &mut self.locals)
-            }
-            _ => self.mismatch(&value, "a list of cells", subject, Some("a cell is a tuple of Ints, or on a line an Int: `[(0, 0), (0, 1)]`")),
+            Type::List(cell) | Type::Set(cell) if is_cell(cell) => library::as_list(value, &mut self.locals),
+            _ => self.mismatch(
+                &value,
+                "a list of cells",
+                subject,
+                Some("a cell is a tuple of Ints, or on a line an Int: `[(0, 0), (0, 1)]`"),
+            ),
         }
     }
 }

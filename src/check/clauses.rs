@@ -49,7 +49,14 @@ fn table(kind: ModelKind) -> &'static [(&'static str, Shape)] {
             ("show", Text),
         ],
         ModelKind::Impartial | ModelKind::Partizan => &[("key", Key), ("show", Text)],
-        ModelKind::Problem => &[("maximize", Number), ("minimize", Number), ("require", Bool), ("goal", Bool), ("legal", Bool), ("show", Text)],
+        ModelKind::Problem => &[
+            ("maximize", Number),
+            ("minimize", Number),
+            ("require", Bool),
+            ("goal", Bool),
+            ("legal", Bool),
+            ("show", Text),
+        ],
         ModelKind::Puzzle => &[("goal", Bool), ("legal", Bool), ("show", Text)],
         ModelKind::Pegs => &[("cells", Region), ("start", Region), ("fill", Region), ("clear", Region)],
         ModelKind::PegPotential => &[("weight", Weight), ("claim", Claim), ("modulus", Int)],
@@ -60,7 +67,9 @@ fn table(kind: ModelKind) -> &'static [(&'static str, Shape)] {
 /// The clauses of which a model needs at least one, each group with an example.
 fn required(kind: ModelKind) -> &'static [(&'static [&'static str], &'static str)] {
     match kind {
-        ModelKind::Game => &[(&["utility"], "say what the first player gets at the end, as in `utility: if won { 1 } else { -1 }`")],
+        ModelKind::Game => {
+            &[(&["utility"], "say what the first player gets at the end, as in `utility: if won { 1 } else { -1 }`")]
+        }
         ModelKind::Problem => &[(&["maximize", "minimize"], "say what makes a state good, as in `maximize: sum(x)`")],
         ModelKind::Pegs => &[
             (&["start"], "say where the pegs stand, as in `start(x, y): y <= 0`"),
@@ -69,7 +78,10 @@ fn required(kind: ModelKind) -> &'static [(&'static [&'static str], &'static str
         ModelKind::PegPotential => &[(&["weight"], "give each cell a weight, as in `weight(x, y): (1/2) ** (x + y)`")],
         ModelKind::PuzzlePotential => &[
             (&["value"], "give each state a number, as in `value: sum(xs) % 2`"),
-            (&["claim"], "say what every move does to the value: `Constant`, `NeverRises`, `NeverFalls`, `Falls` or `Rises`"),
+            (
+                &["claim"],
+                "say what every move does to the value: `Constant`, `NeverRises`, `NeverFalls`, `Falls` or `Rises`",
+            ),
         ],
         _ => &[],
     }
@@ -78,14 +90,23 @@ fn required(kind: ModelKind) -> &'static [(&'static [&'static str], &'static str
 /// The name of every clause of any kind of model.
 pub fn clause_names() -> impl Iterator<Item = &'static str> {
     use ModelKind::*;
-    [Game, Impartial, Problem, Puzzle, Pegs, PegPotential, PuzzlePotential].into_iter().flat_map(table).map(|(name, _)| *name)
+    [Game, Impartial, Problem, Puzzle, Pegs, PegPotential, PuzzlePotential]
+        .into_iter()
+        .flat_map(table)
+        .map(|(name, _)| *name)
 }
 
 impl Body<'_> {
     /// The model's own clauses. A game always has `players` and `turn`.
     pub fn clauses(&mut self, model: &ModelInstance) -> Vec<Rule> {
         let (id, kind) = (model.ty.id, model.ty.kind);
-        let written = || model.declaration.items.iter().filter_map(|item| if let Item::Clause { name, .. } = item { Some(name) } else { None });
+        let written = || {
+            model
+                .declaration
+                .items
+                .iter()
+                .filter_map(|item| if let Item::Clause { name, .. } = item { Some(name) } else { None })
+        };
         self.require_distinct(written(), "in this model");
         if model.has_unknown_base {
             return Vec::new();
@@ -97,13 +118,20 @@ impl Body<'_> {
             self.name_error(name.span, no_field(&owner, "clause", name, table(kind).iter().map(|(known, _)| *known)));
         }
         // A misspelt clause is most likely the missing one.
-        for (group, help) in required(kind).iter().filter(|(group, _)| all_known && group.iter().all(|name| model.clause(name).is_none())) {
-            let message = format!("the {} `{}` needs a `{}:` clause", kind.noun(), model.ty.name, group.join(":` or a `"));
+        for (group, help) in required(kind)
+            .iter()
+            .filter(|(group, _)| all_known && group.iter().all(|name| model.clause(name).is_none()))
+        {
+            let message =
+                format!("the {} `{}` needs a `{}:` clause", kind.noun(), model.ty.name, group.join(":` or a `"));
             self.error(model.declaration.name.span, Diagnostic::program(message).help(*help));
         }
-        for (one, other, help) in [("maximize", "minimize", "keep one of them"), ("turn", "first", "`turn:` also says who moves first")] {
+        for (one, other, help) in
+            [("maximize", "minimize", "keep one of them"), ("turn", "first", "`turn:` also says who moves first")]
+        {
             if let (Some((one, ..)), Some((other, ..))) = (model.clause(one), model.clause(other)) {
-                let error = Diagnostic::program(format!("a model cannot have both `{}:` and `{}:`", one.text, other.text));
+                let error =
+                    Diagnostic::program(format!("a model cannot have both `{}:` and `{}:`", one.text, other.text));
                 self.name_error(other.span, error.label(one.span, "the other one").help(help));
             }
         }
@@ -129,7 +157,9 @@ impl Body<'_> {
         let &(name, shape) = table(model.ty.kind).iter().find(|(name, _)| *name == wanted)?;
         let declaration = model.declaration.clone();
         let written = declaration.items.iter().find_map(|item| match item {
-            Item::Clause { name, parameters, value, .. } if *name.text == *wanted => Some((name.span, parameters, value)),
+            Item::Clause { name, parameters, value, .. } if *name.text == *wanted => {
+                Some((name.span, parameters, value))
+            }
             _ => None,
         });
         let Some((span, parameters, value)) = written else { return self.default_clause(owner, name) };
@@ -140,7 +170,10 @@ impl Body<'_> {
             _ => (0..=0, format!("write `{name}: ...`; it sees the state by name")),
         };
         if !allowed.contains(&parameters.len()) {
-            self.name_error(span, Diagnostic::program(format!("`{name}` has the wrong number of parameters")).help(usage));
+            self.name_error(
+                span,
+                Diagnostic::program(format!("`{name}` has the wrong number of parameters")).help(usage),
+            );
         }
         self.require_distinct(parameters, "as a parameter");
         let parameter = match shape {
@@ -149,7 +182,10 @@ impl Body<'_> {
             _ => Type::Never,
         };
         Some(self.rule(owner, name, span, 0, vec![parameter; parameters.len()], |body| {
-            parameters.iter().zip(0..).for_each(|(parameter, place)| body.name_local(parameter, Local(place), BindingKind::Counter));
+            parameters
+                .iter()
+                .zip(0..)
+                .for_each(|(parameter, place)| body.name_local(parameter, Local(place), BindingKind::Counter));
             let shape = if shape == Shape::Region && !parameters.is_empty() { Shape::Bool } else { shape };
             body.shaped(owner, value, shape, &format!("`{name}:`"))
         }))
@@ -162,9 +198,12 @@ impl Body<'_> {
             _ if is_never(&value) => value,
             Shape::Bool => self.expect(value, &Type::Bool, subject),
             Shape::Int => self.expect(value, &Type::Int, subject),
-            Shape::Payoff if value.ty.tuple_items().is_some() => {
-                self.mismatch(&value, "a number", subject, Some("to give each player a payoff, write `utility(p): ...`"))
-            }
+            Shape::Payoff if value.ty.tuple_items().is_some() => self.mismatch(
+                &value,
+                "a number",
+                subject,
+                Some("to give each player a payoff, write `utility(p): ...`"),
+            ),
             Shape::Number | Shape::Payoff | Shape::Weight => self.number(value, subject),
             Shape::Text => as_text(value),
             Shape::Key => match library::require_ordered(&value.ty, "a key") {
@@ -176,7 +215,11 @@ impl Body<'_> {
             Shape::Players => self.players(value),
             Shape::Player => self.player(owner, value, subject),
             Shape::Region => self.cells(value, subject),
-            Shape::Bounds if value.ty.tuple_items().is_some_and(|ends| ends.len() == 2 && ends.iter().all(|end| end.is_number() || *end == Type::Never)) => {
+            Shape::Bounds
+                if value.ty.tuple_items().is_some_and(|ends| {
+                    ends.len() == 2 && ends.iter().all(|end| end.is_number() || *end == Type::Never)
+                }) =>
+            {
                 let mut steps = Vec::new();
                 let mut ends = self.items(value, &mut steps);
                 self.unify(&mut ends, "the two bounds");

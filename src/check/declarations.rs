@@ -79,7 +79,8 @@ impl Checker {
     /// The places of the names of the top-level `var`s.
     pub(super) fn variables(&self) -> Vec<Span> {
         let own = self.modules[ModuleId::MAIN.0].own.values();
-        let mut spans: Vec<Span> = own.filter(|own| matches!(own.declaration, Declaration::Variable)).map(|own| own.span).collect();
+        let mut spans: Vec<Span> =
+            own.filter(|own| matches!(own.declaration, Declaration::Variable)).map(|own| own.span).collect();
         spans.sort();
         spans
     }
@@ -97,7 +98,8 @@ impl Checker {
             } else {
                 self.modules.push(Module { own, imported, ..Module::default() });
             }
-            self.modules[id.0].has_gaps = unit.has_gaps || unit.imports.iter().any(|&import| self.modules[modules[import].0].has_gaps);
+            self.modules[id.0].has_gaps =
+                unit.has_gaps || unit.imports.iter().any(|&import| self.modules[modules[import].0].has_gaps);
             modules.push(id);
         }
         (modules, changed)
@@ -126,7 +128,13 @@ impl Checker {
         let mut own: FxHashMap<Arc<str>, Declared> = FxHashMap::default();
         // A file that only declares is there to be imported, so nothing in it counts as unused.
         let acts = unit.file.statements.iter().any(|statement| {
-            matches!(statement.kind, StatementKind::Expr(_) | StatementKind::Assert { .. } | StatementKind::For { .. } | StatementKind::While { .. })
+            matches!(
+                statement.kind,
+                StatementKind::Expr(_)
+                    | StatementKind::Assert { .. }
+                    | StatementKind::For { .. }
+                    | StatementKind::While { .. }
+            )
         });
         for statement in &unit.file.statements {
             let runs_in_order = match &statement.kind {
@@ -136,21 +144,37 @@ impl Checker {
             for (name, declaration) in declarations_of(statement) {
                 if let Some(first) = own.get(&name.text) {
                     let is_let = matches!(statement.kind, StatementKind::Let { .. });
-                    let help = format!("choose another name, or declare it once with `var` and change it with `{} = ...`", name.text);
-                    let error = Diagnostic::program(format!("`{}` is declared twice", name.text)).label(first.span, "first declared here");
-                    self.run.name_errors.insert(name.span, error.at(name.span).help(if is_let { &help } else { "choose another name" }));
+                    let help = format!(
+                        "choose another name, or declare it once with `var` and change it with `{} = ...`",
+                        name.text
+                    );
+                    let error = Diagnostic::program(format!("`{}` is declared twice", name.text))
+                        .label(first.span, "first declared here");
+                    self.run.name_errors.insert(
+                        name.span,
+                        error.at(name.span).help(if is_let { &help } else { "choose another name" }),
+                    );
                     continue;
                 }
-                if acts && matches!(declaration, Declaration::Function(_) | Declaration::Global(..) | Declaration::Variable) {
+                if acts
+                    && matches!(declaration, Declaration::Function(_) | Declaration::Global(..) | Declaration::Variable)
+                {
                     self.run.should_be_used.insert(name.span, name.text.clone());
                 }
-                let declared = Declared { declaration, module, span: name.span, statement: statement.span, runs_in_order };
+                let declared =
+                    Declared { declaration, module, span: name.span, statement: statement.span, runs_in_order };
                 own.insert(name.text.clone(), declared);
             }
         }
         for name in &unit.file.broken {
             let (declaration, span) = (Declaration::Broken, name.span);
-            own.entry(name.text.clone()).or_insert(Declared { declaration, module, span, statement: span, runs_in_order: false });
+            own.entry(name.text.clone()).or_insert(Declared {
+                declaration,
+                module,
+                span,
+                statement: span,
+                runs_in_order: false,
+            });
         }
         own
     }
@@ -168,7 +192,11 @@ impl Declared {
 
 impl Module {
     /// Adds an input's names to those of earlier inputs, and gives all whose meaning may have changed.
-    fn redefine(&mut self, own: FxHashMap<Arc<str>, Declared>, imported: FxHashMap<Arc<str>, Declared>) -> FxHashSet<Arc<str>> {
+    fn redefine(
+        &mut self,
+        own: FxHashMap<Arc<str>, Declared>,
+        imported: FxHashMap<Arc<str>, Declared>,
+    ) -> FxHashSet<Arc<str>> {
         let mut changed: FxHashSet<Arc<str>> = own.keys().chain(imported.keys()).cloned().collect();
         self.replaced = changed.iter().filter_map(|name| self.own.remove_entry(name)).collect();
         self.replaced.retain(|name, _| own.contains_key(name));
@@ -184,7 +212,10 @@ impl Module {
 
 fn declarations_of(statement: &ast::Statement) -> Vec<(&ast::Name, Declaration)> {
     let global = |name: &ast::Name, keyword| {
-        Declaration::Global(Arc::new(Global { name: name.text.to_string(), span: name.span, value: OnceLock::new() }), keyword)
+        Declaration::Global(
+            Arc::new(Global { name: name.text.to_string(), span: name.span, value: OnceLock::new() }),
+            keyword,
+        )
     };
     match &statement.kind {
         StatementKind::Let { changeable, pattern, .. } => (pattern.names().into_iter())

@@ -59,14 +59,16 @@ impl Body<'_> {
             }
             Written::Name(name) => self.name(name),
             Written::Placeholder => {
-                let help = "`_` ignores a part of a pattern, or stands for the heap in a rule set's call, as in `rules(_, 3)`";
+                let help =
+                    "`_` ignores a part of a pattern, or stands for the heap in a rule set's call, as in `rules(_, 3)`";
                 self.name_error(span, Diagnostic::program("`_` is not a value").help(help))
             }
             Written::Tuple(items) => tuple(self.values(items)),
             Written::NamedTuple(fields) => {
                 self.require_distinct(fields.iter().map(|(name, _)| name), "in this tuple");
                 let items = self.values(fields.iter().map(|(_, value)| value));
-                let ty = Type::record(fields.iter().zip(&items).map(|((name, _), item)| (&*name.text, item.ty.clone())));
+                let ty =
+                    Type::record(fields.iter().zip(&items).map(|((name, _), item)| (&*name.text, item.ty.clone())));
                 Expr::made(ExprKind::Tuple(items), ty)
             }
             Written::List(items) => {
@@ -82,12 +84,15 @@ impl Body<'_> {
             Written::Map(entries) => self.map(entries, span),
             Written::Position { left, right } => {
                 let sides = [left, right].map(|options| {
-                    let options = options.iter().map(|option| self.typed(option, &Type::Position, "an option of `{L | R}`"));
+                    let options =
+                        options.iter().map(|option| self.typed(option, &Type::Position, "an option of `{L | R}`"));
                     Expr::made(ExprKind::List(options.collect()), Type::list(Type::Position))
                 });
                 Expr::made(ExprKind::Intrinsic(Intrinsic::Form, sides.into()), Type::Position)
             }
-            Written::Comprehension(comprehension) => self.outside_loops(|body| body.scoped(|body| body.comprehension(comprehension, span))),
+            Written::Comprehension(comprehension) => {
+                self.outside_loops(|body| body.scoped(|body| body.comprehension(comprehension, span)))
+            }
             Written::Range { low, high, inclusive } => {
                 let [low, high] = [low, high].map(|end| Box::new(self.typed(end, &Type::Int, "the end of a range")));
                 Expr::made(ExprKind::Range { low, high, inclusive: *inclusive }, Type::list(Type::Int))
@@ -116,7 +121,8 @@ impl Body<'_> {
     }
 
     fn map(&mut self, entries: &[(ast::Expr, ast::Expr)], span: Span) -> Expr {
-        let (mut keys, mut items): (Vec<Expr>, Vec<Expr>) = entries.iter().map(|(key, item)| (self.value(key), self.value(item))).unzip();
+        let (mut keys, mut items): (Vec<Expr>, Vec<Expr>) =
+            entries.iter().map(|(key, item)| (self.value(key), self.value(item))).unzip();
         let ty = Type::map(self.unify(&mut keys, "a map's keys"), self.unify(&mut items, "a map's values"));
         let pairs = keys.into_iter().zip(items).map(|(key, item)| tuple(vec![key, item])).collect();
         self.keyed(Expr::new(ExprKind::Map(pairs), ty, span))
@@ -172,16 +178,24 @@ impl Body<'_> {
     }
 
     /// An `if`, whose value `is_dropped` if it stands as a statement.
-    pub fn conditional(&mut self, branches: &[(ast::Expr, ast::Block)], otherwise: Option<&ast::Block>, is_dropped: bool) -> Expr {
-        let (conditions, mut values): (Vec<Expr>, Vec<Expr>) =
-            branches.iter().map(|(condition, block)| (self.condition(condition), self.block(block, is_dropped))).unzip();
+    pub fn conditional(
+        &mut self,
+        branches: &[(ast::Expr, ast::Block)],
+        otherwise: Option<&ast::Block>,
+        is_dropped: bool,
+    ) -> Expr {
+        let (conditions, mut values): (Vec<Expr>, Vec<Expr>) = branches
+            .iter()
+            .map(|(condition, block)| (self.condition(condition), self.block(block, is_dropped)))
+            .unzip();
         values.push(otherwise.map_or(Expr::unit(), |block| self.block(block, is_dropped)));
         let valued = values.iter().find(|value| !matches!(value.ty, Type::Unit | Type::Never));
         if let (Some(valued), Some(empty)) = (valued, values.iter().find(|value| value.ty == Type::Unit)) {
             let error = match otherwise {
                 None => Diagnostic::program("this value is dropped, because its `if` has no `else`")
                     .help("add an `else` with the other value; or use this one, as in `return ...` or `print(...)`"),
-                Some(_) => Diagnostic::program("this branch ends with a value, but another does not").label(empty.span, "this one has none"),
+                Some(_) => Diagnostic::program("this branch ends with a value, but another does not")
+                    .label(empty.span, "this one has none"),
             };
             return self.error(last_step(valued).span, error);
         }
@@ -202,7 +216,8 @@ pub(super) fn tuple(items: Vec<Expr>) -> Expr {
 
 /// A list of constants is one itself, so that a table in a function is not built at every call.
 fn list(items: Vec<Expr>, element: Type) -> Expr {
-    let kind = constants(&items).map_or_else(|| ExprKind::List(items), |values| ExprKind::Constant(Value::List(values)));
+    let kind =
+        constants(&items).map_or_else(|| ExprKind::List(items), |values| ExprKind::Constant(Value::List(values)));
     Expr::made(kind, Type::list(element))
 }
 

@@ -71,7 +71,13 @@ impl Checker {
     }
 
     /// Adds the calls that led to an error: with their argument types if those matter, or else as far as the rule.
-    fn with_calls(&self, mut error: Fault, visit: Visit, came_from: &FxHashMap<Visit, (Visit, Span)>, for_types: bool) -> Fault {
+    fn with_calls(
+        &self,
+        mut error: Fault,
+        visit: Visit,
+        came_from: &FxHashMap<Visit, (Visit, Span)>,
+        for_types: bool,
+    ) -> Fault {
         let path = std::iter::successors(Some(visit), |visit| Some(came_from.get(visit)?.0));
         let mut shown = 0;
         for visit @ (node, is_rule) in path.take(super::MAX_ERRORS) {
@@ -83,7 +89,9 @@ impl Checker {
             let label = match arguments.iter().map(Type::described).collect::<Vec<_>>() {
                 _ if call == Span::NOWHERE || shown == SHOWN_CALLS => continue,
                 _ if !for_types && is_rule => format!("a rule reaches it through this call of `{name}`"),
-                types if for_types && !types.is_empty() => format!("`{name}` is called here with {}", types.join(" and ")),
+                types if for_types && !types.is_empty() => {
+                    format!("`{name}` is called here with {}", types.join(" and "))
+                }
                 _ => continue,
             };
             shown += 1;
@@ -110,7 +118,8 @@ impl Checker {
                 return true;
             }
             let is_member = |node: &Node| matches!(node, Node::Function(id) if self.functions.get(id).is_some_and(|used| used.key.model.is_some()));
-            waiting.extend(facts.uses.iter().map(|(used, _)| *used).filter(|used| is_member(used) && seen.insert(*used)));
+            waiting
+                .extend(facts.uses.iter().map(|(used, _)| *used).filter(|used| is_member(used) && seen.insert(*used)));
         }
         false
     }

@@ -7,9 +7,13 @@ pub fn foreign_name(name: &str) -> Option<&'static str> {
     Some(match name {
         "True" | "TRUE" => "write `true`",
         "False" | "FALSE" => "write `false`",
-        "None" | "null" | "nil" | "NULL" | "nullptr" | "Some" => "there is no empty value; use an enum value, -1 or an empty list",
+        "None" | "null" | "nil" | "NULL" | "nullptr" | "Some" => {
+            "there is no empty value; use an enum value, -1 or an empty list"
+        }
         "range" => "write `0..<n` for 0 to n - 1, or `1..n` for 1 to n",
-        "str" | "string" | "to_string" | "String" | "format" => "`text(x)` gives a value's text, and `f\"{x} points\"` fills it in",
+        "str" | "string" | "to_string" | "String" | "format" => {
+            "`text(x)` gives a value's text, and `f\"{x} points\"` fills it in"
+        }
         "println" | "printf" | "puts" | "cout" | "echo" | "console" => "write `print(...)`",
         "length" | "size_of" | "sizeof" | "strlen" => "write `len(xs)`",
         "pow" => "write `a ** b`",
@@ -25,7 +29,9 @@ pub fn foreign_name(name: &str) -> Option<&'static str> {
         "self" | "this" => "a model's parameters and state are used by their bare names",
         "pass" => "an empty block is `{ }`",
         "infinity" | "Infinity" | "INF" => "write `inf`",
-        "turn" => "`turn` is known inside a `game` or a `partizan`; elsewhere write `g.turn`, or pass it as an argument",
+        "turn" => {
+            "`turn` is known inside a `game` or a `partizan`; elsewhere write `g.turn`, or pass it as an argument"
+        }
         _ => return None,
     })
 }
@@ -55,7 +61,9 @@ pub fn foreign_method(name: &str, ty: &Type) -> Option<&'static str> {
 pub fn conversion(found: &Type, wanted: &Type) -> Option<&'static str> {
     Some(match (found, wanted) {
         (Type::Int | Type::Exact | Type::Float, Type::Bool) => "compare it, as in `x != 0`",
-        (Type::List(_) | Type::Set(_) | Type::Map(..) | Type::String, Type::Bool) => "test its length, as in `len(xs) > 0`",
+        (Type::List(_) | Type::Set(_) | Type::Map(..) | Type::String, Type::Bool) => {
+            "test its length, as in `len(xs) > 0`"
+        }
         (Type::Exact, Type::Int) => "`/` gives a fraction; `//` divides and rounds down, and `int(x)` converts",
         (Type::Float, Type::Int) => "convert it with `floor`, `ceil` or `round`",
         (Type::Float, Type::Exact | Type::Position) => "write it exactly, such as `1/2` for 0.5 or `√5` for `sqrt(5)`",
@@ -68,7 +76,9 @@ pub fn conversion(found: &Type, wanted: &Type) -> Option<&'static str> {
         (_, Type::String) => "`text(x)` gives a value's text, and `f\"{x} points\"` fills it in",
         (_, Type::List(element)) if found.widens_to(element) => "put it in brackets, as in `[x]`",
         (_, Type::Set(element)) if found.widens_to(element) => "put it in braces, as in `{x}`",
-        (Type::Set(_), Type::List(_)) | (Type::List(_), Type::Set(_)) => "`list(s)` and `set(xs)` convert between lists and sets",
+        (Type::Set(_), Type::List(_)) | (Type::List(_), Type::Set(_)) => {
+            "`list(s)` and `set(xs)` convert between lists and sets"
+        }
         _ => return None,
     })
 }
@@ -80,7 +90,9 @@ pub fn no_common_type(first: &Type, second: &Type) -> Option<&'static str> {
             Some("they were made with arguments of different types, or before and after a redefinition")
         }
         (Type::Bool, other) | (other, Type::Bool) if other.is_number() => conversion(&Type::Bool, other),
-        (Type::Answer(_), other) | (other, Type::Answer(_)) if other.is_number() => Some("read one of the result's fields, such as `.value`"),
+        (Type::Answer(_), other) | (other, Type::Answer(_)) if other.is_number() => {
+            Some("read one of the result's fields, such as `.value`")
+        }
         (Type::String, other) | (other, Type::String) => conversion(other, &Type::String),
         _ => conversion(second, first).or_else(|| conversion(first, second)),
     }
@@ -105,8 +117,12 @@ pub fn operator(operator: BinaryOperator, left: &Type, right: &Type) -> Option<&
         (BitAnd, Type::Bool, Type::Bool) => "write `and`",
         (BitOr, Type::Bool, Type::Bool) => "write `or`",
         (Join, ..) if left.is_number() && right.is_number() => "`+` adds numbers",
-        (BitAnd | BitOr | Xor | ShiftLeft | ShiftRight, ..) => return conversion(left, &Type::Int).or_else(|| conversion(right, &Type::Int)),
-        _ if either(|ty| *ty == Type::Position) => return conversion(left, &Type::Position).or_else(|| conversion(right, &Type::Position)),
+        (BitAnd | BitOr | Xor | ShiftLeft | ShiftRight, ..) => {
+            return conversion(left, &Type::Int).or_else(|| conversion(right, &Type::Int));
+        }
+        _ if either(|ty| *ty == Type::Position) => {
+            return conversion(left, &Type::Position).or_else(|| conversion(right, &Type::Position));
+        }
         _ => return conversion(left, &Type::Float).or_else(|| conversion(right, &Type::Float)),
     })
 }

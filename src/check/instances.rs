@@ -85,7 +85,8 @@ impl Body<'_> {
         let body = with_stack(|| build(&mut inner));
         let (body, result) = inner.conclude(id, name, body);
         let Body { locals, facts, .. } = inner;
-        let function = Function { name: name.to_owned(), span: definition, parameters, locals, result: result.clone(), body };
+        let function =
+            Function { name: name.to_owned(), span: definition, parameters, locals, result: result.clone(), body };
         checker.program.functions[id.0 as usize] = Some(Arc::new(function));
         checker.facts.insert(Node::Function(id), facts);
         Callee { id, result, is_open: false }
@@ -97,9 +98,16 @@ impl Body<'_> {
         if let Some((returned, place)) = self.returned.clone() {
             result = returned.join(&body.ty).unwrap_or_else(|| {
                 let error = match &body.ty {
-                    Type::Unit => Diagnostic::program(format!("`{name}` returns {}, but it can also end without a value", returned.described()))
-                        .help("end it with the value that it gives when no `return` is reached"),
-                    other => Diagnostic::program(format!("`{name}` ends with {}, but elsewhere it returns {}", other.described(), returned.described())),
+                    Type::Unit => Diagnostic::program(format!(
+                        "`{name}` returns {}, but it can also end without a value",
+                        returned.described()
+                    ))
+                    .help("end it with the value that it gives when no `return` is reached"),
+                    other => Diagnostic::program(format!(
+                        "`{name}` ends with {}, but elsewhere it returns {}",
+                        other.described(),
+                        returned.described()
+                    )),
                 };
                 body = self.error(last_step(&body).span, error.label(place, "it returns here"));
                 returned

@@ -35,13 +35,21 @@ impl Checker {
     /// The member of this name, with the model that declares it. The one whose name is at `except` is passed over.
     pub(super) fn member(&self, id: ModelId, name: &str, except: Span) -> Option<(ModelId, Member)> {
         let model = self.models.get(&id)?;
-        let own = model.members.get(name).and_then(|meanings| meanings.iter().rfind(|member| member.span != except || except == Span::NOWHERE));
+        let own = model
+            .members
+            .get(name)
+            .and_then(|meanings| meanings.iter().rfind(|member| member.span != except || except == Span::NOWHERE));
         own.map(|member| (id, member.clone())).or_else(|| self.member(model.key.base?, name, except))
     }
 
     pub(super) fn member_names(&self, id: ModelId) -> Vec<Arc<str>> {
         let Some(model) = self.models.get(&id) else { return Vec::new() };
-        let mut names: Vec<Arc<str>> = model.members.keys().cloned().chain(model.key.base.into_iter().flat_map(|base| self.member_names(base))).collect();
+        let mut names: Vec<Arc<str>> = model
+            .members
+            .keys()
+            .cloned()
+            .chain(model.key.base.into_iter().flat_map(|base| self.member_names(base)))
+            .collect();
         names.sort();
         names
     }
@@ -68,8 +76,17 @@ impl Checker {
 
 impl Body<'_> {
     /// A function of the model `owner`, which has nothing but the model and its arguments in scope.
-    pub fn rule(&mut self, owner: ModelId, name: &str, definition: Span, part: usize, arguments: Vec<Type>, build: impl FnOnce(&mut Body) -> Expr) -> Callee {
-        let request = Request { name, definition, part, arguments, home: self.checker.home_of(owner), role: Role::Plain };
+    pub fn rule(
+        &mut self,
+        owner: ModelId,
+        name: &str,
+        definition: Span,
+        part: usize,
+        arguments: Vec<Type>,
+        build: impl FnOnce(&mut Body) -> Expr,
+    ) -> Callee {
+        let request =
+            Request { name, definition, part, arguments, home: self.checker.home_of(owner), role: Role::Plain };
         self.instance(request, Span::NOWHERE, build)
     }
 
@@ -79,7 +96,10 @@ impl Body<'_> {
             MemberKind::State(_) => true,
             MemberKind::Turn => self.checker.models[&owner].keeps_turn(),
             // A settled model's functions are not followed, so its `let`s speak for themselves.
-            MemberKind::Let(place) => self.checker.settled(owner).is_some_and(|model| model.derived[self.checker.models[&owner].inherited_lets + place].reads_state),
+            MemberKind::Let(place) => self
+                .checker
+                .settled(owner)
+                .is_some_and(|model| model.derived[self.checker.models[&owner].inherited_lets + place].reads_state),
             _ => false,
         };
         match self.read_member(owner, member, name) {
@@ -97,10 +117,17 @@ impl Body<'_> {
         let span = name.span;
         let model = &self.checker.models[&owner];
         match member.kind {
-            MemberKind::Parameter(place) => {
-                (Expr::new(ExprKind::Parameter(model.ty.inherited_parameters + place), model.key.arguments[place].clone(), span), false)
+            MemberKind::Parameter(place) => (
+                Expr::new(
+                    ExprKind::Parameter(model.ty.inherited_parameters + place),
+                    model.key.arguments[place].clone(),
+                    span,
+                ),
+                false,
+            ),
+            MemberKind::State(place) => {
+                (Expr::new(ExprKind::State(place), self.state_type(owner, place, span), span), false)
             }
-            MemberKind::State(place) => (Expr::new(ExprKind::State(place), self.state_type(owner, place, span), span), false),
             MemberKind::Let(own) => {
                 let place = model.inherited_lets + own;
                 let (ty, is_open) = match self.checker.settled(owner) {
@@ -125,8 +152,13 @@ impl Body<'_> {
             let error = no_field(&format!("`{}`", model.ty.name), "field", name, names.iter().map(|name| &**name));
             let is_clause = model.clause(&name.text).is_some();
             let error = match &*name.text {
-                _ if is_clause => error.help(format!("a clause cannot be read; name its value, as in `let score = ...` and `{}: score`", name.text)),
-                "value" | "best" | "line" | "solvable" => error.help(format!("search it first, as in `solve(m).{}`", name.text)),
+                _ if is_clause => error.help(format!(
+                    "a clause cannot be read; name its value, as in `let score = ...` and `{}: score`",
+                    name.text
+                )),
+                "value" | "best" | "line" | "solvable" => {
+                    error.help(format!("search it first, as in `solve(m).{}`", name.text))
+                }
                 "moves" => error.help("write `moves(m)`"),
                 _ => error,
             };
@@ -142,7 +174,9 @@ impl Body<'_> {
     pub fn derived(&mut self, owner: ModelId, place: usize) -> Callee {
         let model = &self.checker.models[&owner];
         let (declaration, (item, name)) = (model.declaration.clone(), model.lets[place].clone());
-        let ast::Item::Let { pattern, value, .. } = &declaration.items[item] else { unreachable!("`lets` lists only `let`s") };
+        let ast::Item::Let { pattern, value, .. } = &declaration.items[item] else {
+            unreachable!("`lets` lists only `let`s")
+        };
         self.rule(owner, &name.text, name.span, 0, Vec::new(), |body| {
             body.home.defining = name.span;
             let value = body.value(value);
@@ -173,7 +207,8 @@ impl Body<'_> {
             Some(ast::Item::State { name, domain: None, .. }) if self.checker.settled(owner).is_none() => {
                 self.checker.widen_cell(Node::Model(owner), name.span, assigned)
             }
-            _ => Some(self.state_type(owner, place, Span::NOWHERE)).filter(|ty| assigned.widens_to(ty) || *ty == Type::Never),
+            _ => Some(self.state_type(owner, place, Span::NOWHERE))
+                .filter(|ty| assigned.widens_to(ty) || *ty == Type::Never),
         }
     }
 
@@ -181,7 +216,9 @@ impl Body<'_> {
     pub fn state_variable(&mut self, owner: ModelId, place: usize, span: Span) -> StateVariable {
         let model = &self.checker.models[&owner];
         let declaration = model.declaration.clone();
-        let ast::Item::State { name, domain, start, .. } = &declaration.items[model.states[place]] else { unreachable!("`states` lists only states") };
+        let ast::Item::State { name, domain, start, .. } = &declaration.items[model.states[place]] else {
+            unreachable!("`states` lists only states")
+        };
         let domain = domain.as_ref().map(|domain| {
             self.rule(owner, &name.text, name.span, 0, Vec::new(), |body| {
                 body.home.defining = name.span;
@@ -210,6 +247,12 @@ impl Body<'_> {
         }
         let cell = self.checker.cells.get(&(Node::Model(owner), name.span)).filter(|_| !is_open);
         let ty = element.or_else(|| cell.cloned()).unwrap_or(Type::Never);
-        StateVariable { name: name.text.to_string(), ty, span: name.span, domain: domain.map(|callee| callee.id), start: start.map(|callee| callee.id) }
+        StateVariable {
+            name: name.text.to_string(),
+            ty,
+            span: name.span,
+            domain: domain.map(|callee| callee.id),
+            start: start.map(|callee| callee.id),
+        }
     }
 }

@@ -45,7 +45,7 @@ use crate::ir::{Function, FunctionId, Program};
 use crate::library::Catalogue;
 use crate::limits::Limits;
 use crate::syntax::ast;
-use crate::value::{ModelId, Type};
+use crate::value::{ModelId, Type, Value};
 use body::Body;
 use declarations::{GlobalType, Module, ModuleId};
 use graph::{Facts, Node};
@@ -103,6 +103,7 @@ struct Run {
     used_fields: FxHashSet<Arc<str>>,
     /// The defaults that are being checked, one inside another.
     open_defaults: Vec<Span>,
+    last_result: Option<(Type, Option<Value>)>,
 }
 
 /// One input with the files that it imports.
@@ -132,6 +133,8 @@ pub struct Checked {
     pub variables_before: Vec<Span>,
     pub variables_after: Vec<Span>,
     pub warnings: Vec<Fault>,
+    /// The type of the last expression that the top level shows, and its value as far as that is known.
+    pub last_result: Option<(Type, Option<Value>)>,
 }
 
 impl Checker {
@@ -193,8 +196,8 @@ impl Checker {
         let script = imports.pop().expect("an input has a top level");
         self.keep_only(&reached);
         let (variables_after, warnings) = (self.variables(), self.unused_names(input));
-        self.run = Run::default();
-        Ok(Checked { imports, script, variables_before, variables_after, warnings })
+        let last_result = std::mem::take(&mut self.run).last_result;
+        Ok(Checked { imports, script, variables_before, variables_after, warnings, last_result })
     }
 
     /// Looks at every declaration without calling it, which is all the checking that an uncalled one gets.
@@ -216,15 +219,20 @@ impl Checker {
     /// Warnings for the input's own names that nothing reads.
     fn unused_names(&self, input: &Input) -> Vec<Fault> {
         let statements = input.units.last().map_or(&[][..], |unit| &unit.file.statements);
-        let Some(whole) = statements.first().zip(statements.last()).map(|(first, last)| first.span.to(last.span)) else {
+        let Some(whole) = statements.first().zip(statements.last()).map(|(first, last)| first.span.to(last.span))
+        else {
             return Vec::new();
         };
         let own = self.run.should_be_used.range(Span::new(whole.start, 0)..Span::new(whole.end, 0));
-        own.filter(|(span, name)| !self.run.used.contains(span) && !name.starts_with('_') && !self.run.used_fields.contains(*name))
-            .map(|(span, name)| {
-                Diagnostic::warning(format!("`{name}` is never used")).at(*span).help(format!("remove it, or call it `_{name}`"))
-            })
-            .collect()
+        own.filter(|(span, name)| {
+            !self.run.used.contains(span) && !name.starts_with('_') && !self.run.used_fields.contains(*name)
+        })
+        .map(|(span, name)| {
+            Diagnostic::warning(format!("`{name}` is never used"))
+                .at(*span)
+                .help(format!("remove it, or call it `_{name}`"))
+        })
+        .collect()
     }
 }
 

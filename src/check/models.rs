@@ -49,7 +49,9 @@ impl ModelInstance {
     /// The first clause of this name: its name, parameters and value.
     pub fn clause(&self, wanted: &str) -> Option<(&ast::Name, &[ast::Name], &ast::Expr)> {
         self.declaration.items.iter().find_map(|item| match item {
-            Item::Clause { name, parameters, value, .. } if *name.text == *wanted => Some((name, &parameters[..], value)),
+            Item::Clause { name, parameters, value, .. } if *name.text == *wanted => {
+                Some((name, &parameters[..], value))
+            }
             _ => None,
         })
     }
@@ -61,17 +63,30 @@ impl ModelInstance {
 }
 
 impl Checker {
-    fn enter_model(&mut self, declaration: &Arc<ast::Model>, module: ModuleId, key: ModelKey, kind: ModelKind) -> ModelId {
+    fn enter_model(
+        &mut self,
+        declaration: &Arc<ast::Model>,
+        module: ModuleId,
+        key: ModelKey,
+        kind: ModelKind,
+    ) -> ModelId {
         let id = ModelId(self.program.models.len() as u32);
         self.program.models.push(None);
         let mut members: FxHashMap<Arc<str>, Vec<Member>> = FxHashMap::default();
-        let mut add = |name: &ast::Name, kind| members.entry(name.text.clone()).or_default().push(Member { kind, span: name.span });
+        let mut add = |name: &ast::Name, kind| {
+            members.entry(name.text.clone()).or_default().push(Member { kind, span: name.span })
+        };
         if matches!(kind, ModelKind::Game | ModelKind::Partizan) {
             add(&ast::Name { text: "turn".into(), span: Span::NOWHERE }, MemberKind::Turn);
         }
-        declaration.parameters.iter().enumerate().for_each(|(place, parameter)| add(&parameter.name, MemberKind::Parameter(place)));
+        declaration
+            .parameters
+            .iter()
+            .enumerate()
+            .for_each(|(place, parameter)| add(&parameter.name, MemberKind::Parameter(place)));
         let base = key.base.map(|base| &self.models[&base]);
-        let (mut states, mut lets, mut state_names) = (Vec::new(), Vec::new(), base.map_or(Vec::new(), |base| base.ty.state_names.clone()));
+        let (mut states, mut lets, mut state_names) =
+            (Vec::new(), Vec::new(), base.map_or(Vec::new(), |base| base.ty.state_names.clone()));
         for (place, item) in declaration.items.iter().enumerate() {
             match item {
                 Item::State { name, .. } => {
@@ -87,9 +102,16 @@ impl Checker {
                 Item::Move(_) | Item::Clause { .. } => {}
             }
         }
-        let (inherited_parameters, inherited_lets) = base.map_or((0, 0), |base| (base.key.arguments.len(), base.lets.len()));
+        let (inherited_parameters, inherited_lets) =
+            base.map_or((0, 0), |base| (base.key.arguments.len(), base.lets.len()));
         let instance = ModelInstance {
-            ty: Arc::new(ModelType { id, kind, name: declaration.name.text.to_string(), state_names, inherited_parameters }),
+            ty: Arc::new(ModelType {
+                id,
+                kind,
+                name: declaration.name.text.to_string(),
+                state_names,
+                inherited_parameters,
+            }),
             has_unknown_base: declaration.on.is_some() && base.is_none(),
             key: key.clone(),
             declaration: declaration.clone(),
@@ -109,7 +131,14 @@ impl Checker {
 
 impl Body<'_> {
     /// The type of a model with these parameter types. A potential is on `base`.
-    pub fn model_instance(&mut self, declaration: &Arc<ast::Model>, module: ModuleId, arguments: Vec<Type>, base: Option<&Expr>, call: Span) -> Option<Arc<ModelType>> {
+    pub fn model_instance(
+        &mut self,
+        declaration: &Arc<ast::Model>,
+        module: ModuleId,
+        arguments: Vec<Type>,
+        base: Option<&Expr>,
+        call: Span,
+    ) -> Option<Arc<ModelType>> {
         let base = match base.map(|base| (base, &base.ty)) {
             None => None,
             Some((_, Type::Model(model))) if matches!(model.kind, ModelKind::Pegs | ModelKind::Puzzle) => {
@@ -128,21 +157,43 @@ impl Body<'_> {
     pub fn look_at_model(&mut self, declaration: &Arc<ast::Model>, module: ModuleId) -> ModelId {
         let count = declaration.parameters.len();
         self.require_distinct(declaration.parameters.iter().map(|parameter| &parameter.name), "as a parameter");
-        self.with_defaults(&declaration.parameters, vec![None; count], declaration.on.as_ref(), Home::new(module, None), &mut Vec::new());
-        let called = declaration.on.as_ref().map(|on| if let ast::ExprKind::Call(callee, _) = &on.kind { &**callee } else { on });
+        self.with_defaults(
+            &declaration.parameters,
+            vec![None; count],
+            declaration.on.as_ref(),
+            Home::new(module, None),
+            &mut Vec::new(),
+        );
+        let called = declaration
+            .on
+            .as_ref()
+            .map(|on| if let ast::ExprKind::Call(callee, _) = &on.kind { &**callee } else { on });
         let base = match called.map(|called| &called.kind) {
-            Some(ast::ExprKind::Name(name)) if declaration.parameters.iter().all(|parameter| parameter.name.text != name.text) => match self.look_up(name) {
-                Meaning::Declared(Declared { declaration: Declaration::Model(base), module, .. }) if matches!(base.kind, ast::ModelKind::Pegs | ast::ModelKind::Puzzle) => {
-                    Some(self.look_at_model(&base, module))
+            Some(ast::ExprKind::Name(name))
+                if declaration.parameters.iter().all(|parameter| parameter.name.text != name.text) =>
+            {
+                match self.look_up(name) {
+                    Meaning::Declared(Declared { declaration: Declaration::Model(base), module, .. })
+                        if matches!(base.kind, ast::ModelKind::Pegs | ast::ModelKind::Puzzle) =>
+                    {
+                        Some(self.look_at_model(&base, module))
+                    }
+                    _ => None,
                 }
-                _ => None,
-            },
+            }
             _ => None,
         };
         self.checked_model(declaration, module, vec![Type::Never; count], base, Span::NOWHERE)
     }
 
-    fn checked_model(&mut self, declaration: &Arc<ast::Model>, module: ModuleId, arguments: Vec<Type>, base: Option<ModelId>, call: Span) -> ModelId {
+    fn checked_model(
+        &mut self,
+        declaration: &Arc<ast::Model>,
+        module: ModuleId,
+        arguments: Vec<Type>,
+        base: Option<ModelId>,
+        call: Span,
+    ) -> ModelId {
         let checker = &mut *self.checker;
         let kind = match declaration.kind {
             ast::ModelKind::Game => ModelKind::Game,
@@ -151,11 +202,16 @@ impl Body<'_> {
             ast::ModelKind::Problem => ModelKind::Problem,
             ast::ModelKind::Puzzle => ModelKind::Puzzle,
             ast::ModelKind::Pegs => ModelKind::Pegs,
-            ast::ModelKind::Potential if base.is_some_and(|base| checker.models[&base].ty.kind == ModelKind::Puzzle) => ModelKind::PuzzlePotential,
+            ast::ModelKind::Potential
+                if base.is_some_and(|base| checker.models[&base].ty.kind == ModelKind::Puzzle) =>
+            {
+                ModelKind::PuzzlePotential
+            }
             ast::ModelKind::Potential => ModelKind::PegPotential,
         };
         let key = ModelKey { definition: declaration.name.span, arguments, base, names_only: checker.run.names_only };
-        let id = checker.model_ids.get(&key).copied().unwrap_or_else(|| checker.enter_model(declaration, module, key, kind));
+        let id =
+            checker.model_ids.get(&key).copied().unwrap_or_else(|| checker.enter_model(declaration, module, key, kind));
         self.facts.uses.push((Node::Model(id), call));
         let instance = checker.models.get_mut(&id).expect("it has been entered");
         if instance.pass == checker.pass || (1..checker.run.first_pass).contains(&instance.pass) {
@@ -191,12 +247,32 @@ impl Body<'_> {
         let ModelInstance { ty, declaration, key, .. } = &instance;
         self.check_shape(&instance);
         let (parameters, state, derived, moves, clauses) = Default::default();
-        let mut model = Model { ty: ty.clone(), span: declaration.name.span, parameters, state, derived, moves, clauses, base: None };
+        let mut model = Model {
+            ty: ty.clone(),
+            span: declaration.name.span,
+            parameters,
+            state,
+            derived,
+            moves,
+            clauses,
+            base: None,
+        };
         if let Some(base) = key.base {
             self.facts.uses.push((Node::Model(base), Span::NOWHERE));
-            model = Model { ty: ty.clone(), span: model.span, base: Some(base), ..(**self.checker.program.model(base)).clone() };
+            model = Model {
+                ty: ty.clone(),
+                span: model.span,
+                base: Some(base),
+                ..(**self.checker.program.model(base)).clone()
+            };
         }
-        model.parameters.extend(declaration.parameters.iter().map(|parameter| parameter.name.text.to_string()).zip(key.arguments.iter().cloned()));
+        model.parameters.extend(
+            declaration
+                .parameters
+                .iter()
+                .map(|parameter| parameter.name.text.to_string())
+                .zip(key.arguments.iter().cloned()),
+        );
         for place in 0..instance.states.len() {
             self.state_variable(id, place, Span::NOWHERE);
         }
@@ -216,13 +292,20 @@ impl Body<'_> {
                 self.error(variable.span, error);
             }
             if variable.domain.is_some_and(|domain| self.checker.reads_state(domain)) {
-                self.error(variable.span, Diagnostic::program(format!("the domain of `{}` cannot depend on the state", variable.name)));
+                self.error(
+                    variable.span,
+                    Diagnostic::program(format!("the domain of `{}` cannot depend on the state", variable.name)),
+                );
             }
             model.state.push(variable);
         }
         model.state.extend(instance.keeps_turn().then(|| self.turn_variable(id)));
         for (function, (_, name)) in lets.into_iter().zip(&instance.lets) {
-            model.derived.push(Derived { name: name.text.to_string(), function, reads_state: self.checker.reads_state(function) });
+            model.derived.push(Derived {
+                name: name.text.to_string(),
+                function,
+                reads_state: self.checker.reads_state(function),
+            });
         }
         model
     }
@@ -254,10 +337,14 @@ impl Body<'_> {
                     };
                     (name.span, message, help)
                 }
-                Item::Move(line) if declaration.on.is_some() => {
-                    (line.name.span, "a potential has no moves of its own".to_owned(), "write the move in the model that it is on".to_owned())
+                Item::Move(line) if declaration.on.is_some() => (
+                    line.name.span,
+                    "a potential has no moves of its own".to_owned(),
+                    "write the move in the model that it is on".to_owned(),
+                ),
+                Item::Move(line) if line.chance && kind != ModelKind::Game => {
+                    (line.name.span, "only a `game` has `chance` moves".to_owned(), "write `move`".to_owned())
                 }
-                Item::Move(line) if line.chance && kind != ModelKind::Game => (line.name.span, "only a `game` has `chance` moves".to_owned(), "write `move`".to_owned()),
                 Item::Let { pattern, .. } => {
                     names.extend(pattern.names());
                     continue;

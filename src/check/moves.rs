@@ -5,7 +5,7 @@ use super::body::{BindingKind, Body, Role, is_never, last_step, preceded};
 use super::builtins::is_cell;
 use super::clauses::Shape;
 use super::instances::{Callee, rewrite_returns};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Span;
 use crate::ir::{BinaryOp, Expr, ExprKind, Failure, Local, MoveLine, Rule};
 use crate::library;
 use crate::syntax::ast;
@@ -30,17 +30,25 @@ impl Body<'_> {
             part.types.push(element);
             ranges.push(range.id);
         }
-        let guard = line.guard.as_ref().map(|guard| part.next(self, |body| body.typed(guard, &Type::Bool, "what stands after `when`")).id);
+        let guard = line
+            .guard
+            .as_ref()
+            .map(|guard| part.next(self, |body| body.typed(guard, &Type::Bool, "what stands after `when`")).id);
 
         let (noun, allowed): (&str, &[(&str, Shape)]) = match kind {
             ModelKind::Game if line.chance => ("a chance move", &[("weight", Shape::Number), ("name", Shape::Text)]),
-            ModelKind::Game => ("a game's move", &[("priority", Shape::Number), ("noisy", Shape::Bool), ("name", Shape::Text)]),
+            ModelKind::Game => {
+                ("a game's move", &[("priority", Shape::Number), ("noisy", Shape::Bool), ("name", Shape::Text)])
+            }
             _ => ("this move", &[("name", Shape::Text)]),
         };
         let mut attributes = Vec::new();
         for (written, value) in &line.attributes {
             let Some(&(name, shape)) = allowed.iter().find(|(name, _)| **name == *written.text) else {
-                self.name_error(written.span, no_field(noun, "attribute", written, allowed.iter().map(|(name, _)| *name)));
+                self.name_error(
+                    written.span,
+                    no_field(noun, "attribute", written, allowed.iter().map(|(name, _)| *name)),
+                );
                 continue;
             };
             let function = part.next(self, |body| body.shaped(owner, value, shape, &format!("`{name}:`"))).id;
@@ -56,7 +64,15 @@ impl Body<'_> {
             ModelKind::Pegs => body.peg_move(&line.body),
             _ => body.state_move(owner, line),
         });
-        MoveLine { name: line.name.text.to_string(), span: line.span, is_chance: line.chance, ranges, guard, attributes, apply: apply.id }
+        MoveLine {
+            name: line.name.text.to_string(),
+            span: line.span,
+            is_chance: line.chance,
+            ranges,
+            guard,
+            attributes,
+            apply: apply.id,
+        }
     }
 
     /// The whole of a move that changes the state: its body, then the checks, then the turn.
@@ -70,15 +86,26 @@ impl Body<'_> {
         for (place, span) in assigned {
             let variable = self.state_variable(owner, place, Span::NOWHERE);
             let Some(domain) = variable.domain else { continue };
-            let domain = Expr::new(ExprKind::Call(domain, Vec::new()), self.checker.program.function(domain).result.clone(), Span::NOWHERE);
+            let domain = Expr::new(
+                ExprKind::Call(domain, Vec::new()),
+                self.checker.program.function(domain).result.clone(),
+                Span::NOWHERE,
+            );
             let value = Expr::new(ExprKind::State(place), variable.ty, span);
-            let outside = Expr::new(ExprKind::Fail(Failure::OutsideDomain(variable.name), vec![value.clone(), domain.clone()]), Type::Never, span);
+            let outside = Expr::new(
+                ExprKind::Fail(Failure::OutsideDomain(variable.name), vec![value.clone(), domain.clone()]),
+                Type::Never,
+                span,
+            );
             ending.push(Expr::choose(Expr::binary(BinaryOp::In, value, domain), Expr::unit(), outside));
         }
         let mut passing = Vec::new();
         if !line.chance && self.checker.models[&owner].keeps_turn() {
             let pass = self.pass_turn(owner);
-            passing.push(self.again.map_or(pass.clone(), |flag| Expr::choose(self.read(flag, Span::NOWHERE), Expr::unit(), pass)));
+            passing.push(
+                self.again
+                    .map_or(pass.clone(), |flag| Expr::choose(self.read(flag, Span::NOWHERE), Expr::unit(), pass)),
+            );
         }
         let made = preceded(passing, Expr::bool(true));
         let legal = self.clause(owner, "legal").map(|legal| legal.call(Vec::new(), Span::NOWHERE));
@@ -95,13 +122,19 @@ impl Body<'_> {
         if is_never(&value) || value.ty.tuple_items().is_some_and(is_rewrite) {
             return value;
         }
-        self.mismatch(last_step(&value), "a `rewrite(from, to)`", "the move of a peg board", Some("write it like `=> rewrite([(0, 0), d], [2 * d])`"))
+        self.mismatch(
+            last_step(&value),
+            "a `rewrite(from, to)`",
+            "the move of a peg board",
+            Some("write it like `=> rewrite([(0, 0), d], [2 * d])`"),
+        )
     }
 
     /// What a rule set's move gives. Only a number that is written out may stand for a Position.
     pub fn next_position(&mut self, value: Expr) -> Expr {
         let value = if value.ty.widens_to(&Type::Position) { value.widened(&Type::Position) } else { value };
-        let culprit = if value.ty.widens_to(&Type::Position) { computed_number(&value) } else { Some(last_step(&value)) };
+        let culprit =
+            if value.ty.widens_to(&Type::Position) { computed_number(&value) } else { Some(last_step(&value)) };
         let Some(culprit) = culprit else { return value };
         let name = self.home.model.map_or("rules", |model| &self.checker.models[&model].ty.name);
         let help = format!("name the rules that go on from here, as in `{name}(...)`");
@@ -129,7 +162,10 @@ impl Parts<'_> {
                     ast::Pattern::Ignore(_) => {}
                     pattern => {
                         let unpack = body.bind_pattern(pattern, ty, BindingKind::Counter);
-                        steps.push(Expr::made(ExprKind::Bind(unpack, Box::new(body.read(local, pattern.span()))), Type::Unit));
+                        steps.push(Expr::made(
+                            ExprKind::Bind(unpack, Box::new(body.read(local, pattern.span()))),
+                            Type::Unit,
+                        ));
                     }
                 }
             }
@@ -149,8 +185,12 @@ fn computed_number(position: &Expr) -> Option<&Expr> {
     }
     match &last_step(position).kind {
         ExprKind::Widen(number) => Some(last_step(number)).filter(|number| !is_written(number)),
-        ExprKind::If(arms, otherwise) => arms.iter().map(|(_, arm)| arm).chain([&**otherwise]).find_map(computed_number),
-        ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, left, right) => computed_number(left).or_else(|| computed_number(right)),
+        ExprKind::If(arms, otherwise) => {
+            arms.iter().map(|(_, arm)| arm).chain([&**otherwise]).find_map(computed_number)
+        }
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, left, right) => {
+            computed_number(left).or_else(|| computed_number(right))
+        }
         ExprKind::Fold(fold) => computed_number(&fold.element),
         _ => None,
     }

@@ -42,7 +42,9 @@ pub(super) fn predefined(catalogue: &Catalogue) -> FxHashMap<&'static str, Prede
     for builtin in BUILTIN_ENUMS {
         let ty = builtin.interned();
         names.insert(builtin.name, Predefined::Enum(ty));
-        names.extend(builtin.variants.iter().copied().zip(ty.values().map(|value| Predefined::Value(value, Type::Enum(ty)))));
+        names.extend(
+            builtin.variants.iter().copied().zip(ty.values().map(|value| Predefined::Value(value, Type::Enum(ty)))),
+        );
     }
     for kind in &catalogue.searches {
         names.insert(kind.name, Predefined::Value(Value::Search(Arc::new(Search::new(kind))), Type::Search));
@@ -68,7 +70,9 @@ impl Body<'_> {
         if let Some(binding) = self.scope.get(&name.text) {
             return Meaning::Local(binding);
         }
-        if let Some((owner, member)) = self.home.model.and_then(|model| self.checker.member(model, &name.text, self.home.defining)) {
+        if let Some((owner, member)) =
+            self.home.model.and_then(|model| self.checker.member(model, &name.text, self.home.defining))
+        {
             return Meaning::Member(owner, member);
         }
         if self.home.module == ModuleId::MAIN {
@@ -76,7 +80,9 @@ impl Body<'_> {
         }
         let module = &self.checker.modules[self.home.module.0];
         let own = module.own.get(&name.text);
-        let is_ahead = |own: &Declared| own.runs_in_order && self.home.statement.is_some_and(|here| here.start <= own.statement.start);
+        let is_ahead = |own: &Declared| {
+            own.runs_in_order && self.home.statement.is_some_and(|here| here.start <= own.statement.start)
+        };
         let visible = if own.is_some_and(is_ahead) { module.replaced.get(&name.text) } else { own };
         if let Some(declared) = visible.or_else(|| module.imported.get(&name.text)).cloned() {
             return self.declared(name, declared);
@@ -84,7 +90,8 @@ impl Body<'_> {
         if let Some(predefined) = self.checker.predefined.get(&*name.text) {
             return Meaning::Predefined(predefined.clone());
         }
-        let may_be_elsewhere = module.has_gaps || self.home.model.is_some_and(|model| self.checker.models[&model].has_unknown_base);
+        let may_be_elsewhere =
+            module.has_gaps || self.home.model.is_some_and(|model| self.checker.models[&model].has_unknown_base);
         let errors = &self.checker.run.name_errors;
         if !may_be_elsewhere && errors.len() <= MAX_ERRORS && !errors.contains_key(&name.span) {
             let error = match own {
@@ -101,11 +108,14 @@ impl Body<'_> {
 
     fn declared(&mut self, name: &ast::Name, declared: Declared) -> Meaning {
         let error = match declared.declaration {
-            Declaration::Variable => match self.variables.get(&declared.span).filter(|_| self.home.statement.is_some()) {
+            Declaration::Variable => match self.variables.get(&declared.span).filter(|_| self.home.statement.is_some())
+            {
                 Some(&local) => return Meaning::Local(Binding { local, kind: BindingKind::Var, span: declared.span }),
-                None => Diagnostic::program(format!("functions and models cannot see the top-level `var` `{}`", name.text))
-                    .label(declared.span, "it is declared here")
-                    .help("pass it as an argument, or declare it with `let` if it never changes"),
+                None => {
+                    Diagnostic::program(format!("functions and models cannot see the top-level `var` `{}`", name.text))
+                        .label(declared.span, "it is declared here")
+                        .help("pass it as an argument, or declare it with `let` if it never changes")
+                }
             },
             Declaration::Ambiguous(other) => Diagnostic::program(format!("two imported files declare `{}`", name.text))
                 .label(declared.span, "one declares it here")
@@ -128,12 +138,14 @@ impl Body<'_> {
         let declared = module.own.keys().chain(module.imported.keys()).chain(&members).map(|name| &**name);
         let users: Vec<&str> = self.scope.names().chain(declared).collect();
         let error = error.suggest(name, self.checker.predefined.keys().copied().chain(users));
-        let has_it = |model: &ast::Model| model.items.iter().any(|item| matches!(item, ast::Item::State { name: own, .. } if *own.text == *name));
-        let owners = module.own.iter().filter(|(_, own)| matches!(&own.declaration, Declaration::Model(model) if has_it(model)));
+        let has_it = |model: &ast::Model| {
+            model.items.iter().any(|item| matches!(item, ast::Item::State { name: own, .. } if *own.text == *name))
+        };
+        let owners =
+            module.own.iter().filter(|(_, own)| matches!(&own.declaration, Declaration::Model(model) if has_it(model)));
         match owners.map(|(owner, _)| owner).min() {
-            Some(owner) if self.home.model.is_none() => {
-                error.help(format!("`{name}` belongs to `{owner}`: read it as `{owner}.{name}`, or pass it as an argument"))
-            }
+            Some(owner) if self.home.model.is_none() => error
+                .help(format!("`{name}` belongs to `{owner}`: read it as `{owner}.{name}`, or pass it as an argument")),
             _ => error,
         }
     }
@@ -146,7 +158,8 @@ impl Body<'_> {
 
     pub fn meaning_as_value(&mut self, name: &ast::Name, meaning: Meaning) -> Expr {
         let span = name.span;
-        let all_values = |ty: &'static EnumType| Expr::constant(Value::list(ty.values()), Type::list(Type::Enum(ty))).at(span);
+        let all_values =
+            |ty: &'static EnumType| Expr::constant(Value::list(ty.values()), Type::list(Type::Enum(ty))).at(span);
         match meaning {
             Meaning::Local(binding) => self.read(binding.local, span),
             _ if self.checker.run.names_only => faulty(span),
@@ -171,14 +184,18 @@ impl Body<'_> {
 
     pub fn function_as_value(&mut self, name: &ast::Name) -> Expr {
         let error = Diagnostic::program(format!("`{}` is a function, and functions are not values", name.text));
-        self.error(name.span, error.help(format!("call it, as in `{}(...)`; to choose between functions, pass an enum value", name.text)))
+        self.error(
+            name.span,
+            error.help(format!("call it, as in `{}(...)`; to choose between functions, pass an enum value", name.text)),
+        )
     }
 
     /// The enum that this expression names, if it is only a name.
     pub fn named_enum(&mut self, expr: &ast::Expr) -> Option<&'static EnumType> {
         let ast::ExprKind::Name(name) = &expr.kind else { return None };
         match self.resolve(name) {
-            Meaning::Declared(Declared { declaration: Declaration::Enum(ty), .. }) | Meaning::Predefined(Predefined::Enum(ty)) => Some(ty),
+            Meaning::Declared(Declared { declaration: Declaration::Enum(ty), .. })
+            | Meaning::Predefined(Predefined::Enum(ty)) => Some(ty),
             _ => None,
         }
     }

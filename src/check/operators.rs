@@ -32,7 +32,8 @@ impl Body<'_> {
             _ if operand.ty.tuple_items().is_some() => {
                 let mut steps = Vec::new();
                 let ty = operand.ty.clone();
-                let items = self.items(operand, &mut steps).into_iter().map(|item| self.unary(operator, item, span)).collect();
+                let items =
+                    self.items(operand, &mut steps).into_iter().map(|item| self.unary(operator, item, span)).collect();
                 return preceded(steps, tuple_like(&ty, items, span));
             }
             _ if !operand.ty.is_number() && operand.ty != Type::Position => {
@@ -72,7 +73,8 @@ impl Body<'_> {
         };
         let Some((op, left_type, right_type)) = operation(operator, &left.ty, &right.ty) else {
             let (ours, theirs) = (left.ty.described(), right.ty.described());
-            let mut error = Diagnostic::program(format!("`{}` does not work on {ours} and {theirs}", operator.symbol()));
+            let mut error =
+                Diagnostic::program(format!("`{}` does not work on {ours} and {theirs}", operator.symbol()));
             error.help = hints::operator(operator, &left.ty, &right.ty).map(str::to_owned);
             return self.error(span, error);
         };
@@ -81,12 +83,21 @@ impl Body<'_> {
         let (left, right) = (left.widened(&left_type), right.widened(&right_type));
         // `1/2` is how a fraction is written, so it counts as a literal.
         let operands = left.as_constant().zip(right.as_constant()).filter(|_| is_fraction);
-        let folded = operands.and_then(|(left, right)| library::binary(op, left.clone(), right, &self.checker.run.limits).ok());
-        Expr::new(folded.map_or_else(|| ExprKind::Binary(op, Box::new(left), Box::new(right)), ExprKind::Constant), ty, span)
+        let folded =
+            operands.and_then(|(left, right)| library::binary(op, left.clone(), right, &self.checker.run.limits).ok());
+        Expr::new(
+            folded.map_or_else(|| ExprKind::Binary(op, Box::new(left), Box::new(right)), ExprKind::Constant),
+            ty,
+            span,
+        )
     }
 
     fn by_item(&mut self, operator: BinaryOperator, left: Expr, right: Expr, span: Span) -> Expr {
-        let shape = if matches!(right.ty, Type::Record(..)) || left.ty.is_number() { right.ty.clone() } else { left.ty.clone() };
+        let shape = if matches!(right.ty, Type::Record(..)) || left.ty.is_number() {
+            right.ty.clone()
+        } else {
+            left.ty.clone()
+        };
         let count = shape.tuple_items().map_or(0, <[Type]>::len);
         let mut steps = Vec::new();
         let [left, right] = [left, right].map(|operand| match operand.ty.is_number() {
@@ -138,7 +149,11 @@ impl Body<'_> {
             Comparison::GreaterOrEqual => BinaryOp::GreaterEqual,
         };
         let Some(common) = left.ty.join(&right.ty) else {
-            let mut error = Diagnostic::program(format!("{} cannot be compared with {}", left.ty.described(), right.ty.described()));
+            let mut error = Diagnostic::program(format!(
+                "{} cannot be compared with {}",
+                left.ty.described(),
+                right.ty.described()
+            ));
             error.help = hints::no_common_type(&left.ty, &right.ty).map(str::to_owned);
             return self.error(span, error);
         };
@@ -151,13 +166,21 @@ impl Body<'_> {
             Err(other) => return self.mismatch(&other, "a list or another collection", "what stands after `in`", None),
         };
         let (member, wider) = match &collection.ty {
-            Type::List(element) => ((**element).clone(), element.join(&item.ty).map(|joined| (Type::list(joined.clone()), joined))),
-            Type::Set(element) => ((**element).clone(), element.join(&item.ty).map(|joined| (Type::set(joined.clone()), joined))),
-            Type::Map(key, value) => ((**key).clone(), key.join(&item.ty).map(|joined| (Type::map(joined.clone(), (**value).clone()), joined))),
+            Type::List(element) => {
+                ((**element).clone(), element.join(&item.ty).map(|joined| (Type::list(joined.clone()), joined)))
+            }
+            Type::Set(element) => {
+                ((**element).clone(), element.join(&item.ty).map(|joined| (Type::set(joined.clone()), joined)))
+            }
+            Type::Map(key, value) => (
+                (**key).clone(),
+                key.join(&item.ty).map(|joined| (Type::map(joined.clone(), (**value).clone()), joined)),
+            ),
             _ => (Type::String, (item.ty == Type::String).then_some((Type::String, Type::String))),
         };
         let Some((whole, common)) = wider else {
-            let mut error = Diagnostic::program(format!("{} cannot be in {}", item.ty.described(), collection.ty.described()));
+            let mut error =
+                Diagnostic::program(format!("{} cannot be in {}", item.ty.described(), collection.ty.described()));
             error.help = hints::no_common_type(&member, &item.ty).map(str::to_owned);
             return self.error(span, error);
         };
@@ -170,7 +193,8 @@ impl Body<'_> {
     }
 
     fn test(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Expr {
-        let needs_order = !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual | BinaryOp::In) && left.ty != Type::Position;
+        let needs_order =
+            !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual | BinaryOp::In) && left.ty != Type::Position;
         let require = if needs_order { library::require_ordered } else { library::require_comparable };
         if let Err(error) = require(&left.ty, "compared in this way") {
             return self.error(span, error);

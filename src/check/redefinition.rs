@@ -25,14 +25,17 @@ impl Checker {
         let global = Arc::new(Global { name: name.to_owned(), span, value: OnceLock::from(value) });
         let (declaration, module) = (Declaration::Global(global, "let"), ModuleId::MAIN);
         self.globals.insert(span, GlobalType { ty, ..GlobalType::default() });
-        self.modules[module.0].own.insert(name.into(), Declared { declaration, module, span, statement: span, runs_in_order: false });
+        self.modules[module.0]
+            .own
+            .insert(name.into(), Declared { declaration, module, span, statement: span, runs_in_order: false });
         self.retire(&FxHashSet::from_iter([name.into()]));
     }
 
     /// Sees to it that whatever depends on these names is checked anew when next called, and gives the declarations
     /// among them that still stand.
     pub(super) fn retire(&mut self, changed: &FxHashSet<Arc<str>>) -> Vec<Dependent> {
-        let mut waiting: Vec<Node> = self.facts.iter().filter(|(_, facts)| !facts.names.is_disjoint(changed)).map(|(node, _)| *node).collect();
+        let mut waiting: Vec<Node> =
+            self.facts.iter().filter(|(_, facts)| !facts.names.is_disjoint(changed)).map(|(node, _)| *node).collect();
         if waiting.is_empty() {
             return Vec::new();
         }
@@ -40,7 +43,8 @@ impl Checker {
         for (user, facts) in &self.facts {
             facts.uses.iter().for_each(|(used, _)| users.entry(*used).or_default().push(*user));
         }
-        let standing: FxHashMap<Span, Declaration> = self.declared().map(|(_, own, _)| (own.span, own.declaration.clone())).collect();
+        let standing: FxHashMap<Span, Declaration> =
+            self.declared().map(|(_, own, _)| (own.span, own.declaration.clone())).collect();
         let mut dependents = Vec::new();
         while let Some(node) = waiting.pop() {
             waiting.extend(users.remove(&node).unwrap_or_default());
@@ -57,7 +61,8 @@ impl Checker {
                 }
                 _ => continue,
             };
-            dependents.extend(standing.get(&definition).map(|declaration| (definition, (declaration.clone(), arguments))));
+            dependents
+                .extend(standing.get(&definition).map(|declaration| (definition, (declaration.clone(), arguments))));
         }
         dependents.sort_by_key(|(definition, _)| *definition);
         dependents.into_iter().map(|(_, dependent)| dependent).collect()
@@ -75,7 +80,9 @@ impl Body<'_> {
                 arguments.push(Some(self.read(local, Span::NOWHERE)));
             }
             match declaration {
-                Declaration::Function(function) => _ = self.apply_function(function, self.home, arguments, Span::NOWHERE),
+                Declaration::Function(function) => {
+                    _ = self.apply_function(function, self.home, arguments, Span::NOWHERE)
+                }
                 Declaration::Model(model) => _ = self.apply_model(model, ModuleId::MAIN, arguments, &[], Span::NOWHERE),
                 _ => {}
             }

@@ -19,7 +19,14 @@ impl Body<'_> {
             let variables = if module == ModuleId::MAIN { variables } else { &[] };
             let arguments = variables.iter().map(|span| self.checker.globals[span].ty.clone()).collect();
             self.home = Home::new(module, None);
-            let request = Request { name: "the top level", definition: Span::NOWHERE, part, arguments, home: self.home, role: Role::Plain };
+            let request = Request {
+                name: "the top level",
+                definition: Span::NOWHERE,
+                part,
+                arguments,
+                home: self.home,
+                role: Role::Plain,
+            };
             let replacements = if unit.takes_replacements { &input.replacements[..] } else { &[] };
             scripts.push(self.instance(request, Span::NOWHERE, |body| body.script(unit, variables, replacements)).id);
             for statement in &unit.file.statements {
@@ -41,9 +48,7 @@ impl Body<'_> {
             steps.push(self.define_variable(span, value));
         }
         // A tree of plain numbers may be used above its declaration.
-        let is_early = |statement: &&ast::Statement| {
-            matches!(&statement.kind, StatementKind::Tree { name, .. } if self.own(name).is_some_and(|tree| !tree.runs_in_order))
-        };
+        let is_early = |statement: &&ast::Statement| matches!(&statement.kind, StatementKind::Tree { name, .. } if self.own(name).is_some_and(|tree| !tree.runs_in_order));
         let (early, others): (Vec<_>, Vec<_>) = unit.file.statements.iter().partition(is_early);
         for statement in early.into_iter().chain(others) {
             self.home.statement = Some(statement.span);
@@ -62,12 +67,24 @@ impl Body<'_> {
         preceded(steps, Expr::made(ExprKind::Tuple(kept), ty))
     }
 
-    fn top_level(&mut self, statement: &ast::Statement, is_import: bool, replacements: &[(String, ast::Expr)]) -> Option<Expr> {
+    fn top_level(
+        &mut self,
+        statement: &ast::Statement,
+        is_import: bool,
+        replacements: &[(String, ast::Expr)],
+    ) -> Option<Expr> {
         Some(match &statement.kind {
-            StatementKind::Function(_) | StatementKind::Enum(_) | StatementKind::Model(_) | StatementKind::Import { .. } => return None,
-            StatementKind::Let { changeable, pattern, value } => self.top_level_let(pattern, value, if *changeable { &[] } else { replacements }),
+            StatementKind::Function(_)
+            | StatementKind::Enum(_)
+            | StatementKind::Model(_)
+            | StatementKind::Import { .. } => return None,
+            StatementKind::Let { changeable, pattern, value } => {
+                self.top_level_let(pattern, value, if *changeable { &[] } else { replacements })
+            }
             StatementKind::Tree { name, root } => {
-                let Some(Declaration::Global(global, _)) = self.own(name).map(|tree| tree.declaration) else { return None };
+                let Some(Declaration::Global(global, _)) = self.own(name).map(|tree| tree.declaration) else {
+                    return None;
+                };
                 if global.value.get().is_some() {
                     return None;
                 }
@@ -82,20 +99,36 @@ impl Body<'_> {
                 let value = self.value(value);
                 let search = self.expect(value, &Type::Search, "what a `search` declaration names");
                 let (ty, span) = (search.ty.clone(), search.span);
-                self.define(name, Expr::new(ExprKind::Intrinsic(Intrinsic::NameSearch, vec![search, Expr::text(&name.text)]), ty, span))
+                self.define(
+                    name,
+                    Expr::new(
+                        ExprKind::Intrinsic(Intrinsic::NameSearch, vec![search, Expr::text(&name.text)]),
+                        ty,
+                        span,
+                    ),
+                )
             }
             StatementKind::Assert { .. } if is_import => return None,
             StatementKind::Expr(expr) if is_import && !matches!(expr.kind, ast::ExprKind::If { .. }) => return None,
             StatementKind::Expr(expr) => match self.expr(expr) {
                 shown if matches!(shown.ty, Type::Unit | Type::Never) => shown,
-                shown => Expr::new(ExprKind::Show(Box::new(shown)), Type::Unit, expr.span),
+                shown => {
+                    self.checker.run.last_result = Some((shown.ty.clone(), self.known_value(&shown)));
+                    Expr::new(ExprKind::Show(Box::new(shown)), Type::Unit, expr.span)
+                }
             },
             _ => self.statement(statement, true),
         })
     }
 
-    fn top_level_let(&mut self, pattern: &ast::Pattern, value: &ast::Expr, replacements: &[(String, ast::Expr)]) -> Expr {
-        let replacement = |name: &ast::Name| replacements.iter().rfind(|(other, _)| **other == *name.text).map(|(_, value)| value);
+    fn top_level_let(
+        &mut self,
+        pattern: &ast::Pattern,
+        value: &ast::Expr,
+        replacements: &[(String, ast::Expr)],
+    ) -> Expr {
+        let replacement =
+            |name: &ast::Name| replacements.iter().rfind(|(other, _)| **other == *name.text).map(|(_, value)| value);
         if let ast::Pattern::Name(name) = pattern {
             let value = self.value(replacement(name).unwrap_or(value));
             return self.define(name, value);
@@ -104,7 +137,12 @@ impl Body<'_> {
         let (unpack, parts) = self.scoped(|body| {
             let unpack = body.bind_pattern(pattern, &value.ty, BindingKind::Counter);
             let names = pattern.names().into_iter();
-            (unpack, names.filter_map(|name| Some((name, body.read(body.scope.get(&name.text)?.local, name.span)))).collect::<Vec<_>>())
+            (
+                unpack,
+                names
+                    .filter_map(|name| Some((name, body.read(body.scope.get(&name.text)?.local, name.span))))
+                    .collect::<Vec<_>>(),
+            )
         });
         let mut steps = vec![Expr::made(ExprKind::Bind(unpack, Box::new(value)), Type::Unit)];
         for (name, part) in parts {
@@ -157,7 +195,9 @@ fn needed_by_globals(steps: Vec<Expr>) -> Vec<Expr> {
             step.contains(&mut |part| {
                 match &part.kind {
                     ExprKind::Local(local) => _ = needed.insert(*local),
-                    ExprKind::Assign(place, ..) => needed.extend(if let Root::Local(local) = place.root { Some(local) } else { None }),
+                    ExprKind::Assign(place, ..) => {
+                        needed.extend(if let Root::Local(local) = place.root { Some(local) } else { None })
+                    }
                     _ => {}
                 }
                 false

@@ -13,7 +13,9 @@ impl Body<'_> {
         let count = block.statements.len();
         let mut steps: Vec<Expr> = self.scoped(|body| {
             let statements = block.statements.iter().zip(1..);
-            statements.map(|(statement, number)| with_stack(|| body.statement(statement, is_dropped || number < count))).collect()
+            statements
+                .map(|(statement, number)| with_stack(|| body.statement(statement, is_dropped || number < count)))
+                .collect()
         });
         if count == 1 { steps.remove(0) } else { Expr::block(steps).at(block.span) }
     }
@@ -86,7 +88,10 @@ impl Body<'_> {
 
     fn jump(&mut self, jump: ExprKind, keyword: &str, span: Span) -> Expr {
         let Some(breaks) = self.loops.last_mut() else {
-            return self.name_error(span, Diagnostic::program(format!("`{keyword}` can stand only in the body of a `for` or a `while`")));
+            return self.name_error(
+                span,
+                Diagnostic::program(format!("`{keyword}` can stand only in the body of a `for` or a `while`")),
+            );
         };
         *breaks |= matches!(jump, ExprKind::Break);
         Expr::made(jump, Type::Never)
@@ -95,11 +100,19 @@ impl Body<'_> {
     fn return_statement(&mut self, value: Option<&ast::Expr>, span: Span) -> Expr {
         let value = value.map_or(Expr::unit().at(span), |value| self.expr(value));
         let value = match self.role {
-            Role::Plain => return self.name_error(span, Diagnostic::program("`return` can stand only in the body of a function or a move")),
-            Role::Move | Role::ChanceMove if matches!(value.ty, Type::Unit | Type::Never) => return Expr::returning(value),
+            Role::Plain => {
+                return self.name_error(
+                    span,
+                    Diagnostic::program("`return` can stand only in the body of a function or a move"),
+                );
+            }
+            Role::Move | Role::ChanceMove if matches!(value.ty, Type::Unit | Type::Never) => {
+                return Expr::returning(value);
+            }
             Role::Move | Role::ChanceMove => {
                 let error = Diagnostic::program("this move gives no value, since it works by changing the state");
-                return self.error(value.span, error.help("assign to the state, and write `return` alone to leave early"));
+                return self
+                    .error(value.span, error.help("assign to the state, and write `return` alone to leave early"));
             }
             Role::PositionMove => self.next_position(value),
             Role::Function => value,
@@ -108,7 +121,11 @@ impl Body<'_> {
         match earlier.join(&value.ty) {
             Some(joined) => self.returned = Some((joined, if earlier == Type::Never { span } else { first })),
             None => {
-                let message = format!("this returns {}, but an earlier `return` gives {}", value.ty.described(), earlier.described());
+                let message = format!(
+                    "this returns {}, but an earlier `return` gives {}",
+                    value.ty.described(),
+                    earlier.described()
+                );
                 return self.error(value.span, Diagnostic::program(message).label(first, "the earlier one"));
             }
         }
@@ -131,10 +148,18 @@ impl Body<'_> {
             (_, ExprKind::Unary(UnaryOp::Negate, _)) | (ast::ExprKind::Unary(..), _) => {
                 "to continue the line above, end that line with the operator, or put the whole in parentheses"
             }
-            (ast::ExprKind::Call(..), ExprKind::Intrinsic(..)) => "a function gives a new value and changes nothing, so assign it, as in `xs = sorted(xs)`",
-            _ if matches!(self.role, Role::Move | Role::ChanceMove) => "a move changes the state by assigning to it, as in `x = x + 1`",
-            _ if self.home.statement.is_some() => "only an expression at the top level prints by itself; write `print(...)`, or `let _ = ...` to drop it",
-            _ => "if the next line continues it, end this one with the operator; otherwise `return` it, assign it, or write `let _ = ...`",
+            (ast::ExprKind::Call(..), ExprKind::Intrinsic(..)) => {
+                "a function gives a new value and changes nothing, so assign it, as in `xs = sorted(xs)`"
+            }
+            _ if matches!(self.role, Role::Move | Role::ChanceMove) => {
+                "a move changes the state by assigning to it, as in `x = x + 1`"
+            }
+            _ if self.home.statement.is_some() => {
+                "only an expression at the top level prints by itself; write `print(...)`, or `let _ = ...` to drop it"
+            }
+            _ => {
+                "if the next line continues it, end this one with the operator; otherwise `return` it, assign it, or write `let _ = ...`"
+            }
         };
         self.error(expr.span, Diagnostic::program("this value is computed and then dropped").help(help));
         preceded(vec![step], Expr::unit())

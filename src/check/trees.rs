@@ -46,16 +46,29 @@ impl Body<'_> {
         }
         let is_float = numbers.iter().any(|number| number.ty.contains(&mut |part| *part == Type::Float));
         let number = if is_float { Type::Float } else { Type::Exact };
-        let wide = |ty: &Type| ty.tuple_items().map_or(number.clone(), |items| Type::tuple(vec![number.clone(); items.len()]));
+        let wide =
+            |ty: &Type| ty.tuple_items().map_or(number.clone(), |items| Type::tuple(vec![number.clone(); items.len()]));
         let ty = Type::Tree(Arc::new(number.clone()));
         let limits = self.checker.run.limits.clone();
         let built = |value: &Expr| library::widen(constant(value)?, &value.ty, &wide(&value.ty), &limits).ok();
-        match numbers.iter().map(built).collect::<Option<Vec<Value>>>().map(|values| Tree::new(&nodes, values, is_float)) {
+        match numbers
+            .iter()
+            .map(built)
+            .collect::<Option<Vec<Value>>>()
+            .map(|values| Tree::new(&nodes, values, is_float))
+        {
             Some(Ok(tree)) => Expr::constant(Value::Tree(Arc::new(tree)), ty).at(span),
             Some(Err(error)) => self.error(span, error),
             None => {
                 let widened = |value: Expr| (wide(&value.ty), value);
-                Expr::new(ExprKind::NewTree(nodes.into(), numbers.into_iter().map(widened).map(|(ty, value)| value.widened(&ty)).collect()), ty, span)
+                Expr::new(
+                    ExprKind::NewTree(
+                        nodes.into(),
+                        numbers.into_iter().map(widened).map(|(ty, value)| value.widened(&ty)).collect(),
+                    ),
+                    ty,
+                    span,
+                )
             }
         }
     }
@@ -79,16 +92,29 @@ impl Body<'_> {
                 Some((other, span)) => {
                     parts.is_faulty = true;
                     let error = Diagnostic::program(format!("a node is `MAX`, `MIN` or `chance`, and not `{other}`"));
-                    self.error(span, error.help(format!("a label ends with a colon: `{other}: [...]`")).suggest(other, ["MAX", "MIN", "chance"]));
+                    self.error(
+                        span,
+                        error
+                            .help(format!("a label ends with a colon: `{other}: [...]`"))
+                            .suggest(other, ["MAX", "MIN", "chance"]),
+                    );
                     WrittenKind::Unmarked
                 }
             },
         };
         let place = parts.nodes.len() as u32;
         let label = node.label.as_ref().map(|label| label.text.to_string());
-        parts.nodes.push(WrittenNode { label, kind, parent, has_probability: node.probability.is_some(), span: node.span });
+        parts.nodes.push(WrittenNode {
+            label,
+            kind,
+            parent,
+            has_probability: node.probability.is_some(),
+            span: node.span,
+        });
         if let TreeBody::Branch(branch) = &node.body {
-            crate::limits::with_stack(|| branch.children.iter().for_each(|child| self.gather(child, Some(place), parts)));
+            crate::limits::with_stack(|| {
+                branch.children.iter().for_each(|child| self.gather(child, Some(place), parts))
+            });
         }
     }
 
@@ -100,8 +126,11 @@ impl Body<'_> {
         if !is_never(&payoff) {
             let (first, expected) = *parts.first_leaf.get_or_insert((payoff.span, count));
             if count != expected && !std::mem::replace(&mut parts.is_faulty, true) {
-                let shape = |count: Option<usize>| count.map_or("one number".to_owned(), |count| format!("a tuple of {count} payoffs"));
-                let error = Diagnostic::program(format!("this leaf is {}, but the first is {}", shape(count), shape(expected)));
+                let shape = |count: Option<usize>| {
+                    count.map_or("one number".to_owned(), |count| format!("a tuple of {count} payoffs"))
+                };
+                let error =
+                    Diagnostic::program(format!("this leaf is {}, but the first is {}", shape(count), shape(expected)));
                 self.error(payoff.span, error.label(first, "the first leaf"));
             }
         }

@@ -22,7 +22,9 @@ impl Body<'_> {
             "players" => Some(self.rule(owner, name, span, DEFAULT_PLAYERS, Vec::new(), |_| {
                 Expr::constant(Value::list(PLAYER.interned().values()), Type::list(PLAYER.ty()))
             })),
-            "turn" => Some(self.rule(owner, name, span, DEFAULT_TURN, Vec::new(), |body| body.turn(owner, Span::NOWHERE))),
+            "turn" => {
+                Some(self.rule(owner, name, span, DEFAULT_TURN, Vec::new(), |body| body.turn(owner, Span::NOWHERE)))
+            }
             _ => None,
         }
     }
@@ -35,7 +37,9 @@ impl Body<'_> {
         }
         let mut seen = FxHashSet::default();
         match value.as_constant().and_then(|players| players.items().find(|player| !seen.insert(player.as_variant()))) {
-            Some(twice) => self.error(value.span, Diagnostic::program(format!("`{twice}` is listed twice as a player"))),
+            Some(twice) => {
+                self.error(value.span, Diagnostic::program(format!("`{twice}` is listed twice as a player")))
+            }
             None => value,
         }
     }
@@ -69,7 +73,11 @@ impl Body<'_> {
         }
         let mut steps = Vec::new();
         let player = self.hold(value, &mut steps);
-        let stranger = Expr::new(ExprKind::Fail(Failure::Message("this is not one of the game's `players:`"), Vec::new()), Type::Never, span);
+        let stranger = Expr::new(
+            ExprKind::Fail(Failure::Message("this is not one of the game's `players:`"), Vec::new()),
+            Type::Never,
+            span,
+        );
         preceded(steps, Expr::choose(Expr::binary(BinaryOp::In, player.clone(), players), player, stranger))
     }
 
@@ -81,7 +89,11 @@ impl Body<'_> {
             return Expr::new(ExprKind::State(place), self.state_type(owner, place, span), span);
         }
         if let Some(rule) = self.checker.settled(owner).and_then(|model| model.clause("turn")) {
-            return Expr::new(ExprKind::Call(rule.function, Vec::new()), self.checker.program.function(rule.function).result.clone(), span);
+            return Expr::new(
+                ExprKind::Call(rule.function, Vec::new()),
+                self.checker.program.function(rule.function).result.clone(),
+                span,
+            );
         }
         match self.clause(owner, "turn") {
             Some(callee) if !callee.is_open => callee.call(Vec::new(), span),
@@ -105,7 +117,13 @@ impl Body<'_> {
                 })
             })
         });
-        StateVariable { name: "turn".to_owned(), ty: self.player_type(owner), span, domain: None, start: start.map(|start| start.id) }
+        StateVariable {
+            name: "turn".to_owned(),
+            ty: self.player_type(owner),
+            span,
+            domain: None,
+            start: start.map(|start| start.id),
+        }
     }
 
     /// The statement that gives the turn to the next listed player.
@@ -116,12 +134,18 @@ impl Body<'_> {
         let next = match players.as_constant().map(|players| players.items().collect::<Vec<_>>()) {
             Some(listed) if !listed.is_empty() => {
                 let player = |place: usize| Expr::constant(listed[place].clone(), ty.clone());
-                let arms = (1..listed.len()).map(|next| (Expr::binary(BinaryOp::Equal, turn.clone(), player(next - 1)), player(next)));
+                let arms = (1..listed.len())
+                    .map(|next| (Expr::binary(BinaryOp::Equal, turn.clone(), player(next - 1)), player(next)));
                 Expr::made(ExprKind::If(arms.collect(), Box::new(player(0))), ty.clone())
             }
             _ if is_never(&players) => return Expr::unit(),
             _ => {
-                let of_players = |intrinsic, more: Option<Expr>| Expr::made(ExprKind::Intrinsic(intrinsic, [players.clone()].into_iter().chain(more).collect()), Type::Int);
+                let of_players = |intrinsic, more: Option<Expr>| {
+                    Expr::made(
+                        ExprKind::Intrinsic(intrinsic, [players.clone()].into_iter().chain(more).collect()),
+                        Type::Int,
+                    )
+                };
                 let following = Expr::binary(BinaryOp::Add, of_players(Intrinsic::IndexOf, Some(turn)), Expr::int(1));
                 let wrapped = Expr::binary(BinaryOp::Modulo, following, of_players(Intrinsic::Len, None));
                 self.index(players, wrapped, Span::NOWHERE)
@@ -150,8 +174,11 @@ impl Body<'_> {
     pub fn check_payoffs(&mut self, game: &ModelInstance) {
         let Some((utility, for_player, _)) = game.clause("utility") else { return };
         let form = if for_player.is_empty() { "evaluate" } else { "evaluate(p)" };
-        if let Some((evaluate, ..)) = game.clause("evaluate").filter(|(_, parameters, _)| parameters.len() != for_player.len()) {
-            let error = Diagnostic::program("`evaluate` and `utility` must both take the player, or neither").label(utility.span, "the other one");
+        if let Some((evaluate, ..)) =
+            game.clause("evaluate").filter(|(_, parameters, _)| parameters.len() != for_player.len())
+        {
+            let error = Diagnostic::program("`evaluate` and `utility` must both take the player, or neither")
+                .label(utility.span, "the other one");
             self.name_error(evaluate.span, error.help(format!("write `{form}: ...`")));
         }
         let count = self.player_list(game.ty.id).as_constant().and_then(Value::item_count);

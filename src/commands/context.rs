@@ -43,6 +43,8 @@ pub struct Context<'a> {
     pub said: std::collections::HashSet<String>,
     /// The value last shown, with its type.
     pub last_shown: Option<(Value, Type)>,
+    /// Whether top-level values are only kept in `last_shown`.
+    pub is_quiet: bool,
 }
 
 impl<'a> Context<'a> {
@@ -136,7 +138,9 @@ impl Effects for Context<'_> {
     }
 
     fn show(&mut self, value: Value, ty: &Type) -> Fallible<()> {
-        Context::show(self, &value, ty)?;
+        if !self.is_quiet {
+            Context::show(self, &value, ty)?;
+        }
         self.last_shown = Some((value, ty.clone()));
         Ok(())
     }

@@ -7,6 +7,7 @@ mod context;
 mod files;
 mod play;
 mod positions;
+mod table;
 
 use std::sync::LazyLock;
 

@@ -45,7 +45,9 @@ pub fn iterable(source: Expr, locals: &mut Vec<Type>) -> Result<(Expr, Type), Ex
 /// The elements of a list, set, map or string, as a list.
 pub fn as_list(source: Expr, locals: &mut Vec<Type>) -> Expr {
     match source.ty.element() {
-        Some(element) if !matches!(source.ty, Type::List(_) | Type::Never) => folded(source, Reducer::List, Type::list(element), false, locals),
+        Some(element) if !matches!(source.ty, Type::List(_) | Type::Never) => {
+            folded(source, Reducer::List, Type::list(element), false, locals)
+        }
         _ => source,
     }
 }

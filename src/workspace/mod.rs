@@ -1,0 +1,143 @@
+//! The public face: source in, results out. Each input is a transaction, which changes nothing unless it succeeds.
+
+mod loading;
+mod queries;
+mod running;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::check::{Checked, Checker};
+use crate::commands::{CATALOGUE, Caches};
+use crate::diagnostic::{Fault, Sources, Span};
+use crate::host::{Error, Host, Message};
+use crate::limits::{Interrupter, Limits, WORKER_STACK_BYTES};
+use crate::options::Options;
+use crate::value::{Type, Value};
+use loading::{Origin, Text};
+
+/// Runs programs, and keeps what they declare for the inputs that follow.
+///
+/// A later input may declare a name again. That reaches the functions and models that use the name, and is refused if
+/// they no longer check.
+pub struct Workspace {
+    options: Options,
+    host: Arc<dyn Host>,
+    interrupter: Interrupter,
+    sources: Sources,
+    /// The path of each source that is a file, by the source's base offset.
+    paths: HashMap<u32, PathBuf>,
+    checker: Checker,
+    /// The top-level `var`s, by the place of their names.
+    variables: HashMap<Span, Value>,
+    /// The `import` statements that are in force.
+    imports: Vec<Span>,
+    /// The names in `Options::replacements` that have met their `let`.
+    replaced: HashSet<String>,
+    caches: Caches,
+}
+
+/// An input that has been checked, and the state that running it will leave.
+struct Prepared {
+    checker: Checker,
+    checked: Checked,
+    imports: Vec<Span>,
+}
+
+impl Workspace {
+    /// A workspace in which nothing is declared yet.
+    pub fn new(options: Options, host: Arc<dyn Host>) -> Workspace {
+        Workspace {
+            options,
+            host,
+            interrupter: Interrupter::default(),
+            sources: Sources::default(),
+            paths: HashMap::new(),
+            checker: Checker::new(&CATALOGUE),
+            variables: HashMap::new(),
+            imports: Vec::new(),
+            replaced: HashSet::new(),
+            caches: Caches::default(),
+        }
+    }
+
+    /// Runs a program. Messages call it `name`, and its results go to the host.
+    pub fn run(&mut self, name: &str, text: &str) -> Result<(), Error> {
+        self.run_file(name, text.as_bytes(), None)
+    }
+
+    /// Runs the contents of a file, in any Unicode encoding. The host is given `path` with each file that it names.
+    pub fn run_file(&mut self, name: &str, bytes: &[u8], path: Option<&Path>) -> Result<(), Error> {
+        self.perform(&Text { name, bytes, path, origin: Origin::Program }).map(drop)
+    }
+
+    /// Takes in a file's declarations and `let`s as `import` does, printing nothing.
+    pub fn import_file(&mut self, name: &str, bytes: &[u8], path: Option<&Path>) -> Result<(), Error> {
+        self.perform(&Text { name, bytes, path, origin: Origin::Import }).map(drop)
+    }
+
+    /// Every error in a file that can be found without running it, or else its warnings. Nothing is declared.
+    pub fn check_file(&mut self, name: &str, bytes: &[u8], path: Option<&Path>) -> Vec<Message> {
+        let text = Text { name, bytes, path, origin: Origin::Program };
+        self.trial(|this| {
+            let prepared = this.limited(|this, limits| this.prepare(&text, limits));
+            this.error(prepared.map_or_else(|errors| errors, |prepared| prepared.checked.warnings)).messages
+        })
+    }
+
+    /// What stops a running input from another thread.
+    pub fn interrupter(&self) -> Interrupter {
+        self.interrupter.clone()
+    }
+
+    /// The options, for changing them between inputs.
+    pub fn options_mut(&mut self) -> &mut Options {
+        &mut self.options
+    }
+
+    /// Forgets all that has been declared.
+    pub fn reset(&mut self) {
+        *self =
+            Workspace { interrupter: self.interrupter(), ..Workspace::new(self.options.clone(), self.host.clone()) };
+    }
+
+    /// Runs what was typed at the prompt, and makes its last result `ans`.
+    pub(crate) fn enter(&mut self, name: &str, text: &str) -> Result<(), Error> {
+        let last = self.perform(&Text { name, bytes: text.as_bytes(), path: None, origin: Origin::Prompt })?;
+        last.into_iter().for_each(|(value, ty)| self.checker.remember("ans", value, ty));
+        Ok(())
+    }
+
+    /// Checks and runs an input, and gives its last result.
+    fn perform(&mut self, text: &Text) -> Result<Option<(Value, Type)>, Error> {
+        let outcome = self.limited(|this, limits| {
+            let prepared = this.prepare(text, limits)?;
+            this.execute(prepared, text.origin == Origin::Query, limits).map_err(|fault| vec![fault])
+        });
+        outcome.map_err(|faults| self.error(faults))
+    }
+
+    /// Does `work` under the limits, on a stack that is large whatever the caller's is.
+    fn limited<T>(&mut self, work: impl FnOnce(&mut Workspace, &Limits) -> T) -> T {
+        let limits = Limits::new(&self.interrupter, self.options.time_limit, self.options.memory_limit);
+        let host = self.host.clone();
+        let result = limits.watch(&|progress| host.progress(Some(progress)), || {
+            stacker::grow(WORKER_STACK_BYTES, || work(self, &limits))
+        });
+        limits.end_progress(|| host.progress(None));
+        result
+    }
+
+    /// Does `work`, and forgets the sources that it loads.
+    fn trial<T>(&mut self, work: impl FnOnce(&mut Workspace) -> T) -> T {
+        let before = (self.sources.clone(), self.paths.clone(), self.replaced.clone());
+        let result = work(self);
+        (self.sources, self.paths, self.replaced) = before;
+        result
+    }
+
+    fn error(&self, faults: Vec<Fault>) -> Error {
+        Error { messages: faults.into_iter().map(|fault| Message::new(fault, &self.sources)).collect() }
+    }
+}
