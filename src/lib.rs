@@ -1,6 +1,7 @@
 //! nimply: a small language for games and search.
 
 mod check;
+mod cli;
 mod commands;
 mod diagnostic;
 mod encoding;
@@ -20,6 +21,8 @@ mod syntax;
 mod value;
 mod workspace;
 
+#[doc(hidden)]
+pub use cli::run_command;
 pub use diagnostic::Severity;
 pub use host::{Error, Host, Location, Message, OutputKind};
 pub use limits::{Interrupter, Progress};

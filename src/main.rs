@@ -1,3 +1,5 @@
 //! The `nimply` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    nimply::run_command()
+}

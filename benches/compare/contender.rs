@@ -18,9 +18,10 @@ pub struct Contender {
 }
 
 enum Program {
-    Eval { source: String, file: String },
+    Eval { source: String, file: Option<String> },
     Generated(Text),
     Rust(Text),
+    Python(&'static str),
     Peer(&'static str),
     Installed { package: &'static str, version: &'static str },
 }
@@ -33,7 +34,12 @@ impl Contender {
     /// `nimply eval SOURCE FILE`, where `file` is in `benches/programs`, or in the repository if it has a `/`.
     pub fn eval(source: impl Into<String>, file: &str) -> Contender {
         let folder = if file.contains('/') { "" } else { "benches/programs/" };
-        Contender::new(Program::Eval { source: source.into(), file: format!("{folder}{file}") })
+        Contender::new(Program::Eval { source: source.into(), file: Some(format!("{folder}{file}")) })
+    }
+
+    /// `nimply eval SOURCE`.
+    pub fn eval_alone(source: impl Into<String>) -> Contender {
+        Contender::new(Program::Eval { source: source.into(), file: None })
     }
 
     /// `nimply run` on a program that is written before the clock starts.
@@ -44,6 +50,11 @@ impl Contender {
     /// Hand-written Rust, which returns its answer.
     pub fn rust(baseline: impl Fn() -> String + 'static) -> Contender {
         Contender::new(Program::Rust(Box::new(baseline)))
+    }
+
+    /// `python3 -c SOURCE`.
+    pub fn python(source: &'static str) -> Contender {
+        Contender::new(Program::Python(source))
     }
 
     /// A binary of the package in `benches/peers`, built on demand with the feature of the same name.
@@ -90,7 +101,7 @@ impl Contender {
         match &self.program {
             Program::Eval { source, file } => {
                 command = nimply()?;
-                command.args(["eval", source, file, "--threads", &self.threads.to_string()]);
+                command.args(["eval", source]).args(file).args(["--threads", &self.threads.to_string()]);
             }
             Program::Generated(source) => {
                 let file = scratch.join(format!("generated{index}.game"));
@@ -101,6 +112,12 @@ impl Contender {
             Program::Rust(_) => {
                 command = Command::new(std::env::current_exe()?);
                 command.args([BASELINE_FLAG, case, &index.to_string()]);
+            }
+            Program::Python(source) => {
+                // `python3` may be a version manager's script, whose own start would be timed too.
+                let found = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output()?;
+                command = Command::new(String::from_utf8(found.stdout)?.trim());
+                command.args(["-c", source]);
             }
             Program::Peer(binary) => {
                 let manifest = "--manifest-path=benches/peers/Cargo.toml";

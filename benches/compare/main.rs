@@ -14,6 +14,7 @@ mod contender;
 mod measure;
 mod table;
 
+mod command;
 mod games;
 mod language;
 mod positions;
@@ -36,6 +37,7 @@ fn all_cases() -> Vec<Case> {
         ("problems", problems::cases()),
         ("proofs", proofs::cases()),
         ("language", language::cases()),
+        ("command", command::cases()),
     ];
     let named = |(field, cases): (&'static str, Vec<Case>)| {
         cases.into_iter().map(move |case| Case { name: format!("{field}: {}", case.name), ..case })

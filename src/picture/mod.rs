@@ -21,7 +21,7 @@ pub mod thermograph;
 pub mod tree;
 mod write;
 
-pub use write::{Format, sparkline};
+pub use write::{Format, SIGNATURE, sparkline};
 
 use scene::{Anchor, Font, Ink, Scene};
 

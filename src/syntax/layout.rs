@@ -6,7 +6,7 @@
 //! starts with a sign was meant to go on from the last.
 
 use super::ast::ModelKind;
-use super::lexer::is_invisible;
+use super::lexer::{is_invisible, lex};
 use super::token::{Lexeme, Token};
 use crate::diagnostic::{Diagnostic, Fault, Source, Span};
 use crate::limits::MAX_NESTING;
@@ -321,6 +321,14 @@ impl Cutter<'_> {
         }
         .help(format!("add the matching `{closer}`"))
     }
+}
+
+/// Every token of `source`, newlines and comments included, each of the kind that its context gives it.
+pub fn settled_tokens(source: &Source) -> Vec<Lexeme> {
+    let raw = lex(source);
+    let laid = Layout::new(source, &raw).flat_map(|laid| laid.lexemes);
+    let mut laid = laid.filter(|lexeme| lexeme.token != Token::End).peekable();
+    raw.iter().map(|lexeme| laid.next_if(|settled| settled.span == lexeme.span).unwrap_or(*lexeme)).collect()
 }
 
 pub fn too_deep(span: Span) -> Fault {

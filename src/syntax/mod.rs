@@ -11,7 +11,9 @@ pub mod ast;
 mod builder;
 mod decode;
 mod explain;
+mod format;
 mod habits;
+mod highlight;
 mod layout;
 mod lexer;
 mod literal;
@@ -25,7 +27,12 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use decode::decode;
+pub use format::format;
+pub use highlight::{Class, highlight};
+pub use lexer::{continues_name, is_invisible};
 pub use parser::{is_complete, parse, parse_expression};
 
+#[cfg(test)]
+mod format_tests;
 #[cfg(test)]
 mod tests;

@@ -16,6 +16,7 @@ use crate::limits::{Interrupter, Limits, WORKER_STACK_BYTES};
 use crate::options::Options;
 use crate::value::{Type, Value};
 use loading::{Origin, Text};
+pub(crate) use queries::Definition;
 
 /// Runs programs, and keeps what they declare for the inputs that follow.
 ///

@@ -1,3 +1,8 @@
 //! Tests of the `nimply` command, a module an area. They share one binary, because each binary costs a link.
 
+mod command;
+mod file_rules;
+#[cfg(unix)]
+mod repl;
 mod support;
+mod syntax;

@@ -11,7 +11,7 @@ pub use terminal::sparkline;
 use super::{Figure, Picture};
 
 /// Every file has this near its start. It is how `draw` knows which files it may replace.
-const SIGNATURE: &str = "Drawn by nimply";
+pub const SIGNATURE: &str = "Drawn by nimply";
 /// The blank border around a picture.
 const MARGIN: f64 = 14.0;
 

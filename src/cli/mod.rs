@@ -1,0 +1,104 @@
+//! The `nimply` command: the only module that prints, reads the keyboard or touches files.
+
+mod arguments;
+mod escape;
+mod examples;
+mod file_rules;
+mod format;
+mod input;
+mod render;
+mod repl;
+mod session;
+mod style;
+mod terminal;
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::diagnostic::Severity;
+use arguments::{Arguments, Command};
+use input::{Input, STANDARD_INPUT};
+use session::{Outcome, Session};
+
+/// Runs the command that the process's arguments describe.
+pub fn run_command() -> ExitCode {
+    let arguments = Arguments::parse();
+    if let (Some(file), Some(_)) = (&arguments.file, &arguments.command) {
+        let message = format!("`{}` belongs after the command, not before it", file.display());
+        Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+    }
+    let mut session = Session::new(&arguments.flags);
+    let mut outcome = dispatch(&mut session, &arguments);
+    let is_bare = arguments.file.is_none() && arguments.command.is_none();
+    if arguments.interactive || is_bare && std::io::stdin().is_terminal() {
+        outcome = repl::run(session);
+    } else {
+        // The system takes back a large table far sooner than dropping it would.
+        std::mem::forget(session);
+    }
+    ExitCode::from(outcome.err().map_or(0, exit_status))
+}
+
+fn exit_status(severity: Severity) -> u8 {
+    match severity {
+        Severity::Warning => 0,
+        Severity::Runtime => 1,
+        Severity::Program => 2,
+        Severity::Limit => 3,
+        Severity::Interrupted => 130,
+    }
+}
+
+fn dispatch(session: &mut Session, arguments: &Arguments) -> Outcome {
+    let Some(command) = &arguments.command else {
+        return match &arguments.file {
+            Some(file) => session.run_file(file),
+            None if arguments.interactive || std::io::stdin().is_terminal() => Ok(()),
+            None => session.run_file(Path::new(STANDARD_INPUT)),
+        };
+    };
+    match command {
+        Command::Run { file } => session.run_file(file),
+        Command::Eval { source, file } => {
+            file.iter().try_for_each(|file| session.import_file(file))?;
+            match source.as_str() {
+                STANDARD_INPUT => session.run_file(Path::new(STANDARD_INPUT)),
+                _ => session.perform(|workspace| workspace.run("<eval>", source)),
+            }
+        }
+        Command::Check { files } => check(session, files),
+        Command::Play(play) => {
+            session.import_file(&play.file)?;
+            session.perform(|workspace| workspace.run("<play>", &play.source()))
+        }
+        Command::Fmt { paths, check } => format::run(&session.terminal, paths, *check),
+        Command::Examples { name: None, .. } => {
+            let usage = "`nimply examples NAME` prints one, `nimply NAME` runs it, and `nimply -i NAME` explores it.";
+            session.terminal.say(&format!("{}\n{usage}", examples::table()));
+            Ok(())
+        }
+        Command::Examples { name: Some(name), run } => {
+            let example = Input::example(name).map_err(|fault| session.terminal.refuse(fault))?;
+            if *run || arguments.interactive {
+                return session.run_input(&example);
+            }
+            session.terminal.say_code(String::from_utf8_lossy(&example.bytes).trim_end());
+            Ok(())
+        }
+        Command::Completions { shell } => {
+            let mut script = vec![];
+            clap_complete::generate(*shell, &mut Arguments::command(), "nimply", &mut script);
+            session.terminal.say(String::from_utf8_lossy(&script).trim_end());
+            Ok(())
+        }
+    }
+}
+
+/// Checks each file alone, and goes on after one that is wrong.
+fn check(session: &mut Session, files: &[PathBuf]) -> Outcome {
+    let outcomes: Vec<Outcome> = files.iter().map(|file| session.check_file(file)).collect();
+    outcomes.into_iter().collect()
+}

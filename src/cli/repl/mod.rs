@@ -1,0 +1,88 @@
+//! The prompt. Each input is a transaction: if it fails or is interrupted, nothing has changed.
+
+mod commands;
+mod complete;
+mod editor;
+mod help;
+mod save;
+
+use std::cell::RefCell;
+use std::io::IsTerminal;
+use std::rc::Rc;
+
+use super::session::{Outcome, Session};
+use super::terminal::read_line;
+use crate::diagnostic::Diagnostic;
+use crate::syntax::is_complete;
+use editor::Keyboard;
+
+/// The state of the prompt, beyond the workspace's own.
+struct Repl {
+    session: Session,
+    /// How many inputs have been run, which gives each a name for messages.
+    inputs: usize,
+    finished: bool,
+}
+
+impl Repl {
+    fn enter(&mut self, input: &str) -> Outcome {
+        match commands::recognise(self, input.trim()) {
+            Some(command) => commands::run(self, command),
+            None => self.evaluate(input),
+        }
+    }
+
+    fn evaluate(&mut self, text: &str) -> Outcome {
+        self.inputs += 1;
+        let name = format!("<input {}>", self.inputs);
+        self.session.perform(|workspace| workspace.enter(&name, text))
+    }
+}
+
+/// Reads and runs inputs until there are no more.
+pub fn run(session: Session) -> Outcome {
+    let repl = Repl { session, inputs: 0, finished: false };
+    if std::io::stdin().is_terminal() { converse(repl) } else { replay(repl) }
+}
+
+fn converse(repl: Repl) -> Outcome {
+    let terminal = repl.session.terminal.clone();
+    let repl = Rc::new(RefCell::new(repl));
+    let unusable = |error| terminal.refuse(Diagnostic::runtime(format!("the terminal cannot be used: {error}")));
+    let mut keyboard = Keyboard::new(repl.clone()).map_err(unusable)?;
+    terminal.remark(concat!(
+        "nimply ",
+        env!("CARGO_PKG_VERSION"),
+        ". Type :help for help, and :quit or Ctrl-D to leave."
+    ));
+    while !repl.borrow().finished
+        && let Some(input) = keyboard.read().map_err(unusable)?
+    {
+        // The person has seen the error, and it does not make the session a failure.
+        let _ = repl.borrow_mut().enter(&input);
+    }
+    Ok(())
+}
+
+/// Takes piped lines as if they were typed, and fails as the first failing input did.
+fn replay(mut repl: Repl) -> Outcome {
+    let mut outcome = Ok(());
+    while !repl.finished
+        && let Some(mut input) = read_line()
+    {
+        while !is_ready(&input)
+            && let Some(line) = read_line()
+        {
+            input.extend(["\n", &line]);
+        }
+        outcome = outcome.and(repl.enter(&input));
+    }
+    outcome
+}
+
+fn is_ready(input: &str) -> bool {
+    match input.trim_start().strip_prefix(':') {
+        Some(command) => commands::code_in(command).is_none_or(is_complete),
+        None => is_complete(input),
+    }
+}

@@ -1,0 +1,97 @@
+//! A workspace joined to the terminal: it runs inputs, shows their errors and answers Ctrl-C.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Once, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::arguments::Flags;
+use super::exit_status;
+use super::file_rules::FileRules;
+use super::input::Input;
+use super::terminal::Terminal;
+use crate::diagnostic::Severity;
+use crate::host::{Error, Message};
+use crate::limits::Interrupter;
+use crate::workspace::Workspace;
+
+/// A failure has already been shown; what is left of it decides the exit status.
+pub type Outcome<T = ()> = Result<T, Severity>;
+
+/// How long work may take to notice Ctrl-C before a second one ends the process.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// When Ctrl-C was first pressed during the running input.
+static PRESSED: Mutex<Option<Instant>> = Mutex::new(None);
+
+pub struct Session {
+    pub workspace: Workspace,
+    pub terminal: Arc<Terminal>,
+    /// The file that was last run, for `:reload`.
+    pub last_file: Option<PathBuf>,
+}
+
+impl Session {
+    pub fn new(flags: &Flags) -> Session {
+        let terminal = Arc::new(Terminal::new(FileRules::new(&flags.allow_read, flags.out.as_deref()), flags.json));
+        let workspace = Workspace::new(flags.options(), terminal.clone());
+        terminal.set_interrupter(workspace.interrupter());
+        Session { workspace, terminal, last_file: None }
+    }
+
+    /// Does some work that Ctrl-C can stop, and shows its errors.
+    pub fn perform<T>(&mut self, work: impl FnOnce(&mut Workspace) -> Result<T, Error>) -> Outcome<T> {
+        catch_ctrl_c(self.workspace.interrupter());
+        *PRESSED.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        work(&mut self.workspace).map_err(|error| {
+            error.messages().iter().for_each(|message| self.terminal.report(message));
+            error.severity()
+        })
+    }
+
+    pub fn run_file(&mut self, file: &Path) -> Outcome {
+        let input = self.open(file)?;
+        self.last_file = input.path.is_some().then(|| file.to_owned());
+        self.run_input(&input)
+    }
+
+    pub fn run_input(&mut self, input: &Input) -> Outcome {
+        self.perform(|workspace| workspace.run_file(&input.name, &input.bytes, input.path.as_deref()))
+    }
+
+    pub fn import_file(&mut self, file: &Path) -> Outcome {
+        let input = self.open(file)?;
+        self.perform(|workspace| workspace.import_file(&input.name, &input.bytes, input.path.as_deref()))
+    }
+
+    pub fn check_file(&mut self, file: &Path) -> Outcome {
+        let input = self.open(file)?;
+        self.workspace.reset();
+        let messages = self.workspace.check_file(&input.name, &input.bytes, input.path.as_deref());
+        messages.iter().for_each(|message| self.terminal.report(message));
+        messages.iter().map(Message::severity).find(|severity| *severity != Severity::Warning).map_or(Ok(()), Err)
+    }
+
+    /// Reads a file that the user names, which may then read the files beside it.
+    fn open(&self, file: &Path) -> Outcome<Input> {
+        let input = Input::open(file).map_err(|fault| self.terminal.refuse(fault))?;
+        if let Some(folder) = input.path.as_deref().and_then(Path::parent) {
+            self.terminal.files.allow_reading(folder);
+        }
+        Ok(input)
+    }
+}
+
+/// Until this is called, Ctrl-C ends the process as usual, which suits one that is waiting for its input.
+fn catch_ctrl_c(interrupter: Interrupter) {
+    static CAUGHT: Once = Once::new();
+    CAUGHT.call_once(|| {
+        // If the handler cannot be set, Ctrl-C still stops the work, with the process.
+        let _ = ctrlc::set_handler(move || {
+            interrupter.interrupt();
+            let first = *PRESSED.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(Instant::now);
+            if first.elapsed() > PATIENCE {
+                std::process::exit(exit_status(Severity::Interrupted).into());
+            }
+        });
+    });
+}

@@ -1,0 +1,154 @@
+//! The real host: standard output and error, the keyboard, a progress bar, and files by the rules.
+
+use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use rustyline::DefaultEditor;
+use rustyline::error::ReadlineError;
+
+use super::escape::{for_json, for_terminal};
+use super::exit_status;
+use super::file_rules::FileRules;
+use super::input::reason;
+use super::render::render;
+use super::style::Look;
+use crate::diagnostic::{Diagnostic, Fault, Severity, Sources};
+use crate::host::{Host, Message, OutputKind};
+use crate::limits::{Interrupter, MAX_SOURCE_BYTES, Progress};
+
+/// The resolution of the progress bar.
+const PROGRESS_STEPS: u64 = 1000;
+
+pub struct Terminal {
+    pub files: FileRules,
+    /// When set, standard output holds results and nothing else.
+    json: bool,
+    bar: Mutex<Option<ProgressBar>>,
+    /// Reads the answers to `ask`. While it does, Ctrl-C is a key, not a signal.
+    editor: Mutex<Option<DefaultEditor>>,
+    interrupter: OnceLock<Interrupter>,
+}
+
+impl Terminal {
+    pub fn new(files: FileRules, json: bool) -> Terminal {
+        Terminal { files, json, bar: Mutex::default(), editor: Mutex::default(), interrupter: OnceLock::new() }
+    }
+
+    pub fn set_interrupter(&self, interrupter: Interrupter) {
+        self.interrupter.get_or_init(|| interrupter);
+    }
+
+    /// Writes a line to standard output.
+    pub fn say(&self, text: &str) {
+        self.write(&format!("{}\n", for_terminal(text)));
+    }
+
+    /// Writes source text to standard output, in colour where that is wanted.
+    pub fn say_code(&self, code: &str) {
+        self.write(&format!("{}\n", Look::of(&io::stdout()).code(&for_terminal(code), None)));
+    }
+
+    /// Writes to standard output exactly what is given. A reader that has seen enough ends the process quietly.
+    pub fn write(&self, text: &str) {
+        self.hide_progress();
+        match io::stdout().write_all(text.as_bytes()) {
+            Ok(()) => {}
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+            Err(error) => {
+                let severity = self.refuse(Diagnostic::runtime(format!("cannot write the output: {}", reason(&error))));
+                std::process::exit(exit_status(severity).into());
+            }
+        }
+    }
+
+    /// Writes a line to standard error.
+    pub fn remark(&self, text: &str) {
+        self.write_aside(&for_terminal(text));
+    }
+
+    pub fn report(&self, message: &Message) {
+        self.write_aside(&render(message, Look::of(&io::stderr())));
+    }
+
+    /// Reports a fault that has no place in any source.
+    pub fn refuse(&self, fault: Fault) -> Severity {
+        let message = Message::new(fault, &Sources::default());
+        self.report(&message);
+        message.severity()
+    }
+
+    fn write_aside(&self, text: &str) {
+        self.hide_progress();
+        // There is nowhere left to say that standard error has failed.
+        let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+    }
+
+    fn hide_progress(&self) {
+        if let Some(bar) = self.bar.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    fn ask_at_keyboard(&self, prompt: &str) -> Option<String> {
+        let mut editor = self.editor.lock().unwrap_or_else(PoisonError::into_inner);
+        if editor.is_none() {
+            *editor = DefaultEditor::new().ok();
+        }
+        let answer = editor.as_mut()?.readline(&*for_terminal(prompt));
+        if let (Err(ReadlineError::Interrupted), Some(interrupter)) = (&answer, self.interrupter.get()) {
+            interrupter.interrupt();
+        }
+        answer.ok()
+    }
+}
+
+/// The next line of standard input, without its ending.
+pub fn read_line() -> Option<String> {
+    let mut line = vec![];
+    io::stdin().lock().take(MAX_SOURCE_BYTES as u64).read_until(b'\n', &mut line).ok().filter(|length| *length > 0)?;
+    Some(String::from_utf8_lossy(&line).trim_end_matches(['\n', '\r']).to_owned())
+}
+
+impl Host for Terminal {
+    fn output(&self, kind: OutputKind, text: &str) {
+        match kind {
+            OutputKind::Result if self.json => self.write(&format!("{}\n", for_json(text))),
+            OutputKind::Result | OutputKind::Printed if !self.json => self.say(text),
+            _ => self.remark(text),
+        }
+    }
+
+    fn warn(&self, warning: &Message) {
+        self.report(warning);
+    }
+
+    fn progress(&self, progress: Option<&Progress>) {
+        let Some(progress) = progress.filter(|_| io::stderr().is_terminal()) else { return self.hide_progress() };
+        let template =
+            if progress.fraction.is_some() { "{bar:20} {percent:>3}% {wide_msg}" } else { "{spinner} {wide_msg}" };
+        let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
+        let bar = bar.get_or_insert_with(|| ProgressBar::new(PROGRESS_STEPS));
+        bar.set_style(ProgressStyle::with_template(template).expect("both templates are well formed"));
+        bar.update(|state| state.set_pos((progress.fraction.unwrap_or(0.0) * PROGRESS_STEPS as f64) as u64));
+        bar.set_message(for_terminal(&progress.text).replace('\n', " "));
+    }
+
+    fn read_file(&self, path: &str, from: Option<&Path>) -> Result<(PathBuf, Vec<u8>), String> {
+        self.files.read(path, from)
+    }
+
+    fn write_picture(&self, path: &str, bytes: &[u8]) -> Result<(), String> {
+        self.files.write_picture(path, bytes)
+    }
+
+    fn ask(&self, prompt: &str) -> Option<String> {
+        self.hide_progress();
+        if io::stdin().is_terminal() {
+            return self.ask_at_keyboard(prompt);
+        }
+        // Piped answers are echoed, so that the output reads as the dialogue that it was.
+        read_line().inspect(|answer| self.output(OutputKind::Printed, &format!("{prompt}{answer}")))
+    }
+}
