@@ -7,6 +7,7 @@ mod context;
 mod files;
 mod play;
 mod positions;
+mod problems;
 mod table;
 
 use std::sync::LazyLock;
@@ -47,10 +48,12 @@ const COMMAND_TABLES: &[&[Command]] = &[
     files::COMMANDS,
     play::COMMANDS,
     positions::COMMANDS,
+    problems::COMMANDS,
 ];
 
 const SEARCH_TABLES: &[&[&SearchKind]] = &[
     // One line for each field.
+    problems::SEARCHES,
 ];
 
 static COMMANDS: LazyLock<Vec<&Command>> = LazyLock::new(|| COMMAND_TABLES.iter().copied().flatten().collect());

@@ -1,3 +1,4 @@
 //! A program's models behind the engines' traits.
 
 pub mod positions;
+pub mod problem;

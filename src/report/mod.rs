@@ -3,5 +3,6 @@
 mod json;
 mod period;
 pub mod position;
+pub mod problems;
 
 pub use json::json;

@@ -136,14 +136,16 @@ impl<P: Problem> Anneal<'_, '_, P> {
             return Ok(Trial::Impossible);
         }
         let before = run.evaluations;
-        let result = walker.evaluate(run, None);
+        // A greedy walk, and one towards the requirement, turn on the finest differences from where they stand.
+        let bar = (temperature == 0.0 || self.height.is_none()).then_some(&self.score);
+        let result = walker.evaluate(run, bar);
         run.steps += run.evaluations - before;
         let mut score = result?;
         let mut height = run.problem.height(&score);
         if height.is_none() && self.height.is_some() && !run.problem.has_moves() {
             // A second change may mend the requirement, as when one item makes room for another in a knapsack.
             walker.mutate(run);
-            score = walker.evaluate(run, None)?;
+            score = walker.evaluate(run, bar)?;
             height = run.problem.height(&score);
         }
 

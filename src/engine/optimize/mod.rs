@@ -30,7 +30,7 @@ pub use beam::Beam;
 pub use breeding::Crossover;
 pub use climb::{Climb, ClimbRule};
 pub use genetic::Genetic;
-pub use landscape::{Landscape, Neighbourhood, landscape, neighbourhood};
+pub use landscape::{Basin, Landscape, Neighbourhood, landscape, neighbourhood};
 pub use neighbours::Edit;
 pub use outcome::*;
 pub use race::{Standing, race};

@@ -22,10 +22,11 @@ pub struct Standing {
     pub is_random: bool,
 }
 
-/// Runs each plan with `runs` seeds, from its own upwards. With a fault come the standings of the rounds before it.
+/// Runs each plan with `runs` seeds, from its own upwards, on the problem that `problem` gives for its place.
+/// With a fault come the standings of the rounds before it.
 pub fn race<P: Problem>(
     space: &Space,
-    problem: &(impl Fn() -> P + Sync),
+    problem: &(impl Fn(usize) -> P + Sync),
     plans: &[Plan<P::Score>],
     runs: u64,
     threads: usize,
@@ -41,7 +42,7 @@ pub fn race<P: Problem>(
         let plan = &plans[entrant];
         let outcome = (round == 0 || is_random(plan)).then(|| {
             let plan = Plan { seed: plan.seed.wrapping_add(round), recording: Recording::Result, ..plan.clone() };
-            search(space, problem, &plan, 1, limits)
+            search(space, &|| problem(entrant), &plan, 1, limits)
         });
         (number, entrant, outcome)
     };
@@ -78,7 +79,13 @@ impl Standing {
 
     /// Wilson's 95% interval for the rate.
     pub fn interval(&self) -> (f64, f64) {
-        let (rate, runs) = (self.rate(), self.runs.max(1) as f64);
+        self.interval_of(self.successes.len())
+    }
+
+    /// Wilson's 95% interval for the chance of something that happened in this many of the runs.
+    pub fn interval_of(&self, count: usize) -> (f64, f64) {
+        let runs = self.runs.max(1) as f64;
+        let rate = count as f64 / runs;
         if !self.is_random {
             return (rate, rate);
         }

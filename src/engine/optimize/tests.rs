@@ -226,7 +226,7 @@ proptest! {
     #[test]
     fn races_are_the_same_on_any_threads(space in any_space(), methods in prop::collection::vec(heuristic(), 1..4)) {
         let plans: Vec<_> = methods.into_iter().map(|method| Plan { target: Some(Some(480)), ..plan(method, 60, 3) }).collect();
-        let on = |threads| race(&space, &|| function(&scrambled, None), &plans, 7, threads, &Limits::default());
+        let on = |threads| race(&space, &|_| function(&scrambled, None), &plans, 7, threads, &Limits::default());
         prop_assert_eq!((on(2), on(4)), (on(1), on(1)));
     }
 
@@ -290,7 +290,7 @@ fn climbs_on_eight_queens_succeed_at_the_published_rates() {
         Some(-(pairs.filter(|&(i, j)| [0, (i - j) as u64].contains(&row[i].abs_diff(row[j]))).count() as i64))
     };
     let plans = [plan(steepest(0), u64::MAX, 0), plan(steepest(100), u64::MAX, 0)];
-    let (standings, _) = race(&space, &|| function(&peace, Some(0)), &plans, 1000, 1, &Limits::default());
+    let (standings, _) = race(&space, &|_| function(&peace, Some(0)), &plans, 1000, 1, &Limits::default());
     assert!((0.105..0.175).contains(&standings[0].rate()), "{}", standings[0].rate());
     assert!((0.915..0.97).contains(&standings[1].rate()), "{}", standings[1].rate());
 }

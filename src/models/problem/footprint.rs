@@ -1,0 +1,257 @@
+//! Finds the genes that an expression may read, by running it with every gene unknown.
+//!
+//! Whatever does not depend on a gene is computed, so an index such as `(i + 1) % n` is known. Where a condition is
+//! unknown, every branch is followed, and where an index is unknown, the whole variable counts as read.
+
+use std::ops::Range;
+
+use super::inline::{Setting, assigned_locals};
+use crate::ir::{Clause, Expr, ExprKind, Intrinsic, Pattern, Reducer, Root};
+use crate::library;
+use crate::limits::with_stack;
+use crate::value::{Type, Value};
+
+#[derive(Clone, Default)]
+enum Seen {
+    Known(Value),
+    /// A list of these genes, none of which has been read yet.
+    Genes(Range<usize>),
+    #[default]
+    Unknown,
+}
+
+pub struct Footprint<'a> {
+    setting: Setting<'a>,
+    locals: Vec<Seen>,
+    /// The genes read so far, with repeats.
+    pub genes: Vec<u32>,
+    /// How much more work may be done. At 0, the results mean nothing.
+    pub fuel: usize,
+}
+
+impl<'a> Footprint<'a> {
+    /// What it is given must not be one that [`super::inline::may_not_end`].
+    pub fn new(setting: Setting<'a>, fuel: usize) -> Footprint<'a> {
+        Footprint { setting, locals: Vec::new(), genes: Vec::new(), fuel }
+    }
+
+    /// Notes the genes that `expr` reads, and gives its value if that depends on none.
+    pub fn read(&mut self, expr: &Expr) -> Option<Value> {
+        let seen = self.peek(expr);
+        self.spend(seen)
+    }
+
+    pub fn bind(&mut self, pattern: &Pattern, value: Option<Value>) {
+        self.bind_seen(pattern, value.map_or(Seen::Unknown, Seen::Known));
+    }
+
+    /// The items that a loop over `source` runs through, if they are known.
+    pub fn items(&mut self, source: &Expr) -> Option<Value> {
+        let source = self.read(source).filter(|source| source.check_listable().is_ok())?;
+        let left = self.fuel.checked_sub(source.item_count()?.try_into().ok()?);
+        self.fuel = left.unwrap_or(0);
+        left.map(|_| source)
+    }
+
+    fn bind_seen(&mut self, pattern: &Pattern, seen: Seen) {
+        match (pattern, seen) {
+            (Pattern::Ignore, _) => {}
+            (Pattern::Local(local), seen) => *self.local(local.0) = seen,
+            (Pattern::Tuple(parts), Seen::Known(tuple)) => {
+                parts.iter().zip(tuple.as_tuple()).for_each(|(part, item)| self.bind(part, Some(item.clone())));
+            }
+            (Pattern::Tuple(parts), _) => parts.iter().for_each(|part| self.bind(part, None)),
+        }
+    }
+
+    fn local(&mut self, place: u32) -> &mut Seen {
+        self.locals.resize(self.locals.len().max(place as usize + 1), Seen::Unknown);
+        &mut self.locals[place as usize]
+    }
+
+    /// Uses all of a value.
+    fn spend(&mut self, seen: Seen) -> Option<Value> {
+        match seen {
+            Seen::Known(value) => return Some(value),
+            Seen::Genes(places) if places.len() < self.fuel => {
+                self.fuel -= places.len();
+                self.genes.extend(places.map(|place| place as u32));
+            }
+            Seen::Genes(_) => self.fuel = 0,
+            Seen::Unknown => {}
+        }
+        None
+    }
+
+    fn peek(&mut self, expr: &Expr) -> Seen {
+        if self.fuel == 0 {
+            return Seen::Unknown;
+        }
+        self.fuel -= 1;
+        match &expr.kind {
+            ExprKind::Constant(value) => Seen::Known(value.clone()),
+            ExprKind::Local(local) => self.local(local.0).clone(),
+            ExprKind::State(variable) => {
+                let genes = Seen::Genes(self.setting.space.variables()[*variable].places());
+                if expr.ty != Type::Int {
+                    return genes;
+                }
+                self.spend(genes);
+                Seen::Unknown
+            }
+            _ => with_stack(|| self.peek_compound(expr)),
+        }
+    }
+
+    fn peek_compound(&mut self, expr: &Expr) -> Seen {
+        let known = |value: Option<Value>| value.map_or(Seen::Unknown, Seen::Known);
+        match &expr.kind {
+            ExprKind::Index(list, index) | ExprKind::Slice(list, index) => {
+                let (list, index) = (self.peek(list), self.read(index));
+                self.part(list, index, matches!(expr.kind, ExprKind::Slice(..)))
+            }
+            ExprKind::Intrinsic(Intrinsic::Len, operands) => match self.peek(&operands[0]) {
+                Seen::Genes(places) => Seen::Known(Value::count(places.len())),
+                Seen::Known(list) => known(self.computed(expr, vec![list])),
+                Seen::Unknown => Seen::Unknown,
+            },
+            ExprKind::Binary(op, left, right) => {
+                let operands = self.read(left).zip(self.read(right));
+                known(operands.and_then(|(left, right)| library::binary(*op, left, &right, self.setting.limits).ok()))
+            }
+            ExprKind::And(operands) | ExprKind::Or(operands) => {
+                let decisive = matches!(expr.kind, ExprKind::Or(_));
+                let mut is_known = true;
+                for operand in operands {
+                    match self.read(operand) {
+                        Some(truth) if truth.as_bool() == decisive => return known(is_known.then_some(truth)),
+                        value => is_known &= value.is_some(),
+                    }
+                }
+                known(is_known.then_some(Value::Bool(!decisive)))
+            }
+            ExprKind::If(arms, otherwise) => known(self.branch(arms, otherwise)),
+            ExprKind::Block(steps) => steps.iter().fold(Seen::Unknown, |_, step| self.peek(step)),
+            ExprKind::Bind(pattern, value) => {
+                let seen = self.peek(value);
+                self.bind_seen(pattern, seen);
+                Seen::Unknown
+            }
+            ExprKind::For(pattern, source, body) => {
+                self.each(pattern, source, expr, &mut |this, _| drop(this.read(body)));
+                Seen::Unknown
+            }
+            ExprKind::Fold(fold) => {
+                let mut elements = (fold.reducer == Reducer::List).then(Vec::new);
+                self.feed(&fold.clauses, &fold.element, expr, &mut elements);
+                known(elements.map(Value::list))
+            }
+            _ if let Some(function) = self.setting.callee(expr) => {
+                let mut arguments = Vec::new();
+                expr.for_each_operand(|argument| arguments.push(self.peek(argument)));
+                let caller = std::mem::replace(&mut self.locals, arguments);
+                let body = &self.setting.program.function(function).body;
+                let value = self.read(body);
+                self.locals = caller;
+                // An early `return` may have given something else.
+                known(value.filter(|_| !body.contains(&mut |inner| matches!(inner.kind, ExprKind::Return(_)))))
+            }
+            kind => {
+                let mut operands = Vec::new();
+                expr.for_each_operand(|operand| operands.push(self.read(operand)));
+                if let ExprKind::Assign(place, ..) = kind
+                    && let Root::Local(local) = place.root
+                {
+                    self.forget(local.0);
+                }
+                let operands = operands
+                    .into_iter()
+                    .collect::<Option<_>>()
+                    .filter(|_| !matches!(expr.ty, Type::Unit | Type::Never));
+                known(operands.and_then(|operands| self.computed(expr, operands)))
+            }
+        }
+    }
+
+    fn part(&mut self, list: Seen, index: Option<Value>, is_slice: bool) -> Seen {
+        let within = |places: &Range<usize>, index: i64| places.clone().nth(index.try_into().ok()?);
+        let part = match (list, index) {
+            (Seen::Known(list), Some(index)) if is_slice => library::slice(&list, &index, self.setting.limits).ok(),
+            (Seen::Known(list), Some(index)) => library::index(&list, &index).ok(),
+            (Seen::Genes(places), Some(Value::Int(index))) => {
+                self.genes.extend(within(&places, index).map(|place| place as u32));
+                None
+            }
+            (Seen::Genes(places), Some(Value::Range(range)))
+                if let Some((first, last)) = within(&places, *range.start()).zip(within(&places, *range.end())) =>
+            {
+                return Seen::Genes(first..first.max(last + 1));
+            }
+            (list, _) => self.spend(list).and(None),
+        };
+        part.map_or(Seen::Unknown, Seen::Known)
+    }
+
+    fn branch(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr) -> Option<Value> {
+        let mut is_known = true;
+        for (condition, value) in arms {
+            match self.read(condition).map(|truth| truth.as_bool()) {
+                Some(false) => {}
+                Some(true) => return self.read(value).filter(|_| is_known),
+                None => {
+                    self.read(value);
+                    is_known = false;
+                }
+            }
+        }
+        self.read(otherwise).filter(|_| is_known)
+    }
+
+    /// Visits a loop's body for each item if they are known, or else once, saying which. `whole` holds the loop.
+    fn each(&mut self, pattern: &Pattern, source: &Expr, whole: &Expr, body: &mut dyn FnMut(&mut Self, bool)) {
+        if let Some(source) = self.items(source) {
+            for item in source.items() {
+                self.bind(pattern, Some(item));
+                body(self, true);
+            }
+            return;
+        }
+        // One visit stands for every round, so it may rely on nothing that a round changes.
+        assigned_locals(whole).into_iter().for_each(|local| self.forget(local.0));
+        self.bind(pattern, None);
+        body(self, false);
+    }
+
+    /// Runs a comprehension, and collects its elements for as long as they are all known.
+    fn feed(&mut self, clauses: &[Clause], element: &Expr, whole: &Expr, elements: &mut Option<Vec<Value>>) {
+        match clauses {
+            [] => match (self.read(element), elements.as_mut()) {
+                (Some(value), Some(elements)) => elements.push(value),
+                _ => *elements = None,
+            },
+            [Clause::If(condition), rest @ ..] => {
+                let truth = self.read(condition).map(|truth| truth.as_bool());
+                elements.take_if(|_| truth.is_none());
+                if truth != Some(false) {
+                    self.feed(rest, element, whole, elements);
+                }
+            }
+            [Clause::For(pattern, source), rest @ ..] => self.each(pattern, source, whole, &mut |this, is_known| {
+                elements.take_if(|_| !is_known);
+                with_stack(|| this.feed(rest, element, whole, elements));
+            }),
+        }
+    }
+
+    fn forget(&mut self, local: u32) {
+        let before = std::mem::take(self.local(local));
+        self.spend(before);
+    }
+
+    /// The value of `expr` with these as its operands.
+    fn computed(&self, expr: &Expr, operands: Vec<Value>) -> Option<Value> {
+        let (mut copy, mut operands) = (expr.clone(), operands.into_iter());
+        copy.for_each_operand_mut(|operand| operand.kind = ExprKind::Constant(operands.next().unwrap_or_default()));
+        self.setting.evaluate(&copy)
+    }
+}

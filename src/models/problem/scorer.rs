@@ -1,0 +1,227 @@
+//! One thread's way to score a problem's states and make its moves.
+
+use std::sync::Arc;
+
+use super::CompiledProblem;
+use super::entries::{self, EVALUATE, LIST_MOVES, Reply, SHORTFALL};
+use super::scale::Scale;
+use super::tally::Tally;
+use crate::diagnostic::{Fallible, Fault};
+use crate::engine::optimize::{Edit, Evaluation, Gene, Problem};
+use crate::interpreter::Interpreter;
+use crate::kernel::{Runner, encoded_len};
+use crate::limits::Limits;
+use crate::value::Type;
+
+/// A value with drift is used only if it is below the bar by this many times the most that it could be off.
+const SAFE_MARGIN: f64 = 1e3;
+
+/// Moves, as [`LIST_MOVES`] emits them.
+#[derive(Clone, Default)]
+pub struct MoveList {
+    words: Vec<u64>,
+    /// Where each move starts, and last where they all end.
+    starts: Vec<usize>,
+}
+
+impl MoveList {
+    #[inline]
+    fn words_of(&self, index: usize) -> &[u64] {
+        &self.words[self.starts[index]..self.starts[index + 1]]
+    }
+}
+
+pub struct Scorer<'a, S> {
+    problem: &'a CompiledProblem,
+    scale: S,
+    limits: &'a Limits,
+    runner: Runner,
+    tally: Option<Tally<'a>>,
+    moves: Option<Arc<MoveList>>,
+    emitted: Vec<u64>,
+}
+
+impl<'a, S: Scale> Scorer<'a, S> {
+    pub fn new(problem: &'a CompiledProblem, scale: S, uses_sums: bool, limits: &'a Limits) -> Self {
+        let sums = problem.sums.get().and_then(Option::as_ref).filter(|_| uses_sums);
+        let (runner, tally) = (problem.kernel.runner(limits), sums.map(|sums| Tally::new(sums, limits)));
+        Scorer { problem, scale, limits, runner, tally, moves: None, emitted: Vec::new() }
+    }
+
+    #[inline]
+    fn evaluate_in_full(&mut self, genes: &[Gene], bar: Option<&S::Score>) -> Fallible<Evaluation<S::Score>> {
+        self.emitted.clear();
+        let word =
+            self.runner.call(EVALUATE, genes, &[], &mut self.emitted).map_err(|fault| self.in_state(fault, genes))?;
+        let reply = Reply { word, emitted: &self.emitted };
+        if reply.is_broken() {
+            return self.broken(genes, bar);
+        }
+        Ok(Evaluation { score: self.scale.score(reply, self.problem.kernel.codec()), is_goal: reply.is_goal() })
+    }
+
+    /// The evaluation of a state that breaks the requirement. How badly matters only next to another that does.
+    fn broken(&mut self, genes: &[Gene], bar: Option<&S::Score>) -> Fallible<Evaluation<S::Score>> {
+        let mut shortfall = f64::INFINITY;
+        if bar.is_none_or(|bar| self.scale.value(bar).is_none()) {
+            match self.runner.call(SHORTFALL, genes, &[], &mut self.emitted) {
+                Ok(word) => shortfall = f64::from_bits(word),
+                // It goes on past the part that failed, where the requirement itself would not have.
+                Err(_) => self.limits.check()?,
+            }
+        }
+        Ok(Evaluation { score: self.scale.broken(shortfall), is_goal: false })
+    }
+
+    #[cold]
+    fn in_state(&self, fault: Fault, genes: &[Gene]) -> Fault {
+        if fault.is_stop() { fault } else { fault.note(format!("in the state {}", self.problem.decode(genes))) }
+    }
+
+    /// The name of the move with these words: its line, and then its parameters.
+    fn move_name(&self, genes: &[Gene], words: &[u64]) -> Fallible<String> {
+        let CompiledProblem { program, rules, kernel, .. } = self.problem;
+        let (line, mut parameters) = (words[0] as usize, &words[1..]);
+        let values: Vec<_> =
+            self.parameter_types(line).iter().map(|ty| kernel.codec().decode(&mut parameters, ty)).collect();
+        Interpreter::new(program, self.limits).move_name(&self.problem.decode(genes), &rules.moves[line], &values)
+    }
+
+    #[cold]
+    fn in_move(&self, fault: Fault, genes: &[Gene], words: &[u64]) -> Fault {
+        let fault = match self.move_name(genes, words) {
+            Ok(name) if !fault.is_stop() => fault.note(format!("while making the move {name}")),
+            _ => fault,
+        };
+        self.in_state(fault, genes)
+    }
+
+    /// As [`CompiledProblem::moves_between`].
+    pub fn moves_between(&mut self, from: &[Gene], to: &[&[Gene]]) -> Fallible<Vec<Option<String>>> {
+        let mut names = vec![None; to.len()];
+        for index in 0..if self.has_moves() { self.list_moves(from)? } else { 0 } {
+            self.limits.check()?;
+            // The search may never have tried a faulty move, and naming the others must not fail it.
+            let next = self.make_move(from, index).unwrap_or(None);
+            let place = (0..to.len()).find(|&place| names[place].is_none() && next == Some(to[place]));
+            if let Some((place, list)) = place.zip(self.moves.as_ref()) {
+                names[place] = Some(self.move_name(from, list.words_of(index))?);
+            }
+        }
+        Ok(names)
+    }
+
+    fn parameter_types(&self, line: usize) -> &'a [Type] {
+        let apply = self.problem.program.function(self.problem.rules.moves[line].apply);
+        &apply.locals[..apply.parameters]
+    }
+
+    fn list(&mut self, genes: &[Gene], list: &mut MoveList) -> Fallible<()> {
+        list.words.clear();
+        self.runner.call(LIST_MOVES, genes, &[], &mut list.words).map_err(|fault| self.in_state(fault, genes))?;
+        list.starts.clear();
+        let mut place = 0;
+        while let Some(&line) = list.words.get(place) {
+            list.starts.push(place);
+            let types = self.parameter_types(line as usize).iter();
+            place = types.fold(place + 1, |place, ty| place + encoded_len(&list.words[place..], ty));
+        }
+        list.starts.push(place);
+        Ok(())
+    }
+}
+
+impl<S: Scale> Problem for Scorer<'_, S> {
+    type Score = S::Score;
+
+    #[inline]
+    fn evaluate(&mut self, genes: &[Gene]) -> Fallible<Evaluation<S::Score>> {
+        self.evaluate_in_full(genes, None)
+    }
+
+    #[inline]
+    fn value(&self, score: &S::Score) -> Option<f64> {
+        self.scale.value(score)
+    }
+
+    #[inline]
+    fn is_minimising(&self) -> bool {
+        self.problem.is_minimising
+    }
+
+    fn forget_edits(&mut self) {
+        self.tally.iter_mut().for_each(Tally::forget);
+    }
+
+    #[inline]
+    fn evaluate_edited(&mut self, genes: &[Gene], edits: &[Edit], bar: &S::Score) -> Fallible<Evaluation<S::Score>> {
+        let (scale, problem) = (self.scale, self.problem);
+        if let Some(tally) = &mut self.tally
+            && tally.try_edits(genes, edits)
+        {
+            let mut drift = tally.drift();
+            loop {
+                if drift == f64::INFINITY {
+                    tally.settle(edits);
+                    drift = 0.0;
+                }
+                let Some(reply) = tally.reply(genes) else { break };
+                if reply.is_broken() {
+                    return self.broken(genes, Some(bar));
+                }
+                let evaluation =
+                    Evaluation { score: scale.score(reply, problem.kernel.codec()), is_goal: reply.is_goal() };
+                if drift == 0.0 || is_clearly_below(scale, &evaluation, bar, drift) {
+                    return Ok(evaluation);
+                }
+                drift = f64::INFINITY;
+            }
+        }
+        self.evaluate_in_full(genes, Some(bar))
+    }
+
+    #[inline]
+    fn keep_edits(&mut self, genes: &[Gene], edits: &[Edit], is_latest: bool) {
+        if let Some(tally) = &mut self.tally {
+            tally.keep(genes, edits, is_latest);
+        }
+    }
+
+    #[inline]
+    fn has_moves(&self) -> bool {
+        !self.problem.rules.moves.is_empty()
+    }
+
+    fn list_moves(&mut self, genes: &[Gene]) -> Fallible<usize> {
+        let mut list = self.moves.take().unwrap_or_default();
+        match &self.problem.fixed_moves {
+            Some(_) if !list.starts.is_empty() => {}
+            Some(fixed) if let Some(known) = fixed.get() => list = known.clone(),
+            fixed => {
+                self.list(genes, Arc::make_mut(&mut list))?;
+                fixed.iter().for_each(|fixed| drop(fixed.set(list.clone())));
+            }
+        }
+        Ok(self.moves.insert(list).starts.len() - 1)
+    }
+
+    fn make_move(&mut self, genes: &[Gene], index: usize) -> Fallible<Option<&[Gene]>> {
+        let Some(list) = &self.moves else { return Ok(None) };
+        let words = list.words_of(index);
+        let (line, parameters) = (words[0] as usize, &words[1..]);
+        self.emitted.clear();
+        let mut call = |entry| self.runner.call(entry, genes, parameters, &mut self.emitted);
+        let is_allowed = if self.problem.fixed_moves.is_some() { call(entries::guard(line)) } else { Ok(1) };
+        match is_allowed.and_then(|is_allowed| if is_allowed == 0 { Ok(0) } else { call(entries::make(line)) }) {
+            Ok(_) => Ok(Some(&self.emitted[..]).filter(|next| !next.is_empty())),
+            Err(fault) => Err(self.in_move(fault, genes, words)),
+        }
+    }
+}
+
+/// Whether a value that may be off by `drift` is so far below the bar that its last digits cannot matter.
+fn is_clearly_below<S: Scale>(scale: S, evaluation: &Evaluation<S::Score>, bar: &S::Score, drift: f64) -> bool {
+    let values = scale.value(&evaluation.score).zip(scale.value(bar));
+    let is_far = |(value, bar): (f64, f64)| (value - bar).abs() > SAFE_MARGIN * (drift + f64::EPSILON * value.abs());
+    !evaluation.is_goal && evaluation.score < *bar && values.is_some_and(is_far)
+}
