@@ -1,1 +1,44 @@
 //! Game-tree search.
+//!
+//! [`solve`] runs any of the searches on a [`Game`]. `minimax` is the definition, `alphabeta` is the textbook's
+//! refinements one switch at a time, `tuned` is all that makes a solver fast, `retrograde` works on the whole state
+//! graph, and `mcts` samples.
+
+mod alphabeta;
+mod census;
+mod deepening;
+mod game;
+mod graph;
+mod halt;
+mod mcts;
+mod memo;
+mod minimax;
+mod ordering;
+mod outcome;
+mod plan;
+mod record;
+mod retrograde;
+mod score;
+mod states;
+mod strategy;
+mod tuned;
+mod walk;
+
+#[cfg(test)]
+mod tests;
+
+pub use alphabeta::{Pruning, Switches};
+pub use census::{Census, TreeSize, census, perft, reachable};
+pub use deepening::Reach;
+pub use game::{Frontier, Game, Horizon, Move, Moves, Preview, Traits, Turn, preview_one_by_one};
+pub use halt::{Walked, blame, circumstances, line_names};
+pub use mcts::{MAX_PLAYOUT_MOVES, Sampling};
+pub use ordering::Ordering;
+pub use outcome::{Method, Outcome, Stop};
+pub use plan::{Plan, solve, solve_after};
+pub use record::{Cut, Event, Record, RecordedNode, Relation, Source, Step, Window};
+pub use score::{Number, Payoff, Score};
+pub use states::StateSet;
+pub use strategy::{Strategy, strategy};
+pub use tuned::Tuning;
+pub use walk::MAX_QUIESCENCE_PLIES;

@@ -1,0 +1,159 @@
+//! Runs a textbook search once, or to one depth after another, and turns its last finished pass into an [`Outcome`].
+
+use std::time::{Duration, Instant};
+
+use super::game::{Game, Moves, Turn};
+use super::halt::{Halt, Reason, Walked, line_names, replay};
+use super::outcome::{Method, Outcome, Stop, is_true_value};
+use super::score::{Judged, Number, Score};
+use super::walk::{UNLIMITED, Walker, below, depth_left};
+
+/// Deepening with no depth limit stops here.
+pub const MAX_DEEPENING: i32 = 1000;
+const PROGRESS_MOVES: usize = 8;
+
+/// The result of searching the root to one depth.
+pub struct Pass<V> {
+    pub judged: Judged<V>,
+    /// It starts with a best move if a player is to move, but may end early.
+    pub line: Vec<usize>,
+}
+
+pub trait Textbook<V: Score>: Walker<V> {
+    fn pass(&mut self, root: &[u64], depth: i32) -> Walked<Pass<V>>;
+
+    /// Keeps what the pass that has just finished saw.
+    fn keep(&mut self, _outcome: &mut Outcome) {}
+
+    /// Stops recording, for searches that are no part of the answer.
+    fn go_quiet(&mut self) {}
+}
+
+/// How deep to go, and for how long.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reach {
+    pub depth: Option<usize>,
+    /// Implies deepening, so that there is an answer when it runs out.
+    pub time: Option<Duration>,
+}
+
+impl Reach {
+    pub fn deadline(&self) -> Option<Instant> {
+        self.time.and_then(|time| Instant::now().checked_add(time))
+    }
+}
+
+/// What to make of a halt when an earlier pass has an answer: a reason to give that answer, or still a halt.
+pub fn excuse(halt: Halt) -> Walked<Stop> {
+    match (&halt.reason, halt.outside_stop()) {
+        (Reason::Paused, _) => Ok(Stop::Time),
+        (_, Some(fault)) => Ok(Stop::Outside(fault.clone())),
+        _ => Err(halt),
+    }
+}
+
+/// The last finished depth, its value and its line, for showing progress.
+pub fn headline<V: Score>(game: &mut dyn Game<V>, root: &[u64], outcome: &Outcome) -> String {
+    let shown = &outcome.line[..outcome.line.len().min(PROGRESS_MOVES)];
+    let names = line_names(game, root, shown).unwrap_or_default();
+    format!("depth {}: {}  {}", outcome.depth, outcome.value, names.join(" "))
+}
+
+pub fn run<V: Score>(
+    search: &mut impl Textbook<V>,
+    root: &[u64],
+    method: Method,
+    reach: Reach,
+    deepening: bool,
+) -> Walked<Outcome> {
+    let deadline = reach.deadline();
+    let deepening = deepening || reach.time.is_some();
+    let limit = depth_left(reach.depth);
+    search.walk().forbids_cycles = limit == UNLIMITED && deadline.is_none();
+    let mut depth = if deepening { limit.min(1) } else { limit };
+    let (mut outcome, mut settled) = run_pass(search, root, method, depth)?;
+    search.walk().deadline = deadline;
+    while depth < limit && !settled && !(limit == UNLIMITED && outcome.exact) {
+        if limit == UNLIMITED && depth == MAX_DEEPENING && deadline.is_some() {
+            outcome.stop = Some(Stop::Time);
+            break;
+        } else if limit == UNLIMITED && depth == MAX_DEEPENING {
+            // Deepening will not end by itself, and a search without a limit can say why.
+            depth = UNLIMITED;
+        } else {
+            depth += 1;
+        }
+        let walk = search.walk();
+        walk.ticker.headline = headline(&mut *walk.game, root, &outcome);
+        match run_pass(search, root, method, depth) {
+            Ok(deeper) => (outcome, settled) = deeper,
+            Err(halt) => {
+                outcome.stop = Some(excuse(halt)?);
+                outcome.exact = false;
+                break;
+            }
+        }
+    }
+    let walk = search.walk();
+    outcome.counts = walk.counts;
+    outcome.estimate_beats_win = walk.leaves.estimate_beating_win(walk.game.traits());
+    if outcome.stop.is_none() {
+        walk.forbids_cycles = false;
+        search.go_quiet();
+        match complete_line(search, root, depth, limit, &mut outcome.line) {
+            Err(halt) if !halt.is_paused() => return Err(halt),
+            _ => {}
+        }
+    }
+    Ok(outcome)
+}
+
+/// One pass, and whether a deeper one is bound to give the same value.
+fn run_pass<V: Score>(
+    search: &mut impl Textbook<V>,
+    root: &[u64],
+    method: Method,
+    depth: i32,
+) -> Walked<(Outcome, bool)> {
+    let Pass { judged, line } = search.pass(root, depth)?;
+    let walk = search.walk();
+    let mut outcome = Outcome::new(method, judged.value.to_payoff(), line);
+    outcome.rounded = walk.averaged && matches!(outcome.value.first(), Number::Float(_));
+    outcome.exact = is_true_value(&judged, walk.game.traits()) && !outcome.rounded;
+    outcome.depth_limited = depth != UNLIMITED;
+    outcome.depth = if outcome.depth_limited { depth as usize } else { walk.deepest };
+    search.keep(&mut outcome);
+    Ok((outcome, judged.is_certain()))
+}
+
+/// Carries on a line that a table or a short cut ended early, by searching from its end. If deepening stopped at a
+/// `depth` short of its `limit`, it did so because the value was certain, and the rest of the line must be too.
+fn complete_line<V: Score>(
+    search: &mut impl Textbook<V>,
+    root: &[u64],
+    mut depth: i32,
+    mut limit: i32,
+    line: &mut Vec<usize>,
+) -> Walked<()> {
+    let mut state = root.to_vec();
+    let mut more = std::mem::take(line);
+    while !more.is_empty() {
+        state = replay(&mut *search.walk().game, &state, &more)?.swap_remove(more.len());
+        (depth, limit) = more.iter().fold((depth, limit), |(depth, limit), _| (below(depth), below(limit)));
+        line.append(&mut more);
+        if limit <= 0 || !matches!(search.walk().game.expand(&state, &mut Moves::default())?, Turn::Player(_)) {
+            break;
+        }
+        depth = depth.max(1);
+        loop {
+            let pass = search.pass(&state, depth).map_err(|halt| halt.through_line(line))?;
+            let is_true = limit == UNLIMITED && is_true_value(&pass.judged, search.walk().game.traits());
+            if depth >= limit || is_true || pass.judged.is_certain() {
+                more = pass.line;
+                break;
+            }
+            depth += 1;
+        }
+    }
+    Ok(())
+}

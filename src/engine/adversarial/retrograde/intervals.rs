@@ -1,0 +1,126 @@
+//! Values where cycles pass through chance: a lower and an upper bound for each state, squeezed together.
+//!
+//! Sweeping alone would stall where a player can keep play going round, because a cycle confirms whatever is believed
+//! of it. So the bounds are also pulled in to what the players can force by leaving (see `attractor`). Every average
+//! is widened by its greatest rounding error, so the bounds hold whenever the work stops.
+
+use super::super::game::Turn;
+use super::super::graph::Graph;
+use super::attractor::Component;
+use crate::diagnostic::Fallible;
+
+const SWEEPS_PER_PULL: usize = 16;
+/// A bound that moves by less than this share of the largest payoff has stopped.
+const STILL: f64 = 1e-15;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    /// The floats on both sides of a number that was rounded to `float`.
+    pub fn around(float: f64) -> Interval {
+        let error = float.abs() * f64::EPSILON;
+        Interval { low: float - error, high: float + error }
+    }
+
+    pub fn middle(self) -> f64 {
+        self.low.midpoint(self.high)
+    }
+
+    /// Its middle with only the decimals that mean something, and a power of ten that bounds the error of that.
+    pub fn rounded(self) -> (f64, f64) {
+        let width = self.high - self.low + self.high.abs().max(self.low.abs()) * 4.0 * f64::EPSILON;
+        if width == 0.0 {
+            return (self.low, 0.0);
+        }
+        let exponent = width.log10().ceil() as i32;
+        let decimals = (-exponent).max(0) as usize;
+        let read = |text: String| text.parse::<f64>().expect("a float's text reads back");
+        (read(format!("{:.decimals$}", self.middle())), read(format!("1e{exponent}")))
+    }
+
+    pub fn overlaps(self, other: Interval) -> bool {
+        self.low <= other.high && other.low <= self.high
+    }
+}
+
+/// The bounds of a state from those of its children.
+#[inline]
+pub fn back_up(graph: &Graph, node: usize, probabilities: &[f64], intervals: &[Interval]) -> Interval {
+    let children = graph.children.of(node).map(|child| intervals[child]);
+    let pick = |choose: fn(f64, f64) -> f64| {
+        children.clone().reduce(|a, b| Interval { low: choose(a.low, b.low), high: choose(a.high, b.high) })
+    };
+    match graph.turns[node] {
+        Turn::Player(0) => pick(f64::max).unwrap_or_default(),
+        Turn::Player(_) => pick(f64::min).unwrap_or_default(),
+        _ => {
+            let (mut low, mut high, mut size) = (0.0, 0.0, 0.0);
+            for (child, probability) in children.zip(probabilities) {
+                low += probability * child.low;
+                high += probability * child.high;
+                size += probability * child.low.abs().max(child.high.abs());
+            }
+            let error = size * f64::EPSILON * (probabilities.len() + 2) as f64;
+            Interval { low: low - error, high: high + error }
+        }
+    }
+}
+
+/// The probabilities of a node's children, if nature moves there.
+pub fn float_probabilities(graph: &Graph, node: usize) -> Vec<f64> {
+    match graph.turns[node] {
+        Turn::Chance => graph.probabilities(node).iter().map(|probability| probability.to_f64()).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Finds the bounds of a component's members, given those of the states that it leads to.
+pub fn squeeze(
+    component: &Component,
+    intervals: &mut [Interval],
+    mut poll: impl FnMut() -> Fallible<()>,
+) -> Fallible<()> {
+    let graph = component.graph;
+    let exits =
+        component.nodes().flat_map(|node| graph.children.of(node)).filter(|&child| component.place(child).is_none());
+    let widest = exits.fold(Interval::default(), |widest, exit| Interval {
+        low: widest.low.min(intervals[exit].low),
+        high: widest.high.max(intervals[exit].high),
+    });
+    component.nodes().for_each(|node| intervals[node] = widest);
+    let still = STILL * widest.high.max(-widest.low);
+    let probabilities: Vec<Vec<f64>> = component.nodes().map(|node| float_probabilities(graph, node)).collect();
+
+    let narrow = |interval: &mut Interval, low: f64, high: f64| {
+        let has_moved = low - interval.low > still || interval.high - high > still;
+        *interval = Interval { low: interval.low.max(low), high: interval.high.min(high) };
+        has_moved
+    };
+    loop {
+        let mut has_moved = false;
+        for _ in 0..SWEEPS_PER_PULL {
+            poll()?;
+            has_moved = false;
+            // Members were found depth first, so the later ones are nearer the exits.
+            for (node, probabilities) in component.nodes().rev().zip(probabilities.iter().rev()) {
+                let Interval { low, high } = back_up(graph, node, probabilities, intervals);
+                has_moved |= narrow(&mut intervals[node], low, high);
+            }
+            if !has_moved {
+                break;
+            }
+        }
+        let highs = component.forced(0, &0.0, |node| intervals[node].high);
+        let lows = component.forced(1, &0.0, |node| intervals[node].low);
+        for (node, (low, high)) in component.nodes().zip(lows.into_iter().zip(highs)) {
+            has_moved |= narrow(&mut intervals[node], low.unwrap_or(0.0), high.unwrap_or(0.0));
+        }
+        if !has_moved {
+            return Ok(());
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Finds the best line once the value is known, by asking at each step for a move that keeps it. The table holds
+//! the proof of the value, so nearly every question is answered at once.
+
+use super::super::game::{Moves, Turn};
+use super::super::halt::{Halted, Reason, Walked, false_promise};
+use super::super::score::Score;
+use super::super::states::StateSet;
+use super::super::walk::{MAX_PLIES, UNLIMITED, below};
+use super::team::{Answer, Lens, Team};
+
+/// What the players can force with no help from an estimate.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Forcing {
+    /// For each player, whether they can force the value or better.
+    pub sure: [bool; 2],
+    /// The player who is sure of it and should hurry, while the other holds out.
+    pub winner: Option<usize>,
+}
+
+/// The ordinals of the best moves from `root`, whose value at `depth` is `value`.
+pub fn best_line<V: Score>(
+    team: &mut Team<V>,
+    root: &[u64],
+    mut depth: i32,
+    value: i64,
+    forcing: Forcing,
+) -> Walked<Vec<usize>> {
+    let (mut line, mut state, mut moves) = (Vec::new(), root.to_vec(), Moves::default());
+    let mut seen = StateSet::default();
+    while depth > 0 {
+        if depth == UNLIMITED && (!seen.insert(&state).1 || line.len() > MAX_PLIES) {
+            return Err(Halted::new(Reason::Cycle).through_line(&line));
+        }
+        let step = next_move(team, &state, &mut moves, depth, value, forcing);
+        let Some(ordinal) = step.map_err(|halt| halt.through_line(&line))? else { break };
+        line.push(ordinal);
+        state = moves.child(ordinal).to_vec();
+        depth = below(depth);
+    }
+    Ok(line)
+}
+
+/// A best move of `state`, unless the game is over.
+fn next_move<V: Score>(
+    team: &mut Team<V>,
+    state: &[u64],
+    moves: &mut Moves,
+    depth: i32,
+    value: i64,
+    forcing: Forcing,
+) -> Walked<Option<usize>> {
+    let Turn::Player(mover) = team.game().expand(state, moves)? else {
+        let is_kept = team.game().utility(state)?.rank() == value;
+        return if is_kept { Ok(None) } else { Err(false_promise(team.game().traits()).into()) };
+    };
+    // A move that is sure of the value is better than one that an estimate makes look as good.
+    let lens = match depth {
+        UNLIMITED => Lens::Full,
+        _ if forcing.sure[mover] => lens_of(mover),
+        _ => Lens::Estimates,
+    };
+    if let Some(winner) = forcing.winner
+        && let Some((needed, answer)) = quickest(team, state, depth, winner, value)?
+    {
+        if mover == winner {
+            return Ok(answer.best.or(Some(0)));
+        }
+        if needed > 1
+            && let Some(longest) = guarantee(team, state, needed - 1, lens_of(winner), winner, value)?.best
+        {
+            // The longest defence may also lose by more.
+            let kept = guarantee(team, moves.child(longest), depth - 1, lens, mover, value);
+            if reaches(mover, kept.map_err(|halt| halt.through(longest))?.rank, value) {
+                return Ok(Some(longest));
+            }
+        }
+    }
+    let answer = guarantee(team, state, depth, lens, mover, value)?;
+    if answer.rank != value {
+        return Err(false_promise(team.game().traits()).into());
+    }
+    Ok(answer.best.or(Some(0)))
+}
+
+fn lens_of(player: usize) -> Lens {
+    if player == 0 { Lens::Pessimist } else { Lens::Optimist }
+}
+
+fn reaches(player: usize, rank: i64, value: i64) -> bool {
+    if player == 0 { rank >= value } else { rank <= value }
+}
+
+/// Asks whether `player` gets `value` or better.
+fn guarantee<V: Score>(
+    team: &mut Team<V>,
+    state: &[u64],
+    depth: i32,
+    lens: Lens,
+    player: usize,
+    value: i64,
+) -> Walked<Answer> {
+    let pivot = if player == 0 { value.checked_sub(1).map(|_| value) } else { value.checked_add(1) };
+    match pivot {
+        Some(pivot) => team.ask(state, depth, lens, pivot),
+        // Nothing is worse than `value`, so any move will do.
+        None => Ok(Answer { rank: value, best: None, settled: false }),
+    }
+}
+
+/// The proof, if `player` can force the game to end within `depth` with `value` or better.
+pub fn forces<V: Score>(
+    team: &mut Team<V>,
+    state: &[u64],
+    depth: i32,
+    player: usize,
+    value: i64,
+) -> Walked<Option<Answer>> {
+    let answer = guarantee(team, state, depth, lens_of(player), player, value)?;
+    Ok(reaches(player, answer.rank, value).then_some(answer))
+}
+
+/// The least depth, up to `limit`, within which `player` can force `value`, and the proof.
+fn quickest<V: Score>(
+    team: &mut Team<V>,
+    state: &[u64],
+    limit: i32,
+    player: usize,
+    value: i64,
+) -> Walked<Option<(i32, Answer)>> {
+    for depth in 1..=limit {
+        if let Some(answer) = forces(team, state, depth, player, value)? {
+            return Ok(Some((depth, answer)));
+        }
+    }
+    Ok(None)
+}
