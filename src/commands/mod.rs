@@ -5,9 +5,11 @@
 
 mod context;
 mod files;
+mod games;
 mod play;
 mod positions;
 mod problems;
+mod reachable;
 mod table;
 
 use std::sync::LazyLock;
@@ -46,6 +48,8 @@ impl Invocation<'_> {
 const COMMAND_TABLES: &[&[Command]] = &[
     // One line for each field.
     files::COMMANDS,
+    games::COMMANDS,
+    reachable::COMMANDS,
     play::COMMANDS,
     positions::COMMANDS,
     problems::COMMANDS,
@@ -54,6 +58,7 @@ const COMMAND_TABLES: &[&[Command]] = &[
 const SEARCH_TABLES: &[&[&SearchKind]] = &[
     // One line for each field.
     problems::SEARCHES,
+    games::SEARCHES,
 ];
 
 static COMMANDS: LazyLock<Vec<&Command>> = LazyLock::new(|| COMMAND_TABLES.iter().copied().flatten().collect());

@@ -4,6 +4,7 @@
 //! `dialogue` does the rest: numbered moves, hints, undoing, dice, and the mistakes of a weakened engine.
 
 mod dialogue;
+mod games;
 mod positions;
 
 use std::ops::RangeInclusive;
@@ -74,6 +75,7 @@ struct Subject {
 
 const SUBJECTS: &[Subject] = &[
     // One line for each field.
+    Subject { accepts: super::games::is_game_or_tree, play: games::play },
     Subject { accepts: |ty| *ty == Type::Position, play: positions::play },
 ];
 

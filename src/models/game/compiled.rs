@@ -1,0 +1,421 @@
+//! A game's rules, run through a kernel. This reads what the entry points emit.
+
+use std::sync::Arc;
+
+use super::entries::{self, CHANCE, Entry, OVER, Types};
+use super::{number_of, range};
+use crate::diagnostic::{Diagnostic, Fallible, Fault};
+use crate::engine::adversarial::{
+    Frontier, Game, Horizon, Move, Moves, Number, Payoff, Preview, Score, Traits, Turn, Walked, preview_one_by_one,
+};
+use crate::interpreter::Interpreter;
+use crate::ir::{Model, Program};
+use crate::kernel::{Compiler, Kernel, Runner, Subject, encoded_len};
+use crate::limits::Limits;
+use crate::value::{ModelValue, Type, Value};
+
+/// What all threads share.
+pub struct Compiled {
+    pub kernel: Arc<Kernel>,
+    pub traits: Traits,
+    pub types: Types,
+    pub players: Arc<[Value]>,
+    program: Arc<Program>,
+    model: Arc<Model>,
+    /// For each value of the players' enum, its place among the players.
+    seats: Vec<Option<usize>>,
+}
+
+impl Compiled {
+    pub fn new(start: &ModelValue, compiler: &Compiler) -> Fallible<Compiled> {
+        let program = compiler.program.clone();
+        let model = program.model(start.ty.id).clone();
+        let types = Types::of(&program, &model);
+        let players = read_players(&program, start, &types, &compiler.limits)?;
+        let Value::Enum(variants, _) = players[0] else { players[0].mistyped("players") };
+        let seats = variants.values().map(|variant| players.iter().position(|player| *player == variant)).collect();
+        let subject = Subject::States(std::slice::from_ref(start));
+        let kernel = compiler.build("game", subject, || entries::entries(&program, &model, &types, &players))?;
+        let utility_range = range::utility_range(&program, &model, &start.arguments.values);
+        let as_value =
+            |number: Number| if types.value == Type::Float { Number::Float(number.to_f64()) } else { number };
+        let traits = Traits {
+            players: players.len(),
+            has_payoffs: types.has_payoffs,
+            has_chance: types.has_chance,
+            has_estimate: model.clause("evaluate").is_some(),
+            key: model.clause("key").map(|key| key.span),
+            bounds: types.bound.as_ref().and(model.clause("bounds")).map(|bounds| bounds.span),
+            utility_range: utility_range
+                .filter(|_| !types.has_payoffs)
+                .map(|(low, high)| (as_value(low), as_value(high))),
+        };
+        Ok(Compiled { kernel, traits, types, players, program, model, seats })
+    }
+
+    /// The type of its values, if one word holds each of them.
+    pub fn word_score(&self) -> Option<Type> {
+        match self.types.value {
+            _ if self.types.has_payoffs => None,
+            Type::Int if !self.types.has_chance => Some(Type::Int),
+            Type::Float => Some(Type::Float),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn seat(&self, variant: u64) -> Fallible<usize> {
+        self.seats[variant as usize].ok_or_else(|| self.not_a_player(variant))
+    }
+
+    #[cold]
+    fn not_a_player(&self, variant: u64) -> Fault {
+        let Value::Enum(variants, _) = self.players[0] else { self.players[0].mistyped("players") };
+        let fault = Diagnostic::runtime(format!(
+            "it is the turn of {}, who is not a player",
+            variants.variants[variant as usize]
+        ));
+        fault.at(self.model.clause("turn").map_or(self.model.span, |turn| turn.span)).at(self.model.span)
+    }
+
+    fn read_number(&self, words: &mut &[u64], ty: &Type) -> Number {
+        match ty {
+            Type::Int => Number::from(take(words) as i64),
+            _ => number_of(&self.kernel.codec().decode(words, ty)),
+        }
+    }
+
+    /// An Int value lies within bounds just when it lies within the Ints inside them.
+    #[cold]
+    fn read_fractional_bounds(&self, words: &mut &[u64], ty: &Type) -> (i64, i64) {
+        let mut end = |round: fn(f64) -> f64, round_exactly: fn(&crate::number::Exact) -> num_bigint::BigInt| {
+            let number = self.read_number(words, ty);
+            let exact =
+                if let Number::Exact(exact) = &number { i64::try_from(round_exactly(exact)).ok() } else { None };
+            exact.unwrap_or(round(number.to_f64()) as i64)
+        };
+        (end(f64::ceil, crate::number::Exact::ceil), end(f64::floor, crate::number::Exact::floor))
+    }
+}
+
+fn read_players(program: &Program, start: &ModelValue, types: &Types, limits: &Limits) -> Fallible<Arc<[Value]>> {
+    let model = program.model(start.ty.id);
+    let clause = model.clause("players").expect("a game always has `players`");
+    let listed = Interpreter::new(program, limits).call(clause.function, Vec::new(), Some(start))?;
+    let players: Arc<[Value]> = listed.items().collect();
+    let fault = if players.is_empty() {
+        Diagnostic::runtime("a game needs at least one player")
+    } else if let Some(place) = (1..players.len()).find(|&place| players[..place].contains(&players[place])) {
+        Diagnostic::runtime(format!("{} is listed twice as a player", players[place]))
+    } else if players.len() > 2 && !types.has_payoffs {
+        Diagnostic::runtime(format!("this game has {} players, but one `utility` for two", players.len()))
+            .help("give each player's result, as `utility(p): ...`")
+    } else {
+        return Ok(players);
+    };
+    Err(fault.at(clause.span).at(model.span))
+}
+
+#[inline(always)]
+fn take(words: &mut &[u64]) -> u64 {
+    let word = words[0];
+    *words = &words[1..];
+    word
+}
+
+/// A score that can be read from what an entry point emits.
+pub trait Emitted: Score {
+    fn read(compiled: &Compiled, words: &mut &[u64]) -> Self;
+
+    fn read_bounds(compiled: &Compiled, words: &mut &[u64], ty: &Type) -> (Self, Self);
+}
+
+impl Emitted for i64 {
+    #[inline(always)]
+    fn read(_: &Compiled, words: &mut &[u64]) -> i64 {
+        take(words) as i64
+    }
+
+    #[inline(always)]
+    fn read_bounds(compiled: &Compiled, words: &mut &[u64], ty: &Type) -> (i64, i64) {
+        match ty {
+            Type::Int => (take(words) as i64, take(words) as i64),
+            _ => compiled.read_fractional_bounds(words, ty),
+        }
+    }
+}
+
+impl Emitted for f64 {
+    #[inline(always)]
+    fn read(_: &Compiled, words: &mut &[u64]) -> f64 {
+        f64::from_bits(take(words))
+    }
+
+    #[inline(always)]
+    fn read_bounds(compiled: &Compiled, words: &mut &[u64], _: &Type) -> (f64, f64) {
+        (f64::read(compiled, words), f64::read(compiled, words))
+    }
+}
+
+impl Emitted for Payoff {
+    fn read(compiled: &Compiled, words: &mut &[u64]) -> Payoff {
+        let mut number = || compiled.read_number(words, &compiled.types.value);
+        match compiled.types.has_payoffs {
+            true => Payoff::Each(compiled.players.iter().map(|_| number()).collect()),
+            false => Payoff::One(number()),
+        }
+    }
+
+    fn read_bounds(compiled: &Compiled, words: &mut &[u64], ty: &Type) -> (Payoff, Payoff) {
+        (Payoff::One(compiled.read_number(words, ty)), Payoff::One(compiled.read_number(words, ty)))
+    }
+}
+
+/// One thread's way into the rules.
+pub struct CompiledGame {
+    compiled: Arc<Compiled>,
+    runner: Runner,
+    limits: Limits,
+    out: Vec<u64>,
+    /// The last weights of a chance node, as emitted, and their probabilities. Dice are the same every time.
+    last_weights: (Vec<u64>, Vec<Number>),
+    /// The last state whose moves were named, and their names.
+    last_named: Option<(Vec<u64>, Vec<String>)>,
+}
+
+impl CompiledGame {
+    pub fn new(compiled: &Arc<Compiled>, limits: &Limits) -> CompiledGame {
+        CompiledGame {
+            compiled: compiled.clone(),
+            runner: compiled.kernel.runner(limits),
+            limits: limits.clone(),
+            out: Vec::new(),
+            last_weights: Default::default(),
+            last_named: None,
+        }
+    }
+
+    #[inline(always)]
+    fn call(&mut self, entry: Entry, state: &[u64]) -> Fallible<u64> {
+        self.out.clear();
+        self.runner.call(entry as usize, state, &[], &mut self.out)
+    }
+
+    #[inline(always)]
+    fn emitted<V: Emitted>(&self) -> V {
+        V::read(&self.compiled, &mut &self.out[..])
+    }
+
+    /// Runs one of the entry points that list moves, and finds each move's parts where they were emitted.
+    #[inline(always)]
+    fn list_moves<V: Emitted>(&mut self, entry: Entry, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        moves.clear();
+        let turn = match self.runner.call(entry as usize, state, &[], &mut moves.words) {
+            Ok(turn) if turn as i64 == OVER => return Ok(Turn::Over),
+            Ok(turn) if turn as i64 == CHANCE => return self.list_outcomes(moves).map(|()| Turn::Chance),
+            Ok(turn) => Turn::Player(self.compiled.seat(turn)?),
+            Err(fault) => return Err(self.name_the_move(state, fault)),
+        };
+        let compiled = &*self.compiled;
+        let state_words = compiled.kernel.state_words();
+        let total = moves.words.len();
+        let mut rest = &moves.words[..];
+        let place = |rest: &[u64]| (total - rest.len()) as u32;
+        while !rest.is_empty() {
+            let mut found = Move::default();
+            if entry != Entry::Expand {
+                found.id = take(&mut rest);
+                found.priority = match compiled.types.priority {
+                    Type::Int => take(&mut rest) as i64,
+                    _ => f64::from_bits(take(&mut rest)).rank(),
+                };
+                found.noisy = take(&mut rest) != 0;
+            }
+            let length = state_words.unwrap_or_else(|| take(&mut rest) as usize);
+            found.start = place(rest);
+            rest = &rest[length..];
+            found.end = place(rest);
+            moves.list.push(found);
+            if !matches!(entry, Entry::Preview | Entry::PreviewPromises) {
+                continue;
+            }
+            let is_over = take(&mut rest) != 0;
+            let mut preview =
+                Preview { is_over, low: i64::MIN, high: i64::MAX, key_start: found.start, key_end: found.end };
+            if is_over {
+                preview.low = V::read(compiled, &mut rest).rank();
+                preview.high = preview.low;
+            } else if entry == Entry::PreviewPromises {
+                if let Some(ty) = &compiled.types.bound {
+                    let (low, high) = V::read_bounds(compiled, &mut rest, ty);
+                    (preview.low, preview.high) = (low.rank(), high.rank());
+                }
+                if let Some(ty) = &compiled.types.key {
+                    preview.key_start = place(rest);
+                    rest = &rest[1 + if *ty == Type::Int { 1 } else { encoded_len(&rest[1..], ty) }..];
+                    preview.key_end = place(rest);
+                }
+            }
+            moves.previews.push(preview);
+        }
+        Ok(turn)
+    }
+
+    fn list_outcomes(&mut self, moves: &mut Moves) -> Fallible<()> {
+        let Compiled { kernel, types, .. } = &*self.compiled;
+        let mut rest = &moves.words[..];
+        self.out.clear();
+        while !rest.is_empty() {
+            let (header, after) = rest.split_at(1 + encoded_len(&rest[1..], &types.weight));
+            self.out.extend_from_slice(header);
+            rest = after;
+            let length = kernel.take_state(&mut rest).len();
+            let end = moves.words.len() - rest.len();
+            moves.list.push(Move { start: (end - length) as u32, end: end as u32, ..Move::default() });
+        }
+        if self.out != self.last_weights.0 {
+            self.last_weights = (self.out.clone(), self.normalise(&self.out)?);
+        }
+        moves.probabilities.extend_from_slice(&self.last_weights.1);
+        Ok(())
+    }
+
+    /// The probabilities that come of `words`, which hold each outcome's line and weight.
+    fn normalise(&self, mut words: &[u64]) -> Fallible<Vec<Number>> {
+        let Compiled { model, types, .. } = &*self.compiled;
+        let (mut weights, mut total, mut span) = (Vec::new(), Number::from(0), model.span);
+        while !words.is_empty() {
+            let line = &model.moves[take(&mut words) as usize];
+            span = line.attribute("weight").map_or(line.span, |weight| weight.span);
+            let weight = self.compiled.read_number(&mut words, &types.weight);
+            if weight < Number::from(0) {
+                return Err(
+                    Diagnostic::runtime(format!("a move of `{}` has the negative weight {weight}", line.name)).at(span)
+                );
+            }
+            total = total.plus(&weight).map_err(|fault| fault.at(span))?;
+            weights.push(weight);
+        }
+        if total.is_zero() || total == Number::Float(f64::INFINITY) && matches!(total, Number::Float(_)) {
+            return Err(Diagnostic::runtime(format!("the weights of this chance node add up to {total}"))
+                .at(span)
+                .help("weights are shared out as probabilities, so their total must be finite and above 0"));
+        }
+        weights.iter().map(|weight| weight.over(&total).map_err(|fault| fault.at(span))).collect()
+    }
+
+    /// The interpreter's account of a fault in listing moves, which says which move was being made.
+    #[cold]
+    fn name_the_move(&self, state: &[u64], fault: Fault) -> Fault {
+        if fault.is_stop() {
+            return fault;
+        }
+        let listed = self.interpreter().legal_moves(&self.compiled.kernel.decode_state(state));
+        listed.err().filter(|named| named.span == fault.span && named.message == fault.message).unwrap_or(fault)
+    }
+
+    fn interpreter(&self) -> Interpreter<'_> {
+        Interpreter::new(&self.compiled.program, &self.limits)
+    }
+}
+
+impl<V: Emitted> Game<V> for CompiledGame {
+    fn traits(&self) -> &Traits {
+        &self.compiled.traits
+    }
+
+    fn fork(&self) -> Box<dyn Game<V>> {
+        Box::new(CompiledGame::new(&self.compiled, &self.limits))
+    }
+
+    fn expand(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        self.list_moves::<V>(Entry::Expand, state, moves)
+    }
+
+    fn expand_described(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        self.list_moves::<V>(Entry::Described, state, moves)
+    }
+
+    fn expand_noisy(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        self.list_moves::<V>(Entry::Noisy, state, moves)
+    }
+
+    fn preview(&mut self, state: &[u64], promises: bool, moves: &mut Moves) -> Walked<Turn> {
+        let listed = match promises {
+            true => self.list_moves::<V>(Entry::PreviewPromises, state, moves),
+            false => self.list_moves::<V>(Entry::Preview, state, moves),
+        };
+        listed.or_else(|_| preview_one_by_one::<V, _>(self, state, promises, moves))
+    }
+
+    fn utility(&mut self, state: &[u64]) -> Fallible<V> {
+        self.call(Entry::Utility, state).map(|_| self.emitted())
+    }
+
+    fn estimate(&mut self, state: &[u64]) -> Fallible<V> {
+        self.call(Entry::Estimate, state).map(|_| self.emitted())
+    }
+
+    fn horizon(&mut self, state: &[u64]) -> Fallible<Horizon<V>> {
+        Ok(match self.call(Entry::Horizon, state)? as i64 {
+            OVER => Horizon::Over(self.emitted()),
+            CHANCE => Horizon::Chance,
+            turn => Horizon::Estimate(self.emitted(), self.compiled.seat(turn as u64)?),
+        })
+    }
+
+    fn frontier(&mut self, state: &[u64]) -> Option<Frontier<V>> {
+        if self.compiled.types.has_chance {
+            return None;
+        }
+        let children = self.call(Entry::Frontier, state).ok().filter(|&children| children > 0)?;
+        let (compiled, mut words) = (&*self.compiled, &self.out[..]);
+        let (mover, endings) = (compiled.seats[take(&mut words) as usize]?, take(&mut words));
+        let utilities = (V::read(compiled, &mut words), V::read(compiled, &mut words));
+        let estimates = (V::read(compiled, &mut words), V::read(compiled, &mut words));
+        Some(Frontier {
+            mover,
+            children,
+            endings: (endings > 0).then_some(utilities),
+            estimates: (endings < children).then_some(estimates),
+        })
+    }
+
+    fn count_moves(&mut self, state: &[u64]) -> Fallible<u64> {
+        self.call(Entry::Count, state).map_err(|fault| self.name_the_move(state, fault))
+    }
+
+    fn forced(&mut self, state: &[u64]) -> Fallible<bool> {
+        Ok(self.call(Entry::Forced, state)? != 0)
+    }
+
+    fn key(&mut self, state: &[u64], key: &mut Vec<u64>) -> Fallible<()> {
+        if self.compiled.types.key.is_none() {
+            key.extend_from_slice(state);
+            return Ok(());
+        }
+        self.runner.call(Entry::Key as usize, state, &[], key).map(|_| ())
+    }
+
+    fn bounds(&mut self, state: &[u64]) -> Fallible<Option<(V, V)>> {
+        if self.compiled.types.bound.is_some() {
+            self.call(Entry::Bounds, state)?;
+        }
+        Ok(self.compiled.types.bound.as_ref().map(|ty| V::read_bounds(&self.compiled, &mut &self.out[..], ty)))
+    }
+
+    fn move_name(&mut self, state: &[u64], ordinal: usize) -> Fallible<String> {
+        let names = match self.last_named.take() {
+            Some((named, names)) if named == state => names,
+            _ => {
+                let legal = self.interpreter().legal_moves(&self.compiled.kernel.decode_state(state))?;
+                legal.into_iter().map(|legal| legal.name).collect()
+            }
+        };
+        Ok(self.last_named.insert((state.to_vec(), names)).1[ordinal].clone())
+    }
+
+    fn show(&mut self, state: &[u64]) -> Fallible<String> {
+        self.interpreter().display(&self.compiled.kernel.decode_state(state))
+    }
+}

@@ -1,0 +1,150 @@
+//! Games and trees behind the searches' trait.
+
+mod compiled;
+mod entries;
+mod range;
+mod tree;
+
+use std::sync::Arc;
+
+use crate::diagnostic::Fallible;
+use crate::engine::adversarial::{self as engine, Game, Number, Outcome, Payoff, Plan, Reach, Traits};
+use crate::ir::{Model, Program};
+use crate::kernel::Compiler;
+use crate::limits::Limits;
+use crate::value::{PLAYER, Type, Value};
+use compiled::{Compiled, CompiledGame};
+use tree::TreeGame;
+pub use tree::subtree;
+
+/// A game or a tree, ready to be searched from its current state. Clones share the rules.
+#[derive(Clone)]
+pub struct Rules {
+    backing: Backing,
+    /// The state to search from. A tree's state is the index of a node.
+    pub root: Vec<u64>,
+    pub players: Arc<[Value]>,
+    /// Whether results are Floats. Otherwise they are Exact.
+    pub is_float: bool,
+}
+
+#[derive(Clone)]
+enum Backing {
+    Tree(TreeGame),
+    Compiled(Arc<Compiled>),
+}
+
+/// Runs `$work` with `$game` as the rules for the fastest kind of score that holds their values.
+macro_rules! with_fastest_score {
+    ($rules:expr, $limits:expr, |$game:ident| $work:expr) => {
+        match &$rules.backing {
+            Backing::Compiled(compiled) if compiled.word_score() == Some(Type::Int) => {
+                let $game: &mut dyn Game<i64> = &mut CompiledGame::new(compiled, $limits);
+                $work
+            }
+            Backing::Compiled(compiled) if compiled.word_score() == Some(Type::Float) => {
+                let $game: &mut dyn Game<f64> = &mut CompiledGame::new(compiled, $limits);
+                $work
+            }
+            _ => {
+                let $game = &mut *$rules.game($limits);
+                $work
+            }
+        }
+    };
+}
+
+impl Rules {
+    /// `subject` is a tree or a game.
+    pub fn new(subject: &Value, compiler: &Compiler) -> Fallible<Rules> {
+        if let Value::Tree(tree) = subject {
+            let players = match tree.payoffs {
+                None | Some(2) => PLAYER.interned().values().collect(),
+                Some(count) => (1..=count).map(Value::count).collect(),
+            };
+            let backing = Backing::Tree(TreeGame::new(tree));
+            return Ok(Rules { backing, root: vec![0], players, is_float: tree.is_float });
+        }
+        let model = subject.as_model();
+        let compiled = Arc::new(Compiled::new(model, compiler)?);
+        Ok(Rules {
+            root: compiled.kernel.encode_state(model, &compiler.limits)?,
+            players: compiled.players.clone(),
+            is_float: compiled.types.value == Type::Float,
+            backing: Backing::Compiled(compiled),
+        })
+    }
+
+    /// The same rules, searched from another of their states.
+    pub fn at(&self, state: &[u64]) -> Rules {
+        Rules { root: state.to_vec(), ..self.clone() }
+    }
+
+    pub fn traits(&self) -> &Traits {
+        match &self.backing {
+            Backing::Tree(tree) => &tree.traits,
+            Backing::Compiled(compiled) => &compiled.traits,
+        }
+    }
+
+    /// The rules for one thread, with values of the most general kind.
+    pub fn game(&self, limits: &Limits) -> Box<dyn Game<Payoff>> {
+        match &self.backing {
+            Backing::Tree(tree) => Box::new(tree.clone()),
+            Backing::Compiled(compiled) => Box::new(CompiledGame::new(compiled, limits)),
+        }
+    }
+
+    pub fn solve(&self, plan: Plan, reach: Reach, limits: &Limits) -> Fallible<Outcome> {
+        with_fastest_score!(self, limits, |game| engine::solve(game, &self.root, plan, reach, limits))
+    }
+
+    /// Searches what the move `ordinal` leads to.
+    pub fn solve_after(&self, ordinal: usize, plan: Plan, reach: Reach, limits: &Limits) -> Fallible<Outcome> {
+        with_fastest_score!(self, limits, |game| engine::solve_after(game, &self.root, ordinal, plan, reach, limits))
+    }
+
+    /// The game in `state`, or the tree below it.
+    pub fn decode(&self, state: &[u64]) -> Value {
+        match &self.backing {
+            Backing::Tree(game) => Value::Tree(Arc::new(subtree(&game.tree, state[0] as usize))),
+            Backing::Compiled(compiled) => compiled.kernel.decode_state(state).into(),
+        }
+    }
+
+    /// A player's name, such as `MAX`, `White` or `player 3`.
+    pub fn player_name(&self, player: usize) -> String {
+        match &self.players[player] {
+            Value::Int(number) => format!("player {number}"),
+            named => named.text(),
+        }
+    }
+
+    /// A result as a value of the language. One that was rounded becomes the shortest decimal that reads back as it.
+    pub fn value_of(&self, number: &Number) -> Fallible<Value> {
+        Ok(match number {
+            _ if self.is_float => Value::Float(number.to_f64() + 0.0),
+            Number::Exact(exact) => exact.clone().into(),
+            Number::Float(float) => crate::number::Exact::from_f64(*float)?.into(),
+        })
+    }
+}
+
+impl std::fmt::Debug for Rules {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Rules").field("root", &self.root).finish_non_exhaustive()
+    }
+}
+
+/// The type of a game's results in the language.
+pub fn result_type(program: &Program, model: &Model) -> Type {
+    if entries::Types::of(program, model).value == Type::Float { Type::Float } else { Type::Exact }
+}
+
+/// Any number of the language.
+fn number_of(value: &Value) -> Number {
+    match value {
+        Value::Float(float) => Number::Float(*float),
+        exact => Number::Exact(exact.to_exact()),
+    }
+}

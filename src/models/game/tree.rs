@@ -1,0 +1,84 @@
+//! A tree that is written out, as a game whose state is the index of a node.
+
+use std::sync::Arc;
+
+use super::number_of;
+use crate::diagnostic::Fallible;
+use crate::engine::adversarial::{Game, Move, Moves, Number, Payoff, Traits, Turn};
+use crate::value::{NodeKind, Tree, Value};
+
+#[derive(Clone)]
+pub struct TreeGame {
+    pub tree: Arc<Tree>,
+    pub traits: Traits,
+}
+
+impl TreeGame {
+    pub fn new(tree: &Arc<Tree>) -> TreeGame {
+        let traits = Traits {
+            players: tree.payoffs.unwrap_or(2),
+            has_payoffs: tree.payoffs.is_some(),
+            has_chance: tree.nodes.iter().any(|node| matches!(node.kind, NodeKind::Chance)),
+            ..Traits::default()
+        };
+        TreeGame { tree: tree.clone(), traits }
+    }
+}
+
+impl Game<Payoff> for TreeGame {
+    fn traits(&self) -> &Traits {
+        &self.traits
+    }
+
+    fn fork(&self) -> Box<dyn Game<Payoff>> {
+        Box::new(self.clone())
+    }
+
+    fn expand(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        let node = &self.tree.nodes[state[0] as usize];
+        moves.clear();
+        for (&child, id) in node.children.iter().zip(0..) {
+            moves.push(Move { id, ..Move::default() }, &[child.into()]);
+            moves.probabilities.extend(self.tree.nodes[child as usize].probability.as_ref().map(number_of));
+        }
+        Ok(match node.kind {
+            NodeKind::Leaf(_) => Turn::Over,
+            NodeKind::Player(player) => Turn::Player(player as usize),
+            NodeKind::Chance => Turn::Chance,
+        })
+    }
+
+    fn utility(&mut self, state: &[u64]) -> Fallible<Payoff> {
+        match &self.tree.nodes[state[0] as usize].kind {
+            NodeKind::Leaf(Value::Tuple(payoffs)) => Ok(Payoff::Each(payoffs.iter().map(number_of).collect())),
+            NodeKind::Leaf(payoff) => Ok(Payoff::One(number_of(payoff))),
+            _ => self.estimate(state),
+        }
+    }
+
+    fn estimate(&mut self, _state: &[u64]) -> Fallible<Payoff> {
+        let zero = if self.tree.is_float { Number::Float(0.0) } else { Number::from(0) };
+        Ok(self.tree.payoffs.map_or(Payoff::One(zero.clone()), |players| Payoff::Each(vec![zero; players])))
+    }
+
+    fn move_name(&mut self, state: &[u64], ordinal: usize) -> Fallible<String> {
+        Ok(self.tree.name(self.tree.nodes[state[0] as usize].children[ordinal] as usize))
+    }
+
+    fn show(&mut self, state: &[u64]) -> Fallible<String> {
+        Ok(self.tree.name(state[0] as usize))
+    }
+}
+
+/// The tree below one node.
+pub fn subtree(tree: &Tree, top: usize) -> Tree {
+    // In preorder a subtree is one run of nodes, which ends at its rightmost leaf.
+    let rightmost =
+        std::iter::successors(Some(top), |&node| tree.nodes[node].children.last().map(|&last| last as usize));
+    let mut nodes = tree.nodes[top..=rightmost.last().unwrap_or(top)].to_vec();
+    (nodes[0].parent, nodes[0].place, nodes[0].probability) = (None, 0, None);
+    for node in &mut nodes {
+        node.parent.iter_mut().chain(&mut node.children).for_each(|index| *index -= top as u32);
+    }
+    Tree { nodes, payoffs: tree.payoffs, is_float: tree.is_float }
+}
