@@ -13,10 +13,13 @@ mod kernel;
 mod library;
 mod limits;
 mod models;
+#[cfg(feature = "native")]
+mod native;
 mod number;
 mod options;
 mod picture;
 mod report;
+mod specialise;
 mod syntax;
 mod value;
 mod workspace;

@@ -6,4 +6,4 @@ mod values;
 
 pub use small_set::{SMALL_SET, SmallSet};
 pub use state::{Shape, StateLayout};
-pub use values::{Codec, encoded_len, fixed_words, small_fraction, word_of};
+pub use values::{Codec, encoded_len, fixed_words, small_fraction, tuple_of, word_of};

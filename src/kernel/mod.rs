@@ -28,9 +28,15 @@
 //! the fault. The adapter adds the state and the moves that led there. A call polls the limits only if it runs long.
 
 mod compiler;
+#[cfg(not(feature = "native"))]
+mod no_native;
 mod runner;
+mod states;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 pub use compiler::{Compiler, KernelCache};
 pub use runner::Runner;
@@ -41,7 +47,12 @@ use crate::diagnostic::Fallible;
 use crate::encoding::StateLayout;
 use crate::ir::{Function, Model, Program};
 use crate::limits::Limits;
-use crate::value::{Arguments, ModelId, ModelValue, Value};
+#[cfg(feature = "native")]
+use crate::native;
+use crate::options::Backend;
+use crate::value::{Arguments, ModelId, ModelValue, Value, grouped};
+#[cfg(not(feature = "native"))]
+use no_native as native;
 
 /// Whose rules a kernel runs, and what its states are.
 #[derive(Clone, Copy)]
@@ -65,6 +76,13 @@ pub struct Kernel {
     entries: Vec<Function>,
     layout: StateLayout,
     codec: Codec,
+    backend: Backend,
+    /// The native code, or why there is none.
+    code: Result<Arc<native::Code>, &'static str>,
+    /// Something in the rules that native code leaves to the interpreter.
+    unsupported: Option<&'static str>,
+    /// How many calls native code gave up on, and the interpreter then finished.
+    repeated_calls: AtomicU64,
 }
 
 impl Kernel {
@@ -110,6 +128,21 @@ impl Kernel {
                 arguments: Arguments::new(values, self.model.derived.len()),
                 state: vec![Value::Unit; self.model.state.len()],
             },
+        }
+    }
+
+    /// Which back end ran the rules, and why.
+    fn describe(&self, repeated_calls: u64) -> String {
+        let model = format!("{} `{}`", self.model.kind().noun(), self.model.ty.name);
+        match (&self.code, repeated_calls) {
+            (Err(reason), _) => format!("{model} ran in the interpreter, because {reason}"),
+            (Ok(_), 0) => format!("{model} ran as native code"),
+            (Ok(_), calls) => {
+                let need =
+                    self.unsupported.unwrap_or("large or irrational Exact numbers, deep recursion or much memory");
+                let calls = if calls == 1 { "1 call".to_owned() } else { format!("{} calls", grouped(calls)) };
+                format!("{model} ran partly in the interpreter, because {calls} needed {need}")
+            }
         }
     }
 

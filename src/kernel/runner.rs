@@ -1,8 +1,9 @@
 //! Calling entry points.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::Kernel;
+use super::{Kernel, native};
 use crate::diagnostic::{Fallible, Fault};
 use crate::encoding::word_of;
 use crate::interpreter::{Interpreter, Sink};
@@ -13,11 +14,13 @@ use crate::value::{ModelValue, Type, Value};
 pub struct Runner {
     kernel: Arc<Kernel>,
     limits: Limits,
+    processor: Option<native::Processor>,
 }
 
 impl Runner {
     pub(super) fn new(kernel: Arc<Kernel>, limits: Limits) -> Runner {
-        Runner { kernel, limits }
+        let processor = kernel.code.as_ref().ok().map(|code| native::Processor::new(code, &limits));
+        Runner { kernel, limits, processor }
     }
 
     pub fn kernel(&self) -> &Arc<Kernel> {
@@ -26,9 +29,12 @@ impl Runner {
 
     /// Runs an entry point in `state`, appends what it emits to `out`, and gives its result as a word. After an error,
     /// `out` holds what was emitted before it.
-    #[inline]
+    #[inline(always)]
     pub fn call(&mut self, entry: usize, state: &[u64], arguments: &[u64], out: &mut Vec<u64>) -> Fallible<u64> {
-        self.interpret(entry, state, arguments, out)
+        match self.processor.as_mut().and_then(|processor| processor.call(entry, state, arguments, out)) {
+            Some(result) => Ok(result),
+            None => self.interpret(entry, state, arguments, out),
+        }
     }
 
     #[inline(never)]
@@ -40,7 +46,11 @@ impl Runner {
         let mut output = Output { kernel, limits: &self.limits, out, fault: None };
         let mut interpreter = Interpreter::new(&kernel.program, &self.limits);
         let result = interpreter.run_entry(entry, arguments, &mut kernel.decode_state(state), &mut output);
-        output.fault.map_or(result, Err).map(|result| word_of(&result))
+        let result = output.fault.map_or(result, Err)?;
+        if self.processor.is_some() {
+            kernel.repeated_calls.fetch_add(1, Relaxed);
+        }
+        Ok(word_of(&result))
     }
 }
 
