@@ -1,0 +1,178 @@
+//! A peg board: its cells, its start, its goal, and moves that look the same everywhere.
+
+use std::sync::Arc;
+
+use smallvec::smallvec;
+
+use super::cell::{Cell, CellSet, cell_text, moved};
+use super::formula::Formula;
+use super::tile::{Cases, Obstacle, Shifted, Stuck, Tile};
+
+#[derive(Clone, Debug)]
+pub struct Board {
+    pub dimension: usize,
+    pub cells: Formula,
+    /// The same cells, if they are few enough to list.
+    pub listed: Option<Arc<CellSet>>,
+    /// These three are asked only about the board's own cells.
+    pub start: Formula,
+    pub fill: Formula,
+    pub clear: Formula,
+    pub rewrites: Vec<Rewrite>,
+}
+
+/// A move, as steps from the cell at which it is placed.
+#[derive(Clone, Debug)]
+pub struct Rewrite {
+    pub name: String,
+    /// Full before and empty after.
+    pub taken: Vec<Cell>,
+    /// Empty before and full after.
+    pub given: Vec<Cell>,
+    /// Full before and after.
+    pub kept: Vec<Cell>,
+}
+
+/// One of the board's rewrites, placed at a cell.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Placement {
+    pub rewrite: usize,
+    pub at: Cell,
+}
+
+/// How large a region is.
+#[derive(Clone, Debug)]
+pub enum Extent {
+    Listed(CellSet),
+    /// Finite, but with more cells than were wanted.
+    Large,
+    Infinite,
+}
+
+impl Rewrite {
+    pub fn new(name: String, from: &CellSet, to: &CellSet) -> Rewrite {
+        let (kept, taken) = from.iter().cloned().partition(|cell| to.has(cell));
+        Rewrite { name, taken, kept, given: to.iter().filter(|cell| !from.has(cell)).cloned().collect() }
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &Cell> {
+        self.taken.iter().chain(&self.kept).chain(&self.given)
+    }
+
+    /// How many pegs it removes, which is negative if it adds some.
+    pub fn reduction(&self) -> i64 {
+        self.taken.len() as i64 - self.given.len() as i64
+    }
+}
+
+impl Board {
+    /// A placement with its cells on the board, and a name that says where it is.
+    pub fn placed(&self, placement: &Placement) -> Result<Rewrite, Obstacle> {
+        let rewrite = &self.rewrites[placement.rewrite];
+        let place = |steps: &[Cell]| steps.iter().map(|step| moved(&placement.at, step, 1)).collect::<Result<_, _>>();
+        Ok(Rewrite {
+            name: format!("{} at {}", rewrite.name, cell_text(&placement.at)),
+            taken: place(&rewrite.taken)?,
+            given: place(&rewrite.given)?,
+            kept: place(&rewrite.kept)?,
+        })
+    }
+
+    /// Whether every cell of a placement is on the board.
+    pub(super) fn fits(&self, placement: &Placement) -> Result<bool, Obstacle> {
+        self.fits_on(&self.rewrites[placement.rewrite], &Tile::point(&placement.at)).map_err(Stuck::at_a_cell)
+    }
+
+    pub(super) fn fits_on(&self, rewrite: &Rewrite, tile: &Tile) -> Result<bool, Stuck> {
+        for by in rewrite.cells() {
+            if !self.cells.holds_on(Shifted { tile, by })? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The placements on the board that put one of the chosen steps of a rewrite on `cell`.
+    pub(super) fn placements_through<'a, I: IntoIterator<Item = &'a Cell>>(
+        &'a self,
+        cell: &[i64],
+        steps: impl Fn(&'a Rewrite) -> I,
+    ) -> Result<Vec<Placement>, Obstacle> {
+        let mut placements = Vec::new();
+        for (place, rewrite) in self.rewrites.iter().enumerate() {
+            for step in steps(rewrite) {
+                let placement = Placement { rewrite: place, at: moved(cell, step, -1)? };
+                if self.fits(&placement)? {
+                    placements.push(placement);
+                }
+            }
+        }
+        Ok(placements)
+    }
+
+    /// Every placement on these cells, which are the whole board, that touches a cell.
+    pub(super) fn placements_on(&self, cells: &CellSet) -> Result<Vec<Placement>, Obstacle> {
+        let mut placements = Vec::new();
+        for cell in cells.iter() {
+            placements.extend(self.placements_through(cell, |rewrite| rewrite.cells().next())?);
+        }
+        Ok(placements)
+    }
+
+    pub fn origin(&self) -> Cell {
+        smallvec![0; self.dimension]
+    }
+
+    /// Tiles that cover the board once, and perhaps more than the board. Those of an endless board meet at `centre`.
+    pub(super) fn tiles(&self, centre: &[i64], cases: &Cases) -> Result<Vec<Tile>, Obstacle> {
+        if let Some(cells) = &self.listed {
+            return Ok(cells.iter().map(|cell| Tile::point(cell)).collect());
+        }
+        let count = 1u64.checked_shl(self.dimension as u32).filter(|count| *count <= cases.allowed);
+        let count = count.ok_or(Obstacle::TooManyCases(cases.allowed))?;
+        cases.limits.reserve(count as usize, self.dimension * self.dimension * size_of::<Cell>())?;
+        (0..count).map(|downwards| Tile::orthant(centre, downwards)).collect()
+    }
+
+    /// The board's cells that meet a condition, if there are no more than `most`.
+    pub fn extent(&self, region: &Formula, most: usize, cases: &mut Cases) -> Result<Extent, Obstacle> {
+        let (mut cells, mut is_large) = (Vec::new(), false);
+        let endless = cases.search(self.tiles(&self.origin(), cases)?, |tile| {
+            if self.cells.holds_on(tile.into())? && region.holds_on(tile.into())? {
+                let Some(size) = tile.size() else { return Ok(Some(())) };
+                is_large |= size > (most - cells.len()) as u64;
+                if !is_large {
+                    cells.extend(tile.cells(i64::MAX)?);
+                }
+            }
+            Ok(None)
+        })?;
+        Ok(match endless {
+            Some(()) => Extent::Infinite,
+            None if is_large => Extent::Large,
+            None => Extent::Listed(cells.into_iter().collect()),
+        })
+    }
+
+    /// One of the board's cells that meets a condition.
+    pub fn any_cell(&self, region: &Formula, cases: &mut Cases) -> Result<Option<Cell>, Obstacle> {
+        cases.search(self.tiles(&self.origin(), cases)?, |tile| {
+            Ok((self.cells.holds_on(tile.into())? && region.holds_on(tile.into())?).then(|| tile.base.clone()))
+        })
+    }
+
+    /// The cell around which proofs are worked and drawn: one of the goal, or else of the board.
+    pub fn focus(&self, cases: &mut Cases) -> Result<Cell, Obstacle> {
+        for region in [&self.fill, &self.clear, &Formula::truth(true)] {
+            if let Some(cell) = self.any_cell(region, cases)? {
+                return Ok(cell);
+            }
+        }
+        Ok(self.origin())
+    }
+
+    /// The cells in which the start differs from the goal.
+    pub(super) fn unmet(&self) -> Formula {
+        Formula::choose(self.start.clone(), self.clear.clone(), self.fill.clone())
+    }
+}

@@ -1,0 +1,142 @@
+//! Finding a play that meets the goal, or showing that there is none.
+//!
+//! A potential is looked for first. Then a `forward` search from the start and a `backward` one from the goal take
+//! turns with growing budgets, since each is quick where the other is hopeless. From an infinite start only the
+//! backward one is possible, and it finds the smallest army.
+
+mod army;
+mod backward;
+mod forward;
+mod graph;
+
+use std::collections::BTreeMap;
+
+use super::board::{Board, Extent, Placement, Rewrite};
+use super::cell::{Cell, CellSet};
+use super::find::{Finding, find};
+use super::formula::Formula;
+use super::tile::{Cases, Obstacle};
+use crate::diagnostic::Diagnostic;
+
+/// The most cells in which the start may differ from the goal, and the most pegs that a forward search starts with.
+const MAX_LISTED_CELLS: usize = 100_000;
+const FIRST_BUDGET: u64 = 2_000;
+const BUDGET_GROWTH: u64 = 4;
+
+#[derive(Clone, Debug)]
+pub enum Solved {
+    Play(Play),
+    /// By a finding that [`Finding::is_impossible`].
+    Impossible(Finding),
+    /// Every possibility was tried, in this many states.
+    Exhausted(u64),
+    /// The budget of states ran out.
+    Undecided,
+}
+
+#[derive(Clone, Debug)]
+pub struct Play {
+    /// Each with its cells on the board.
+    pub moves: Vec<Rewrite>,
+    /// Only from an infinite start.
+    pub army: Option<Army>,
+}
+
+/// The starting pegs that a play moves, jumps over or leaves in the goal.
+#[derive(Clone, Debug)]
+pub struct Army {
+    pub pegs: CellSet,
+    /// No play does it with fewer than this many.
+    pub at_least: usize,
+}
+
+/// How one search ended.
+enum Outcome {
+    Line(Vec<Placement>),
+    /// There is none, whatever the budget.
+    None,
+    Undecided,
+}
+
+/// `states` is the budget of the searches, and `cases` that of each question about regions and potentials.
+pub fn solve(board: &Board, states: u64, cases: &mut Cases) -> Result<Solved, Obstacle> {
+    let nearest = match find(board, &mut Cases::new(cases.limits, cases.allowed)) {
+        Ok(finding) if finding.is_impossible() => return Ok(Solved::Impossible(finding)),
+        Ok(Finding::Nothing { nearest, .. }) => nearest,
+        Ok(_) | Err(Obstacle::TooManyCases(_)) => None,
+        Err(obstacle) => return Err(obstacle),
+    };
+    let Extent::Listed(unmet) = board.extent(&board.unmet(), MAX_LISTED_CELLS, cases)? else {
+        return Ok(Solved::Undecided);
+    };
+    let mut backward = backward::Search::new(board, &unmet, cases.limits)?;
+    let (mut spent, mut army) = (0, None);
+    let outcome = match board.extent(&board.start, MAX_LISTED_CELLS, cases)? {
+        Extent::Infinite => {
+            let standing = Formula::all(vec![board.start.clone(), board.fill.clone()]);
+            match board.extent(&standing, MAX_LISTED_CELLS, cases)? {
+                Extent::Listed(standing) => {
+                    let (outcome, at_least) =
+                        army::smallest(&mut backward, &standing, nearest.as_deref(), states, cases)?;
+                    army = Some((standing, at_least));
+                    outcome
+                }
+                _ => backward.any_line(states)?,
+            }
+        }
+        Extent::Large => backward.any_line(states)?,
+        Extent::Listed(start) => {
+            let mut budget = FIRST_BUDGET.min(states);
+            loop {
+                let mut outcome = backward.any_line(budget / BUDGET_GROWTH)?;
+                if let Outcome::Undecided = outcome {
+                    (outcome, spent) = forward::search(board, &start, &unmet, budget, cases.limits)?;
+                }
+                if budget == states || !matches!(outcome, Outcome::Undecided) {
+                    break outcome;
+                }
+                budget = budget.saturating_mul(BUDGET_GROWTH).min(states);
+            }
+        }
+    };
+    Ok(match outcome {
+        Outcome::Line(line) => Solved::Play(replay(board, &line, &unmet, army)?),
+        Outcome::None => Solved::Exhausted(spent + backward.spent),
+        Outcome::Undecided => Solved::Undecided,
+    })
+}
+
+/// Plays a line by the rules alone, so that no fault in a search can be reported as a solution.
+fn replay(
+    board: &Board,
+    line: &[Placement],
+    unmet: &CellSet,
+    army: Option<(CellSet, usize)>,
+) -> Result<Play, Obstacle> {
+    let mut is_full: BTreeMap<Cell, bool> = BTreeMap::new();
+    let mut is_legal = true;
+    let moves = line.iter().map(|placement| board.placed(placement)).collect::<Result<Vec<_>, _>>()?;
+    for placed in &moves {
+        for (cells, before, after) in
+            [(&placed.taken, true, false), (&placed.kept, true, true), (&placed.given, false, true)]
+        {
+            for cell in cells {
+                let was = is_full.insert(cell.clone(), after);
+                is_legal &= board.cells.holds_at(cell)? && was.unwrap_or(board.start.holds_at(cell)?) == before;
+            }
+        }
+    }
+    is_legal &= unmet.iter().all(|cell| is_full.contains_key(cell));
+    let mut used = Vec::new();
+    for (cell, is_full) in is_full {
+        is_legal &= !(if is_full { &board.clear } else { &board.fill }).holds_at(&cell)?;
+        if board.start.holds_at(&cell)? {
+            used.push(cell);
+        }
+    }
+    if !is_legal {
+        return Err(Diagnostic::runtime("the play that was found breaks the rules, which is a fault in nimply").into());
+    }
+    let army = army.map(|(standing, at_least)| Army { pegs: standing.iter().cloned().chain(used).collect(), at_least });
+    Ok(Play { moves, army })
+}
