@@ -9,6 +9,7 @@ mod games;
 mod play;
 mod positions;
 mod problems;
+mod proof;
 mod reachable;
 mod table;
 
@@ -52,6 +53,7 @@ const COMMAND_TABLES: &[&[Command]] = &[
     reachable::COMMANDS,
     play::COMMANDS,
     positions::COMMANDS,
+    proof::COMMANDS,
     problems::COMMANDS,
 ];
 

@@ -2,6 +2,9 @@
 
 pub mod efg;
 pub mod game;
+pub mod pegs;
 pub mod positions;
+pub mod potential;
 pub mod problem;
+pub mod puzzle;
 pub mod reachable;

@@ -5,5 +5,6 @@ mod json;
 mod period;
 pub mod position;
 pub mod problems;
+pub mod proof;
 
 pub use json::json;

@@ -6,7 +6,9 @@ use super::{Advice, Playable, Settings, Turn, dialogue};
 use crate::commands::Context;
 use crate::commands::games::plan;
 use crate::diagnostic::Fallible;
-use crate::engine::adversarial::{self as engine, Method, Moves, Number, Outcome, Payoff, Plan, Reach, Sampling, Score, Stop};
+use crate::engine::adversarial::{
+    self as engine, Method, Moves, Number, Outcome, Payoff, Plan, Reach, Sampling, Score, Stop,
+};
 use crate::limits::Limits;
 use crate::models::game::Rules;
 use crate::value::Value;
@@ -36,7 +38,9 @@ impl Opponent {
         let tuning = match self.plan {
             Plan::Automatic(tuning) => tuning,
             // A search that would not stop by itself is given the clock.
-            Plan::Minimax(_) | Plan::AlphaBeta(_) | Plan::Tuned(_) if self.reach.depth.or(self.reach.time.map(|_| 0)).is_none() => {
+            Plan::Minimax(_) | Plan::AlphaBeta(_) | Plan::Tuned(_)
+                if self.reach.depth.or(self.reach.time.map(|_| 0)).is_none() =>
+            {
                 return rules.solve(self.plan, within(self.time), limits);
             }
             plan => return rules.solve(plan, self.reach, limits),
@@ -67,15 +71,20 @@ impl Opponent {
     fn describe(&self, payoff: &Payoff) -> String {
         let name = |player| self.rules.player_name(player);
         let zero = Number::from(0);
-        let is_one_sided = self.rules.traits().utility_range.as_ref().is_some_and(|(low, high)| *low >= zero || *high <= zero);
+        let is_one_sided =
+            self.rules.traits().utility_range.as_ref().is_some_and(|(low, high)| *low >= zero || *high <= zero);
         match payoff {
             Payoff::Each(numbers) => {
                 let share = |(player, number)| format!("{} gets {number}", name(player));
                 numbers.iter().enumerate().map(share).collect::<Vec<_>>().join(", ")
             }
-            Payoff::One(number) if is_one_sided || self.rules.players.len() == 1 => format!("{} gets {number}", name(0)),
+            Payoff::One(number) if is_one_sided || self.rules.players.len() == 1 => {
+                format!("{} gets {number}", name(0))
+            }
             Payoff::One(number) if number.is_zero() => "a draw".to_owned(),
-            Payoff::One(number) => format!("{} wins, with {number} for {}", name(usize::from(payoff.reward(0) < 0.0)), name(0)),
+            Payoff::One(number) => {
+                format!("{} wins, with {number} for {}", name(usize::from(payoff.reward(0) < 0.0)), name(0))
+            }
         }
     }
 }
@@ -100,11 +109,18 @@ impl Playable for Opponent {
         if turn == engine::Turn::Over {
             return Ok(Turn::Over(self.describe(&game.utility(state)?)));
         }
-        let named = (0..moves.len()).map(|ordinal| Ok((game.move_name(state, ordinal)?, moves.child(ordinal).to_vec())));
+        let named =
+            (0..moves.len()).map(|ordinal| Ok((game.move_name(state, ordinal)?, moves.child(ordinal).to_vec())));
         let named = named.collect::<Fallible<Vec<_>>>()?;
         Ok(match turn {
             engine::Turn::Player(side) => Turn::Choice { side, moves: named },
-            _ => Turn::Chance(named.into_iter().zip(&moves.probabilities).map(|((name, to), share)| (name, to, share.to_f64())).collect()),
+            _ => Turn::Chance(
+                named
+                    .into_iter()
+                    .zip(&moves.probabilities)
+                    .map(|((name, to), share)| (name, to, share.to_f64()))
+                    .collect(),
+            ),
         })
     }
 
@@ -112,7 +128,9 @@ impl Playable for Opponent {
         let outcome = self.search(&self.rules.at(state), context.limits)?;
         let value = format!("value {} for {}", outcome.value.first(), self.rules.player_name(0));
         let reason = match outcome.method {
-            _ if outcome.exact && !self.rules.traits().has_chance => format!("with best play {}", self.describe(&outcome.value)),
+            _ if outcome.exact && !self.rules.traits().has_chance => {
+                format!("with best play {}", self.describe(&outcome.value))
+            }
             Method::MonteCarlo => format!("{value}, estimated by random play"),
             _ if outcome.depth_limited && !outcome.exact => format!("{value}, estimated at depth {}", outcome.depth),
             _ => format!("{value} on average"),

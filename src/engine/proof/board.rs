@@ -55,7 +55,7 @@ impl Rewrite {
         Rewrite { name, taken, kept, given: to.iter().filter(|cell| !from.has(cell)).cloned().collect() }
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = &Cell> {
+    pub fn cells(&self) -> impl Iterator<Item = &Cell> + Clone {
         self.taken.iter().chain(&self.kept).chain(&self.given)
     }
 

@@ -24,7 +24,7 @@ mod weight;
 pub use board::{Board, Extent, Placement, Rewrite};
 pub use cell::{Cell, CellSet, cell_text};
 pub use check::{Checked, Claim, Conclusion, MoveKind, Potential, check};
-pub use find::{Finding, Found, Method, find};
+pub use find::{Combine, Exponent, Finding, Found, Method, find};
 pub use formula::Formula;
 pub use play::{Army, Play, Solved, solve};
 pub use series::{ClosedForm, Total};

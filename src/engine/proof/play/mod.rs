@@ -30,8 +30,6 @@ pub enum Solved {
     Impossible(Finding),
     /// Every possibility was tried, in this many states.
     Exhausted(u64),
-    /// The budget of states ran out.
-    Undecided,
 }
 
 #[derive(Clone, Debug)]
@@ -59,15 +57,16 @@ enum Outcome {
 }
 
 /// `states` is the budget of the searches, and `cases` that of each question about regions and potentials.
-pub fn solve(board: &Board, states: u64, cases: &mut Cases) -> Result<Solved, Obstacle> {
+/// It gives `None` if the states run out.
+pub fn solve(board: &Board, states: u64, cases: &mut Cases) -> Result<Option<Solved>, Obstacle> {
     let nearest = match find(board, &mut Cases::new(cases.limits, cases.allowed)) {
-        Ok(finding) if finding.is_impossible() => return Ok(Solved::Impossible(finding)),
+        Ok(finding) if finding.is_impossible() => return Ok(Some(Solved::Impossible(finding))),
         Ok(Finding::Nothing { nearest, .. }) => nearest,
         Ok(_) | Err(Obstacle::TooManyCases(_)) => None,
         Err(obstacle) => return Err(obstacle),
     };
     let Extent::Listed(unmet) = board.extent(&board.unmet(), MAX_LISTED_CELLS, cases)? else {
-        return Ok(Solved::Undecided);
+        return Ok(None);
     };
     let mut backward = backward::Search::new(board, &unmet, cases.limits)?;
     let (mut spent, mut army) = (0, None);
@@ -100,9 +99,9 @@ pub fn solve(board: &Board, states: u64, cases: &mut Cases) -> Result<Solved, Ob
         }
     };
     Ok(match outcome {
-        Outcome::Line(line) => Solved::Play(replay(board, &line, &unmet, army)?),
-        Outcome::None => Solved::Exhausted(spent + backward.spent),
-        Outcome::Undecided => Solved::Undecided,
+        Outcome::Line(line) => Some(Solved::Play(replay(board, &line, &unmet, army)?)),
+        Outcome::None => Some(Solved::Exhausted(spent + backward.spent)),
+        Outcome::Undecided => None,
     })
 }
 

@@ -28,7 +28,7 @@ fn first_barred(lines: &[impl AsRef<[i64]>]) -> i64 {
 }
 
 fn smallest_army(lines: &[[i64; 2]], level: i64) -> usize {
-    let solved = solve(&army(lines, level), 2_000_000, &mut cases()).unwrap();
+    let solved = solve(&army(lines, level), 2_000_000, &mut cases()).unwrap().unwrap();
     let Solved::Play(Play { army: Some(army), .. }) = solved else { panic!("{solved:?}") };
     assert_eq!(army.pegs.len(), army.at_least);
     army.at_least

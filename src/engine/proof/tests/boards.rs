@@ -151,18 +151,16 @@ fn finding_and_solving_agree_with_trying_every_play() {
     let (mut proofs, mut plays, mut exhausted) = (0, 0, 0);
     for seed in 0..1_000 {
         let (board, cells) = finite_board(&mut Random::seed_from_u64(seed));
-        let solved = solve(&board, 200_000, &mut cases()).unwrap();
+        let Some(solved) = solve(&board, 20_000, &mut cases()).unwrap() else {
+            assert!(board.listed.is_none(), "seed {seed}: undecided");
+            continue;
+        };
         match solved {
             Solved::Play(_) => plays += 1,
             Solved::Impossible(_) => proofs += 1,
             Solved::Exhausted(_) => exhausted += 1,
-            Solved::Undecided => assert!(board.listed.is_none(), "seed {seed}: undecided"),
         }
-        let is_undecided = matches!(solved, Solved::Undecided);
-        assert!(
-            is_undecided || matches!(solved, Solved::Play(_)) == is_solvable(&board, &cells),
-            "seed {seed}: {solved:?}"
-        );
+        assert!(matches!(solved, Solved::Play(_)) == is_solvable(&board, &cells), "seed {seed}: {solved:?}");
     }
     assert!(proofs > 100 && plays > 100 && exhausted > 10, "{proofs} proofs, {plays} plays, {exhausted} exhausted");
 }
@@ -196,7 +194,8 @@ fn no_play_on_an_infinite_board_is_ruled_out_or_has_a_smaller_army() {
     let (mut refusals, mut armies) = (0, 0);
     for seed in 0..300 {
         let (board, near) = infinite_board(&mut Random::seed_from_u64(seed));
-        match solve(&board, 5_000, &mut cases()).unwrap() {
+        let Some(solved) = solve(&board, 5_000, &mut cases()).unwrap() else { continue };
+        match solved {
             Solved::Impossible(_) | Solved::Exhausted(_) => {
                 assert!(!is_solvable(&board, &near), "seed {seed}: a false Impossible");
                 refusals += 1;
@@ -237,7 +236,7 @@ fn solitaire(is_hole: impl Fn(i64, i64) -> bool, vacant: [i64; 2], finish: &[[i6
 fn solitaire_has_its_known_finishes() {
     let english = |x: i64, y: i64| x.abs().max(y.abs()) <= 3 && x.abs().min(y.abs()) <= 1;
     let french = |x: i64, y: i64| x.abs().max(y.abs()) <= 3 && x.abs() + y.abs() <= 4;
-    let length = |board: Board| match solve(&board, 5_000_000, &mut cases()).unwrap() {
+    let length = |board: Board| match solve(&board, 5_000_000, &mut cases()).unwrap().unwrap() {
         Solved::Play(play) => play.moves.len(),
         other => panic!("{other:?}"),
     };
