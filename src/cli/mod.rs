@@ -31,15 +31,26 @@ pub fn run_command() -> ExitCode {
         Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
     }
     let mut session = Session::new(&arguments.flags);
-    let mut outcome = dispatch(&mut session, &arguments);
     let is_bare = arguments.file.is_none() && arguments.command.is_none();
-    if arguments.interactive || is_bare && std::io::stdin().is_terminal() {
-        outcome = repl::run(session);
+    let outcome = if is_bare && !arguments.interactive && !std::io::stdin().is_terminal() {
+        run_piped(session)
     } else {
-        // The system takes back a large table far sooner than dropping it would.
-        std::mem::forget(session);
-    }
+        let outcome = dispatch(&mut session, &arguments);
+        if is_bare || arguments.interactive { repl::run(session, outcome) } else { session.end(outcome) }
+    };
     ExitCode::from(outcome.err().map_or(0, exit_status))
+}
+
+/// Piped text is a program, unless it holds the prompt's commands.
+fn run_piped(mut session: Session) -> Outcome {
+    let input = Input::file(Path::new(STANDARD_INPUT)).map_err(|fault| session.terminal.refuse(fault))?;
+    match str::from_utf8(&input.bytes) {
+        Ok(text) if repl::has_commands(text) => repl::replay(session, text.lines().map(str::to_owned)),
+        _ => {
+            let outcome = session.run_input(&input);
+            session.end(outcome)
+        }
+    }
 }
 
 fn exit_status(severity: Severity) -> u8 {
@@ -54,11 +65,7 @@ fn exit_status(severity: Severity) -> u8 {
 
 fn dispatch(session: &mut Session, arguments: &Arguments) -> Outcome {
     let Some(command) = &arguments.command else {
-        return match &arguments.file {
-            Some(file) => session.run_file(file),
-            None if arguments.interactive || std::io::stdin().is_terminal() => Ok(()),
-            None => session.run_file(Path::new(STANDARD_INPUT)),
-        };
+        return arguments.file.iter().try_for_each(|file| session.run_file(file));
     };
     match command {
         Command::Run { file } => session.run_file(file),

@@ -71,6 +71,12 @@ impl Session {
         messages.iter().map(Message::severity).find(|severity| *severity != Severity::Warning).map_or(Ok(()), Err)
     }
 
+    /// Leaves the workspace to the system, which takes back a large table far sooner than dropping it would.
+    pub fn end(self, outcome: Outcome) -> Outcome {
+        std::mem::forget(self);
+        outcome
+    }
+
     /// Reads a file that the user names, which may then read the files beside it.
     fn open(&self, file: &Path) -> Outcome<Input> {
         let input = Input::open(file).map_err(|fault| self.terminal.refuse(fault))?;

@@ -69,7 +69,11 @@ impl Terminal {
     }
 
     pub fn report(&self, message: &Message) {
-        self.write_aside(&render(message, Look::of(&io::stderr())));
+        // A terminal has echoed `^C`, which this writes over.
+        let start = if message.severity() == Severity::Interrupted && io::stderr().is_terminal() { "\r" } else { "" };
+        let text = render(message, Look::of(&io::stderr()));
+        let gap = if text.contains('\n') { "\n" } else { "" };
+        self.write_aside(&format!("{start}{text}{gap}"));
     }
 
     /// Reports a fault that has no place in any source.

@@ -103,6 +103,11 @@ impl<'a> Failure<'a> {
         self.expected.iter().any(|quoted| quoted.trim_matches('"') == terminal)
     }
 
+    /// True just after a value, where an operator could have come next.
+    pub fn after_operand(&self) -> bool {
+        self.expects("**")
+    }
+
     pub fn expects_value(&self) -> bool {
         self.expects("int")
     }
@@ -147,7 +152,7 @@ impl<'a> Failure<'a> {
         } else if self.expects("string") {
             return "a file name in quotes".to_owned();
         }
-        let after_value = self.expects("**");
+        let after_value = self.after_operand();
         let could_end = self.expects("end") || self.expected.is_empty() || after_value && self.could_end_at_top_level();
         if could_end {
             return "the end of the line".to_owned();
@@ -175,7 +180,7 @@ impl<'a> Failure<'a> {
         if self.expects("{") && self.statement().iter().any(|lexeme| lexeme.token == Token::If) {
             return Some("an `if` is written `if x > 0 { 1 } else { 2 }`, always with braces");
         }
-        if head != Token::Tree && (self.expects_value() || self.expects("**") && !self.expects("{")) {
+        if head != Token::Tree && (self.expects_value() || self.after_operand() && !self.expects("{")) {
             return None;
         }
         Some(match head {

@@ -313,7 +313,8 @@ impl Cutter<'_> {
             Token::OpenSquare => ('[', ']'),
             _ => ('{', '}'),
         };
-        let fault = Diagnostic::program(format!("this `{opener}` is never closed")).at(frame.opener.span);
+        let fault = Diagnostic::program(format!("this `{opener}` is never closed"));
+        let fault = fault.at(frame.opener.span).label(frame.opener.span, "it opens here");
         match (frame.outdented, wrong_closer) {
             (Some(line), _) => fault.label(line, format!("a `{closer}` seems to be missing before this line")),
             (None, Some(wrong)) => fault.label(wrong.span, format!("a `{closer}` was expected before this")),

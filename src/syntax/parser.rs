@@ -83,7 +83,7 @@ fn statement(source: &Source, laid: &mut Laid) -> Result<Statement, Vec<Fault>> 
     let mut faults = std::mem::take(&mut laid.slips);
     loop {
         let mut builder = Builder::new(source);
-        let (at, expected) = match attempt(&mut builder, &laid.lexemes) {
+        let (at, mut expected) = match attempt(&mut builder, &laid.lexemes) {
             Ok(statement) => {
                 faults.extend(laid.imbalance.take());
                 faults.append(&mut builder.faults);
@@ -94,6 +94,9 @@ fn statement(source: &Source, laid: &mut Laid) -> Result<Statement, Vec<Fault>> 
             }
             Err(stop) => stop,
         };
+        if follows_operand(source, &laid.lexemes[..at]) {
+            expected.push("**".to_owned());
+        }
         let failure = Failure::new(source, &laid.lexemes, at, &expected);
         if let Some(imbalance) = laid.imbalance.take() {
             faults.push(habits::foreign_text(&failure).unwrap_or(imbalance));
@@ -119,6 +122,13 @@ fn attempt(builder: &mut Builder, lexemes: &[Lexeme]) -> Result<Statement, (usiz
         ParseError::ExtraToken { token: (at, ..) } | ParseError::InvalidToken { location: at } => (at, vec![]),
         ParseError::User { .. } => (0, vec![]),
     })
+}
+
+/// Whether an operator could come next. The parser's own list leaves that out if it reduced before it failed.
+fn follows_operand(source: &Source, lexemes: &[Lexeme]) -> bool {
+    let Some(last) = lexemes.last().filter(|last| last.token.ends_value()) else { return false };
+    let probed = [lexemes, &[Lexeme { token: Token::Power, ..*last }]].concat();
+    attempt(&mut Builder::new(source), &probed).is_err_and(|(at, _)| at == probed.len())
 }
 
 /// The tokens of the statement that begins at `start` inside a block, with the lines that are indented under it.

@@ -54,7 +54,6 @@ impl Workspace {
     }
 
     /// The value of an expression, which is not shown.
-    #[cfg(feature = "lab")]
     pub(crate) fn evaluate(&mut self, text: &str) -> Result<(Value, Type), Error> {
         Ok(self.perform(&query(text))?.unwrap_or((Value::Unit, Type::Unit)))
     }

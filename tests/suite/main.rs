@@ -2,6 +2,7 @@
 
 mod command;
 mod file_rules;
+mod play;
 #[cfg(unix)]
 mod repl;
 mod support;

@@ -127,7 +127,8 @@ fn ctrl_c_stops_an_endless_search_and_keeps_the_definitions() {
 
 #[test]
 fn ctrl_c_ends_a_script_with_status_130() {
-    let mut terminal = Terminal::spawn(&Folder::new(), &["eval", "print(6 * 111); while true { }"], "1");
+    let folder = Folder::new();
+    let mut terminal = Terminal::spawn(&folder, &["eval", "print(6 * 111); while true { }"], "1");
     terminal.wait_for("666");
     terminal.press("\x03");
     terminal.ends_with(130);
@@ -209,4 +210,16 @@ fn piped_lines_are_taken_as_typed_with_i() {
     let run =
         folder.write("a.game", "let n = 1").nimply_with_input(&["-i", "a.game"], "let n = n +\n  1\nm\n:type n\nn\n");
     assert_eq!((run.status, &*run.stdout), (Some(2), "Int\n2\n"));
+}
+
+#[test]
+fn a_saved_file_gives_the_values_that_the_prompt_had() {
+    let folder = Folder::new();
+    folder.write("lib.game", "fn twice(x) = 2 * x");
+    let session = "import \"lib.game\"\nlet a = 1\nlet b = twice(a)\nlet a = 1 * 1\n4 / 2\nlet c = ans\nlet d = \"x\"\n\
+                   let d = d ++ d\nvar e = 0\ne += 5\n:save ../kept\n";
+    assert_eq!(folder.nimply_with_input(&[], session).succeeds(), "2\n");
+    let values = folder.nimply(&["eval", "(a, b, c ** -1, d)", "../kept.game"]).succeeds();
+    assert_eq!(values, "(1, 2, 1/2, \"xx\")\n");
+    assert!(folder.read("../kept.game").contains("var e = 5"));
 }

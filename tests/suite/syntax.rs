@@ -3,7 +3,7 @@
 use crate::support::{Folder, run};
 
 /// Checks all the programs in one run, each as a file of its own.
-fn errors(programs: &[&str]) -> String {
+fn assert_errors(snapshot: &str, programs: &[&str]) {
     let folder = Folder::new();
     let names: Vec<String> = (1..=programs.len()).map(|number| format!("{number}.game")).collect();
     for (name, program) in names.iter().zip(programs) {
@@ -12,105 +12,120 @@ fn errors(programs: &[&str]) -> String {
     let arguments: Vec<&str> = ["check"].into_iter().chain(names.iter().map(String::as_str)).collect();
     let errors = folder.nimply(&arguments).fails(2, "error");
     names.iter().for_each(|name| assert!(errors.contains(&format!("[{name}:")), "{name} has no error"));
-    errors
+    insta::assert_snapshot!(snapshot, errors);
 }
 
 #[test]
 fn habits_from_python() {
-    insta::assert_snapshot!(errors(&[
-        "def double(x):\n    y = 2 * x\n    return y\nprint(double(4))",
-        "for i in 1..3:\n    print(i)",
-        "if 1 < 2 { 1 } elif 2 < 3 { 2 }",
-        "print(1 if true else 2)",
-        "print('hello')",
-        "print \"hello\"",
-        "[1, 2, 3][1:2]",
-        "for i, x in enumerate([5]) { }",
-        "fn swapped(a, b) { return b, a }",
-        "{\"a\": 1}",
-        "sorted([2, 1], key = 3)",
-        "let f = lambda x: x",
-        "import math",
-        "f\"{pi:.2f}\"",
-        "join(text(x) for x in 1..3, \", \")",
-        "sum((x for x in 1..3))",
-    ]));
+    assert_errors(
+        "habits_from_python",
+        &[
+            "def double(x):\n    y = 2 * x\n    return y\nprint(double(4))",
+            "for i in 1..3:\n    print(i)",
+            "if 1 < 2 { 1 } elif 2 < 3 { 2 }",
+            "print(1 if true else 2)",
+            "print('hello')",
+            "print \"hello\"",
+            "[1, 2, 3][1:2]",
+            "for i, x in enumerate([5]) { }",
+            "fn swapped(a, b) { return b, a }",
+            "{\"a\": 1}",
+            "sorted([2, 1], key = 3)",
+            "let f = lambda x: x",
+            "import math",
+            "f\"{pi:.2f}\"",
+            "join(text(x) for x in 1..3, \", \")",
+            "sum((x for x in 1..3))",
+        ],
+    );
 }
 
 #[test]
 fn habits_from_c_and_rust() {
-    insta::assert_snapshot!(errors(&[
-        "true && false",
-        "!true",
-        "3 ^ 2",
-        "// the size\nlet n = 3 // it's odd",
-        "/* note */",
-        "int n = 3;",
-        "for (int i = 0; i < 3; i++) { }",
-        "var i = 0\nwhile i < 3 {\n  i++\n  print(i)\n}",
-        "if (1 < 2) print(1)",
-        "fn one()\n{\n  1\n}",
-        "1 < 2 ? 3 : 4",
-        "let mut n = 0",
-        "let n: Int = 0",
-        "fn f(x) -> Int { x }",
-        "1..=9",
-        "(1, 2).0",
-        "[0; 9]",
-        "println!(\"a\")",
-    ]));
+    assert_errors(
+        "habits_from_c_and_rust",
+        &[
+            "true && false",
+            "!true",
+            "3 ^ 2",
+            "// the size\nlet n = 3 // it's odd",
+            "/* note */",
+            "int n = 3;",
+            "for (int i = 0; i < 3; i++) { }",
+            "var i = 0\nwhile i < 3 {\n  i++\n  print(i)\n}",
+            "if (1 < 2) print(1)",
+            "fn one()\n{\n  1\n}",
+            "1 < 2 ? 3 : 4",
+            "let mut n = 0",
+            "let n: Int = 0",
+            "fn f(x) -> Int { x }",
+            "1..=9",
+            "(1, 2).0",
+            "[0; 9]",
+            "println!(\"a\")",
+        ],
+    );
 }
 
 #[test]
 fn brackets_and_strings_left_open() {
-    insta::assert_snapshot!(errors(&[
-        "impartial s(n) {\n  move take when n > 0 => s(n - 1)\n\ngrundy(s(21))",
-        "game g {\n  state n = 0\n  move a {\n    n += 1\n  move b { n += 2 }\n  utility: n\n}",
-        "let a = max(1, min(2, 3)\nlet b = 2",
-        "tree t = [\n  [1, 2,\n  [3, 4],\n]",
-        "[(1, 2]",
-        "fn f(x) {\n  abs(x))\n}",
-        "print(\"over)",
-        "f\"{1 + 2\"",
-        "\"C:\\data\"",
-    ]));
+    assert_errors(
+        "brackets_and_strings_left_open",
+        &[
+            "impartial s(n) {\n  move take when n > 0 => s(n - 1)\n\ngrundy(s(21))",
+            "game g {\n  state n = 0\n  move a {\n    n += 1\n  move b { n += 2 }\n  utility: n\n}",
+            "let a = max(1, min(2, 3)\nlet b = 2",
+            "tree t = [\n  [1, 2,\n  [3, 4],\n]",
+            "[(1, 2]",
+            "fn f(x) {\n  abs(x))\n}",
+            "print(\"over)",
+            "f\"{1 + 2\"",
+            "\"C:\\data\"",
+        ],
+    );
 }
 
 #[test]
 fn slips_in_expressions() {
-    insta::assert_snapshot!(errors(&[
-        "let score = 10\n  - 3",
-        "let score = 10\n  / 3",
-        "fn f(x) = { x + 1 }",
-        "fn f(x) = {\n  let y = x\n  y\n}",
-        "let when = 3",
-        "let a = 1\nif a = 1 { }",
-        "f(x) = x * x",
-        "let a = 1 +\nlet b = 2",
-        "let a = 2 3",
-        "let rows = [\n  1, 2\n  3, 4\n]",
-        "2x + 1",
-        ".5",
-        "{0, * | 1}",
-        "x²",
-        "10000000000000000000",
-        "fn f() {\n  fn g() = 1\n}",
-    ]));
+    assert_errors(
+        "slips_in_expressions",
+        &[
+            "let score = 10\n  - 3",
+            "let score = 10\n  / 3",
+            "fn f(x) = { x + 1 }",
+            "fn f(x) = {\n  let y = x\n  y\n}",
+            "let when = 3",
+            "let a = 1\nif a = 1 { }",
+            "f(x) = x * x",
+            "let a = 1 +\nlet b = 2",
+            "let a = 2 3",
+            "let rows = [\n  1, 2\n  3, 4\n]",
+            "2x + 1",
+            ".5",
+            "{0, * | 1}",
+            "x²",
+            "10000000000000000000",
+            "fn f() {\n  fn g() = 1\n}",
+        ],
+    );
 }
 
 #[test]
 fn slips_in_models_and_trees() {
-    insta::assert_snapshot!(errors(&[
-        "gmae g { }",
-        "game g {\n  var n = 0\n  utility = 1\n  move a(k) { }\n  move b if n > 0 { }\n  move c\n  print(n)\n}",
-        "impartial s(n) {\n  move take => { s(n - 1) }\n}",
-        "move take { }",
-        "potential p { value: 1 }",
-        "enum Mark {\n  X\n  O\n}",
-        "tree t = [a, [2 + 3], []]",
-        "tree t = [a, 2]",
-        "tree t = uniform_tree([2], [1, 2])",
-    ]));
+    assert_errors(
+        "slips_in_models_and_trees",
+        &[
+            "gmae g { }",
+            "game g {\n  var n = 0\n  utility = 1\n  move a(k) { }\n  move b if n > 0 { }\n  move c\n  print(n)\n}",
+            "impartial s(n) {\n  move take => { s(n - 1) }\n}",
+            "move take { }",
+            "potential p { value: 1 }",
+            "enum Mark {\n  X\n  O\n}",
+            "tree t = [a, [2 + 3], []]",
+            "tree t = [a, 2]",
+            "tree t = uniform_tree([2], [1, 2])",
+        ],
+    );
 }
 
 #[test]

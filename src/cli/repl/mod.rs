@@ -25,6 +25,10 @@ struct Repl {
 }
 
 impl Repl {
+    fn new(session: Session) -> Repl {
+        Repl { session, inputs: 0, finished: false }
+    }
+
     fn enter(&mut self, input: &str) -> Outcome {
         match commands::recognise(self, input.trim()) {
             Some(command) => commands::run(self, command),
@@ -39,10 +43,18 @@ impl Repl {
     }
 }
 
-/// Reads and runs inputs until there are no more.
-pub fn run(session: Session) -> Outcome {
-    let repl = Repl { session, inputs: 0, finished: false };
-    if std::io::stdin().is_terminal() { converse(repl) } else { replay(repl) }
+/// Reads and runs inputs until there are no more. What failed `before` counts only where no person has seen it.
+pub fn run(session: Session, before: Outcome) -> Outcome {
+    if std::io::stdin().is_terminal() {
+        converse(Repl::new(session))
+    } else {
+        before.and(replay(session, std::iter::from_fn(read_line)))
+    }
+}
+
+/// Whether a line of `text` is one of the prompt's commands, rather than part of a string or of an expression.
+pub fn has_commands(text: &str) -> bool {
+    text.starts_with(':') || text.split_once("\n:").is_some_and(|(before, _)| is_complete(before))
 }
 
 fn converse(repl: Repl) -> Outcome {
@@ -65,13 +77,14 @@ fn converse(repl: Repl) -> Outcome {
 }
 
 /// Takes piped lines as if they were typed, and fails as the first failing input did.
-fn replay(mut repl: Repl) -> Outcome {
+pub fn replay(session: Session, mut lines: impl Iterator<Item = String>) -> Outcome {
+    let mut repl = Repl::new(session);
     let mut outcome = Ok(());
     while !repl.finished
-        && let Some(mut input) = read_line()
+        && let Some(mut input) = lines.next()
     {
         while !is_ready(&input)
-            && let Some(line) = read_line()
+            && let Some(line) = lines.next()
         {
             input.extend(["\n", &line]);
         }

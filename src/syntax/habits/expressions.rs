@@ -7,7 +7,7 @@ use crate::syntax::token::Token::*;
 
 pub fn assignment_as_value(failure: &Failure) -> Option<Fault> {
     let (before, found) = (failure.near(-1), failure.near(0));
-    if found.token != Assign || !failure.expects("**") {
+    if found.token != Assign || !failure.after_operand() {
         return None;
     }
     if failure.inside(OpenRound) && failure.expects(":") {
@@ -77,7 +77,7 @@ pub fn in_brackets(failure: &Failure) -> Option<Fault> {
             let help = "for a set, put the element in parentheses, as in `{(a | b) for a in xs}`";
             ("a `for` cannot follow `|` or `,` inside braces", help)
         }
-        (OpenRound, For) if failure.expects("**") => (
+        (OpenRound, For) if failure.after_operand() => (
             "a comprehension needs square brackets here",
             "write `[x for x in xs]`; they may be left out only around a call's one argument",
         ),
@@ -88,7 +88,7 @@ pub fn in_brackets(failure: &Failure) -> Option<Fault> {
         (OpenRound, CloseRound) if before == bracket && failure.expects_value() => {
             ("there is nothing between these parentheses", "put a value there; an empty list is `[]`")
         }
-        (OpenSquare, End) => ("`;` cannot stand in a list", "part the elements with `,`, or write `repeat(0, 9)`"),
+        (OpenSquare, End) => ("`;` cannot stand in a list", "separate the elements with `,`, or write `repeat(0, 9)`"),
         _ => return None,
     };
     advise(found.span, message, help)
@@ -104,7 +104,7 @@ pub fn foreign_operator(failure: &Failure) -> Option<Fault> {
     if found.token == Not && failure.expects_value() {
         return advise(found.span, "`not` needs parentheses here", "write `(not x)`");
     }
-    if !failure.expects("**") {
+    if !failure.after_operand() {
         return None;
     }
     let help = match failure.text(found) {
@@ -135,8 +135,9 @@ pub fn missing_comma(failure: &Failure) -> Option<Fault> {
         return None;
     }
     if matches!(found.token, Name | Int | Float | String | FormatStart | True | False | OpenRound | OpenSquare) {
-        let help = "part the items with commas, also at the end of a line";
-        return advise(before.span, "a `,` or an operator is missing after this", help);
+        let help = "separate the items with commas, also at the end of a line";
+        let missing = if failure.after_operand() { "a `,` or an operator" } else { "a `,`" };
+        return advise(before.span, format!("{missing} is missing after this"), help);
     }
     let fault = Diagnostic::program(format!("this `{}` is not closed in time", failure.text(bracket)));
     let fault = fault.at(bracket.span).label(found.span, "it is still open here").help("close it before that line");

@@ -10,6 +10,8 @@ use crate::syntax::token::Token::{self, *};
 const STATEMENT_WORDS: [&str; 10] =
     ["let", "var", "enum", "import", "assert", "while", "return", "for", "tree", "search"];
 const MODEL_WORDS: [&str; 4] = ["state", "move", "chance", "let"];
+const NOT_A_MODEL_LINE: &str = "this line cannot stand directly in a model";
+const MODEL_LINES: &str = "a model holds `state`, `let`, `fn` and `move` lines, and clauses such as `terminal: n == 0`";
 
 pub fn reserved_word(failure: &Failure) -> Option<Fault> {
     let (before, found, next) = (failure.near(-1), failure.near(0), failure.near(1));
@@ -77,7 +79,7 @@ fn misspelt_keyword(failure: &Failure) -> Option<Fault> {
         false => nearest(word, STATEMENT_WORDS.into_iter().chain(ModelKind::ALL.map(ModelKind::keyword))),
     };
     let keyword = keyword.or_else(|| ["fn", "if"].into_iter().find(|short| short.eq_ignore_ascii_case(word)))?;
-    advise(head.span, format!("no line can start with `{word}` and a name"), format!("did you mean `{keyword}`?"))
+    advise(head.span, format!("`{word}` is not a keyword"), format!("did you mean `{keyword}`?"))
 }
 
 /// A line break in a place where it ends the statement.
@@ -94,7 +96,11 @@ pub fn broken_line(failure: &Failure) -> Option<Fault> {
             Join if failure.near(1).span.start == found.span.end => {
                 advise(found.span, "`++` does not count up or down", "write `n += 1`")
             }
+            Colon => {
+                advise(found.span, "a line cannot start with `:`", "commands such as `:help` work only at the prompt")
+            }
             Greater | ShiftRight => advise(found.span, "a line cannot start with `>`", "leave out the prompt's `>>>`"),
+            Dot if failure.near(1).token == Int => None,
             token if token == Dot || token.is_binary() && !token.continues_last_line() => {
                 Some(leading_operator(failure.source, found))
             }
@@ -140,10 +146,7 @@ pub fn misplaced(failure: &Failure) -> Option<Fault> {
         Enum | Import | Model | Tree | Search if starts && failure.in_model() => {
             (format!("`{word}` cannot stand inside a model"), "put it at the top level of the file")
         }
-        _ if starts && failure.in_model() => (
-            "this line cannot stand directly in a model".to_owned(),
-            "a model holds `state`, `let`, `fn` and `move` lines, and clauses such as `terminal: n == 0`",
-        ),
+        _ if starts && failure.in_model() => (NOT_A_MODEL_LINE.to_owned(), MODEL_LINES),
         _ => return None,
     };
     advise(found.span, message, help)
@@ -157,8 +160,8 @@ pub fn head(failure: &Failure) -> Option<Fault> {
         (_, Colon) if failure.expects("{") || before.token == Else => {
             ("a block goes in braces, not after a colon", "write `{` here, and `}` after the block's last line")
         }
-        (Let | Var | State | Fn | Model, Colon) if !failure.expects("**") => {
-            ("a name is not given a type or a value with `:`", "types are inferred, and a value follows `=`")
+        (Let | Var | State | Fn | Model, Colon) if !failure.after_operand() => {
+            ("a declaration has no `:`", "leave out any type, since types are inferred, and give a value with `=`")
         }
         (Let | Var | For, Comma) if !seen(Assign) && !seen(In) => {
             ("several names go in parentheses", "write `let (a, b) = pair`, or `for (i, x) in enumerate(xs)`")
@@ -179,10 +182,10 @@ pub fn head(failure: &Failure) -> Option<Fault> {
         (_, Comma)
             if failure.bracket().is_none_or(|(bracket, _)| bracket.token == OpenBlock) && head.token != Assert =>
         {
-            if !failure.expects("**") || matches!(head.token, Move | Chance) {
+            if !failure.after_operand() || matches!(head.token, Move | Chance) {
                 return None;
             } else if failure.in_model() && failure.near(2).token == Colon {
-                ("the lines of a model are not parted by commas", "remove the `,`")
+                ("the lines of a model are not separated by commas", "remove the `,`")
             } else {
                 ("several values go in parentheses", "write `(a, b)`, as in `(a, b) = (b, a)` or `return (a, b)`")
             }
@@ -200,11 +203,17 @@ pub fn model_line(failure: &Failure) -> Option<Fault> {
             let help = format!("write `{word}: ...` for a clause, or start the line with `state` or `let`");
             advise(found.span, "a line of a model cannot be an assignment", help)
         }
+        (Name, End | CloseBrace) if failure.in_model() && failure.expects(":") => {
+            advise(head.span.to(failure.near(-1).span), NOT_A_MODEL_LINE, MODEL_LINES)
+        }
+        (Name, Update | OpenSquare) if failure.in_model() && failure.expects(":") && !failure.after_operand() => {
+            advise(head.span.to(found.span), "only a move can change the state", "put this in the body of a `move`")
+        }
         (Name, Colon) if failure.statement().len() == 1 && !failure.in_model() => {
             let help = format!("a clause stands directly in a model; to name a value, write `let {word} = ...`");
             advise(head.span.to(found.span), format!("`{word}:` cannot stand here"), help)
         }
-        (Move | Chance, CloseRound | Comma | Colon | Assign) if failure.expects("in") && !failure.expects("**") => {
+        (Move | Chance, CloseRound | Comma | Colon | Assign) if failure.expects("in") && !failure.after_operand() => {
             let help = "say which values it takes, as in `move take(k in 1..3)`";
             advise(failure.near(-1).span, "a move's parameter needs a range", help)
         }

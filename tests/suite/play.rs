@@ -1,0 +1,69 @@
+//! The dialogue of `play`, with piped answers.
+
+use crate::support::Folder;
+
+const MODELS: &str = "
+game sticks(start = 5) {
+  state n = start
+  move take(k in 1..3) when k <= n { n -= k }
+  utility: if turn == MAX { -1 } else { 1 }
+}
+tree bet = [keep: 3, toss: chance [0 => never: 0, 1 => always: 9]]
+puzzle climb {
+  state n = 0
+  move step(k in [1, 3]) when n + k <= 6 { n += k }
+  goal: n == 6
+}
+pegs pair {
+  start: [-1, 0]
+  move jump(d in [-1, 1]) => rewrite([0, d], [2 * d])
+  fill: [1]
+}";
+
+#[track_caller]
+fn assert_dialogue(arguments: &[&str], answers: &str, expected: &[&str]) {
+    let folder = Folder::new();
+    let arguments = [&["play", "models.game"], arguments].concat();
+    let dialogue = folder.write("models.game", MODELS).nimply_with_input(&arguments, answers).succeeds();
+    expected.iter().fold(dialogue.as_str(), |rest, text| match rest.split_once(text) {
+        Some((_, rest)) => rest,
+        None => panic!("expected {text:?} in its turn in:\n{dialogue}"),
+    });
+}
+
+#[test]
+fn the_person_chooses_a_side() {
+    assert_dialogue(&["sticks", "--side", "min"], "1\n", &["You are MIN", "MAX plays take(1)", "take(3)", "MAX wins"]);
+    assert_dialogue(&["sticks", "--side", "all"], "undo\n2\n3\n", &["nothing to undo", "MAX> 2", "MIN> 3", "MIN wins"]);
+    let folder = Folder::new();
+    folder.write("models.game", MODELS).nimply(&["play", "models", "sticks", "--side", "X"]).fails(1, "`MAX`, `MIN`");
+}
+
+#[test]
+fn only_a_weakened_engine_misses_a_win() {
+    let folder = Folder::new();
+    let wins = |strength: i32| {
+        let program = format!("{MODELS}\nplay(sticks(3), side: MIN, strength: {strength})");
+        let won = |seed: &i32| folder.run(&program, &["--seed", &seed.to_string()]).succeeds().contains("MAX wins");
+        (0..20).filter(won).count()
+    };
+    assert_eq!(wins(10), 20);
+    assert!((1..20).contains(&wins(0)));
+}
+
+#[test]
+fn chance_follows_its_weights() {
+    assert_dialogue(&["bet"], "hint\ntoss\n", &["Hint: 2) toss", "Chance gives always", "Game over"]);
+}
+
+#[test]
+fn positions_are_played_under_both_conventions() {
+    assert_dialogue(&["nim(3)", "--side", "2"], "", &["First plays take(3)", "First wins"]);
+    assert_dialogue(&["nim(3)", "--side", "2", "--misere"], "1\n", &["First plays take(2)", "First wins"]);
+}
+
+#[test]
+fn puzzles_and_peg_boards_are_solved_with_hints() {
+    assert_dialogue(&["climb"], "hint\n2\nstep 3\n", &["Hint: 2) step(3)", "Game over: solved"]);
+    assert_dialogue(&["pair"], "hint\n", &["Hint: ", "jump(1)"]);
+}
