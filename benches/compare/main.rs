@@ -20,6 +20,7 @@ mod language;
 mod positions;
 mod problems;
 mod proofs;
+mod scaling;
 
 use std::io::{Write, stderr, stdout};
 use std::process::ExitCode;
@@ -37,6 +38,7 @@ fn all_cases() -> Vec<Case> {
         ("problems", problems::cases()),
         ("proofs", proofs::cases()),
         ("language", language::cases()),
+        ("scaling", scaling::cases()),
         ("command", command::cases()),
     ];
     let named = |(field, cases): (&'static str, Vec<Case>)| {

@@ -2,6 +2,8 @@
 
 mod loading;
 mod queries;
+#[cfg(test)]
+mod reference;
 mod running;
 
 use std::collections::{HashMap, HashSet};

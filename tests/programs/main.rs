@@ -60,8 +60,8 @@ fn repository() -> &'static Path {
 fn programs() -> Vec<Program> {
     let examples = repository().join("examples");
     let mut programs = vec![];
-    let files =
-        ["tests/acceptance", "examples", "docs", "README.md"].map(|place| files_under(&repository().join(place)));
+    let files = ["tests/acceptance", "tests/language", "examples", "docs", "README.md"]
+        .map(|place| files_under(&repository().join(place)));
     for file in files.concat() {
         let name = file.strip_prefix(repository()).unwrap().to_string_lossy().replace('\\', "/");
         if name.ends_with(".game") {

@@ -2,8 +2,12 @@
 
 mod command;
 mod file_rules;
+mod imports;
+mod limits;
+mod mistakes;
 mod play;
 #[cfg(unix)]
 mod repl;
 mod support;
 mod syntax;
+mod workspace;

@@ -1,0 +1,78 @@
+//! Large and hostile programs end with an answer or a refusal, and never with a crash.
+
+use crate::support::{Folder, run};
+
+const LONG: usize = 50_000;
+
+#[test]
+fn long_flat_chains_run() {
+    let ones = vec!["1"; LONG];
+    assert_eq!(run(&ones.join(" + ")).succeeds(), format!("{LONG}\n"));
+    assert_eq!(
+        run(&format!("assert {}\n{}", ones.join(" <= "), vec!["true"; LONG].join(" and "))).succeeds(),
+        "true\n"
+    );
+    let branches: Vec<_> = (0..LONG).map(|k| format!("if n == {k} {{ {k} }}")).collect();
+    assert_eq!(run(&format!("fn f(n) = {} else {{ -1 }}\nf(49_999)", branches.join(" else "))).succeeds(), "49999\n");
+}
+
+#[test]
+fn a_long_chain_runs_inside_a_rule() {
+    let game = format!(
+        "game g {{ state n = 1; move go when n < 2 => n += 1; utility: {} }}\nsolve(g).value",
+        vec!["n"; 5000].join(" + ")
+    );
+    assert_eq!(run(&game).succeeds(), "10000\n");
+}
+
+#[test]
+fn a_long_chain_of_declarations_runs() {
+    let functions: String = (1..=10_000).map(|k| format!("fn f{k}(x) = f{}(x) + 1\n", k - 1)).collect();
+    assert_eq!(run(&format!("fn f0(x) = x\n{functions}f10000(0)")).succeeds(), "10000\n");
+}
+
+#[test]
+fn the_deepest_expression_runs_in_the_deepest_recursion() {
+    let nested = (0..120).fold("f(n - 1)".to_owned(), |inner, _| format!("({inner}{})", " + 0".repeat(30)));
+    assert_eq!(run(&format!("fn f(n) = if n == 0 {{ 0 }} else {{ {nested} }}\nf(2000)")).succeeds(), "0\n");
+}
+
+#[test]
+fn types_and_instances_that_explode_are_refused() {
+    let doubling: String = (1..80).map(|k| format!("let a{k} = (a{0}, a{0})\n", k - 1)).collect();
+    run(&format!("let a0 = 1\n{doubling}")).fails(2, "too large");
+    let branching: String = (1..40).map(|k| format!("fn f{k}(x) = f{0}([x]) + f{0}((x,))\n", k - 1)).collect();
+    run(&format!("fn f0(x) = 1\n{branching}f39(1)")).fails(2, "too many steps");
+    let defaults: String = (1..60).map(|k| format!("fn f{k}(x = f{0}() + f{0}()) = x\n", k - 1)).collect();
+    run(&format!("fn f0() = 1\n{defaults}f59()")).fails(2, "too many steps");
+}
+
+#[test]
+fn memory_is_checked_before_and_while_it_is_used() {
+    for source in [
+        "repeat(0, 10 ** 15)",
+        "list(0..10 ** 12) ++ [1]",
+        "rectangle(10 ** 9, 10 ** 9)",
+        "sorted(permutations(30))",
+        "text(repeat(repeat(repeat(0, 9999), 9999), 9999))",
+        "10 ** 15 * nim(1)",
+        "var s = \"ab\"\nwhile true { s ++= s }",
+        "var s = {0}\nwhile true { s |= {len(s)} }",
+    ] {
+        Folder::new().run(source, &["--memory-limit", "100"]).fails(3, "memory limit");
+    }
+}
+
+#[test]
+fn time_is_checked_in_every_loop() {
+    for source in [
+        "while true {}",
+        "sum(0 for _ in 0..10 ** 18)",
+        "count(true for _ in bits(60))",
+        "fn f(n) = if n == 0 { 0 } else { f(n - 1) + f(n - 1) }\nf(99)",
+        "puzzle p { state x = 0; move m(k in 0..10 ** 18) when false {} }\nmoves(p)",
+        "fn cube() = repeat(repeat(repeat(0, 99999), 99999), 99999)\ncube() == cube()",
+    ] {
+        Folder::new().run(source, &["--time-limit", "0.2"]).fails(3, "time limit");
+    }
+}

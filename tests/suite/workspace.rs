@@ -1,0 +1,85 @@
+//! The public Rust API, and what one input leaves for the next.
+
+use std::sync::{Arc, Mutex};
+
+use nimply::{Host, Options, OutputKind, Severity, Workspace};
+
+#[derive(Default)]
+struct Collector(Mutex<Vec<String>>);
+
+impl Host for Collector {
+    fn output(&self, _kind: OutputKind, text: &str) {
+        self.0.lock().unwrap().push(text.to_owned());
+    }
+}
+
+/// Runs the inputs in one workspace, and gives what each printed or its first error.
+fn session(inputs: &[&str]) -> Vec<String> {
+    let host = Arc::new(Collector::default());
+    let mut workspace = Workspace::new(Options::default(), host.clone());
+    let run = |input: &&str| {
+        let outcome = workspace.run("input", input);
+        let printed = std::mem::take(&mut *host.0.lock().unwrap()).join(" ");
+        outcome.map_or_else(|error| format!("error: {}", error.messages()[0].text()), |()| printed)
+    };
+    inputs.iter().map(run).collect()
+}
+
+const GAME: &str =
+    "fn prize() = 1\ngame g { state n = 1; move go when n > 0 => n -= 1; let won = prize(); utility: won }";
+
+#[test]
+fn a_redefinition_reaches_its_users_and_leaves_computed_values() {
+    let inputs = [GAME, "let old = g", "fn prize() = 0.5", "print(solve(g).value, solve(old).value, g.won, old.won)"];
+    assert_eq!(session(&inputs)[3], "0.5 1 0.5 1");
+    assert_eq!(session(&["let k = 1\nfn f() = k\nlet first = f()", "let k = k + 1", "print(f(), first)"])[2], "2 1");
+}
+
+#[test]
+fn a_redefinition_that_breaks_a_user_is_refused() {
+    let said = session(&[GAME, "fn prize() = \"gold\"", "prize()"]);
+    assert_eq!(said[1..], ["error: `utility:` must be a number, but this is a String", "1"]);
+}
+
+#[test]
+fn an_unrelated_definition_keeps_a_models_type() {
+    assert_eq!(session(&[GAME, "let old = g", "fn other() = 2", "fn other() = 3", "old == g"])[4], "true");
+}
+
+#[test]
+fn hiding_a_built_in_is_a_redefinition() {
+    assert_eq!(session(&["fn f(x) = abs(x)\nf(-1)", "fn abs(x) = 7", "f(-1)"]), ["1", "", "7"]);
+}
+
+#[test]
+fn a_failed_input_changes_nothing() {
+    let said = session(&["var xs = [1]", "xs ++= [2]\nlet y = 5\nfn f() = 1\n1 // 0", "xs", "y", "f()"]);
+    assert_eq!(said[1..], ["error: division by zero", "[1]", "error: unknown name `y`", "error: unknown name `f`"]);
+}
+
+#[test]
+fn rules_of_a_failed_input_are_not_mistaken_for_later_ones() {
+    let game = |prize: i32| {
+        format!("game g {{ state n = 1; move go when n > 0 => n -= 1; utility: {prize} }}\nsolve(g).value")
+    };
+    assert_eq!(session(&[&(game(1) + "\nassert false"), &game(2)])[1], "2");
+}
+
+#[test]
+fn a_var_lasts_and_widens_across_inputs() {
+    let said = session(&["var x = 1", "x += 0.5", "var x = text(x)", "x", "fn x() = 3", "x()"]);
+    assert_eq!([&said[3], &said[5]], ["1.5", "3"]);
+}
+
+#[test]
+fn an_enums_values_go_with_it() {
+    assert_eq!(session(&["enum E { A, B }", "enum E { A }", "B"])[2], "error: unknown name `B`");
+}
+
+#[test]
+fn an_error_has_a_kind_and_a_place_and_the_default_host_reads_no_files() {
+    let mut workspace = Workspace::new(Options::default(), Arc::new(Collector::default()));
+    let error = workspace.run("notes", "\n  lines(\"Cargo.toml\")").unwrap_err();
+    let place = error.messages()[0].location().unwrap();
+    assert_eq!((error.severity(), place.source.as_str(), place.line, place.column), (Severity::Runtime, "notes", 2, 3));
+}
