@@ -17,6 +17,10 @@ pub trait Host: Send + Sync {
     /// Shows how far a long computation has come, or with `None` that it is over. It is called from another thread.
     fn progress(&self, _progress: Option<&Progress>) {}
 
+    /// Learns, from another thread, that an input passed a limit seconds ago and is still inside one step that cannot be
+    /// stopped, such as comparing two vast values. A host that must not wait may end the process.
+    fn overrun(&self, _limit: &Message) {}
+
     /// Reads the file that a program names, giving its true path and its bytes, or else the reason why not. `from` is
     /// the path of the file that names it, if that is a file.
     fn read_file(&self, _path: &str, _from: Option<&Path>) -> Result<(PathBuf, Vec<u8>), String> {

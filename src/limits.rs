@@ -26,6 +26,9 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 const QUIET_START: Duration = Duration::from_millis(500);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
+/// How long work may go on after it has passed a limit, to show what it has and to free its memory.
+const GRACE: Duration = Duration::from_secs(5);
+
 const RUNNING: u8 = 0;
 const INTERRUPTED: u8 = 1;
 const OUT_OF_TIME: u8 = 2;
@@ -39,6 +42,13 @@ pub struct Progress {
     pub text: String,
     /// The share that is done, from 0 to 1, where that is known.
     pub fraction: Option<f64>,
+}
+
+/// What the watcher has to say.
+pub enum Notice {
+    Progress(Progress),
+    /// The work passed this limit a while ago, and has not stopped.
+    Overrun(Fault),
 }
 
 /// Stops the input that a workspace is running, from any thread.
@@ -129,19 +139,20 @@ impl Limits {
         }
     }
 
-    /// Runs `work` on this thread, while another enforces the limits and passes progress to `show`.
-    pub fn watch<T>(&self, show: &(dyn Fn(&Progress) + Sync), work: impl FnOnce() -> T) -> T {
+    /// Runs `work` on this thread, while another enforces the limits and tells `notify` how it is going.
+    pub fn watch<T>(&self, notify: &(dyn Fn(Notice) + Sync), work: impl FnOnce() -> T) -> T {
         self.shared.resident_before.store(resident_bytes(), Relaxed);
         std::thread::scope(|scope| {
             let (_working, finished) = mpsc::channel::<()>();
-            scope.spawn(move || self.keep_watch(&finished, show));
+            scope.spawn(move || self.keep_watch(&finished, notify));
             work()
         })
     }
 
-    fn keep_watch(&self, finished: &mpsc::Receiver<()>, show: &dyn Fn(&Progress)) {
+    fn keep_watch(&self, finished: &mpsc::Receiver<()>, notify: &dyn Fn(Notice)) {
         let began = Instant::now();
         let mut next_progress = QUIET_START;
+        let mut overdue_at = None;
         while finished.recv_timeout(WATCH_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
             let elapsed = began.elapsed();
             if self.shared.time.is_some_and(|time| elapsed >= time) {
@@ -149,11 +160,17 @@ impl Limits {
             } else if self.memory_left() == 0 {
                 self.stop_for(OUT_OF_MEMORY);
             }
+            if let reason @ (OUT_OF_TIME | OUT_OF_MEMORY) = self.stop.load(Relaxed)
+                && elapsed >= *overdue_at.get_or_insert(elapsed + GRACE)
+            {
+                overdue_at = Some(Duration::MAX);
+                notify(Notice::Overrun(self.stopped(reason)));
+            }
             // The lock is held while showing, so that no line appears after `end_progress`.
             let mut offered = self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner);
             if let Some(progress) = offered.take() {
                 self.shared.progress_shown.store(true, Relaxed);
-                show(&progress);
+                notify(Notice::Progress(progress));
             }
             drop(offered);
             if elapsed >= next_progress {

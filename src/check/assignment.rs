@@ -228,7 +228,9 @@ impl Body<'_> {
                 part_type.described(),
                 value.ty.described()
             ));
-            error.help = hints::conversion(&value.ty, &part_type).map(str::to_owned);
+            let conversion = hints::conversion(&value.ty, &part_type).filter(|_| value.ty != Type::String);
+            error.help =
+                Some(conversion.unwrap_or("a variable keeps one type; give this value another name").to_owned());
             self.error(value_span, error.label(declared, "it is declared here"));
             return Expr::unit();
         };

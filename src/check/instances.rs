@@ -109,7 +109,12 @@ impl Body<'_> {
                         returned.described()
                     )),
                 };
-                body = self.error(last_step(&body).span, error.label(place, "it returns here"));
+                let end = if body.ty == Type::Unit {
+                    self.checker.functions[&id].key.definition
+                } else {
+                    last_step(&body).span
+                };
+                body = self.error(end, error.label(place, "it returns here"));
                 returned
             });
         }

@@ -139,6 +139,11 @@ impl Host for Terminal {
         bar.set_message(for_terminal(&progress.text).replace('\n', " "));
     }
 
+    fn overrun(&self, limit: &Message) {
+        self.report(limit);
+        std::process::exit(exit_status(limit.severity()).into());
+    }
+
     fn read_file(&self, path: &str, from: Option<&Path>) -> Result<(PathBuf, Vec<u8>), String> {
         self.files.read(path, from)
     }

@@ -218,6 +218,7 @@ pub fn widen(value: Value, from: &Type, to: &Type, limits: &Limits) -> Fallible<
         return Ok(value);
     }
     let each = |from: &Type, to: &Type| -> Fallible<Vec<Value>> {
+        limits.check()?;
         value.stored(limits)?.iter().map(|item| widen(item.clone(), from, to, limits)).collect()
     };
     Ok(match (from, to) {

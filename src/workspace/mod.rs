@@ -14,7 +14,7 @@ use crate::check::{Checked, Checker};
 use crate::commands::{CATALOGUE, Caches};
 use crate::diagnostic::{Fault, Sources, Span};
 use crate::host::{Error, Host, Message};
-use crate::limits::{Interrupter, Limits, WORKER_STACK_BYTES};
+use crate::limits::{Interrupter, Limits, Notice, WORKER_STACK_BYTES};
 use crate::options::Options;
 use crate::value::{Type, Value};
 use loading::{Origin, Text};
@@ -125,9 +125,11 @@ impl Workspace {
     fn limited<T>(&mut self, work: impl FnOnce(&mut Workspace, &Limits) -> T) -> T {
         let limits = Limits::new(&self.interrupter, self.options.time_limit, self.options.memory_limit);
         let host = self.host.clone();
-        let result = limits.watch(&|progress| host.progress(Some(progress)), || {
-            stacker::grow(WORKER_STACK_BYTES, || work(self, &limits))
-        });
+        let notify = |notice| match notice {
+            Notice::Progress(progress) => host.progress(Some(&progress)),
+            Notice::Overrun(limit) => host.overrun(&Message::new(limit, &Sources::default())),
+        };
+        let result = limits.watch(&notify, || stacker::grow(WORKER_STACK_BYTES, || work(self, &limits)));
         limits.end_progress(|| host.progress(None));
         result
     }
