@@ -161,6 +161,8 @@ impl Checker {
         let steps_left = FREE_STEPS.saturating_add(input.source_bytes.saturating_mul(STEPS_PER_BYTE));
         self.run = Run { limits: limits.clone(), first_pass: self.pass + 1, steps_left, ..Run::default() };
         let variables_before = self.variables();
+        let earlier: Vec<(Span, Type)> =
+            variables_before.iter().map(|span| (*span, self.globals[span].ty.clone())).collect();
         let (modules, redefined) = self.declare_all(input);
         let dependents = self.retire(&redefined);
 
@@ -170,7 +172,7 @@ impl Checker {
             self.pass += 1;
             self.run.widened = None;
             let mut root = Body::root(self);
-            scripts = root.scripts(input, &modules, &variables_before);
+            scripts = root.scripts(input, &modules, &earlier);
             root.check_again(&dependents);
             roots = root.facts;
             if self.run.widened.is_none() || self.run.abort.is_some() {

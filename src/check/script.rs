@@ -13,11 +13,11 @@ use crate::value::Type;
 
 impl Body<'_> {
     /// Checks each unit's top level, and the models that count as called.
-    pub fn scripts(&mut self, input: &Input, modules: &[ModuleId], variables: &[Span]) -> Vec<FunctionId> {
+    pub fn scripts(&mut self, input: &Input, modules: &[ModuleId], variables: &[(Span, Type)]) -> Vec<FunctionId> {
         let mut scripts = Vec::new();
         for (part, (unit, &module)) in input.units.iter().zip(modules).enumerate() {
             let variables = if module == ModuleId::MAIN { variables } else { &[] };
-            let arguments = variables.iter().map(|span| self.checker.globals[span].ty.clone()).collect();
+            let arguments = variables.iter().map(|(_, ty)| ty.clone()).collect();
             self.home = Home::new(module, None);
             let request = Request {
                 name: "the top level",
@@ -40,10 +40,15 @@ impl Body<'_> {
         scripts
     }
 
-    fn script(&mut self, unit: &Unit, earlier_variables: &[Span], replacements: &[(String, ast::Expr)]) -> Expr {
+    fn script(
+        &mut self,
+        unit: &Unit,
+        earlier_variables: &[(Span, Type)],
+        replacements: &[(String, ast::Expr)],
+    ) -> Expr {
         let is_import = self.home.module != ModuleId::MAIN;
         let mut steps = Vec::new();
-        for (place, &span) in earlier_variables.iter().enumerate() {
+        for (place, &(span, _)) in earlier_variables.iter().enumerate() {
             let value = self.read(Local(place as u32), span);
             steps.push(self.define_variable(span, value));
         }

@@ -7,6 +7,7 @@ use super::{Flow, Interpreter, Jump};
 use crate::diagnostic::{Diagnostic, Fallible, Fault, Span};
 use crate::ir::{BinaryOp, Expr, ExprKind, Failure, Global, Intrinsic};
 use crate::library;
+use crate::limits::with_stack;
 use crate::value::{PartKind, Position, Record, RuleSet, Tree, Type, Value};
 
 /// Gives an error the place of the expression that met it.
@@ -35,7 +36,11 @@ impl Interpreter<'_> {
             ExprKind::Parameter(place) => Ok(self.current_model().arguments.values[*place].clone()),
             ExprKind::State(place) => placed(self.read_state(*place), expr.span),
             ExprKind::Binary(op, left, right) => {
-                let (left, right) = (self.eval(left)?, self.eval(right)?);
+                // A chain nests to the left, far deeper than brackets may.
+                let is_chain =
+                    matches!(&left.kind, ExprKind::Binary(_, first, _) if matches!(first.kind, ExprKind::Binary(..)));
+                let left = if is_chain { with_stack(|| self.eval(left))? } else { self.eval(left)? };
+                let right = self.eval(right)?;
                 placed(library::binary(*op, left, &right, self.limits), expr.span)
             }
             ExprKind::And(operands) | ExprKind::Or(operands) => {
