@@ -48,6 +48,8 @@ pub enum OutputKind {
     Printed,
     /// A line of statistics.
     Stats,
+    /// A picture as an HTML `<figure>`, if the options ask for those.
+    Figure,
 }
 
 /// An error or a warning, with the source that it is about.

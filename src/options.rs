@@ -31,6 +31,8 @@ pub struct Options {
     pub json: bool,
     /// Whether the host is told the times, and which back end ran each model.
     pub stats: bool,
+    /// Whether the host is given a figure for each `draw`, and for each result that has a picture.
+    pub figures: bool,
     /// Top-level `let`s to replace: each name, with the source of its new value.
     pub replacements: Vec<(String, String)>,
 }

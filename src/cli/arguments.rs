@@ -77,6 +77,16 @@ pub enum Command {
         #[arg(long, requires = "name")]
         run: bool,
     },
+    /// Serve an editor and five interactive labs to a browser on this machine
+    #[cfg(feature = "lab")]
+    Lab {
+        /// A `.game` file or an example's name, to open in the editor
+        #[arg(value_hint = ValueHint::FilePath)]
+        file: Option<PathBuf>,
+        /// The port to listen on [default: any that is free]
+        #[arg(long, value_name = "N")]
+        port: Option<u16>,
+    },
     /// Print a script that teaches a shell to complete this command
     Completions {
         /// The shell
@@ -182,6 +192,7 @@ impl Flags {
             memory_limit: self.memory_limit.map(|megabytes| (megabytes as usize).saturating_mul(1 << 20)),
             json: self.json,
             stats: self.stats,
+            figures: false,
             replacements: self.set.clone(),
         }
     }

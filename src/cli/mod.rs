@@ -6,6 +6,8 @@ mod examples;
 mod file_rules;
 mod format;
 mod input;
+#[cfg(feature = "lab")]
+mod lab;
 mod render;
 mod repl;
 mod session;
@@ -94,6 +96,12 @@ fn dispatch(session: &mut Session, arguments: &Arguments) -> Outcome {
             }
             session.terminal.say_code(String::from_utf8_lossy(&example.bytes).trim_end());
             Ok(())
+        }
+        #[cfg(feature = "lab")]
+        Command::Lab { file, port } => {
+            let file = file.as_deref().map(|file| session.open(file)).transpose()?;
+            let served = lab::serve(file, port.unwrap_or(0), arguments.flags.options(), &session.terminal);
+            served.map_err(|fault| session.terminal.refuse(fault))
         }
         Command::Completions { shell } => {
             let mut script = vec![];

@@ -78,7 +78,7 @@ impl Session {
     }
 
     /// Reads a file that the user names, which may then read the files beside it.
-    fn open(&self, file: &Path) -> Outcome<Input> {
+    pub fn open(&self, file: &Path) -> Outcome<Input> {
         let input = Input::open(file).map_err(|fault| self.terminal.refuse(fault))?;
         if let Some(folder) = input.path.as_deref().and_then(Path::parent) {
             self.terminal.files.allow_reading(folder);

@@ -140,6 +140,9 @@ impl Effects for Context<'_> {
     fn show(&mut self, value: Value, ty: &Type) -> Fallible<()> {
         if !self.is_quiet {
             Context::show(self, &value, ty)?;
+            if self.options.figures {
+                super::draw::illustrate(self, &value, ty)?;
+            }
         }
         self.last_shown = Some((value, ty.clone()));
         Ok(())

@@ -4,6 +4,7 @@
 //! as `solve` does; the checker picks the one that accepts the first argument.
 
 mod context;
+pub mod draw;
 mod files;
 mod games;
 mod play;
@@ -48,6 +49,7 @@ impl Invocation<'_> {
 
 const COMMAND_TABLES: &[&[Command]] = &[
     // One line for each field.
+    draw::COMMANDS,
     files::COMMANDS,
     games::COMMANDS,
     reachable::COMMANDS,

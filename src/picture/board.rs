@@ -24,6 +24,7 @@ pub struct Cell {
     pub peg: bool,
     /// The last move took its peg away, or put it there.
     pub changed: bool,
+    pub shaded: bool,
     /// Whether the goal wants it full or empty, if it cares.
     pub goal: Option<bool>,
     pub weight: String,
@@ -102,7 +103,7 @@ impl Grid {
     }
 
     fn square(&self, scene: &mut Scene, cell: &Cell) {
-        let fill = if cell.changed { Ink::PALE_YELLOW } else { Ink::SHADE };
+        let fill = if cell.shaded { Ink::PALE_YELLOW } else { Ink::SHADE };
         scene.rect(self.rect(cell), Pen::line(Ink::GRID, 1.0).filled(fill));
     }
 

@@ -21,6 +21,8 @@ pub mod thermograph;
 pub mod tree;
 mod write;
 
+#[cfg(feature = "lab")]
+pub use write::html::{PLAYER_SCRIPT, player_style};
 pub use write::{Format, SIGNATURE, sparkline};
 
 use scene::{Anchor, Font, Ink, Scene};
@@ -62,6 +64,17 @@ impl Picture {
     pub fn note(mut self, note: impl Into<String>) -> Picture {
         self.notes.push(note.into());
         self
+    }
+
+    /// Removes the answers, if it is of a kind that can be asked as a question.
+    pub fn blank(&mut self) -> bool {
+        match &mut self.figure {
+            Figure::Tree(tree) => tree.blank(),
+            Figure::Graph(graph) => graph.blank(),
+            Figure::Board(board) => board.blank(),
+            Figure::Plot(_) | Figure::HeatMap(_) | Figure::Story(_) => return false,
+        }
+        true
     }
 
     /// The picture's own notes, then the figure's.

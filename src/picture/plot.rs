@@ -21,8 +21,17 @@ pub struct Plot {
     pub y: Axis,
     pub series: Vec<Series>,
     pub band: Option<Band>,
-    /// For stepping: up to which x each frame shows the series, and its caption.
-    pub frames: Vec<(f64, String)>,
+    pub frames: Vec<Frame>,
+}
+
+/// One step through a plot.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    /// The series are shown up to here.
+    pub x: f64,
+    pub caption: String,
+    /// A state's text, shown beside the plot.
+    pub inset: String,
 }
 
 #[derive(Clone, Debug)]
@@ -82,15 +91,19 @@ impl Plot {
     /// Hides what lies ahead of each frame but the last.
     fn reveal(&self, scene: &mut Scene, x: &Scale, y: &Scale) {
         let Some((_, earlier)) = self.frames.split_last() else { return };
-        for (frame, (shown, _)) in earlier.iter().enumerate() {
-            let left = across(x, *shown) + 1.0;
-            scene.during(frame..frame + 1, |scene| {
+        for (index, frame) in earlier.iter().enumerate() {
+            let left = across(x, frame.x) + 1.0;
+            scene.during(index..index + 1, |scene| {
                 scene.rect(Rect { left, ..AREA }, Pen::solid(Ink::PAPER));
                 scene.line((left, AREA.top), (left, AREA.bottom), Pen::line(Ink::FAINT, 1.0));
             });
         }
         scene.during(0..earlier.len(), |scene| grid(scene, y));
-        scene.captions = self.frames.iter().map(|(_, caption)| caption.clone()).collect();
+        for (index, frame) in self.frames.iter().enumerate() {
+            let (corner, lines) = ((AREA.right + 24.0, AREA.top), text::block(&frame.inset));
+            scene.during(index..index + 1, |scene| _ = scene.lines(corner, Anchor::Start, Font::mono(13.0), &lines));
+            scene.captions.push(frame.caption.clone());
+        }
     }
 
     fn axes(&self, scene: &mut Scene, x: &Scale, y: &Scale) {

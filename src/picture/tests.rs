@@ -64,7 +64,7 @@ fn gallery(branching: &[usize], labels: &[String], numbers: &[f64]) -> Vec<Pictu
         y: Axis::new(label(1), Ticks::Decimal),
         series: styles.iter().enumerate().map(|(index, style)| Series::new(label(index), *style, points())).collect(),
         band: Some(Band { from: 1.0, to: 2.0, label: label(2) }),
-        frames: vec![(0.0, label(0)), (9.0, label(1))],
+        frames: [0.0, 9.0].map(|x| plot::Frame { x, caption: label(0), inset: label(1) }).to_vec(),
     };
 
     let count = numbers.len();
@@ -83,6 +83,7 @@ fn gallery(branching: &[usize], labels: &[String], numbers: &[f64]) -> Vec<Pictu
             at,
             peg: index % 2 == 1,
             changed: index < 3,
+            shaded: index < 2,
             goal: (index == 4).then_some(true),
             weight: label(index),
         }

@@ -6,6 +6,8 @@ mod imports;
 mod limits;
 mod mistakes;
 mod play;
+#[cfg(feature = "lab")]
+mod lab;
 #[cfg(unix)]
 mod repl;
 mod support;

@@ -54,7 +54,7 @@ pub fn fold(source: &mut impl Source, depth: Option<usize>) -> Fallible<Tree> {
         }
         level = first..nodes.len();
     }
-    Ok(Tree { nodes, steps: Vec::new(), conclusion: String::new() })
+    Ok(Tree { nodes, steps: Vec::new(), conclusion: String::new(), players: ["MAX", "MIN"].map(str::to_owned) })
 }
 
 /// A parent's place among the drawn nodes, and its children.

@@ -14,6 +14,8 @@ pub struct Tree {
     pub steps: Vec<Step>,
     /// The caption after the last step.
     pub conclusion: String,
+    /// The names of the player who maximises and of the one who minimises.
+    pub players: [String; 2],
 }
 
 #[derive(Clone, Debug, Default)]
@@ -95,11 +97,13 @@ impl Tree {
     /// Removes all that a search found, leaving the question.
     pub fn blank(&mut self) {
         self.steps.clear();
+        let has_windows = self.nodes.iter().any(|node| node.window.is_some());
         for node in &mut self.nodes {
             if node.kind != Kind::Leaf && !node.folded {
                 node.value.clear();
             }
-            node.window = node.window.take().map(|_| Default::default());
+            // Pruned nodes get room for a window too, or its absence would give them away.
+            node.window = (has_windows && !node.children.is_empty()).then(Default::default);
             (node.cut, node.pruned, node.chosen) = (None, false, false);
         }
     }
@@ -112,14 +116,15 @@ impl Tree {
     /// The key to the marks that this tree uses.
     pub(super) fn notes(&self) -> Vec<String> {
         let has = |test: fn(&Node) -> bool| self.nodes.iter().any(test);
+        let [max, min] = self.players.each_ref().map(|name| super::text::label(name));
         let key = [
-            (has(|node| node.kind == Kind::Max), "△ MAX"),
-            (has(|node| node.kind == Kind::Min), "▽ MIN"),
-            (has(|node| node.kind == Kind::Chance), "○ chance"),
-            (self.nodes[1..].iter().any(|node| node.chosen), "thick: best play"),
-            (has(|node| node.pruned), "dashed: never visited"),
+            (has(|node| node.kind == Kind::Max), format!("△ {max}")),
+            (has(|node| node.kind == Kind::Min), format!("▽ {min}")),
+            (has(|node| node.kind == Kind::Chance), "○ chance".to_owned()),
+            (self.nodes[1..].iter().any(|node| node.chosen), "thick: best play".to_owned()),
+            (has(|node| node.pruned), "dashed: never visited".to_owned()),
         ];
-        let key: Vec<&str> = key.into_iter().filter(|(used, _)| *used).map(|(_, entry)| entry).collect();
+        let key: Vec<String> = key.into_iter().filter(|(used, _)| *used).map(|(_, entry)| entry).collect();
         (!key.is_empty()).then(|| key.join(" · ")).into_iter().chain(self.folding_note()).collect()
     }
 

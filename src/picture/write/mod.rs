@@ -1,7 +1,7 @@
 //! The formats in which a picture can be written.
 
 mod dot;
-mod html;
+pub mod html;
 mod svg;
 mod terminal;
 mod tikz;
@@ -25,6 +25,11 @@ pub enum Format {
 }
 
 impl Picture {
+    /// The picture as an HTML `<figure>`, for a page that has the player's script and style.
+    pub fn figure_markup(&self) -> String {
+        html::figure(self)
+    }
+
     /// The picture as text in `format`, if that format can hold this kind of figure.
     pub fn write(&self, format: Format) -> Option<String> {
         match (format, &self.figure) {

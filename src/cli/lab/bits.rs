@@ -1,0 +1,133 @@
+//! The board of bits: a problem's state to click on, with its value and its neighbourhood.
+
+use std::cmp::Ordering;
+
+use serde_json::{Value as Json, json};
+
+use super::session::{Form, Outcome, Session, refuse};
+use crate::commands::Context;
+use crate::diagnostic::Fallible;
+use crate::value::{Domain, ModelKind, ModelValue, Value};
+
+const MAX_BITS: usize = 1024;
+/// The width of a board that nothing gives a shape.
+const PLAIN_COLUMNS: usize = 12;
+
+/// The length of each state variable, if `subject` is a problem and they are all bits.
+pub fn lengths(session: &mut Session, subject: &Value) -> Outcome<Vec<usize>> {
+    let lengths = match subject {
+        Value::Model(model) if model.ty.kind == ModelKind::Problem => session.with_context(|context| {
+            let domains = context.program.model(model.ty.id).state.iter().filter_map(|variable| variable.domain);
+            let length = |domain| match context.interpreter().call(domain, Vec::new(), Some(model))? {
+                Value::Domain(domain) if matches!(*domain, Domain::Bits { .. }) => Ok(Some(domain.length())),
+                _ => Ok(None),
+            };
+            domains.map(length).collect::<Fallible<Option<Vec<usize>>>>()
+        })?,
+        _ => None,
+    };
+    match lengths {
+        Some(lengths) if lengths.iter().sum::<usize>() <= MAX_BITS => Ok(lengths),
+        _ => refuse(format!("this lab needs a problem whose state is `bits`, at most {MAX_BITS} of them")),
+    }
+}
+
+pub fn show(session: &mut Session, form: Form) -> Outcome {
+    let subject = form.text("subject")?;
+    let value = session.evaluate(subject)?;
+    let lengths = lengths(session, &value)?;
+    let mut model = value.as_model().with_state(clicked(form, value.as_model(), &lengths));
+
+    let mut climb = None;
+    if let Ok(seed) = form.int("climb_seed") {
+        let sideways = form.int("sideways")?;
+        let code = format!("solve({}, climb(sideways: {sideways}, seed: {seed}))", at(subject, &model));
+        let result = session.evaluate(&code).inspect_err(|_| session.events.text("code", &code))?;
+        if let Value::Answer(answer) = &result {
+            model = ModelValue::clone(session.with_context(|_| answer.field("state"))?.as_model());
+        }
+        climb = Some((code, result));
+    }
+
+    let (text, flips) = session.with_context(|context| {
+        let has_show = context.program.model(model.ty.id).clause("show").is_some();
+        let text = if has_show { context.interpreter().display(&model)? } else { String::new() };
+        Ok((text, flips(context, &model)?))
+    })?;
+    let board = |((name, bits), flips): ((&String, &Value), Vec<Option<&str>>)| {
+        let bits: Vec<i64> = bits.items().map(|bit| bit.as_int()).collect();
+        json!({ "name": name, "columns": columns(bits.len(), text.lines().count()), "bits": bits, "flips": flips })
+    };
+    let boards: Vec<Json> = model.ty.state_names.iter().zip(&model.state).zip(flips).map(board).collect();
+    session.events.send(json!({ "kind": "bits", "boards": boards }));
+
+    let code = format!("neighbourhood({})", at(subject, &model));
+    let around = session.evaluate(&code)?;
+    session.events.text("text", &around.to_string());
+    session.events.text("text", &text);
+    let Some((code, result)) = climb else { return Ok(session.events.text("code", &code)) };
+    session.events.text("text", &format!("The climb to here: {result}"));
+    session.events.text("code", &code);
+    Ok(())
+}
+
+/// The state on the page if it fits, or else the model's own start, or else all zeros.
+fn clicked(form: Form, model: &ModelValue, lengths: &[usize]) -> Vec<Value> {
+    let variable = |(place, &length): (usize, &usize)| {
+        let given = form.list("bits").and_then(|boards| boards.get(place)?.as_array());
+        match (given.filter(|bits| bits.len() == length), &model.state[place]) {
+            (Some(bits), _) => Value::list(bits.iter().map(|bit| Value::Int(i64::from(*bit == 1)))),
+            (None, Value::Unit) => Value::list(vec![Value::Int(0); length]),
+            (None, start) => start.clone(),
+        }
+    };
+    lengths.iter().enumerate().map(variable).collect()
+}
+
+fn at(subject: &str, model: &ModelValue) -> String {
+    let variables = model.ty.state_names.iter().zip(&model.state).map(|(name, value)| format!(", {name}: {value}"));
+    format!("at({subject}{})", variables.collect::<String>())
+}
+
+/// As many rows as `show:` has lines if that divides the bits, or else a square if they make one.
+fn columns(bits: usize, lines: usize) -> usize {
+    match bits.isqrt() {
+        _ if lines > 1 && bits.is_multiple_of(lines) => bits / lines,
+        side if side * side == bits => side,
+        _ => bits.min(PLAIN_COLUMNS),
+    }
+    .max(1)
+}
+
+/// For each bit, how the state with that bit flipped compares with this one, unless a rule fails on either.
+fn flips(context: &Context, model: &ModelValue) -> Fallible<Vec<Vec<Option<&'static str>>>> {
+    let rules = context.program.model(model.ty.id);
+    let minimizes = rules.clause("minimize").is_some();
+    // `None` inside is a state that breaks `require`.
+    let value = |state: &ModelValue| -> Fallible<Option<Value>> {
+        let clause =
+            |name| rules.clause(name).map(|rule| context.interpreter().call(rule.function, Vec::new(), Some(state)));
+        if clause("require").transpose()?.is_some_and(|kept| !kept.as_bool()) {
+            return Ok(None);
+        }
+        clause("maximize").or_else(|| clause("minimize")).transpose()
+    };
+    let here = value(model).ok();
+    let flip = |place: usize, index: usize| {
+        context.limits.check()?;
+        let mut flipped = model.clone();
+        let bits = model.state[place].items().enumerate();
+        flipped.state[place] = Value::list(bits.map(|(at, bit)| Value::Int(bit.as_int() ^ i64::from(at == index))));
+        let order = value(&flipped).ok().zip(here.as_ref()).map(|pair| match pair {
+            (Some(there), Some(here)) if minimizes => here.cmp(&there),
+            (there, here) => there.cmp(here),
+        });
+        Ok(order.map(|order| match order {
+            Ordering::Greater => "better",
+            Ordering::Equal => "equal",
+            Ordering::Less => "worse",
+        }))
+    };
+    let variable = |(place, bits): (usize, &Value)| (0..bits.items().count()).map(|index| flip(place, index)).collect();
+    model.state.iter().enumerate().map(variable).collect()
+}

@@ -1,0 +1,203 @@
+//! The tree whose leaves can be edited, and alpha-beta with its practice mode.
+
+use std::sync::Arc;
+
+use serde_json::{Value as Json, json};
+
+use super::session::{Form, Outcome, Session, refuse};
+use crate::commands::draw::{self, Wishes};
+use crate::commands::{CATALOGUE, Context};
+use crate::diagnostic::{Fallible, Span};
+use crate::interpreter::Effects;
+use crate::picture::{self, Figure, Picture};
+use crate::report::games::SearchResult;
+use crate::value::{ModelKind, NodeKind, Search, Tree, Type, Value};
+
+pub fn edit(session: &mut Session, form: Form) -> Outcome {
+    let subject = form.text("subject")?;
+    let Value::Tree(written) = session.evaluate(subject)? else { return refuse("this lab needs a tree") };
+    let tree = Arc::new(with_leaves(session, &written, form.list("leaves"))?);
+    let players = tree.payoffs.unwrap_or(2);
+    let player = usize::try_from(form.int("player")?).unwrap_or(0).min(players - 1);
+
+    let minimax = CATALOGUE.searches.iter().find(|kind| kind.name == "minimax").map(|kind| Search::new(kind));
+    let solved = session
+        .with_context(|context| call(context, "solve", &tree, minimax.map(|search| Value::Search(search.into()))))?;
+    let mut values = session.picture(&solved)?;
+    let Figure::Tree(drawn) = &mut values.figure else { return refuse("this lab needs a tree") };
+    if drawn.is_folded() {
+        return refuse("this tree is too large to edit here");
+    }
+    drawn.steps.clear();
+    let leaves = leaves(&tree, drawn);
+    let names: Vec<String> = solved
+        .as_answer::<SearchResult>()
+        .into_iter()
+        .flat_map(|result| (0..players).map(|player| result.rules.player_name(player)))
+        .collect();
+    session.events.send(json!({
+        "kind": "tree", "markup": values.figure_markup(), "leaves": leaves, "players": names, "player": player,
+    }));
+
+    let strategy = session.with_context(|context| call(context, "strategy", &tree, Some(Value::count(player + 1))))?;
+    let picture = session.picture(&strategy)?;
+    session.events.figure(&picture.figure_markup());
+    session.events.text("code", &format!("tree edited = {tree}"));
+    Ok(())
+}
+
+/// Runs a command on a tree that no program has a name for.
+fn call(context: &mut Context, name: &str, tree: &Arc<Tree>, second: Option<Value>) -> Fallible<Value> {
+    let ty = Type::Tree(Arc::new(Type::Exact));
+    let command = CATALOGUE.commands.iter().position(|signature| signature.name == name && (signature.accepts)(&ty));
+    let command = command.expect("the lab names commands that take trees");
+    context.command(command, &[Some(Value::Tree(tree.clone())), second], &Type::Never, Span::NOWHERE)
+}
+
+/// `tree` with the leaves that the page holds, each of which is an expression.
+fn with_leaves(session: &mut Session, tree: &Tree, texts: Option<&[Json]>) -> Outcome<Tree> {
+    let mut edited = tree.clone();
+    let leaves = (0..tree.nodes.len()).filter(|&index| matches!(tree.nodes[index].kind, NodeKind::Leaf(_)));
+    for (index, text) in leaves.zip(texts.unwrap_or_default()) {
+        let text = text.as_str().unwrap_or_default();
+        if matches!(&tree.nodes[index].kind, NodeKind::Leaf(payoff) if payoff.to_string() == text) {
+            continue;
+        }
+        let value = session.evaluate(text).ok();
+        let payoff = value.and_then(|value| match (tree.payoffs, &value) {
+            (None, _) => number(&value, &mut edited.is_float),
+            (Some(players), Value::Tuple(payoffs)) if payoffs.len() == players => payoffs
+                .iter()
+                .map(|payoff| number(payoff, &mut edited.is_float))
+                .collect::<Option<Vec<_>>>()
+                .map(Value::tuple),
+            _ => None,
+        });
+        let Some(payoff) = payoff else {
+            let wanted = tree.payoffs.map_or("a number".to_owned(), |players| format!("a tuple of {players} numbers"));
+            return refuse(format!("leaf {} must be {wanted}, and `{text}` is not", tree.name(index)));
+        };
+        edited.nodes[index].kind = NodeKind::Leaf(payoff);
+    }
+    Ok(if edited.is_float { edited.to_floats() } else { edited })
+}
+
+/// A number as a tree keeps it.
+fn number(value: &Value, is_float: &mut bool) -> Option<Value> {
+    *is_float |= matches!(value, Value::Float(_));
+    match value {
+        Value::Int(_) | Value::Exact(_) => Some(value.to_exact().into()),
+        Value::Float(_) => Some(value.clone()),
+        _ => None,
+    }
+}
+
+/// Each leaf of `tree` from left to right, with its node in `drawn`, which has the same shape.
+fn leaves(tree: &Tree, drawn: &picture::tree::Tree) -> Vec<Json> {
+    let leaf = |((index, node), (place, _)): ((usize, &crate::value::TreeNode), (usize, String))| match &node.kind {
+        NodeKind::Leaf(payoff) => {
+            Some(json!({ "node": drawn.nodes[place].id, "name": tree.name(index), "text": payoff.to_string() }))
+        }
+        _ => None,
+    };
+    tree.nodes.iter().enumerate().zip(preorder(drawn)).filter_map(leaf).collect()
+}
+
+/// The places of a picture's nodes in preorder, each with its path, such as `2.1`.
+fn preorder(tree: &picture::tree::Tree) -> Vec<(usize, String)> {
+    let (mut found, mut pending) = (Vec::new(), vec![(0, String::new())]);
+    while let Some((place, path)) = pending.pop() {
+        let children = tree.nodes[place].children.iter().enumerate().rev();
+        let dot = if place == 0 { "" } else { "." };
+        pending.extend(children.map(|(rank, &child)| (child, format!("{path}{dot}{}", rank + 1))));
+        found.push((place, path));
+    }
+    found
+}
+
+pub fn alphabeta(session: &mut Session, form: Form) -> Outcome {
+    let subject = form.text("subject")?;
+    let mut settings = match session.evaluate(subject)? {
+        Value::Tree(_) => Vec::new(),
+        Value::Model(model) if model.ty.kind == ModelKind::Game => vec![format!("depth: {}", form.int("depth")?)],
+        _ => return refuse("this lab needs a tree or a game"),
+    };
+    settings.extend((form.0["prune_ties"] == false).then(|| "prune_ties: false".to_owned()));
+    let mut solve = |ordering: Option<&str>| {
+        let settings: Vec<String> =
+            settings.iter().cloned().chain(ordering.map(|name| format!("ordering: {name}"))).collect();
+        let search =
+            if settings.is_empty() { "alphabeta".to_owned() } else { format!("alphabeta({})", settings.join(", ")) };
+        let result = session.demonstrate(&format!("solve({subject}, {search})"))?;
+        let leaves = result.as_answer::<SearchResult>().map_or(0, |result| result.outcome.counts.leaves);
+        Outcome::Ok((session.picture(&result)?, leaves, result))
+    };
+    let event = match form.text("mode")? {
+        "orders" => {
+            let mut figures = Vec::new();
+            for (ordering, name) in [("BestFirst", "Best"), ("WorstFirst", "Worst")] {
+                let (picture, leaves, _) = solve(Some(ordering))?;
+                let title = format!("{name} order: {leaves} {} visited", if leaves == 1 { "leaf" } else { "leaves" });
+                figures.push(Picture { title, ..picture }.figure_markup());
+            }
+            json!({ "kind": "alphabeta", "figures": figures })
+        }
+        "practice" => {
+            let (answer, _, result) = solve(None)?;
+            match (form.list("marked"), &answer.figure) {
+                (_, Figure::Tree(tree)) if tree.is_folded() => {
+                    return refuse("this tree is too large to practise on; for a game, lower the depth");
+                }
+                (Some(marked), Figure::Tree(tree)) => correction(tree, marked),
+                _ => question(session, &result)?,
+            }
+        }
+        _ => json!({ "kind": "alphabeta", "figures": [solve(None)?.0.figure_markup()] }),
+    };
+    session.events.send(event);
+    Ok(())
+}
+
+fn question(session: &mut Session, result: &Value) -> Outcome<Json> {
+    let mut blank =
+        session.with_context(|context| draw::picture(context, result, &Wishes { blank: true, ..Wishes::default() }))?;
+    let Figure::Tree(tree) = &mut blank.figure else { return refuse("this lab needs a tree or a game") };
+    tree.nodes.iter_mut().for_each(|node| node.window = None);
+    let entry = |(place, path): (usize, String)| {
+        let node = &tree.nodes[place];
+        json!({ "node": node.id, "name": if node.name.is_empty() { &path } else { &node.name } })
+    };
+    let nodes: Vec<Json> = preorder(tree).into_iter().skip(1).map(entry).collect();
+    Ok(json!({ "kind": "alphabeta", "markup": blank.figure_markup(), "nodes": nodes }))
+}
+
+/// Compares the student's marks with the search. A pruned branch may be marked at its top, or at all its leaves.
+fn correction(tree: &picture::tree::Tree, marked: &[Json]) -> Json {
+    let is_marked = |place: usize| marked.contains(&json!(tree.nodes[place].id));
+    let mut covered = vec![false; tree.nodes.len()];
+    for (place, node) in tree.nodes.iter().enumerate().rev() {
+        covered[place] =
+            is_marked(place) || !node.children.is_empty() && node.children.iter().all(|&child| covered[child]);
+    }
+    let visited = || tree.nodes.iter().enumerate().filter(|(_, node)| !node.pruned);
+    let mistakes: Vec<_> = visited().filter(|(place, _)| is_marked(*place)).map(|(_, node)| node.id).collect();
+    let children = visited().flat_map(|(_, node)| &node.children);
+    let missing = children.filter(|&&child| tree.nodes[child].pruned && !covered[child]).count();
+
+    let wrong = match mistakes.len() {
+        0 => None,
+        1 => Some("1 of your marks is on a node that is visited".to_owned()),
+        count => Some(format!("{count} of your marks are on nodes that are visited")),
+    };
+    let missing = match missing {
+        0 => None,
+        1 => Some("1 skipped branch is not marked".to_owned()),
+        count => Some(format!("{count} skipped branches are not marked")),
+    };
+    let faults: Vec<String> = wrong.into_iter().chain(missing).collect();
+    let verdict = match faults.is_empty() {
+        true => "Correct: those are exactly the nodes that alpha-beta skips.".to_owned(),
+        false => format!("Not yet: {}.", faults.join(", and ")),
+    };
+    json!({ "kind": "alphabeta", "verdict": verdict, "mistakes": mistakes })
+}

@@ -1,0 +1,42 @@
+//! Numbers short enough for a picture.
+
+use std::fmt::Display;
+
+use crate::engine::adversarial::{Number, Payoff};
+
+const LONGEST_EXACT: usize = 9;
+
+/// A number as it is written if that is short, and otherwise rounded and marked so.
+pub fn short(exact: &impl Display, rounded: f64) -> String {
+    let text = exact.to_string();
+    if text.chars().count() <= LONGEST_EXACT { text } else { format!("≈{}", significant(rounded)) }
+}
+
+/// `number` to four significant digits, or to a whole number if that has more.
+pub fn significant(number: f64) -> String {
+    let rounded: f64 = format!("{number:.3e}").parse().unwrap_or(number);
+    match rounded.abs() {
+        0.0 => "0".to_owned(),
+        1e-4..1e4 => rounded.to_string(),
+        1e4..1e9 => format!("{number:.0}"),
+        _ => format!("{rounded:e}"),
+    }
+}
+
+pub fn brief(number: &Number) -> String {
+    short(number, number.to_f64())
+}
+
+pub fn payoff(payoff: &Payoff) -> String {
+    match payoff {
+        Payoff::One(number) => brief(number),
+        Payoff::Each(numbers) => format!("({})", numbers.iter().map(brief).collect::<Vec<_>>().join(", ")),
+    }
+}
+
+#[test]
+fn only_a_long_number_is_rounded() {
+    assert_eq!(short(&"10/3", 10.0 / 3.0), "10/3");
+    assert_eq!(short(&(1.0 / 3.0), 1.0 / 3.0), "≈0.3333");
+    assert_eq!([-0.0, 123_456.7, 1.5e-7, f64::INFINITY].map(significant), ["0", "123457", "1.5e-7", "inf"]);
+}
