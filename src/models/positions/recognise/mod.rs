@@ -9,12 +9,15 @@
 //! fixed amount and leave one heap or two. Anything that cannot be followed leaves the rules to the general engine.
 
 mod linear;
+mod operations;
 mod shape;
+mod symbol;
 mod symbolic;
 mod template;
 
 use linear::{HEAP, Linear, Region, VARIABLES};
-use symbolic::{Symbol, Symbolic};
+use symbol::Symbol;
+use symbolic::Symbolic;
 use template::Parameter;
 pub use template::Template;
 
@@ -70,7 +73,7 @@ impl Reader<'_> {
         self.budget = Some(self.budget - 1).filter(|left| *left > 0)?;
         let symbol = |parameter: &Parameter| match parameter {
             Parameter::Listed(_, value) => Symbol::Known(value.clone()),
-            Parameter::Counted(form) => Symbol::from_number((*form).into()),
+            Parameter::Counted { value: form, .. } => Symbol::from_number((*form).into()),
         };
         let arguments: Vec<Symbol> = bound.parameters.iter().map(symbol).collect();
         let Some(&range) = line.ranges.get(arguments.len()) else { return self.make_move(line, &arguments, &bound) };
@@ -94,11 +97,16 @@ impl Reader<'_> {
             let variable =
                 Linear::variable((HEAP + 1..VARIABLES).find(|new| bound.variables().all(|old| old != *new))?);
             let (above, below) = (low.negated()?.plus(variable.into())?, high.minus(variable.into())?);
-            return Some(vec![(Parameter::Counted(variable), region.with(above.numerator).with(below.numerator))]);
+            return Some(vec![(
+                Parameter::Counted { place: None, value: variable },
+                region.with(above.numerator).with(below.numerator),
+            )]);
         }
         let listed = |(place, item)| match item {
             Symbol::Known(value) => Some((Parameter::Listed(place, value), region.clone())),
-            _ => None,
+            other => {
+                Some((Parameter::Counted { place: Some(place), value: other.number()?.as_linear()? }, region.clone()))
+            }
         };
         range.items(self.budget)?.into_iter().enumerate().map(listed).collect()
     }

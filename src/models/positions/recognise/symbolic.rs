@@ -7,100 +7,22 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::linear::{HEAP, Linear, Quotient, Region};
+use super::symbol::{Frame, LONGEST_LIST, Symbol, all_known, truth};
 use crate::interpreter::Interpreter;
-use crate::ir::{
-    BinaryOp, Clause, Expr, ExprKind, Fold, FunctionId, Intrinsic, Pattern, Program, Reducer, Root, UnaryOp,
-};
+use crate::ir::{BinaryOp, Clause, Expr, ExprKind, Fold, FunctionId, Pattern, Program, Reducer, Root};
 use crate::limits::{Limits, with_stack};
 use crate::value::{ModelValue, PartKind, Position, Type, Value};
 
 /// How many expressions may be looked at, for all the rules together.
 const FUEL: usize = 4_000_000;
 const MAX_CALL_DEPTH: usize = 32;
-/// The longest list that is tested or folded item by item.
-const LONGEST_LIST: i64 = 2000;
-
-#[derive(Clone, Debug)]
-pub enum Symbol {
-    Known(Value),
-    Number(Quotient),
-    /// Both ends are included.
-    Range(Quotient, Quotient),
-    /// A tuple or a list.
-    Items(Vec<Symbol>),
-    /// A sum of heaps of the game in hand.
-    Heaps(Vec<Linear>),
-}
-
-impl Symbol {
-    pub fn from_number(number: Quotient) -> Symbol {
-        match number.as_linear().and_then(Linear::as_constant) {
-            Some(constant) => Symbol::Known(Value::Int(constant)),
-            None => Symbol::Number(number),
-        }
-    }
-
-    fn known(&self) -> Option<&Value> {
-        if let Symbol::Known(value) = self { Some(value) } else { None }
-    }
-
-    fn number(&self) -> Option<Quotient> {
-        match self {
-            Symbol::Known(Value::Int(number)) => Some(Linear::default().offset(*number)?.into()),
-            Symbol::Number(number) => Some(*number),
-            _ => None,
-        }
-    }
-
-    pub fn items(&self, most: i64) -> Option<Vec<Symbol>> {
-        match self {
-            Symbol::Known(Value::Tuple(items)) => Some(items.iter().cloned().map(Symbol::Known).collect()),
-            Symbol::Known(list @ (Value::List(_) | Value::Range(_) | Value::Set(_))) if list.item_count()? <= most => {
-                Some(list.items().map(Symbol::Known).collect())
-            }
-            Symbol::Items(items) => Some(items.clone()),
-            _ => None,
-        }
-    }
-}
-
-#[derive(Default)]
-struct Frame {
-    values: Vec<Value>,
-    /// Where there is one, it stands instead of the value.
-    symbols: Vec<Option<Symbol>>,
-}
-
-impl Frame {
-    fn bind(&mut self, pattern: &Pattern, symbol: Symbol) -> Option<()> {
-        match (pattern, symbol) {
-            (Pattern::Ignore, _) => {}
-            (Pattern::Local(local), Symbol::Known(value)) => {
-                (self.values[local.0 as usize], self.symbols[local.0 as usize]) = (value, None);
-            }
-            (Pattern::Local(local), symbol) => self.symbols[local.0 as usize] = Some(symbol),
-            (Pattern::Tuple(patterns), tuple) => {
-                patterns.iter().zip(tuple.items(0)?).try_for_each(|(pattern, item)| self.bind(pattern, item))?;
-            }
-        }
-        Some(())
-    }
-
-    fn is_symbolic(&self, pattern: &Pattern) -> bool {
-        match pattern {
-            Pattern::Ignore => false,
-            Pattern::Local(local) => self.symbols[local.0 as usize].is_some(),
-            Pattern::Tuple(patterns) => patterns.iter().any(|pattern| self.is_symbolic(pattern)),
-        }
-    }
-}
 
 /// Every method that gives `None` has met something that it cannot follow, or a `return`.
 pub struct Symbolic<'a> {
     program: &'a Program,
-    limits: &'a Limits,
+    pub(super) limits: &'a Limits,
     /// The rule set with its fixed arguments. The one at `place` is never read.
-    model: &'a ModelValue,
+    pub(super) model: &'a ModelValue,
     place: usize,
     reads_heap: FxHashMap<FunctionId, bool>,
     fuel: usize,
@@ -142,7 +64,7 @@ impl<'a> Symbolic<'a> {
             (self.region, self.chosen) = (region.clone(), 0);
             let result = self.call(function, arguments.to_vec());
             cases.push((std::mem::take(&mut self.region), result));
-            self.fuel = self.fuel.checked_sub(1).filter(|_| self.limits.check().is_ok())?;
+            self.spend()?;
             while self.choices.pop_if(|way| !*way).is_some() {}
             let Some(last) = self.choices.last_mut() else { return Some(cases) };
             *last = false;
@@ -165,13 +87,13 @@ impl<'a> Symbolic<'a> {
         parts.iter().map(|part| size(&part.kind)).collect()
     }
 
-    fn heap(&self, arguments: &[Symbol]) -> Option<Linear> {
+    pub(super) fn heap(&self, arguments: &[Symbol]) -> Option<Linear> {
         let mut fixed = arguments.iter().zip(&self.model.arguments.values).enumerate();
         fixed.all(|(place, (given, fixed))| place == self.place || given.known() == Some(fixed)).then_some(())?;
         arguments[self.place].number()?.as_linear()
     }
 
-    fn call(&mut self, id: FunctionId, arguments: Vec<Symbol>) -> Option<Symbol> {
+    pub(super) fn call(&mut self, id: FunctionId, arguments: Vec<Symbol>) -> Option<Symbol> {
         if let Some(values) = all_known(&arguments).filter(|_| !self.reads_heap(id)) {
             return Interpreter::new(self.program, self.limits)
                 .call(id, values, Some(self.model))
@@ -229,18 +151,23 @@ impl<'a> Symbolic<'a> {
         })
     }
 
-    fn interpret(&self, expr: &Expr, frame: &mut Frame) -> Option<Symbol> {
+    pub(super) fn interpret(&self, expr: &Expr, frame: &mut Frame) -> Option<Symbol> {
         let mut interpreter = Interpreter::new(self.program, self.limits);
         interpreter.evaluate(expr, &mut frame.values, Some(self.model)).ok().map(Symbol::Known)
     }
 
-    fn eval(&mut self, expr: &Expr, frame: &mut Frame) -> Option<Symbol> {
-        self.fuel = self.fuel.checked_sub(1)?;
+    pub(super) fn eval(&mut self, expr: &Expr, frame: &mut Frame) -> Option<Symbol> {
+        self.spend()?;
         if self.is_symbolic(expr, frame) {
             with_stack(|| self.follow(expr, frame))
         } else {
             self.interpret(expr, frame)
         }
+    }
+
+    pub(super) fn spend(&mut self) -> Option<()> {
+        self.fuel = self.fuel.checked_sub(1)?;
+        self.limits.check().ok()
     }
 
     fn test(&mut self, condition: &Expr, frame: &mut Frame) -> Option<bool> {
@@ -304,94 +231,11 @@ impl<'a> Symbolic<'a> {
         }
     }
 
-    /// An expression that evaluates all its operands.
-    fn operation(&mut self, expr: &Expr, frame: &mut Frame) -> Option<Symbol> {
-        let mut written = Vec::new();
-        expr.for_each_operand(|operand| written.push(operand));
-        let operands = written.into_iter().map(|operand| self.eval(operand, frame)).collect::<Option<Vec<_>>>()?;
-        if let ExprKind::Call(function, _) = expr.kind {
-            return self.call(function, operands);
-        }
-        if let Some(values) = all_known(&operands) {
-            let (mut folded, mut values) = (expr.clone(), values.into_iter());
-            folded.for_each_operand_mut(|operand| operand.kind = ExprKind::Constant(values.next().unwrap_or_default()));
-            return self.interpret(&folded, frame);
-        }
-        let number = match (&expr.kind, &operands[..]) {
-            (ExprKind::Binary(op, ..), [left, right]) => return self.binary(*op, left, right),
-            (ExprKind::Tuple(_) | ExprKind::List(_), _) => return Some(Symbol::Items(operands)),
-            (ExprKind::Item(_, place), [tuple]) => return tuple.items(0)?.get(*place).cloned(),
-            (ExprKind::Index(..), [Symbol::Items(items), Symbol::Known(Value::Int(place))]) => {
-                return items.get(usize::try_from(*place).ok()?).cloned();
-            }
-            (ExprKind::Range { inclusive, .. }, [low, high]) => {
-                let excluded = Linear::constant(i64::from(!inclusive));
-                return Some(Symbol::Range(low.number()?, high.number()?.minus(excluded.into())?));
-            }
-            (ExprKind::NewPosition(rules, _), _) if *rules == self.model.ty.id => {
-                return Some(Symbol::Heaps(vec![self.heap(&operands)?]));
-            }
-            (ExprKind::Unary(UnaryOp::Negate, _), [only]) => only.number()?.negated()?,
-            (ExprKind::Intrinsic(Intrinsic::Abs, _), [only]) => {
-                self.extreme(only.number()?, only.number()?.negated()?, true)?
-            }
-            (ExprKind::Intrinsic(which @ (Intrinsic::Min | Intrinsic::Max), _), [first, rest @ ..]) => rest
-                .iter()
-                .try_fold(first.number()?, |best, next| self.extreme(best, next.number()?, *which == Intrinsic::Max))?,
-            _ => return None,
-        };
-        Some(Symbol::from_number(number))
-    }
-
-    fn binary(&mut self, op: BinaryOp, left: &Symbol, right: &Symbol) -> Option<Symbol> {
-        use BinaryOp::*;
-        if let (Some(left), Some(right)) = (left.known(), right.known()) {
-            return crate::library::binary(op, left.clone(), right, self.limits).ok().map(Symbol::Known);
-        }
-        if let (Add, Some(left), Some(right)) = (op, self.heaps(left), self.heaps(right)) {
-            return Some(Symbol::Heaps([left, right].concat()));
-        }
-        if op == In {
-            return truth(self.is_member(left.number()?, right)?);
-        }
-        let (a, b) = (left.number()?, right.number()?);
-        let constant = |number: Quotient| number.as_linear()?.as_constant();
-        let number = match op {
-            Add => a.plus(b)?,
-            Subtract => a.minus(b)?,
-            Multiply if right.known().is_some() => a.as_linear()?.times(constant(b)?)?.into(),
-            Multiply => b.as_linear()?.times(constant(a)?)?.into(),
-            FloorDivide => a.divided(constant(b)?)?,
-            LessEqual | Greater => return truth(self.at_most(a, b)? == (op == LessEqual)),
-            GreaterEqual | Less => return truth(self.at_most(b, a)? == (op == GreaterEqual)),
-            Equal | NotEqual => return truth(self.is_between(a, b, b)? == (op == Equal)),
-            _ => return None,
-        };
-        Some(Symbol::from_number(number))
-    }
-
-    fn is_member(&mut self, number: Quotient, collection: &Symbol) -> Option<bool> {
-        let end = |end: i64| Symbol::Known(Value::Int(end)).number();
-        match collection {
-            Symbol::Range(low, high) => return self.is_between(number, *low, *high),
-            Symbol::Known(Value::Range(range)) => {
-                return self.is_between(number, end(*range.start())?, end(*range.end())?);
-            }
-            _ => {}
-        }
-        for item in collection.items(LONGEST_LIST)? {
-            self.fuel = self.fuel.checked_sub(1)?;
-            if self.is_between(number, item.number()?, item.number()?)? {
-                return Some(true);
-            }
-        }
-        Some(false)
-    }
-
-    /// A sum of Positions, `any` or `all`, over lists whose lengths are known.
+    /// A list, a sum of Positions, `any` or `all`, over lists whose lengths are known.
     fn fold(&mut self, fold: &Fold, frame: &mut Frame) -> Option<Symbol> {
         let mut total = match fold.reducer {
             Reducer::Sum if fold.element.ty == Type::Position => Symbol::Known(Position::default().into()),
+            Reducer::List => Symbol::Items(Vec::new()),
             Reducer::Any | Reducer::All => truth(fold.reducer == Reducer::All)?,
             _ => return None,
         };
@@ -414,23 +258,18 @@ impl<'a> Symbolic<'a> {
             Some(Clause::If(_)) => with_stack(|| self.fold_from(fold, clause + 1, total, frame))?,
             None => {
                 let element = self.eval(&fold.element, frame)?;
-                *total =
-                    if fold.reducer == Reducer::Sum { self.binary(BinaryOp::Add, total, &element)? } else { element };
+                match (fold.reducer, &mut *total) {
+                    (Reducer::Sum, _) => *total = self.binary(BinaryOp::Add, total, &element)?,
+                    (_, Symbol::Items(items)) => items.push(element),
+                    _ => *total = element,
+                }
             }
         }
         Some(())
     }
 
-    fn extreme(&mut self, a: Quotient, b: Quotient, greatest: bool) -> Option<Quotient> {
-        Some(if self.at_most(a, b)? == greatest { b } else { a })
-    }
-
-    fn is_between(&mut self, number: Quotient, low: Quotient, high: Quotient) -> Option<bool> {
-        Some(self.at_most(low, number)? && self.at_most(number, high)?)
-    }
-
     /// The one test that all others are made of.
-    fn at_most(&mut self, a: Quotient, b: Quotient) -> Option<bool> {
+    pub(super) fn at_most(&mut self, a: Quotient, b: Quotient) -> Option<bool> {
         let form = b.minus(a)?.numerator;
         let (holds, fails) = (self.region.with(form), self.region.with(Linear::constant(-1).plus(-1, form)?));
         if holds.bounds().is_none() || fails.bounds().is_none() {
@@ -444,12 +283,4 @@ impl<'a> Symbolic<'a> {
         self.region = if way { holds } else { fails };
         Some(way)
     }
-}
-
-fn truth(truth: bool) -> Option<Symbol> {
-    Some(Symbol::Known(Value::Bool(truth)))
-}
-
-fn all_known(symbols: &[Symbol]) -> Option<Vec<Value>> {
-    symbols.iter().map(|symbol| symbol.known().cloned()).collect()
 }

@@ -9,8 +9,8 @@ use crate::value::Value;
 pub enum Parameter {
     /// The item at this place of a list.
     Listed(usize, Value),
-    /// An Int from a range that depends on the heap.
-    Counted(Linear),
+    /// An Int that depends on the heap, from a range or from this place of a list.
+    Counted { place: Option<usize>, value: Linear },
 }
 
 /// One move for each point of a region.
@@ -46,7 +46,7 @@ impl Template {
             result.region.require(form.substituted(variable, value)?);
         }
         let counted = result.parameters.iter_mut().filter_map(|parameter| match parameter {
-            Parameter::Counted(form) => Some(form),
+            Parameter::Counted { value, .. } => Some(value),
             Parameter::Listed(..) => None,
         });
         for form in counted.chain(&mut result.parts) {
@@ -82,9 +82,9 @@ impl Template {
     pub fn parameters_at(&self, heap: i64, variable: i64) -> impl Iterator<Item = (i64, Value)> {
         self.parameters.iter().map(move |parameter| match parameter {
             Parameter::Listed(place, value) => (*place as i64, value.clone()),
-            Parameter::Counted(form) => {
-                let number = form.at(heap, variable) as i64;
-                (number, Value::Int(number))
+            Parameter::Counted { place, value } => {
+                let number = value.at(heap, variable) as i64;
+                (place.map_or(number, |place| place as i64), Value::Int(number))
             }
         })
     }
