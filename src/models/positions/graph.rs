@@ -200,7 +200,7 @@ impl Network<'_> {
 
 #[inline]
 fn part_length(rules: &Rules, words: &[u64]) -> usize {
-    match rules.kernel.state_words() {
+    match rules.words {
         Some(length) => 1 + length,
         None => rules.model.parameters.iter().fold(1, |start, (_, ty)| start + encoded_len(&words[start..], ty)),
     }

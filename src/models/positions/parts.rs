@@ -17,6 +17,9 @@ use crate::value::{ModelId, PartKind, Position, RuleSet, Type};
 
 /// Marks a node whose `key:` has not been asked for.
 const UNKEYED: Node = Node::MAX;
+/// Positions of two Ints below this, or of one below its square, are found without hashing. It is odd, so that a column
+/// does not crowd into a few cache sets.
+const GRID_SIDE: u64 = 1031;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tag {
@@ -67,7 +70,9 @@ pub struct Rules {
     pub model: Arc<Model>,
     pub kernel: Arc<Kernel>,
     pub sites: Vec<Site>,
-    pub has_key: bool,
+    /// How many words its arguments take, if that is fixed.
+    pub words: Option<usize>,
+    has_key: bool,
 }
 
 #[derive(Default)]
@@ -75,6 +80,8 @@ pub struct Parts {
     pub nodes: Interner<u64>,
     /// By model.
     pub rules: Vec<Option<Arc<Rules>>>,
+    /// By model and by [`grid_place`]: one more than the node, or 0. Pages that are never written cost nothing.
+    grids: Vec<Option<Vec<Node>>>,
     pub families: Families,
     pub written: Vec<PartKind>,
     numbers: FxHashMap<PartKind, usize>,
@@ -145,8 +152,10 @@ impl<'a> Network<'a> {
         let lowered = lower(&self.compiler.program, &model);
         let compiler = Compiler { program: lowered.program, ..self.compiler.clone() };
         let kernel = compiler.build("options", Subject::RuleSet(id), || lowered.entries)?;
+        let words = kernel.state_words();
         let has_key = model.clause("key").is_some();
-        *slot(&mut self.parts.rules, id) = Some(Arc::new(Rules { model, kernel, sites: lowered.sites, has_key }));
+        *slot(&mut self.parts.rules, id) =
+            Some(Arc::new(Rules { model, kernel, sites: lowered.sites, words, has_key }));
         Ok(())
     }
 
@@ -161,6 +170,20 @@ impl<'a> Network<'a> {
     /// The node for a position of `rules`, or for the first one met that has the same key.
     #[inline]
     pub fn declared(&mut self, rules: &Rules, words: &[u64]) -> Fallible<Node> {
+        let Some(place) = rules.words.and_then(|_| grid_place(words)) else { return self.hashed(rules, words) };
+        let id = rules.model.ty.id;
+        if let Some(Some(grid)) = self.parts.grids.get(id.0 as usize)
+            && let Some(node) = grid[place].checked_sub(1)
+        {
+            return Ok(node);
+        }
+        let node = self.hashed(rules, words)?;
+        slot(&mut self.parts.grids, id).get_or_insert_with(|| vec![0; GRID_SIDE.pow(2) as usize])[place] = node + 1;
+        Ok(node)
+    }
+
+    #[inline]
+    fn hashed(&mut self, rules: &Rules, words: &[u64]) -> Fallible<Node> {
         let node = self.parts.nodes.intern(words)?;
         if !rules.has_key {
             return Ok(node);
@@ -248,6 +271,15 @@ impl<'a> Network<'a> {
 
     pub fn brief(&self, node: Node) -> String {
         Position::from(self.kind(node)).brief()
+    }
+}
+
+#[inline]
+fn grid_place(words: &[u64]) -> Option<usize> {
+    match *words {
+        [_, only] if only < GRID_SIDE.pow(2) => Some(only as usize),
+        [_, row, column] if row < GRID_SIDE && column < GRID_SIDE => Some((row * GRID_SIDE + column) as usize),
+        _ => None,
     }
 }
 
