@@ -3,11 +3,13 @@
 mod command;
 mod file_rules;
 mod imports;
+#[cfg(feature = "lab")]
+mod lab;
 mod limits;
 mod mistakes;
 mod play;
-#[cfg(feature = "lab")]
-mod lab;
+mod positions;
+mod positions_properties;
 #[cfg(unix)]
 mod repl;
 mod support;
