@@ -231,10 +231,7 @@ fn position<'a>(call: &'a Invocation) -> &'a Position {
 }
 
 fn rule_set<'a>(call: &'a Invocation) -> &'a Arc<RuleSet> {
-    match call.required(0) {
-        Value::RuleSet(rules) => rules,
-        other => other.mistyped("rule_set"),
-    }
+    call.required(0).as_rule_set()
 }
 
 fn convention(call: &Invocation, place: usize) -> Convention {

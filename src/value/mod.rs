@@ -92,7 +92,7 @@ impl Value {
         as_variant: Value::Enum(_, index) => *index, u32;
         as_set: Value::Set(set) => set, &BTreeSet<Value>;
         as_position: Value::Position(position) => position, &Position;
-        as_rule_set: Value::RuleSet(rules) => rules, &RuleSet;
+        as_rule_set: Value::RuleSet(rules) => rules, &Arc<RuleSet>;
         as_model: Value::Model(model) => model, &Arc<ModelValue>;
         as_tree: Value::Tree(tree) => tree, &Arc<Tree>;
         as_search: Value::Search(search) => search, &Search;

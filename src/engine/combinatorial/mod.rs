@@ -20,5 +20,5 @@ pub use graph::{Graph, Node, Options, Outcome, Side, Term};
 pub use grundy::GrundyNumbers;
 pub use interner::Interner;
 pub use misere::Misere;
-pub use thermograph::{Thermograph, Wall};
+pub use thermograph::Thermograph;
 pub use values::Values;

@@ -69,6 +69,7 @@ impl Graph for Network<'_> {
         let Tag::Written(place) = self.tag(node) else { return Ok(None) };
         match &self.parts.written[place] {
             PartKind::Number(number) => forms.number(&rational(number)).map(Some),
+            PartKind::Up => forms.ups(1).map(Some),
             _ => Ok(None),
         }
     }
@@ -84,7 +85,7 @@ impl Graph for Network<'_> {
         let declaration = self.compiler.program.model(rules.id).span;
         if fault.is_stop() {
             if line.len() < SUSPICIOUS_LENGTH {
-                return fault;
+                return fault.note(format!("in the position {}", self.brief(last)));
             }
             let is_negative =
                 |argument: &Value| matches!(argument, Value::Int(n) if *n < -(SUSPICIOUS_LENGTH as i64) / 2);

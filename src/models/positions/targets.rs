@@ -36,7 +36,7 @@ impl Network<'_> {
         let mut search = Search::new(&self.parts.families[family], size, wanted);
         if let PartKind::Rules(rules, arguments) = kind {
             let position = rules_at(&lister.program, rules, arguments, Side::Left);
-            for (line, _, mut parameters) in search.declared(most, &lister.limits)? {
+            for Candidate { line, mut parameters, .. } in search.declared(most, &lister.limits)? {
                 lister.for_each_on_line(&position, line, &mut parameters, &mut keep)?;
             }
         } else {
@@ -44,6 +44,14 @@ impl Network<'_> {
         }
         Ok(Some(Targeted { steps, is_abridged: search.is_abridged }))
     }
+}
+
+/// A move of declared rules. These sort into written order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    line: usize,
+    order: Vec<i64>,
+    parameters: Vec<Value>,
 }
 
 struct Search<'a> {
@@ -86,8 +94,7 @@ impl<'a> Search<'a> {
         steps
     }
 
-    /// Each move's line, its place in the line, and its parameters.
-    fn declared(&mut self, most: usize, limits: &Limits) -> Fallible<Vec<(usize, Vec<i64>, Vec<Value>)>> {
+    fn declared(&mut self, most: usize, limits: &Limits) -> Fallible<Vec<Candidate>> {
         let mut found = Vec::new();
         for template in self.family.templates.iter() {
             let (low, high) = template.range_at(self.size).into_inner();
@@ -101,7 +108,7 @@ impl<'a> Search<'a> {
                 limits.check()?;
                 if self.is_wanted(template.parts.iter().map(|part| part.at(self.size, variable) as i64)) {
                     let (order, parameters) = template.parameters_at(self.size, variable).unzip();
-                    found.push((template.line, order, parameters));
+                    found.push(Candidate { line: template.line, order, parameters });
                     self.is_abridged |= is_clipped;
                 }
             }

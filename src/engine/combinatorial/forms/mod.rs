@@ -14,8 +14,8 @@ use num_rational::BigRational;
 use rustc_hash::FxHashMap;
 
 pub use atom::Atom;
+pub use numbers::dyadic_options;
 use numbers::{Number, Numbers};
-pub use numbers::{dyadic_options, is_dyadic};
 
 use super::graph::Side;
 use super::interner::Interner;

@@ -89,11 +89,6 @@ impl Numbers {
     }
 }
 
-/// True when the denominator is a power of two. Only such numbers are finite games.
-pub fn is_dyadic(number: &BigRational) -> bool {
-    number.denom().magnitude().count_ones() == 1
-}
-
 /// Left's and Right's option in the canonical form of a dyadic number.
 pub fn dyadic_options(number: &BigRational) -> [Option<BigRational>; 2] {
     let step = BigRational::new_raw(BigInt::one(), number.denom().clone());

@@ -2,14 +2,9 @@
 
 use super::{Form, Forms, Side};
 use crate::diagnostic::Fallible;
-use crate::engine::combinatorial::Outcome;
 use crate::limits::with_stack;
 
 impl Forms {
-    pub fn outcome(&mut self, form: Form) -> Fallible<Outcome> {
-        Ok(Outcome::of(!self.at_most(form, Form::ZERO)?, !self.at_most(Form::ZERO, form)?))
-    }
-
     /// True when `side` likes `better` at least as much as `worse`.
     pub fn prefers(&mut self, side: Side, better: Form, worse: Form) -> Fallible<bool> {
         if side == Side::Left { self.at_most(worse, better) } else { self.at_most(better, worse) }

@@ -14,4 +14,4 @@ mod vector;
 
 pub use period::{Period, Proof, Theorem, observed_period};
 pub use rules::{HeapMove, HeapRules, Leaves};
-pub use sequence::{MAX_HEAPS, Sequence};
+pub use sequence::Sequence;

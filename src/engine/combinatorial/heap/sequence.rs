@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Fallible};
 use crate::limits::Limits;
 
 /// The most heaps whose values are computed one by one.
-pub const MAX_HEAPS: usize = 1 << 30;
+const MAX_HEAPS: usize = 1 << 30;
 /// How far to look for a period when nobody has said. Without a sparse space the work is quadratic.
 const USUAL_SEARCH: usize = 1 << 20;
 const USUAL_QUADRATIC_SEARCH: usize = 1 << 17;
