@@ -146,10 +146,9 @@ impl Body<'_> {
         let copy_it = format!("make a changeable copy with `var {text} = {text}`");
         let (what, help) = match meaning {
             Meaning::Faulty => {
-                if let Some(error) = self.checker.run.name_errors.get_mut(&span).filter(|error| error.help.is_none()) {
-                    error.help =
-                        Some(format!("declare it first: `let {text} = ...`, or `var {text} = ...` if it will change"));
-                }
+                self.add_help(span, || {
+                    format!("declare it first: `let {text} = ...`, or `var {text} = ...` if it will change")
+                });
                 return Err(faulty(span));
             }
             Meaning::Local(binding) => match binding.kind {

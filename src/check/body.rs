@@ -135,6 +135,13 @@ impl<'a> Body<'a> {
         faulty(span)
     }
 
+    /// Gives advice to the error in the name at `span`, if there is one and it has none.
+    pub fn add_help(&mut self, span: Span, help: impl FnOnce() -> String) {
+        if let Some(error) = self.checker.run.name_errors.get_mut(&span) {
+            error.help.get_or_insert_with(help);
+        }
+    }
+
     /// Notes that this body does what a rule may not. `action` ends the sentence "a rule may not ...".
     pub fn impure(&mut self, span: Span, action: impl FnOnce() -> String) {
         self.facts.impurities.push((span, action()));

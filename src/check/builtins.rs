@@ -6,6 +6,8 @@ use super::body::{Body, faulty, is_never, unreached};
 use super::expressions::tuple;
 use super::hints;
 use super::members::MemberKind;
+use super::names::Meaning;
+use super::{Declaration, Declared};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Expr, ExprKind};
 use crate::library::{self, Builtin, Call, Lowering, Signature};
@@ -44,16 +46,20 @@ impl Body<'_> {
         let name = commands[places[0]].name;
         self.impure(span, || format!("call `{name}`"));
         let mut arguments = self.arguments(written);
+        if arguments.iter().any(|argument| is_never(&argument.value)) {
+            return unreached(arguments.into_iter().map(|argument| argument.value), span);
+        }
+        let names_first =
+            |name: &ast::Name| places.iter().any(|&place| commands[place].parameters.first() == Some(&&*name.text));
         let mut chosen = places[0];
-        if let Some(Argument { name: None, value: first }) =
-            arguments.first_mut().filter(|first| !is_never(&first.value))
-        {
-            let taking = |ty: &Type| {
-                places.iter().copied().find(|&place| first.ty.widens_to(ty) && (commands[place].accepts)(ty))
-            };
-            let Some((place, ty)) =
-                [first.ty.clone(), Type::Position].into_iter().find_map(|ty| Some((taking(&ty)?, ty)))
-            else {
+        if let Some(at) = arguments.iter().position(|argument| argument.name.is_none_or(names_first)) {
+            let first = &mut arguments[at].value;
+            let taking = |ty: &Type| places.iter().copied().find(|&place| (commands[place].accepts)(ty));
+            if taking(&first.ty).is_none() {
+                let other = self.other_reading(&written[at].value, first).filter(|other| taking(&other.ty).is_some());
+                other.into_iter().for_each(|other| *first = other);
+            }
+            let Some(place) = taking(&first.ty) else {
                 let subjects: Vec<&str> = places.iter().map(|&place| commands[place].subject).collect();
                 let mut error = Diagnostic::program(format!(
                     "`{name}` needs {}, but this is {}",
@@ -64,14 +70,6 @@ impl Body<'_> {
                 return self.error(first.span, error);
             };
             chosen = place;
-            *first = std::mem::replace(first, Expr::unit()).widened(&ty);
-        } else if arguments.iter().any(|argument| is_never(&argument.value)) {
-            return unreached(arguments.into_iter().map(|argument| argument.value), span);
-        } else if let Some(Argument { name: Some(first), .. }) = arguments.first() {
-            return self.error(
-                first.span,
-                Diagnostic::program(format!("the first argument of `{name}` is given without a name")),
-            );
         }
         let Some(matched) = self.match_arguments(&Parameters::built_in(commands[chosen]), arguments, span) else {
             return faulty(span);
@@ -80,6 +78,24 @@ impl Body<'_> {
             Ok((operands, ty)) => Expr::new(ExprKind::Command(chosen, operands), ty, span),
             Err(failing) => failing,
         }
+    }
+
+    /// What else a command's first argument may mean: a number is also a Position, and the bare name of a rule set whose
+    /// parameters all have defaults is also the rules themselves.
+    fn other_reading(&mut self, written: &ast::Expr, value: &Expr) -> Option<Expr> {
+        if value.ty != Type::Position {
+            return value.ty.widens_to(&Type::Position).then(|| value.clone().widened(&Type::Position));
+        }
+        let ast::ExprKind::Name(name) = &written.kind else { return None };
+        let Meaning::Declared(Declared { declaration: Declaration::Model(model), module, .. }) = self.resolve(name)
+        else {
+            return None;
+        };
+        let is_int = |parameter: &&ast::Parameter| {
+            matches!(parameter.default, Some(ast::Expr { kind: ast::ExprKind::Int(_), .. }))
+        };
+        let open: Vec<usize> = (0..model.parameters.iter().take_while(is_int).count()).collect();
+        Some(self.apply_model(&model, module, vec![None; model.parameters.len()], &open, written.span))
     }
 
     /// Names the commands that do take a value of this type.

@@ -140,7 +140,7 @@ impl Body<'_> {
             let span = model.clause(name).map_or(Span::NOWHERE, |(name, _, value)| name.span.to(value.span));
             rules.extend(self.clause(id, name).map(|callee| Rule { name, span, function: callee.id }));
         }
-        for rule in rules.iter().filter(|rule| matches!(rule.name, "players" | "first" | "claim" | "modulus")) {
+        for rule in rules.iter().filter(|rule| matches!(rule.name, "players" | "claim" | "modulus")) {
             if self.checker.reads_state(rule.function) {
                 self.error(rule.span, Diagnostic::program(format!("`{}:` cannot depend on the state", rule.name)));
             }

@@ -228,7 +228,11 @@ impl Body<'_> {
         checker.facts.insert(Node::Model(id), facts);
         checker.program.models[id.0 as usize] = Some(Arc::new(model));
         let has_errors = checker.any_member(Node::Model(id), |facts| facts.has_name_errors || !facts.errors.is_empty());
-        checker.models.entry(id).and_modify(|instance| instance.has_errors = has_errors);
+        let instance = checker.models.get_mut(&id).expect("it has been entered");
+        // If it uses itself, it has just done so as a model with errors.
+        if std::mem::replace(&mut instance.has_errors, has_errors) && !has_errors {
+            checker.run.widened = Some(declaration.name.span);
+        }
         id
     }
 

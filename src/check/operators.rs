@@ -55,6 +55,9 @@ impl Body<'_> {
                 total = self.copy(total, &mut steps);
             }
             let operand = self.value(&link.operand);
+            if link.operator == BinaryOperator::FloorDivide {
+                self.add_help(operand.span, || "`//` divides; a comment starts with `#`".to_owned());
+            }
             total = self.binary(link.operator, total, operand, first.span.to(link.operand.span));
         }
         preceded(steps, total)
@@ -66,6 +69,10 @@ impl Body<'_> {
         }
         if is_by_item(operator, &left.ty, &right.ty) {
             return self.by_item(operator, left, right, span);
+        }
+        if operator == BinaryOperator::Power && right.ty == Type::Exact && left.ty.widens_to(&Type::Exact) {
+            let operands = vec![left.widened(&Type::Exact), right];
+            return Expr::new(ExprKind::Intrinsic(Intrinsic::ExactPower, operands), Type::Exact, span);
         }
         let (left, right) = match (operator, &left.ty) {
             (BinaryOperator::Multiply, Type::Position) => (right, left),
@@ -224,7 +231,7 @@ fn operation(operator: BinaryOperator, left: &Type, right: &Type) -> Option<(Bin
         (Divide, Type::Float) => (BinaryOp::Divide, common),
         (FloorDivide, Type::Int | Type::Exact | Type::Float) => (BinaryOp::FloorDivide, common),
         (Remainder, Type::Int | Type::Exact | Type::Float) => (BinaryOp::Modulo, common),
-        (Power, Type::Exact | Type::Float) => (BinaryOp::Power, Type::Float),
+        (Power, Type::Float) => (BinaryOp::Power, common),
         (BitAnd, Type::Int) => (BinaryOp::BitAnd, common),
         (BitOr, Type::Int) => (BinaryOp::BitOr, common),
         (Xor, Type::Int | Type::Bool) => (BinaryOp::Xor, common),

@@ -52,6 +52,9 @@ impl Checker {
                 (Node::Function(id), Some(_)) => {
                     let key = &self.functions[&id].key;
                     self.function_ids.remove(key);
+                    if key.model.is_some() {
+                        continue;
+                    }
                     (key.definition, key.arguments.clone())
                 }
                 (Node::Model(id), Some(_)) => {

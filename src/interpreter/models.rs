@@ -61,14 +61,26 @@ impl Interpreter<'_> {
         }
         let arguments = Arguments::new(arguments, rules.derived.len());
         let mut model = ModelValue { ty: rules.ty.clone(), arguments, state: vec![Value::Unit; rules.state.len()] };
-        // The first mover comes first, since another variable's start may depend on it.
-        let declared = rules.ty.state_names.len();
-        for place in (declared..rules.state.len()).chain(0..declared) {
-            let variable = &rules.state[place];
-            if let Some(start) = variable.start {
-                model.state[place] = self.call(start, Vec::new(), Some(&model))?;
-                self.check_domain(&model, place).map_err(|error| error.at(variable.span))?;
+        // One start may read another, in any order. Rules are pure, so one that fails is simply tried again later.
+        let mut waiting: Vec<_> =
+            rules.state.iter().enumerate().filter_map(|(place, variable)| Some((place, variable.start?))).collect();
+        while !waiting.is_empty() {
+            let mut failed = Vec::new();
+            for &(place, start) in &waiting {
+                match self.call(start, Vec::new(), Some(&model)) {
+                    Ok(value) => model.state[place] = value,
+                    Err(fault) if fault.is_stop() => return Err(fault),
+                    Err(fault) => {
+                        failed.push(((place, start), fault));
+                        continue;
+                    }
+                }
+                self.check_domain(&model, place).map_err(|error| error.at(rules.state[place].span))?;
             }
+            if failed.len() == waiting.len() {
+                return Err(failed.swap_remove(0).1);
+            }
+            waiting = failed.into_iter().map(|(variable, _)| variable).collect();
         }
         Ok(model)
     }

@@ -37,6 +37,8 @@ pub enum Intrinsic {
     ToExact,
     Surd,
     Root,
+    /// An Exact to the power of an Exact.
+    ExactPower,
     /// Of a list, set, map, string or tuple.
     Len,
     // Of lists.

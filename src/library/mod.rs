@@ -74,9 +74,8 @@ pub fn apply(intrinsic: Intrinsic, arguments: Vec<Value>, result: &Type, limits:
     use Intrinsic::*;
     match intrinsic {
         Abs | Sign | Floor | Ceil | Round | Min | Max | Sqrt | Exp | Ln | Log2 | Sin | Cos | Tan | Asin | Acos
-        | Atan2 | Close | Gcd | Isqrt | Popcount | TrailingZeros | Ones | ToInt | ToFloat | ToExact | Surd | Root => {
-            numbers::apply(intrinsic, &arguments, limits)
-        }
+        | Atan2 | Close | Gcd | Isqrt | Popcount | TrailingZeros | Ones | ToInt | ToFloat | ToExact | Surd | Root
+        | ExactPower => numbers::apply(intrinsic, &arguments, limits),
         Len | Sorted | Reversed | Enumerate | Zip | Tally | IndexOf | Swap | Replace | Mex | Repeat => {
             collections::apply(intrinsic, arguments, limits)
         }

@@ -7,7 +7,7 @@ use super::{Builtin, Call, Lowering, builtin};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::ir::{Expr, Intrinsic, Intrinsic::*};
 use crate::limits::Limits;
-use crate::number::Exact;
+use crate::number::{Exact, MAX_DEGREE};
 use crate::value::{Type, Value};
 
 const DEFAULT_TOLERANCE: f64 = 1e-9;
@@ -150,12 +150,40 @@ pub fn apply(intrinsic: Intrinsic, arguments: &[Value], limits: &Limits) -> Fall
         (ToExact, Value::Float(number)) => Exact::from_f64(*number)?.into(),
         (ToExact, _) => first.to_exact().into(),
         (Surd, _) => first.as_exact().sqrt()?.into(),
+        (ExactPower, _) => exact_power(first.as_exact(), arguments[1].as_exact())?.into(),
         (Root, _) => {
             let coefficients: Vec<Exact> = first.stored(limits)?.iter().map(Value::to_exact).collect();
             Exact::root_between(&coefficients, arguments[1].as_exact(), arguments[2].as_exact())?.into()
         }
         _ => Value::Int(rounded(intrinsic, first)?),
     })
+}
+
+/// A whole power of a real root.
+fn exact_power(base: &Exact, exponent: &Exact) -> Fallible<Exact> {
+    let parts = exponent.as_rational().and_then(|ratio| Some((ratio.numer().to_i64()?, ratio.denom().to_usize()?)));
+    let (power, degree) =
+        parts.filter(|(_, degree)| *degree <= MAX_DEGREE && (*degree <= 2 || base.degree() == 1)).ok_or_else(|| {
+            Diagnostic::runtime(format!(
+                "{} cannot be raised to the power {} exactly",
+                Value::from(base.clone()).brief(),
+                Value::from(exponent.clone()).brief()
+            ))
+            .help("make either of them a Float, as in `float(x) ** y`")
+        })?;
+    let root = match degree {
+        1 => base.clone(),
+        _ if degree % 2 == 0 && base.signum() < 0 => {
+            return Err(Diagnostic::runtime(format!("a negative number cannot be raised to the power {exponent}")));
+        }
+        2 => base.sqrt()?,
+        _ => {
+            let mut coefficients = vec![Exact::ZERO; degree + 1];
+            (coefficients[0], coefficients[degree]) = (Exact::ONE, base.abs().neg());
+            Exact::root_between(&coefficients, &Exact::ZERO, &base.abs().max(Exact::ONE))?.mul(&base.signum().into())?
+        }
+    };
+    root.pow(power)
 }
 
 /// A number's text as a parser wants it.

@@ -47,6 +47,12 @@ fn an_unrelated_definition_keeps_a_models_type() {
 }
 
 #[test]
+fn redefining_an_enum_reaches_a_game_with_parameters() {
+    let game = "enum Side { A, B }\ngame g(n) { players: Side; utility: n }\ng(1).turn";
+    assert_eq!(session(&[game, "enum Side { C, D }", "g(1).turn"]), ["A", "", "C"]);
+}
+
+#[test]
 fn hiding_a_built_in_is_a_redefinition() {
     assert_eq!(session(&["fn f(x) = abs(x)\nf(-1)", "fn abs(x) = 7", "f(-1)"]), ["1", "", "7"]);
 }
