@@ -8,7 +8,10 @@ use super::text;
 
 const NAME_FONT: Font = Font::sans(11.0);
 const VALUE_FONT: Font = Font::sans(13.0).bold();
-const BOX_HEIGHT: f64 = 40.0;
+/// The width at which a name wraps, in ems.
+const NAME_WIDTH: f64 = 16.0;
+/// A box's height without its name.
+const BARE_HEIGHT: f64 = 26.0;
 const GAP: f64 = 11.0;
 const ARROW: f64 = 7.0;
 const SWEEPS: usize = 12;
@@ -54,6 +57,20 @@ struct Slot {
     neighbours: [Vec<usize>; 2],
 }
 
+impl Node {
+    /// A sum breaks between its parts, and a part only if it is long.
+    fn name_lines(&self) -> Vec<String> {
+        let mut lines: Vec<String> = Vec::new();
+        for part in self.name.split_inclusive(" + ") {
+            match lines.last_mut() {
+                Some(line) if text::ems(line, false) + text::ems(part, false) <= NAME_WIDTH => line.push_str(part),
+                _ => lines.push(part.to_owned()),
+            }
+        }
+        lines.iter().flat_map(|line| text::wrap(line, 1.5 * NAME_WIDTH)).collect()
+    }
+}
+
 impl Graph {
     /// Removes the values, and what gives them away.
     pub fn blank(&mut self) {
@@ -70,7 +87,9 @@ impl Graph {
         arrange(&mut slots);
         let links = routes.iter().flat_map(|route| route.windows(2));
         let longest = links.map(|link| (slots[link[0]].x - slots[link[1]].x).abs()).fold(0.0, f64::max);
-        let pitch = BOX_HEIGHT + (longest / 5.0).clamp(36.0, 80.0);
+        let lines = self.nodes.iter().map(|node| node.name_lines().len()).max().unwrap_or(0);
+        let height = BARE_HEIGHT + lines as f64 * NAME_FONT.line_height();
+        let pitch = height + (longest / 5.0).clamp(36.0, 80.0);
         let top = |slot: usize| slots[slot].layer as f64 * pitch;
         // Edges share out the side of a box, in the order of their other ends.
         let port = |slot: usize, side: usize, other: usize| {
@@ -82,25 +101,24 @@ impl Graph {
         let mut scene = Scene::default();
         for (edge, route) in self.edges.iter().zip(&routes) {
             let ends = |link: &[usize]| {
-                [(port(link[0], 1, link[1]), top(link[0]) + BOX_HEIGHT), (port(link[1], 0, link[0]), top(link[1]))]
+                [(port(link[0], 1, link[1]), top(link[0]) + height), (port(link[1], 0, link[0]), top(link[1]))]
             };
             arrow(&mut scene, route.windows(2).flat_map(ends).collect(), edge.kind);
         }
         for (index, node) in self.nodes.iter().enumerate() {
             let Slot { x, width, .. } = slots[index];
             let (line, fill) = if node.lost { (2.8, Ink::PALE_YELLOW) } else { (1.0, Ink::PAPER) };
-            let rect = Rect::new((x - width / 2.0, top(index)), width, BOX_HEIGHT);
+            let rect = Rect::new((x - width / 2.0, top(index)), width, height);
             scene.add(Shape::Rect(rect, 6.0, Pen::line(Ink::TEXT, line).filled(fill)));
-            scene.text((x, rect.top + 12.0), Anchor::Middle, NAME_FONT, &text::label(&node.name));
-            scene.text((x, rect.top + 28.0), Anchor::Middle, VALUE_FONT, &text::label(&node.value));
+            scene.lines((x, rect.top + 4.0), Anchor::Middle, NAME_FONT, &node.name_lines());
+            scene.text((x, rect.bottom - 12.0), Anchor::Middle, VALUE_FONT, &text::label(&node.value));
         }
         scene
     }
 
     /// The slots, and for each edge those that it passes through.
     fn slots(&self) -> (Vec<Slot>, Vec<Vec<usize>>) {
-        let width =
-            |node: &Node| NAME_FONT.width(&text::label(&node.name)).max(VALUE_FONT.width(&text::label(&node.value)));
+        let width = |node: &Node| NAME_FONT.widest(node.name_lines()).max(VALUE_FONT.width(&text::label(&node.value)));
         let mut slots: Vec<Slot> =
             self.nodes.iter().map(|node| Slot { width: width(node) + 16.0, ..Slot::default() }).collect();
         for _ in &self.nodes {

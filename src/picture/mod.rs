@@ -23,7 +23,7 @@ mod write;
 
 #[cfg(feature = "lab")]
 pub use write::html::{PLAYER_SCRIPT, player_style};
-pub use write::{Format, SIGNATURE, sparkline};
+pub use write::{Format, SIGNATURE};
 
 use scene::{Anchor, Font, Ink, Scene};
 

@@ -12,6 +12,8 @@ const TICK_FONT: Font = Font::sans(11.0).ink(Ink::MUTED);
 const LABEL_FONT: Font = Font::sans(12.0);
 const INKS: [Ink; 5] = [Ink::BLUE, Ink::ORANGE, Ink::GREEN, Ink::PURPLE, Ink::TEXT];
 const DASHES: [&[f64]; 4] = [&[], &[7.0, 4.0], &[2.0, 4.0], &[10.0, 4.0, 2.0, 4.0]];
+/// In ems.
+const INSET_WIDTH: f64 = 13.0;
 /// A series with more dots than this is drawn as runs of touching squares, which keeps its file small.
 const MAX_ROUND_DOTS: usize = 3_000;
 
@@ -100,7 +102,7 @@ impl Plot {
         }
         scene.during(0..earlier.len(), |scene| grid(scene, y));
         for (index, frame) in self.frames.iter().enumerate() {
-            let (corner, lines) = ((AREA.right + 24.0, AREA.top), text::block(&frame.inset));
+            let (corner, lines) = ((AREA.right + 24.0, AREA.top), inset_lines(&frame.inset));
             scene.during(index..index + 1, |scene| _ = scene.lines(corner, Anchor::Start, Font::mono(13.0), &lines));
             scene.captions.push(frame.caption.clone());
         }
@@ -136,6 +138,15 @@ impl Plot {
         let named = self.series.iter().enumerate().filter(|(_, series)| !series.name.is_empty());
         scene.place(Scene::tiled(named.map(entry).collect(), AREA.right, 10.0), (0.0, AREA.bottom + 52.0));
     }
+}
+
+/// A board keeps its lines, and a long list is wrapped.
+fn inset_lines(inset: &str) -> Vec<String> {
+    let fitted = |line: &str| match text::ems(line, true) > 1.5 * INSET_WIDTH {
+        true => text::wrap(line, INSET_WIDTH).join("\n"),
+        false => line.to_owned(),
+    };
+    text::block(&inset.lines().map(fitted).collect::<Vec<_>>().join("\n"))
 }
 
 fn across(x: &Scale, value: f64) -> f64 {

@@ -172,9 +172,14 @@ fn an_endless_tree_is_folded_and_says_so() {
 }
 
 #[test]
-fn a_sparkline_keeps_both_ends_and_leaves_gaps() {
-    assert_eq!(sparkline(&[0.0, 1.0, f64::NEG_INFINITY, 7.0], 10), "▁▂ █");
-    assert_eq!(sparkline(&(0..=700).map(f64::from).collect::<Vec<_>>(), 8), "▁▂▃▄▅▆▇█");
-    assert_eq!(sparkline(&[f64::MIN, f64::MAX], 8), "▁█");
-    assert_eq!((sparkline(&[], 8), sparkline(&[3.0], 8)), (String::new(), "▁".to_owned()));
+fn a_sparkline_spans_its_values_and_keeps_both_ends() {
+    let bars = |values: &[f64]| {
+        let series = vec![Series::new("", Style::Line, (0..).map(f64::from).zip(values.iter().copied()))];
+        let text = Picture::new("", Figure::Plot(Plot { series, ..Plot::default() })).write(Format::Terminal).unwrap();
+        text.lines().nth(1).unwrap_or_default().trim().to_owned()
+    };
+    assert_eq!(bars(&[0.0, 1.0, 7.0, 3.0]), "▁▂█▄");
+    assert_eq!([bars(&[f64::MIN, f64::MAX]), bars(&[3.0]), bars(&[])], ["▁█", "▁", ""]);
+    let long = bars(&[vec![0.0; 999], vec![1.0]].concat());
+    assert_eq!(long, "▁".repeat(59) + "█");
 }

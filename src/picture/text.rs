@@ -81,12 +81,21 @@ pub fn is_right_to_left(c: char) -> bool {
     matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
 }
 
+/// Whether `text` is words, numbers and punctuation that begin with a right-to-left word.
+fn is_right_to_left_sentence(text: &str) -> bool {
+    let fits = |c: char| is_right_to_left(c) || c.is_ascii_digit() || " .,:;?!-/'_".contains(c);
+    text.chars().take_while(|&c| is_right_to_left(c)).count() > 1 && text.chars().all(fits)
+}
+
 /// Splits `text` into pieces, each marked true if it reads from right to left.
 ///
 /// Formulas read from left to right even where their names do not: left to itself, a viewer would turn `ב = -3`
 /// around. So a right-to-left piece is only a name or a phrase. Single letters are never a phrase, since they are
 /// more likely the squares of a board.
 pub fn directed_pieces(text: &str) -> Vec<(&str, bool)> {
+    if is_right_to_left_sentence(text) {
+        return vec![(text, true)];
+    }
     let word_length = |rest: &str| match rest.starts_with(is_right_to_left) {
         true => rest.find(|c: char| !is_right_to_left(c) && !c.is_ascii_digit() && c != '_').unwrap_or(rest.len()),
         false => 0,
@@ -113,9 +122,13 @@ pub fn directed_pieces(text: &str) -> Vec<(&str, bool)> {
     pieces
 }
 
-/// `text` with a left-to-right mark on each side of its right-to-left pieces, which keeps them in their places.
+/// `text` with the invisible marks that make a viewer show it as [`directed_pieces`] has it.
 pub fn with_direction_marks(text: &str) -> String {
-    let marked = |(piece, turned): (&str, bool)| if turned { format!("\u{200e}{piece}\u{200e}") } else { piece.into() };
+    let marked = |(piece, turned): (&str, bool)| match turned {
+        // The mark before a minus keeps it to the left of its number.
+        true => format!("\u{200e}\u{202b}{}\u{202c}\u{200e}", piece.replace(" -", " \u{200e}-")),
+        false => piece.to_owned(),
+    };
     directed_pieces(text).into_iter().map(marked).collect()
 }
 
@@ -134,6 +147,7 @@ mod tests {
     fn a_phrase_turns_but_a_formula_and_a_board_do_not() {
         assert_eq!(directed_pieces("עץ גדול = -3"), [("עץ גדול", true), (" = -3", false)]);
         assert_eq!(directed_pieces("f(צומת_2)"), [("f(", false), ("צומת_2", true), (")", false)]);
+        assert_eq!(directed_pieces("נותרו 3 אבנים!"), [("נותרו 3 אבנים!", true)]);
         assert_eq!(directed_pieces("א ב"), [("א", true), (" ", false), ("ב", true)]);
     }
 

@@ -52,7 +52,7 @@ export async function newPage(test, browser, options = {}) {
 
 /** Runs `nimply lab` in `folder` until the test ends, and gives its address. */
 export async function startLab(test, folder, ...words) {
-  const server = spawn(binary, ["lab", ...words], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(binary, ["lab", ...words], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] });
   test.after(() => server.kill());
   const [line] = await once(createInterface(server.stdout), "line", { signal: AbortSignal.timeout(PATIENCE_MS) });
   return line.match(/http:\S+/)[0];

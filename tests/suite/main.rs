@@ -12,6 +12,7 @@ mod positions;
 mod positions_properties;
 #[cfg(unix)]
 mod repl;
+mod pictures;
 mod support;
 mod syntax;
 mod workspace;

@@ -28,6 +28,7 @@ use super::terminal::Terminal;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::limits::Interrupter;
 use crate::options::Options;
+use crate::syntax;
 use crate::workspace::Workspace;
 use events::Events;
 use guard::Guard;
@@ -85,7 +86,7 @@ pub fn serve(file: Option<Input>, port: u16, options: Options, terminal: &Arc<Te
 fn documents(file: Option<Input>) -> Fallible<Vec<Document>> {
     let mut documents = Vec::new();
     if let Some(Input { name, bytes, path }) = file {
-        documents.push(Document { name, source: crate::syntax::decode(&bytes)?, path });
+        documents.push(Document { name, source: syntax::decode(&bytes)?, path });
     }
     for example in examples::find(FIRST_EXAMPLE).into_iter().chain(examples::all()) {
         let path = Some(example.path());
@@ -101,8 +102,14 @@ fn documents(file: Option<Input>) -> Fallible<Vec<Document>> {
 }
 
 impl Lab {
+    /// The user's file is read again, in case another editor has saved it.
     fn documents(&self) -> Json {
-        self.documents.iter().map(|document| json!({ "name": document.name, "source": document.source })).collect()
+        let entry = |Document { name, source, path }: &Document| {
+            let saved = path.as_deref().filter(|path| path.is_absolute()).and_then(|path| Input::file(path).ok());
+            let saved = saved.and_then(|file| syntax::decode(&file.bytes).ok());
+            json!({ "name": name, "source": saved.as_ref().unwrap_or(source) })
+        };
+        self.documents.iter().map(entry).collect()
     }
 
     /// The page names a document, and never a path.

@@ -11,7 +11,7 @@ use crate::diagnostic::{Fallible, Span};
 use crate::interpreter::Effects;
 use crate::picture::{self, Figure, Picture};
 use crate::report::games::SearchResult;
-use crate::value::{ModelKind, NodeKind, Search, Tree, Type, Value};
+use crate::value::{ModelKind, NodeKind, Tree, TreeNode, Type, Value};
 
 pub fn edit(session: &mut Session, form: Form) -> Outcome {
     let subject = form.text("subject")?;
@@ -20,9 +20,8 @@ pub fn edit(session: &mut Session, form: Form) -> Outcome {
     let players = tree.payoffs.unwrap_or(2);
     let player = usize::try_from(form.int("player")?).unwrap_or(0).min(players - 1);
 
-    let minimax = CATALOGUE.searches.iter().find(|kind| kind.name == "minimax").map(|kind| Search::new(kind));
-    let solved = session
-        .with_context(|context| call(context, "solve", &tree, minimax.map(|search| Value::Search(search.into()))))?;
+    let minimax = Value::Search(Arc::new(draw::minimax()));
+    let solved = session.with_context(|context| call(context, "solve", &tree, minimax))?;
     let mut values = session.picture(&solved)?;
     let Figure::Tree(drawn) = &mut values.figure else { return refuse("this lab needs a tree") };
     if drawn.is_folded() {
@@ -39,7 +38,7 @@ pub fn edit(session: &mut Session, form: Form) -> Outcome {
         "kind": "tree", "markup": values.figure_markup(), "leaves": leaves, "players": names, "player": player,
     }));
 
-    let strategy = session.with_context(|context| call(context, "strategy", &tree, Some(Value::count(player + 1))))?;
+    let strategy = session.with_context(|context| call(context, "strategy", &tree, Value::count(player + 1)))?;
     let picture = session.picture(&strategy)?;
     session.events.figure(&picture.figure_markup());
     session.events.text("code", &format!("tree edited = {tree}"));
@@ -47,11 +46,11 @@ pub fn edit(session: &mut Session, form: Form) -> Outcome {
 }
 
 /// Runs a command on a tree that no program has a name for.
-fn call(context: &mut Context, name: &str, tree: &Arc<Tree>, second: Option<Value>) -> Fallible<Value> {
+fn call(context: &mut Context, name: &str, tree: &Arc<Tree>, second: Value) -> Fallible<Value> {
     let ty = Type::Tree(Arc::new(Type::Exact));
     let command = CATALOGUE.commands.iter().position(|signature| signature.name == name && (signature.accepts)(&ty));
     let command = command.expect("the lab names commands that take trees");
-    context.command(command, &[Some(Value::Tree(tree.clone())), second], &Type::Never, Span::NOWHERE)
+    context.command(command, &[Some(Value::Tree(tree.clone())), Some(second)], &Type::Never, Span::NOWHERE)
 }
 
 /// `tree` with the leaves that the page holds, each of which is an expression.
@@ -94,7 +93,7 @@ fn number(value: &Value, is_float: &mut bool) -> Option<Value> {
 
 /// Each leaf of `tree` from left to right, with its node in `drawn`, which has the same shape.
 fn leaves(tree: &Tree, drawn: &picture::tree::Tree) -> Vec<Json> {
-    let leaf = |((index, node), (place, _)): ((usize, &crate::value::TreeNode), (usize, String))| match &node.kind {
+    let leaf = |((index, node), (place, _)): ((usize, &TreeNode), (usize, String))| match &node.kind {
         NodeKind::Leaf(payoff) => {
             Some(json!({ "node": drawn.nodes[place].id, "name": tree.name(index), "text": payoff.to_string() }))
         }

@@ -6,13 +6,14 @@ use super::numbers::payoff;
 use super::unfolding::{self, Findings, Unfolding};
 use super::{Wishes, headline};
 use crate::commands::Context;
+use crate::commands::games::SEARCHES;
 use crate::diagnostic::Fallible;
 use crate::engine::adversarial::{Cut, Event, Method, Moves, Record, Relation, Source};
 use crate::models::game::Rules;
 use crate::picture::tree::{self, Kind, Step, Tree};
 use crate::picture::{Figure, Picture};
 use crate::report::games::{SearchResult, StrategyResult};
-use crate::value::{Answer, Value};
+use crate::value::{Answer, Search, Value};
 
 /// A search is run again to be recorded, as far down as this many nodes cover every level.
 const NODES_RECORDED: usize = 20_000;
@@ -39,8 +40,15 @@ pub fn search(context: &mut Context, result: &SearchResult, wishes: &Wishes) -> 
         }
         _ => None,
     };
+    // A game that is drawn whole is small enough to give every node its value, whatever searched it.
+    let backed_up = match record {
+        None if outcome.exact && !outcome.depth_limited && is_drawn_whole(context, subject, rules)? => {
+            context.record_search(subject, Some(&minimax()), LEVELS_RECORDED)?
+        }
+        _ => None,
+    };
     let findings = Findings {
-        record: record.as_ref(),
+        record: record.as_ref().or(backed_up.as_ref()),
         has_windows: outcome.method == Method::AlphaBeta && !rules.traits().has_payoffs,
         line: if outcome.method == Method::MonteCarlo {
             &outcome.line[..outcome.line.len().min(1)]
@@ -64,7 +72,7 @@ pub fn search(context: &mut Context, result: &SearchResult, wishes: &Wishes) -> 
     let on = if let Value::Model(model) = subject { format!(" on {}", model.title()) } else { String::new() };
     let title = if wishes.blank { format!("{name}{on}") } else { format!("{name}{on}: {}", headline(&report)) };
     let remarks = [
-        (record.is_none(), "This search leaves no tree behind, so only its best line has values."),
+        (findings.record.is_none(), "Only the best line has values; `minimax` and `alphabeta` give every node one."),
         (unfolding.is_reordered, "Children stand in the order in which they were tried."),
         (findings.horizon.is_some(), "At the depth limit, a leaf shows the estimate."),
     ];
@@ -83,6 +91,14 @@ pub fn strategy(context: &mut Context, result: &StrategyResult, wishes: &Wishes)
 fn picture(title: String, mut tree: Tree, rules: &Rules) -> Picture {
     tree.players = [0, 1].map(|player| rules.player_name(player.min(rules.players.len() - 1)));
     Picture::new(title, Figure::Tree(tree))
+}
+
+pub fn minimax() -> Search {
+    Search::new(SEARCHES.iter().find(|kind| kind.name == "minimax").expect("minimax is a search"))
+}
+
+fn is_drawn_whole(context: &Context, subject: &Value, rules: &Rules) -> Fallible<bool> {
+    Ok(!tree::fold(&mut Unfolding::new(context, subject, rules, Findings::default()), None)?.is_folded())
 }
 
 fn recordable_levels(context: &Context, rules: &Rules) -> Fallible<usize> {

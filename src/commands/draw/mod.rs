@@ -1,5 +1,6 @@
 //! `draw`: from values and the engines' results to pictures.
 
+mod boards;
 mod games;
 mod numbers;
 mod positions;
@@ -8,12 +9,16 @@ mod unfolding;
 
 use std::path::Path;
 
+#[cfg(feature = "lab")]
+pub use games::minimax;
+
 use super::{Command, Context, Invocation};
-use crate::diagnostic::{Diagnostic, Fallible, Fault};
+use crate::diagnostic::{Diagnostic, Fallible, Fault, Severity};
 use crate::host::OutputKind;
 use crate::ir::ExprKind;
 use crate::library::{Call, Signature};
 use crate::models::efg;
+use crate::models::positions::Periodicity;
 use crate::picture::plot::{Axis, Plot, Series, Style, Ticks};
 use crate::picture::{Figure, Format, Picture, SIGNATURE};
 use crate::value::{ModelKind, Type, Value, grouped};
@@ -43,7 +48,8 @@ const THERMOGRAPH: usize = 5;
 const MAX_PLOTTED_NUMBERS: usize = 1 << 20;
 
 /// The results that have a picture, by the names of their types.
-const DRAWABLE_ANSWERS: &[&str] = &["search result", "strategy", "period result", "solution", "race"];
+const DRAWABLE_ANSWERS: &[&str] =
+    &["search result", "strategy", "period result", "solution", "race", "proof", "peg solution", "puzzle solution"];
 
 /// How a value is to be drawn.
 #[derive(Clone, Copy, Debug, Default)]
@@ -90,9 +96,8 @@ fn typing(call: &mut Call) -> Fallible<Type> {
     ];
     wanted.iter().try_for_each(|(place, ty)| call.expect(*place, ty))?;
     if let Some(ExprKind::Constant(path)) = call.arguments[PATH].as_ref().map(|path| &path.kind) {
-        target(path.as_str()).map_err(|error| {
-            Box::new(Diagnostic { severity: crate::diagnostic::Severity::Program, ..*error }).at(call.span(PATH))
-        })?;
+        target(path.as_str())
+            .map_err(|error| Box::new(Diagnostic { severity: Severity::Program, ..*error }).at(call.span(PATH)))?;
     }
     if call.is_given(THERMOGRAPH) && call.ty(0) != Type::Position {
         return Err(Diagnostic::program("only a Position has a thermograph").at(call.span(THERMOGRAPH)));
@@ -171,6 +176,7 @@ pub fn picture(context: &mut Context, value: &Value, wishes: &Wishes) -> Fallibl
     let mut picture = match value {
         Value::Tree(_) => games::subject(context, value, wishes),
         Value::Model(model) if model.ty.kind == ModelKind::Game => games::subject(context, value, wishes),
+        Value::Model(model) => boards::model(context, model),
         Value::Position(position) => positions::position(context, position, wishes),
         Value::RuleSet(rules) => positions::rule_set(context, rules),
         Value::List(_) | Value::Range(_) | Value::Domain(_) => list(context, value),
@@ -179,7 +185,10 @@ pub fn picture(context: &mut Context, value: &Value, wishes: &Wishes) -> Fallibl
         _ if let Some(result) = value.as_answer() => positions::period(context, result),
         _ if let Some(result) = value.as_answer() => problems::solution(context, result),
         _ if let Some(result) = value.as_answer() => Ok(problems::race(result)),
-        _ => Err(Diagnostic::runtime("this result has no picture")),
+        _ if let Some(result) = value.as_answer() => boards::proof(context, result),
+        _ if let Some(result) = value.as_answer() => boards::peg_solution(context, result),
+        _ if let Some(result) = value.as_answer() => boards::puzzle_solution(context, result),
+        _ => Err(Diagnostic::runtime("a proof about a puzzle has no picture").help("draw `solve(puzzle)` instead")),
     }?;
     if wishes.blank && !picture.blank() {
         return Err(Diagnostic::runtime("only a tree, a game's graph or a board of weights has a blank version"));
@@ -189,7 +198,7 @@ pub fn picture(context: &mut Context, value: &Value, wishes: &Wishes) -> Fallibl
 
 fn list(context: &mut Context, list: &Value) -> Fallible<Picture> {
     if list.items().next().is_some_and(|first| !matches!(first, Value::Int(_) | Value::Exact(_) | Value::Float(_))) {
-        return positions::table(list, ["row", "column"]);
+        return positions::table(list, ["row index", "column index"]);
     }
     let count = list.item_count().and_then(|count| usize::try_from(count).ok());
     let Some(count @ ..=MAX_PLOTTED_NUMBERS) = count else {
@@ -197,8 +206,7 @@ fn list(context: &mut Context, list: &Value) -> Fallible<Picture> {
             .help("draw a part of the list, such as `xs[0..<1000]`"));
     };
     if list.items().all(|item| matches!(item, Value::Int(_))) {
-        let observed =
-            crate::models::positions::Periodicity::observed(list.items().map(|item| item.as_int()).collect());
+        let observed = Periodicity::observed(list.items().map(|item| item.as_int()).collect());
         return positions::period(context, &observed);
     }
     let points = list.items().enumerate().map(|(index, item)| (index as f64, item.to_float()));

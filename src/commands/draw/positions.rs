@@ -14,10 +14,11 @@ use crate::picture::heat_map::{self, HeatMap, MAX_SIDE};
 use crate::picture::plot::{Axis, Band, Plot, Series, Style, Ticks};
 use crate::picture::thermograph::thermograph;
 use crate::picture::{Figure, Picture};
-use crate::value::{PartKind, Position, RuleSet, Value, grouped};
+use crate::value::{Answer, PartKind, Position, RuleSet, Value, grouped};
 
 const MAX_GRAPH_POSITIONS: usize = 64;
 const MAX_GRAPH_MOVES: usize = 400;
+const LONGEST_NAME: usize = 160;
 /// How many heaps are drawn at least, and how many of each Int in a table of a rule set.
 const USUAL_HEAPS: usize = 40;
 const USUAL_TABLE_SIDE: i64 = 24;
@@ -36,7 +37,11 @@ fn graph(solver: &mut Solver, start: &Position) -> Fallible<Picture> {
         let value = solver.value(position)?;
         let nimber = value.as_nimber();
         let text = nimber.filter(|_| is_impartial).map_or_else(|| value.brief(), |grundy| grundy.to_string());
-        nodes.push(Node { name: position.brief(), value: text, lost: nimber == Some(0) });
+        nodes.push(Node {
+            name: Value::from(position.clone()).text_within(LONGEST_NAME).unwrap_or_else(|start| start + "…"),
+            value: text,
+            lost: nimber == Some(0),
+        });
     }
     for edge in edges.iter_mut().filter(|edge| is_impartial && nodes[edge.to].lost) {
         edge.kind = EdgeKind::Winning;
@@ -171,7 +176,7 @@ pub fn period(context: &mut Context, found: &Periodicity) -> Fallible<Picture> {
         band,
         ..Plot::default()
     };
-    let report = crate::value::Answer::report(found);
+    let report = found.report();
     let mut picture = Picture::new(title, Figure::Plot(plot)).note(super::headline(&report));
     if values.len() == MAX_HEAPS && found.checked > MAX_HEAPS {
         picture = picture.note(format!("Only the first {} values are drawn.", grouped(MAX_HEAPS)));

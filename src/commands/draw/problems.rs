@@ -38,7 +38,7 @@ pub fn solution(context: &mut Context, solution: &Solution) -> Fallible<Picture>
         caption.extend(moment.population.as_ref().map(|variety| format!(", {} distinct", grouped(variety.distinct))));
         let leader = moment.population.as_ref().and_then(|variety| variety.leader.as_ref());
         let leader = leader.map(|genes| context.interpreter().display(&solution.problem.decode(genes))).transpose()?;
-        let inset = leader.map(|state| format!("its best member:\n{state}")).unwrap_or_default();
+        let inset = leader.map(|state| format!("best member\n{state}")).unwrap_or_default();
         frames.push(Frame { x: x(moment), caption: caption + ".", inset });
     }
     let plot = Plot {
@@ -54,18 +54,18 @@ pub fn solution(context: &mut Context, solution: &Solution) -> Fallible<Picture>
 
 pub fn race(race: &Race) -> Picture {
     let runs = race.entrants.first().map_or(0, |entrant| entrant.standing.runs);
-    let has_successes = race.entrants.iter().any(|entrant| !entrant.standing.successes.is_empty());
+    let earliest = race.entrants.iter().filter_map(|entrant| entrant.standing.successes.first()).min();
     let percent = |count: usize| 100.0 * count as f64 / runs.max(1) as f64;
-    let (x, y, series): (_, _, Vec<_>) = if has_successes {
+    let (x, y, series): (_, _, Vec<_>) = if let Some(earliest) = earliest {
         let curve = |Entrant { name, budget, standing }: &Entrant| {
             let rises = standing.successes.iter().enumerate().map(|(before, at)| (*at as f64, percent(before + 1)));
             let rate = percent(standing.successes.len());
             // A search without a budget has its last success for an end.
-            let end = (*budget < u64::MAX).then_some((*budget as f64, rate));
+            let end = (*budget < u64::MAX).then_some((*budget.max(earliest) as f64, rate));
             Series::new(
                 format!("{name}: {}%", significant(rate)),
                 Style::Stairs,
-                [(1.0, 0.0)].into_iter().chain(rises).chain(end),
+                [((earliest / 2).max(1) as f64, 0.0)].into_iter().chain(rises).chain(end),
             )
         };
         (

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use super::numbers::{brief, payoff};
 use crate::commands::Context;
-use crate::diagnostic::Fallible;
+use crate::diagnostic::{Fallible, Fault};
 use crate::engine::adversarial::{self as engine, Game, Moves, Payoff, Record, RecordedNode, Relation, Turn, Window};
 use crate::limits::Limits;
 use crate::models::game::Rules;
@@ -171,14 +171,8 @@ impl<'a> Unfolding<'a> {
             _ => String::new(),
         })
     }
-}
 
-impl Source for Unfolding<'_> {
-    fn children(&mut self, id: usize) -> Fallible<Vec<usize>> {
-        Ok(self.open(id)?.1)
-    }
-
-    fn node(&mut self, id: usize) -> Fallible<Node> {
+    fn describe(&mut self, id: usize) -> Fallible<Node> {
         let (turn, children) = self.open(id)?;
         let kind = match turn {
             _ if children.is_empty() => Kind::Leaf,
@@ -210,6 +204,24 @@ impl Source for Unfolding<'_> {
         })
     }
 
+    /// Adds the state and the moves that led there to the fault of a rule.
+    fn blame(&mut self, id: usize, fault: Fault) -> Fault {
+        let upwards = std::iter::successors(self.places[id].origin, |(above, _)| self.places[*above].origin);
+        let mut ordinals: Vec<usize> = upwards.map(|(_, ordinal)| ordinal).collect();
+        ordinals.reverse();
+        engine::blame(&mut *self.game, &self.rules.root, &ordinals, fault)
+    }
+}
+
+impl Source for Unfolding<'_> {
+    fn children(&mut self, id: usize) -> Fallible<Vec<usize>> {
+        Ok(self.open(id).map_err(|fault| self.blame(id, fault))?.1)
+    }
+
+    fn node(&mut self, id: usize) -> Fallible<Node> {
+        self.describe(id).map_err(|fault| self.blame(id, fault))
+    }
+
     fn is_chosen(&self, id: usize) -> bool {
         match self.places[id].origin.and_then(|(above, _)| self.record_of(above)) {
             Some(above) if let Some(player) = self.findings.strategist => above.turn == Some(Turn::Player(player)),
@@ -219,7 +231,7 @@ impl Source for Unfolding<'_> {
 }
 
 /// A value that may be only a bound.
-pub fn related(value: &Payoff, relation: Relation) -> String {
+fn related(value: &Payoff, relation: Relation) -> String {
     let sign = match relation {
         Relation::Equal => "",
         Relation::AtLeast => "≥",
@@ -232,7 +244,7 @@ pub fn window(window: &Window<Payoff>) -> [String; 2] {
     [(&window.alpha, "-∞"), (&window.beta, "+∞")].map(|(end, open)| end.as_ref().map_or(open.to_owned(), payoff))
 }
 
-pub fn cut(cut: engine::Cut) -> Cut {
+fn cut(cut: engine::Cut) -> Cut {
     match cut {
         engine::Cut::Alpha => Cut::Alpha,
         engine::Cut::Beta => Cut::Beta,

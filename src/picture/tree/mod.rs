@@ -6,6 +6,8 @@ mod paint;
 
 pub use fold::{Source, fold};
 
+use super::text;
+
 #[derive(Clone, Debug)]
 pub struct Tree {
     /// The root is first, and a parent comes before its children.
@@ -87,7 +89,7 @@ impl Node {
     pub(super) fn window_lines(window: &Option<[String; 2]>) -> Vec<String> {
         let line = |(name, bound): (&str, &String)| match bound.as_str() {
             "" => format!("{name} = ____"),
-            bound => format!("{name} = {}", super::text::label(bound)),
+            bound => format!("{name} = {}", text::label(bound)).replace("= ≈", "≈ "),
         };
         ["α", "β"].into_iter().zip(window.iter().flatten()).map(line).collect()
     }
@@ -99,7 +101,7 @@ impl Tree {
         self.steps.clear();
         let has_windows = self.nodes.iter().any(|node| node.window.is_some());
         for node in &mut self.nodes {
-            if node.kind != Kind::Leaf && !node.folded {
+            if node.kind != Kind::Leaf {
                 node.value.clear();
             }
             // Pruned nodes get room for a window too, or its absence would give them away.
@@ -116,7 +118,7 @@ impl Tree {
     /// The key to the marks that this tree uses.
     pub(super) fn notes(&self) -> Vec<String> {
         let has = |test: fn(&Node) -> bool| self.nodes.iter().any(test);
-        let [max, min] = self.players.each_ref().map(|name| super::text::label(name));
+        let [max, min] = self.players.each_ref().map(|name| text::label(name));
         let key = [
             (has(|node| node.kind == Kind::Max), format!("△ {max}")),
             (has(|node| node.kind == Kind::Min), format!("▽ {min}")),

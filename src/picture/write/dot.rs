@@ -28,26 +28,26 @@ pub fn tree(picture: &Picture, tree: &Tree) -> String {
 
 fn tree_node(node: &Node) -> String {
     let (shape, heading) = match &node.kind {
-        Kind::Max => ("triangle", String::new()),
-        Kind::Min => ("invtriangle", String::new()),
-        Kind::Chance => ("circle", String::new()),
-        Kind::Player(player) => ("ellipse", text::label(player)),
+        Kind::Max => ("trapezium", String::new()),
+        Kind::Min => ("invtrapezium", String::new()),
+        Kind::Chance => ("ellipse", String::new()),
+        Kind::Player(player) => ("hexagon", text::label(player)),
         Kind::Leaf => ("box", String::new()),
         Kind::More(count) => ("plaintext", format!("… {count} more")),
     };
     let inside = [heading, text::label(&node.name), text::label(&node.value)];
     let dots = node.folded.then(|| "…".to_owned());
-    let label = quoted(inside.into_iter().chain(text::block(&node.state)).chain(dots));
-    let window = node.window.as_ref().map(|_| format!(", xlabel={}", quoted(Node::window_lines(&node.window))));
+    let window = Node::window_lines(&node.window).join(", ");
+    let label = quoted(inside.into_iter().chain([window]).chain(text::block(&node.state)).chain(dots));
     let font = if node.state.is_empty() { "" } else { ", fontname=Courier" };
     let style = if node.pruned { pruned() } else { String::new() };
-    format!("shape={shape}, label={label}{}{font}{style}", window.unwrap_or_default())
+    format!("shape={shape}, label={label}{font}{style}")
 }
 
 pub fn graph(picture: &Picture, graph: &Graph) -> String {
     let mut statements = vec!["node [shape=box, style=rounded]".to_owned()];
     for (index, node) in graph.nodes.iter().enumerate() {
-        let label = quoted([text::label(&node.name), text::label(&node.value)]);
+        let label = quoted([node.name.clone(), node.value.clone()]);
         statements.push(format!("n{index} [label={label}{}]", if node.lost { ", penwidth=3" } else { "" }));
     }
     for edge in &graph.edges {

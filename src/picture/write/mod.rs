@@ -6,8 +6,6 @@ mod svg;
 mod terminal;
 mod tikz;
 
-pub use terminal::sparkline;
-
 use super::{Figure, Picture};
 
 /// Every file has this near its start. It is how `draw` knows which files it may replace.

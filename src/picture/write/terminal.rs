@@ -9,19 +9,12 @@ use crate::picture::{Picture, text};
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const PLOT_COLUMNS: usize = 60;
 
-/// `values` as at most `columns` bars, evenly sampled with both ends kept. One that is not finite is a gap.
-pub fn sparkline(values: &[f64], columns: usize) -> String {
-    let count = values.len().min(columns);
-    let sample = |bar: usize| values[bar * (values.len() - 1) / (count - 1).max(1)];
-    let samples: Vec<f64> = (0..count).map(sample).collect();
-    bars(&samples, extremes(samples.iter().copied()))
-}
-
 fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
     let finite = values.filter(|value| value.is_finite());
     finite.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)))
 }
 
+/// A value that is not finite is a gap.
 fn bars(values: &[f64], (low, high): (f64, f64)) -> String {
     // Halving first keeps the differences finite.
     let share = |value: f64| if high > low { (value / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0) } else { 0.0 };

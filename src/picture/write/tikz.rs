@@ -154,12 +154,17 @@ fn escape(line: &str) -> String {
 /// A right-to-left phrase, in which a number still runs from left to right.
 fn turned_text(phrase: &str) -> String {
     let characters: Vec<char> = phrase.chars().collect();
-    let runs = characters.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    let run = |run: &[char]| match run[0].is_ascii_digit() {
-        true => format!("\\nimplyDigits{{{}}}", String::from_iter(run)),
-        false => String::from_iter(run).replace('_', r"\char95{}"),
+    let is_numeric = |place: usize| {
+        let joins_digits =
+            place > 0 && !text::is_right_to_left(characters[place - 1]) && ".,:/-".contains(characters[place]);
+        characters.get(place + usize::from(joins_digits)).is_some_and(char::is_ascii_digit)
     };
-    runs.map(run).collect()
+    let marked: Vec<(char, bool)> = characters.iter().enumerate().map(|(place, &c)| (c, is_numeric(place))).collect();
+    let run = |run: &[(char, bool)]| {
+        let text = run.iter().map(|(c, _)| c).collect::<String>().replace('_', r"\char95{}");
+        if run[0].1 { format!("\\nimplyDigits{{{text}}}") } else { text }
+    };
+    marked.chunk_by(|a, b| a.1 == b.1).map(run).collect()
 }
 
 fn character(c: char) -> String {

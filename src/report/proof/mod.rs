@@ -10,6 +10,7 @@ mod written;
 use std::fmt::Display;
 
 pub use drawing::draw_pegs;
+pub use notation::Notation;
 
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::engine::proof::Claim;

@@ -95,7 +95,7 @@ const editor = (() => {
 
   function download() {
     const href = URL.createObjectURL(new Blob([area.value], { type: "text/plain" }));
-    element("a", { href, download: menu.value.split(/[\\/]/).pop() }).click();
+    element("a", { href, download: menu.value.split(/[\\/]|: /).pop() }).click();
     URL.revokeObjectURL(href);
   }
 
@@ -116,5 +116,7 @@ const editor = (() => {
     open();
   }
 
-  return { start, program, goTo, addMessage: (message) => mark([message, ...messages.filter(({ text }) => text !== message.text)]) };
+  const addMessage = (message) => mark([message, ...messages.filter(({ text }) => text !== message.text)]);
+
+  return { start, program, goTo, addMessage };
 })();

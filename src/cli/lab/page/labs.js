@@ -3,7 +3,7 @@
 class Lab {
   /** `needs` says what kind of model it works on. */
   constructor(name, needs) {
-    Object.assign(this, { name, needs, panel: $(`#${name}`), source: null });
+    Object.assign(this, { name, needs, panel: $(`#${name}`), source: null, unanswered: null });
     this.form = $("form", this.panel);
     this.fields = this.form.elements;
     this.stage = $(".stage", this.panel);
@@ -31,7 +31,7 @@ class Lab {
   /** Looks for fitting models in the editor's text, if that has changed, and shows one. */
   async enter() {
     const { source } = editor.program();
-    if (source === this.source) return;
+    if (source === this.source) return this.unanswered && this.update();
     const events = [];
     if (!(await runTask("models", { lab: this.name }, (event) => events.push(event)))) return;
     this.forget();
@@ -66,9 +66,10 @@ class Lab {
   /** Runs the lab and shows its events together, so that nothing flickers. */
   async update(extra = {}) {
     if (!this.isReady()) return;
-    const events = [];
-    if (await runTask(this.name, { ...this.settings(), ...extra }, (event) => events.push(event))) this.show(events);
-    else this.source = null;
+    const events = (this.unanswered = []);
+    if (!(await runTask(this.name, { ...this.settings(), ...extra }, (event) => events.push(event)))) return;
+    this.unanswered = null;
+    this.show(events);
   }
 
   show(events) {

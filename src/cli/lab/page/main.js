@@ -47,7 +47,7 @@ async function runProgram() {
 }
 
 $("#run").onclick = runProgram;
-$("#stop").onclick = () => post("/stop");
+$("#stop").onclick = () => inTurn(() => post("/stop"));
 $("#wide").onchange = ({ target }) => ($("#source").hidden = target.checked);
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) runProgram();

@@ -27,6 +27,13 @@ async function* jsonLines(response) {
 }
 
 let latestTask = 0;
+let lastRequest = Promise.resolve();
+
+/** Sends once nimply has taken up the request before, so that an earlier task never overtakes and stops a later one. */
+function inTurn(send) {
+  lastRequest = lastRequest.then(send, send);
+  return lastRequest;
+}
 
 /**
  * Runs a task on the editor's text, and passes each of its events to `receive`.
@@ -36,8 +43,9 @@ async function runTask(task, settings, receive) {
   const own = ++latestTask;
   showBusy(true);
   try {
-    const response = await post("/task", { task, ...editor.program(), ...settings });
-    for await (const event of jsonLines(response)) {
+    const request = { task, ...editor.program(), ...settings };
+    const response = await inTurn(() => own === latestTask && post("/task", request));
+    for await (const event of response ? jsonLines(response) : []) {
       if (own !== latestTask) continue;
       if (event.kind === "progress") $("#status").textContent = event.text;
       else receive(event);
