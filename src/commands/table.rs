@@ -16,7 +16,7 @@ enum Separator {
 type Row = (usize, Vec<String>);
 
 pub fn read(text: &str, limits: &Limits) -> Fallible<Vec<Vec<f64>>> {
-    let text = text.replace(is_invisible, "");
+    let text: String = text.chars().filter(|character| !is_invisible(*character)).map(narrowed).collect();
     let lines: Vec<(usize, &str)> = (1..).zip(text.lines()).filter(|(_, line)| !is_blank(line)).collect();
     let Some(&(_, last)) = lines.last() else { return Ok(Vec::new()) };
     limits.reserve(text.len(), size_of::<String>())?;
@@ -29,12 +29,12 @@ pub fn read(text: &str, limits: &Limits) -> Fallible<Vec<Vec<f64>>> {
 
     let is_data = |(_, cells): &Row| cells.iter().all(|cell| looks_numeric(cell));
     let width = rows.last().map_or(0, |(_, cells)| cells.len());
-    // A line of the full width that holds a number is data with a fault in it, unless it could be the header.
+    // A line just above the numbers that is half numbers itself is data with a fault in it, and must not be skipped.
     let first_data = rows.iter().position(is_data).unwrap_or(rows.len() - 1);
-    let is_faulty_data = |(_, cells): &Row| {
-        cells.len() == width && cells.iter().skip(1).any(|cell| looks_numeric(cell)) && looks_numeric(&cells[0])
+    let is_faulty_data = |(_, cells): &&Row| {
+        2 * cells.iter().filter(|cell| looks_numeric(cell) || is_missing(cell)).count() >= width.max(cells.len())
     };
-    let start = rows[..first_data].iter().position(is_faulty_data).unwrap_or(first_data);
+    let start = first_data - rows[..first_data].iter().rev().take_while(is_faulty_data).count();
     let rows = &rows[start..];
 
     let has_decimal_commas = decimal_commas(rows)?;
@@ -65,9 +65,26 @@ fn is_invisible(character: char) -> bool {
     matches!(character, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
+/// What spreadsheets and programs write for a number that they lack.
+fn is_missing(cell: &str) -> bool {
+    const MARKS: [&str; 11] =
+        ["nan", "na", "n/a", "null", "none", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"];
+    MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+}
+
+/// The ASCII character for a full-width one, as East Asian keyboards type them.
+fn narrowed(character: char) -> char {
+    if matches!(character, '！'..='～') {
+        char::from((character as u32 - '！' as u32) as u8 + b'!')
+    } else {
+        character
+    }
+}
+
 /// An empty row, however a spreadsheet writes it, or a comment.
 fn is_blank(line: &str) -> bool {
-    line.trim_start().starts_with('#')
+    (line.trim_start().starts_with('#')
+        && !line.trim_start().split([',', ';', '\t', ' ']).next().is_some_and(is_missing))
         || line.chars().all(|character| character.is_whitespace() || matches!(character, ',' | ';' | '"'))
 }
 
@@ -207,6 +224,7 @@ mod tests {
             "x\ty\n1.5\t-2\n\"1,000\"\t.25",
             "# two points\n  x     y\n  1.5  -2\n  1e3   0.25",
             "1,5 -2\n1000 0,25",
+            "Table 1\nx y\n１.５ -2\n1000 0.25",
             "1.5 \t -2\n1000 \t\t 0.25",
             "sep=;\n1,5;-2\n1\u{a0}000;\u{200e}0,25",
         ] {
@@ -225,6 +243,9 @@ mod tests {
     fn doubt_names_the_line_and_the_cause() {
         for (text, expected) in [
             ("1,2\n3,,4\n5,6", "on line 2, column 2 is empty"),
+            ("x,y\n,2\n3,4", "on line 2, column 1 is empty"),
+            ("x\n#DIV/0!\n3", "on line 2, column 1 holds \"#DIV/0!\", which is not a number"),
+            ("x,y\nabout 1,2\n3,4", "on line 2, column 1 holds \"about 1\", which is not a number"),
             ("1,2\n3\n5,6", "line 2 has 1 number, but line 1 has 2"),
             ("x,y\n1,2\n3,n/a", "on line 3, column 2 holds \"n/a\", which is not a number"),
             ("1,2,x\n3,4,5", "on line 1, column 3 holds \"x\", which is not a number"),
