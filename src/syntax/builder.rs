@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::ast::*;
+use super::habits::grouped_digits;
 use super::layout::too_deep;
 use super::literal;
 use crate::diagnostic::{Diagnostic, Fault, Source, Span};
@@ -70,6 +71,12 @@ impl Builder<'_> {
     }
 
     fn signed_int(&mut self, span: Span, negative: bool) -> i64 {
+        // In a list or a call, `1,000` would silently be two numbers.
+        if self.text(span) == "000"
+            && let [.., b'0'..=b'9', b','] = self.source.text.as_bytes()[..self.source.range(span).start]
+        {
+            self.faults.push(grouped_digits(Span::new(span.start - 1, span.end)));
+        }
         literal::int(self.text(span), negative).unwrap_or_else(|| {
             let help = "build a larger number with `exact`, as in `exact(10) ** 30`";
             self.refuse(span, "this number does not fit in an Int, which has 64 bits", help);
@@ -201,7 +208,11 @@ impl Builder<'_> {
         if parts.len() == 1 && !trailing_comma { parts.remove(0) } else { Pattern::Tuple(parts, span) }
     }
 
-    pub fn assertion(&self, keyword: Span, condition: Expr, message: Option<Expr>) -> Statement {
+    pub fn assertion(&mut self, keyword: Span, condition: Expr, message: Option<Expr>) -> Statement {
+        if matches!(&condition.kind, ExprKind::Tuple(parts) if parts.len() == 2) {
+            let help = "leave out the parentheses: `assert x > 0, \"message\"`";
+            self.refuse(condition.span, "`assert` is not a function, so this is one tuple", help);
+        }
         let span = keyword.to(message.as_ref().unwrap_or(&condition).span);
         Statement { span, kind: StatementKind::Assert { condition, message } }
     }

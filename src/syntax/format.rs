@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::layout::{Layout, settled_tokens};
 use super::lexer::lex;
-use super::parse;
+use super::parser::parse;
 use super::token::{Lexeme, Token};
 use crate::diagnostic::{Diagnostic, Fault, Source};
 

@@ -3,8 +3,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use super::parser::parse;
 use super::tests::{sample_programs, source};
-use super::{Class, format, highlight, is_complete, parse};
+use super::{Class, format, highlight, is_complete};
 
 fn formatted(text: &str) -> String {
     format(&source(text)).unwrap_or_else(|faults| panic!("{faults:?} in:\n{text}"))

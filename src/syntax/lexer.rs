@@ -11,14 +11,20 @@ use logos::Logos;
 
 use super::token::{Lexeme, Token};
 use crate::diagnostic::{Source, Span};
+use crate::limits::Limits;
 
 pub const TRIPLE_QUOTE: &str = "\"\"\"";
 const CURLY_QUOTES: [char; 3] = ['“', '”', '„'];
 
 /// Every token of `source`, with its newlines and comments.
 pub fn lex(source: &Source) -> Vec<Lexeme> {
+    lex_within(source, &Limits::default())
+}
+
+/// The tokens that are found before the work must stop.
+pub fn lex_within(source: &Source, limits: &Limits) -> Vec<Lexeme> {
     let mut lexer = Lexer { tokens: Token::lexer(&source.text), base: source.base, found: vec![], formats: vec![] };
-    while let Some(token) = lexer.tokens.next() {
+    while let Some(token) = lexer.tokens.next().filter(|_| limits.check().is_ok()) {
         lexer.finish(token.unwrap_or(Token::Stray));
     }
     lexer.abandon_formats(source.text.len());

@@ -30,7 +30,7 @@ pub use decode::decode;
 pub use format::format;
 pub use highlight::{Class, highlight};
 pub use lexer::{continues_name, is_invisible};
-pub use parser::{is_complete, parse, parse_expression};
+pub use parser::{is_complete, parse_expression, parse_within};
 
 #[cfg(test)]
 mod format_tests;

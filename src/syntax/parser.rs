@@ -10,40 +10,23 @@ use super::decode::too_large;
 use super::explain::Failure;
 use super::grammar::LineParser;
 use super::layout::{Laid, Layout, Unfinished, indentation};
-use super::lexer::{TRIPLE_QUOTE, lex};
+use super::lexer::{TRIPLE_QUOTE, lex, lex_within};
 use super::token::{Lexeme, Token};
 use super::{habits, literal};
 use crate::diagnostic::{Diagnostic, Fallible, Fault, Source, Span};
-use crate::limits::MAX_SOURCE_BYTES;
+use crate::limits::{Limits, MAX_SOURCE_BYTES};
 
 /// A file with more syntax errors than this is probably not a program, so the rest of it is not read.
 const MAX_ERRORS: usize = 20;
 
 /// The statements that parse, and an error for each line that does not.
 pub fn parse(source: &Source) -> (File, Vec<Fault>) {
-    let mut file = File::default();
-    if source.text.len() > MAX_SOURCE_BYTES {
-        return (file, vec![too_large()]);
-    }
-    let raw = lex(source);
-    let mut layout = Layout::new(source, &raw);
-    let mut faults = vec![];
-    while let Some(mut laid) = layout.next() {
-        match statement(source, &mut laid) {
-            Ok(statement) => file.statements.push(statement),
-            Err(found) => {
-                faults.extend(found);
-                file.broken.extend(declared_names(source, &laid.lexemes));
-                layout.skip_indented();
-            }
-        }
-        if faults.len() >= MAX_ERRORS {
-            faults.truncate(MAX_ERRORS);
-            // Checking half a file would find faults that are not there.
-            return (File::default(), faults);
-        }
-    }
-    (file, faults)
+    parse_within(source, &Limits::default())
+}
+
+/// Like [`parse`], but once a limit is reached, that is the only error.
+pub fn parse_within(source: &Source, limits: &Limits) -> (File, Vec<Fault>) {
+    Parser { source, limits }.file().unwrap_or_else(|fault| (File::default(), vec![fault]))
 }
 
 /// Parses a source that holds one expression and nothing else.
@@ -73,62 +56,106 @@ pub fn is_complete(text: &str) -> bool {
             None => true,
             Some(Unfinished::Block) => false,
             Some(Unfinished::Expression) => {
-                attempt(&mut Builder::new(&source), &laid.lexemes).is_err_and(|(at, _)| at < laid.lexemes.len())
+                let parser = Parser { source: &source, limits: &Limits::default() };
+                parser.attempt(&mut Builder::new(&source), &laid.lexemes).is_err_and(|(at, _)| at < laid.lexemes.len())
             }
         })
 }
 
-/// Parses one statement. After an error in a block it drops that line and tries again, to find the others.
-fn statement(source: &Source, laid: &mut Laid) -> Result<Statement, Vec<Fault>> {
-    let mut faults = std::mem::take(&mut laid.slips);
-    loop {
-        let mut builder = Builder::new(source);
-        let (at, mut expected) = match attempt(&mut builder, &laid.lexemes) {
-            Ok(statement) => {
-                faults.extend(laid.imbalance.take());
-                faults.append(&mut builder.faults);
-                if faults.is_empty() {
-                    return Ok(statement);
+struct Parser<'a> {
+    source: &'a Source,
+    limits: &'a Limits,
+}
+
+impl Parser<'_> {
+    fn file(&self) -> Fallible<(File, Vec<Fault>)> {
+        if self.source.text.len() > MAX_SOURCE_BYTES {
+            return Err(too_large());
+        }
+        let raw = lex_within(self.source, self.limits);
+        self.limits.check()?;
+        // The layout may copy every token, if they make one statement.
+        self.limits.reserve(raw.len(), size_of::<Lexeme>())?;
+        let mut layout = Layout::new(self.source, &raw);
+        let (mut file, mut faults) = (File::default(), vec![]);
+        while let Some(mut laid) = layout.next() {
+            let outcome = self.statement(&mut laid);
+            self.limits.check()?;
+            match outcome {
+                Ok(statement) => file.statements.push(statement),
+                Err(found) => {
+                    faults.extend(found);
+                    file.broken.extend(declared_names(self.source, &laid.lexemes));
+                    layout.skip_indented();
                 }
+            }
+            if faults.len() >= MAX_ERRORS {
+                faults.truncate(MAX_ERRORS);
+                // Checking half a file would find faults that are not there.
+                return Ok((File::default(), faults));
+            }
+        }
+        Ok((file, faults))
+    }
+
+    /// Parses one statement. After an error in a block it drops that line and tries again, to find the others.
+    fn statement(&self, laid: &mut Laid) -> Result<Statement, Vec<Fault>> {
+        let source = self.source;
+        let mut faults = std::mem::take(&mut laid.slips);
+        loop {
+            let mut builder = Builder::new(source);
+            let (at, mut expected) = match self.attempt(&mut builder, &laid.lexemes) {
+                Ok(statement) => {
+                    faults.extend(laid.imbalance.take());
+                    faults.append(&mut builder.faults);
+                    if faults.is_empty() {
+                        return Ok(statement);
+                    }
+                    break;
+                }
+                Err(_) if self.limits.check().is_err() => break,
+                Err(stop) => stop,
+            };
+            if self.follows_operand(&laid.lexemes[..at]) {
+                expected.push("**".to_owned());
+            }
+            let failure = Failure::new(source, &laid.lexemes, at, &expected);
+            if let Some(imbalance) = laid.imbalance.take() {
+                faults.push(habits::foreign_text(&failure).unwrap_or(imbalance));
                 break;
             }
-            Err(stop) => stop,
-        };
-        if follows_operand(source, &laid.lexemes[..at]) {
-            expected.push("**".to_owned());
+            faults.push(failure.explain());
+            match line_in_block(source, &laid.lexemes, failure.statement_start()) {
+                Some(line) if faults.len() < MAX_ERRORS => drop(laid.lexemes.drain(line)),
+                _ => break,
+            }
         }
-        let failure = Failure::new(source, &laid.lexemes, at, &expected);
-        if let Some(imbalance) = laid.imbalance.take() {
-            faults.push(habits::foreign_text(&failure).unwrap_or(imbalance));
-            break;
-        }
-        faults.push(failure.explain());
-        match line_in_block(source, &laid.lexemes, failure.statement_start()) {
-            Some(line) if faults.len() < MAX_ERRORS => drop(laid.lexemes.drain(line)),
-            _ => break,
-        }
+        faults.sort_by_key(|fault| fault.span);
+        faults.dedup_by_key(|fault| fault.span);
+        Err(faults)
     }
-    faults.sort_by_key(|fault| fault.span);
-    faults.dedup_by_key(|fault| fault.span);
-    Err(faults)
-}
 
-/// The statement, or the index of the token that does not fit and the terminals that would have.
-fn attempt(builder: &mut Builder, lexemes: &[Lexeme]) -> Result<Statement, (usize, Vec<String>)> {
-    let numbered = lexemes.iter().enumerate().map(|(at, lexeme)| (at, *lexeme, at + 1));
-    LineParser::new().parse(builder, numbered).map_err(|error| match error {
-        ParseError::UnrecognizedToken { token: (at, ..), expected } => (at, expected),
-        ParseError::UnrecognizedEof { expected, .. } => (lexemes.len(), expected),
-        ParseError::ExtraToken { token: (at, ..) } | ParseError::InvalidToken { location: at } => (at, vec![]),
-        ParseError::User { .. } => (0, vec![]),
-    })
-}
+    /// The statement, or the index of the token that does not fit and the terminals that would have.
+    fn attempt(&self, builder: &mut Builder, lexemes: &[Lexeme]) -> Result<Statement, (usize, Vec<String>)> {
+        let numbered = lexemes
+            .iter()
+            .take_while(|_| self.limits.check().is_ok())
+            .enumerate()
+            .map(|(at, lexeme)| (at, *lexeme, at + 1));
+        LineParser::new().parse(builder, numbered).map_err(|error| match error {
+            ParseError::UnrecognizedToken { token: (at, ..), expected } => (at, expected),
+            ParseError::UnrecognizedEof { expected, .. } => (lexemes.len(), expected),
+            ParseError::ExtraToken { token: (at, ..) } | ParseError::InvalidToken { location: at } => (at, vec![]),
+            ParseError::User { .. } => (0, vec![]),
+        })
+    }
 
-/// Whether an operator could come next. The parser's own list leaves that out if it reduced before it failed.
-fn follows_operand(source: &Source, lexemes: &[Lexeme]) -> bool {
-    let Some(last) = lexemes.last().filter(|last| last.token.ends_value()) else { return false };
-    let probed = [lexemes, &[Lexeme { token: Token::Power, ..*last }]].concat();
-    attempt(&mut Builder::new(source), &probed).is_err_and(|(at, _)| at == probed.len())
+    /// Whether an operator could come next. The parser's own list leaves that out if it reduced before it failed.
+    fn follows_operand(&self, lexemes: &[Lexeme]) -> bool {
+        let Some(last) = lexemes.last().filter(|last| last.token.ends_value()) else { return false };
+        let probed = [lexemes, &[Lexeme { token: Token::Power, ..*last }]].concat();
+        self.attempt(&mut Builder::new(self.source), &probed).is_err_and(|(at, _)| at == probed.len())
+    }
 }
 
 /// The tokens of the statement that begins at `start` inside a block, with the lines that are indented under it.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::ast::*;
+use super::parser::parse;
 use super::*;
 use crate::diagnostic::{Fault, Source};
 use crate::limits::MAX_NESTING;

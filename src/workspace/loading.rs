@@ -28,6 +28,7 @@ pub(super) enum Origin {
 
 struct Loader<'a> {
     workspace: &'a mut Workspace,
+    limits: &'a Limits,
     input: Input,
     errors: Vec<Fault>,
     /// The unit of each file that has been loaded, by its true path.
@@ -40,7 +41,7 @@ impl Workspace {
     pub(super) fn prepare(&mut self, text: &Text, limits: &Limits) -> Result<Prepared, Vec<Fault>> {
         let input = Input { units: Vec::new(), replacements: Vec::new(), source_bytes: 0 };
         let mut loader =
-            Loader { workspace: self, input, errors: Vec::new(), loaded: HashMap::new(), open: Vec::new() };
+            Loader { workspace: self, limits, input, errors: Vec::new(), loaded: HashMap::new(), open: Vec::new() };
         let source = loader.add(text.name, text.bytes, text.path).map_err(|error| vec![error])?;
         let unit = loader.load(source, matches!(text.origin, Origin::Program | Origin::Import));
         if text.origin == Origin::Import {
@@ -54,6 +55,9 @@ impl Workspace {
         loader.add_replacements(text.origin == Origin::Program);
 
         let Loader { input, mut errors, .. } = loader;
+        if let Some(stop) = errors.iter().find(|error| error.is_stop()) {
+            return Err(vec![stop.clone()]);
+        }
         let mut checker = self.checker.clone();
         let checked = checker.check(&input, limits);
         let statements = input.units.last().into_iter().flat_map(|unit| &unit.file.statements);
@@ -85,7 +89,7 @@ impl Loader<'_> {
 
     /// Parses a source and those that it imports, and gives its unit's place.
     fn load(&mut self, source: Arc<Source>, takes_replacements: bool) -> usize {
-        let (file, errors) = syntax::parse(&source);
+        let (file, errors) = syntax::parse_within(&source, self.limits);
         // The parser gives up on a file that is mostly errors, and its names are then unknown.
         let has_gaps = !errors.is_empty() && file.statements.is_empty();
         self.errors.extend(errors);

@@ -36,6 +36,7 @@ fn habits_from_python() {
             "f\"{pi:.2f}\"",
             "join(text(x) for x in 1..3, \", \")",
             "sum((x for x in 1..3))",
+            "[x for x in 1..3 if x > 1 else 0]",
         ],
     );
 }
@@ -62,6 +63,8 @@ fn habits_from_c_and_rust() {
             "1..=9",
             "(1, 2).0",
             "[0; 9]",
+            "assert(1 < 2, \"order\")",
+            "0o17",
             "println!(\"a\")",
         ],
     );
@@ -104,6 +107,11 @@ fn slips_in_expressions() {
             ".5",
             "{0, * | 1}",
             "x²",
+            "|x| + 1",
+            "```\n1",
+            "else { 2 }",
+            "let n = 12,345",
+            "[1,000, 2]",
             "10000000000000000000",
             "fn f() {\n  fn g() = 1\n}",
         ],
@@ -116,6 +124,8 @@ fn slips_in_models_and_trees() {
         "slips_in_models_and_trees",
         &[
             "gmae g { }",
+            "game { }",
+            "game g {\n  state a = 0, b = 1\n  move m when a, b { }\n  a += 1\n  terminal: a,\n  utility: b\n}",
             "game g {\n  var n = 0\n  utility = 1\n  move a(k) { }\n  move b if n > 0 { }\n  move c\n  print(n)\n}",
             "impartial s(n) {\n  move take => { s(n - 1) }\n}",
             "move take { }",
@@ -123,6 +133,7 @@ fn slips_in_models_and_trees() {
             "enum Mark {\n  X\n  O\n}",
             "tree t = [a, [2 + 3], []]",
             "tree t = [a, 2]",
+            "tree t = chance [1/2: 3, 1/2: 4]",
             "tree t = uniform_tree([2], [1, 2])",
         ],
     );
@@ -146,6 +157,14 @@ fn a_source_that_is_too_deep_or_too_large_is_refused() {
     let folder = Folder::new();
     std::fs::File::create(folder.path().join("huge.game")).unwrap().set_len(65 << 20).unwrap();
     folder.nimply(&["huge.game"]).fails(2, "too large");
+}
+
+#[test]
+fn the_limits_hold_while_parsing() {
+    let program = format!("[{}", "1,".repeat(5_000_000));
+    for (flags, limit) in [(["--memory-limit", "40"], "memory limit"), (["--time-limit", "0.01"], "time limit")] {
+        assert_eq!(Folder::new().run(&program, &flags).fails(3, limit).matches("error").count(), 1);
+    }
 }
 
 #[test]

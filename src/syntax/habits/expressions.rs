@@ -1,7 +1,7 @@
 //! Mistakes inside an expression.
 
 use super::advise;
-use crate::diagnostic::{Diagnostic, Fault};
+use crate::diagnostic::{Diagnostic, Fault, Span};
 use crate::syntax::explain::Failure;
 use crate::syntax::token::Token::*;
 
@@ -17,10 +17,20 @@ pub fn assignment_as_value(failure: &Failure) -> Option<Fault> {
     advise(found.span, "`=` assigns, and cannot stand inside an expression", "to compare, write `==`")
 }
 
+pub fn grouped_digits(span: Span) -> Fault {
+    Diagnostic::program("a comma cannot stand inside a number").at(span).help("write `1_000`")
+}
+
 pub fn number(failure: &Failure) -> Option<Fault> {
     let (earlier, before, found) = (failure.near(-2), failure.near(-1), failure.near(0));
     let touches = before.span.end == found.span.start;
     let (span, message, help) = match (before.token, found.token) {
+        (Int, Comma)
+            if failure.near(1).token == Int
+                && failure.near(1).span == Span::new(found.span.end, found.span.end + 3) =>
+        {
+            return Some(grouped_digits(found.span.to(failure.near(1).span)));
+        }
         (Dot, Int | Float) => (before.span.to(found.span), "a tuple's parts are read by index", "write `pair[0]`"),
         (Dot, _) if earlier.token == Int => {
             (earlier.span.to(before.span), "a number needs a digit after its dot", "write `5.0`")
@@ -30,6 +40,9 @@ pub fn number(failure: &Failure) -> Option<Fault> {
         }
         (_, Int) if failure.expects("name") && !failure.expects_value() => {
             (found.span, "a name cannot start with a digit", "start it with a letter")
+        }
+        (Int, Name) if touches && failure.text(before) == "0" => {
+            (before.span.to(found.span), "this is not a number", "an Int is written `255`, `0xff` or `0b1111_1111`")
         }
         (Int | Float, Name | Root) if touches && failure.head().token != Tree => {
             (before.span.to(found.span), "a product needs its sign", "write `2 * x`")
@@ -96,6 +109,9 @@ pub fn in_brackets(failure: &Failure) -> Option<Fault> {
 
 pub fn foreign_operator(failure: &Failure) -> Option<Fault> {
     let (before, found) = (failure.near(-1), failure.near(0));
+    if found.token == Pipe && failure.expects_value() && !failure.near(3).token.ends_value() {
+        return advise(found.span, "bars do not give an absolute value or a size", "write `abs(x)`, or `len(xs)`");
+    }
     if failure.text(before) == "lambda" || matches!(found.token, Fn | Pipe) && failure.expects_value() {
         let help = "declare it with `fn` at the top level, or write a comprehension: `[x * x for x in xs]`";
         let start = if failure.text(before) == "lambda" { before } else { found };

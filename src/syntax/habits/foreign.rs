@@ -51,6 +51,9 @@ fn stray(failure: &Failure, found: Lexeme) -> Option<Fault> {
     let text = failure.text(found);
     let after_value = failure.near(-1).token.ends_value();
     let help = match text {
+        "`" if failure.text_after(found).starts_with("``") => {
+            return advise(found.span, "this line marks code in a document, and is not code itself", "remove it");
+        }
         "'" | "‘" | "’" | "`" | "«" | "»" | "״" if !after_value => {
             return advise(found.span, "a string goes between double quotes", "write \"text\", even for one character");
         }

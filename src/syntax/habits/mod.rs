@@ -10,6 +10,7 @@ mod statements;
 use super::explain::Failure;
 use crate::diagnostic::{Diagnostic, Fault, Span};
 
+pub use expressions::grouped_digits;
 pub use foreign::foreign_text;
 
 type Rule = fn(&Failure) -> Option<Fault>;
@@ -20,11 +21,11 @@ const RULES: [Rule; 14] = [
     statements::foreign_keyword,
     statements::broken_line,
     statements::misplaced,
+    expressions::number,
     statements::head,
     statements::model_line,
     statements::block_as_value,
     expressions::assignment_as_value,
-    expressions::number,
     expressions::index,
     expressions::in_brackets,
     expressions::foreign_operator,

@@ -20,8 +20,9 @@ pub fn reserved_word(failure: &Failure) -> Option<Fault> {
     } else {
         let wants_only_name = failure.expects("name") && !failure.expects_value();
         let stands_alone = matches!(next.token, Assign | Colon | Comma | CloseRound | CloseSquare | CloseBrace);
-        let is_declared =
-            wants_only_name && !failure.statement().is_empty() && (before.token, found.token) != (For, In);
+        let is_declared = wants_only_name
+            && !failure.statement().is_empty()
+            && !matches!((before.token, found.token), (For, In) | (OpenRound, For));
         Some(found).filter(|_| found.token.is_reserved() && (is_declared || failure.expects("name") && stands_alone))?
     };
     let text = failure.text(word);
@@ -35,6 +36,10 @@ pub fn foreign_keyword(failure: &Failure) -> Option<Fault> {
     let word = failure.text(head);
     if matches!(failure.text(found), "elif" | "elsif" | "elseif") {
         return advise(found.span, format!("there is no `{}`", failure.text(found)), "write `else if`");
+    }
+    let is_model = ModelKind::ALL.iter().any(|kind| kind.keyword() == word);
+    if head.token == Name && is_model && found.token == OpenBlock {
+        return advise(head.span, "a model needs a name", format!("write `{word} name {{ ... }}`"));
     }
     if head.token == Let && failure.text(failure.near(-1)) == "mut" {
         return advise(head.span.to(failure.near(-1).span), "there is no `let mut`", "write `var`");
@@ -101,6 +106,7 @@ pub fn broken_line(failure: &Failure) -> Option<Fault> {
             }
             Greater | ShiftRight => advise(found.span, "a line cannot start with `>`", "leave out the prompt's `>>>`"),
             Dot if failure.near(1).token == Int => None,
+            Pipe if failure.near(2).token == Pipe => None,
             token if token == Dot || token.is_binary() && !token.continues_last_line() => {
                 Some(leading_operator(failure.source, found))
             }
@@ -124,6 +130,14 @@ pub fn misplaced(failure: &Failure) -> Option<Fault> {
         State | Move | Chance => {
             (format!("`{word}` belongs inside a model"), "put this line between the braces of `game name { ... }`")
         }
+        Else if failure.expects("for") && !starts => (
+            "an `if` after `for` only filters, so it has no `else`".to_owned(),
+            "to choose a value, write `[if c { a } else { b } for x in xs]`",
+        ),
+        Else if starts => (
+            "this `else` follows no `if`".to_owned(),
+            "put it on the line of the `}` that ends the `if`, as `} else {`",
+        ),
         Else if !failure.expects("{") => {
             ("this `else` follows no `if`".to_owned(), "write `if condition { ... } else { ... }`")
         }
@@ -177,6 +191,15 @@ pub fn head(failure: &Failure) -> Option<Fault> {
         }
         (Tree, CloseSquare) if before.token == OpenSquare => {
             ("a node needs at least one child", "a leaf is written as its number, without brackets")
+        }
+        (Tree, Colon) if before.token == Int => {
+            ("a label cannot be a number", "write a label as `a:` or `\"1\":`, and a probability as `1/2 => 5`")
+        }
+        (Move | Chance, Comma) if seen(When) && !seen(With) && failure.expects("=>") => {
+            ("a move has one condition", "join its parts with `and`")
+        }
+        (State | Let | Var, Comma) if failure.near(2).token == Assign => {
+            ("a declaration has one `=`", "give each variable a line of its own")
         }
         (Fn, Arrow) => ("a function's value follows `=`", "write `fn square(x) = x * x`"),
         (_, Comma)
