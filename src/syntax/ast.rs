@@ -111,7 +111,6 @@ pub struct Function {
 pub struct Enum {
     pub name: Name,
     pub values: Vec<Name>,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -133,7 +132,6 @@ pub struct Model {
     /// The model after `on`. A potential always has one, and the other kinds never do.
     pub on: Option<Expr>,
     pub items: Vec<Item>,
-    pub span: Span,
 }
 
 /// One line of a model.
@@ -144,12 +142,10 @@ pub enum Item {
         name: Name,
         domain: Option<Expr>,
         start: Option<Expr>,
-        span: Span,
     },
     Let {
         pattern: Pattern,
         value: Expr,
-        span: Span,
     },
     Function(Arc<Function>),
     Move(Move),
@@ -158,7 +154,6 @@ pub enum Item {
         name: Name,
         parameters: Vec<Name>,
         value: Expr,
-        span: Span,
     },
 }
 
@@ -262,11 +257,10 @@ pub enum ExprKind {
     Field(Box<Expr>, Name),
 }
 
-/// An operator, where it is written, and the operand on its right.
+/// An operator, and the operand on its right.
 #[derive(Clone, Debug)]
 pub struct Link<Operator> {
     pub operator: Operator,
-    pub span: Span,
     pub operand: Expr,
 }
 
@@ -414,21 +408,6 @@ impl BinaryOperator {
             Self::FloorDivide => "//",
             Self::Remainder => "%",
             Self::Power => "**",
-        }
-    }
-}
-
-impl Comparison {
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Equal => "==",
-            Self::NotEqual => "!=",
-            Self::Less => "<",
-            Self::LessOrEqual => "<=",
-            Self::Greater => ">",
-            Self::GreaterOrEqual => ">=",
-            Self::In => "in",
-            Self::NotIn => "not in",
         }
     }
 }

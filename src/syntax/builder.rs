@@ -127,7 +127,7 @@ impl Builder<'_> {
     }
 
     pub fn link(&self, span: Span, operand: Expr) -> Link<BinaryOperator> {
-        Link { operator: binary_operator(self.text(span)), span, operand }
+        Link { operator: binary_operator(self.text(span)), operand }
     }
 
     pub fn chain<O>(
@@ -265,7 +265,7 @@ impl Builder<'_> {
         if values.is_empty() {
             self.refuse(span, "an enum needs at least one value", "list them, as in `enum Mark { Empty, X, O }`");
         }
-        Statement { span, kind: StatementKind::Enum(Arc::new(Enum { name, values, span })) }
+        Statement { span, kind: StatementKind::Enum(Arc::new(Enum { name, values })) }
     }
 
     pub fn model(
@@ -289,12 +289,7 @@ impl Builder<'_> {
             }
             _ => {}
         }
-        Statement { span, kind: StatementKind::Model(Arc::new(Model { kind, name, parameters, on, items, span })) }
-    }
-
-    pub fn state(&self, keyword: Span, name: Name, domain: Option<Expr>, start: Option<Expr>) -> Item {
-        let span = keyword.to(start.as_ref().or(domain.as_ref()).map_or(name.span, |last| last.span));
-        Item::State { name, domain, start, span }
+        Statement { span, kind: StatementKind::Model(Arc::new(Model { kind, name, parameters, on, items })) }
     }
 }
 

@@ -214,11 +214,10 @@ fn scan_text(rest: &str, quote: Quote, has_holes: bool) -> (usize, Stop) {
             '\\' if has_holes && rest[at..].starts_with("\\u{") => drop(chars.nth(1)),
             '\\' => drop(chars.next_if(|(_, escaped)| !matches!(escaped, '\n' | '\r'))),
             '{' if has_holes && chars.next_if(|(_, next)| *next == '{').is_none() => return (at, Stop::Hole),
-            _ if quote == Quote::Triple => {
-                if rest[at..].starts_with(TRIPLE_QUOTE) {
-                    return (at, Stop::Quote(TRIPLE_QUOTE.len()));
-                }
+            '"' if quote == Quote::Triple && rest[at..].starts_with(TRIPLE_QUOTE) => {
+                return (at, Stop::Quote(TRIPLE_QUOTE.len()));
             }
+            _ if quote == Quote::Triple => {}
             '\n' | '\r' => return (at, Stop::Unclosed),
             _ if c == '"' || quote == Quote::Any && CURLY_QUOTES.contains(&c) => {
                 return (at, Stop::Quote(c.len_utf8()));

@@ -27,7 +27,7 @@ fn shape(text: &str) -> String {
     fn all<'a>(parts: impl IntoIterator<Item = &'a Expr>) -> String {
         parts.into_iter().map(show).collect::<Vec<_>>().join(" ")
     }
-    fn chain<O: Copy>(first: &Expr, links: &[Link<O>], symbol: fn(O) -> &'static str) -> String {
+    fn chain<O: Copy>(first: &Expr, links: &[Link<O>], symbol: fn(O) -> String) -> String {
         let rest: String =
             links.iter().map(|link| format!(" {} {}", symbol(link.operator), show(&link.operand))).collect();
         format!("({}{rest})", show(first))
@@ -39,8 +39,8 @@ fn shape(text: &str) -> String {
             ExprKind::String(text) => format!("{text:?}"),
             ExprKind::Name(name) => name.text.to_string(),
             ExprKind::Unary(operator, operand) => format!("({} {})", operator.symbol(), show(operand)),
-            ExprKind::Binary(first, links) => chain(first, links, BinaryOperator::symbol),
-            ExprKind::Compare(first, links) => chain(first, links, Comparison::symbol),
+            ExprKind::Binary(first, links) => chain(first, links, |operator| operator.symbol().to_owned()),
+            ExprKind::Compare(first, links) => chain(first, links, |comparison| format!("{comparison:?}")),
             ExprKind::And(operands) => format!("and({})", all(operands)),
             ExprKind::Or(operands) => format!("or({})", all(operands)),
             ExprKind::Range { low, high, .. } => format!("range({} {})", show(low), show(high)),
@@ -65,12 +65,12 @@ fn shape(text: &str) -> String {
 
 #[test]
 fn operators_bind_in_the_documented_order() {
-    assert_eq!(shape("a or b and not c < d"), "or(a and(b (not (c < d))))");
-    assert_eq!(shape("x not in 0..n - 1 | m"), "(x not in range(0 ((n - 1) | m)))");
+    assert_eq!(shape("a or b and not c < d"), "or(a and(b (not (c Less d))))");
+    assert_eq!(shape("x not in 0..n - 1 | m"), "(x NotIn range(0 ((n - 1) | m)))");
     assert_eq!(shape("a | b xor c & d << 1 + 2 * 3"), "(a | (b xor (c & (d << (1 + (2 * 3))))))");
     assert_eq!(shape("-2 ** -x ** 2"), "(- (2 ** (- (x ** 2))))");
     assert_eq!(shape("1 - (2 - 3) - 4"), "(1 - (2 - 3) - 4)");
-    assert_eq!(shape("0 <= x < n"), "(0 <= x < n)");
+    assert_eq!(shape("0 <= x < n"), "(0 LessOrEqual x Less n)");
     assert_eq!(shape("2 * *3 + √5"), "((2 * (* 3)) + (√ 5))");
 }
 

@@ -18,6 +18,11 @@ pegs pair {
   start: [-1, 0]
   move jump(d in [-1, 1]) => rewrite([0, d], [2 * d])
   fill: [1]
+}
+pegs army(row) {
+  start(x, y): y <= 0
+  move jump(d in ORTHOGONAL) => rewrite([(0, 0), d], [2 * d])
+  fill: [(0, row)]
 }";
 
 #[track_caller]
@@ -65,5 +70,9 @@ fn positions_are_played_under_both_conventions() {
 #[test]
 fn puzzles_and_peg_boards_are_solved_with_hints() {
     assert_dialogue(&["climb"], "hint\n2\nstep 3\n", &["Hint: 2) step(3)", "Game over: solved"]);
-    assert_dialogue(&["pair"], "hint\n", &["Hint: ", "jump(1)"]);
+    assert_dialogue(&["pair"], "jump(-1) at 0\nundo\n", &["no move to make", "move> undo", "jump(1) at -1"]);
+    assert_dialogue(&["pair"], "hint\njump(1) at -1\n", &["jump(1) at -1: it", "Game over: solved"]);
+    assert_dialogue(&["army(5)", "--time", "60"], "hint\n", &["No hint: it is proved"]);
+    let line = "jump((0, 1)) at (0, -1)\njump((1, 0)) at (-2, 0)\nhint\njump 0 1 at 0 0\n";
+    assert_dialogue(&["army(2)", "--time", "60"], line, &["jump((0, 1)) at (0, 0): it", "Game over: solved"]);
 }

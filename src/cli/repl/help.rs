@@ -164,7 +164,7 @@ fn entries(name: &str) -> Vec<Entry> {
 fn describe_search(search: &SearchKind) -> String {
     let width = search.all_settings().map(|setting| setting.name.len()).max().unwrap_or(0) + 2;
     let settings = search.all_settings().map(|setting| {
-        wrap(&format!("  {:width$}", setting.name), &format!("{} It is {}.", setting.doc, setting.range()), width + 2)
+        wrap(&format!("  {:width$}", setting.name), &format!("{} Takes {}.", setting.doc, setting.range()), width + 2)
     });
     format!("{}, a search\n{}\n\n{}", search.name, wrap("  ", search.doc, 2), settings.collect::<Vec<_>>().join("\n"))
 }

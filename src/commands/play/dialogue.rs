@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Playable, STRENGTHS, Settings, Turn};
+use super::{Advice, Playable, STRENGTHS, Settings, Turn};
 use crate::commands::Context;
 use crate::diagnostic::{Diagnostic, Fallible, nearest};
 
@@ -79,6 +79,13 @@ impl<P: Playable> Dialogue<'_, '_, P> {
                     self.context.print(&format!("Game over: {result}."));
                     return Ok(());
                 }
+                Turn::Stuck => {
+                    self.show(&state)?;
+                    match self.offer_undo()? {
+                        Some(earlier) => earlier,
+                        None => return Ok(()),
+                    }
+                }
                 Turn::Chance(mut moves) => {
                     let (name, next, _) = moves.swap_remove(self.roll(&moves));
                     self.context.print(&format!("Chance gives {name}."));
@@ -88,8 +95,11 @@ impl<P: Playable> Dialogue<'_, '_, P> {
                     unattended = 0;
                     match self.ask(&state, side, &moves)? {
                         Reply::Move(choice) => {
+                            // Said back, since a move's number is easily taken for its parameter.
+                            let (name, next) = moves.swap_remove(choice);
+                            self.context.print(&format!("You play {name}."));
                             self.earlier.push(state);
-                            moves.swap_remove(choice).1
+                            next
                         }
                         Reply::BackTo(earlier) => earlier,
                         Reply::Quit => return Ok(()),
@@ -112,6 +122,18 @@ impl<P: Playable> Dialogue<'_, '_, P> {
         Ok(())
     }
 
+    /// In a dead end, the state to go back to, unless the person gives up.
+    fn offer_undo(&mut self) -> Fallible<Option<P::State>> {
+        let Some(earlier) = self.earlier.pop() else {
+            self.context.print("Game over: there is no move to make here.");
+            return Ok(None);
+        };
+        self.context.print("There is no move to make here. Type `undo`, or anything else to stop.");
+        let answer = self.context.host.ask("move> ");
+        self.context.limits.check()?;
+        Ok(answer.is_some_and(|answer| matches!(answer.trim(), "undo" | "u")).then_some(earlier))
+    }
+
     fn roll(&mut self, moves: &[(String, P::State, f64)]) -> usize {
         let mut left = self.random.random::<f64>() * moves.iter().map(|(_, _, weight)| weight).sum::<f64>();
         let reached = moves.iter().position(|(_, _, weight)| {
@@ -127,7 +149,7 @@ impl<P: Playable> Dialogue<'_, '_, P> {
         Ok(best.unwrap_or_else(|| self.random.random_range(0..count)))
     }
 
-    fn advice(&mut self, state: &P::State) -> Fallible<super::Advice> {
+    fn advice(&mut self, state: &P::State) -> Fallible<Advice> {
         let advice = self.model.advise(self.context, state);
         self.context.limits.end_progress(|| self.context.host.progress(None));
         advice
@@ -153,10 +175,10 @@ impl<P: Playable> Dialogue<'_, '_, P> {
                     None => "There is nothing to undo.".to_owned(),
                 },
                 "hint" | "h" => match self.advice(state)? {
-                    super::Advice { choice: Some(best), reason } => {
+                    Advice { choice: Some(best), reason } => {
                         format!("Hint: {}) {}: {reason}.", best + 1, names[best])
                     }
-                    super::Advice { choice: None, reason } => format!("No hint: {reason}."),
+                    Advice { choice: None, reason } => format!("No hint: {reason}."),
                 },
                 "moves" | "m" => menu(&names, usize::MAX),
                 "" | "help" | "?" => INSTRUCTIONS.to_owned(),

@@ -3,16 +3,19 @@
 //! Each kind of model says, through [`Playable`], what can be done in a state and what the engine would do there.
 //! `dialogue` does the rest: numbered moves, hints, undoing, dice, and the mistakes of a weakened engine.
 
+mod clock;
 mod dialogue;
 mod games;
+mod pegs;
 mod positions;
+mod puzzles;
 
 use std::ops::RangeInclusive;
 
 use super::{Command, Context, Invocation};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::library::{Call, Signature};
-use crate::value::{Family, Type, Value};
+use crate::value::{Family, ModelKind, Setting, Type, Value};
 
 /// At the top the engine always plays its best move, and at the bottom always a random one.
 const STRENGTHS: RangeInclusive<i64> = 0..=10;
@@ -39,6 +42,8 @@ pub trait Playable {
 pub enum Turn<State> {
     /// Play has ended, in the way that the text says, such as "X wins" or "solved".
     Over(String),
+    /// A lone player has no move, and has not reached the goal.
+    Stuck,
     /// A player, by its place in [`Playable::sides`], picks one of these named moves.
     Choice { side: usize, moves: Vec<(String, State)> },
     /// Nature picks one of these named moves, in proportion to their weights.
@@ -50,6 +55,20 @@ pub struct Advice {
     pub choice: Option<usize>,
     /// What the move leads to and how sure that is, such as "it wins, proved" or "no solution is left".
     pub reason: String,
+}
+
+impl Advice {
+    fn none(reason: impl Into<String>) -> Advice {
+        Advice { choice: None, reason: reason.into() }
+    }
+
+    fn unsolvable() -> Advice {
+        Advice::none("it is proved that there is no solution from here")
+    }
+
+    fn undecided(seconds: f64) -> Advice {
+        Advice::none(format!("no solution was found in {seconds} s, though there may be one"))
+    }
 }
 
 /// The arguments of `play` after the first.
@@ -74,9 +93,10 @@ struct Subject {
 }
 
 const SUBJECTS: &[Subject] = &[
-    // One line for each field.
     Subject { accepts: super::games::is_game_or_tree, play: games::play },
     Subject { accepts: |ty| *ty == Type::Position, play: positions::play },
+    Subject { accepts: |ty| ty.is_model(&[ModelKind::Puzzle]), play: puzzles::play },
+    Subject { accepts: |ty| ty.is_model(&[ModelKind::Pegs]), play: pegs::play },
 ];
 
 const MODEL: usize = 0;
@@ -104,8 +124,7 @@ pub const COMMANDS: &[Command] = &[Command {
 
 fn typing(call: &mut Call) -> Fallible<Type> {
     let is_position = call.ty(MODEL) == Type::Position;
-    let is_searched =
-        matches!(call.ty(MODEL), Type::Tree(_)) || call.ty(MODEL).is_model(&[crate::value::ModelKind::Game]);
+    let is_searched = matches!(call.ty(MODEL), Type::Tree(_)) || call.ty(MODEL).is_model(&[ModelKind::Game]);
     let limited = [
         (SEARCH, is_searched, "a game or a tree"),
         (MISERE, is_position, "a Position"),
@@ -144,7 +163,7 @@ fn run(context: &mut Context, invocation: &Invocation) -> Fallible<Value> {
             settings.strength
         )));
     }
-    crate::value::Setting::TIME.admit(&Value::Float(settings.seconds))?;
+    Setting::TIME.admit(&Value::Float(settings.seconds))?;
     let model = invocation.required(MODEL);
     let ty = match model {
         Value::Model(model) => Type::Model(model.ty.clone()),

@@ -1,18 +1,13 @@
 //! Playing a Position: whoever cannot move loses, or in misère play wins.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
-
+use super::clock::within;
 use super::{Advice, Playable, Settings, Turn, dialogue};
 use crate::commands::Context;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::engine::combinatorial::Side;
 use crate::kernel::Compiler;
-use crate::limits::{Interrupter, Limits};
 use crate::models::positions::{Convention, Move, Solver, Store};
 use crate::value::{Position, Value};
-
-const CLOCK_INTERVAL: Duration = Duration::from_millis(10);
 
 pub fn play(context: &mut Context, position: &Value, settings: &Settings) -> Fallible<()> {
     let position = position.as_position().clone();
@@ -79,27 +74,5 @@ impl Playable for Game {
             None => (Some(0), "a guess, because the position was not solved in time"),
         };
         Ok(Advice { choice, reason: reason.to_owned() })
-    }
-}
-
-/// Does `work` under limits that also end after some seconds. It gives nothing if they did.
-fn within<T>(seconds: f64, outer: &Limits, work: impl FnOnce(Limits) -> Fallible<T>) -> Fallible<Option<T>> {
-    let (interrupter, began) = (Interrupter::default(), Instant::now());
-    let limits = Limits::new(&interrupter, None, None);
-    let result = std::thread::scope(|scope| {
-        let (_working, finished) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            while finished.recv_timeout(CLOCK_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                if outer.check().is_err() || began.elapsed().as_secs_f64() >= seconds {
-                    interrupter.interrupt();
-                }
-            }
-        });
-        work(limits)
-    });
-    outer.check()?;
-    match result {
-        Err(fault) if fault.is_stop() => Ok(None),
-        result => result.map(Some),
     }
 }

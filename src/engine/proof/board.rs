@@ -93,7 +93,7 @@ impl Board {
     }
 
     /// The placements on the board that put one of the chosen steps of a rewrite on `cell`.
-    pub(super) fn placements_through<'a, I: IntoIterator<Item = &'a Cell>>(
+    pub fn placements_through<'a, I: IntoIterator<Item = &'a Cell>>(
         &'a self,
         cell: &[i64],
         steps: impl Fn(&'a Rewrite) -> I,
