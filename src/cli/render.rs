@@ -68,6 +68,8 @@ struct Piece {
     original: Span,
     /// Where it is in the excerpt.
     shown: Range<usize>,
+    /// Where the source's own text starts in the excerpt, after any ellipsis.
+    original_shown_at: usize,
 }
 
 #[derive(Debug)]
@@ -104,8 +106,7 @@ impl Excerpt {
         let shown_at = |offset: u32| {
             let before = source.range(Span::new(piece.original.start, offset.min(piece.original.end)));
             let before = &source.text[before.start..source.text.floor_char_boundary(before.end)];
-            let ellipsis = if self.text[piece.shown.clone()].starts_with('…') { '…'.len_utf8() } else { 0 };
-            (piece.shown.start + ellipsis + printable(before).len()).min(piece.shown.end - 1)
+            (piece.original_shown_at + printable(before).len()).min(piece.shown.end - 1)
         };
         let range = shown_at(span.start)..shown_at(span.end.max(span.start));
         let label = match self.marks.is_empty() {
@@ -134,6 +135,7 @@ impl Excerpt {
             line,
             original: Span::new(source.base + start as u32, source.base + end as u32),
             shown: shown_start..self.text.len(),
+            original_shown_at: shown_start + ellipsis(start > line_start).len(),
         });
         self.pieces.len() - 1
     }
