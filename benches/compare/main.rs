@@ -17,6 +17,7 @@ mod table;
 mod command;
 mod games;
 mod language;
+mod lists;
 mod positions;
 mod problems;
 mod proofs;
@@ -34,6 +35,7 @@ const DEFAULT_RUNS: usize = 3;
 fn all_cases() -> Vec<Case> {
     let fields = [
         ("games", games::cases()),
+        ("lists", lists::cases()),
         ("positions", positions::cases()),
         ("problems", problems::cases()),
         ("proofs", proofs::cases()),
