@@ -23,18 +23,16 @@ impl Runner {
         Runner { kernel, limits, processor }
     }
 
-    pub fn kernel(&self) -> &Arc<Kernel> {
-        &self.kernel
-    }
-
     /// Runs an entry point in `state`, appends what it emits to `out`, and gives its result as a word. After an error,
     /// `out` holds what was emitted before it.
     #[inline(always)]
     pub fn call(&mut self, entry: usize, state: &[u64], arguments: &[u64], out: &mut Vec<u64>) -> Fallible<u64> {
-        match self.processor.as_mut().and_then(|processor| processor.call(entry, state, arguments, out)) {
-            Some(result) => Ok(result),
-            None => self.interpret(entry, state, arguments, out),
+        if let Some(processor) = &mut self.processor
+            && let Some(result) = processor.call(entry, state, arguments, out)
+        {
+            return Ok(result);
         }
+        self.interpret(entry, state, arguments, out)
     }
 
     #[inline(never)]

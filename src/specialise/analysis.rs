@@ -3,8 +3,6 @@
 //! A variable's facts cover every value that is ever stored in it, and the state's cover every state that is emitted.
 //! The code is walked until none of them grows. Bounds that keep growing jump ahead, so this takes few rounds.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
 use super::transfer::{item_of, of_binary, of_fold, of_operation};
@@ -12,7 +10,7 @@ use super::{Facts, Interval, Label, Node, Op, PathStep, Unit, Var, Variable};
 use crate::diagnostic::Fallible;
 use crate::ir::BinaryOp;
 use crate::limits::{Limits, with_stack};
-use crate::value::{Type, Value};
+use crate::value::Type;
 
 /// The rounds after which growth jumps ahead.
 const EXACT_ROUNDS: usize = 3;
@@ -31,7 +29,7 @@ struct Analysis<'a> {
     parameters: Vec<Vec<Var>>,
     results: &'a mut [Facts],
     exits: FxHashMap<Label, Facts>,
-    /// By the address of a list's items, since a large table may stand in many nodes.
+    /// The facts of constant collections, since a large table may stand in many nodes.
     tables: &'a mut FxHashMap<usize, Facts>,
     is_widening: bool,
     has_grown: bool,
@@ -103,10 +101,7 @@ impl Analysis<'_> {
     fn facts_of(&mut self, node: &Node) -> Facts {
         let operands = &node.operands;
         match &node.op {
-            Op::Constant(value @ Value::List(items)) => {
-                return self.tables.entry(Arc::as_ptr(items).addr()).or_insert_with(|| Facts::of_value(value)).clone();
-            }
-            Op::Constant(value) => return Facts::of_value(value),
+            Op::Constant(value) => return Facts::of_shared(value, self.tables),
             Op::Read(variable) => return self.variables[variable.0].facts.clone(),
             Op::Fail | Op::Unsupported | Op::Loop => return Facts::Nothing,
             Op::And | Op::Or => return Facts::Integer(Interval::BOOL),

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::encoding::{Shape, word_of};
 use crate::ir::BinaryOp;
 use crate::value::{Domain, Type, Value};
@@ -112,6 +114,16 @@ pub fn is_arithmetic(op: BinaryOp) -> bool {
     )
 }
 
+/// Where a stored collection lies, which identifies it for as long as it lives.
+pub fn address_of(value: &Value) -> Option<usize> {
+    match value {
+        Value::List(items) => Some(Arc::as_ptr(items).addr()),
+        Value::Set(items) => Some(Arc::as_ptr(items).addr()),
+        Value::Map(items) => Some(Arc::as_ptr(items).addr()),
+        _ => None,
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Facts {
     /// There is no such value, as for the items of a list that is always empty.
@@ -146,11 +158,27 @@ impl Facts {
     }
 
     pub fn of_value(value: &Value) -> Facts {
+        Facts::of_shared(value, &mut FxHashMap::default())
+    }
+
+    /// `known` remembers collections by their addresses, since one may be a part of very many others.
+    pub(super) fn of_shared(value: &Value, known: &mut FxHashMap<usize, Facts>) -> Facts {
+        let Some(address) = address_of(value) else { return Facts::of_parts(value, known) };
+        known.get(&address).cloned().unwrap_or_else(|| {
+            let facts = Facts::of_parts(value, known);
+            known.insert(address, facts.clone());
+            facts
+        })
+    }
+
+    fn of_parts(value: &Value, known: &mut FxHashMap<usize, Facts>) -> Facts {
         let length = || value.item_count().map_or(Interval::point(i64::MAX), Interval::point);
         let between = |low: i64, high: i64| Facts::Integer(Interval::new(low.into(), high.max(low).into()));
         match value {
             Value::Bool(_) | Value::Int(_) | Value::Enum(..) => Facts::Integer(Interval::point(word_of(value) as i64)),
-            Value::Tuple(_) | Value::Record(_) => Facts::Tuple(value.as_tuple().iter().map(Facts::of_value).collect()),
+            Value::Tuple(_) | Value::Record(_) => {
+                Facts::Tuple(value.as_tuple().iter().map(|item| Facts::of_shared(item, known)).collect())
+            }
             Value::Range(range) if value.item_count().is_none() => {
                 Facts::items(Interval::NATURAL, between(*range.start(), *range.end()))
             }
@@ -169,7 +197,7 @@ impl Facts {
             }
             Value::List(_) | Value::Range(_) | Value::Set(_) | Value::Map(_) => Facts::items(
                 length(),
-                value.items().fold(Facts::Nothing, |all, item| all.join(&Facts::of_value(&item))),
+                value.items().fold(Facts::Nothing, |all, item| all.join(&Facts::of_shared(&item, known))),
             ),
             _ => Facts::Unknown,
         }

@@ -137,6 +137,36 @@ fn a_copy_never_sees_a_later_write() {
 }
 
 #[test]
+fn boards_of_bytes_are_tested_many_cells_at_once() {
+    for size in [8, 9, 15, 16, 17, 42, 63, 64, 65] {
+        runs_natively(&format!(
+            "puzzle subject(n = {size}) {{
+               state shift = 0
+               state board = [i * i % 3 - 1 for i in 0..<n]
+               let lines = [[i, (i + n // 2) % n, n - 1 - i] for i in [0, 1, 2, n - 2]]
+               let full = [all(board[i] == shift for i in line) for line in lines]
+               let open = [any(board[i] != 1 for i in line) for line in lines]
+               let counts = (count(c == shift for c in board), count(board[i] != -1 for i in 1..<n))
+               let found = (2 in board, 255 in board, any(c == 2 for c in board), all(c != 2 for c in board))
+               let first = if 2 in board {{ index_of(board, 2) }} else {{ -1 }}
+               move mark(i in [0, n // 2, n - 1]) {{ board[i] = (board[i] + 2) % 4 - 1; shift = board[i] }}
+             }}"
+        ));
+    }
+}
+
+#[test]
+fn a_table_whose_rows_are_shared_is_not_written_out() {
+    runs_natively(
+        "let TABLE = repeat(repeat(repeat(repeat(7, 9999), 9999), 9999), 9999)
+         puzzle subject {
+           state n = 0
+           move step { n += TABLE[n][n][n][n] }
+         }",
+    );
+}
+
+#[test]
 fn sets_may_outgrow_a_word() {
     runs_natively(
         "puzzle subject {
@@ -202,11 +232,12 @@ fn a_kernel_is_kept_until_a_start_does_not_fit() {
 }
 
 /// The error of the first move of a puzzle whose state `n` is 3.
-fn error_of(declarations: &str, body: &str) -> crate::diagnostic::Fault {
+fn error_of(declarations: &str, body: &str, time_limit: Option<Duration>) -> crate::diagnostic::Fault {
     let source = format!("{declarations}\npuzzle subject {{\n state n = 3\n move go {{ {body} }}\n }}");
-    let options = Options { time_limit: Some(Duration::from_secs(1)), ..Options::default() };
+    let options = Options { time_limit, ..Options::default() };
     let outcome: Fallible<u64> = with_subject(&source, options, |compiler, start| {
-        let kernel = kernel(&compiler, Backend::Native, start);
+        let subject = Subject::States(std::slice::from_ref(start));
+        let kernel = compiler.build("test", subject, || entries(&compiler.program, start))?;
         kernel.runner(&compiler.limits).call(0, &kernel.encode_state(start, &compiler.limits)?, &[], &mut Vec::new())
     });
     outcome.unwrap_err()
@@ -225,7 +256,7 @@ fn failed_checks_give_diagnostics_with_places() {
         ("n = [1: 2][n]", "no key"),
         ("n = min(i for i in 4..n)", "nothing"),
     ] {
-        let error = error_of("", body);
+        let error = error_of("", body, None);
         assert!(error.message.contains(says) && error.span.is_some(), "{body}: {error:?}");
     }
 }
@@ -239,7 +270,7 @@ fn limits_hold_in_native_code() {
         ("fn down(n) = if n == 0 { 0 } else { 1 + down(n - 1) }", "n = down(40_000 * n)", "nested"),
         ("", "n = repeat(n, n << 50)[1]", "memory"),
     ] {
-        let error = error_of(declarations, body);
+        let error = error_of(declarations, body, (says == "time limit").then(|| Duration::from_millis(500)));
         assert!(error.message.contains(says) && error.severity == Severity::Limit, "{body}: {error:?}");
     }
 }

@@ -195,6 +195,7 @@ impl Generator {
     fn clause(&mut self, depth: usize) -> String {
         let (source, item) = match (self.below(8), self.ty()) {
             (0, _) => (format!("{}..{} % 4", self.below(3), self.expression(Int, 0)), Int),
+            (4, _) => (self.fill("(if $b { 1..2 } else { $i % 3..<2 })", Int, 0), Int),
             (1, _) => (format!("ones({} & 0x1_0000_0013)", self.expression(Int, 0)), Int),
             (2, _) => (self.fill("enumerate($l)", INTS, depth), CELL),
             (3, _) => (self.fill("zip($l, reversed($l))", INTS, depth), CELL),
@@ -341,7 +342,7 @@ fn templates(ty: Ty) -> &'static str {
             "$i + $i ; $i - $i ; $i * $i ; $i // ($i | 1) ; $i % ($i | 1) ; $i // 3 ; $i % 4 ; $i // $i ; $i % -3 ; \
             $i ** 2 ; $i ** ($i & 3) ; $i & $i ; $i | $i ; $i xor $i ; $i << ($i & 63) ; $i >> $i ; -$i ; ~$i ; abs($i) ; \
             sign($i) ; sign($f) ; gcd($i, $i) ; isqrt(abs($i)) ; popcount($i) ; trailing_zeros($i) ; int($b) ; int($o) ; \
-            int($f) ; floor($f) ; ceil($f) ; round($f) ; floor($x) ; len($k) ; len($t) ; $p[0] ; $p[1] ; mex($l) ; \
+            int($f) ; floor($f) ; ceil($f) ; round($f) ; floor($x) ; ceil($x) ; int($x) ; sign($x) ; len($k) ; len($t) ; $p[0] ; $p[1] ; mex($l) ; \
             sum($i for $c) ; product($i for $c) ; count($b for $c) ; sum($l) ; get($m, $i, $i) ; index_of($l ++ [2], 2)"
         }
         Bool => {

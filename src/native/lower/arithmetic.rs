@@ -86,6 +86,13 @@ impl Lowerer<'_, '_> {
             Add if fits => self.add(left, right),
             Subtract if fits => self.subtract(left, right),
             Multiply if fits => self.multiply(left, right),
+            // With a right operand of known sign, an overflow shows as a step the wrong way, which is quicker to test.
+            Add | Subtract if theirs.low >= 0 => {
+                let result = if op == Add { self.add(left, right) } else { self.subtract(left, right) };
+                let wrong_way = if op == Add { IntCC::SignedLessThan } else { IntCC::SignedGreaterThan };
+                self.give_up_if(wrong_way, result, left)?;
+                result
+            }
             Add | Subtract | Multiply => {
                 let (result, has_overflowed) = match op {
                     Add => self.builder.ins().sadd_overflow(left, right),

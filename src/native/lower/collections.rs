@@ -113,7 +113,7 @@ impl Lowerer<'_, '_> {
             Sorted | Swap | Replace => self.rearranged(intrinsic, node),
             IndexOf => {
                 let (list, wanted) = (self.peek(first, rest)?, self.peek(&rest[0], &[])?);
-                let (place, zero) = (self.position(list.list(), &wanted, &rest[0].ty)?, self.int(0));
+                let (place, zero) = (self.position(list.list(), &wanted, &rest[0].facts, &rest[0].ty)?, self.int(0));
                 self.give_up_if(IntCC::SignedLessThan, place, zero)?;
                 Ok(Val::Word(place))
             }
@@ -178,7 +178,7 @@ impl Lowerer<'_, '_> {
         let (strings, form) = (self.sequence(strings, &[])?, self.sets.form(&Type::String));
         let empty = self.zero(&form);
         let text = self.slot_with(empty, form, true)?;
-        self.count_in_loop(strings.length, &mut |this, index| {
+        self.count(strings.length, &mut |this, index| {
             let more = this.nth(&strings, index);
             let end = this.extend(&text, more.list().length)?;
             this.copy_items(end.start, more.list(), &end.item)

@@ -7,6 +7,7 @@ use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 use super::{List, Lowered, Lowerer, Val};
 use crate::ir::BinaryOp;
 use crate::native::runtime::collections;
+use crate::specialise::Facts;
 use crate::value::Type;
 
 fn conditions(op: BinaryOp) -> (IntCC, FloatCC) {
@@ -106,7 +107,11 @@ impl Lowerer<'_, '_> {
     }
 
     /// The first index at which a list holds `wanted`, or -1.
-    pub(super) fn position(&mut self, list: &List, wanted: &Val, ty: &Type) -> Lowered<Ssa> {
+    pub(super) fn position(&mut self, list: &List, wanted: &Val, facts: &Facts, ty: &Type) -> Lowered<Ssa> {
+        if let Some(mask) = self.cells_holding(list, wanted, facts, u64::MAX) {
+            let (first, none) = (self.builder.ins().ctz(mask), self.int(-1));
+            return Ok(self.select(mask, first, none));
+        }
         let mut join = self.join_of(&Type::Int);
         let last = self.count(list.length, &mut |this, index| {
             let item = this.item(list, index);

@@ -1,7 +1,5 @@
 //! Constants. A collection becomes a table that lives as long as the code.
 
-use std::sync::Arc;
-
 use cranelift_codegen::ir::InstBuilder;
 
 use super::compare::stored_type;
@@ -9,9 +7,10 @@ use super::{Assembly, List, Lowered, Lowerer, Val};
 use crate::encoding::{small_fraction, word_of};
 use crate::native::form::Form;
 use crate::native::machine::Status;
+use crate::specialise::address_of;
 use crate::value::{Type, Value};
 
-/// The most items that a range or a domain is written out as.
+/// The most items, in all, that ranges, domains and strings are written out as.
 const MAX_LISTED_ITEMS: i64 = 1 << 22;
 
 impl Lowerer<'_, '_> {
@@ -65,16 +64,13 @@ impl Assembly<'_> {
 
     /// The address and the number of a collection's items.
     fn table(&mut self, value: &Value, ty: &Type) -> Result<(usize, i64), Status> {
-        let identity = match value {
-            Value::List(items) => Some(Arc::as_ptr(items).addr()),
-            Value::Set(items) => Some(Arc::as_ptr(items).addr()),
-            Value::Map(items) => Some(Arc::as_ptr(items).addr()),
-            _ => None,
-        };
-        let length = value
-            .item_count()
-            .filter(|count| identity.is_some() || *count <= MAX_LISTED_ITEMS)
-            .ok_or(Status::GaveUp)?;
+        let identity = address_of(value);
+        let length = value.item_count().ok_or(Status::GaveUp)?;
+        if identity.is_none() {
+            let each = if let Value::Domain(domain) = value { domain.length() as i64 + 1 } else { 1 };
+            let listed = self.listed_items.saturating_add(length.saturating_mul(each));
+            self.listed_items = Some(listed).filter(|listed| *listed <= MAX_LISTED_ITEMS).ok_or(Status::GaveUp)?;
+        }
         if let Some((address, _)) = identity.and_then(|identity| self.tables.get(&identity)) {
             return Ok((*address, length));
         }

@@ -6,17 +6,20 @@ use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Value as
 
 use super::instructions::field;
 use super::{Gone, Lowered, Lowerer, Val};
-use crate::ir::UnaryOp;
+use crate::ir::{Reducer, UnaryOp};
 use crate::limits::with_stack;
 use crate::native::form::Form;
 use crate::native::machine::Status;
 use crate::specialise::{Facts, Label, Node, Op};
 use crate::value::Type;
 
-/// A loop of at most this many rounds, with no loop or call inside, ends soon enough without polling the stop flag.
-const MAX_UNPOLLED_ROUNDS: i128 = 1 << 16;
-/// Loops inside built-in operations are written out up to this many rounds.
+/// Loops poll the stop flag once about this many rounds could pass without it.
+const MAX_UNPOLLED_WORK: i128 = 1 << 16;
+/// What a built-in operation on a collection of unknown length counts as.
+const UNKNOWN_WORK: i64 = 1 << 12;
+/// Loops inside built-in operations are written out up to this many rounds, and this many copies where they nest.
 const MAX_UNROLLED_ROUNDS: i64 = 10;
+const MAX_COPIES: i64 = 128;
 
 /// Where several ways meet, each with a value. The first to arrive decides its form.
 pub struct Join {
@@ -27,6 +30,7 @@ pub struct Join {
 }
 
 /// A block that a condition may jump to.
+#[derive(Clone, Copy)]
 pub struct Target {
     block: Block,
     is_reached: bool,
@@ -107,6 +111,13 @@ impl Lowerer<'_, '_> {
     /// Ends the current block with a jump to one of two, without making a Bool where that can be avoided.
     pub(super) fn branch(&mut self, condition: &Node, then: &mut Target, otherwise: &mut Target) {
         with_stack(|| match (&condition.op, condition.operands.split_last()) {
+            _ if let Some(truth) = self.by_mask(condition) => self.fork(truth.word(), then, otherwise),
+            (Op::Collect(reducer @ (Reducer::Any | Reducer::All)), Some((body, _))) => {
+                let (settled, open) = if *reducer == Reducer::Any { (then, otherwise) } else { (otherwise, then) };
+                if self.search_until(*reducer == Reducer::Any, settled, body).is_ok() {
+                    self.go_to(open);
+                }
+            }
             (Op::Unary(UnaryOp::Not), Some((operand, _))) => self.branch(operand, otherwise, then),
             (Op::And | Op::Or, Some((last, earlier))) if !self.is_better_unbranched(condition) => {
                 for operand in earlier {
@@ -232,7 +243,6 @@ impl Lowerer<'_, '_> {
 
     /// Runs `body` at least once, and again while the Bool that it gives is true.
     pub(super) fn repeat(&mut self, body: impl FnOnce(&mut Self) -> Lowered<Ssa>) -> Lowered<()> {
-        self.tally.long_steps += 1;
         let (mut head, mut after) = (self.target(), self.target());
         self.go_to(&mut head);
         self.builder.switch_to_block(head.block);
@@ -243,29 +253,41 @@ impl Lowerer<'_, '_> {
         self.enter(after)
     }
 
-    /// Runs `body` for each index below `length`.
+    /// Counts the rounds of a built-in operation, which does not poll the stop flag itself.
+    pub(super) fn note_work(&mut self, length: Option<Ssa>) {
+        let rounds = length.and_then(|length| self.known(length)).unwrap_or(UNKNOWN_WORK);
+        self.tally.unpolled_work += i128::from(rounds);
+    }
+
+    /// Runs `body` for each index below `length`, as part of a built-in operation.
     pub(super) fn count(&mut self, length: Ssa, body: &mut dyn FnMut(&mut Self, Ssa) -> Lowered<()>) -> Lowered<()> {
+        self.note_work(Some(length));
         match self.known(length) {
-            Some(rounds @ ..=MAX_UNROLLED_ROUNDS) => self.unroll(rounds, body),
-            _ => self.count_in_loop(length, body),
+            Some(rounds @ ..=MAX_UNROLLED_ROUNDS) if rounds * self.copies <= MAX_COPIES => self.unroll(rounds, body),
+            _ => self.count_in_loop(length, true, body),
         }
     }
 
     pub(super) fn unroll(&mut self, rounds: i64, body: &mut dyn FnMut(&mut Self, Ssa) -> Lowered<()>) -> Lowered<()> {
-        (0..rounds).try_for_each(|index| {
+        let copies = self.copies;
+        self.copies *= rounds;
+        let outcome = (0..rounds).try_for_each(|index| {
             let index = self.int(index);
             body(self, index)
-        })
+        });
+        self.copies = copies;
+        outcome
     }
 
     pub(super) fn count_in_loop(
         &mut self,
         length: Ssa,
+        may_be_zero: bool,
         body: &mut dyn FnMut(&mut Self, Ssa) -> Lowered<()>,
     ) -> Lowered<()> {
         let (counter, zero) = (self.builder.declare_var(I64), self.int(0));
         self.builder.def_var(counter, zero);
-        let has_items = self.test(IntCC::NotEqual, length, zero);
+        let has_items = if may_be_zero { self.test(IntCC::NotEqual, length, zero) } else { self.int(1) };
         self.when(has_items, |this| {
             this.repeat(|this| {
                 let index = this.builder.use_var(counter);
@@ -281,17 +303,22 @@ impl Lowerer<'_, '_> {
     /// in the arena, unless an older variable may now point there, and polls the stop flag if the loop could be long.
     pub(super) fn round(&mut self, rounds: i128, body: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
         let (before, top) = (self.tally, self.get(field!(top)));
-        self.tally.oldest_with_address = usize::MAX;
+        (self.tally.oldest_with_address, self.tally.unpolled_work) = (usize::MAX, 1);
         let outcome = body(self);
         let keeps_nothing = self.tally.oldest_with_address >= before.slots;
+        let work = self.tally.unpolled_work.saturating_mul(rounds);
         self.tally.oldest_with_address = self.tally.oldest_with_address.min(before.oldest_with_address);
-        outcome?;
-        if keeps_nothing && self.tally.allocations > before.allocations {
+        self.tally.unpolled_work = before.unpolled_work + work.min(MAX_UNPOLLED_WORK);
+        self.free_down_to(top, outcome.is_ok() && keeps_nothing && self.tally.allocations > before.allocations);
+        if work > MAX_UNPOLLED_WORK { outcome.and_then(|()| self.poll()) } else { outcome }
+    }
+
+    /// Puts back the top of the arena as it was loaded. If that is not wanted, the load goes, which Cranelift would keep.
+    pub(super) fn free_down_to(&mut self, top: Ssa, is_wanted: bool) {
+        if is_wanted {
             self.put(field!(top), top);
+        } else if let Some(load) = self.builder.func.dfg.value_def(top).inst() {
+            self.builder.func.layout.remove_inst(load);
         }
-        if rounds > MAX_UNPOLLED_ROUNDS || self.tally.long_steps > before.long_steps {
-            self.poll()?;
-        }
-        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::InstBuilder;
 
 use super::{Lowered, Lowerer, Val};
-use crate::ir::{BinaryOp, Intrinsic, UnaryOp};
+use crate::ir::{BinaryOp, Intrinsic, Reducer, UnaryOp};
 use crate::limits::with_stack;
 use crate::specialise::{Facts, Interval, Node, Op};
 use crate::value::Type;
@@ -73,7 +73,9 @@ impl Lowerer<'_, '_> {
             Op::Item(place) => Ok(self.view(&operands[0])?.parts()[*place].clone()),
             Op::Index => self.index(node),
             Op::Slice => self.slice(node),
-            Op::And | Op::Or => self.junction(node),
+            Op::And | Op::Or | Op::Collect(_) if let Some(result) = self.by_mask(node) => Ok(result),
+            Op::And | Op::Or if self.is_better_unbranched(node) => self.unbranched(node),
+            Op::And | Op::Or | Op::Collect(Reducer::Any | Reducer::All) => self.truth_of(node),
             Op::If => self.conditional(node),
             Op::Block => {
                 let Some((last, earlier)) = operands.split_last() else { return Ok(Val::UNIT) };
@@ -117,15 +119,17 @@ impl Lowerer<'_, '_> {
         self.binary(op, (ours, &left.ty, &left.facts), (theirs, &right.ty, &right.facts), &node.ty)
     }
 
-    fn junction(&mut self, node: &Node) -> Lowered {
-        if self.is_better_unbranched(node) {
-            let truths = self.lower_all(&node.operands)?;
-            let combine = |all, next| match node.op {
-                Op::And => self.builder.ins().band(all, next),
-                _ => self.builder.ins().bor(all, next),
-            };
-            return Ok(Val::Word(truths.iter().map(Val::word).reduce(combine).expect("a junction has operands")));
-        }
+    fn unbranched(&mut self, junction: &Node) -> Lowered {
+        let truths = self.lower_all(&junction.operands)?;
+        let combine = |all, next| match junction.op {
+            Op::And => self.builder.ins().band(all, next),
+            _ => self.builder.ins().bor(all, next),
+        };
+        Ok(Val::Word(truths.iter().map(Val::word).reduce(combine).expect("a junction has operands")))
+    }
+
+    /// The Bool for a condition that is lowered as branches.
+    fn truth_of(&mut self, node: &Node) -> Lowered {
         let join = self.join_of(&Type::Bool);
         let truth = |truth: i64| move |this: &mut Self| Ok(Val::Word(this.int(truth)));
         self.either(join, |this, yes, no| this.branch(node, yes, no), truth(1), truth(0))

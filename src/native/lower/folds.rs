@@ -3,19 +3,18 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 
+use super::control::Target;
 use super::variables::Slot;
 use super::{List, Lowered, Lowerer, Val};
 use crate::encoding::SmallSet;
 use crate::ir::{BinaryOp, Reducer};
 use crate::library::whole_number;
 use crate::native::form::Form;
-use crate::specialise::{Facts, Interval, Label, Node};
+use crate::specialise::{Facts, Interval, Node};
 use crate::value::Type;
 
 /// A list that cannot be longer than this gets all its room at once.
 const MAX_RESERVED_ITEMS: i128 = 1 << 12;
-/// Where the innermost `any` or `all` goes once it is settled.
-const SETTLED: Label = Label(usize::MAX);
 
 /// What a fold has made of its elements so far.
 #[derive(Clone)]
@@ -30,6 +29,7 @@ pub enum Collector {
     /// `any` is settled by true, and `all` by false.
     Search {
         settled_by: bool,
+        settled: Target,
     },
     Extreme {
         op: BinaryOp,
@@ -51,17 +51,31 @@ pub enum Collector {
 impl Lowerer<'_, '_> {
     pub(super) fn collect(&mut self, reducer: Reducer, node: &Node) -> Lowered {
         let collector = self.collector(reducer, node)?;
-        self.collectors.push(collector.clone());
-        let outcome = if let Collector::Search { settled_by } = collector {
-            let join = self.join_of(&Type::Bool);
-            self.scope(SETTLED, join, |this| this.run(&node.operands[0]).map(|()| Val::Word(this.int(!settled_by))))
-        } else {
-            self.run(&node.operands[0]).map(|()| Val::UNIT)
-        };
-        self.collectors.pop();
-        let outcome = outcome?;
+        match self.feed(collector, &node.operands[0]) {
+            (_, Err(gone)) => Err(gone),
+            (collector, Ok(())) => self.result_of(collector, &node.ty),
+        }
+    }
+
+    /// Runs the body of a fold, and gives back its collector.
+    fn feed(&mut self, collector: Collector, body: &Node) -> (Collector, Lowered<()>) {
+        self.collectors.push(collector);
+        let outcome = self.run(body);
+        (self.collectors.pop().expect("it was pushed above"), outcome)
+    }
+
+    /// Runs the body of `any` or `all`, which jumps to `target` as soon as an element settles it.
+    pub(super) fn search_until(&mut self, settled_by: bool, target: &mut Target, body: &Node) -> Lowered<()> {
+        let (collector, outcome) = self.feed(Collector::Search { settled_by, settled: *target }, body);
+        if let Collector::Search { settled, .. } = collector {
+            *target = settled;
+        }
+        outcome
+    }
+
+    fn result_of(&mut self, collector: Collector, ty: &Type) -> Lowered {
         match collector {
-            Collector::Search { .. } => Ok(outcome),
+            Collector::Search { .. } => unreachable!("`any` and `all` are branches"),
             // NaN stays NaN, so one check at the end finds it.
             Collector::Total { total, ty: Type::Float, .. } => {
                 let total = self.read_slot(&total).word();
@@ -75,7 +89,7 @@ impl Lowerer<'_, '_> {
             }
             Collector::Items { items, .. } => {
                 let items = self.read_slot(&items).list().clone();
-                Ok(Val::List(self.arranged(items, &node.ty)))
+                Ok(Val::List(self.arranged(items, ty)))
             }
         }
     }
@@ -92,7 +106,7 @@ impl Lowerer<'_, '_> {
                 let is_safe = reducer == Reducer::Count || !range.has(i64::MIN) && !range.has(i64::MAX);
                 Collector::Total { op, total: self.slot_with(start, form, false)?, ty, is_safe }
             }
-            Reducer::Any | Reducer::All => Collector::Search { settled_by: reducer == Reducer::Any },
+
             Reducer::Min | Reducer::Max => {
                 let op = if reducer == Reducer::Min { BinaryOp::Less } else { BinaryOp::Greater };
                 let yes = Val::Word(self.int(1));
@@ -123,14 +137,12 @@ impl Lowerer<'_, '_> {
     /// Gives the innermost fold an element, which with a `condition` counts only if that holds.
     pub(super) fn contribute(&mut self, element: &Node, condition: Option<Ssa>) -> Lowered<()> {
         let collector = self.collectors.last().expect("an element belongs to a fold").clone();
-        if let Collector::Search { settled_by } = collector {
-            let (mut settled, mut open) = (self.target(), self.target());
+        if let Collector::Search { settled_by, mut settled } = collector {
+            let mut open = self.target();
             let (yes, no) = if settled_by { (&mut settled, &mut open) } else { (&mut open, &mut settled) };
             self.branch(element, yes, no);
-            if self.enter(settled).is_ok() {
-                let answer = Val::Word(self.int(settled_by));
-                self.leave(SETTLED, answer);
-            }
+            self.collectors.pop();
+            self.collectors.push(Collector::Search { settled_by, settled });
             return self.enter(open);
         }
         let value = self.lower(element)?;

@@ -12,6 +12,8 @@ use crate::native::machine::{Machine, Status};
 
 /// Every access has been checked or proved to be in bounds.
 pub const CHECKED: MemFlagsData = MemFlagsData::new().with_notrap();
+/// For the state and for tables, which nothing writes to.
+pub const FROZEN: MemFlagsData = CHECKED.with_readonly();
 
 /// Where a field of the machine lies.
 macro_rules! field {
@@ -132,7 +134,7 @@ impl Lowerer<'_, '_> {
 
     /// Calls a function of `runtime`.
     pub(super) fn call(&mut self, function: *const (), arguments: &[Ssa]) -> Ssa {
-        self.tally.long_steps += 1;
+        self.note_work(None);
         let mut signature = self.assembly.module.make_signature();
         signature.params = vec![AbiParam::new(I64); arguments.len()];
         signature.returns = vec![AbiParam::new(I64)];

@@ -2,9 +2,9 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I8X16, I64};
-use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, Value as Ssa};
+use cranelift_codegen::ir::{self, InstBuilder, InstructionData, MemFlagsData, Opcode, Value as Ssa};
 
-use super::instructions::{CHECKED, field};
+use super::instructions::{CHECKED, FROZEN, field};
 use super::{List, Lowered, Lowerer, Val};
 use crate::native::form::Form;
 use crate::native::machine::Status;
@@ -85,26 +85,60 @@ impl Lowerer<'_, '_> {
         self.assemble(&mut zeros.into_iter(), form)
     }
 
-    pub(super) fn load(&mut self, address: Ssa, form: &Form, is_frozen: bool) -> Val {
-        let flags = if is_frozen { CHECKED.with_readonly() } else { CHECKED };
+    /// How to read a part of a list that is known to be within its length. If it lies in the state or in a table, and
+    /// its place and its length are constant, no check guards the read, so it may move to where it is needed.
+    pub(super) fn flags_within(&self, list: &List) -> MemFlagsData {
+        let is_fixed = self.known(list.length).is_some() && self.is_fixed_address(list.start);
+        match (list.is_frozen, is_fixed) {
+            (true, true) => FROZEN.with_can_move(),
+            (true, false) => FROZEN,
+            (false, _) => CHECKED,
+        }
+    }
+
+    fn is_fixed_address(&self, address: Ssa) -> bool {
+        let flow = &self.builder.func.dfg;
+        match flow.value_def(address).inst().map(|definition| flow.insts[definition]) {
+            Some(InstructionData::Binary { opcode: Opcode::Iadd, args: [base, offset] }) => {
+                self.known(offset).is_some() && self.is_fixed_address(base)
+            }
+            _ => self.state == Some(address) || self.known(address).is_some(),
+        }
+    }
+
+    pub(super) fn load(&mut self, address: Ssa, form: &Form, flags: MemFlagsData) -> Val {
         match form {
-            &Form::Integer { bytes: bytes @ ..8, signed } => {
+            &Form::Integer { bytes: bytes @ ..8, signed } if flags.can_move() => {
                 let narrow = self.builder.ins().load(integer_type(bytes), flags, address, 0);
                 let extend = self.builder.ins();
                 Val::Word(if signed { extend.sextend(I64, narrow) } else { extend.uextend(I64, narrow) })
+            }
+            &Form::Integer { bytes: bytes @ ..8, signed } => {
+                let load = self.builder.ins();
+                Val::Word(match (bytes, signed) {
+                    (1, false) => load.uload8(I64, flags, address, 0),
+                    (1, true) => load.sload8(I64, flags, address, 0),
+                    (2, false) => load.uload16(I64, flags, address, 0),
+                    (2, true) => load.sload16(I64, flags, address, 0),
+                    (_, false) => load.uload32(flags, address, 0),
+                    (_, true) => load.sload32(flags, address, 0),
+                })
             }
             Form::Tuple(parts) => {
                 let mut next = address;
                 let load = |part: &Form| {
                     let address = next;
                     next = self.plus(address, part.bytes());
-                    self.load(address, part, is_frozen)
+                    self.load(address, part, flags)
                 };
                 Val::Tuple(parts.iter().map(load).collect())
             }
-            Form::Array(length, item) => {
-                Val::List(List { start: address, length: self.int(*length), item: (**item).clone(), is_frozen })
-            }
+            Form::Array(length, item) => Val::List(List {
+                start: address,
+                length: self.int(*length),
+                item: (**item).clone(),
+                is_frozen: flags.readonly(),
+            }),
             _ => {
                 let load = |(ty, offset): (_, i32)| self.builder.ins().load(ty, flags, address, offset);
                 let words: Vec<Ssa> = register_types(form).into_iter().zip([0, 8]).map(load).collect();
@@ -148,7 +182,16 @@ impl Lowerer<'_, '_> {
 
     pub(super) fn item(&mut self, list: &List, index: Ssa) -> Val {
         let address = self.address_of(list, index);
-        self.load(address, &list.item, list.is_frozen)
+        let is_within =
+            self.known(index).zip(self.known(list.length)).is_some_and(|(index, length)| (0..length).contains(&index));
+        let flags = if is_within {
+            self.flags_within(list)
+        } else if list.is_frozen {
+            FROZEN
+        } else {
+            CHECKED
+        };
+        self.load(address, &list.item, flags)
     }
 
     pub(super) fn set_item(&mut self, list: &List, index: Ssa, value: Val) -> Lowered<()> {
@@ -190,7 +233,10 @@ impl Lowerer<'_, '_> {
 
     /// Writes a list's items at `target`, in the form `item`.
     pub(super) fn copy_items(&mut self, target: Ssa, list: &List, item: &Form) -> Lowered<()> {
-        if list.item == *item {
+        // A list of unknown length is nearly always short, and a call would cost more than its words.
+        if list.item == *item
+            && (self.known(list.length).is_some() || !item.bytes().is_multiple_of(8) || item.has_arrays())
+        {
             let bytes = self.times(list.length, item.bytes());
             self.copy_bytes(target, list.start, bytes);
         } else if list.item.bytes() > 0 || list.item.has_arrays() {

@@ -11,6 +11,7 @@ mod control;
 mod expression;
 mod folds;
 mod instructions;
+mod masks;
 mod memory;
 mod numbers;
 mod routines;
@@ -98,6 +99,8 @@ pub struct Assembly<'a> {
     callees: Vec<routines::Callee>,
     /// Where the items of each constant collection were put, by the address of its own.
     tables: FxHashMap<usize, (usize, Value)>,
+    /// The items of ranges, domains and strings that have been written out.
+    listed_items: i64,
 }
 
 /// Writes one function.
@@ -117,13 +120,17 @@ struct Lowerer<'f, 'a> {
     scopes: Vec<(Label, control::Join)>,
     collectors: Vec<folds::Collector>,
     tally: Tally,
+    /// How many copies the loops that are being unrolled make of what is being written.
+    copies: i64,
+    /// The address of the state, in an entry point.
+    state: Option<Ssa>,
 }
 
 /// Counts of what has been written, from which a loop learns what its body does.
 #[derive(Clone, Copy, Default)]
 struct Tally {
-    /// Loops and calls: what may take long.
-    long_steps: usize,
+    /// About how many rounds of loops may pass without a poll of the stop flag.
+    unpolled_work: i128,
     allocations: usize,
     slots: usize,
     /// The number of the oldest slot in which an address has been stored.

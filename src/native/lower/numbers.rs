@@ -38,6 +38,22 @@ impl Lowerer<'_, '_> {
                 let values = self.lower_all(&node.operands)?;
                 self.of_floats(intrinsic, &values).map(Val::Word)
             }
+            (Sign | ToInt | Floor | Ceil, Type::Exact) => {
+                let fraction = self.lower(first)?;
+                let (numerator, denominator) = (fraction.parts()[0].word(), fraction.parts()[1].word());
+                let (by, zero) = (Interval::new(1, Interval::INT.high), self.int(0));
+                Ok(Val::Word(match intrinsic {
+                    Sign => self.of_ints(Sign, fraction.parts(), Interval::INT)?,
+                    ToInt => self.builder.ins().sdiv(numerator, denominator),
+                    _ => {
+                        let floor =
+                            self.on_ints(BinaryOp::FloorDivide, (numerator, Interval::INT), (denominator, by))?;
+                        let step =
+                            if intrinsic == Ceil { self.test_against(IntCC::NotEqual, denominator, 1) } else { zero };
+                        self.add(floor, step)
+                    }
+                }))
+            }
             (Abs, Type::Exact) => {
                 let mut halves = self.lower(first)?.parts().to_vec();
                 halves[0] = Val::Word(self.of_ints(Abs, &halves, Interval::INT)?);

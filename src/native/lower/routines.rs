@@ -44,6 +44,7 @@ impl<'a> Assembly<'a> {
             sets,
             callees: Vec::new(),
             tables: FxHashMap::default(),
+            listed_items: 0,
         }
     }
 
@@ -97,6 +98,8 @@ impl<'a> Assembly<'a> {
             scopes: Vec::new(),
             collectors: Vec::new(),
             tally: Tally::default(),
+            copies: 1,
+            state: None,
         };
         if let Ok(results) = body(&mut lowerer, &parameters[1..]) {
             lowerer.save_output();
@@ -110,6 +113,7 @@ impl<'a> Assembly<'a> {
 impl Lowerer<'_, '_> {
     fn entry_point(&mut self, parameters: &[Ssa]) -> Lowered<Vec<Ssa>> {
         let entry = &self.unit.routines[0];
+        self.state = Some(parameters[0]);
         self.builder.def_var(self.out, parameters[2]);
         let (mut state, arguments) = (self.decode_state(parameters[0])?.into_iter(), self.cursor(parameters[1]));
         for parameter in &entry.parameters {
@@ -143,9 +147,7 @@ impl Lowerer<'_, '_> {
         let (top, form) = (self.get(field!(top)), self.sets.form(&routine.result));
         let result = self.lower(&routine.body)?;
         let results = self.flatten(result, &form)?;
-        if !form.has_addresses() && self.tally.allocations > 0 {
-            self.put(field!(top), top);
-        }
+        self.free_down_to(top, !form.has_addresses() && self.tally.allocations > 0);
         Ok(results)
     }
 
@@ -189,7 +191,7 @@ impl Lowerer<'_, '_> {
         for (argument, form) in arguments.into_iter().zip(&callee.forms) {
             words.extend(self.flatten(argument, form)?);
         }
-        self.tally.long_steps += 1;
+
         self.tally.allocations += usize::from(result.has_addresses());
         self.save_output();
         let function = self.assembly.module.declare_func_in_func(callee.id, self.builder.func);

@@ -7,11 +7,13 @@ use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 use super::{List, Lowered, Lowerer, Val};
 use crate::encoding::SmallSet;
 use crate::ir::{BinaryOp, Intrinsic};
+use crate::limits::with_stack;
 use crate::specialise::{Interval, Node, Op, Var};
 use crate::value::{Type, Value};
 
 /// A loop whose length only the analysis found is written out if that takes at most this many nodes.
 const MAX_UNROLLED_SIZE: usize = 400;
+const MAX_UNROLLED_ROUNDS: i64 = 32;
 
 /// Items that can be had by their index.
 pub struct Sequence {
@@ -43,6 +45,17 @@ impl Lowerer<'_, '_> {
             Op::Range { inclusive } => {
                 let [low, high] = [self.lower(&operands[0])?.word(), self.lower(&operands[1])?.word()];
                 (self.range_length(low, high, *inclusive, operands)?, Items::Counted(low))
+            }
+            Op::If if is_range(node) => {
+                let bounds = |this: &mut Self, arm: &Node| {
+                    let (range, zero) = (this.sequence(arm, &[])?, this.int(0));
+                    Ok(Val::Tuple(vec![Val::Word(range.length), this.nth(&range, zero)]))
+                };
+                let join = self.join_of(&Type::tuple([Type::Int, Type::Int]));
+                let condition = |this: &mut Self, yes: &mut _, no: &mut _| this.branch(&operands[0], yes, no);
+                let range =
+                    self.either(join, condition, |this| bounds(this, &operands[1]), |this| bounds(this, &operands[2]))?;
+                (range.parts()[0].word(), Items::Counted(range.parts()[1].word()))
             }
             Op::Intrinsic(Intrinsic::Repeat) => {
                 let (item, count, zero) = (self.lower(&operands[0])?, self.lower(&operands[1])?.word(), self.int(0));
@@ -150,8 +163,8 @@ impl Lowerer<'_, '_> {
             visit(this, item)
         };
         match self.known(sequence.length) {
-            Some(rounds) if is_small(body, rounds) => self.unroll(rounds, &mut visit_nth),
-            _ => self.count_in_loop(sequence.length, &mut |this, index| {
+            Some(rounds @ ..=MAX_UNROLLED_ROUNDS) if is_small(body, rounds) => self.unroll(rounds, &mut visit_nth),
+            _ => self.count_in_loop(sequence.length, source.facts.length().has(0), &mut |this, index| {
                 this.round(source.facts.length().high, |this| visit_nth(this, index))
             }),
         }
@@ -199,6 +212,13 @@ impl Lowerer<'_, '_> {
             this.store(address, item, &list.item)
         })?;
         Ok(Val::List(list))
+    }
+}
+
+fn is_range(node: &Node) -> bool {
+    match node.op {
+        Op::If => with_stack(|| node.operands[1..].iter().all(is_range)),
+        _ => matches!(node.op, Op::Range { .. } | Op::Constant(Value::Range(_))),
     }
 }
 

@@ -157,7 +157,7 @@ impl Lowerer<'_, '_> {
             (_, kind) => match (self.peek(collection, &[])?, self.sets.small(kind)) {
                 (bits, Some(small)) => self.has_bit(bits.word(), &wanted, &item.facts, small),
                 (list, _) if matches!(kind, Type::List(_)) => {
-                    let place = self.position(list.list(), &wanted, ty)?;
+                    let place = self.position(list.list(), &wanted, &item.facts, ty)?;
                     self.test_against(IntCC::SignedGreaterThanOrEqual, place, 0)
                 }
                 (sorted, _) => self.search(sorted.list(), &wanted, ty, matches!(kind, Type::Map(..)))?.1,

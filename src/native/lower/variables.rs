@@ -10,6 +10,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_frontend::Variable;
 
+use super::instructions::CHECKED;
 use super::memory::register_types;
 use super::{List, Lowered, Lowerer, Val};
 use crate::ir::BinaryOp;
@@ -296,7 +297,7 @@ impl Lowerer<'_, '_> {
         if *ty == Type::Never {
             return Err(self.give_up());
         }
-        let old = self.load(address, form, false);
+        let old = self.load(address, form, CHECKED);
         if let (Form::Array(..), [PathStep::Index, ..]) = (form, change.path) {
             self.check_index(&change.values[0], &change.nodes[0].facts, old.list(), facts)?;
             return self.change_item(old.list(), change.values[0].word(), ty, facts, change);

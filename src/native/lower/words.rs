@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 use cranelift_frontend::Variable;
 
 use super::compare::stored_type;
-use super::instructions::{CHECKED, field};
+use super::instructions::{CHECKED, FROZEN, field};
 use super::{List, Lowered, Lowerer, Val};
 use crate::encoding::{SMALL_SET, SmallSet, fixed_words};
 use crate::native::form::Form;
@@ -37,7 +37,7 @@ impl Lowerer<'_, '_> {
     fn take(&mut self, cursor: Variable, form: &Form) -> Val {
         let bytes = self.int(form.bytes());
         let address = self.advance(cursor, bytes);
-        self.load(address, form, false)
+        self.load(address, form, CHECKED)
     }
 
     /// Takes a value from a cursor. A list of plain numbers is read where it lies.
@@ -90,7 +90,7 @@ impl Lowerer<'_, '_> {
         let (mut packed, loose) = (address, self.cursor(loose));
         let variables = layout.variables.iter().map(|(ty, shape)| {
             let Some(shape) = shape else { return self.decode(loose, ty) };
-            let value = self.load(packed, &Form::of_shape(shape), true);
+            let value = self.load(packed, &Form::of_shape(shape), FROZEN.with_can_move());
             packed = self.plus(packed, shape.bytes());
             Ok(value)
         });
@@ -192,7 +192,7 @@ impl Lowerer<'_, '_> {
             let start = self.output(bytes)?;
             return self.copy_canonical(start, list, &self.sets.item_form(ty));
         }
-        self.count_in_loop(list.length, &mut |this, index| {
+        self.count(list.length, &mut |this, index| {
             let item = this.item(list, index);
             this.emit([(&item, &item_type)])
         })
