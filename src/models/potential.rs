@@ -66,6 +66,14 @@ pub fn require_exact(program: &Program, measure: &Rule) -> Fallible<()> {
         .help("write `√5` or `surd(5)` for `sqrt(5)`, and a fraction such as `618/1000` or `exact(0.618)` for `0.618`"))
 }
 
+/// A model's name, with its arguments if they are short enough for a headline.
+pub fn short_title(model: &ModelValue) -> String {
+    const LONGEST: usize = 64;
+    Some(model.title())
+        .filter(|title| title.chars().count() <= LONGEST)
+        .unwrap_or_else(|| format!("{}(…)", model.ty.name))
+}
+
 /// The model that a potential is on. Any other model is its own base.
 pub fn base_of(program: &Program, model: &ModelValue) -> ModelValue {
     let Some(base) = program.model(model.ty.id).base.map(|id| program.model(id)) else { return model.clone() };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use super::potential::{Terms, base_of};
+use super::potential::{Terms, base_of, short_title};
 use crate::diagnostic::{Diagnostic, Fallible, Fault};
 use crate::engine::proof::puzzle::{Census, Ended, Puzzle, Valued, Walk};
 use crate::interpreter::Interpreter;
@@ -116,7 +116,9 @@ impl<'a> Rules<'a> {
             names.push(Value::String(shared));
             state = next;
         }
-        let shown = [interpreter.display(&start)?, interpreter.display(&state)?];
+        let has_show = self.compiler.program.model(start.ty.id).clause("show").is_some();
+        let mut show = |state: &ModelValue| if has_show { interpreter.display(state) } else { Ok(state.state_text()) };
+        let shown = [show(&start)?, show(&state)?];
         Ok(Line { start, names: Arc::new(names), shown })
     }
 
@@ -157,7 +159,7 @@ pub struct Line {
 }
 
 fn too_many_states(model: &ModelValue, limit: u64, command: &str) -> Fault {
-    Diagnostic::limit(format!("`{}` has more than {} states, which is the limit", model.title(), grouped(limit)))
+    Diagnostic::limit(format!("`{}` has more than {} states, which is the limit", short_title(model), grouped(limit)))
         .note("nothing was decided")
         .help(format!("check that the states are finitely many, or look further with `{command}(puzzle, limit: n)`"))
 }
@@ -208,7 +210,8 @@ pub struct PuzzleProof {
     pub start: Exact,
     pub range: [Exact; 2],
     pub states: u64,
-    pub goals: u64,
+    /// `None` if the puzzle has no goal.
+    pub goals: Option<u64>,
     /// How many moves lowered the value, kept it and raised it.
     pub moves: [u64; 3],
     /// At a shortest line whose last move breaks the claim, with the values before and after that move.
@@ -224,12 +227,12 @@ impl PuzzleProof {
         let mut proof = PuzzleProof {
             terms: Terms::read(program, limits, potential, measure, false)?,
             is_whole: program.function(measure.function).result == Type::Int,
-            title: base_of(program, potential).title(),
+            title: short_title(&base_of(program, potential)),
             starts: starts.len(),
             start: Exact::ZERO,
             range: Default::default(),
             states: 0,
-            goals: 0,
+            goals: program.model(potential.ty.id).clause("goal").map(|_| 0),
             moves: [0; 3],
             ended: Ended::Everywhere,
             limit,
@@ -246,7 +249,7 @@ impl PuzzleProof {
             let seen = || survey.values.iter().chain(&proof.range);
             proof.range = [seen().min(), seen().max()].map(|end| end.cloned().unwrap_or_default());
             proof.states += u64::from(walk.seen());
-            proof.goals += survey.goals;
+            proof.goals = proof.goals.map(|goals| goals + survey.goals);
             proof.moves.iter_mut().zip(survey.moves).for_each(|(total, more)| *total += more);
             match (ended, &proof.ended) {
                 (Ended::At(breach), known) => {

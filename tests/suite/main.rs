@@ -10,6 +10,7 @@ mod mistakes;
 mod play;
 mod positions;
 mod positions_properties;
+mod proofs;
 #[cfg(unix)]
 mod repl;
 mod pictures;

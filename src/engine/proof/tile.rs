@@ -99,10 +99,6 @@ impl Affine {
         product.add(self, factor)?;
         Ok(product)
     }
-
-    pub fn as_constant(&self) -> Option<i64> {
-        self.slopes.iter().all(|slope| *slope == 0).then_some(self.constant)
-    }
 }
 
 #[derive(Clone, Debug)]

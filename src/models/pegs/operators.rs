@@ -112,7 +112,7 @@ impl Tracer<'_> {
             (FloorDivide, Some((left, _)), Some(by)) => whole(Some(left.negated().quotient(-by))),
             (Modulo, Some((left, _)), Some(by @ 1..)) => whole(Some(left.remainder(by))),
             (Modulo, Some((left, _)), Some(by)) => whole(Some(left.negated().remainder(-by).negated())),
-            (BitAnd, Some((left, _)), Some(mask @ 1..i64::MAX)) if mask & (mask + 1) == 0 => {
+            (BitAnd, Some((left, _)), Some(mask @ 1..)) if mask < i64::MAX && mask & (mask + 1) == 0 => {
                 whole(Some(left.remainder(mask + 1)))
             }
             (Power, ..) => Ok(self.power(left, right, *ty == Type::Int)?.map(Symbol::Number)),

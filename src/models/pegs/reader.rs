@@ -13,7 +13,8 @@ use crate::engine::proof::{
 use crate::interpreter::Interpreter;
 use crate::ir::{Model, Program, Rule};
 use crate::limits::Limits;
-use crate::models::potential::Terms;
+use crate::models::potential::{Terms, base_of, short_title};
+use crate::number::Exact;
 use crate::value::{ModelValue, Type, Value, grouped};
 
 /// A finite board with more cells than this is treated like an infinite one.
@@ -55,7 +56,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn title(&self) -> String {
-        crate::models::potential::base_of(self.program, self.model).title()
+        short_title(&base_of(self.program, self.model))
     }
 
     pub fn board(&mut self) -> Result<Board, Failure> {
@@ -190,16 +191,23 @@ impl<'a> Reader<'a> {
         let only_clears =
             board.any_cell(&board.fill, &mut cases)?.is_none() && board.any_cell(&board.clear, &mut cases)?.is_some();
         let Terms { claim, modulus } = Terms::read(self.program, self.limits, self.model, rule, only_clears)?;
-        let weight = match &board.listed {
-            Some(cells) => {
-                let weights = cells.iter().map(|cell| Ok(self.at(rule, cell)?.to_exact()));
-                Weight::table(cells.clone(), weights.collect::<Fallible<Vec<_>>>()?)
-            }
-            None => {
-                let tracer = Tracer::new(self.program, self.limits, self.model);
-                tracer.weight(rule.function, modulus).map_err(|why| Failure::Unreadable(rule.name, why))?
-            }
+        let traced = Tracer::new(self.program, self.limits, self.model).weight(rule.function, modulus);
+        let Some(cells) = &board.listed else {
+            return Ok(Potential {
+                weight: traced.map_err(|why| Failure::Unreadable(rule.name, why))?,
+                claim,
+                modulus,
+            });
         };
+        let weights = cells.iter().map(|cell| Ok(self.at(rule, cell)?.to_exact())).collect::<Fallible<Vec<_>>>()?;
+        // Powers read better than a table of their values, and fall into fewer kinds of move.
+        let powers = traced.ok().filter(|traced| {
+            let agrees = |(cell, weight): (&Cell, Exact)| {
+                self.limits.check().is_ok() && traced.at(cell).is_ok_and(|it| it == weight)
+            };
+            modulus.is_none() && !traced.bases.is_empty() && cells.iter().zip(weights.iter().cloned()).all(agrees)
+        });
+        let weight = powers.unwrap_or_else(|| Weight::table(cells.clone(), weights));
         Ok(Potential { weight, claim, modulus })
     }
 

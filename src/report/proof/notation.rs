@@ -20,6 +20,17 @@ fn superscript(power: i64) -> String {
     power.to_string().chars().map(|sign| sign.to_digit(10).map_or('⁻', |digit| DIGITS[digit as usize])).collect()
 }
 
+/// A number's source text without its stars: `2q²` for `2*q**2`.
+fn typeset(source: &str) -> String {
+    let mut pieces = source.split("**");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    let raised = pieces.fold(first, |text, piece| {
+        let (power, rest) = piece.split_at(piece.find(|sign: char| !sign.is_ascii_digit()).unwrap_or(piece.len()));
+        text + &superscript(power.parse().unwrap_or_default()) + rest
+    });
+    raised.replace('*', "")
+}
+
 fn raised(name: &str, power: i64) -> String {
     match power {
         0 => String::new(),
@@ -67,11 +78,9 @@ impl Notation {
 
     /// What each letter stands for.
     pub fn legend(&self) -> Vec<String> {
-        let bases = self
-            .bases
-            .iter()
-            .enumerate()
-            .map(|(place, base)| format!("{} = {base}{}", self.base_name(place), Notation::approximately(base)));
+        let bases = self.bases.iter().enumerate().map(|(place, base)| {
+            format!("{} = {}{}", self.base_name(place), typeset(&base.to_string()), Notation::approximately(base))
+        });
         let constants = self.constants.iter().enumerate();
         let constants = constants.map(|(place, it)| format!("{} {}", Notation::constant_name(place), self.equals(it)));
         bases.chain(constants).map(|line| glued(&line)).collect()
@@ -86,7 +95,7 @@ impl Notation {
         let root = number.higher_root();
         let named = self.bases.iter().position(|base| root.is_some() && Some(base.to_string()) == root);
         let text = named.map_or_else(|| number.to_string(), |place| number.text_naming_root(&self.base_name(place)));
-        (text.chars().count() <= LONGEST_NUMBER).then_some(text)
+        (text.chars().count() <= LONGEST_NUMBER).then(|| typeset(&text))
     }
 
     /// A number within a sentence.

@@ -6,8 +6,11 @@ use super::source::{geometric_weight, source};
 use super::written::Proof;
 use super::{Page, absent, claim_text, counted};
 use crate::diagnostic::Fallible;
-use crate::engine::proof::{Army, Board, Checked, Conclusion, Finding, Found, Method, Play, Solved, cell_text};
+use crate::engine::proof::{
+    Army, Board, Checked, Conclusion, Finding, Found, Method, MoveKind, Play, Solved, cell_text,
+};
 use crate::models::pegs::{Argument, PegProof, PegSolution};
+use crate::models::potential::short_title;
 use crate::value::{Answer, ModelValue, Type, VERDICT, Value};
 
 fn method_name(found: &Found) -> String {
@@ -32,7 +35,13 @@ fn certainty(board: &Board, checked: &Checked) -> String {
 fn write_found(page: &mut Page, board: &Board, model: &ModelValue, found: &Found) {
     let weights = match &found.method {
         Method::Geometric { exponent, scale, .. } => {
-            format!("A cell weighs {}.", glued(&geometric_weight(exponent, scale)))
+            let is_tight = |kind: &MoveKind| kind.change.is_zero() && kind.taken != kind.given;
+            let why = if found.checked.kinds.iter().any(is_tight) {
+                " The base makes the first kind of move below break even."
+            } else {
+                ""
+            };
+            format!("A cell weighs `{}`.{why}", glued(&geometric_weight(exponent, scale)))
         }
         Method::Count => "Every cell weighs 1.".to_owned(),
         Method::Parity | Method::Pagoda => "Each cell weighs what the drawing shows.".to_owned(),
@@ -215,7 +224,7 @@ impl Answer for PegSolution {
     }
 
     fn report(&self) -> String {
-        let mut page = Page::new(format!("not solvable: no play of {} reaches the goal", self.model.title()));
+        let mut page = Page::new(format!("not solvable: no play of {} reaches the goal", short_title(&self.model)));
         match &self.solved {
             Solved::Play(play) => page = self.play_report(play),
             Solved::Impossible(finding) => write_finding(&mut page, &self.board, &self.model, finding),

@@ -7,6 +7,7 @@ use super::{Page, absent, claim_text, counted};
 use crate::diagnostic::Fallible;
 use crate::engine::proof::Claim;
 use crate::engine::proof::puzzle::Ended;
+use crate::models::potential::short_title;
 use crate::models::puzzle::{Line, PuzzleCensus, PuzzleProof, PuzzleSolution};
 use crate::value::{Answer, Type, VERDICT, Value, grouped};
 
@@ -40,7 +41,7 @@ impl Answer for PuzzleSolution {
         let Some(line) = &self.line else {
             return format!(
                 "not solvable\n  proved: no goal is among the {states} that {} can reach",
-                self.start.title()
+                short_title(&self.start)
             );
         };
         let mut page = Page::new(format!("solvable in {}", counted(line.names.len(), "move")));
@@ -103,10 +104,11 @@ impl PuzzleProof {
             let within = steps.map_or(String::new(), |steps| format!(", within {}", counted(steps, "move")));
             page.say(format!("so no state comes back, and every play ends{within}"));
         }
-        page.say(match self.goals {
-            0 => "none of these states is a goal".to_owned(),
-            goals => format!("{} can be reached", counted(goals, "goal")),
-        });
+        match self.goals {
+            Some(0) => page.say("none of these states is a goal"),
+            Some(goals) => page.say(format!("{} can be reached", counted(goals, "goal"))),
+            None => {}
+        }
     }
 }
 

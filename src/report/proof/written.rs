@@ -85,7 +85,7 @@ impl<'a> Proof<'a> {
             return page.say(format!("Moves. No move fits on the board, so it is true that {}.", self.claim()));
         }
         // The tightest come first, since they are the ones that could have broken the claim.
-        kinds.sort_by_cached_key(|kind| (kind.change.abs(), kind.taken.clone()));
+        kinds.sort_by_cached_key(|kind| (kind.change.abs(), kind.taken == kind.given, kind.taken.clone()));
         let which = if kinds.len() == 1 { "the same kind".to_owned() } else { format!("one of {} kinds", kinds.len()) };
         let scale = if self.potential.weight.bases.is_empty() { "" } else { ", once a common power is divided out" };
         page.say(format!("Moves. Wherever it is made, a move is of {which}{scale}:"));
@@ -93,7 +93,11 @@ impl<'a> Proof<'a> {
         let mut rows = vec![vec!["removes".to_owned(), "adds".to_owned(), change, "for example".to_owned()]];
         for kind in kinds.iter().take(KINDS_SHOWN) {
             let example = self.name(&kind.example) + if kind.is_uniform { "" } else { " †" };
-            let [taken, given] = [&kind.taken, &kind.given].map(|monomials| self.notation.sum(monomials));
+            let rewrite = &self.board.rewrites[kind.example.rewrite];
+            let [taken, given] =
+                [(&kind.taken, &rewrite.taken), (&kind.given, &rewrite.given)].map(|(weights, cells)| {
+                    self.notation.sum(weights) + &" + 0".repeat(cells.len().saturating_sub(weights.len().max(1)))
+                });
             rows.push(vec![taken, given, self.notation.number(&kind.change), example]);
         }
         page.table(&rows);

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::exponent::{Exponent, MAX_COORDINATE, closed_classes, distances, dot, linear_terms};
+use super::exponent::{Combine, Exponent, MAX_COORDINATE, closed_classes, distances, dot, linear_terms};
 use super::{Found, Method, examine};
 use crate::diagnostic::{Fallible, Severity};
 use crate::engine::proof::board::{Board, Extent};
@@ -25,7 +25,7 @@ use crate::number::{Exact, MAX_DEGREE};
 const MAX_CENTRES: usize = 6;
 /// The most cells of a region whose middle is tried as the centre.
 const MAX_AVERAGED_CELLS: usize = 10_000;
-/// The likeliest exponent may use all the cases. Each other may use this share of them, or this many if that is more.
+/// Once an exponent has fallen short or been given up, each other may use this share of the cases, or this many if more.
 const UNLIKELY_SHARE: u64 = 20;
 const UNLIKELY_CASES: u64 = 20_000;
 /// Tried after the roots, for rules that leave the base free.
@@ -44,7 +44,8 @@ pub(super) struct Search<'a> {
     roots: FxHashMap<Polynomial, Vec<Exact>>,
     /// How far the best attempt falls short, as a ratio of at least 1.
     nearest: Option<(f64, Method, Potential)>,
-    pub abandoned: usize,
+    /// Why each exponent that was given up was.
+    pub abandoned: Vec<Obstacle>,
 }
 
 impl<'a> Search<'a> {
@@ -62,20 +63,25 @@ impl<'a> Search<'a> {
         let focus = board.focus(cases)?;
         let is_near = |cell: &Cell| cell.iter().all(|coordinate| coordinate.abs_diff(0) < MAX_COORDINATE as u64);
         centres.retain(|centres| centres.iter().all(is_near));
-        let exponents = exponents(board, &centres);
+        let exponents = exponents(board, &centres, claims == [Claim::NeverFalls]);
         let (limits, allowed, roots) = (cases.limits, cases.allowed, FxHashMap::default());
-        Ok(Search { board, limits, allowed, focus, claims, exponents, roots, nearest: None, abandoned: 0 })
+        Ok(Search { board, limits, allowed, focus, claims, exponents, roots, nearest: None, abandoned: Vec::new() })
     }
 
     pub fn run(&mut self) -> Result<Option<Box<Found>>, Obstacle> {
-        for (place, exponent) in std::mem::take(&mut self.exponents).iter().enumerate() {
+        for exponent in &std::mem::take(&mut self.exponents) {
             let share = (self.allowed / UNLIKELY_SHARE).max(UNLIKELY_CASES).min(self.allowed);
-            let mut cases = Cases::new(self.limits, if place == 0 { self.allowed } else { share });
+            let mut cases = Cases::new(
+                self.limits,
+                if self.nearest.is_none() && self.abandoned.is_empty() { self.allowed } else { share },
+            );
             match self.attempt(exponent, &mut cases) {
                 Ok(None) => {}
-                Err(Obstacle::TooManyCases(_) | Obstacle::TooFar) => self.abandoned += 1,
-                Err(Obstacle::Fault(fault)) if fault.severity == Severity::Limit && self.limits.check().is_ok() => {
-                    self.abandoned += 1;
+                Err(Obstacle::Fault(fault)) if fault.severity != Severity::Limit || self.limits.check().is_err() => {
+                    return Err(fault.into());
+                }
+                Err(too_large @ (Obstacle::TooManyCases(_) | Obstacle::TooFar | Obstacle::Fault(_))) => {
+                    self.abandoned.push(too_large);
                 }
                 settled => return settled,
             }
@@ -229,12 +235,15 @@ fn centres_of(board: &Board, region: &Formula, cases: &mut Cases) -> Result<Vec<
 }
 
 /// Every exponent to try, the likeliest first.
-fn exponents(board: &Board, centres: &[Vec<Cell>]) -> Vec<Exponent> {
+fn exponents(board: &Board, centres: &[Vec<Cell>], only_clears: bool) -> Vec<Exponent> {
     let around = |exponent: &Exponent, centres: &Vec<Cell>| Exponent { centres: centres.clone(), ..exponent.clone() };
     let mut exponents: Vec<Exponent> =
         distances(board).iter().flat_map(|distance| centres.iter().map(|it| around(distance, it))).collect();
     let Some(first) = centres.first() else { return exponents };
     exponents.extend(linear_terms(board.dimension).iter().map(|linear| around(linear, first)));
+    if only_clears {
+        exponents.sort_by_key(|exponent| exponent.combine != Combine::Signed);
+    }
     // Pegs that no move can bring into the goal's class need not be counted.
     let classes = closed_classes(board);
     if classes.is_empty() {

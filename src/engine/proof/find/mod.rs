@@ -95,9 +95,9 @@ pub fn find(board: &Board, cases: &mut Cases) -> Result<Finding, Obstacle> {
             return Ok(Finding::Proof(found));
         }
     }
-    let (nearest, abandoned) = (search.nearest()?, search.abandoned);
-    if nearest.is_none() && abandoned > 0 {
-        return Err(Obstacle::TooManyCases(cases.allowed));
+    let (nearest, abandoned) = (search.nearest()?, search.abandoned.len());
+    if let (None, Some(obstacle)) = (&nearest, search.abandoned.into_iter().next()) {
+        return Err(obstacle);
     }
     Ok(Finding::Nothing { nearest, tried_tables: table.is_some(), abandoned })
 }

@@ -1,26 +1,23 @@
 //! Pagoda functions by linear programming: weights that no move raises, with the goal at least 1 above the start.
 //!
-//! Keeping the sum of their sizes least gives few and small weights. The solver works in floats, so its answer is only
-//! a guess, which is rounded to fractions and scaled to whole numbers for the checker.
-
-use std::time::Duration;
+//! Keeping the sum of their sizes least gives few and small weights. They are rounded to fractions, and scaled to
+//! whole numbers for the checker.
 
 use microlp::{ComparisonOp, OptimizationDirection, Problem, Variable};
 use num_integer::Integer;
 
 use super::Table;
 use crate::diagnostic::Fallible;
+use crate::engine::proof::linear::optimum;
 use crate::limits::Limits;
 use crate::number::Exact;
 
-/// How long the solver runs between looks at the limits.
-const SLICE: Duration = Duration::from_millis(100);
 const TOLERANCE: f64 = 1e-7;
 const MAX_DENOMINATOR: i64 = 1_000_000;
 
 pub(super) fn weights(table: &Table, limits: &Limits) -> Fallible<Option<Vec<Exact>>> {
     let mut problem = Problem::new(OptimizationDirection::Minimize);
-    problem.set_time_limit(SLICE);
+
     // A weight is its positive part less its negative part.
     let parts: Vec<[Variable; 2]> =
         table.cells.iter().map(|_| [(); 2].map(|()| problem.add_var(1.0, (0.0, f64::INFINITY)))).collect();
@@ -35,16 +32,9 @@ pub(super) fn weights(table: &Table, limits: &Limits) -> Fallible<Option<Vec<Exa
         });
     problem.add_constraint(gap.filter(|(_, factor)| *factor != 0.0).collect::<Vec<_>>(), ComparisonOp::Ge, 1.0);
 
-    let mut outcome = problem.solve();
-    loop {
-        limits.check()?;
-        let Ok(so_far) = outcome else { return Ok(None) };
-        if let Some(solution) = so_far.solution().filter(|_| so_far.is_optimal()) {
-            let values = parts.iter().map(|&[positive, negative]| solution[positive] - solution[negative]);
-            return Ok(whole_multiples(&values.collect::<Vec<_>>()));
-        }
-        outcome = so_far.resume();
-    }
+    let Some(solution) = optimum(problem, limits)? else { return Ok(None) };
+    let values: Vec<f64> = parts.iter().map(|&[positive, negative]| solution[positive] - solution[negative]).collect();
+    Ok(whole_multiples(&values))
 }
 
 /// Whole numbers in the proportions of the fractions that these floats stand for.

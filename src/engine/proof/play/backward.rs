@@ -8,8 +8,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Outcome;
-use super::army::Prices;
 use super::graph::{Graph, Role};
+use super::prices::Prices;
 use crate::engine::proof::board::Board;
 use crate::engine::proof::cell::CellSet;
 use crate::engine::proof::tile::Obstacle;
@@ -35,6 +35,13 @@ pub(super) struct Cuts {
     pub budget: bool,
 }
 
+/// A move, and the potential that the bag loses with it.
+#[derive(Clone, Copy)]
+struct Choice {
+    edge: usize,
+    lost: f64,
+}
+
 #[derive(Clone, Copy, Default)]
 struct Tally {
     /// What the bag adds to the cell.
@@ -52,7 +59,7 @@ pub(super) struct Search<'a> {
     bag: Vec<usize>,
     tallies: Vec<Tally>,
     /// The cells that have uses, and how many of them start full.
-    pub in_play: Vec<usize>,
+    in_play: Vec<usize>,
     army: usize,
     /// Moves that may not be added, because an earlier branch has tried every bag with one more of them.
     is_barred: Vec<bool>,
@@ -172,31 +179,42 @@ impl<'a> Search<'a> {
         pegs - pegs.min(most).max(fewest)
     }
 
-    /// Appends the moves with this role at the node that the caps allow, each with the potential lost by then.
+    /// Appends the moves with this role at the node that the caps allow.
     fn choices(
         &mut self,
         (node, role): (usize, Role),
         caps: &mut Caps,
         lost: f64,
-        choices: &mut Vec<(f64, usize)>,
+        choices: &mut Vec<Choice>,
     ) -> Result<(), Obstacle> {
         let edges = self.graph.edges_at(node, role)?;
         self.make_room();
         for &edge in edges.iter().filter(|&&edge| !self.is_barred[edge]) {
             let is_recruit =
                 |(node, _): &&(usize, i32)| self.graph.nodes[*node].starts && self.tallies[*node].uses == 0;
-            let recruits = self.graph.edges[edge].changes.iter().filter(is_recruit).count();
-            let (lost, is_affordable) = match &mut caps.prices {
-                Some(prices) => prices.after(&self.graph, edge, lost)?,
-                None => (0.0, true),
-            };
-            if is_affordable && self.army + recruits <= caps.army {
-                choices.push((lost, edge));
-            } else {
-                self.cuts.army = true;
+            let recruits = || self.graph.edges[edge].changes.iter().filter(is_recruit).count();
+            let lost = caps.prices.as_mut().map_or(Ok(Some(0.0)), |prices| prices.after(&self.graph, edge, lost))?;
+            match lost.filter(|_| self.army + recruits() <= caps.army) {
+                Some(lost) => choices.push(Choice { edge, lost }),
+                None => self.cuts.army = true,
             }
         }
         Ok(())
+    }
+
+    /// Puts first the moves that the best fractional play still wants, then those that lose least.
+    fn rank(&self, choices: &mut Vec<Choice>, caps: &Caps) {
+        let wanted = |choice: &Choice| {
+            let planned = caps.prices.as_ref().map_or(0.0, |prices| prices.planned(choice.edge));
+            if planned <= 0.0 {
+                0.0
+            } else {
+                (planned - self.bag.iter().filter(|it| **it == choice.edge).count() as f64).max(0.0)
+            }
+        };
+        choices
+            .sort_by(|a, b| wanted(b).total_cmp(&wanted(a)).then(a.lost.total_cmp(&b.lost)).then(a.edge.cmp(&b.edge)));
+        choices.dedup_by_key(|choice| choice.edge);
     }
 
     fn extend(&mut self, caps: &mut Caps, lost: f64) -> Result<Option<Vec<usize>>, Obstacle> {
@@ -213,7 +231,7 @@ impl<'a> Search<'a> {
             self.cuts.moves = true;
             return Ok(None);
         }
-        let (mut fewest, mut choices) = (None::<Vec<(f64, usize)>>, Vec::new());
+        let (mut fewest, mut choices) = (None::<Vec<Choice>>, Vec::new());
         for place in 0..self.in_play.len() {
             let node = self.in_play[place];
             match self.excess(node) {
@@ -232,10 +250,9 @@ impl<'a> Search<'a> {
             }
         }
         let mut choices = fewest.unwrap_or_default();
-        choices.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        choices.dedup();
+        self.rank(&mut choices, caps);
         let mut found = None;
-        for &(lost, edge) in &choices {
+        for &Choice { edge, lost } in &choices {
             self.push(edge);
             found = with_stack(|| self.extend(caps, lost))?;
             self.pop(edge);
@@ -244,7 +261,7 @@ impl<'a> Search<'a> {
                 break;
             }
         }
-        choices.iter().for_each(|&(_, edge)| self.is_barred[edge] = false);
+        choices.iter().for_each(|choice| self.is_barred[choice.edge] = false);
         Ok(found)
     }
 

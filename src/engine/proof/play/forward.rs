@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::Outcome;
 use crate::engine::proof::board::{Board, Placement};
@@ -21,11 +22,19 @@ const USUAL_DEPTH: u64 = 16;
 /// The cost of a state looks at no more than this many of the goal's cells.
 const MAX_TARGETS: usize = 256;
 
+/// What a move does in one word of a state: the bits that it looks at, those that must be set, and those that it flips.
+#[derive(Clone, Copy, Default)]
+struct Mask {
+    word: usize,
+    seen: u64,
+    set: u64,
+    flips: u64,
+}
+
 /// A placement, by the numbers of its cells.
 struct Move {
     placement: Placement,
-    /// For each word that it touches: the word, the bits that it looks at, those that must be set, those that it flips.
-    masks: Vec<(usize, u64, u64, u64)>,
+    masks: SmallVec<[Mask; 1]>,
     cost: f64,
     /// Whether it needs a cell that the window left out.
     leaves_window: bool,
@@ -94,7 +103,8 @@ impl Window {
     fn moves(&self, board: &Board, costs: &[f64]) -> Result<Vec<Move>, Obstacle> {
         let number = |placement: &Placement| {
             let placed = board.placed(placement)?;
-            let mut made = Move { placement: placement.clone(), masks: Vec::new(), cost: 0.0, leaves_window: false };
+            let mut made =
+                Move { placement: placement.clone(), masks: SmallVec::new(), cost: 0.0, leaves_window: false };
             for (cells, before, change) in [(&placed.taken, 1, -1), (&placed.kept, 1, 0), (&placed.given, 0, 1)] {
                 for cell in cells {
                     let Some(&number) = self.numbers.get(cell) else {
@@ -102,11 +112,12 @@ impl Window {
                         continue;
                     };
                     let (word, bit) = (number / 64, 1 << (number % 64));
-                    let place = made.masks.iter().position(|mask| mask.0 == word).unwrap_or(made.masks.len());
-                    made.masks.resize(made.masks.len().max(place + 1), (word, 0, 0, 0));
-                    let (_, looks, set, flips) = &mut made.masks[place];
-                    (*looks, *set) = (*looks | bit, *set | (bit * before));
-                    *flips |= bit * u64::from(change != 0);
+                    let place = made.masks.iter().position(|mask| mask.word == word).unwrap_or(made.masks.len());
+                    made.masks.resize(made.masks.len().max(place + 1), Mask { word, ..Mask::default() });
+                    let mask = &mut made.masks[place];
+                    mask.seen |= bit;
+                    mask.set |= bit * before;
+                    mask.flips |= bit * u64::from(change != 0);
                     made.cost += f64::from(change) * costs[number];
                 }
             }
@@ -116,7 +127,38 @@ impl Window {
     }
 }
 
-/// Keeps about `budget` states at the most, and says how many it kept.
+/// Finds the moves that can be made in a state without trying them all.
+struct Index {
+    /// For each cell, the moves that need it full and no earlier cell; then those that need none.
+    by_cell: Vec<Vec<u32>>,
+}
+
+impl Index {
+    fn new(moves: &[Move], words: usize) -> Index {
+        let mut by_cell = vec![Vec::new(); 64 * words + 1];
+        for (number, listed) in (0..).zip(moves) {
+            let needed = listed.masks.iter().filter(|mask| mask.set != 0);
+            let first = needed.map(|mask| 64 * mask.word + mask.set.trailing_zeros() as usize).min();
+            by_cell[first.unwrap_or(64 * words)].push(number);
+        }
+        Index { by_cell }
+    }
+
+    fn playable(&self, moves: &[Move], state: &[u64], playable: &mut Vec<u32>) {
+        let is_playable =
+            |number: &&u32| moves[**number as usize].masks.iter().all(|it| state[it.word] & it.seen == it.set);
+        playable.clear();
+        playable.extend(self.by_cell[64 * state.len()].iter().filter(is_playable));
+        for (word, mut bits) in state.iter().copied().enumerate() {
+            while bits != 0 {
+                playable.extend(self.by_cell[64 * word + bits.trailing_zeros() as usize].iter().filter(is_playable));
+                bits &= bits - 1;
+            }
+        }
+    }
+}
+
+/// Keeps about `budget` words of states at the most, and says how many states it kept.
 pub(super) fn search(
     board: &Board,
     start: &CellSet,
@@ -144,7 +186,9 @@ pub(super) fn search(
     };
     let reduces = board.rewrites.iter().all(|rewrite| rewrite.reduction() > 0);
     let depth = if reduces { start.len() as u64 / 3 + 1 } else { USUAL_DEPTH };
+    let budget = budget / fill.len().max(1) as u64;
     let width = (budget / depth).max(1) as usize;
+    let (index, mut playable) = (Index::new(&moves, fill.len()), Vec::new());
 
     let mut kept = Store::new(Some(fill.len()));
     let mut state = window.bits(|cell| Ok(start.has(cell)))?;
@@ -156,21 +200,20 @@ pub(super) fn search(
     let mut origins = vec![(0u32, 0u32)];
     let mut layer = vec![(0.0, 0u32)];
     let mut is_complete = true;
-    while !layer.is_empty() && u64::from(kept.len()) <= budget.saturating_mul(3) {
+    while !layer.is_empty() && u64::from(kept.len()) <= budget.saturating_mul(if reduces { 3 } else { 1 }) {
         let mut children = Store::new(Some(fill.len()));
         let mut candidates: Vec<(f64, u32, (u32, u32))> = Vec::new();
         for &(cost, parent) in &layer {
             limits.check()?;
             state.copy_from_slice(kept.get(parent));
-            for (number, next) in (0..).zip(&moves) {
-                if !next.masks.iter().all(|&(word, looks, set, _)| state[word] & looks == set) {
-                    continue;
-                }
+            index.playable(&moves, &state, &mut playable);
+            for &number in &playable {
+                let next = &moves[number as usize];
                 if next.leaves_window {
                     is_complete = false;
                     continue;
                 }
-                next.masks.iter().for_each(|&(word, _, _, flips)| state[word] ^= flips);
+                next.masks.iter().for_each(|mask| state[mask.word] ^= mask.flips);
                 if is_goal(&state) {
                     let steps = std::iter::successors(Some((parent, number)), |(it, _)| {
                         (*it != 0).then(|| origins[*it as usize])
@@ -185,7 +228,7 @@ pub(super) fn search(
                 {
                     candidates.push((cost + next.cost, child, (parent, number)));
                 }
-                next.masks.iter().for_each(|&(word, _, _, flips)| state[word] ^= flips);
+                next.masks.iter().for_each(|mask| state[mask.word] ^= mask.flips);
             }
         }
         if candidates.len() > width {

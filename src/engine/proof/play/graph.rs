@@ -61,6 +61,11 @@ impl<'a> Graph<'a> {
         Ok(self.nodes.len() - 1)
     }
 
+    /// The nodes met so far that the goal fills.
+    pub fn filled(&self) -> impl Iterator<Item = usize> {
+        (0..self.nodes.len()).filter(|&node| self.nodes[node].allowed.0 == 1)
+    }
+
     /// The placements that have this role at a node.
     pub fn edges_at(&mut self, node: usize, role: Role) -> Result<Rc<[usize]>, Obstacle> {
         if let Some(known) = &self.nodes[node].placements[role as usize] {

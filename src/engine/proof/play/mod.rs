@@ -8,8 +8,11 @@ mod army;
 mod backward;
 mod forward;
 mod graph;
+mod prices;
 
 use std::collections::BTreeMap;
+
+use army::Ladder;
 
 use super::board::{Board, Extent, Placement, Rewrite};
 use super::cell::{Cell, CellSet};
@@ -62,32 +65,38 @@ pub fn solve(board: &Board, states: u64, cases: &mut Cases) -> Result<Option<Sol
     let nearest = match find(board, &mut Cases::new(cases.limits, cases.allowed)) {
         Ok(finding) if finding.is_impossible() => return Ok(Some(Solved::Impossible(finding))),
         Ok(Finding::Nothing { nearest, .. }) => nearest,
-        Ok(_) | Err(Obstacle::TooManyCases(_)) => None,
-        Err(obstacle) => return Err(obstacle),
+        // Whatever is wrong with the board itself will stop the searches too.
+        Ok(_) | Err(_) => None,
     };
     let Extent::Listed(unmet) = board.extent(&board.unmet(), MAX_LISTED_CELLS, cases)? else {
         return Ok(None);
     };
     let mut backward = backward::Search::new(board, &unmet, cases.limits)?;
+    let start = board.extent(&board.start, MAX_LISTED_CELLS, cases)?;
+    let standing = Formula::all(vec![board.start.clone(), board.fill.clone()]);
     let (mut spent, mut army) = (0, None);
-    let outcome = match board.extent(&board.start, MAX_LISTED_CELLS, cases)? {
-        Extent::Infinite => {
-            let standing = Formula::all(vec![board.start.clone(), board.fill.clone()]);
-            match board.extent(&standing, MAX_LISTED_CELLS, cases)? {
-                Extent::Listed(standing) => {
-                    let (outcome, at_least) =
-                        army::smallest(&mut backward, &standing, nearest.as_deref(), states, cases)?;
-                    army = Some((standing, at_least));
-                    outcome
-                }
-                _ => backward.any_line(states)?,
-            }
+    let outcome = match (start, board.extent(&standing, MAX_LISTED_CELLS, cases)?) {
+        (Extent::Infinite, Extent::Listed(standing)) => {
+            backward.involve(&standing)?;
+            let mut ladder = Ladder::new(&backward, nearest.as_deref(), None);
+            let outcome = ladder.climb(&mut backward, states, cases)?;
+            army = Some((standing, ladder.at_least));
+            outcome
         }
-        Extent::Large => backward.any_line(states)?,
-        Extent::Listed(start) => {
+        (Extent::Listed(start), Extent::Listed(standing)) => {
+            // Where most pegs may stay as they are, a small army is the easiest to find.
+            let reduces = board.rewrites.iter().all(|rewrite| rewrite.reduction() > 0);
+            let mut ladder = None;
+            if reduces && board.any_cell(&board.clear, cases)?.is_none() {
+                backward.involve(&standing)?;
+                ladder = Some(Ladder::new(&backward, nearest.as_deref(), Some(start.len())));
+            }
             let mut budget = FIRST_BUDGET.min(states);
             loop {
-                let mut outcome = backward.any_line(budget / BUDGET_GROWTH)?;
+                let mut outcome = match &mut ladder {
+                    Some(ladder) => ladder.climb(&mut backward, budget, cases)?,
+                    None => backward.any_line(budget / BUDGET_GROWTH)?,
+                };
                 if let Outcome::Undecided = outcome {
                     (outcome, spent) = forward::search(board, &start, &unmet, budget, cases.limits)?;
                 }
@@ -97,6 +106,7 @@ pub fn solve(board: &Board, states: u64, cases: &mut Cases) -> Result<Option<Sol
                 budget = budget.saturating_mul(BUDGET_GROWTH).min(states);
             }
         }
+        _ => backward.any_line(states)?,
     };
     Ok(match outcome {
         Outcome::Line(line) => Some(Solved::Play(replay(board, &line, &unmet, army)?)),
