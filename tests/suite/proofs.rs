@@ -66,6 +66,7 @@ fn the_other_verdicts_say_what_they_show() {
         &["Invalid", "+[1] −[q] −[q²]", "raises the potential by 1/4"],
     );
     assert_says(&report("(7/10) ** (abs(x) + abs(y - 5))"), &["Inconclusive", "nothing was shown either way"]);
+    assert_says(&report("λ ** (abs(x) + abs(y - 5) + max(0, -1_000_000 - x))"), &["Invalid", "too long to write"]);
     assert_says(&report("λ ** abs(y - 5)"), &["Inconclusive", "no finite sum"]);
     assert_says(&report("λ ** (x * x + abs(y))"), &["Unknown", "multiplies two terms"]);
     assert_says(&report("1 / (1 + abs(x))"), &["Unknown", "because of `1 / (1 + abs(x))`"]);

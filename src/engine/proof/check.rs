@@ -71,8 +71,8 @@ pub struct MoveKind {
 
 #[derive(Clone, Debug)]
 pub enum Conclusion {
-    /// This move breaks the claim, and changes the potential by so much.
-    Broken(Placement, Exact),
+    /// This move breaks the claim. It changes the potential by so much, unless that is too long a number to compute.
+    Broken(Placement, Option<Exact>),
     /// The potential of the start or of the goal is a sum that diverges.
     Diverges,
     /// The start lies beyond the bound.
@@ -90,7 +90,7 @@ pub enum Conclusion {
 #[derive(Clone, Debug)]
 pub struct Checked {
     pub conclusion: Conclusion,
-    /// `None` if it diverges.
+    /// `None` if it diverges. For a claim that is broken, also if it is too long a number to compute.
     pub start: Option<Total>,
     pub kinds: Vec<MoveKind>,
     /// How many tiles of placements were examined.
@@ -108,16 +108,19 @@ impl Checked {
 pub fn check(board: &Board, potential: &Potential, cases: &mut Cases) -> Result<Checked, Obstacle> {
     let focus = board.focus(cases)?;
     // The sums come first because they visit every cell, so a weight that cannot be decided is always told as such.
-    let (start, mut conclusion) = match potential.modulus {
-        Some(modulus) => compare_residues(Residues::new(board, &potential.weight, modulus, &focus, cases)?),
-        None => compare_totals(board, potential, &focus, cases)?,
+    let compared = match potential.modulus {
+        Some(modulus) => Ok(compare_residues(Residues::new(board, &potential.weight, modulus, &focus, cases)?)),
+        None => compare_totals(board, potential, &Totals::new(board, &potential.weight, &focus, cases)?, cases),
     };
     let mut moves = MoveCheck::new(potential);
     let visit = |rewrite, tile: &Tile, exchange: Exchange| moves.visit(rewrite, tile, &exchange);
-    if let Some(placement) = search_moves(board, &potential.weight, &focus, cases, visit)? {
-        let change = change_of(board, potential, &placement)?;
-        conclusion = Conclusion::Broken(placement, change);
-    }
+    let (start, conclusion) = match search_moves(board, &potential.weight, &focus, cases, visit)? {
+        Some(placement) => {
+            let change = change_of(board, potential, &placement).ok();
+            (compared.ok().and_then(|(start, _)| start), Conclusion::Broken(placement, change))
+        }
+        None => compared?,
+    };
     Ok(Checked { conclusion, start, kinds: moves.kinds, move_cases: moves.count, focus })
 }
 
@@ -135,11 +138,11 @@ fn compare_residues(residues: Residues) -> (Option<Total>, Conclusion) {
 fn compare_totals(
     board: &Board,
     potential: &Potential,
-    focus: &[i64],
+    totals: &Totals,
     cases: &mut Cases,
 ) -> Result<(Option<Total>, Conclusion), Obstacle> {
     let bases = &potential.weight.bases;
-    let totals = Totals::new(board, &potential.weight, focus, cases)?;
+
     let Some(start) = totals.start.total(bases, cases.limits)? else { return Ok((None, Conclusion::Diverges)) };
     let mut within = Vec::new();
     for &side in potential.claim.sides() {

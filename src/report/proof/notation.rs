@@ -53,7 +53,7 @@ fn approximation(number: &Exact) -> String {
     let float = number.to_f64();
     match float.abs() {
         1e-3..1e6 => format!("{float:.*}", (3 - float.abs().log10().floor() as i32).max(1) as usize),
-        0.0 => if number.signum() < 0 { "-0" } else { "+0" }.to_owned(),
+        0.0 => format!("{}0.0", if number.signum() < 0 { "-" } else { "" }),
         _ => format!("{float:.3e}"),
     }
 }
@@ -68,8 +68,8 @@ impl Notation {
         Notation { bases: bases.to_vec(), constants: Vec::new() }
     }
 
-    fn base_name(&self, place: usize) -> String {
-        if self.bases.len() == 1 { "q".to_owned() } else { format!("q{}", place + 1) }
+    fn base_name(place: usize) -> String {
+        ["q", "r", "s", "t", "u", "v"].get(place).map_or_else(|| format!("(q{})", place + 1), |name| (*name).to_owned())
     }
 
     fn constant_name(place: usize) -> String {
@@ -79,7 +79,7 @@ impl Notation {
     /// What each letter stands for.
     pub fn legend(&self) -> Vec<String> {
         let bases = self.bases.iter().enumerate().map(|(place, base)| {
-            format!("{} = {}{}", self.base_name(place), typeset(&base.to_string()), Notation::approximately(base))
+            format!("{} = {}{}", Notation::base_name(place), typeset(&base.to_string()), Notation::approximately(base))
         });
         let constants = self.constants.iter().enumerate();
         let constants = constants.map(|(place, it)| format!("{} {}", Notation::constant_name(place), self.equals(it)));
@@ -94,7 +94,8 @@ impl Notation {
     fn exactly(&self, number: &Exact) -> Option<String> {
         let root = number.higher_root();
         let named = self.bases.iter().position(|base| root.is_some() && Some(base.to_string()) == root);
-        let text = named.map_or_else(|| number.to_string(), |place| number.text_naming_root(&self.base_name(place)));
+        let text =
+            named.map_or_else(|| number.to_string(), |place| number.text_naming_root(&Notation::base_name(place)));
         (text.chars().count() <= LONGEST_NUMBER).then(|| typeset(&text))
     }
 
@@ -115,7 +116,8 @@ impl Notation {
     }
 
     pub fn monomial(&mut self, Monomial { exponents, coefficient }: &Monomial) -> String {
-        let powers: String = exponents.iter().enumerate().map(|(at, it)| raised(&self.base_name(at), *it)).collect();
+        let powers: String =
+            exponents.iter().enumerate().map(|(at, it)| raised(&Notation::base_name(at), *it)).collect();
         let size = coefficient.abs();
         let factor = match size.to_string() {
             text if text == "1" && !powers.is_empty() => String::new(),

@@ -122,7 +122,7 @@ impl Answer for PegProof {
             ("verdict", _) => Ok(VERDICT.value(self.verdict())),
             ("method", _) => Ok(Value::string(self.method())),
             ("start", Some(Some(start))) => Ok(start.value.clone().into()),
-            ("start", Some(None)) => absent(name, "the weights of the starting pegs have no finite sum"),
+            ("start", Some(None)) => absent(name, "the weights of the starting pegs have no sum that can be written"),
             ("start", None) => absent(name, "no potential was added up"),
             _ => match self.offending_move() {
                 Some(offending) => Ok(Value::list([Value::string(offending)])),

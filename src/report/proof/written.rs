@@ -31,7 +31,7 @@ impl<'a> Proof<'a> {
         let mut later = Page(Vec::new());
         let drawn = self.draw_weights();
         match &self.checked.conclusion {
-            Conclusion::Broken(placement, change) => self.offence(&mut later, placement, change),
+            Conclusion::Broken(placement, change) => self.offence(&mut later, placement, change.as_ref()),
             _ => {
                 self.moves(&mut later);
                 self.conclude(&mut later);
@@ -113,7 +113,7 @@ impl<'a> Proof<'a> {
         page.say(format!("So {}.", self.claim()));
     }
 
-    fn offence(&mut self, page: &mut Page, placement: &Placement, change: &Exact) {
+    fn offence(&mut self, page: &mut Page, placement: &Placement, change: Option<&Exact>) {
         let Ok(placed) = self.board.placed(placement) else { return };
         let mut list = |cells: &[Cell]| match cells {
             [] => "nothing".to_owned(),
@@ -123,10 +123,11 @@ impl<'a> Proof<'a> {
             }
         };
         let (taken, given) = (list(&placed.taken), list(&placed.given));
-        let effect = match change.signum() {
-            0 => "leaves the potential as it is".to_owned(),
-            1 => format!("raises the potential by {}", self.notation.number(change)),
-            _ => format!("lowers the potential by {}", self.notation.number(&change.abs())),
+        let effect = match change.map(|change| (change.signum(), self.notation.number(&change.abs()))) {
+            None => "breaks the claim, by an amount too long to write".to_owned(),
+            Some((0, _)) => "leaves the potential as it is".to_owned(),
+            Some((1, size)) => format!("raises the potential by {size}"),
+            Some((_, size)) => format!("lowers the potential by {size}"),
         };
         page.gap();
         page.say(format!("The move. {} empties {taken}, and fills {given}. That {effect}.", glued(&placed.name)));

@@ -201,7 +201,10 @@ fn plane_through(points: &[&Cell]) -> Option<(Cell, i64)> {
 
 /// Forms and moduli whose remainder is the same for all the cells of any one move, as colour is for a bishop.
 pub fn closed_classes(board: &Board) -> Vec<(Cell, i64)> {
-    let Some(steps) = steps(board).filter(|_| board.dimension <= MAX_SEARCHED_DIMENSION) else { return Vec::new() };
+    let Some(steps) = steps(board).filter(|steps| !steps.is_empty() && board.dimension <= MAX_SEARCHED_DIMENSION)
+    else {
+        return Vec::new();
+    };
     let mut classes: Vec<(Cell, i64)> = Vec::new();
     for modulus in 2..=MAX_CLASS_MODULUS {
         let forms = vectors(board.dimension, 0, modulus - 1);

@@ -4,7 +4,7 @@
 
 use super::Outcome;
 use super::backward::{Caps, MAX_MOVES, Search};
-use super::prices::{Guide, Relaxation};
+use super::prices::{Guide, RAISED_CELLS_PER_PEG, Relaxation};
 use crate::engine::proof::board::Placement;
 use crate::engine::proof::find::Found;
 use crate::engine::proof::tile::{Cases, Obstacle};
@@ -59,6 +59,7 @@ impl Ladder {
                 _ => None,
             };
             let left = deadline - search.spent;
+            search.spent += (size * RAISED_CELLS_PER_PEG) as u64;
             let share = if self.at_least == size { left / 2 } else { left.min(budget / UNPROVED_SHARE) };
             let is_quick = self.relaxation.is_none() && share > QUICK_STATES;
             match search.run(&mut Caps { moves, army: size, prices }, if is_quick { QUICK_STATES } else { share })? {

@@ -21,9 +21,9 @@ use crate::limits::Limits;
 const ROUNDING_MARGIN: f64 = 1e-9;
 /// Lighter cells than this are never needed in an army.
 const NEGLIGIBLE_WEIGHT: f64 = 1e-100;
-const MAX_WEIGHED_CELLS: usize = 200_000;
+const MAX_WEIGHED_CELLS: usize = 20_000;
 /// How many cells near the goal have their prices raised for each peg of the army, and how often.
-const RAISED_CELLS_PER_PEG: usize = 12;
+pub const RAISED_CELLS_PER_PEG: usize = 12;
 const RAISING_ROUNDS: usize = 12;
 const MAX_PROGRAM_CELLS: usize = 600;
 /// Amounts below this in a linear program's answer are taken for 0.
@@ -42,13 +42,15 @@ pub struct Guide {
     /// The weights of all the starting cells whose exponent is below `reach`, the heaviest first.
     heaviest: Vec<f64>,
     reach: i64,
+    /// Whether no more cells can be listed.
+    is_spent: bool,
 }
 
 impl Guide {
     pub fn new(found: &Found) -> Option<Guide> {
         let Method::Geometric { exponent, base, .. } = &found.method else { return None };
         let (exponent, support, base) = (exponent.formula(), exponent.support(), base.to_f64());
-        let guide = Guide { exponent, support, base, heaviest: Vec::new(), reach: 0 };
+        let guide = Guide { exponent, support, base, heaviest: Vec::new(), reach: 0, is_spent: false };
         (found.potential.claim == Claim::NeverRises).then_some(guide)
     }
 
@@ -60,13 +62,21 @@ impl Guide {
     pub fn prices(&mut self, graph: &mut Graph, size: usize, cases: &Cases) -> Result<Option<Prices<'_>>, Obstacle> {
         let board = graph.board;
         while self.heaviest.len() < size {
+            if self.is_spent {
+                return Ok(None);
+            }
             self.reach = self.reach.saturating_add(1 + self.reach / 4);
             let is_near = self.exponent.clone().at_least(self.reach).equals_zero();
             let region = Formula::all(vec![board.start.clone(), self.support.clone(), is_near]);
-            let extent = board.extent(&region, MAX_WEIGHED_CELLS, &mut Cases::new(cases.limits, cases.allowed));
+            let extent = board.extent(
+                &region,
+                MAX_WEIGHED_CELLS,
+                &mut Cases::new(cases.limits, cases.allowed.min(MAX_WEIGHED_CELLS as u64)),
+            );
             let (Ok(Extent::Listed(cells)), true) = (extent, self.base.powf(self.reach as f64) > NEGLIGIBLE_WEIGHT)
             else {
-                return Ok(None);
+                self.is_spent = true;
+                continue;
             };
             self.heaviest = cells.iter().map(|cell| self.weight(cell)).collect::<Result<_, _>>()?;
             self.heaviest.sort_by(|a, b| b.total_cmp(a));
