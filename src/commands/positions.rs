@@ -188,18 +188,30 @@ pub const COMMANDS: &[Command] = &[
         signature: Signature {
             name: "period",
             parameters: &["values"],
-            subject: "a list of Int",
-            accepts: |ty| ty.widens_to(&Type::list(Type::Int)),
-            typing: |call| call.expect_list_of(0, &Type::Int).map(|()| Periodicity::ty()),
-            doc: "The least period that covers half of a list and repeats three times. It is never `proved`.",
+            subject: "a list",
+            accepts: |ty| matches!(ty, Type::List(_)),
+            typing: |call| match call.ty(0).element() {
+                Some(item) if item != Type::Position && item.contains(&mut |ty| *ty == Type::Position) => {
+                    Err(call.mismatch(0, "a list of Positions, or one without any"))
+                }
+                _ => Ok(Periodicity::ty()),
+            },
+            doc: "The least period that covers half of a list and repeats three times. It is never `proved`. Ints may \
+                  have a `saltus`, and Positions count by their values.",
             example: "period([5, 0, 1, 2, 0, 1, 2, 0, 1, 2])",
         },
-        run: |context, call| {
-            let values = call.required(0).stored(context.limits)?;
-            Ok(Value::answer(Periodicity::observed(values.iter().map(Value::as_int).collect())))
-        },
+        run: period_of_list,
     },
 ];
+
+fn period_of_list(context: &mut Context, call: &Invocation) -> Fallible<Value> {
+    let items = call.required(0).stored(context.limits)?;
+    Ok(Value::answer(match items.first() {
+        Some(Value::Int(_)) => Periodicity::observed(items.iter().map(Value::as_int).collect()),
+        Some(Value::Position(_)) => context.with_positions(|solver| solver.period_of_values(&items))?,
+        _ => Periodicity::of_items(items.iter().cloned()),
+    }))
+}
 
 fn winning_moves(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let side = side(call, "winning_moves")?;

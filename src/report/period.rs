@@ -38,9 +38,15 @@ impl Periodicity {
 
     fn one_period(&self, period: &Period) -> Option<String> {
         let values = self.values.get(period.start..)?.get(..period.length.min(VALUES_SHOWN))?;
-        let values: Vec<String> = values.iter().map(i64::to_string).collect();
+        let text = |&value: &i64| self.labels.get(value as usize).map_or_else(|| value.to_string(), Value::brief);
+        let values: Vec<String> = values.iter().map(text).collect();
         let more = if period.length > VALUES_SHOWN { " …" } else { "" };
-        Some(format!("from {} {}: {}{more}", self.unit(), grouped(period.start), values.join(" ")))
+        Some(format!(
+            "from {} {}: {}{more}",
+            self.unit(),
+            grouped(period.start),
+            values.join(if self.labels.is_empty() { " " } else { ", " })
+        ))
     }
 }
 
@@ -88,13 +94,16 @@ impl Answer for Periodicity {
 
 /// Why the period lasts for ever, and which values that rests on.
 fn argument(period: &Period, proof: &Proof) -> Vec<String> {
-    let theorem = match proof.theorem {
+    let most = grouped(proof.most_taken);
+    let reason = match proof.theorem {
         Theorem::Nim => {
             return vec!["a heap of nim can move to every smaller heap, so its value is its size".to_owned()];
         }
-        Theorem::Subtraction => "no move splits a heap, so each value follows from the few before it",
-        Theorem::GuySmith => "by the Guy-Smith theorem",
-        Theorem::UnequalSplits => "by the Guy-Smith theorem, with one more period to keep the parts unequal",
+        Theorem::Subtraction => format!("that is enough, since no move splits a heap or takes more than {most}"),
+        Theorem::GuySmith => format!("that is enough by the Guy-Smith theorem, since no move takes more than {most}"),
+        Theorem::UnequalSplits => {
+            format!("that is enough by the Guy-Smith theorem for unequal parts, since no move takes more than {most}")
+        }
     };
     let (length, last) = (grouped(period.length), proof.heaps - 1);
     vec![
@@ -103,7 +112,7 @@ fn argument(period: &Period, proof: &Proof) -> Vec<String> {
             grouped(period.start),
             grouped(last.saturating_sub(period.length))
         ),
-        format!("that is enough, since a move takes at most {}: {theorem}", grouped(proof.most_taken)),
+        reason,
         format!("the proof rests on the values of heaps 0 to {}", grouped(last)),
     ]
 }

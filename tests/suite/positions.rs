@@ -56,6 +56,15 @@ fn a_period_says_how_sure_it_is() {
 }
 
 #[test]
+fn any_list_may_have_a_period() {
+    run("let outcomes = period([outcome(subtraction([1, 2])(n), misere: true) for n in 0..20])
+         assert (outcomes.start, outcomes.period) == (0, 3) and not outcomes.proved
+         assert period([n * star + up for n in 0..9]).period == 2
+         assert not period([text(n) for n in 0..9]).found")
+    .succeeds();
+}
+
+#[test]
 fn huge_heaps_have_values_and_winning_moves() {
     let source = "
         impartial heap(n) { move take(k in 1..n) => heap(n - k) }

@@ -74,6 +74,7 @@ impl Solver<'_> {
         for &side in &Side::BOTH[..sides] {
             let mut moves = self.winning_moves(position, side, Convention::Normal, MOVES_SHOWN + 1)?.moves;
             let has_more = moves.len() > MOVES_SHOWN;
+            moves.dedup_by(|a, b| a.name == b.name && a.to == b.to);
             moves.truncate(MOVES_SHOWN);
             plans.extend((!moves.is_empty()).then_some(Plan { side, moves, has_more }));
         }

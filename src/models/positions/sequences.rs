@@ -1,6 +1,9 @@
 //! The values of all the heaps of a game up to some size, and their period.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::Solver;
 use super::heaps::Engine;
@@ -23,17 +26,38 @@ pub struct Periodicity {
     /// How many values the finding rests on, and the first of them.
     pub checked: usize,
     pub values: Vec<i64>,
+    /// For a list that is not of Ints, the item that each value stands for.
+    pub labels: Vec<Value>,
     pub largest: Option<i64>,
     /// Whether a theorem covers the rules, so that enough values would prove a true period.
     pub is_provable: bool,
 }
 
 impl Periodicity {
-    pub fn observed(mut values: Vec<i64>) -> Periodicity {
-        let (period, checked, largest) = (observed_period(&values), values.len(), values.iter().max().copied());
+    pub fn observed(values: Vec<i64>) -> Periodicity {
+        Periodicity::of(values, Vec::new())
+    }
+
+    /// The period of a list whose items can only be told apart.
+    pub fn of_items(items: impl Iterator<Item = Value>) -> Periodicity {
+        #[allow(clippy::mutable_key_type, reason = "a value's order never depends on what it has cached")]
+        let (mut numbers, mut labels) = (BTreeMap::new(), Vec::new());
+        let number = |item: Value| {
+            *numbers.entry(item).or_insert_with_key(|item| {
+                labels.push(item.clone());
+                labels.len() as i64 - 1
+            })
+        };
+        let values = items.map(number).collect();
+        Periodicity::of(values, labels)
+    }
+
+    fn of(mut values: Vec<i64>, labels: Vec<Value>) -> Periodicity {
+        let (period, checked) = (observed_period(&values, labels.is_empty()), values.len());
+        let largest = values.iter().max().copied().filter(|_| labels.is_empty());
         values.truncate(KEPT_VALUES);
         values.shrink_to_fit();
-        Periodicity { rules: None, period, checked, values, largest, is_provable: false }
+        Periodicity { rules: None, period, checked, values, labels, largest, is_provable: false }
     }
 }
 
@@ -75,6 +99,16 @@ impl Solver<'_> {
             Ok(Value::count(self.grundy(&rules.position(&[row.as_int(), column.as_int()])?)?))
         };
         rows.iter().map(|row| columns.iter().map(|column| entry(row, column)).collect()).collect()
+    }
+
+    /// The period of the values of a list of Positions.
+    pub fn period_of_values(&mut self, positions: &[Value]) -> Fallible<Periodicity> {
+        let (mut known, mut values) = (FxHashMap::default(), Vec::new());
+        for position in positions {
+            let form = self.form(position.as_position())?;
+            values.push(Value::from(self.written(form, &mut known)?));
+        }
+        Ok(Periodicity::of_items(values.into_iter()))
     }
 
     /// Looks for a period among the first `count` heaps, or as many as is quick.

@@ -39,8 +39,8 @@ pub enum Theorem {
     UnequalSplits,
 }
 
-/// The least period, plain or arithmetic, that covers half the values and repeats three times.
-pub fn observed_period(values: &[i64]) -> Option<Period> {
+/// The least period that covers half the values and repeats three times. Only with `may_climb` can it have a saltus.
+pub fn observed_period(values: &[i64], may_climb: bool) -> Option<Period> {
     // An arithmetic period of the values is a plain period of their differences.
     let difference = |index: usize| i128::from(values[index + 1]) - i128::from(values[index]);
     repetitions(values.len().checked_sub(1)?, difference).find_map(|(length, start)| {
@@ -48,7 +48,8 @@ pub fn observed_period(values: &[i64]) -> Option<Period> {
         if 2 * covered < values.len() || covered < REPEATS * length {
             return None;
         }
-        Some(Period { start, length, saltus: values[start + length].checked_sub(values[start])?, proof: None })
+        let saltus = values[start + length].checked_sub(values[start])?;
+        (may_climb || saltus == 0).then_some(Period { start, length, saltus, proof: None })
     })
 }
 

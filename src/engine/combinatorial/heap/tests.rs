@@ -115,7 +115,7 @@ fn kayles_needs_exactly_168_values() {
 
 #[test]
 fn observed_periods_need_half_the_values_and_three_repeats() {
-    let shape = |values: &[i64]| observed_period(values).map(|found| (found.start, found.length, found.saltus));
+    let shape = |values: &[i64]| observed_period(values, true).map(|found| (found.start, found.length, found.saltus));
     assert_eq!(shape(&[5, 0, 1, 2, 0, 1, 2, 0, 1, 2]), Some((1, 3, 0)));
     assert_eq!(shape(&[5, 0, 1, 2, 0, 1, 2, 0, 1]), None);
     assert_eq!(shape(&[0, 1, 2, 4, 3, 5, 6, 8, 7, 9, 10, 12, 11]), Some((1, 4, 4)));
