@@ -34,7 +34,9 @@ fn sequences<V: Score>(walk: &mut Walk<V>, state: &[u64], depth: usize) -> Walke
 
 /// Every state that play can reach, nearest first.
 pub fn reachable<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Fallible<StateSet> {
-    Graph::explore(game, root, None, limits).map(|graph| graph.states).map_err(|halt| halt.explain(game, root))
+    Graph::explore(game, root, None, usize::MAX, limits)
+        .map(|graph| graph.states)
+        .map_err(|halt| halt.explain(game, root))
 }
 
 /// The size of a game's tree. The counts stop at `u128::MAX`.
@@ -77,7 +79,7 @@ pub fn census<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -
 }
 
 fn count<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Walked<Census> {
-    let graph = Graph::explore(game, root, None, limits)?;
+    let graph = Graph::explore(game, root, None, usize::MAX, limits)?;
     let endings = || (0..graph.len()).filter(|&node| graph.turns[node] == Turn::Over);
     let mut zero_sum = true;
     if game.traits().has_payoffs {

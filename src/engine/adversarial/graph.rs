@@ -62,10 +62,12 @@ pub struct Graph {
 }
 
 impl Graph {
+    /// It is paused at the deadline, or once it has found more than `most_states`.
     pub fn explore<V: Score>(
         game: &mut dyn Game<V>,
         root: &[u64],
         deadline: Option<Instant>,
+        most_states: usize,
         limits: &Limits,
     ) -> Walked<Graph> {
         let mut graph = Graph {
@@ -82,9 +84,8 @@ impl Graph {
             let node = graph.len();
             limits.check().map_err(|fault| fault.note(format!("{} states had been found", graph.states.len())))?;
             limits.progress(|| (format!("{} states found", graph.states.len()), None));
-            if node.is_multiple_of(STATES_PER_CLOCK_READING)
-                && deadline.is_some_and(|deadline| Instant::now() >= deadline)
-            {
+            let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            if graph.states.len() > most_states || (node.is_multiple_of(STATES_PER_CLOCK_READING) && is_late()) {
                 return Err(Halted::new(Reason::Paused));
             }
             let turn = game

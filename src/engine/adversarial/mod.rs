@@ -28,7 +28,7 @@ mod walk;
 mod tests;
 
 pub use alphabeta::{Pruning, Switches};
-pub use census::{Census, TreeSize, census, perft, reachable};
+pub use census::{Census, census, perft, reachable};
 pub use deepening::Reach;
 pub use game::{Frontier, Game, Horizon, Move, Moves, Preview, Traits, Turn, preview_one_by_one};
 pub use halt::{Walked, blame, circumstances, line_names};

@@ -45,6 +45,9 @@ const HISTORY_BITS: u32 = 14;
 pub struct History(Vec<i64>);
 
 impl History {
+    /// The most that [`History::nudge`] lets a score reach, either way.
+    pub const CEILING: i64 = 1 << 14;
+
     #[inline]
     fn slot(mover: usize, id: u64) -> usize {
         const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -63,6 +66,14 @@ impl History {
         }
         let score = &mut self.0[History::slot(mover, id)];
         *score = score.saturating_add(amount);
+    }
+
+    /// Moves a score some `steps` towards the ceiling, or the floor, so that old results fade.
+    #[inline]
+    pub fn nudge(&mut self, mover: usize, id: u64, steps: i64) {
+        const STEPS_TO_CEILING: i64 = 256;
+        let distance = steps.signum() * History::CEILING - self.score(mover, id);
+        self.reward(mover, id, distance * steps.abs().min(STEPS_TO_CEILING) / STEPS_TO_CEILING);
     }
 }
 

@@ -1,9 +1,9 @@
 //! Which search to run, and running it.
 
 use super::alphabeta::{AlphaBeta, Pruning, Switches};
-use super::deepening::{self, Reach};
+use super::deepening::{self, Reach, excuse};
 use super::game::{Game, Moves, Turn};
-use super::halt::{Halt, Walked, false_bounds};
+use super::halt::{Halt, Reason, Walked, false_bounds};
 use super::mcts::{self, Sampling};
 use super::minimax::Minimax;
 use super::ordering::Ordering;
@@ -14,6 +14,13 @@ use super::tuned::{self, Tuning};
 use super::walk::Walk;
 use crate::diagnostic::Fallible;
 use crate::limits::Limits;
+
+/// With no search named, a game with cycles and at most this many states goes straight to `retrograde`.
+const SMALL_GRAPH_STATES: usize = 1 << 17;
+/// A larger one is first searched for a forced win, for this many nodes.
+const NEAR_WIN_NODES: u64 = 1 << 21;
+/// A game with a very long play and more states than this is taken never to end.
+const LONG_GAME_STATES: usize = 1 << 21;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Plan {
@@ -74,12 +81,40 @@ fn run<V: Score>(game: &mut dyn Game<V>, root: &[u64], plan: Plan, reach: Reach,
             };
             check_bounds(game, root, &outcome).map(|()| outcome)
         }
-        Plan::Retrograde => retrograde::solve(game, root, reach.deadline(), limits),
+        Plan::Retrograde => retrograde::solve(game, root, reach.deadline(), usize::MAX, limits),
         Plan::MonteCarlo(sampling) => mcts::solve(game, root, sampling, reach.deadline(), limits),
         Plan::Automatic(tuning) => match run(game, root, Plan::Tuned(tuning), reach, limits) {
-            Err(halt) if halt.is_endless() => run(game, root, Plan::Retrograde, reach, limits),
+            Err(halt) if halt.is_endless() => solve_endless(game, root, tuning, halt, limits),
             result => result,
         },
+    }
+}
+
+/// Solves a game in which `halt` found a cycle, or a play too long to follow.
+fn solve_endless<V: Score>(
+    game: &mut dyn Game<V>,
+    root: &[u64],
+    tuning: Tuning,
+    halt: Halt,
+    limits: &Limits,
+) -> Walked<Outcome> {
+    let is_cycle = matches!(halt.reason, Reason::Cycle);
+    match retrograde::solve(game, root, None, if is_cycle { SMALL_GRAPH_STATES } else { LONG_GAME_STATES }, limits) {
+        Err(too_large) if too_large.is_paused() && is_cycle => {}
+        Err(too_large) if too_large.is_paused() => return Err(halt),
+        result => return result,
+    }
+    // A game as large as chess can be solved only if a win is near.
+    let mut looked = None;
+    if V::RANKED && !game.traits().has_chance {
+        looked = tuned::look_ahead(game, root, tuning, NEAR_WIN_NODES, limits)?;
+        if let Some(outcome) = looked.take_if(|outcome| outcome.exact || outcome.stop.is_some()) {
+            return Ok(outcome);
+        }
+    }
+    match (retrograde::solve(game, root, None, usize::MAX, limits), looked) {
+        (Err(halt), Some(outcome)) => Ok(Outcome { stop: Some(excuse(halt)?), ..outcome }),
+        (result, _) => result,
     }
 }
 

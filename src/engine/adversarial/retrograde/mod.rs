@@ -37,9 +37,10 @@ pub fn solve<V: Score>(
     game: &mut dyn Game<V>,
     root: &[u64],
     deadline: Option<Instant>,
+    most_states: usize,
     limits: &Limits,
 ) -> Walked<Outcome> {
-    let graph = Graph::explore(game, root, deadline, limits)?;
+    let graph = Graph::explore(game, root, deadline, most_states, limits)?;
     let has_chance = graph.turns.contains(&Turn::Chance);
     limits.reserve(graph.len(), size_of::<Option<V>>() + size_of::<Interval>() + 3 * size_of::<u32>())?;
     let mut analysis = Analysis {

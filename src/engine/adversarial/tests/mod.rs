@@ -20,7 +20,13 @@ const ORDERINGS: [Ordering; 6] = [
 
 fn shape(seed: u64) -> Shape {
     let spread = [1, 3, 1000][seed as usize % 3];
-    Shape { states: 12 + seed as usize % 40, players: 2, spread, estimates: seed % 4 != 0, ..Shape::default() }
+    Shape {
+        states: 12 + seed as usize % 40,
+        players: 2,
+        spread,
+        estimates: !seed.is_multiple_of(4),
+        ..Shape::default()
+    }
 }
 
 fn run<V: Score>(game: &GraphGame, plan: Plan, depth: Option<i32>) -> Fallible<Outcome> {
@@ -37,7 +43,7 @@ fn switches(choice: u64) -> Switches {
     let bit = |place: u32| choice >> place & 1 == 1;
     Switches {
         pruning: if bit(0) { Pruning::Strict } else { Pruning::OnTies },
-        table_bytes: bit(1).then_some(if choice % 5 == 0 { 1000 } else { 1 << 20 }),
+        table_bytes: bit(1).then_some(if choice.is_multiple_of(5) { 1000 } else { 1 << 20 }),
         deepening: bit(2),
         killer: bit(3),
         history: bit(4),

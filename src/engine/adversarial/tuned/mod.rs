@@ -24,7 +24,7 @@ use line::Forcing;
 use team::{Lens, Team};
 
 /// The nodes of the first turn. Each later turn is twice as long.
-const FIRST_TURN_NODES: u64 = if cfg!(test) { 64 } else { 1 << 16 };
+const FIRST_TURN_NODES: u64 = if cfg!(test) { 64 } else { 1 << 13 };
 /// How much shorter the scout's turns are than the solver's when there is no clock.
 const SCOUT_SHARE: u64 = 32;
 /// How much shorter the solver's turns are when the game has an estimate and there is a clock.
@@ -84,6 +84,12 @@ struct Scout {
     is_final: bool,
 }
 
+impl Scout {
+    fn new(depth: i32, range: (i64, i64)) -> Scout {
+        Scout { depth, bracket: Bracket::new(range, 0), outcome: None, is_final: false }
+    }
+}
+
 struct Search<'a, V> {
     team: Team<V>,
     root: &'a [u64],
@@ -100,36 +106,59 @@ pub fn solve<V: Score>(
     reach: Reach,
     limits: &Limits,
 ) -> Walked<Outcome> {
-    let rank = |number: &Number| V::from_payoff(&Payoff::One(number.clone())).rank();
-    let traits = game.traits();
-    let everything = (i64::MIN, i64::MAX);
-    let range = traits.utility_range.as_ref().map_or(everything, |(low, high)| (rank(low).min(0), rank(high).max(0)));
-    let estimated_range = if traits.has_estimate { everything } else { range };
-    let mut search = Search { team: Team::new(game, tuning, limits), root, range, estimated_range };
-
+    let mut search = Search::new(game, root, tuning, limits);
     let limit = depth_left(reach.depth);
-    let mut scout =
-        Scout { depth: limit.min(1), bracket: Bracket::new(estimated_range, 0), outcome: None, is_final: false };
-    let deadline = reach.deadline();
-    let finished = if limit == UNLIMITED {
-        search.take_turns(&mut scout, deadline)
-    } else {
-        search.deepen_to(&mut scout, limit, deadline)
+    let mut scout = Scout::new(limit.min(1), search.estimated_range);
+    let finished = match limit {
+        UNLIMITED => search.take_turns(&mut scout, reach.deadline()),
+        _ => search.deepen_to(&mut scout, limit, reach.deadline()),
     };
-    let mut outcome = match (finished, scout.outcome) {
-        (Ok(outcome), _) => outcome,
-        (Err(halt), Some(outcome)) => Outcome { stop: Some(excuse(halt)?), exact: false, ..outcome },
-        (Err(halt), None) => return Err(halt),
-    };
-    outcome.counts = search.team.counts();
-    outcome.table_bytes = search.team.table_bytes();
-    if outcome.depth_limited && !(limit == UNLIMITED && outcome.exact) {
-        outcome.estimate_beats_win = search.team.leaves().estimate_beating_win(traits);
-    }
-    Ok(outcome)
+    search.conclude(finished, scout, limit)
 }
 
-impl<V: Score> Search<'_, V> {
+/// Deepens for about `nodes` nodes or until the value is exact, and gives the last finished depth.
+pub fn look_ahead<V: Score>(
+    game: &dyn Game<V>,
+    root: &[u64],
+    tuning: Tuning,
+    nodes: u64,
+    limits: &Limits,
+) -> Walked<Option<Outcome>> {
+    let mut search = Search::new(game, root, tuning, limits);
+    let mut scout = Scout::new(1, search.estimated_range);
+    let looked = search.within(nodes, |search| search.deepen_until_exact(&mut scout));
+    let finished = looked.map(|_| scout.outcome.clone()).transpose();
+    finished.map(|finished| search.conclude(finished, scout, UNLIMITED)).transpose()
+}
+
+impl<'a, V: Score> Search<'a, V> {
+    fn new(game: &dyn Game<V>, root: &'a [u64], tuning: Tuning, limits: &Limits) -> Search<'a, V> {
+        let rank = |number: &Number| V::from_payoff(&Payoff::One(number.clone())).rank();
+        let everything = (i64::MIN, i64::MAX);
+        let range = game
+            .traits()
+            .utility_range
+            .as_ref()
+            .map_or(everything, |(low, high)| (rank(low).min(0), rank(high).max(0)));
+        let estimated_range = if game.traits().has_estimate { everything } else { range };
+        Search { team: Team::new(game, tuning, limits), root, range, estimated_range }
+    }
+
+    /// The outcome with its counts. A search that was stopped falls back on the scout's last depth.
+    fn conclude(&mut self, finished: Walked<Outcome>, scout: Scout, limit: i32) -> Walked<Outcome> {
+        let mut outcome = match (finished, scout.outcome) {
+            (Ok(outcome), _) => outcome,
+            (Err(halt), Some(outcome)) => Outcome { stop: Some(excuse(halt)?), exact: false, ..outcome },
+            (Err(halt), None) => return Err(halt),
+        };
+        outcome.counts = self.team.counts();
+        outcome.table_bytes = self.team.table_bytes();
+        if outcome.depth_limited && !(limit == UNLIMITED && outcome.exact) {
+            outcome.estimate_beats_win = self.team.leaves().estimate_beating_win(self.team.game().traits());
+        }
+        Ok(outcome)
+    }
+
     fn deepen_to(&mut self, scout: &mut Scout, limit: i32, deadline: Option<Instant>) -> Walked<Outcome> {
         loop {
             let outcome = self.deepen(scout)?;

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::super::game::{Game, Horizon, Moves, Turn};
+use super::super::game::{Game, Horizon, Moves};
 use super::super::halt::{Halt, Walked};
 use super::super::score::Score;
 use super::super::walk::{MAX_QUIESCENCE_PLIES, Walker};
@@ -10,21 +10,19 @@ use super::worker::{Probe, better, worst};
 
 impl<V: Score> Probe<'_, V> {
     pub fn quiesce(&mut self, state: &[u64], depth: i32) -> Walked<i64> {
-        let is_capped = depth <= -MAX_QUIESCENCE_PLIES;
-        let may_rest = is_capped || !self.walk().game.forced(state)?;
-        let mut resting = None;
-        if may_rest {
-            let walk = self.walk();
-            let (estimate, mover) = match walk.game.horizon(state)? {
-                Horizon::Estimate(estimate, mover) => (estimate, mover),
-                _ => return Ok(walk.utility(state)?.value.rank()),
-            };
-            walk.counts.capped += u64::from(is_capped);
-            let rank = self.estimate(estimate);
-            if is_capped || self.suits(mover, rank) {
-                return Ok(rank);
-            }
-            resting = Some(rank);
+        let walk = self.walk();
+        let (estimate, mover) = match walk.game.horizon(state)? {
+            Horizon::Estimate(estimate, mover) => (estimate, mover),
+            _ => return Ok(walk.utility(state)?.value.rank()),
+        };
+        if depth <= -MAX_QUIESCENCE_PLIES {
+            walk.counts.capped += 1;
+            return Ok(self.estimate(estimate));
+        }
+        let may_rest = !walk.game.forced(state)?;
+        let mut rank = if may_rest { self.estimate(estimate) } else { worst(mover) };
+        if may_rest && self.suits(mover, rank) {
+            return Ok(rank);
         }
         self.descend_by(
             state,
@@ -32,15 +30,13 @@ impl<V: Score> Probe<'_, V> {
             |game, moves| {
                 Ok(if may_rest { game.expand_noisy(state, moves)? } else { game.expand_described(state, moves)? })
             },
-            |probe, turn, level| {
-                let Turn::Player(mover) = turn else { return Ok(probe.walk().utility(state)?.value.rank()) };
+            |probe, _, level| {
                 let moves = &level.moves;
                 level.order.clear();
                 level.order.extend((0..moves.len()).filter(|&place| !may_rest || moves.list[place].noisy));
                 level.order.sort_by_key(|&place| Reverse(moves.list[place].priority));
                 // What a forced mover is spared here is not spared at a greater depth.
                 probe.worker.horizons += 1;
-                let mut rank = resting.unwrap_or(worst(mover));
                 for &place in &level.order {
                     let child = moves.child(place);
                     let found = probe.walk().enter().and_then(|()| probe.quiesce(child, depth - 1));

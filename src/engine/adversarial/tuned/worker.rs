@@ -20,6 +20,9 @@ use super::team::{Answer, Lens, Question, Quota, Shared};
 use crate::limits::Limits;
 
 const NODES_PER_POLL: u64 = 128;
+/// What one point of `priority` is worth in history when a game is being solved, so that a move with a far better
+/// record may go before one whose priority is a little higher.
+const PRIORITY_WEIGHT: i64 = History::CEILING / 4;
 
 /// A child that has to be searched.
 #[derive(Clone, Copy)]
@@ -241,14 +244,14 @@ impl<V: Score> Probe<'_, V> {
                 self.worker.candidates.push(Candidate { is_deferred: true, ..candidate });
                 continue;
             }
-            let (ordinal, nodes) = (candidate.ordinal, self.worker.walk.counts.nodes);
+            let ordinal = candidate.ordinal;
             *best = Some(ordinal);
             let found = self
                 .search(moves.child(ordinal), Frame { fingerprint: candidate.fingerprint, depth })
                 .and_then(|found| self.within_bounds(found, moves, ordinal))
                 .map_err(|halt| halt.through(ordinal))?;
             if self.suits(mover, found) {
-                self.remember_cut(mover, moves, first..next, nodes);
+                self.remember_cut(mover, moves, first..next);
                 return Ok(found);
             }
             rank = better(mover, rank, found);
@@ -295,7 +298,6 @@ impl<V: Score> Probe<'_, V> {
                     continue;
                 }
                 fingerprint = Fingerprint::of(moves.key(preview), self.question.lens as u64);
-                self.shared.table.touch(fingerprint);
             }
             let candidate =
                 Candidate { ordinal, fingerprint, footprint: 0, promise: (false, 0, 0, 0), is_deferred: false };
@@ -305,6 +307,7 @@ impl<V: Score> Probe<'_, V> {
             return None;
         }
 
+        self.worker.candidates[first..].iter().for_each(|candidate| self.shared.table.touch(candidate.fingerprint));
         let mut kept = first;
         for index in first..self.worker.candidates.len() {
             let candidate = self.worker.candidates[index];
@@ -324,24 +327,27 @@ impl<V: Score> Probe<'_, V> {
         None
     }
 
-    /// Sorts the candidates from `first` on: the table's move, then by priority, then killers, then history.
+    /// Sorts the candidates from `first` on: the table's move, then by priority, killers and history.
     #[inline(always)]
     fn order(&mut self, state: &[u64], mover: usize, moves: &Moves, hint: Option<usize>, first: usize) {
         let Worker { candidates, killers, history, walk, .. } = &mut *self.worker;
-        let uses_killers = self.question.lens != Lens::Full;
         for candidate in &mut candidates[first..] {
             let entry = &moves.list[candidate.ordinal];
             candidate.footprint = footprint(entry.id, state, moves.child(candidate.ordinal));
-            let killer = if uses_killers { killers.rank(walk.ply, entry.id) } else { 0 };
-            let score = history.score(mover, candidate.footprint);
-            candidate.promise = (hint == Some(candidate.ordinal), entry.priority, killer, score);
+            let (is_hint, score) = (hint == Some(candidate.ordinal), history.score(mover, candidate.footprint));
+            candidate.promise = match self.question.lens {
+                Lens::Full => {
+                    (is_hint, entry.priority.saturating_mul(PRIORITY_WEIGHT).saturating_add(score), 0, entry.priority)
+                }
+                _ => (is_hint, entry.priority, killers.rank(walk.ply, entry.id), score),
+            };
         }
         candidates[first..].sort_by_key(|candidate| Reverse(candidate.promise));
     }
 
     /// The last of the `tried` candidates has cut. It gains what the others lose.
     #[inline(always)]
-    fn remember_cut(&mut self, mover: usize, moves: &Moves, tried: std::ops::Range<usize>, _nodes: u64) {
+    fn remember_cut(&mut self, mover: usize, moves: &Moves, tried: std::ops::Range<usize>) {
         let Worker { candidates, killers, history, walk, .. } = &mut *self.worker;
         if tried.end < candidates.len() {
             walk.counts.count_cut(mover);
@@ -350,10 +356,8 @@ impl<V: Score> Probe<'_, V> {
         if self.question.lens != Lens::Full && !moves.list[cutter.ordinal].noisy {
             killers.remember(walk.ply, moves.list[cutter.ordinal].id);
         }
-        if !failed.is_empty() {
-            history.reward(mover, cutter.footprint, failed.len() as i64);
-            failed.iter().for_each(|candidate| history.reward(mover, candidate.footprint, -1));
-        }
+        history.nudge(mover, cutter.footprint, failed.len().max(1) as i64);
+        failed.iter().for_each(|candidate| history.nudge(mover, candidate.footprint, -1));
     }
 
     /// Checks a child's result against its `bounds`.
