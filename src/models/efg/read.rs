@@ -110,8 +110,9 @@ impl Reader<'_> {
         if let Some(above) = self.open.last_mut() {
             let action = &above.actions[above.children_read];
             above.children_read += 1;
-            // Siblings cannot share a label, so a repeated one gives way to the node's path.
-            label = action.name.clone().or(label).filter(|label| above.labels.insert(label.clone()));
+            // An action that is only numbered has no name, and siblings cannot share one.
+            let named = action.name.clone().filter(|name| *name != above.children_read.to_string());
+            label = named.or(label).filter(|label| above.labels.insert(label.clone()));
             (parent, probability) = (Some(above.index as u32), action.probability.clone());
             payoffs =
                 payoffs.iter().zip(&above.payoffs).map(|(own, earlier)| own.add(earlier)).collect::<Fallible<_>>()?;

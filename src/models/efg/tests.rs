@@ -6,11 +6,7 @@ const PROLOGUE: &str = "EFG 2 R \"title\" { \"Ann\" \"Bob\" }\n";
 fn tree(nodes: &str) -> String {
     let tree = read("t.efg", &format!("{PROLOGUE}{nodes}"), &Limits::default()).unwrap();
     let again = read("t.efg", &write(&tree, "again").unwrap(), &Limits::default()).unwrap();
-    assert_eq!(
-        (0..tree.nodes.len()).map(|node| again.name(node)).collect::<Vec<_>>(),
-        (0..tree.nodes.len()).map(|node| tree.name(node)).collect::<Vec<_>>()
-    );
-    assert_eq!(write(&again, "").unwrap(), write(&tree, "").unwrap());
+    assert_eq!(again.to_string(), tree.to_string());
     tree.to_string()
 }
 

@@ -15,7 +15,8 @@ pub fn write(tree: &Tree, title: &str) -> Fallible<String> {
     let (mut sets, mut chance_sets, mut outcomes) = (vec![0; players.len()], 0, 0);
     for (index, node) in tree.nodes.iter().enumerate() {
         let name = quoted(node.label.as_deref().filter(|_| index == 0).unwrap_or_default());
-        let actions = node.children.iter().map(|&child| quoted(&tree.name(child as usize)));
+        let children = node.children.iter().map(|&child| &tree.nodes[child as usize]);
+        let actions = children.map(|child| quoted(child.label.as_deref().unwrap_or(&(child.place + 1).to_string())));
         lines.push(match &node.kind {
             NodeKind::Player(player) => {
                 let set = &mut sets[*player as usize];

@@ -12,6 +12,8 @@ use crate::value::{Answer, NodeKind, Search, Tree, Type, Value, grouped};
 
 /// How many of the moves that Monte Carlo search tried most are shown.
 const SAMPLED_MOVES_SHOWN: usize = 8;
+/// A fraction of at most this many characters needs no decimal beside it.
+const SHORT_FRACTION: usize = 4;
 
 #[derive(Debug)]
 pub struct SearchResult {
@@ -183,7 +185,9 @@ impl SearchResult {
 /// A fraction with its decimal beside it, or else the number alone.
 fn with_decimal(number: &Number) -> String {
     match number {
-        Number::Exact(exact) if !exact.is_integer() => format!("{exact} (≈ {:.4})", exact.to_f64()),
+        Number::Exact(exact) if !exact.is_integer() && exact.to_string().len() > SHORT_FRACTION => {
+            format!("{exact} (≈ {:.4})", exact.to_f64())
+        }
         _ => number.to_string(),
     }
 }
