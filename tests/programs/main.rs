@@ -18,7 +18,7 @@ use expectation::Expectation;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 /// Programs that would take minutes in the interpreter, each with the work that makes it so.
-const NATIVE_ONLY: &[(&str, &str)] = &[];
+const NATIVE_ONLY: &[(&str, &str)] = &[("tests/acceptance/games/connect4.game", "millions of nodes")];
 
 /// Only a guard against a hang: no test measures speed.
 const PATIENCE: Duration = Duration::from_secs(600);

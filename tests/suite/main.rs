@@ -7,6 +7,7 @@ mod imports;
 mod lab;
 mod limits;
 mod mistakes;
+mod games;
 mod play;
 mod positions;
 mod positions_properties;
