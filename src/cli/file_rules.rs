@@ -126,6 +126,10 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         draft.as_file().set_permissions(existing.permissions())?;
     }
     draft.write_all(bytes)?;
+    if path.exists() {
+        // A full disk may only be reported now, and the old text must outlast that.
+        draft.as_file().sync_all()?;
+    }
     draft.persist(path)?;
     Ok(())
 }

@@ -90,6 +90,9 @@ fn pictures_go_under_out_and_replace_only_pictures() {
     for _ in 0..2 {
         folder.run(&drawing("week/t.dot"), &["--out", "figures"]).succeeds();
     }
+    for name in ["t.svg", "t.html", "t.tex", "t.efg"] {
+        folder.run(&format!("{}\ndraw(t, {name:?})", drawing(name)), &[]).succeeds();
+    }
     assert!(folder.read("figures/week/t.dot").contains("digraph"));
     folder.write("thesis.tex", "my work").run(&drawing("thesis.tex"), &[]).fails(1, "did not make");
     assert_eq!(folder.read("thesis.tex"), "my work");

@@ -81,6 +81,7 @@ fn a_pasted_file_is_one_input_and_keys_typed_ahead_are_kept() {
     let folder = Folder::new();
     let mut terminal = Terminal::at_prompt(&folder);
     assert_eq!(terminal.enter("\x1b[200~later(1)\r\rfn later(x) = if x > 0 { 7 }\r\telse { 8 }\r\x1b[201~"), "7");
+    assert_eq!(terminal.enter("\x1b[200~:type later(1)\rlater(0)\x1b[201~"), "Int\n8");
     terminal.press("let a = 111\rlet b = [a,\ra]\rsum(b)\r");
     terminal.wait_for("222");
 }

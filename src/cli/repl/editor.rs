@@ -14,6 +14,7 @@ use rustyline::{ColorMode, CompletionType, Config, Editor};
 
 use super::complete::{Completion, complete};
 use super::{Repl, is_ready};
+use crate::cli::escape::is_dangerous;
 use crate::cli::style::{FAINT, Look, STRONG};
 
 const PROMPT: &str = ">>> ";
@@ -115,7 +116,7 @@ impl Completer for Assistant {
             if start + length != cursor {
                 candidates.clear();
             }
-            candidates.extend(files);
+            candidates.extend(files.into_iter().filter(|file| !file.replacement.contains(is_dangerous)));
             return Ok((start, candidates));
         }
         Ok((cursor.saturating_sub(length), candidates))

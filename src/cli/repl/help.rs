@@ -65,7 +65,9 @@ pub fn show(terminal: &Terminal, subject: &str) -> Fallible<()> {
         "examples" => {
             terminal.say(&format!("{}\n`:load NAME` runs one, and keeps its definitions.", examples::table()))
         }
-        name if commands::names().any(|command| Some(command) == name.strip_prefix(':')) => {
+        name if commands::names().any(|command| command == name.trim_start_matches(':'))
+            && entries(name).is_empty() =>
+        {
             terminal.say(&commands::table())
         }
         name => {

@@ -36,6 +36,22 @@ impl Repl {
         }
     }
 
+    /// Fails as the first failing input did.
+    fn enter_lines(&mut self, mut lines: impl Iterator<Item = String>) -> Outcome {
+        let mut outcome = Ok(());
+        while !self.finished
+            && let Some(mut input) = lines.next()
+        {
+            while !is_ready(&input)
+                && let Some(line) = lines.next()
+            {
+                input.extend(["\n", &line]);
+            }
+            outcome = outcome.and(self.enter(&input));
+        }
+        outcome
+    }
+
     fn evaluate(&mut self, text: &str) -> Outcome {
         self.inputs += 1;
         let name = format!("<input {}>", self.inputs);
@@ -71,26 +87,17 @@ fn converse(repl: Repl) -> Outcome {
         && let Some(input) = keyboard.read().map_err(unusable)?
     {
         // The person has seen the error, and it does not make the session a failure.
-        let _ = repl.borrow_mut().enter(&input);
+        let _ = match has_commands(&input) {
+            true => repl.borrow_mut().enter_lines(input.lines().map(str::to_owned)),
+            false => repl.borrow_mut().enter(&input),
+        };
     }
     Ok(())
 }
 
-/// Takes piped lines as if they were typed, and fails as the first failing input did.
-pub fn replay(session: Session, mut lines: impl Iterator<Item = String>) -> Outcome {
-    let mut repl = Repl::new(session);
-    let mut outcome = Ok(());
-    while !repl.finished
-        && let Some(mut input) = lines.next()
-    {
-        while !is_ready(&input)
-            && let Some(line) = lines.next()
-        {
-            input.extend(["\n", &line]);
-        }
-        outcome = outcome.and(repl.enter(&input));
-    }
-    outcome
+/// Takes piped lines as if they were typed.
+pub fn replay(session: Session, lines: impl Iterator<Item = String>) -> Outcome {
+    Repl::new(session).enter_lines(lines)
 }
 
 fn is_ready(input: &str) -> bool {
