@@ -52,6 +52,20 @@ impl Solver<'_> {
         Ok(moves)
     }
 
+    /// The first `most` moves of `side`, however many it has.
+    pub fn first_moves(&mut self, position: &Position, side: Side, most: usize) -> Fallible<Vec<Move>> {
+        let (lister, mut moves) = (self.network.lister(), Vec::new());
+        for (place, part) in position.parts.iter().enumerate() {
+            if moves.len() < most {
+                lister.for_each(&part.kind, mover_in(part, side), &mut |step| {
+                    moves.push(made(&lister, position, place, &step)?);
+                    Ok(moves.len() < most)
+                })?;
+            }
+        }
+        Ok(moves)
+    }
+
     /// The Position for a player to look at: a line for each part, numbered in a sum, as `show:` gives it if it can.
     pub fn shown(&mut self, position: &Position) -> Fallible<String> {
         let (lister, mut parts) = (self.network.lister(), Vec::new());
