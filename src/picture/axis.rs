@@ -1,6 +1,6 @@
 //! A plot's axis: its range, its ticks, and where a value falls on it.
 
-use super::text;
+use crate::value::grouped;
 
 /// Values are kept within this, so that their differences are finite.
 const LARGEST: f64 = 1e300;
@@ -107,6 +107,6 @@ fn number(value: f64, step: f64) -> String {
     } else if place < 0.0 {
         format!("{value:.*}", -place as usize)
     } else {
-        format!("{}{}", if value < 0.0 { "-" } else { "" }, text::grouped(value.abs().round() as u64))
+        format!("{}{}", if value < 0.0 { "-" } else { "" }, grouped(value.abs().round() as u64))
     }
 }

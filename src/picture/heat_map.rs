@@ -3,6 +3,7 @@
 use super::axis::round_step;
 use super::scene::{Anchor, Font, Ink, Pen, Rect, Scene, Shape};
 use super::text;
+use crate::value::grouped;
 
 /// The most rows and columns that are drawn.
 pub const MAX_SIDE: usize = 128;
@@ -101,7 +102,7 @@ fn key(greatest: u64) -> Scene {
             let value = 1 + ((greatest - 1) as f64 * shade as f64 / SHADES as f64).round() as u64;
             key.rect(Rect::new((50.0 + 6.0 * shade as f64, -6.0), 6.0, 12.0), Pen::solid(colours(value, greatest).0));
         }
-        key.text((62.0 + 6.0 * SHADES as f64, 0.0), Anchor::Start, TICK_FONT, &text::grouped(greatest));
+        key.text((62.0 + 6.0 * SHADES as f64, 0.0), Anchor::Start, TICK_FONT, &grouped(greatest));
     }
     key
 }

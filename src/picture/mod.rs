@@ -4,7 +4,7 @@
 //! Picture ─ layout ─▶ Scene ─ write ─▶ .svg, .tex, .html        trees and graphs also ─▶ .dot
 //! ```
 //!
-//! Nothing here knows the language or the engines. All text is taken to be the user's: a scene cleans it and each
+//! Nothing here knows the models or the engines. All text is taken to be the user's: a scene cleans it and each
 //! writer escapes it.
 
 mod axis;

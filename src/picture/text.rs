@@ -62,10 +62,20 @@ pub fn ems(text: &str, monospaced: bool) -> f64 {
     text.chars().map(of_char).sum()
 }
 
-/// Breaks `text` into lines at most `width` ems wide.
+/// Breaks `text` into lines at most `width` ems wide, but not inside short brackets such as `(0, 1)`.
 pub fn wrap(text: &str, width: f64) -> Vec<String> {
+    const LONGEST_UNBROKEN: usize = 12;
+    let mut words: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match words.last_mut() {
+            Some(open) if open.len() < LONGEST_UNBROKEN && open.ends_with(',') && open.contains('(') => {
+                *open = format!("{open} {word}");
+            }
+            _ => words.push(word.to_owned()),
+        }
+    }
     let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace().map(|word| shorten(word, MAX_BLOCK_COLUMNS)) {
+    for word in words.iter().map(|word| shorten(word, MAX_BLOCK_COLUMNS)) {
         match lines.last_mut() {
             Some(line) if ems(line, false) + ems(" ", false) + ems(&word, false) <= width => {
                 line.push(' ');
@@ -130,13 +140,6 @@ pub fn with_direction_marks(text: &str) -> String {
         false => piece.to_owned(),
     };
     directed_pieces(text).into_iter().map(marked).collect()
-}
-
-/// A count with commas between its thousands.
-pub fn grouped(count: u64) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
 }
 
 #[cfg(test)]

@@ -178,7 +178,7 @@ test("alpha-beta steps, and shows its best and worst order side by side", async 
   const [left, right] = await Promise.all([0, 1].map((place) => panel.locator("figure").nth(place).boundingBox()));
   assert.ok(left.y === right.y && left.x < right.x);
 
-  await enter(panel.getByLabel("Tree or game"), "take");
+  await panel.getByRole("button", { name: "take" }).click();
   await sees("take(2)");
 });
 

@@ -109,7 +109,10 @@ fn positions_show_their_values() {
     assert_eq!(texts("", "nim(2)")[1..7], ["nim(2)", "2", "nim(1)", "1", "nim(0)", "0"]);
     assert_eq!(texts("", "[[7, 8], [9]]")[1..4], ["7", "8", "9"]);
     assert_says(&texts("", "{2 | -1/2}, thermograph: true"), "Temperature 5/4, mean 3/4");
-    run("draw(nim(10 ** 12), \"p.svg\")").fails(1, "too large to draw");
+    for huge in ["nim(10 ** 12)", "heap(10 ** 12)"] {
+        let rules = "impartial heap(n) { move take(k in 1..n) => heap(n - k) }";
+        run(&format!("{rules}\ndraw({huge}, \"p.svg\")")).fails(1, "too large to draw");
+    }
 }
 
 #[test]

@@ -64,10 +64,10 @@ pub fn show(session: &mut Session, form: Form) -> Outcome {
     let code = format!("neighbourhood({})", at(subject, &model));
     let around = session.evaluate(&code)?;
     session.events.text("text", &around.to_string());
-    session.events.text("text", &text);
-    let Some((code, result)) = climb else { return Ok(session.events.text("code", &code)) };
-    session.events.text("text", &format!("The climb to here: {result}"));
-    session.events.text("code", &code);
+    if let Some((_, result)) = &climb {
+        session.events.text("text", &format!("The climb to here: {result}"));
+    }
+    session.events.text("code", climb.as_ref().map_or(&code, |(code, _)| code));
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::headline;
+use super::{Wishes, headline};
 use crate::commands::Context;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::engine::proof::{Board, Cases, Cell, Conclusion, Formula, Play, Solved};
@@ -24,10 +24,10 @@ const SEARCHED_DISTANCE: i64 = 16;
 const MARGINS: [i64; 3] = [4, 2, 0];
 
 /// A peg board, or a potential on one.
-pub fn model(context: &mut Context, model: &Arc<ModelValue>) -> Fallible<Picture> {
+pub fn model(context: &mut Context, model: &Arc<ModelValue>, wishes: &Wishes) -> Fallible<Picture> {
     if model.ty.kind == ModelKind::PegPotential {
         let checked = PegProof::new(context.peg_reader(model), None)?;
-        return proof(context, &checked);
+        return proof(context, &checked, wishes);
     }
     let mut reader = context.peg_reader(model);
     match reader.board() {
@@ -36,17 +36,17 @@ pub fn model(context: &mut Context, model: &Arc<ModelValue>) -> Fallible<Picture
     }
 }
 
-pub fn proof(context: &mut Context, proof: &PegProof) -> Fallible<Picture> {
+pub fn proof(context: &mut Context, proof: &PegProof, wishes: &Wishes) -> Fallible<Picture> {
     let report = proof.report();
     let Some(board) = &proof.board else {
         return Err(Diagnostic::runtime("this board cannot be drawn").note(report));
     };
-    let title = format!("{}: {}", proof.title, headline(&report));
+    let title = if wishes.blank { proof.title.clone() } else { headline(&report).to_owned() };
     let Some((potential, checked)) = proof.potential() else {
         return Ok(start(context, board, title, &[], |_| String::new()));
     };
     let offender = match &checked.conclusion {
-        Conclusion::Broken(placement, ..) => board.placed(placement).ok(),
+        Conclusion::Broken(placement, ..) if !wishes.blank => board.placed(placement).ok(),
         _ => None,
     };
     let marked: Vec<Cell> = offender.iter().flat_map(|made| made.cells().cloned()).collect();
@@ -59,7 +59,8 @@ pub fn proof(context: &mut Context, proof: &PegProof) -> Fallible<Picture> {
     };
     let mut picture = start(context, board, title, &marked, weight);
     let legend: String = notation.legend().iter().map(|letter| format!("; {letter}")).collect();
-    picture.notes.insert(0, format!("Each cell shows its weight{legend}."));
+    let modulus = potential.modulus.map_or(String::new(), |modulus| format!(" mod {modulus}"));
+    picture.notes.insert(0, format!("Each cell has a weight{modulus}{legend}."));
     picture.notes.extend(offender.map(|made| format!("Shaded: {}, which breaks the claim.", made.name)));
     Ok(picture)
 }
@@ -97,7 +98,7 @@ fn key(cells: &[drawn::Cell], is_whole: bool) -> Vec<String> {
         (true, "● a peg"),
         (has_goal(true), "thick frame: must be filled"),
         (has_goal(false), "dotted frame: must be emptied"),
-        (!is_whole, "the board goes on beyond this part"),
+        (!is_whole, "the board goes on"),
     ];
     vec![parts.into_iter().filter(|(applies, _)| *applies).map(|(_, part)| part).collect::<Vec<_>>().join(" · ")]
 }

@@ -32,8 +32,10 @@ pub fn subject(context: &mut Context, subject: &Value, wishes: &Wishes) -> Falli
 
 pub fn search(context: &mut Context, result: &SearchResult, wishes: &Wishes) -> Fallible<Picture> {
     let SearchResult { subject, rules, outcome, .. } = result;
-    // A search that the clock stopped would not go the same way again.
-    let repeats = outcome.stop.is_none() && !(wishes.quick && outcome.counts.nodes > QUICK_SEARCH_NODES);
+    // A search that the clock can stop might not go the same way again.
+    let is_timed = result.search.as_ref().is_some_and(|search| search.get("time").is_some());
+    let is_too_long = wishes.quick && outcome.counts.nodes > QUICK_SEARCH_NODES;
+    let repeats = outcome.stop.is_none() && !is_timed && !is_too_long;
     let record = match outcome.method {
         Method::Minimax | Method::AlphaBeta if repeats => {
             context.record_search(subject, result.search.as_ref(), recordable_levels(context, rules)?)?
@@ -72,7 +74,7 @@ pub fn search(context: &mut Context, result: &SearchResult, wishes: &Wishes) -> 
     let on = if let Value::Model(model) = subject { format!(" on {}", model.title()) } else { String::new() };
     let title = if wishes.blank { format!("{name}{on}") } else { format!("{name}{on}: {}", headline(&report)) };
     let remarks = [
-        (findings.record.is_none(), "Only the best line has values; `minimax` and `alphabeta` give every node one."),
+        (findings.record.is_none(), "The search was not recorded, so only its best line has values."),
         (unfolding.is_reordered, "Children stand in the order in which they were tried."),
         (findings.horizon.is_some(), "At the depth limit, a leaf shows the estimate."),
     ];

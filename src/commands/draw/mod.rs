@@ -176,7 +176,7 @@ pub fn picture(context: &mut Context, value: &Value, wishes: &Wishes) -> Fallibl
     let mut picture = match value {
         Value::Tree(_) => games::subject(context, value, wishes),
         Value::Model(model) if model.ty.kind == ModelKind::Game => games::subject(context, value, wishes),
-        Value::Model(model) => boards::model(context, model),
+        Value::Model(model) => boards::model(context, model, wishes),
         Value::Position(position) => positions::position(context, position, wishes),
         Value::RuleSet(rules) => positions::rule_set(context, rules),
         Value::List(_) | Value::Range(_) | Value::Domain(_) => list(context, value),
@@ -185,7 +185,7 @@ pub fn picture(context: &mut Context, value: &Value, wishes: &Wishes) -> Fallibl
         _ if let Some(result) = value.as_answer() => positions::period(context, result),
         _ if let Some(result) = value.as_answer() => problems::solution(context, result),
         _ if let Some(result) = value.as_answer() => Ok(problems::race(result)),
-        _ if let Some(result) = value.as_answer() => boards::proof(context, result),
+        _ if let Some(result) = value.as_answer() => boards::proof(context, result, wishes),
         _ if let Some(result) = value.as_answer() => boards::peg_solution(context, result),
         _ if let Some(result) = value.as_answer() => boards::puzzle_solution(context, result),
         _ => Err(Diagnostic::runtime("a proof about a puzzle has no picture").help("draw `solve(puzzle)` instead")),

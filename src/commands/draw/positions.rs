@@ -14,7 +14,7 @@ use crate::picture::heat_map::{self, HeatMap, MAX_SIDE};
 use crate::picture::plot::{Axis, Band, Plot, Series, Style, Ticks};
 use crate::picture::thermograph::thermograph;
 use crate::picture::{Figure, Picture};
-use crate::value::{Answer, PartKind, Position, RuleSet, Value, grouped};
+use crate::value::{Answer, Position, RuleSet, Value, grouped};
 
 const MAX_GRAPH_POSITIONS: usize = 64;
 const MAX_GRAPH_MOVES: usize = 400;
@@ -64,17 +64,12 @@ fn explore(solver: &mut Solver, start: &Position) -> Fallible<(Vec<Position>, Ve
     let mut edges = Vec::new();
     for from in 0.. {
         let Some(position) = positions.get(from).cloned() else { break };
-        // Listing the moves of a huge heap would take all the memory there is.
-        let is_huge = |kind: &PartKind| match kind {
-            PartKind::Heap(rules, size) => rules.long_moves(*size) > MAX_GRAPH_MOVES,
-            PartKind::Nimber(size) => *size as usize > MAX_GRAPH_MOVES,
-            _ => false,
-        };
-        if position.parts.len() > MAX_GRAPH_POSITIONS || position.parts.iter().any(|part| is_huge(&part.kind)) {
-            return Err(too_large(start));
-        }
         for &(side, kind) in sides {
-            for made in solver.moves(&position, side)? {
+            let moves = solver.first_moves(&position, side, MAX_GRAPH_MOVES + 1)?;
+            if moves.len() > MAX_GRAPH_MOVES || position.parts.len() > MAX_GRAPH_POSITIONS {
+                return Err(too_large(start));
+            }
+            for made in moves {
                 let next = without_dead_parts(solver, made.to)?;
                 let mut parts = next.parts.clone();
                 parts.sort_unstable();
@@ -102,7 +97,9 @@ fn without_dead_parts(solver: &mut Solver, sum: Position) -> Fallible<Position> 
     let mut living = Vec::new();
     for part in &sum.parts {
         let alone = Position::sum_of(vec![part.clone()]);
-        if !solver.moves(&alone, Side::Left)?.is_empty() || !solver.moves(&alone, Side::Right)?.is_empty() {
+        if !solver.first_moves(&alone, Side::Left, 1)?.is_empty()
+            || !solver.first_moves(&alone, Side::Right, 1)?.is_empty()
+        {
             living.push(part.clone());
         }
     }

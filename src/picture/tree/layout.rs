@@ -7,6 +7,7 @@
 use super::{Kind, Node, Step, Tree};
 use crate::picture::scene::Font;
 use crate::picture::text;
+use crate::value::grouped;
 
 pub const VALUE_FONT: Font = Font::sans(13.0);
 pub const NAME_FONT: Font = Font::sans(12.0);
@@ -17,7 +18,7 @@ pub const STATE_FONT: Font = Font::mono(11.0);
 pub const SHAPE_HEIGHT: f64 = 36.0;
 pub const LEAF_HEIGHT: f64 = 26.0;
 /// Between a shape and the text beside it.
-pub const SIDE_GAP: f64 = 3.0;
+pub const SIDE_GAP: f64 = 5.0;
 pub const STATE_PADDING: f64 = 4.0;
 pub const DOTS_HEIGHT: f64 = 12.0;
 const SIBLING_GAP: f64 = 7.0;
@@ -49,7 +50,7 @@ pub fn full_name(node: &Node) -> String {
 }
 
 pub fn more_text(count: usize) -> String {
-    format!("… {} more", text::grouped(count as u64))
+    format!("… {} more", grouped(count))
 }
 
 impl Cell {

@@ -8,6 +8,7 @@ function play(figure, { keys = figure, frame = Infinity } = {}) {
   const captions = [...figure.querySelectorAll(".captions li")].map((item) => item.textContent);
   const last = captions.length - 1;
   if (last < 1) return;
+  const canvas = figure.querySelector(".canvas");
   const marks = [...figure.querySelectorAll("[data-from], [data-until]")].map((element) => ({
     element,
     from: Number(element.dataset.from ?? 0),
@@ -27,9 +28,17 @@ function play(figure, { keys = figure, frame = Infinity } = {}) {
     for (const { element, from, until } of marks) {
       element.setAttribute("display", from <= frame && frame < until ? "inline" : "none");
     }
+    follow(marks.find(({ from, until }) => from === frame && until === frame + 1)?.element);
     slider.value = frame;
     counter.textContent = `${frame} / ${last}`;
     caption.textContent = captions[frame];
+  }
+
+  /** Scrolls a wide picture to the mark that belongs to this frame alone. */
+  function follow(mark) {
+    if (!mark) return;
+    const [box, view] = [mark, canvas].map((element) => element.getBoundingClientRect());
+    if (box.left < view.left || box.left > view.right - 60) canvas.scrollLeft += box.left - view.left - view.width / 2;
   }
 
   function pause() {
@@ -74,6 +83,6 @@ function play(figure, { keys = figure, frame = Infinity } = {}) {
     slider,
     counter,
   );
-  figure.querySelector(".canvas").before(controls, caption);
+  canvas.before(controls, caption);
   show(frame);
 }

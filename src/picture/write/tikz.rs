@@ -42,7 +42,7 @@ const SYMBOLS: &str = r"α\alpha β\beta γ\gamma δ\delta ε\varepsilon ζ\zeta
     ν\nu ξ\xi π\pi ρ\rho σ\sigma τ\tau υ\upsilon φ\varphi χ\chi ψ\psi ω\omega Γ\Gamma Δ\Delta Θ\Theta Λ\Lambda Π\Pi
     Σ\Sigma Φ\Phi Ψ\Psi Ω\Omega ≤\leq ≥\geq ≠\neq ≈\approx ∞\infty √\surd ±\pm ×\times ·\cdot −- →\rightarrow
     ←\leftarrow ↑\uparrow ↓\downarrow ⇑\Uparrow ⇓\Downarrow …\ldots △\bigtriangleup ▽\bigtriangledown ○\bigcirc
-    ●\bullet ∗\ast";
+    ●\bullet ∗\ast ⁰^0 ¹^1 ²^2 ³^3 ⁴^4 ⁵^5 ⁶^6 ⁷^7 ⁸^8 ⁹^9 ⁻^-";
 
 pub fn file(picture: &Picture) -> String {
     let mut scene = Scene::default();

@@ -8,7 +8,8 @@ class Lab {
     this.fields = this.form.elements;
     this.stage = $(".stage", this.panel);
     this.output = $(".output", this.panel);
-    this.choices = this.form.appendChild(element("datalist", { id: `${name}-subjects` }));
+    this.choices = element("p", { className: "choices hint", hidden: true });
+    this.form.before(this.choices);
     this.form.onsubmit = (event) => {
       event.preventDefault();
       this.submit();
@@ -37,14 +38,24 @@ class Lab {
     this.forget();
     const found = events.find(({ kind }) => kind === "models");
     if (!found) return this.show(events);
-    const offeredBefore = [...this.choices.options].map(({ value }) => value);
+    const offeredBefore = [...this.choices.children].map(({ textContent }) => textContent);
     const { subject } = this.fields;
     const typed = subject.value && !offeredBefore.includes(subject.value);
     if (!typed && !found.subjects.includes(subject.value)) subject.value = found.subjects[0] ?? "";
-    this.choices.replaceChildren(...found.subjects.map((value) => element("option", { value })));
+    this.choices.replaceChildren("In this text:", ...found.subjects.map((text) => this.choice(text)));
+    this.choices.hidden = found.subjects.length < 2;
     this.source = source;
     this.offer(found);
     await this.update();
+  }
+
+  choice(text) {
+    const onclick = () => {
+      this.fields.subject.value = text;
+      this.forget();
+      this.update();
+    };
+    return element("button", { type: "button", onclick }, text);
   }
 
   settings() {
@@ -255,7 +266,6 @@ class AlphaBetaLab extends Lab {
       button.onclick = () => {
         if (!this.marked.delete(node)) this.marked.add(node);
         button.ariaPressed = this.marked.has(node);
-        button.textContent = this.marked.has(node) ? "✕" : "";
       };
       this.buttons.set(node, button);
       cover(figure, node, button);
