@@ -12,6 +12,7 @@ mod play;
 mod positions;
 mod positions_properties;
 mod proofs;
+mod problems;
 #[cfg(unix)]
 mod repl;
 mod pictures;

@@ -10,7 +10,6 @@ pub use searches::SEARCHES;
 use super::{Command, Context, Invocation};
 use crate::diagnostic::{Diagnostic, Fallible, Fault};
 use crate::engine::optimize::{Ending, Gene};
-use crate::interpreter::Interpreter;
 use crate::library::{Call, Signature};
 use crate::limits::{Interrupter, Limits};
 use crate::models::problem::{CompiledProblem, ProblemCache, Request, objective_type};
@@ -178,7 +177,7 @@ pub fn neighbourhood(context: &mut Context, centre: &ModelValue) -> Fallible<Sur
     let genes: Vec<Gene> = genes.into_iter().flatten().flatten().collect();
     let around = problem.neighbourhood(&genes, context.limits)?;
     let value = around.centre.value.map(|_| problem.value(centre, context.limits)).transpose()?;
-    let text = state_text(&problem, centre, context.limits)?;
+    let text = state_text(&problem, &genes, context.limits)?;
     Surroundings::new(problem, around, value, text, context.limits)
 }
 
@@ -194,7 +193,7 @@ fn landscape(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let landscape = problem.landscape(states, context.limits)?;
     let highest = landscape.basins.first().map(|basin| problem.space.state(basin.summit));
     let best = highest.map(|genes| found(&problem, &genes, context.limits)).transpose()?;
-    Ok(Value::answer(Survey { problem, landscape, best }))
+    Ok(Value::answer(Survey::new(problem, landscape, best, context.limits)))
 }
 
 fn compile(context: &mut Context, model: &ModelValue) -> Fallible<Arc<CompiledProblem>> {
@@ -216,16 +215,13 @@ fn prepare(context: &mut Context, problem: &CompiledProblem, requests: &[Request
 
 fn found(problem: &CompiledProblem, genes: &[Gene], limits: &Limits) -> Fallible<Found> {
     let state = problem.decode(genes);
-    Ok(Found { value: problem.value(&state, limits)?, text: state_text(problem, &state, limits)?, state })
+    Ok(Found { value: problem.value(&state, limits)?, text: state_text(problem, genes, limits)?, state })
 }
 
-fn state_text(problem: &CompiledProblem, state: &ModelValue, limits: &Limits) -> Fallible<String> {
-    match problem.rules.clause("show") {
-        Some(_) => Interpreter::new(&problem.program, limits)
-            .display(state)
-            .map_err(|fault| if fault.is_stop() { fault } else { fault.note(format!("in the state {state}")) }),
-        None => Ok(state.state_text()),
-    }
+fn state_text(problem: &CompiledProblem, genes: &[Gene], limits: &Limits) -> Fallible<String> {
+    let state = problem.decode(genes);
+    let text = problem.show(genes, limits).unwrap_or_else(|| Ok(state.state_text()));
+    text.map_err(|fault| if fault.is_stop() { fault } else { fault.note(format!("in the state {state}")) })
 }
 
 /// Gives a command's answer, or if the command was stopped, shows it and fails.

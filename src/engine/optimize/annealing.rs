@@ -14,9 +14,10 @@ const FEWEST_SAMPLES: usize = 200;
 const MOST_SAMPLES: usize = 100_000;
 /// Calibration and the final greedy walk each take at most one part in this many of the budget.
 const GREEDY_PARTS: u64 = 16;
-/// A usual loss is taken about one time in three at the start, and a small one about one time in 400 at the end.
-const USUAL_LOSS_IN_FIRST_TEMPERATURES: f64 = 1.1;
-const SMALL_LOSS_IN_LAST_TEMPERATURES: f64 = 6.0;
+/// At the start, a usual loss is taken about one time in seven.
+const USUAL_LOSS_IN_FIRST_TEMPERATURES: f64 = 2.0;
+/// At the end, a small loss is taken once in about this many times the tries that it takes to find one given change.
+const RARITY_OF_LAST_LOSSES: f64 = 10.0;
 /// The most that a calibrated schedule cools. Reals have losses of every size, so they need a bound of their own.
 const WIDEST_COOLING: f64 = 1e7;
 const WIDEST_COOLING_OF_REALS: f64 = 1e4;
@@ -109,7 +110,8 @@ impl<P: Problem> Anneal<'_, '_, P> {
         // Half the steps of a real are tiny by design.
         let usual = losses[if has_reals { losses.len() * 3 / 4 } else { losses.len() / 2 }];
         let first = usual / USUAL_LOSS_IN_FIRST_TEMPERATURES;
-        let last = losses[losses.len() / 200] / SMALL_LOSS_IN_LAST_TEMPERATURES;
+        let changes = self.walker.changes(self.run.space, self.run.problem)?.max(1);
+        let last = losses[losses.len() / 200] / (changes as f64 * RARITY_OF_LAST_LOSSES).ln();
         let widest = if has_reals { WIDEST_COOLING_OF_REALS } else { WIDEST_COOLING };
         Ok((rounded(first), rounded(last.max(first / widest))))
     }

@@ -9,6 +9,8 @@ use super::{Child, Event, Gene, Mating, Problem, Variety};
 
 /// The longest state that the history keeps for each of its moments.
 const LONGEST_KEPT_LEADER: usize = 1024;
+/// A larger elite is found by sorting the whole population.
+const LARGEST_INSERTED_ELITE: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Genetic {
@@ -70,6 +72,7 @@ impl Genetic {
             self.copy_elite(run, &parents, &mut children);
             selector.prepare(run.problem, &parents.scores);
             for place in (self.elite..self.population).step_by(2) {
+                run.limits.check()?;
                 self.mate(run, &selector, &mut breeder, &parents, &mut children, place);
             }
             let before = run.evaluations;
@@ -111,13 +114,7 @@ impl Genetic {
             return;
         }
         let scores = &parents.scores;
-        let mut elite: Vec<usize> = Vec::with_capacity(self.elite + 1);
-        for (member, score) in scores.iter().enumerate() {
-            if elite.len() < self.elite || *score > scores[elite[self.elite - 1]] {
-                elite.insert(elite.partition_point(|&other| scores[other] >= *score), member);
-                elite.truncate(self.elite);
-            }
-        }
+        let elite = best_members(scores, self.elite);
         for (place, &member) in elite.iter().enumerate() {
             next.member_mut(place).copy_from_slice(parents.member(member));
             next.scores.push(scores[member].clone());
@@ -162,6 +159,24 @@ impl Genetic {
             Event::Mating(Mating { parents: chosen, cuts: is_crossed.then(|| breeder.cuts.clone()), children: born })
         });
     }
+}
+
+/// The places of the `count` best, best first, and the earlier first among equals.
+fn best_members<S: Ord>(scores: &[S], count: usize) -> Vec<usize> {
+    if count > LARGEST_INSERTED_ELITE {
+        let mut all: Vec<usize> = (0..scores.len()).collect();
+        all.sort_by_key(|&member| std::cmp::Reverse(&scores[member]));
+        all.truncate(count);
+        return all;
+    }
+    let mut best: Vec<usize> = Vec::with_capacity(count + 1);
+    for (member, score) in scores.iter().enumerate() {
+        if best.len() < count || *score > scores[best[count - 1]] {
+            best.insert(best.partition_point(|&other| scores[other] >= *score), member);
+            best.truncate(count);
+        }
+    }
+    best
 }
 
 fn variety<S: Ord>(members: &Population<S>) -> Variety {

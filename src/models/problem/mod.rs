@@ -140,6 +140,11 @@ impl CompiledProblem {
         model.state.iter().map(genes).collect()
     }
 
+    /// What `show:` gives for a state, if the problem has that clause.
+    pub fn show(&self, genes: &[Gene], limits: &Limits) -> Option<Fallible<String>> {
+        self.rules.clause("show").map(|_| Interpreter::new(&self.program, limits).display(&self.decode(genes)))
+    }
+
     /// The objective in a state that keeps the requirement, with its own type and no rounding.
     pub fn value(&self, state: &ModelValue, limits: &Limits) -> Fallible<Value> {
         let mut interpreter = Interpreter::new(&self.program, limits);

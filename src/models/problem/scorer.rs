@@ -75,7 +75,14 @@ impl<'a, S: Scale> Scorer<'a, S> {
 
     #[cold]
     fn in_state(&self, fault: Fault, genes: &[Gene]) -> Fault {
-        if fault.is_stop() { fault } else { fault.note(format!("in the state {}", self.problem.decode(genes))) }
+        if self.limits.check().is_err() {
+            return fault;
+        }
+        let fault = fault.note(format!("in the state {}", self.problem.decode(genes)));
+        match self.problem.show(genes, self.limits) {
+            Some(Ok(shown)) => fault.note(format!("which is shown as\n{shown}")),
+            _ => fault,
+        }
     }
 
     /// The name of the move with these words: its line, and then its parameters.

@@ -85,7 +85,9 @@ impl Solution {
             (Ending::Target, _) => format!("target reached: {value} (not proved optimal)"),
             (_, Some(_)) if self.has_goal() => format!("no state meets the goal; the best is {value} (proved: {all})"),
             (_, Some(1)) => format!("best: {value} (proved optimal: {all}, and no other is as good)"),
-            (_, Some(optima)) => format!("best: {value} (proved optimal: {all}, and {} are as good)", grouped(optima)),
+            (_, Some(optima)) => {
+                format!("best: {value} (proved optimal: {all}, and {} share this value)", grouped(optima))
+            }
             (_, None) => {
                 let missed = match self.plan.target {
                     _ if self.has_goal() => "the goal was not reached",

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::trace::{change_names, genes_text};
+use super::trace::{caption, change_names, genes_text};
 use super::{Found, counted, heading, indented, nothing_feasible, percent, score_text, table, value_text};
 use crate::diagnostic::Fallible;
 use crate::engine::optimize::{Basin, Landscape, Neighbourhood};
@@ -93,9 +93,17 @@ pub struct Survey {
     pub problem: Arc<CompiledProblem>,
     pub landscape: Landscape,
     pub best: Option<Found>,
+    /// What `show:` gives for each of the highest summits.
+    captions: Vec<String>,
 }
 
 impl Survey {
+    pub fn new(problem: Arc<CompiledProblem>, landscape: Landscape, best: Option<Found>, limits: &Limits) -> Survey {
+        let summits = landscape.basins.iter().take(LISTED).map(|basin| problem.space.state(basin.summit));
+        let captions = summits.map(|genes| caption(&problem, &genes, limits)).collect();
+        Survey { problem, landscape, best, captions }
+    }
+
     pub fn ty(model: Type, value: Type) -> Type {
         let basin =
             Type::record([("state", model), ("value", Type::Float), ("size", Type::Int), ("optimal", Type::Bool)]);
@@ -160,13 +168,14 @@ impl Answer for Survey {
         let share = |size: u64| percent(size as f64 / *states as f64);
         let winning = basins.iter().filter(|basin| basin.is_global).map(|basin| basin.size).sum();
         lines.push(format!("  steepest ascent reaches a global optimum from {} of the states", share(winning)));
-        let row = |basin: &Basin| {
+        let row = |(basin, caption): (&Basin, &String)| {
             let summit = genes_text(&self.problem.space, &self.problem.space.state(basin.summit), &[]);
-            vec![summit, score_text(Some(basin.value)), grouped(basin.size), share(basin.size)]
+            vec![summit, score_text(Some(basin.value)), grouped(basin.size), share(basin.size), caption.clone()]
         };
-        let rows =
-            [heading(&["summit", "value", "basin", "share"])].into_iter().chain(basins.iter().take(LISTED).map(row));
-        lines.extend(table("<>>>", &rows.collect::<Vec<_>>()));
+        let rows = [heading(&["summit", "value", "basin", "share"])]
+            .into_iter()
+            .chain(basins.iter().zip(&self.captions).map(row));
+        lines.extend(table("<>>><", &rows.collect::<Vec<_>>()));
         if basins.len() > LISTED {
             lines.push(format!("  and {}", counted((basins.len() - LISTED) as u64, "more basin")));
         }

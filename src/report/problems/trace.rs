@@ -13,7 +13,7 @@ const SPELT_CHANGES: usize = 4;
 
 pub fn trace_text(problem: &CompiledProblem, trace: &Trace, limits: &Limits) -> Fallible<String> {
     let mut lines = match trace.events.first() {
-        Some(Event::Generation { .. }) => generations(&problem.space, &trace.events),
+        Some(Event::Generation { .. }) => generations(problem, &trace.events, limits),
         _ => walk(problem, &trace.events, limits)?,
     };
     if trace.is_cut_short {
@@ -26,9 +26,9 @@ pub fn trace_text(problem: &CompiledProblem, trace: &Trace, limits: &Limits) -> 
 fn walk(problem: &CompiledProblem, events: &[Event], limits: &Limits) -> Fallible<Vec<String>> {
     let is_annealing = events.iter().any(|event| matches!(event, Event::Trial { .. }));
     let (sides, titles): (_, &[&str]) = match events.first() {
-        Some(Event::Visit(_)) => ("><>", &["step", "state", "value"]),
-        _ if is_annealing => ("><><>><", &["step", "state", "value", "change", "temperature", "chance", ""]),
-        _ => ("><><<", &["step", "state", "value", "change", "neighbours seen"]),
+        Some(Event::Visit(_)) => ("><><", &["step", "state", "value"]),
+        _ if is_annealing => ("><><>><<", &["step", "state", "value", "change", "temperature", "chance", ""]),
+        _ => ("><><<<", &["step", "state", "value", "change", "neighbours seen"]),
     };
     let mut rows = vec![heading(titles)];
     let (mut step, mut here): (u64, &[Gene]) = (0, &[]);
@@ -38,7 +38,7 @@ fn walk(problem: &CompiledProblem, events: &[Event], limits: &Limits) -> Fallibl
             vec![step.to_string(), genes_text(&problem.space, &to.genes, &[]), score_text(to.value)]
         };
         let change = |to: &Scored| change_names(problem, here, &[&to.genes], limits);
-        rows.push(match event {
+        let mut row = match event {
             Event::Visit(state) => numbered(state),
             Event::Start(state) => {
                 here = &state.genes;
@@ -68,14 +68,23 @@ fn walk(problem: &CompiledProblem, events: &[Event], limits: &Limits) -> Fallibl
                 row
             }
             Event::Generation { .. } | Event::Elite(_) | Event::Mating(_) => continue,
-        });
+        };
+        if let Event::Visit(state)
+        | Event::Start(state)
+        | Event::Step { to: state, .. }
+        | Event::Trial { to: state, .. } = event
+        {
+            row.resize(titles.len(), String::new());
+            row.push(caption(problem, &state.genes, limits));
+        }
+        rows.push(row);
     }
     Ok(table(sides, &rows))
 }
 
 /// Each generation's members, and how the next was bred from them. Members are numbered from 1.
-fn generations(space: &Space, events: &[Event]) -> Vec<String> {
-    let mut lines = Vec::new();
+fn generations(problem: &CompiledProblem, events: &[Event], limits: &Limits) -> Vec<String> {
+    let (space, mut lines) = (&problem.space, Vec::new());
     for events in events.chunk_by(|_, next| !matches!(next, Event::Generation { .. })) {
         let [Event::Generation { number, members, chances }, breeding @ ..] = events else { continue };
         lines.push(format!("generation {number}"));
@@ -83,9 +92,10 @@ fn generations(space: &Space, events: &[Event]) -> Vec<String> {
         let mut rows = vec![heading(&titles[..if chances.is_empty() { 3 } else { 4 }])];
         rows.extend(members.iter().enumerate().map(|(place, member)| {
             let cells = [(place + 1).to_string(), genes_text(space, &member.genes, &[]), score_text(member.value)];
-            cells.into_iter().chain(chances.get(place).map(|&chance| percent(chance))).collect()
+            let chance = chances.get(place).map_or(String::new(), |&chance| percent(chance));
+            cells.into_iter().chain([chance, caption(problem, &member.genes, limits)]).collect()
         }));
-        lines.extend(table("><>>", &rows));
+        lines.extend(table("><>><", &rows));
 
         let mut rows = vec![heading(&["parents", "", "crossover", "child", "mutations"])];
         for event in breeding {
@@ -155,6 +165,11 @@ pub(super) fn genes_text(space: &Space, genes: &[Gene], cuts: &[usize]) -> Strin
     } else {
         ""
     }
+}
+
+/// What `show:` gives for a state, if that fits in a row of a table. It need not work where `require` is broken.
+pub(super) fn caption(problem: &CompiledProblem, genes: &[Gene], limits: &Limits) -> String {
+    problem.show(genes, limits).and_then(Result::ok).filter(|text| !text.contains('\n')).unwrap_or_default()
 }
 
 fn gene_text(alleles: Alleles, gene: Gene) -> String {
