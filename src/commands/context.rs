@@ -94,6 +94,9 @@ impl<'a> Context<'a> {
     /// Shows a value as a top-level expression does. A command that is stopped shows what it has before it fails.
     pub fn show(&mut self, value: &Value, ty: &Type) -> Fallible<()> {
         let text = match value {
+            Value::Answer(_) if self.options.json && self.limits.check().is_err() => {
+                report::json(value, ty, &Limits::default())?.to_string()
+            }
             _ if self.options.json => report::json(value, ty, self.limits)?.to_string(),
             Value::Model(model) => self.interpreter().display(model)?,
             Value::Position(position) if !position.is_canonical => {
