@@ -1,5 +1,7 @@
 //! Optimisation problems. Every contender in a case makes the same number of evaluations.
 
+use std::hint::select_unpredictable;
+
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -52,16 +54,35 @@ impl Random {
     }
 }
 
+/// Bits that are each set one time in ten, made 64 at a time from the binary digits of that chance.
+struct Mutations {
+    bits: u64,
+    left: usize,
+}
+
+impl Mutations {
+    fn next(&mut self, random: &mut Random) -> u32 {
+        if self.left < CARDS {
+            let digits_from_last = [true, false, true, true, false, false, true, true, false, false, false];
+            let mix = |bits, digit| if digit { bits | random.0.next_u64() } else { bits & random.0.next_u64() };
+            (self.bits, self.left) = (digits_from_last.into_iter().fold(0, mix), 64);
+        }
+        self.left -= CARDS;
+        (self.bits >> self.left) as u32 % (1 << CARDS)
+    }
+}
+
 /// The same algorithm and settings, with a state in one word and no branch that depends on a gene.
 fn breed_cards() -> String {
     fn fitness(genes: u32) -> f64 {
-        let (mut added, mut multiplied) = (0, 1);
+        let (mut added, mut multiplied, mut count) = (0i32, 1i32, 0i32);
         for card in 1..=CARDS as i32 {
-            let is_multiplied = (genes >> (card - 1) & 1) as i32;
-            added += card * (1 - is_multiplied);
-            multiplied *= 1 + (card - 1) * is_multiplied;
+            let is_multiplied = genes >> (card - 1) & 1 == 1;
+            added += select_unpredictable(is_multiplied, 0, card);
+            multiplied *= select_unpredictable(is_multiplied, card, 1);
+            count += i32::from(is_multiplied);
         }
-        let error = (added - 36).abs() + (multiplied - 360).abs() + 100 * (genes.count_ones() as i32 - 5).abs();
+        let error = (added - 36).abs() + (multiplied - 360).abs() + 100 * (count - 5).abs();
         1.0 / (f64::from(error) + 0.001)
     }
     let mut random = Random::new(0);
@@ -69,7 +90,7 @@ fn breed_cards() -> String {
         let genes = random.below(1 << CARDS) as u32;
         (fitness(genes), genes)
     });
-    let mut evaluations = POPULATION;
+    let (mut evaluations, mut mutations) = (POPULATION, Mutations { bits: 0, left: 0 });
     for _ in 0..GENERATIONS {
         let mut children = [(0.0, 0); POPULATION];
         for &member in &parents {
@@ -80,18 +101,16 @@ fn breed_cards() -> String {
         }
         for pair in children[ELITE..].chunks_exact_mut(2) {
             let [mother, father] = [(); 2].map(|()| {
-                let rivals = [(); 3].map(|()| parents[random.below(POPULATION)]);
-                // A fitness is positive, so its bits are ordered as it is, and comparing them takes no branch.
-                rivals.into_iter().max_by_key(|rival| rival.0.to_bits()).map_or(0, |winner| winner.1)
+                // A fitness is positive, so its bits are ordered as it is.
+                let [first, second, third] = [(); 3].map(|()| random.below(POPULATION));
+                let duel =
+                    |a: usize, b: usize| select_unpredictable(parents[a].0.to_bits() < parents[b].0.to_bits(), b, a);
+                parents[duel(duel(first, second), third)].1
             });
             let tail = u32::MAX << (1 + random.below(CARDS - 1));
             let traded = (mother ^ father) & tail & u32::from(random.fraction() < 0.8).wrapping_neg();
             for (child, genes) in pair.iter_mut().zip([mother ^ traded, father ^ traded]) {
-                // Each gene mutates one time in ten, judged on twelve random bits.
-                let (words, mut genes) = ([random.0.next_u64(), random.0.next_u64()], genes);
-                for gene in 0..CARDS {
-                    genes ^= u32::from(words[gene / 5] >> (gene % 5 * 12) & 0xfff < 410) << gene;
-                }
+                let genes = genes ^ mutations.next(&mut random);
                 *child = (fitness(genes), genes);
                 evaluations += 1;
             }

@@ -44,7 +44,7 @@ const TRACE: Setting = setting("trace", SettingKind::Bool, "Whether to print eac
 const INCREMENTAL: Setting = setting(
     "incremental",
     SettingKind::Bool,
-    "Whether to evaluate only the terms of a sum that a change affects, which alters no result; true.",
+    "Whether to evaluate only the terms of a sum that a change affects, which alters no result; by default, if that is quicker.",
 );
 pub const RUNS: Setting = setting("runs", SettingKind::Int(1, 100_000_000), "How many seeds each search gets; 200.");
 
@@ -182,7 +182,7 @@ pub fn request(context: &Context, search: &Search, problem: &CompiledProblem, st
         start: problem.encode(start),
         recording: if given.flag("trace") == Some(true) { Recording::Trace } else { Recording::History },
     };
-    Ok(Request { plan, is_incremental: given.flag("incremental").unwrap_or(true) })
+    Ok(Request { plan, is_incremental: given.flag("incremental") })
 }
 
 /// The settings that a search was given.

@@ -21,8 +21,6 @@ const RARITY_OF_LAST_LOSSES: f64 = 10.0;
 /// The most that a calibrated schedule cools. Reals have losses of every size, so they need a bound of their own.
 const WIDEST_COOLING: f64 = 1e7;
 const WIDEST_COOLING_OF_REALS: f64 = 1e4;
-/// A loss of this many temperatures has less chance than the smallest random fraction.
-const HOPELESS_LOSS: f64 = 40.0;
 
 #[derive(Clone, Debug)]
 pub struct Annealing {
@@ -117,6 +115,7 @@ impl<P: Problem> Anneal<'_, '_, P> {
     }
 
     /// Cools geometrically over this many evaluations.
+    #[inline(never)]
     fn cool(&mut self, (first, last): (f64, f64), evaluations: u64) -> Going {
         let end = self.run.evaluations + evaluations;
         let cooling = ((last.ln() - first.ln()) / evaluations.saturating_sub(1).max(1) as f64).exp();
@@ -131,37 +130,35 @@ impl<P: Problem> Anneal<'_, '_, P> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_change(&mut self, temperature: f64) -> Going<Trial> {
-        let Anneal { run, walker, .. } = self;
-        if !walker.try_random(run)? {
+        if !self.walker.try_random(self.run)? {
             return Ok(Trial::Impossible);
         }
-        let before = run.evaluations;
-        // A greedy walk, and one towards the requirement, turn on the finest differences from where they stand.
-        let bar = (temperature == 0.0 || self.height.is_none()).then_some(&self.score);
-        let result = walker.evaluate(run, bar);
-        run.steps += run.evaluations - before;
+        let before = self.run.evaluations;
+        let result = self.evaluate(temperature);
+        self.run.steps += self.run.evaluations - before;
         let mut score = result?;
-        let mut height = run.problem.height(&score);
-        if height.is_none() && self.height.is_some() && !run.problem.has_moves() {
-            // A second change may mend the requirement, as when one item makes room for another in a knapsack.
-            walker.mutate(run);
-            score = walker.evaluate(run, bar)?;
-            height = run.problem.height(&score);
+        let mut height = self.run.problem.height(&score);
+        if height.is_none() && self.height.is_some() && !self.run.problem.has_moves() {
+            score = self.try_to_mend(temperature)?;
+            height = self.run.problem.height(&score);
         }
 
-        let luck = run.random.fraction();
-        let (loss, chance) = match (self.height, height) {
-            _ if score >= self.score => (0.0, 1.0),
-            (Some(from), Some(to)) if from - to >= HOPELESS_LOSS * temperature => (from - to, 0.0),
-            (Some(from), Some(to)) => (from - to, ((to - from) / temperature).exp()),
-            (Some(_), None) => (0.0, 0.0),
+        let Anneal { run, walker, .. } = self;
+        // The chance of taking the change is e to the minus `odds`.
+        let (loss, odds) = match (self.height, height) {
+            _ if score >= self.score => (0.0, 0.0),
+            (Some(from), Some(to)) => (from - to, (from - to) / temperature),
+            (Some(_), None) => (0.0, f64::INFINITY),
             // Shortfalls have no scale, so this only keeps the walk from sticking before it meets the requirement.
-            (None, _) => (0.0, 0.25 / walker.genes.len() as f64),
+            (None, _) => (0.0, (4.0 * walker.genes.len() as f64).ln()),
         };
-        let is_accepted = luck < chance;
-        run.trace(|run| Event::Trial { to: run.scored(&walker.genes, &score), temperature, chance, is_accepted });
+        let is_accepted = is_lucky(run.random.fraction(), odds);
+        run.trace(|run| {
+            let chance = if odds.is_nan() { 0.0 } else { (-odds).exp() };
+            Event::Trial { to: run.scored(&walker.genes, &score), temperature, chance, is_accepted }
+        });
         if is_accepted {
             walker.keep(run.problem, true);
             (self.score, self.height) = (score, height);
@@ -171,6 +168,20 @@ impl<P: Problem> Anneal<'_, '_, P> {
         }
         run.record_standing(&self.score);
         Ok(Trial::Made(loss))
+    }
+
+    #[inline(always)]
+    fn evaluate(&mut self, temperature: f64) -> Going<P::Score> {
+        // A greedy walk, and one towards the requirement, turn on the finest differences from where they stand.
+        let bar = (temperature == 0.0 || self.height.is_none()).then_some(&self.score);
+        self.walker.evaluate(self.run, bar)
+    }
+
+    /// A second change may mend the requirement, as when one item makes room for another in a knapsack.
+    #[inline(never)]
+    fn try_to_mend(&mut self, temperature: f64) -> Going<P::Score> {
+        self.walker.mutate(self.run);
+        self.evaluate(temperature)
     }
 
     fn restart(&mut self) -> Going {
@@ -190,6 +201,13 @@ impl<P: Problem> Anneal<'_, '_, P> {
         self.run.trace(|run| Event::Start(run.scored(&self.walker.genes, &score)));
         (self.height, self.score) = (self.run.problem.height(&score), score);
     }
+}
+
+/// Whether `luck` is below e to the minus `odds`. The start of the series settles most cases without the exponential.
+#[inline(always)]
+fn is_lucky(luck: f64, odds: f64) -> bool {
+    let below_exponential = 1.0 + odds * (1.0 + odds * (0.5 + odds * (1.0 / 6.0 + odds * (1.0 / 24.0))));
+    luck * below_exponential < 1.0 && (luck < 1.0 - odds || luck < (-odds).exp())
 }
 
 /// A temperature to three figures, so that the report gives it exactly and rounding in the losses cannot change it.

@@ -24,12 +24,14 @@ pub struct Breeder<'a> {
     crossover: Crossover,
     /// Whether any variable's genes depend on one another.
     needs_repair: bool,
+    is_all_bits: bool,
     /// One over the logarithm of the chance that a gene does not mutate.
     gap_scale: f64,
-    /// How many genes are still to be passed before the next mutation.
-    gap: usize,
-    /// The cuts of the last crossover.
-    pub cuts: Vec<usize>,
+    /// A state's length of zeros and then of ones, so that a window on it masks the genes after any cut.
+    ramp: Vec<Gene>,
+    /// The places that the last crossover traded, and the stretches of permutations that it kept.
+    traded: Range<usize>,
+    stretches: Vec<Range<usize>>,
     is_traded: Vec<bool>,
     is_present: Vec<bool>,
     spare: Vec<Gene>,
@@ -37,63 +39,91 @@ pub struct Breeder<'a> {
 }
 
 impl<'a> Breeder<'a> {
-    pub fn new(space: &'a Space, crossover: Crossover, mutation_rate: f64, random: &mut Random) -> Breeder<'a> {
-        let is_linked = |variable: &Variable| matches!(variable.alleles, Alleles::Permutation | Alleles::Subset { .. });
-        let mut breeder = Breeder {
+    pub fn new(space: &'a Space, crossover: Crossover, mutation_rate: f64) -> Breeder<'a> {
+        let alleles = || space.variables().iter().map(|variable| variable.alleles);
+        Breeder {
             space,
             crossover,
-            needs_repair: space.variables().iter().any(is_linked),
+            needs_repair: alleles().any(|alleles| matches!(alleles, Alleles::Permutation | Alleles::Subset { .. })),
+            is_all_bits: alleles().all(|alleles| alleles == Alleles::Ints { low: 0, high: 1 }),
             gap_scale: if mutation_rate > 0.0 { 1.0 / (-mutation_rate).ln_1p() } else { f64::NEG_INFINITY },
-            gap: 0,
-            cuts: Vec::new(),
+            ramp: [vec![0; space.genes()], vec![Gene::MAX; space.genes()]].concat(),
+            traded: 0..0,
+            stretches: Vec::new(),
             is_traded: vec![false; space.genes()],
             is_present: Vec::new(),
             spare: Vec::new(),
             edits: Vec::new(),
-        };
-        breeder.gap = breeder.next_gap(random);
-        breeder
+        }
     }
 
-    /// Writes the two children of `parents`, which have at least two genes.
-    #[inline]
-    pub fn cross(&mut self, parents: [&[Gene]; 2], children: [&mut [Gene]; 2], random: &mut Random) {
+    /// Writes the two children of `parents`, which are copies of them unless `is_crossed`. That takes two genes.
+    #[inline(always)]
+    pub fn mate(&mut self, parents: [&[Gene]; 2], children: [&mut [Gene]; 2], is_crossed: bool, random: &mut Random) {
         let ([mother, father], [daughter, son]) = (parents, children);
         let length = mother.len();
-        self.cuts.clear();
-        if self.crossover == Crossover::Uniform {
-            for flags in self.is_traded.chunks_mut(64) {
-                let coins = random.word();
-                flags.iter_mut().zip(0..).for_each(|(flag, bit)| *flag = coins >> bit & 1 == 1);
-            }
-            trade(parents, daughter, son, |place| self.is_traded[place]);
-        } else {
-            let traded = self.cut(length, random);
-            trade(parents, daughter, son, |place| place.wrapping_sub(traded.start) < traded.len());
-            if self.needs_repair {
-                self.is_traded.fill(false);
-                self.is_traded[traded].fill(true);
-            }
+        if is_crossed && self.crossover == Crossover::Uniform {
+            *random = self.cross_uniformly(parents, [daughter, son], random.clone());
+            return;
         }
-        if self.needs_repair {
-            self.repair([mother, father], [daughter, son], random);
+        // Copying is crossing with no place traded. A processor could predict neither the choice nor the cuts.
+        let Range { start, end } = self.cut(length, random);
+        self.traded = std::hint::select_unpredictable(is_crossed, start, end)..end;
+        let [from, to] = [self.traded.start, end].map(|cut| &self.ramp[length - cut..][..length]);
+        trade(parents, daughter, son, |place| from[place] ^ to[place]);
+        if self.needs_repair && is_crossed {
+            self.is_traded.fill(false);
+            self.is_traded[self.traded.clone()].fill(true);
+            let mut lent = random.clone();
+            self.repair([mother, father], [daughter, son], &mut lent);
+            *random = lent;
         }
     }
 
-    /// Chooses the cuts, and gives the places that are traded.
-    #[inline]
-    fn cut(&mut self, length: usize, random: &mut Random) -> Range<usize> {
-        let first = 1 + random.below(length - 1);
+    /// It takes the generator by value, so that the caller's can stay in registers.
+    fn cross_uniformly(
+        &mut self,
+        parents: [&[Gene]; 2],
+        [daughter, son]: [&mut [Gene]; 2],
+        mut random: Random,
+    ) -> Random {
+        for flags in self.is_traded.chunks_mut(64) {
+            let coins = random.word();
+            flags.iter_mut().zip(0..).for_each(|(flag, bit)| *flag = coins >> bit & 1 == 1);
+        }
+        trade(parents, daughter, son, |place| Gene::from(self.is_traded[place]).wrapping_neg());
+        if self.needs_repair {
+            self.repair(parents, [daughter, son], &mut random);
+        }
+        random
+    }
+
+    /// Chooses the places to trade.
+    #[inline(always)]
+    fn cut(&self, length: usize, random: &mut Random) -> Range<usize> {
+        let first = length.min(1 + random.below(length.max(2) - 1));
         if self.crossover != Crossover::TwoPoint || length < 3 {
-            self.cuts.push(first);
             return first..length;
         }
         let second = 1 + random.other_than(first - 1, length - 1);
-        self.cuts.extend([first.min(second), first.max(second)]);
         first.min(second)..first.max(second)
     }
 
+    /// How many genes came before each cut of the last crossover.
+    pub fn cuts(&self) -> Vec<usize> {
+        let has_own_cuts =
+            |cut: usize| self.crossover == Crossover::Order && self.space.owner(cut).alleles == Alleles::Permutation;
+        let is_made =
+            |&cut: &usize| self.crossover != Crossover::Uniform && cut < self.space.genes() && !has_own_cuts(cut);
+        let mut cuts: Vec<usize> = [self.traded.start, self.traded.end].into_iter().filter(is_made).collect();
+        cuts.extend(self.stretches.iter().flat_map(|kept| [kept.start, kept.end]));
+        cuts.sort_unstable();
+        cuts.dedup();
+        cuts
+    }
+
     fn repair(&mut self, [mother, father]: [&[Gene]; 2], [daughter, son]: [&mut [Gene]; 2], random: &mut Random) {
+        self.stretches.clear();
         for variable in self.space.variables().iter().filter(|variable| variable.length > 0) {
             let own = variable.places();
             let pairs = [(&mut *daughter, mother, father), (&mut *son, father, mother)];
@@ -120,9 +150,7 @@ impl<'a> Breeder<'a> {
         let one = random.below(variable.length + 1);
         let other = random.other_than(one, variable.length + 1);
         let kept = variable.first + one.min(other)..variable.first + one.max(other);
-        self.cuts.retain(|&cut| cut <= variable.first || cut >= variable.places().end);
-        self.cuts.extend([kept.start, kept.end]);
-        self.cuts.sort_unstable();
+        self.stretches.push(kept.clone());
         self.is_traded[variable.places()].fill(true);
         self.is_traded[kept].fill(false);
         one.max(other)
@@ -155,33 +183,35 @@ impl<'a> Breeder<'a> {
         child.sort_unstable();
     }
 
-    /// Gives each gene its chance to mutate, and tells `struck` the places of those that do.
+    /// Gives each gene of states that lie end to end its chance to mutate, and tells `struck` where those that do are.
     #[inline]
-    pub fn mutate(&mut self, genes: &mut [Gene], random: &mut Random, mut struck: impl FnMut(usize)) {
-        let mut place = self.gap;
-        while place < genes.len() {
-            self.edits.clear();
-            self.space.mutate(place, &mut Draft { genes, edits: &mut self.edits }, random);
-            struck(place);
-            place = (place + 1).saturating_add(self.next_gap(random));
+    pub fn mutate(&mut self, states: &mut [Gene], random: &mut Random, mut struck: impl FnMut(usize)) {
+        // Drawing the gaps between mutations takes one random number for each mutation, instead of one for each gene.
+        let (gap_scale, length) = (self.gap_scale, self.space.genes());
+        let gap = |random: &mut Random| (random.fraction().ln() * gap_scale) as usize;
+        let mut position = gap(random);
+        while position < states.len() {
+            if self.is_all_bits {
+                states[position] ^= 1;
+            } else {
+                let place = position % length;
+                let genes = &mut states[position - place..][..length];
+                self.edits.clear();
+                self.space.mutate(place, &mut Draft { genes, edits: &mut self.edits }, random);
+            }
+            struck(position);
+            position = (position + 1).saturating_add(gap(random));
         }
-        self.gap = place - genes.len();
-    }
-
-    /// Drawing the gaps between mutations takes one random number for each mutation, instead of one for each gene.
-    #[inline]
-    fn next_gap(&self, random: &mut Random) -> usize {
-        (random.fraction().ln() * self.gap_scale) as usize
     }
 }
 
-/// It has no branch on the cut, which a processor could not predict.
-#[inline]
-fn trade([mother, father]: [&[Gene]; 2], daughter: &mut [Gene], son: &mut [Gene], is_traded: impl Fn(usize) -> bool) {
+/// `mask` is all ones at the places that are traded, and otherwise 0.
+#[inline(always)]
+fn trade([mother, father]: [&[Gene]; 2], daughter: &mut [Gene], son: &mut [Gene], mask: impl Fn(usize) -> Gene) {
     let length = mother.len();
     let (father, daughter, son) = (&father[..length], &mut daughter[..length], &mut son[..length]);
     for place in 0..length {
-        let difference = (mother[place] ^ father[place]) & 0u64.wrapping_sub(is_traded(place).into());
+        let difference = (mother[place] ^ father[place]) & mask(place);
         daughter[place] = mother[place] ^ difference;
         son[place] = father[place] ^ difference;
     }

@@ -59,19 +59,23 @@ pub fn enumerate<P: Problem>(run: &mut Run<P>, problem: &(impl Fn() -> P + Sync)
 
 /// Evaluates the states with these numbers, and keeps in `ties` how many are as good as the best.
 fn scan<P: Problem>(run: &mut Run<P>, numbers: Range<u64>, ties: &mut u64) -> Going {
-    let mut scratch = run.space.state(numbers.start);
+    let mut genes = run.space.state(numbers.start);
     let mut walker = Walker::new(run.space);
-    walker.jump(run.problem, &scratch);
+    walker.jump(run.problem, &genes);
+    let uses_edits = run.problem.uses_edits();
     for _ in numbers {
-        let score = walker.evaluate(run, None)?;
-        walker.keep(run.problem, true);
+        let score = if uses_edits { walker.evaluate(run, None)? } else { run.evaluate(&genes)? };
         match &run.leader {
             Some(leader) if leader.evaluation == run.evaluations => *ties = 1,
             Some(leader) if leader.score == score => *ties += 1,
             _ => {}
         }
-        run.trace(|run| Event::Visit(run.scored(&walker.genes, &score)));
-        walker.try_next(run.space, &mut scratch);
+        run.trace(|run| Event::Visit(run.scored(&genes, &score)));
+        let first_changed = run.space.advance(&mut genes);
+        if uses_edits {
+            walker.keep(run.problem, true);
+            walker.try_tail(&genes, first_changed);
+        }
     }
     run.steps = run.evaluations;
     if run.wants_moment() {

@@ -63,7 +63,7 @@ impl Genetic {
         let mut parents = Population::new(self.population, length);
         let mut children = Population::new(self.population, length);
         let mut selector = Selector::new(self.selection);
-        let mut breeder = Breeder::new(run.space, self.crossover, self.mutation_rate, &mut run.random);
+        let mut breeder = Breeder::new(run.space, self.crossover, self.mutation_rate);
         for member in 0..self.population {
             run.place_start(parents.member_mut(member), member == 0);
         }
@@ -71,10 +71,7 @@ impl Genetic {
         for generation in 1..=self.generations {
             self.copy_elite(run, &parents, &mut children);
             selector.prepare(run.problem, &parents.scores);
-            for place in (self.elite..self.population).step_by(2) {
-                run.limits.check()?;
-                self.mate(run, &selector, &mut breeder, &parents, &mut children, place);
-            }
+            self.breed(run, &selector, &mut breeder, &parents, &mut children)?;
             let before = run.evaluations;
             run.steps = generation;
             let result = self.evaluate(run, &mut children, &selector);
@@ -122,42 +119,45 @@ impl Genetic {
         run.trace(|_| Event::Elite(elite));
     }
 
-    /// Breeds the children at `place` and after it.
-    #[inline]
-    fn mate<P: Problem>(
+    /// Fills the places after the elite with children.
+    #[inline(never)]
+    fn breed<P: Problem>(
         &self,
         run: &mut Run<P>,
         selector: &Selector,
         breeder: &mut Breeder,
         parents: &Population<P::Score>,
         children: &mut Population<P::Score>,
-        place: usize,
-    ) {
-        let random = &mut run.random;
-        let chosen = [selector.pick(&parents.scores, random), selector.pick(&parents.scores, random)];
-        let (mother, father) = (parents.member(chosen[0]), parents.member(chosen[1]));
-        let [daughter, son] = children.pair_mut(place);
-        let is_crossed = random.chance(self.crossover_rate) && parents.length > 1;
-        if is_crossed {
-            breeder.cross([mother, father], [daughter, son], random);
-        } else {
-            daughter.copy_from_slice(mother);
-            son.copy_from_slice(father);
+    ) -> Going {
+        let (length, is_tracing) = (parents.length, run.is_tracing());
+        // A local copy of the generator can stay in registers.
+        let mut random = run.random.clone();
+        let mut matings = Vec::new();
+        for place in (self.elite..self.population).step_by(2) {
+            run.limits.check()?;
+            let chosen = [selector.pick(&parents.scores, &mut random), selector.pick(&parents.scores, &mut random)];
+            let is_crossed = random.chance(self.crossover_rate) & (length > 1);
+            let pair = [parents.member(chosen[0]), parents.member(chosen[1])];
+            breeder.mate(pair, children.pair_mut(place), is_crossed, &mut random);
+            if is_tracing {
+                matings.push((chosen, is_crossed.then(|| breeder.cuts())));
+            }
         }
-        if !run.is_tracing() {
-            breeder.mutate(daughter, &mut run.random, |_| {});
-            breeder.mutate(son, &mut run.random, |_| {});
-            return;
+        run.random = random;
+
+        let bred = &mut children.genes[self.elite * length..self.population * length];
+        if !is_tracing {
+            breeder.mutate(bred, &mut run.random, |_| {});
+            return Ok(());
         }
-        let mut born = Vec::from([daughter, son].map(|genes| {
-            let mut mutations = Vec::new();
-            breeder.mutate(genes, &mut run.random, |place| mutations.push(place));
-            Child { genes: genes.to_vec(), mutations }
-        }));
-        born.truncate(self.population - place);
-        run.trace(|_| {
-            Event::Mating(Mating { parents: chosen, cuts: is_crossed.then(|| breeder.cuts.clone()), children: born })
-        });
+        let mut mutations = vec![Vec::new(); self.population - self.elite];
+        breeder.mutate(bred, &mut run.random, |position| mutations[position / length].push(position % length));
+        let child = |(place, mutations)| Child { genes: children.member(place).to_vec(), mutations };
+        let mut born = (self.elite..).zip(mutations).map(child);
+        for (parents, cuts) in matings {
+            run.trace(|_| Event::Mating(Mating { parents, cuts, children: born.by_ref().take(2).collect() }));
+        }
+        Ok(())
     }
 }
 

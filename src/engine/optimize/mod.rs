@@ -60,6 +60,11 @@ pub trait Problem {
         self.value(score).map(|value| if self.is_minimising() { -value } else { value })
     }
 
+    /// Whether knowing the edits saves it any work.
+    fn uses_edits(&self) -> bool {
+        false
+    }
+
     /// Notes that later edits start from a state that has nothing to do with the earlier ones.
     fn forget_edits(&mut self) {}
 

@@ -34,7 +34,7 @@ pub struct Draft<'a> {
 }
 
 impl Draft<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, place: usize, gene: Gene) {
         let before = std::mem::replace(&mut self.genes[place], gene);
         if before != gene {
@@ -81,7 +81,7 @@ impl Space {
     }
 
     /// Makes a random change that involves the gene at `place`. It makes no edit if that gene cannot change.
-    #[inline]
+    #[inline(always)]
     pub(super) fn mutate(&self, place: usize, draft: &mut Draft, random: &mut Random) {
         self.owner(place).mutate(place, draft, random);
     }
@@ -139,7 +139,7 @@ impl Variable {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn mutate(&self, place: usize, draft: &mut Draft, random: &mut Random) {
         match self.alleles {
             Alleles::Ints { low: 0, high: 1 } => draft.set(place, draft.genes[place] ^ 1),
@@ -147,6 +147,7 @@ impl Variable {
         }
     }
 
+    #[inline(never)]
     fn mutate_among_many(&self, place: usize, draft: &mut Draft, random: &mut Random) {
         let gene = draft.genes[place];
         match self.alleles {

@@ -114,7 +114,7 @@ impl<'a, P: Problem> Run<'a, P> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn evaluate(&mut self, genes: &[Gene]) -> Going<P::Score> {
         self.permit()?;
         let evaluation = self.problem.evaluate(genes)?;
@@ -122,7 +122,7 @@ impl<'a, P: Problem> Run<'a, P> {
     }
 
     /// Evaluates as [`Problem::evaluate_edited`] does. With no `bar`, only a new best needs to be exact.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate_edited(&mut self, genes: &[Gene], edits: &[Edit], bar: Option<&P::Score>) -> Going<P::Score> {
         self.permit()?;
         let evaluation = match bar.or(self.leader.as_ref().map(|leader| &leader.score)) {
@@ -132,7 +132,7 @@ impl<'a, P: Problem> Run<'a, P> {
         self.count(genes, evaluation)
     }
 
-    #[inline]
+    #[inline(always)]
     fn permit(&mut self) -> Going {
         self.limits.check()?;
         if self.evaluations >= self.next_check { self.check_budget_and_clock() } else { Ok(()) }
@@ -165,7 +165,7 @@ impl<'a, P: Problem> Run<'a, P> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn count(&mut self, genes: &[Gene], evaluation: Evaluation<P::Score>) -> Going<P::Score> {
         self.evaluations += 1;
         if evaluation.is_goal || self.leader.as_ref().is_none_or(|leader| evaluation.score > leader.score) {

@@ -34,7 +34,7 @@ impl Selector {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pick<S: Ord>(&self, scores: &[S], random: &mut Random) -> usize {
         if let Selection::Tournament(size) = self.selection {
             let mut winner = random.below(scores.len());

@@ -44,6 +44,10 @@ impl Problem for Function<'_> {
         false
     }
 
+    fn uses_edits(&self) -> bool {
+        self.goal.is_none()
+    }
+
     fn forget_edits(&mut self) {
         self.kept = None;
     }
@@ -318,9 +322,9 @@ fn parents_are_picked_with_the_stated_chances() {
 fn genes_mutate_at_the_given_rate() {
     let (space, mut random) = (bits(10), Random::new(0));
     for rate in [0.0, 0.01, 0.1, 0.7, 1.0] {
-        let mut breeder = breeding::Breeder::new(&space, Crossover::OnePoint, rate, &mut random);
+        let mut breeder = breeding::Breeder::new(&space, Crossover::OnePoint, rate);
         let mut shares = [0.0; 10];
-        (0..100_000).for_each(|_| breeder.mutate(&mut [0; 10], &mut random, |place| shares[place] += 1e-5));
+        (0..20_000).for_each(|_| breeder.mutate(&mut [0; 50], &mut random, |position| shares[position % 10] += 1e-5));
         let tolerance = 5.0 * (rate * (1.0 - rate) / 1e5).sqrt() + 1e-9;
         assert!(shares.iter().all(|share| (share - rate).abs() < tolerance), "{rate}: {shares:?}");
     }

@@ -56,13 +56,12 @@ impl Walker {
             return Ok(!self.edits.is_empty());
         }
         let Some(next) = problem.make_move(&self.genes, index as usize)? else { return Ok(false) };
-        let mut draft = self.draft();
-        next.iter().enumerate().for_each(|(place, &gene)| draft.set(place, gene));
+        self.try_tail(next, 0);
         Ok(true)
     }
 
     /// Tries a random neighbour, and gives whether there is any.
-    #[inline]
+    #[inline(always)]
     pub fn try_random<P: Problem>(&mut self, run: &mut Run<P>) -> Fallible<bool> {
         if !run.problem.has_moves() && !self.genes.is_empty() {
             self.mutate(run);
@@ -74,12 +73,13 @@ impl Walker {
     }
 
     /// Adds a random change of the space's own to those being tried.
-    #[inline]
+    #[inline(always)]
     pub fn mutate<P: Problem>(&mut self, run: &mut Run<P>) {
         let place = run.random.below(self.genes.len());
         run.space.mutate(place, &mut self.draft(), &mut run.random);
     }
 
+    #[inline(never)]
     fn look_for_neighbour<P: Problem>(&mut self, run: &mut Run<P>) -> Fallible<bool> {
         let Some(last) = self.changes(run.space, run.problem)?.checked_sub(1) else { return Ok(false) };
         for _ in 0..GUESSES {
@@ -96,29 +96,28 @@ impl Walker {
         Ok(false)
     }
 
-    /// Steps to the next state in the space's order. `scratch` must hold the state as it is, and follows it.
+    /// Tries the state that has these genes, which differ from its own only from `first` on.
     #[inline]
-    pub fn try_next(&mut self, space: &Space, scratch: &mut [Gene]) {
-        let first = space.advance(scratch);
+    pub fn try_tail(&mut self, genes: &[Gene], first: usize) {
         let mut draft = self.draft();
-        (first..scratch.len()).for_each(|place| draft.set(place, scratch[place]));
+        (first..genes.len()).for_each(|place| draft.set(place, genes[place]));
     }
 
     /// Evaluates the change being tried, as [`Run::evaluate_edited`] does.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate<P: Problem>(&self, run: &mut Run<P>, bar: Option<&P::Score>) -> Going<P::Score> {
         run.evaluate_edited(&self.genes, &self.edits, bar)
     }
 
     /// Keeps the change being tried. `is_latest` says that it was the last one evaluated.
-    #[inline]
+    #[inline(always)]
     pub fn keep(&mut self, problem: &mut impl Problem, is_latest: bool) {
         problem.keep_edits(&self.genes, &self.edits, is_latest);
         self.edits.clear();
         self.changes = None;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn undo(&mut self) {
         self.draft().undo();
     }

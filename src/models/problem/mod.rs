@@ -14,11 +14,14 @@ mod tally;
 use std::sync::{Arc, OnceLock};
 
 use crate::diagnostic::{Diagnostic, Fallible, Fault};
-use crate::engine::optimize::{self, Alleles, Gene, Landscape, Method, Neighbourhood, Outcome, Plan, Space, Standing};
+use crate::engine::optimize::{
+    self, Alleles, Gene, Landscape, Method, Neighbourhood, Outcome, Plan, Space, Standing, Variable,
+};
 use crate::interpreter::Interpreter;
 use crate::ir::{Model, Program, Rule};
 use crate::kernel::{Compiler, Kernel, Subject};
 use crate::limits::Limits;
+use crate::options::Backend;
 use crate::value::{Domain, ModelValue, Type, Value};
 use scale::{Exactly, InWords, Scale};
 use scorer::{MoveList, Scorer};
@@ -45,14 +48,15 @@ pub struct CompiledProblem {
     /// The moves without their guards, where their ranges are the same in every state. It is filled on first use.
     fixed_moves: Option<OnceLock<Arc<MoveList>>>,
     sums: OnceLock<Option<Sums>>,
+    is_interpreted: bool,
 }
 
 /// A search, whose target is still a number.
 #[derive(Clone, Debug)]
 pub struct Request {
     pub plan: Plan<Value>,
-    /// Whether it may evaluate incrementally.
-    pub is_incremental: bool,
+    /// Whether to evaluate incrementally where that is possible. If it is not said, whichever is quicker.
+    pub is_incremental: Option<bool>,
 }
 
 /// Runs `$work` with `$scale` as the type that scores this problem's objective.
@@ -113,6 +117,7 @@ impl CompiledProblem {
             is_minimising: rules.clause("minimize").is_some(),
             fixed_moves: has_fixed_moves.then(OnceLock::new),
             sums: OnceLock::new(),
+            is_interpreted: compiler.backend == Backend::Interpreter || !cfg!(feature = "native"),
             space,
             rules,
             model,
@@ -154,12 +159,12 @@ impl CompiledProblem {
 
     /// For each state of `to`, the name of the first of the problem's own moves that leads to it from `from`.
     pub fn moves_between(&self, from: &[Gene], to: &[&[Gene]], limits: &Limits) -> Fallible<Vec<Option<String>>> {
-        with_scale!(self, scale => Scorer::new(self, scale, false, limits).moves_between(from, to))
+        with_scale!(self, scale => Scorer::new(self, scale, None, limits).moves_between(from, to))
     }
 
     /// Gets ready for these searches, and gives how many sums and terms they will evaluate incrementally, if any.
     pub fn prepare(&self, compiler: &Compiler, requests: &[Request]) -> Fallible<Option<(usize, usize)>> {
-        if !requests.iter().any(Request::uses_sums) {
+        if !requests.iter().any(Request::wants_sums) {
             return Ok(None);
         }
         if self.sums.get().is_none() {
@@ -168,12 +173,22 @@ impl CompiledProblem {
                 Sums::find(inline::Setting { program, rules, model, space, limits: &compiler.limits }, compiler)?;
             self.sums.get_or_init(|| found);
         }
-        Ok(self.sums.get().and_then(Option::as_ref).map(|sums| (sums.sums.len(), sums.terms)))
+        Ok(requests.iter().find_map(|request| self.sums_for(request)).map(|sums| (sums.sums.len(), sums.terms)))
+    }
+
+    fn sums_for(&self, request: &Request) -> Option<&Sums> {
+        let sums = self.sums.get()?.as_ref().filter(|_| request.wants_sums())?;
+        let is_linked = |variable: &Variable| matches!(variable.alleles, Alleles::Permutation | Alleles::Subset { .. });
+        let edits_one_gene = !matches!(request.plan.method, Method::Exhaustive)
+            && self.rules.moves.is_empty()
+            && !self.space.variables().iter().any(is_linked);
+        let is_quicker = self.is_interpreted || sums.is_quicker(if edits_one_gene { 1 } else { 3 });
+        request.is_incremental.unwrap_or(is_quicker).then_some(sums)
     }
 
     pub fn search(&self, request: &Request, threads: usize, limits: &Limits) -> Fallible<Outcome> {
         with_scale!(self, scale => {
-            let scorer = || Scorer::new(self, scale, request.uses_sums(), limits);
+            let scorer = || Scorer::new(self, scale, self.sums_for(request), limits);
             optimize::search(&self.space, &scorer, &request.scaled(scale), threads, limits)
         })
     }
@@ -187,7 +202,7 @@ impl CompiledProblem {
         limits: &Limits,
     ) -> (Vec<Standing>, Option<Fault>) {
         with_scale!(self, scale => {
-            let scorer = |entrant: usize| Scorer::new(self, scale, requests[entrant].uses_sums(), limits);
+            let scorer = |entrant: usize| Scorer::new(self, scale, self.sums_for(&requests[entrant]), limits);
             let plans: Vec<_> = requests.iter().map(|request| request.scaled(scale)).collect();
             optimize::race(&self.space, &scorer, &plans, runs, threads, limits)
         })
@@ -195,13 +210,13 @@ impl CompiledProblem {
 
     pub fn neighbourhood(&self, genes: &[Gene], limits: &Limits) -> Fallible<Neighbourhood> {
         with_scale!(self, scale => {
-            optimize::neighbourhood(&self.space, &mut Scorer::new(self, scale, false, limits), genes, limits)
+            optimize::neighbourhood(&self.space, &mut Scorer::new(self, scale, None, limits), genes, limits)
         })
     }
 
     pub fn landscape(&self, states: u32, limits: &Limits) -> Fallible<Landscape> {
         with_scale!(self, scale => {
-            optimize::landscape(&self.space, &mut Scorer::new(self, scale, false, limits), states, limits)
+            optimize::landscape(&self.space, &mut Scorer::new(self, scale, None, limits), states, limits)
         })
     }
 }
@@ -213,8 +228,8 @@ impl std::fmt::Debug for CompiledProblem {
 }
 
 impl Request {
-    fn uses_sums(&self) -> bool {
-        self.is_incremental && !matches!(self.plan.method, Method::Sampling | Method::Genetic(_))
+    fn wants_sums(&self) -> bool {
+        self.is_incremental != Some(false) && !matches!(self.plan.method, Method::Sampling | Method::Genetic(_))
     }
 
     fn scaled<S: Scale>(&self, scale: S) -> Plan<S::Score> {

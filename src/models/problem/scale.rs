@@ -21,6 +21,9 @@ pub trait Scale: Copy + Sync {
     fn threshold(self, target: &Value) -> Self::Score;
 
     fn value(self, score: &Self::Score) -> Option<f64>;
+
+    /// The value, signed so that greater is better.
+    fn height(self, score: &Self::Score) -> Option<f64>;
 }
 
 /// For an Int or a Float.
@@ -84,6 +87,12 @@ impl Scale for InWords {
         let word = self.in_order(i64::try_from(*score).ok()? ^ self.flip);
         Some(if self.is_float { f64::from_bits(word as u64) } else { word as f64 })
     }
+
+    #[inline]
+    fn height(self, score: &i128) -> Option<f64> {
+        let rank = i64::try_from(*score).ok()?;
+        Some(if self.is_float { f64::from_bits(self.in_order(rank) as u64) } else { rank as f64 - self.flip as f64 })
+    }
 }
 
 /// For an Exact. Scores are ordered by the nearest Float, and only where those are equal by the number itself.
@@ -122,5 +131,10 @@ impl Scale for Exactly {
     #[inline]
     fn value(self, score: &Self::Score) -> Option<f64> {
         self.0.value(&score.0)
+    }
+
+    #[inline]
+    fn height(self, score: &Self::Score) -> Option<f64> {
+        self.0.height(&score.0)
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::CompiledProblem;
 use super::entries::{self, EVALUATE, LIST_MOVES, Reply, SHORTFALL};
 use super::scale::Scale;
+use super::sums::Sums;
 use super::tally::Tally;
 use crate::diagnostic::{Fallible, Fault};
 use crate::engine::optimize::{Edit, Evaluation, Gene, Problem};
@@ -42,13 +43,12 @@ pub struct Scorer<'a, S> {
 }
 
 impl<'a, S: Scale> Scorer<'a, S> {
-    pub fn new(problem: &'a CompiledProblem, scale: S, uses_sums: bool, limits: &'a Limits) -> Self {
-        let sums = problem.sums.get().and_then(Option::as_ref).filter(|_| uses_sums);
+    pub fn new(problem: &'a CompiledProblem, scale: S, sums: Option<&'a Sums>, limits: &'a Limits) -> Self {
         let (runner, tally) = (problem.kernel.runner(limits), sums.map(|sums| Tally::new(sums, limits)));
         Scorer { problem, scale, limits, runner, tally, moves: None, emitted: Vec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn evaluate_in_full(&mut self, genes: &[Gene], bar: Option<&S::Score>) -> Fallible<Evaluation<S::Score>> {
         self.emitted.clear();
         let word =
@@ -57,10 +57,11 @@ impl<'a, S: Scale> Scorer<'a, S> {
         if reply.is_broken() {
             return self.broken(genes, bar);
         }
-        Ok(Evaluation { score: self.scale.score(reply, self.problem.kernel.codec()), is_goal: reply.is_goal() })
+        Ok(evaluation(self.scale, reply, self.problem))
     }
 
     /// The evaluation of a state that breaks the requirement. How badly matters only next to another that does.
+    #[inline(never)]
     fn broken(&mut self, genes: &[Gene], bar: Option<&S::Score>) -> Fallible<Evaluation<S::Score>> {
         let mut shortfall = f64::INFINITY;
         if bar.is_none_or(|bar| self.scale.value(bar).is_none()) {
@@ -141,7 +142,7 @@ impl<'a, S: Scale> Scorer<'a, S> {
 impl<S: Scale> Problem for Scorer<'_, S> {
     type Score = S::Score;
 
-    #[inline]
+    #[inline(always)]
     fn evaluate(&mut self, genes: &[Gene]) -> Fallible<Evaluation<S::Score>> {
         self.evaluate_in_full(genes, None)
     }
@@ -156,38 +157,39 @@ impl<S: Scale> Problem for Scorer<'_, S> {
         self.problem.is_minimising
     }
 
+    #[inline]
+    fn height(&self, score: &S::Score) -> Option<f64> {
+        self.scale.height(score)
+    }
+
+    fn uses_edits(&self) -> bool {
+        self.tally.is_some()
+    }
+
     fn forget_edits(&mut self) {
         self.tally.iter_mut().for_each(Tally::forget);
     }
 
-    #[inline]
+    #[inline(always)]
     fn evaluate_edited(&mut self, genes: &[Gene], edits: &[Edit], bar: &S::Score) -> Fallible<Evaluation<S::Score>> {
-        let (scale, problem) = (self.scale, self.problem);
         if let Some(tally) = &mut self.tally
             && tally.try_edits(genes, edits)
         {
-            let mut drift = tally.drift();
-            loop {
-                if drift == f64::INFINITY {
-                    tally.settle(edits);
-                    drift = 0.0;
-                }
-                let Some(reply) = tally.reply(genes) else { break };
-                if reply.is_broken() {
-                    return self.broken(genes, Some(bar));
-                }
-                let evaluation =
-                    Evaluation { score: scale.score(reply, problem.kernel.codec()), is_goal: reply.is_goal() };
-                if drift == 0.0 || is_clearly_below(scale, &evaluation, bar, drift) {
-                    return Ok(evaluation);
-                }
-                drift = f64::INFINITY;
+            if tally.sums.has_floats
+                && let Some(rough) = rough_evaluation(tally, self.scale, self.problem, genes, bar)
+            {
+                return Ok(rough);
+            }
+            match tally.reply(genes) {
+                Some(reply) if reply.is_broken() => return self.broken(genes, Some(bar)),
+                Some(reply) => return Ok(evaluation(self.scale, reply, self.problem)),
+                None => {}
             }
         }
         self.evaluate_in_full(genes, Some(bar))
     }
 
-    #[inline]
+    #[inline(always)]
     fn keep_edits(&mut self, genes: &[Gene], edits: &[Edit], is_latest: bool) {
         if let Some(tally) = &mut self.tally {
             tally.keep(genes, edits, is_latest);
@@ -226,9 +228,33 @@ impl<S: Scale> Problem for Scorer<'_, S> {
     }
 }
 
-/// Whether a value that may be off by `drift` is so far below the bar that its last digits cannot matter.
-fn is_clearly_below<S: Scale>(scale: S, evaluation: &Evaluation<S::Score>, bar: &S::Score, drift: f64) -> bool {
-    let values = scale.value(&evaluation.score).zip(scale.value(bar));
-    let is_far = |(value, bar): (f64, f64)| (value - bar).abs() > SAFE_MARGIN * (drift + f64::EPSILON * value.abs());
-    !evaluation.is_goal && evaluation.score < *bar && values.is_some_and(is_far)
+#[inline(always)]
+fn evaluation<S: Scale>(scale: S, reply: Reply, problem: &CompiledProblem) -> Evaluation<S::Score> {
+    Evaluation { score: scale.score(reply, problem.kernel.codec()), is_goal: reply.is_goal() }
+}
+
+/// The evaluation from running Float totals, if it is so far below the bar that its last digits cannot matter.
+/// Otherwise the totals are left without drift.
+fn rough_evaluation<S: Scale>(
+    tally: &mut Tally,
+    scale: S,
+    problem: &CompiledProblem,
+    genes: &[Gene],
+    bar: &S::Score,
+) -> Option<Evaluation<S::Score>> {
+    let drift = tally.drift();
+    if drift.is_finite()
+        && let Some(reply) = tally.reply(genes)
+        && !reply.is_broken()
+        && !reply.is_goal()
+    {
+        let rough = evaluation(scale, reply, problem);
+        let is_far_below =
+            |(height, bar): (f64, f64)| bar - height > SAFE_MARGIN * (drift + f64::EPSILON * height.abs());
+        if scale.height(&rough.score).zip(scale.height(bar)).is_some_and(is_far_below) {
+            return Some(rough);
+        }
+    }
+    tally.settle();
+    None
 }

@@ -32,8 +32,9 @@ pub const COMBINE: usize = 1;
 
 /// A term costs about this many times as much on its own as in a loop over all of them.
 pub const OVERHEAD: usize = 3;
-/// With fewer terms than this in all, evaluating in full is as quick.
-const FEWEST_TERMS: usize = 20;
+/// What a call and a term cost beyond the term's own work, in the steps of [`Footprint`].
+const CALL_WORK: usize = 100;
+const ROW_WORK: usize = 10;
 const MOST_SUMS: usize = 64;
 /// The most pairs of a term and a gene that it reads.
 const MOST_ROWS: usize = 4_000_000;
@@ -45,13 +46,23 @@ pub struct Sums {
     pub sums: Vec<Sum>,
     pub terms: usize,
     /// The terms that [`TERMS`] emits, for one gene after another.
-    rows: Vec<u32>,
-    /// For each gene and then each sum, where its rows start; and last where they all end.
+    rows: Vec<Row>,
+    /// Where each gene's rows start, and last where they all end.
     starts: Vec<u32>,
+    pub has_floats: bool,
+    /// The work of evaluating all the terms, and of keeping up with the change of an average gene.
+    full_work: usize,
+    edit_work: usize,
     /// Whether the one sum is the objective, and there is no other clause.
     pub is_objective: bool,
     /// The most that the objective moves when Float totals move by 1, if that is bounded and they affect nothing else.
     pub sensitivity: Option<f64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub term: u32,
+    pub sum: u32,
 }
 
 pub struct Sum {
@@ -68,6 +79,8 @@ struct Found {
     /// Each loop variable that `term` uses, with its value in each term.
     columns: Vec<(Local, Vec<Value>)>,
     count: usize,
+    /// The work of evaluating them all.
+    work: usize,
     /// Each gene with a term that reads it.
     reads: Vec<(u32, u32)>,
     is_float: bool,
@@ -101,17 +114,21 @@ impl Sums {
             Sum { is_float: sum.is_float, terms: terms - sum.count..terms }
         };
         let sums: Vec<Sum> = found.iter().map(number).collect();
-        if terms < FEWEST_TERMS || genes > MOST_ROWS {
+        if terms == 0 || genes > MOST_ROWS {
             return Ok(None);
         }
         let by_gene: Vec<_> = found.iter().map(|sum| sum.by_gene(genes)).collect();
         let (mut rows, mut starts) = (Vec::new(), vec![0]);
-        for gene in 0..=genes {
-            for (sum, (firsts, terms)) in sums.iter().zip(&by_gene) {
-                rows.extend(terms[firsts[gene]..firsts[gene + 1]].iter().map(|term| term + sum.terms.start as u32));
-                starts.push(rows.len() as u32);
+        for gene in 0..genes {
+            for (place, (sum, (firsts, terms))) in sums.iter().zip(&by_gene).enumerate() {
+                let row = |term: &u32| Row { term: term + sum.terms.start as u32, sum: place as u32 };
+                rows.extend(terms[firsts[gene]..firsts[gene + 1]].iter().map(row));
             }
+            starts.push(rows.len() as u32);
         }
+        let full_work = found.iter().map(|sum| sum.work).sum();
+        let rows_work: usize = found.iter().map(|sum| sum.reads.len() * (sum.work / sum.count + ROW_WORK)).sum();
+        let (edit_work, has_floats) = (CALL_WORK + rows_work / genes.max(1), sums.iter().any(|sum| sum.is_float));
 
         let is_alone = clauses.require.is_none() && clauses.goal.is_none() && sums.len() == 1;
         let is_objective = is_alone && matches!(clauses.objective.kind, ExprKind::Local(_));
@@ -130,21 +147,29 @@ impl Sums {
                 combine,
             ]
         })?;
-        Ok(Some(Sums { kernel, sums, terms, rows, starts, is_objective, sensitivity }))
+        Ok(Some(Sums {
+            kernel,
+            sums,
+            terms,
+            rows,
+            starts,
+            has_floats,
+            full_work,
+            edit_work,
+            is_objective,
+            sensitivity,
+        }))
     }
 
-    /// The terms of one sum that read a gene.
-    #[inline]
-    pub fn terms_of(&self, gene: usize, sum: usize) -> &[u32] {
-        let place = gene * self.sums.len() + sum;
-        &self.rows[self.starts[place] as usize..self.starts[place + 1] as usize]
+    /// The terms that read a gene.
+    #[inline(always)]
+    pub fn rows_of(&self, gene: usize) -> &[Row] {
+        &self.rows[self.starts[gene] as usize..self.starts[gene + 1] as usize]
     }
 
-    /// The terms of all sums that read a gene.
-    #[inline]
-    pub fn all_terms_of(&self, gene: usize) -> &[u32] {
-        let sums = self.sums.len();
-        &self.rows[self.starts[gene * sums] as usize..self.starts[(gene + 1) * sums] as usize]
+    /// Whether they save native code any time, where a change edits about this many genes.
+    pub fn is_quicker(&self, edits: usize) -> bool {
+        CALL_WORK + edits * self.edit_work < self.full_work
     }
 }
 
@@ -207,6 +232,7 @@ impl Finder<'_> {
             term: element,
             columns: variables.into_iter().map(|variable| (variable, Vec::new())).collect(),
             count: 0,
+            work: 0,
             reads: Vec::new(),
         };
         let mut is_open = vec![false; clauses.len()];
@@ -257,7 +283,9 @@ impl Finder<'_> {
         for (variable, values) in &mut sum.columns {
             values.push(self.footprint.read(&self.inliner.builder.read(*variable))?);
         }
+        let fuel = self.footprint.fuel;
         self.footprint.read(&sum.term);
+        sum.work += fuel - self.footprint.fuel;
         let mut genes = self.footprint.genes.clone();
         genes.sort_unstable();
         genes.dedup();

@@ -15,30 +15,32 @@ const CHANGES_PER_TERM: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
-    /// The terms are not those of the state last kept.
-    Stale,
+    /// `terms` and `totals` are those of the state last kept.
     Ready,
-    /// `fresh` and `tried` are those of the edits last tried.
-    Tried,
+    /// They still are, and `tried` holds the totals after one edit, whose terms are in `spare`.
+    Noted,
+    /// `terms` and `tried` are those after the edits of the genes in `written`, and `spare` holds the terms replaced.
+    Written,
+    /// The terms belong to some other state.
+    Stale,
     /// The terms cannot be trusted, for the rest of the search.
     Off,
 }
 
 pub struct Tally<'a> {
-    sums: &'a Sums,
+    pub sums: &'a Sums,
     runner: Runner,
     status: Status,
-    /// Each term and each total in the state last kept, as a word.
+    /// Each as a word.
     terms: Vec<u64>,
     totals: Vec<u64>,
-    /// The terms of each edited gene in turn, and the totals with them.
-    fresh: Vec<u64>,
     tried: Vec<u64>,
-    /// For each term, the last trial that counted it, so that one that reads two edited genes counts once.
-    counted_in: Vec<u64>,
-    trials: u64,
-    /// No Int term may be larger than this, so that no order of adding them overflows.
-    largest_safe: u64,
+    spare: Vec<u64>,
+    written: Vec<usize>,
+    /// Edits that affect more terms than this are left to a full evaluation.
+    most_rows: usize,
+    /// A power of two. While Int terms lie between it and its negative, no order of adding them overflows.
+    safe: u64,
     /// The largest Float term so far, and how many changes the Float totals have taken since they were added up.
     largest: f64,
     changes: usize,
@@ -53,11 +55,11 @@ impl<'a> Tally<'a> {
             status: Status::Stale,
             terms: Vec::new(),
             totals: vec![0; sums.sums.len()],
-            fresh: Vec::new(),
             tried: vec![0; sums.sums.len()],
-            counted_in: Vec::new(),
-            trials: 0,
-            largest_safe: i64::MAX as u64 / sums.terms as u64,
+            spare: Vec::new(),
+            written: Vec::new(),
+            most_rows: sums.terms / OVERHEAD,
+            safe: 1 << (i64::MAX as u64 / sums.terms.max(2) as u64).ilog2(),
             largest: 0.0,
             changes: 0,
             emitted: Vec::new(),
@@ -71,72 +73,73 @@ impl<'a> Tally<'a> {
     }
 
     /// Works out the totals after `edits`, and gives whether it did. If not, the state must be evaluated in full.
-    #[inline]
+    #[inline(always)]
     pub fn try_edits(&mut self, genes: &[Gene], edits: &[Edit]) -> bool {
-        if self.status == Status::Off || self.affected(edits) * OVERHEAD > self.sums.terms {
-            if self.status == Status::Tried {
-                self.status = Status::Ready;
-            }
+        if let ([only], Status::Ready | Status::Noted, false) = (edits, self.status, self.sums.has_floats) {
+            return self.note(genes, only.place);
+        }
+        self.try_any_edits(genes, edits)
+    }
+
+    #[inline(never)]
+    fn try_any_edits(&mut self, genes: &[Gene], edits: &[Edit]) -> bool {
+        self.take_back();
+        if self.status == Status::Off || self.affected(edits) > self.most_rows {
             return false;
         }
-        let is_sound = (self.status != Status::Stale || self.start(genes, edits)) && self.revise(genes, edits);
-        self.status = if is_sound { Status::Tried } else { Status::Off };
-        is_sound
+        if self.status == Status::Stale {
+            self.start(genes, edits);
+        }
+        match edits {
+            _ if self.status == Status::Off => false,
+            [only] if !self.sums.has_floats => self.note(genes, only.place),
+            _ => self.write(genes, edits),
+        }
     }
 
     /// Makes the state after `edits` the one that later edits start from.
-    #[inline]
+    #[inline(always)]
     pub fn keep(&mut self, genes: &[Gene], edits: &[Edit], is_latest: bool) {
-        match self.status {
-            Status::Stale | Status::Off => return,
-            Status::Tried if is_latest => {}
-            _ if self.affected(edits) > self.sums.terms => return self.forget(),
-            _ => {
-                if !self.revise(genes, edits) {
-                    self.status = Status::Off;
-                    return;
-                }
-            }
+        if !(is_latest && self.status == Status::Noted) {
+            return self.keep_any(genes, edits, is_latest);
         }
-        let mut fresh = &self.fresh[..];
-        for edit in edits {
-            let terms = self.sums.all_terms_of(edit.place);
-            terms.iter().zip(fresh).for_each(|(&term, &value)| self.terms[term as usize] = value);
-            fresh = &fresh[terms.len()..];
+        let rows = self.sums.rows_of(edits[0].place);
+        rows.iter().zip(&self.spare).for_each(|(row, &new)| self.terms[row.term as usize] = new);
+        std::mem::swap(&mut self.totals, &mut self.tried);
+        self.status = Status::Ready;
+    }
+
+    #[inline(never)]
+    fn keep_any(&mut self, genes: &[Gene], edits: &[Edit], is_latest: bool) {
+        if !(is_latest && self.status == Status::Written) {
+            self.take_back();
+            if self.status != Status::Ready || self.affected(edits) > self.sums.terms || !self.write(genes, edits) {
+                return self.forget();
+            }
         }
         std::mem::swap(&mut self.totals, &mut self.tried);
         self.status = Status::Ready;
-        self.changes += self.fresh.len();
-        if self.largest > 0.0 && self.changes > CHANGES_PER_TERM * self.sums.terms {
+        self.changes += self.spare.len();
+        if self.sums.has_floats && self.changes > CHANGES_PER_TERM * self.sums.terms {
             add_up_floats(self.sums, &self.terms, &mut self.totals);
             self.changes = 0;
         }
     }
 
-    /// The most by which the objective of the edits last tried may be off. It may be infinite.
-    #[inline]
+    /// The most by which Float totals may put off the objective of the edits last tried. It may be infinite.
     pub fn drift(&self) -> f64 {
-        if self.largest == 0.0 {
-            return 0.0;
-        }
-        let (terms, roundings) = (self.sums.terms as f64, 2 * (self.changes + self.fresh.len() + self.sums.terms));
+        let (terms, roundings) = (self.sums.terms as f64, 2 * (self.changes + self.spare.len() + self.sums.terms));
         let in_totals = roundings as f64 * f64::EPSILON * terms * self.largest;
-        self.sums.sensitivity.map_or(f64::INFINITY, |sensitivity| (sensitivity * in_totals).max(f64::MIN_POSITIVE))
+        self.sums.sensitivity.map_or(f64::INFINITY, |sensitivity| sensitivity * in_totals)
     }
 
     /// Adds up the Float totals of the edits last tried in the written order, which leaves them no drift.
-    pub fn settle(&mut self, edits: &[Edit]) {
-        let places: Vec<_> = edits.iter().flat_map(|edit| self.sums.all_terms_of(edit.place)).zip(0..).collect();
-        let mut exchange = |terms: &mut [u64], &(&term, row): &(&u32, usize)| {
-            std::mem::swap(&mut terms[term as usize], &mut self.fresh[row]);
-        };
-        places.iter().for_each(|place| exchange(&mut self.terms, place));
+    pub fn settle(&mut self) {
         add_up_floats(self.sums, &self.terms, &mut self.tried);
-        places.iter().rev().for_each(|place| exchange(&mut self.terms, place));
     }
 
     /// The clauses' reply for the edits last tried, unless they fail.
-    #[inline]
+    #[inline(always)]
     pub fn reply(&mut self, genes: &[Gene]) -> Option<Reply<'_>> {
         if self.sums.is_objective {
             return Some(Reply { word: self.tried[0], emitted: &[] });
@@ -146,88 +149,112 @@ impl<'a> Tally<'a> {
         Some(Reply { word, emitted: &self.emitted })
     }
 
-    #[inline]
     fn affected(&self, edits: &[Edit]) -> usize {
-        edits.iter().map(|edit| self.sums.all_terms_of(edit.place).len()).sum()
+        edits.iter().map(|edit| self.sums.rows_of(edit.place).len()).sum()
     }
 
-    /// Evaluates every term in the state before `edits`, and gives whether they can be trusted.
+    /// Evaluates every term in the state before `edits`.
     #[cold]
-    fn start(&mut self, genes: &[Gene], edits: &[Edit]) -> bool {
+    fn start(&mut self, genes: &[Gene], edits: &[Edit]) {
         let mut before = genes.to_vec();
         edits.iter().rev().for_each(|edit| before[edit.place] = edit.before);
         self.terms.clear();
+        self.status = Status::Off;
         if self.runner.call(TERMS, &before, &[genes.len() as u64], &mut self.terms).is_err() {
-            return false;
+            return;
         }
-        self.counted_in.resize(self.terms.len(), 0);
+        let mut reach = 0;
         (self.largest, self.changes) = (0.0, 0);
         for (sum, total) in self.sums.sums.iter().zip(&mut self.totals) {
             let terms = self.terms[sum.terms.clone()].iter();
             if sum.is_float {
                 self.largest = terms.map(|&term| f64::from_bits(term).abs()).fold(self.largest, f64::max);
-            } else if terms.clone().all(|&term| (term as i64).unsigned_abs() <= self.largest_safe) {
-                *total = terms.fold(0, |total, &term| total.wrapping_add(term));
             } else {
-                return false;
+                reach = terms.clone().fold(reach, |reach, term| reach | term.wrapping_add(self.safe));
+                *total = terms.fold(0, |total, &term| total.wrapping_add(term));
             }
         }
         add_up_floats(self.sums, &self.terms, &mut self.totals);
-        true
+        self.trust(reach, Status::Ready);
     }
 
-    /// Evaluates the terms that `edits` affect, and gives whether they can be trusted.
-    #[inline]
-    fn revise(&mut self, genes: &[Gene], edits: &[Edit]) -> bool {
-        self.fresh.clear();
-        for edit in edits {
-            if self.runner.call(TERMS, genes, &[edit.place as u64], &mut self.fresh).is_err() {
+    /// Tries the edit of one gene among Int sums, without writing its terms, since most trials are not kept.
+    #[inline(always)]
+    fn note(&mut self, genes: &[Gene], gene: usize) -> bool {
+        let rows = self.sums.rows_of(gene);
+        if rows.len() > self.most_rows {
+            self.status = Status::Ready;
+            return false;
+        }
+        self.spare.clear();
+        if self.runner.call(TERMS, genes, &[gene as u64], &mut self.spare).is_err() {
+            self.status = Status::Off;
+            return false;
+        }
+        let (terms, safe, mut reach) = (&self.terms[..], self.safe, 0);
+        let changes = rows.iter().zip(&self.spare).map(|(row, new)| {
+            reach |= new.wrapping_add(safe);
+            (row.sum as usize, new.wrapping_sub(terms[row.term as usize]))
+        });
+        if let ([total], [tried]) = (&self.totals[..], &mut self.tried[..]) {
+            *tried = changes.fold(*total, |total, (_, change)| total.wrapping_add(change));
+        } else {
+            self.tried.copy_from_slice(&self.totals);
+            changes.for_each(|(sum, change)| self.tried[sum] = self.tried[sum].wrapping_add(change));
+        }
+        self.status = if reach / 2 < safe { Status::Noted } else { Status::Off };
+        reach / 2 < safe
+    }
+
+    /// Tries any edits. A term that reads two edited genes changes by nothing the second time.
+    fn write(&mut self, genes: &[Gene], edits: &[Edit]) -> bool {
+        self.spare.clear();
+        self.written.clear();
+        self.tried.copy_from_slice(&self.totals);
+        let mut reach = 0;
+        for &Edit { place: gene, .. } in edits {
+            let first = self.spare.len();
+            if self.runner.call(TERMS, genes, &[gene as u64], &mut self.spare).is_err() {
+                self.status = Status::Off;
                 return false;
             }
-        }
-        let largest_int = match edits {
-            [only] => self.add_changes::<false>(only.place, 0),
-            _ => {
-                self.trials += 1;
-                self.tried.copy_from_slice(&self.totals);
-                let (mut largest, mut row) = (0, 0);
-                for edit in edits {
-                    largest = largest.max(self.add_changes::<true>(edit.place, row));
-                    row += self.sums.all_terms_of(edit.place).len();
+            self.written.push(gene);
+            for (row, spare) in self.sums.rows_of(gene).iter().zip(&mut self.spare[first..]) {
+                let (new, total) = (*spare, &mut self.tried[row.sum as usize]);
+                *spare = std::mem::replace(&mut self.terms[row.term as usize], new);
+                if self.sums.has_floats && self.sums.sums[row.sum as usize].is_float {
+                    self.largest = self.largest.max(f64::from_bits(new).abs());
+                    *total = (f64::from_bits(*total) + (f64::from_bits(new) - f64::from_bits(*spare))).to_bits();
+                } else {
+                    reach |= new.wrapping_add(self.safe);
+                    *total = total.wrapping_add(new.wrapping_sub(*spare));
                 }
-                largest
             }
-        };
-        largest_int <= self.largest_safe && (self.largest * 2.0 * self.sums.terms as f64).is_finite()
+        }
+        self.trust(reach, Status::Written)
     }
 
-    /// Puts into `tried` the changes in one gene's terms, which start at `row` of `fresh`. Gives the largest Int term.
-    #[inline]
-    fn add_changes<const IS_ONE_OF_MANY: bool>(&mut self, gene: usize, row: usize) -> u64 {
-        let (mut fresh, mut largest_int) = (&self.fresh[row..], 0);
-        for (place, sum) in self.sums.sums.iter().enumerate() {
-            let terms = self.sums.terms_of(gene, place);
-            let is_new = |&(&term, _): &(&u32, &u64)| {
-                !IS_ONE_OF_MANY || std::mem::replace(&mut self.counted_in[term as usize], self.trials) != self.trials
-            };
-            let changes = terms.iter().zip(fresh).filter(is_new).map(|(&term, &new)| (self.terms[term as usize], new));
-            let total = if IS_ONE_OF_MANY { self.tried[place] } else { self.totals[place] };
-            self.tried[place] = if sum.is_float {
-                let changes = changes.map(|(old, new)| (f64::from_bits(old), f64::from_bits(new)));
-                let change = changes.fold(0.0, |change, (old, new)| {
-                    self.largest = self.largest.max(new.abs());
-                    change + (new - old)
-                });
-                (f64::from_bits(total) + change).to_bits()
-            } else {
-                changes.fold(total, |total, (old, new)| {
-                    largest_int = largest_int.max((new as i64).unsigned_abs());
-                    total.wrapping_add(new.wrapping_sub(old))
-                })
-            };
-            fresh = &fresh[terms.len()..];
+    /// Takes on `status`, unless some term is too large. `reach` has the bits of every Int term plus `safe`.
+    fn trust(&mut self, reach: u64, status: Status) -> bool {
+        let is_sound = reach / 2 < self.safe && (self.largest * 2.0 * self.sums.terms as f64).is_finite();
+        self.status = if is_sound { status } else { Status::Off };
+        is_sound
+    }
+
+    /// Forgets the edits last tried.
+    fn take_back(&mut self) {
+        if self.status == Status::Written {
+            let mut replaced = &self.spare[..];
+            for &gene in self.written.iter().rev() {
+                let rows = self.sums.rows_of(gene);
+                let (earlier, own) = replaced.split_at(replaced.len() - rows.len());
+                rows.iter().zip(own).for_each(|(row, &old)| self.terms[row.term as usize] = old);
+                replaced = earlier;
+            }
         }
-        largest_int
+        if matches!(self.status, Status::Written | Status::Noted) {
+            self.status = Status::Ready;
+        }
     }
 }
 
