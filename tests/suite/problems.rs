@@ -256,6 +256,13 @@ fn a_time_gives_the_best_so_far_and_a_time_limit_shows_it() {
 }
 
 #[test]
+fn an_answer_that_is_not_legal_draws_a_warning() {
+    let problem = "problem p { state x in 0..9 = 0; move raise when x < 9 => x += 1; legal: x < 5; maximize: x }\n";
+    run(&format!("{problem}assert solve(p, exhaustive).value == 9")).fails(0, "write `require:`");
+    assert_eq!(run(&format!("{problem}assert solve(p, climb).value == 4")).stderr, "");
+}
+
+#[test]
 fn mistakes_are_explained() {
     let problems = "problem big { state b in bits(100); maximize: sum(b) }
                     problem real { state x in reals(2, 0, 1); maximize: x[0] }

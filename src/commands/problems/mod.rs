@@ -117,6 +117,13 @@ pub fn solve(context: &mut Context, start: &ModelValue, search: Option<&Search>)
         _ => describe(context.limits)?,
     };
     trace.iter().for_each(|trace| context.print(trace));
+    if let Some((legal, best)) = problem.rules.clause("legal").zip(best.as_ref())
+        && context.interpreter().call(legal.function, Vec::new(), Some(&best.state)) == Ok(Value::Bool(false))
+    {
+        let warning =
+            Diagnostic::warning("the best state found is not `legal`, since that is tested only after a `move`");
+        context.warn(warning.at(legal.span).help("write `require:` to rule a state out of every search"));
+    }
     Ok(Solution { problem, search, is_chosen, plan: request.plan, outcome, best })
 }
 

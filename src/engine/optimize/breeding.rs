@@ -70,7 +70,7 @@ impl<'a> Breeder<'a> {
         let Range { start, end } = self.cut(length, random);
         self.traded = std::hint::select_unpredictable(is_crossed, start, end)..end;
         let [from, to] = [self.traded.start, end].map(|cut| &self.ramp[length - cut..][..length]);
-        trade(parents, daughter, son, |place| from[place] ^ to[place]);
+        trade(parents, daughter, son, from.iter().zip(to).map(|(from, to)| from ^ to));
         if self.needs_repair && is_crossed {
             self.is_traded.fill(false);
             self.is_traded[self.traded.clone()].fill(true);
@@ -91,7 +91,7 @@ impl<'a> Breeder<'a> {
             let coins = random.word();
             flags.iter_mut().zip(0..).for_each(|(flag, bit)| *flag = coins >> bit & 1 == 1);
         }
-        trade(parents, daughter, son, |place| Gene::from(self.is_traded[place]).wrapping_neg());
+        trade(parents, daughter, son, self.is_traded.iter().map(|&is_traded| Gene::from(is_traded).wrapping_neg()));
         if self.needs_repair {
             self.repair(parents, [daughter, son], &mut random);
         }
@@ -205,13 +205,13 @@ impl<'a> Breeder<'a> {
     }
 }
 
-/// `mask` is all ones at the places that are traded, and otherwise 0.
-#[inline(always)]
-fn trade([mother, father]: [&[Gene]; 2], daughter: &mut [Gene], son: &mut [Gene], mask: impl Fn(usize) -> Gene) {
+/// A mask is all ones at a place that is traded, and otherwise 0. Inlined, this would not be vectorised.
+#[inline(never)]
+fn trade([mother, father]: [&[Gene]; 2], daughter: &mut [Gene], son: &mut [Gene], masks: impl Iterator<Item = Gene>) {
     let length = mother.len();
     let (father, daughter, son) = (&father[..length], &mut daughter[..length], &mut son[..length]);
-    for place in 0..length {
-        let difference = (mother[place] ^ father[place]) & mask(place);
+    for (place, mask) in (0..length).zip(masks) {
+        let difference = (mother[place] ^ father[place]) & mask;
         daughter[place] = mother[place] ^ difference;
         son[place] = father[place] ^ difference;
     }

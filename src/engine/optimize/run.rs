@@ -158,7 +158,7 @@ impl<'a, P: Problem> Run<'a, P> {
         // A run that keeps only its result is a small part of something larger, which shows the progress.
         if self.keeps_history() {
             self.limits.progress(|| {
-                let best = self.best_value().map_or(String::new(), |value| format!(", best {value}"));
+                let best = self.best_value().map_or(String::new(), |value| format!(", best {}", value as f32));
                 let done = self.expected.map(|all| self.evaluations as f64 / all.min(self.plan.budget) as f64);
                 (format!("{} evaluations{best}", self.evaluations), done)
             });

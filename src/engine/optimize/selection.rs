@@ -40,7 +40,8 @@ impl Selector {
             let mut winner = random.below(scores.len());
             for _ in 1..size {
                 let rival = random.below(scores.len());
-                winner = std::hint::select_unpredictable(scores[rival] > scores[winner], rival, winner);
+                // Indexing leaves no branch for the processor to guess wrong.
+                winner = [winner, rival][usize::from(scores[rival] > scores[winner])];
             }
             return winner;
         }

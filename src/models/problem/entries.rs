@@ -62,7 +62,7 @@ impl Clauses {
     /// Each as a call.
     pub fn new(builder: &Builder, rules: &Model) -> Clauses {
         let ty = objective_type(builder.program, rules);
-        let call = objective(rules).map_or(Expr::int(0), |clause| builder.call(clause.function, Vec::new()));
+        let call = builder.call(objective(rules), Vec::new());
         Clauses {
             require: builder.clause(rules, "require", Vec::new()),
             objective: Expr { ty, ..call },

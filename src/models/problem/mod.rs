@@ -18,7 +18,7 @@ use crate::engine::optimize::{
     self, Alleles, Gene, Landscape, Method, Neighbourhood, Outcome, Plan, Space, Standing, Variable,
 };
 use crate::interpreter::Interpreter;
-use crate::ir::{Model, Program, Rule};
+use crate::ir::{FunctionId, Model, Program};
 use crate::kernel::{Compiler, Kernel, Subject};
 use crate::limits::Limits;
 use crate::options::Backend;
@@ -76,13 +76,13 @@ macro_rules! with_scale {
 }
 
 /// The `maximize:` or `minimize:` clause.
-pub fn objective(rules: &Model) -> Option<&Rule> {
-    rules.clause("maximize").or(rules.clause("minimize"))
+fn objective(rules: &Model) -> FunctionId {
+    rules.clause("maximize").or(rules.clause("minimize")).expect("the checker demands an objective").function
 }
 
+/// An objective that always fails has no type of its own, and counts as an Int.
 pub fn objective_type(program: &Program, rules: &Model) -> Type {
-    let written = objective(rules).map(|clause| program.function(clause.function).result.clone());
-    written.filter(Type::is_number).unwrap_or(Type::Int)
+    Some(program.function(objective(rules)).result.clone()).filter(Type::is_number).unwrap_or(Type::Int)
 }
 
 impl ProblemCache {
@@ -152,9 +152,7 @@ impl CompiledProblem {
 
     /// The objective in a state that keeps the requirement, with its own type and no rounding.
     pub fn value(&self, state: &ModelValue, limits: &Limits) -> Fallible<Value> {
-        let mut interpreter = Interpreter::new(&self.program, limits);
-        objective(&self.rules)
-            .map_or(Ok(Value::Int(0)), |clause| interpreter.call(clause.function, Vec::new(), Some(state)))
+        Interpreter::new(&self.program, limits).call(objective(&self.rules), Vec::new(), Some(state))
     }
 
     /// For each state of `to`, the name of the first of the problem's own moves that leads to it from `from`.

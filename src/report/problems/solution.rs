@@ -186,8 +186,9 @@ impl Solution {
         }
         if self.is_chosen {
             let is_small = matches!(self.plan.method, Method::Exhaustive);
-            let (size, verdict) = (size_text(&self.problem.space), if is_small { "few enough" } else { "too many" });
-            lines.push(format!("{} was chosen, because {size} states are {verdict} to enumerate", self.search));
+            let why = if is_small { "small" } else { "too large to enumerate" };
+            let size = size_text(&self.problem.space);
+            lines.push(format!("{} was chosen, because a space of {size} states is {why}", self.search));
         }
         lines
     }
