@@ -18,8 +18,8 @@ use expectation::Expectation;
 use libtest_mimic::{Arguments, Failed, Trial};
 
 /// Programs that would take minutes in the interpreter, each with the work that makes it so.
-const NATIVE_ONLY: &[(&str, &str)] = &[("tests/acceptance/games/connect4.game", "millions of nodes")];
 const NATIVE_ONLY: &[(&str, &str)] = &[
+    ("tests/acceptance/games/connect4.game", "millions of nodes"),
     ("tests/acceptance/problems/classics.game", "several million evaluations"),
     ("tests/acceptance/problems/knights.game", "all 33,554,432 boards of 5 x 5"),
     ("tests/acceptance/problems/topologies.game", "1,600 runs of up to 65,536 evaluations"),

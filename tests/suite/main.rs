@@ -11,8 +11,8 @@ mod games;
 mod play;
 mod positions;
 mod positions_properties;
-mod proofs;
 mod problems;
+mod proofs;
 #[cfg(unix)]
 mod repl;
 mod pictures;
