@@ -66,9 +66,16 @@ fn random_problem(random: &mut Random, name: &str) -> String {
     let domain = pick(&["bits(24)", "bits(24)", "ints(24, 0, 3)", "permutations(24)", "subsets(30, 24)"]);
     let [a, b] = [pick(INT_SUMS), pick(INT_SUMS)];
     let float = pick(FLOAT_SUMS);
-    let objective =
-        pick(&["A", "A - 2 * B", "A * y + B", "A / 7", "R", "B - 0.3 * R", "1 / (1 + abs(R))", "floor(R) + A"]);
-    let objective = objective.replace('A', "a").replace('B', &format!("({b})")).replace('R', "real");
+    let objective = pick(&[
+        "a",
+        "a - 2 * b",
+        "a * y + b",
+        "a / 7",
+        "real",
+        "b - 0.3 * real",
+        "1 / (1 + abs(real))",
+        "floor(real) + a",
+    ]);
     let extra =
         pick(&["", "", "require: a % 4 != 0", "require: real < 5 and a != 3", "goal: a == 17", "goal: real > 40"]);
     let moves = pick(&["", "", "", "move turn_round(i in 0..<20) => y = (y + i) % 4\n move hold {}"]);
@@ -80,7 +87,7 @@ fn random_problem(random: &mut Random, name: &str) -> String {
     let sense = if random.random_bool(0.5) { "maximize" } else { "minimize" };
     format!(
         "problem {name} {{\n state y in 0..3\n state x in {domain}\n let squares = [v * v for v in x]\n \
-         let a = {a}\n let real = {float}\n {moves}\n {extra}\n {sense}: {objective}\n}}\n"
+         let a = {a}\n let b = {b}\n let real = {float}\n {moves}\n {extra}\n {sense}: {objective}\n}}\n"
     )
 }
 

@@ -86,7 +86,7 @@ impl Solution {
             (_, Some(_)) if self.has_goal() => format!("no state meets the goal; the best is {value} (proved: {all})"),
             (_, Some(1)) => format!("best: {value} (proved optimal: {all}, and no other is as good)"),
             (_, Some(optima)) => {
-                format!("best: {value} (proved optimal: {all}, and {} share this value)", grouped(optima))
+                format!("best: {value} (proved optimal: {all}, and {} of them share this value)", grouped(optima))
             }
             (_, None) => {
                 let missed = match self.plan.target {
