@@ -6,10 +6,12 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use super::sequences::Items;
 use super::{List, Lowered, Lowerer, Val};
 use crate::encoding::SmallSet;
+use crate::ir::BinaryOp;
 use crate::ir::Intrinsic::{self, *};
 use crate::library;
 use crate::limits::Limits;
 use crate::native::form::Form;
+use crate::native::runtime;
 use crate::specialise::{Facts, Interval, Node, Op};
 use crate::value::{Type, Value};
 
@@ -111,6 +113,12 @@ impl Lowerer<'_, '_> {
             Ones => self.lower(first).and_then(|mask| self.list_bits(mask.word(), SmallSet::Numbers, &node.ty)),
             Regions if matches!(first.ty, Type::Set(_)) => self.regions(first, &node.ty),
             Sorted | Swap | Replace => self.rearranged(intrinsic, node),
+            Tally if first.ty != Type::list(Type::Never) => self.tally_of(first, &node.ty),
+            Mex => {
+                let items = self.peek(first, &[])?.list().clone();
+                let items = self.in_form(items, &Form::WORD)?;
+                Ok(Val::Word(self.call(runtime::collections::mex as _, &[items.start, items.length])))
+            }
             IndexOf => {
                 let (list, wanted) = (self.peek(first, rest)?, self.peek(&rest[0], &[])?);
                 let (place, zero) = (self.position(list.list(), &wanted, &rest[0].facts, &rest[0].ty)?, self.int(0));
@@ -157,6 +165,29 @@ impl Lowerer<'_, '_> {
             }
         }
         Ok(Val::List(copy))
+    }
+
+    /// Sorts the items, and counts each run of equal ones.
+    fn tally_of(&mut self, items: &Node, ty: &Type) -> Lowered {
+        let (list, key) = (self.borrow(items, &[])?, items.ty.element().unwrap_or(Type::Never));
+        let sorted = self.duplicate(list.list(), &self.sets.form(&key))?;
+        self.sort(&sorted, sorted.item.clone(), false);
+        let (counts, zero) = (self.allocate(sorted.length, &self.sets.item_form(ty))?, self.int(0));
+        let (runs, run_start) = (self.cursor(zero), self.cursor(zero));
+        self.note_work(None);
+        self.count_in_loop(sorted.length, true, &mut |this, index| {
+            let (first, done) = (this.builder.use_var(run_start), this.builder.use_var(runs));
+            let (item, leader) = (this.item(&sorted, index), this.item(&sorted, first));
+            let is_new = this.compare(BinaryOp::NotEqual, &item, &leader, &key)?;
+            let (first, done) = (this.select(is_new, index, first), this.add(done, is_new));
+            this.builder.def_var(run_start, first);
+            this.builder.def_var(runs, done);
+            let others = this.subtract(index, first);
+            let count = Val::Word(this.plus(others, 1));
+            this.set_item(&counts, done, Val::Tuple(vec![item, count]))
+        })?;
+        let (done, has_last) = (self.builder.use_var(runs), self.test(IntCC::NotEqual, sorted.length, zero));
+        Ok(Val::List(List { length: self.add(done, has_last), ..counts }))
     }
 
     /// `images` says from which cell each cell of each image comes.

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use smallvec::SmallVec;
+
 use super::items;
 use crate::ir::BinaryOp;
 use crate::native::form::Form;
@@ -26,7 +28,7 @@ impl Order {
     unsafe fn compare(&self, left: &[u8], right: &[u8]) -> Ordering {
         match self.key_words {
             Some(1) => word(left, 0).cmp(&word(right, 0)),
-            Some(2) => (word(left, 0), word(left, 1)).cmp(&(word(right, 0), word(right, 1))),
+            Some(2) => pair(left).cmp(&pair(right)),
             // SAFETY: the caller vouches for the form.
             _ => unsafe { compare(&self.key, left, right) },
         }
@@ -36,6 +38,11 @@ impl Order {
 #[inline]
 fn word(bytes: &[u8], place: usize) -> i64 {
     i64::from_le_bytes(bytes.as_chunks().0[place])
+}
+
+#[inline]
+fn pair(bytes: &[u8]) -> (i64, i64) {
+    (word(bytes, 0), word(bytes, 1))
 }
 
 /// # Safety
@@ -173,34 +180,72 @@ pub unsafe extern "C" fn merge(
     theirs: usize,
     out: *mut u8,
 ) -> usize {
-    let bytes = order.item_bytes;
-    let keeps_left = *op != BinaryOp::Intersection;
+    // SAFETY: the caller vouches for the operands and the room, and each item has as many bytes as is said here.
+    unsafe {
+        let bytes = order.item_bytes;
+        let (left, right) = (items(left, ours * bytes), items(right, theirs * bytes));
+        // With a constant size, an item is compared and copied in a few instructions.
+        match (order.key_words, bytes) {
+            (_, 0) => 0,
+            (Some(1), 8) => merge_by(*op, left, right, out, 8, |left, right| word(left, 0).cmp(&word(right, 0))),
+            (Some(2), 16) => merge_by(*op, left, right, out, 16, |left, right| pair(left).cmp(&pair(right))),
+            _ => merge_by(*op, left, right, out, bytes, |left, right| order.compare(left, right)),
+        }
+    }
+}
+
+/// # Safety
+/// `out` must have room for the result.
+#[inline(always)]
+unsafe fn merge_by(
+    op: BinaryOp,
+    mut left: &[u8],
+    mut right: &[u8],
+    out: *mut u8,
+    bytes: usize,
+    compare: impl Fn(&[u8], &[u8]) -> Ordering,
+) -> usize {
+    let keeps_left = op != BinaryOp::Intersection;
     let keeps_right = matches!(op, BinaryOp::Union | BinaryOp::SymmetricDifference);
     let keeps_both = matches!(op, BinaryOp::Union | BinaryOp::Intersection);
     let mut written = 0;
-    // SAFETY: the caller vouches for the operands and the room.
-    unsafe {
-        let (mut left, mut right) = (items(left, ours * bytes), items(right, theirs * bytes));
-        let mut write = |is_kept: bool, items: &[u8]| {
-            if is_kept {
-                out.add(written).copy_from_nonoverlapping(items.as_ptr(), items.len());
-                written += items.len();
-            }
-        };
-        while !left.is_empty() && !right.is_empty() {
-            let found = order.compare(left, right);
-            match found {
-                Ordering::Less => write(keeps_left, &left[..bytes]),
-                Ordering::Greater => write(keeps_right, &right[..bytes]),
-                Ordering::Equal => write(keeps_both, &right[..bytes]),
-            }
-            left = &left[if found.is_le() { bytes } else { 0 }..];
-            right = &right[if found.is_ge() { bytes } else { 0 }..];
+    let mut write = |is_kept: bool, items: &[u8]| {
+        if is_kept {
+            // SAFETY: these items are a part of the result.
+            unsafe { out.add(written).copy_from_nonoverlapping(items.as_ptr(), items.len()) };
+            written += items.len();
         }
-        write(keeps_left, left);
-        write(keeps_right, right);
+    };
+    while let (Some((ours, our_rest)), Some((theirs, their_rest))) = (left.split_at_checked(bytes), right.split_at_checked(bytes)) {
+        match compare(ours, theirs) {
+            Ordering::Less => {
+                write(keeps_left, ours);
+                left = our_rest;
+            }
+            Ordering::Greater => {
+                write(keeps_right, theirs);
+                right = their_rest;
+            }
+            Ordering::Equal => {
+                write(keeps_both, theirs);
+                (left, right) = (our_rest, their_rest);
+            }
+        }
     }
-    written.checked_div(bytes).unwrap_or(0)
+    write(keeps_left, left);
+    write(keeps_right, right);
+    written / bytes
+}
+
+/// # Safety
+/// `start` must hold `length` Ints.
+pub unsafe extern "C" fn mex(start: *const u8, length: usize) -> usize {
+    let mut seen = SmallVec::<[bool; 256]>::from_elem(false, length);
+    // SAFETY: the caller vouches for the Ints.
+    for bytes in unsafe { items(start, 8 * length) }.as_chunks().0 {
+        seen.get_mut(u64::from_le_bytes(*bytes) as usize).into_iter().for_each(|seen| *seen = true);
+    }
+    seen.iter().take_while(|seen| **seen).count()
 }
 
 /// # Safety
@@ -227,7 +272,7 @@ pub unsafe extern "C" fn is_in_domain(domain: &Domain, start: *const u8, length:
                 genes.try_fold(-1, |last, gene| (last < gene && gene < universe as i64).then_some(gene)).is_some()
             }
             Domain::Permutations { .. } => {
-                let mut seen = smallvec::SmallVec::<[bool; 256]>::from_elem(false, length);
+                let mut seen = SmallVec::<[bool; 256]>::from_elem(false, length);
                 genes.all(|gene| seen.get_mut(gene as usize).is_some_and(|seen| !std::mem::replace(seen, true)))
             }
         };
