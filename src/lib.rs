@@ -37,6 +37,8 @@ mod check;
 mod cli;
 mod commands;
 mod diagnostic;
+// Only native code reads some of what this and `specialise` provide.
+#[cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 mod encoding;
 mod engine;
 mod host;
@@ -52,6 +54,7 @@ mod number;
 mod options;
 mod picture;
 mod report;
+#[cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 mod specialise;
 mod syntax;
 mod value;

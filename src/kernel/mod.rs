@@ -32,7 +32,7 @@ mod compiler;
 mod no_native;
 mod runner;
 mod states;
-#[cfg(test)]
+#[cfg(all(test, feature = "native", feature = "lab"))]
 mod tests;
 
 use std::sync::Arc;

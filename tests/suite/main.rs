@@ -2,12 +2,14 @@
 
 mod command;
 mod file_rules;
+mod games;
 mod imports;
 #[cfg(feature = "lab")]
 mod lab;
 mod limits;
 mod mistakes;
-mod games;
+mod native;
+mod pictures;
 mod play;
 mod positions;
 mod positions_properties;
@@ -15,7 +17,6 @@ mod problems;
 mod proofs;
 #[cfg(unix)]
 mod repl;
-mod pictures;
 mod support;
 mod syntax;
 mod workspace;

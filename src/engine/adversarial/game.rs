@@ -115,6 +115,14 @@ pub struct Frontier<V> {
     pub estimates: Option<(V, V)>,
 }
 
+/// How to read what [`Game::family`] wrote: for each child, 1 and the rank of its result if the game is over there or
+/// else two zeros, and then its state.
+#[derive(Clone, Copy, Debug)]
+pub struct Family {
+    pub mover: usize,
+    pub state_words: usize,
+}
+
 /// What is known of a game before any search.
 #[derive(Clone, Debug, Default)]
 pub struct Traits {
@@ -166,6 +174,12 @@ pub trait Game<V: Score>: Send {
     /// A short cut for the last level of a search. It may decline any state, and declines one whose rules fail, so
     /// that the long way finds the move to blame.
     fn frontier(&mut self, _state: &[u64]) -> Option<Frontier<V>> {
+        None
+    }
+
+    /// A short cut for a state where the game goes on, which replaces `words` by its children. It may decline any
+    /// state, as [`Game::frontier`] may.
+    fn family(&mut self, _state: &[u64], _words: &mut Vec<u64>) -> Option<Family> {
         None
     }
 

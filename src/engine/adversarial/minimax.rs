@@ -7,6 +7,7 @@ use super::deepening::{Pass, Textbook};
 use super::game::{Frontier, Moves, Turn};
 use super::halt::Walked;
 use super::score::{Judged, Score};
+use super::sprint;
 use super::walk::{Walk, Walker, below};
 
 /// The best line below each ply, last move first, so that a parent extends its child's line by one push.
@@ -49,6 +50,9 @@ impl<V: Score> Walker<V> for Minimax<V> {
 
 impl<V: Score> Textbook<V> for Minimax<V> {
     fn pass(&mut self, root: &[u64], depth: i32) -> Walked<Pass<V>> {
+        if let Some(pass) = sprint::search(&mut self.walk, root, depth)? {
+            return Ok(pass);
+        }
         let judged = self.search(root, depth)?;
         Ok(Pass { judged, line: self.lines.of_root() })
     }
@@ -104,18 +108,10 @@ impl<V: Score> Minimax<V> {
         self.walk.leaves.endings.include_range(&endings);
         self.walk.leaves.estimates.include_range(&estimates);
         let favourite = |(least, greatest)| if mover == 0 { greatest } else { least };
-        let (ending, estimate) = (endings.map(favourite), estimates.map(favourite));
-        // Which of two equals comes first decides how sure the value is, and a summary does not say.
-        if ending == estimate {
-            return None;
-        }
+        let best = Judged::best_of(endings.map(favourite), estimates.map(favourite), mover)?;
         self.walk.counts.nodes += children;
         self.walk.counts.leaves += children;
-        let mut best = ending.map(Judged::certain);
-        if let Some(estimate) = estimate {
-            Judged::offer(&mut best, Judged::estimated(estimate), mover);
-        }
-        best
+        Some(best)
     }
 }
 

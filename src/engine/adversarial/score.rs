@@ -334,6 +334,20 @@ impl<V: Score> Judged<V> {
         better
     }
 
+    /// The better of the best ending and the best estimate that `mover` can choose. Which of two equals comes first
+    /// decides how sure the value is, so then there is no answer.
+    #[inline]
+    pub fn best_of(ending: Option<V>, estimate: Option<V>, mover: usize) -> Option<Judged<V>> {
+        if ending == estimate {
+            return None;
+        }
+        let mut best = ending.map(Judged::certain);
+        if let Some(estimate) = estimate {
+            Judged::offer(&mut best, Judged::estimated(estimate), mover);
+        }
+        best
+    }
+
     /// Notes that `mover` has options that were not examined, any of which might be better.
     #[inline]
     pub fn leave_open(&mut self, mover: usize) {

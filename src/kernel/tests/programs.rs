@@ -375,6 +375,6 @@ fn templates(ty: Ty) -> &'static str {
         Set(_) => "$s | $s ; $s & $s ; $s - $s ; $s xor $s ; $s - {$1, $1} ; {$1 for $c} ; set([$1, $1])",
         Map(Int, Int) => "$s | $s ; [$1: $2 for $c] ; tally($l)",
         Map(_, Float) => "$s | $s ; [$1: $2 for $c] ; [k: n * 0.5 for (k, n) in tally([$1, $1, $1])]",
-Map(..) => "$s | $s ; [$1: $2 for $c]",
+        Map(..) => "$s | $s ; [$1: $2 for $c]",
     }
 }

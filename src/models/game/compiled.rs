@@ -6,7 +6,8 @@ use super::entries::{self, CHANCE, Entry, OVER, Types};
 use super::{number_of, range};
 use crate::diagnostic::{Diagnostic, Fallible, Fault};
 use crate::engine::adversarial::{
-    Frontier, Game, Horizon, Move, Moves, Number, Payoff, Preview, Score, Traits, Turn, Walked, preview_one_by_one,
+    Family, Frontier, Game, Horizon, Move, Moves, Number, Payoff, Preview, Score, Traits, Turn, Walked,
+    preview_one_by_one,
 };
 use crate::interpreter::Interpreter;
 use crate::ir::{Model, Program};
@@ -379,6 +380,17 @@ impl<V: Emitted> Game<V> for CompiledGame {
             endings: (endings > 0).then_some(utilities),
             estimates: (endings < children).then_some(estimates),
         })
+    }
+
+    fn family(&mut self, state: &[u64], words: &mut Vec<u64>) -> Option<Family> {
+        let compiled = &*self.compiled;
+        let state_words = compiled.kernel.state_words().filter(|_| V::RANKED && !compiled.types.has_chance)?;
+        words.clear();
+        let turn = self.runner.call(Entry::Family as usize, state, &[], words).ok()?;
+        if matches!(compiled.types.value, Type::Float) {
+            words.chunks_exact_mut(2 + state_words).for_each(|child| child[1] = f64::from_bits(child[1]).rank() as u64);
+        }
+        Some(Family { mover: compiled.seats[turn as usize]?, state_words })
     }
 
     fn count_moves(&mut self, state: &[u64]) -> Fallible<u64> {

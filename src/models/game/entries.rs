@@ -32,6 +32,9 @@ pub enum Entry {
     /// Returns the number of moves, and emits the turn, the number of endings among the children, and the least and
     /// greatest of their utilities and of the other children's estimates.
     Frontier,
+    /// For a state where the game goes on, emits for each move whether it ends the game, the result or 0, and the
+    /// state. Returns the turn.
+    Family,
     Count,
     Utility,
     Estimate,
@@ -41,7 +44,7 @@ pub enum Entry {
     Bounds,
 }
 
-const ENTRIES: [Entry; 13] = {
+const ENTRIES: [Entry; 14] = {
     use Entry::*;
     [
         Expand,
@@ -51,6 +54,7 @@ const ENTRIES: [Entry; 13] = {
         PreviewPromises,
         Horizon,
         Frontier,
+        Family,
         Count,
         Utility,
         Estimate,
@@ -147,8 +151,11 @@ impl Writer<'_> {
                 self.expand(builder, entry)
             }
             Entry::Horizon => self.horizon(builder),
-            Entry::Frontier if self.types.has_payoffs || self.types.value == Type::Exact => Expr::int(0),
+            Entry::Frontier | Entry::Family if self.types.has_payoffs || self.types.value == Type::Exact => {
+                Expr::int(0)
+            }
             Entry::Frontier => self.frontier(builder),
+            Entry::Family => self.family(builder),
             Entry::Count => self.count(builder),
             Entry::Utility => Expr::emit(self.value(builder, "utility")),
             Entry::Estimate => Expr::emit(self.value(builder, "evaluate")),
@@ -297,6 +304,23 @@ impl Writer<'_> {
         statements.push(Expr::emit([self.turn(builder)].into_iter().chain(summary).collect()));
         statements.push(builder.read(children));
         Expr::block(statements)
+    }
+
+    fn family(&self, builder: &mut Builder) -> Expr {
+        let children = builder.for_each_move(
+            self.model,
+            |line| !line.is_chance,
+            |builder, site| {
+                let ending = Expr::emit([vec![Expr::bool(true)], self.value(builder, "utility")].concat());
+                let judge =
+                    Expr::choose(self.is_over(builder), ending, Expr::emit(vec![Expr::bool(false), Expr::int(0)]));
+                Expr::tentative(Expr::when(
+                    builder.call(site.line.apply, site.arguments()),
+                    steps([judge, Expr::emit_state()]),
+                ))
+            },
+        );
+        Expr::block(vec![children, self.turn(builder)])
     }
 
     fn expand(&self, builder: &mut Builder, entry: Entry) -> Expr {

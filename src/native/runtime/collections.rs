@@ -216,7 +216,9 @@ unsafe fn merge_by(
             written += items.len();
         }
     };
-    while let (Some((ours, our_rest)), Some((theirs, their_rest))) = (left.split_at_checked(bytes), right.split_at_checked(bytes)) {
+    while let (Some((ours, our_rest)), Some((theirs, their_rest))) =
+        (left.split_at_checked(bytes), right.split_at_checked(bytes))
+    {
         match compare(ours, theirs) {
             Ordering::Less => {
                 write(keeps_left, ours);
