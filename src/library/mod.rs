@@ -14,7 +14,7 @@ mod signature;
 mod strings;
 
 pub use access::{index, index_mut, map_of, slice};
-pub use constants::{CONSTANTS, Constant};
+pub use constants::CONSTANTS;
 pub use folds::{as_list, iterable, require_comparable, require_ordered};
 pub use operators::{binary, order_satisfies, unary, whole_number, widen};
 pub use signature::{Call, Catalogue, Signature};

@@ -23,7 +23,7 @@ pub use answer::{Answer, AnswerType};
 pub use domain::Domain;
 pub use enums::*;
 pub use model::{Arguments, ModelId, ModelKind, ModelType, ModelValue};
-pub use position::{Form, Part, PartKind, Position};
+pub use position::{Part, PartKind, Position};
 pub use rule_set::{HeapStep, RuleSet};
 pub use search::{Family, Search, SearchKind, Setting, SettingKind};
 pub use sequence::Items;
