@@ -304,13 +304,9 @@ impl Body<'_> {
             model.state.push(variable);
         }
         model.state.extend(instance.keeps_turn().then(|| self.turn_variable(id)));
-        for (function, (_, name)) in lets.into_iter().zip(&instance.lets) {
-            model.derived.push(Derived {
-                name: name.text.to_string(),
-                function,
-                reads_state: self.checker.reads_state(function),
-            });
-        }
+        model.derived.extend(
+            lets.into_iter().map(|function| Derived { function, reads_state: self.checker.reads_state(function) }),
+        );
         model
     }
 

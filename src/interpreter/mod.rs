@@ -10,8 +10,6 @@ mod statements;
 
 use std::cmp::Ordering;
 
-pub use models::LegalMove;
-
 use crate::diagnostic::{Diagnostic, Fallible, Fault, Span};
 use crate::ir::{Expr, Function, FunctionId, Program};
 use crate::limits::{Limits, MAX_CALL_DEPTH, with_stack};

@@ -37,7 +37,6 @@ pub struct StateVariable {
 /// A `let`: always the current value of its function.
 #[derive(Clone, Debug)]
 pub struct Derived {
-    pub name: String,
     pub function: FunctionId,
     /// If not, it is the same in every state.
     pub reads_state: bool,
