@@ -40,8 +40,9 @@ fn all_cases() -> Vec<Case> {
         ("problems", problems::cases()),
         ("proofs", proofs::cases()),
         ("language", language::cases()),
-        ("scaling", scaling::cases()),
         ("command", command::cases()),
+        // Last, because a child's peak memory is at least the harness's, which these sources raise.
+        ("scaling", scaling::cases()),
     ];
     let named = |(field, cases): (&'static str, Vec<Case>)| {
         cases.into_iter().map(move |case| Case { name: format!("{field}: {}", case.name), ..case })

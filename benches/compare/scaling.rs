@@ -22,11 +22,13 @@ pub fn cases() -> Vec<Case> {
 
 /// A tree with ten children at each node, written on one line.
 fn tree(depth: u32) -> String {
-    let mut level: Vec<String> = (0..10u64.pow(depth)).map(|leaf| (leaf * 7919 % 10_007).to_string()).collect();
-    for _ in 0..depth {
-        level = level.chunks(10).map(|children| format!("[{}]", children.join(", "))).collect();
+    let mut source = "tree big = ".to_owned();
+    for leaf in 0..10u64.pow(depth) {
+        let closed = |leaf: u64| (1..=depth).filter(|level| leaf.is_multiple_of(10u64.pow(*level))).count();
+        source += &format!("{}{}{}, ", "[".repeat(closed(leaf)), leaf * 7919 % 10_007, "]".repeat(closed(leaf + 1)));
     }
-    format!("tree big = {}\nsolve(big, minimax).leaves\n", level[0])
+    source.truncate(source.len() - ", ".len());
+    source + "\nsolve(big, minimax).leaves\n"
 }
 
 /// Functions, games and `let`s, each using the one before, with an assertion for every four.
