@@ -125,7 +125,7 @@ fn strategy_type(call: &mut Call) -> Fallible<Type> {
     let listed = players.and_then(|players| call.program.function(players.function).result.element());
     let player = listed.unwrap_or_else(|| crate::value::PLAYER.ty());
     if call.ty(1) != player && call.ty(1) != Type::Int {
-        return Err(call.mismatch(1, &format!("one of the players, {}", player.described())));
+        return Err(call.mismatch(1, "one of the players"));
     }
     Ok(StrategyResult::ty(number_type(call)))
 }

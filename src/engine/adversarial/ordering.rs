@@ -37,54 +37,29 @@ impl Killers {
     }
 }
 
-const HISTORY_BITS: u32 = 14;
+pub const HISTORY_SLOTS: usize = 1 << 14;
 
-/// How much each player's moves have achieved anywhere in the tree. Moves share a counter now and then, which can
-/// only make the order worse.
+/// Where a player's move is counted. Moves share a counter now and then, which can only make the order worse.
+#[inline(always)]
+pub fn history_slot(mover: usize, id: u64) -> usize {
+    const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+    (id.wrapping_mul(SPREAD) >> (64 - HISTORY_SLOTS.ilog2())) as usize ^ (mover & 1)
+}
+
+/// How much each player's moves have achieved anywhere in the tree.
 #[derive(Default)]
 pub struct History(Vec<i64>);
 
 impl History {
-    /// The most that [`History::nudge`] lets a score reach, either way.
-    pub const CEILING: i64 = 1 << 14;
-
-    #[inline]
-    fn slot(mover: usize, id: u64) -> usize {
-        const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
-        (id.wrapping_mul(SPREAD) >> (64 - HISTORY_BITS)) as usize ^ (mover & 1)
-    }
-
     #[inline]
     pub fn score(&self, mover: usize, id: u64) -> i64 {
-        self.0.get(History::slot(mover, id)).copied().unwrap_or(0)
+        self.0.get(history_slot(mover, id)).copied().unwrap_or(0)
     }
 
     #[inline]
     pub fn reward(&mut self, mover: usize, id: u64, amount: i64) {
-        if self.0.is_empty() {
-            self.0 = vec![0; 1 << HISTORY_BITS];
-        }
-        let score = &mut self.0[History::slot(mover, id)];
+        self.0.resize(HISTORY_SLOTS, 0);
+        let score = &mut self.0[history_slot(mover, id)];
         *score = score.saturating_add(amount);
     }
-
-    /// Moves a score some `steps` towards the ceiling, or the floor, so that old results fade.
-    #[inline]
-    pub fn nudge(&mut self, mover: usize, id: u64, steps: i64) {
-        const STEPS_TO_CEILING: i64 = 256;
-        let distance = steps.signum() * History::CEILING - self.score(mover, id);
-        self.reward(mover, id, distance * steps.abs().min(STEPS_TO_CEILING) / STEPS_TO_CEILING);
-    }
-}
-
-/// A finer name for a move than its id: the id, and the small changes that it makes to the state. It tells a stone
-/// that is dropped onto the second row of a column from one that is dropped onto the fifth.
-#[inline(always)]
-pub fn footprint(id: u64, before: &[u64], after: &[u64]) -> u64 {
-    const MOST_CHANGED_BITS: u32 = 2;
-    before.iter().zip(after).fold(id, |print, (before, after)| {
-        let change = before ^ after;
-        let rest = (0..MOST_CHANGED_BITS).fold(change, |rest, _| rest & rest.wrapping_sub(1));
-        print.rotate_left(21) ^ if rest == 0 { change } else { 0 }
-    })
 }

@@ -281,3 +281,15 @@ fn mcts_finds_a_best_move_of_small_games() {
         assert!((outcome.value.reward(0) - truth(&[])).abs() < 0.2 && !outcome.exact, "seed {seed}");
     }
 }
+
+#[test]
+fn a_state_met_at_many_depths_is_searched_once_for_each() {
+    let mut game = GraphGame::random(1, Shape { states: 200, ..shape(1) });
+    for (index, node) in Arc::make_mut(&mut game.nodes).iter_mut().enumerate() {
+        let edge = |step: usize| models::Edge { to: (index + step) % 200, weight: 1, priority: 0, noisy: false };
+        (node.turn, node.edges) = (Turn::Player(index % 2), vec![edge(1), edge(3), edge(5)]);
+    }
+    let outcome = run::<i64>(&game, tuned(1, false), Some(60)).unwrap();
+    assert_eq!(outcome.value, run::<i64>(&game, Plan::AlphaBeta(Switches::reference()), Some(60)).unwrap().value);
+    assert!(outcome.counts.nodes < 1_000_000, "{:?}", outcome.counts);
+}

@@ -5,6 +5,7 @@
 //! to the end of the game, and a scout, which deepens. The scout gives the answer when time runs out, and sees a quick
 //! forced win that the solver might take long to come upon.
 
+mod history;
 mod line;
 mod quiescence;
 mod table;
@@ -178,6 +179,7 @@ impl<'a, V: Score> Search<'a, V> {
         if deadline.is_some() {
             self.deepen(scout)?;
             self.team.walk().deadline = deadline;
+            self.within(FIRST_TURN_NODES, |search| search.deepen_until_exact(scout))?;
         }
         let (preview, _) = self.team.preview(self.root, Lens::Full)?;
         let mut solver = Some(Bracket::new(self.range, 1.clamp(preview.low.min(preview.high), preview.high)));

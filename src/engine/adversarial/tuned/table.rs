@@ -12,12 +12,11 @@ const FIRST_BUCKETS: usize = 1 << 10;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 // The fields of an entry's second word, as (shift, bits).
-const GAP: (u32, u32) = (0, 24);
-const ANCHOR_IS_HIGH: (u32, u32) = (24, 1);
-const SETTLED: (u32, u32) = (25, 1);
-const WORK: (u32, u32) = (26, 6);
-const DEPTH: (u32, u32) = (32, 17);
-const BEST: (u32, u32) = (49, 15);
+const GAP: (u32, u32) = (0, 32);
+const ANCHOR_IS_HIGH: (u32, u32) = (32, 1);
+const SETTLED: (u32, u32) = (33, 1);
+const WORK: (u32, u32) = (34, 6);
+const BEST: (u32, u32) = (40, 24);
 
 #[inline(always)]
 const fn largest((_, bits): (u32, u32)) -> u64 {
@@ -44,6 +43,12 @@ impl Fingerprint {
         let hash = XxHash3_128::oneshot(bytemuck::cast_slice(key));
         Fingerprint(hash as u64 ^ salt, (hash >> 64) as u64)
     }
+
+    /// The same state searched to `depth`, which has an entry of its own. Doing this twice undoes it.
+    #[inline(always)]
+    pub fn at(self, depth: i32) -> Fingerprint {
+        Fingerprint(self.0 ^ (depth as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15), self.1)
+    }
 }
 
 /// What is known of one state at one depth. Values are ranks.
@@ -51,7 +56,6 @@ impl Fingerprint {
 pub struct Entry {
     pub low: i64,
     pub high: i64,
-    pub depth: u32,
     /// The depth limit played no part, so the bounds hold at any greater depth too.
     pub settled: bool,
     /// The move to try first. It is only a hint: under a `key` it may be another state's.
@@ -61,11 +65,6 @@ pub struct Entry {
 }
 
 impl Entry {
-    #[inline(always)]
-    pub fn holds_at(&self, depth: u32) -> bool {
-        self.depth == depth || (self.settled && self.depth < depth)
-    }
-
     /// One bound is kept whole, and the other as a distance from it, or not at all if that is large.
     #[inline(always)]
     fn pack(&self, anchor_is_high: bool) -> (u64, u64) {
@@ -74,7 +73,6 @@ impl Entry {
             | put(anchor_is_high.into(), ANCHOR_IS_HIGH)
             | put(self.settled.into(), SETTLED)
             | put(self.work.into(), WORK)
-            | put(self.depth.into(), DEPTH)
             | put(best, BEST);
         (if anchor_is_high { self.high } else { self.low } as u64, details)
     }
@@ -91,7 +89,6 @@ impl Entry {
         Entry {
             low,
             high,
-            depth: get(details, DEPTH) as u32,
             settled: get(details, SETTLED) == 1,
             best: (best != largest(BEST)).then_some(best as usize),
             work: get(details, WORK) as u32,
@@ -214,7 +211,7 @@ impl Table {
         (contents.fingerprint == fingerprint).then(|| Entry::unpack(contents.anchor, contents.details))
     }
 
-    /// Adds what `entry` says to what is known at its depth.
+    /// Adds what `entry` says to what is known.
     #[inline]
     pub fn store(&self, fingerprint: Fingerprint, mut entry: Entry) -> Stored {
         let slots = &self.bucket(fingerprint).0;
@@ -225,11 +222,9 @@ impl Table {
             let old = Entry::unpack(held[place].anchor, held[place].details);
             entry.best = entry.best.or(old.best);
             entry.work = entry.work.max(old.work);
-            if old.depth == entry.depth {
-                anchor_is_high &= entry.high < i64::MAX || old.low == i64::MIN;
-                (entry.low, entry.high) = (entry.low.max(old.low), entry.high.min(old.high));
-                entry.settled &= old.settled;
-            }
+            anchor_is_high &= entry.high < i64::MAX || old.low == i64::MIN;
+            (entry.low, entry.high) = (entry.low.max(old.low), entry.high.min(old.high));
+            entry.settled &= old.settled;
             if entry.low > entry.high {
                 return Stored::Contradicted;
             }
@@ -268,7 +263,7 @@ mod tests {
     use super::*;
 
     fn bounded(low: i64, high: i64) -> Entry {
-        Entry { low, high, depth: 3, settled: false, best: Some(2), work: 1 }
+        Entry { low, high, settled: false, best: Some(2), work: 1 }
     }
 
     #[test]

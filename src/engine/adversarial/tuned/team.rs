@@ -1,10 +1,11 @@
 //! Puts one null-window question to all the threads, and grows the table between their rounds.
 
-use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU16, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::super::game::{Game, Preview, preview_of};
 use super::super::halt::{Halted, Reason, Walked};
+use super::super::ordering::HISTORY_SLOTS;
 use super::super::outcome::{Counts, Leaves};
 use super::super::score::Score;
 use super::super::walk::{UNLIMITED, Walk};
@@ -62,8 +63,10 @@ pub struct Shared {
     pub table: Table,
     /// How often a thread has finished with a state that another was still in.
     pub finishes: AtomicU64,
+    /// The common scores of moves. Like `busy`, it is empty until there are several threads.
+    pub history: Vec<AtomicI32>,
     done: AtomicBool,
-    /// How many threads have marked a state, by its fingerprint. It is empty until there are several.
+    /// How many threads have marked a state, by its fingerprint.
     busy: Vec<AtomicU16>,
 }
 
@@ -110,7 +113,13 @@ pub struct Team<V> {
 impl<V: Score> Team<V> {
     pub fn new(game: &dyn Game<V>, tuning: Tuning, limits: &Limits) -> Team<V> {
         let table = Table::new(tuning.table_bytes);
-        let shared = Shared { table, finishes: AtomicU64::new(0), done: AtomicBool::new(false), busy: Vec::new() };
+        let shared = Shared {
+            table,
+            finishes: AtomicU64::new(0),
+            done: AtomicBool::new(false),
+            history: Vec::new(),
+            busy: Vec::new(),
+        };
         Team { shared, workers: vec![Worker::new(game, limits)], tuning, node_limit: u64::MAX }
     }
 
@@ -153,7 +162,14 @@ impl<V: Score> Team<V> {
     pub fn ask(&mut self, state: &[u64], depth: i32, lens: Lens, pivot: i64) -> Walked<Answer> {
         debug_assert_eq!(depth == UNLIMITED, lens == Lens::Full);
         let (_, fingerprint) = self.preview(state, lens)?;
-        let question = Question { state, fingerprint, depth, lens, pivot, quiescence: self.tuning.quiescence };
+        let question = Question {
+            state,
+            fingerprint: fingerprint.at(depth),
+            depth,
+            lens,
+            pivot,
+            quiescence: self.tuning.quiescence,
+        };
         let began = self.counts().nodes;
         loop {
             let nodes = self.counts().nodes;
@@ -211,16 +227,19 @@ impl<V: Score> Team<V> {
         })
     }
 
-    /// Makes sure of `threads` workers, all with the first one's deadline and headline.
+    /// Makes sure of `threads` workers, all with the first one's history, deadline and headline.
     fn recruit(&mut self, threads: usize) {
         while self.workers.len() < threads {
             let first = &self.workers[0].walk;
             self.workers.push(Worker::new(&*first.game, &first.limits));
             self.shared.busy.resize_with(BUSY_COUNTERS, AtomicU16::default);
+            self.shared.history.resize_with(HISTORY_SLOTS, AtomicI32::default);
         }
         self.workers[0].walk.ticker.threads = self.workers.len() as u64;
         let (first, others) = self.workers.split_first_mut().expect("a team has a worker");
         for worker in &mut others[..threads - 1] {
+            first.history.settle_with(&self.shared.history);
+            worker.history.catch_up_with(&self.shared.history);
             worker.walk.deadline = first.walk.deadline;
             worker.walk.ticker.clone_from(&first.walk.ticker);
         }

@@ -4,25 +4,32 @@
 //! bound. Before any child is searched, all are previewed and looked up in the table, since one may settle the
 //! question for nothing.
 //!
-//! Threads search the same tree. Each marks the states on its path that are taking long, and leaves a move that
-//! another has marked until last (simplified ABDADA).
+//! Threads search the same tree. Each marks the states on its path that are taking long. Where all
+//! moves will have to be tried, it leaves those that another has marked until last (as in ABDADA).
 
 use std::cmp::Reverse;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::super::game::{Game, Horizon, Moves, Preview, Turn};
 use super::super::halt::{Halt, Halted, Reason, Walked, false_bounds, false_promise};
-use super::super::ordering::{History, Killers, footprint};
+use super::super::ordering::Killers;
 use super::super::score::Score;
 use super::super::walk::{UNLIMITED, Walk, Walker, below};
+use super::history::{self, History, footprint};
 use super::table::{Entry, Fingerprint, Stored};
 use super::team::{Answer, Lens, Question, Quota, Shared};
 use crate::limits::Limits;
 
 const NODES_PER_POLL: u64 = 128;
+const NODES_PER_SETTLING: u64 = 1024;
+/// A move that fails with less work than this, as the table measures it, says little about the other moves.
+const SERIOUS_WORK: u32 = 5;
+/// After this many serious failures, a state is expected to need all its moves tried.
+const FAVOURITES_FAILURES: usize = 3;
+const OTHERS_FAILURES: usize = 1;
 /// What one point of `priority` is worth in history when a game is being solved, so that a move with a far better
 /// record may go before one whose priority is a little higher.
-const PRIORITY_WEIGHT: i64 = History::CEILING / 4;
+const PRIORITY_WEIGHT: i64 = history::CEILING as i64 / 4;
 
 /// A child that has to be searched.
 #[derive(Clone, Copy)]
@@ -33,7 +40,6 @@ struct Candidate {
     footprint: u64,
     /// Higher is tried first.
     promise: (bool, i64, u8, i64),
-    is_deferred: bool,
 }
 
 /// A state on the path.
@@ -41,6 +47,8 @@ struct Candidate {
 struct Frame {
     fingerprint: Fingerprint,
     depth: i32,
+    /// The player whom the answer is expected to suit, going by the moves that have failed on the way here.
+    favourite: Option<usize>,
 }
 
 /// What a worker keeps from one question to the next.
@@ -51,7 +59,7 @@ pub struct Worker<V> {
     /// How many states it has added to the table.
     pub states_stored: u64,
     killers: Killers,
-    history: History,
+    pub history: History,
     /// The candidates of every state on the path.
     candidates: Vec<Candidate>,
     frames: Vec<Frame>,
@@ -64,7 +72,7 @@ impl<V: Score> Worker<V> {
             horizons: 0,
             states_stored: 0,
             killers: Killers::default(),
-            history: History::default(),
+            history: History::new(),
             candidates: Vec::new(),
             frames: Vec::new(),
         }
@@ -79,11 +87,23 @@ impl<V: Score> Worker<V> {
         };
         let Question { state, fingerprint, depth, .. } = *question;
         self.walk.enter()?;
-        let mut probe =
-            Probe { worker: self, shared, question: *question, quota, next_poll: 0, marked: 0, finishes_seen: 0 };
+        let mut probe = Probe {
+            worker: self,
+            shared,
+            question: *question,
+            quota,
+            next_poll: 0,
+            next_settling: 0,
+            marked: 0,
+            finishes_seen: 0,
+        };
         let (rank, best) = match depth {
             0 => (probe.leaf(state, 0)?, None),
-            _ => probe.search_frame(state, Frame { fingerprint, depth }, shared.table.find(fingerprint))?,
+            _ => {
+                let frame = Frame { fingerprint, depth, favourite: None };
+                let entry = probe.look_up(frame);
+                probe.search_frame(state, frame, entry)?
+            }
         };
         Ok(Answer { rank, best, settled: self.horizons == horizons })
     }
@@ -96,6 +116,7 @@ pub struct Probe<'a, V> {
     pub question: Question<'a>,
     quota: Quota,
     next_poll: u64,
+    next_settling: u64,
     /// How many of the first frames are marked as busy.
     marked: usize,
     finishes_seen: u64,
@@ -106,12 +127,6 @@ impl<V: Score> Walker<V> for Probe<'_, V> {
     fn walk(&mut self) -> &mut Walk<V> {
         &mut self.worker.walk
     }
-}
-
-/// A depth as the table keeps it. Searches with and without a limit never share entries.
-#[inline(always)]
-fn table_depth(depth: i32) -> u32 {
-    if depth == UNLIMITED { 0 } else { depth as u32 }
 }
 
 /// The better of two ranks for `mover`.
@@ -139,11 +154,28 @@ impl<V: Score> Probe<'_, V> {
     }
 
     #[inline(always)]
-    fn recall(&mut self, entry: Option<Entry>, depth: i32) -> Option<i64> {
-        let entry = entry.filter(|entry| entry.holds_at(table_depth(depth)))?;
+    fn recall(&mut self, entry: Option<Entry>) -> Option<i64> {
+        let entry = entry?;
         let rank = self.decide(entry.low, entry.high)?;
         self.worker.horizons += u64::from(!entry.settled);
         Some(rank)
+    }
+
+    /// What the table knows of a state. If that is nothing, the search to one depth less may have left a move to try,
+    /// or bounds that no depth can change.
+    #[inline(always)]
+    fn look_up(&mut self, Frame { fingerprint, depth, .. }: Frame) -> Option<Entry> {
+        let table = &self.shared.table;
+        let entry = table.find(fingerprint);
+        if entry.is_some() || depth == UNLIMITED || depth == 1 {
+            return entry;
+        }
+        let shallower = table.find(fingerprint.at(depth).at(depth - 1))?;
+        if !shallower.settled {
+            return Some(Entry { low: i64::MIN, high: i64::MAX, ..shallower });
+        }
+        self.worker.states_stored += u64::from(table.store(fingerprint, shallower) == Stored::New);
+        Some(shallower)
     }
 
     #[inline(always)]
@@ -156,8 +188,8 @@ impl<V: Score> Probe<'_, V> {
             return self.leaf(state, 0);
         }
         // A sibling's search, or another thread, may have got here since the preview.
-        let entry = self.shared.table.find(frame.fingerprint);
-        if let Some(rank) = self.recall(entry, frame.depth) {
+        let entry = self.look_up(frame);
+        if let Some(rank) = self.recall(entry) {
             self.worker.walk.counts.table_hits += 1;
             return Ok(rank);
         }
@@ -185,7 +217,7 @@ impl<V: Score> Probe<'_, V> {
             |probe, turn, level| match turn {
                 Turn::Player(mover) => {
                     let hint = entry.and_then(|entry| entry.best);
-                    probe.choose(state, mover, &level.moves, below(frame.depth), hint, &mut best)
+                    probe.choose(state, mover, &level.moves, frame, hint, &mut best)
                 }
                 _ => Ok(probe.worker.walk.utility(state)?.value.rank()),
             },
@@ -201,7 +233,7 @@ impl<V: Score> Probe<'_, V> {
         };
         let work = (self.worker.walk.counts.nodes - nodes + 1).ilog2() + 1;
         let settled = self.worker.horizons == horizons;
-        let entry = Entry { low, high, depth: table_depth(frame.depth), settled, best, work };
+        let entry = Entry { low, high, settled, best, work };
         let stored = self.shared.table.store(frame.fingerprint, entry);
         self.worker.states_stored += u64::from(stored == Stored::New);
         if self.marked > ply {
@@ -225,45 +257,63 @@ impl<V: Score> Probe<'_, V> {
         state: &[u64],
         mover: usize,
         moves: &Moves,
-        depth: i32,
+        frame: Frame,
         hint: Option<usize>,
         best: &mut Option<usize>,
     ) -> Walked<i64> {
-        let first = self.worker.candidates.len();
-        let mut rank = worst(mover);
-        *best = self.sift(mover, moves, depth, &mut rank);
+        let (first, depth) = (self.worker.candidates.len(), below(frame.depth));
+        let (mut rank, mut failures) = (worst(mover), 0);
+        *best = self.sift(mover, moves, depth, &mut rank, &mut failures);
         if best.is_some() {
             return Ok(rank);
         }
         self.order(state, mover, moves, hint, first);
 
-        let mut next = first;
-        while let Some(&candidate) = self.worker.candidates.get(next) {
-            next += 1;
-            if next > first + 1 && !candidate.is_deferred && self.shared.is_busy(candidate.fingerprint) {
-                self.worker.candidates.push(Candidate { is_deferred: true, ..candidate });
-                continue;
+        let patience = match frame.favourite {
+            None => 1,
+            Some(favourite) if favourite == mover => FAVOURITES_FAILURES,
+            Some(_) => OTHERS_FAILURES,
+        };
+        for next in first..self.worker.candidates.len() {
+            let will_try_all = failures >= patience;
+            if self.shared.is_parallel() {
+                self.share_out(next, will_try_all);
             }
-            let ordinal = candidate.ordinal;
+            let Candidate { ordinal, fingerprint, .. } = self.worker.candidates[next];
+            let favourite = if will_try_all { Some(1 - mover) } else { frame.favourite };
+            let nodes = self.worker.walk.counts.nodes;
             *best = Some(ordinal);
             let found = self
-                .search(moves.child(ordinal), Frame { fingerprint: candidate.fingerprint, depth })
+                .search(moves.child(ordinal), Frame { fingerprint, depth, favourite })
                 .and_then(|found| self.within_bounds(found, moves, ordinal))
                 .map_err(|halt| halt.through(ordinal))?;
             if self.suits(mover, found) {
-                self.remember_cut(mover, moves, first..next);
+                self.remember_cut(mover, moves, first..next + 1);
                 return Ok(found);
             }
             rank = better(mover, rank, found);
+            failures += usize::from((self.worker.walk.counts.nodes - nodes) >> (SERIOUS_WORK - 1) > 0);
         }
         *best = None;
         Ok(rank)
     }
 
+    /// Picks the candidate to try at place `next`. Where every move will have to be tried, threads take different ones.
+    /// Where one is expected to cut, they help each other with the same one.
+    #[inline(always)]
+    fn share_out(&mut self, next: usize, will_try_all: bool) {
+        let rest = &mut self.worker.candidates[next..];
+        if let Some(place) =
+            rest.iter().position(|candidate| self.shared.is_busy(candidate.fingerprint) != will_try_all)
+        {
+            rest[..=place].rotate_right(1);
+        }
+    }
+
     /// Settles the children that need no search into `rank`, and makes candidates of the rest. It gives a move that
     /// suits the mover as soon as it sees one, and looks first for the best that ends the game.
     #[inline(always)]
-    fn sift(&mut self, mover: usize, moves: &Moves, depth: i32, rank: &mut i64) -> Option<usize> {
+    fn sift(&mut self, mover: usize, moves: &Moves, depth: i32, rank: &mut i64, failures: &mut usize) -> Option<usize> {
         let first = self.worker.candidates.len();
         let mut suiting = None;
         let mut settled = 0;
@@ -297,10 +347,9 @@ impl<V: Score> Probe<'_, V> {
                     }
                     continue;
                 }
-                fingerprint = Fingerprint::of(moves.key(preview), self.question.lens as u64);
+                fingerprint = Fingerprint::of(moves.key(preview), self.question.lens as u64).at(depth);
             }
-            let candidate =
-                Candidate { ordinal, fingerprint, footprint: 0, promise: (false, 0, 0, 0), is_deferred: false };
+            let candidate = Candidate { ordinal, fingerprint, footprint: 0, promise: (false, 0, 0, 0) };
             self.worker.candidates.push(candidate);
         }
         if depth == 0 {
@@ -311,7 +360,8 @@ impl<V: Score> Probe<'_, V> {
         let mut kept = first;
         for index in first..self.worker.candidates.len() {
             let candidate = self.worker.candidates[index];
-            let Some(bound) = self.recall(self.shared.table.find(candidate.fingerprint), depth) else {
+            let entry = self.shared.table.find(candidate.fingerprint);
+            let Some(bound) = self.recall(entry) else {
                 self.worker.candidates[kept] = candidate;
                 kept += 1;
                 continue;
@@ -322,6 +372,7 @@ impl<V: Score> Probe<'_, V> {
             if self.suits(mover, bound) {
                 return Some(candidate.ordinal);
             }
+            *failures += usize::from(entry.is_some_and(|entry| entry.work >= SERIOUS_WORK));
         }
         self.worker.candidates.truncate(kept);
         None
@@ -356,7 +407,7 @@ impl<V: Score> Probe<'_, V> {
         if self.question.lens != Lens::Full && !moves.list[cutter.ordinal].noisy {
             killers.remember(walk.ply, moves.list[cutter.ordinal].id);
         }
-        history.nudge(mover, cutter.footprint, failed.len().max(1) as i64);
+        history.nudge(mover, cutter.footprint, failed.len().max(1) as i32);
         failed.iter().for_each(|candidate| history.nudge(mover, candidate.footprint, -1));
     }
 
@@ -406,13 +457,16 @@ impl<V: Score> Probe<'_, V> {
         if !self.shared.is_parallel() {
             return Ok(());
         }
+        if nodes >= self.next_settling {
+            self.next_settling = nodes + NODES_PER_SETTLING;
+            self.worker.history.settle_with(&self.shared.history);
+        }
         self.worker.frames[self.marked..].iter().for_each(|frame| self.shared.enter(frame.fingerprint));
         self.marked = self.worker.frames.len();
         let finishes = self.shared.finishes.load(Relaxed);
         if std::mem::replace(&mut self.finishes_seen, finishes) != finishes {
             for ply in 1..self.marked {
-                let Frame { fingerprint, depth } = self.worker.frames[ply];
-                if let Some(rank) = self.recall(self.shared.table.find(fingerprint), depth) {
+                if let Some(rank) = self.recall(self.shared.table.find(self.worker.frames[ply].fingerprint)) {
                     return Err(Halted::new(Reason::Overtaken { ply, rank }));
                 }
             }
