@@ -3,7 +3,7 @@
 use crate::case::Case;
 use crate::contender::Contender;
 
-const PLAIN: &str = "examples/connect4.game";
+const PLAIN: &str = "connect4.game";
 const TUNED: &str = "examples/connect4_tuned.game";
 const CHESS: &str = "examples/chess.game";
 
