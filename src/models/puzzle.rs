@@ -119,7 +119,7 @@ impl<'a> Rules<'a> {
         let has_show = self.compiler.program.model(start.ty.id).clause("show").is_some();
         let mut show = |state: &ModelValue| if has_show { interpreter.display(state) } else { Ok(state.state_text()) };
         let shown = [show(&start)?, show(&state)?];
-        Ok(Line { start, names: Arc::new(names), shown })
+        Ok(Line { names: Arc::new(names), shown })
     }
 
     /// Adds to an error the state in which it arose and the moves that led there.
@@ -151,7 +151,6 @@ impl<'a> Rules<'a> {
 /// Some moves of a puzzle.
 #[derive(Debug)]
 pub struct Line {
-    pub start: ModelValue,
     /// Strings.
     pub names: Arc<Vec<Value>>,
     /// The first state and the last, as they are displayed.

@@ -121,7 +121,7 @@ impl Exact {
         let count = exponent.unsigned_abs();
         match &base.0 {
             _ if count == 0 => Ok(Exact::ONE),
-            Number::Rational(Rational::Small(-1..=1, 1)) => Ok(if count % 2 == 0 { base.abs() } else { base }),
+            Number::Rational(Rational::Small(-1..=1, 1)) => Ok(if count.is_multiple_of(2) { base.abs() } else { base }),
             Number::Rational(rational) => {
                 fits((rational.bits() - 1).saturating_mul(count), rational_limit(rational.is_integer()))?;
                 Ok(rational.pow(count as u32).into())

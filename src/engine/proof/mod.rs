@@ -10,7 +10,7 @@ mod cell;
 mod check;
 mod find;
 mod formula;
-mod linear;
+
 mod play;
 pub mod puzzle;
 mod series;

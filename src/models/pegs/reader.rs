@@ -188,8 +188,7 @@ impl<'a> Reader<'a> {
     pub fn potential(&mut self, board: &Board) -> Result<Potential, Failure> {
         let rule = self.weight_rule();
         let mut cases = Cases::new(self.limits, default_cases(Some(board)));
-        let only_clears =
-            board.any_cell(&board.fill, &mut cases)?.is_none() && board.any_cell(&board.clear, &mut cases)?.is_some();
+        let only_clears = self.rules.clause("clear").is_some() && board.any_cell(&board.fill, &mut cases)?.is_none();
         let Terms { claim, modulus } = Terms::read(self.program, self.limits, self.model, rule, only_clears)?;
         let traced = Tracer::new(self.program, self.limits, self.model).weight(rule.function, modulus);
         let Some(cells) = &board.listed else {

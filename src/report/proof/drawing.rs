@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::engine::proof::{Board, Cell, CellSet};
+use crate::engine::proof::{Board, Cell, Formula};
 
 /// The most cells drawn across and up.
 const MOST_CELLS: i64 = 21;
@@ -87,18 +87,11 @@ impl Window {
 }
 
 /// A cell at which a region has no value is drawn as outside it.
-pub fn is_in(region: &crate::engine::proof::Formula, cell: &Cell) -> bool {
+pub fn is_in(region: &Formula, cell: &Cell) -> bool {
     region.holds_at(cell).unwrap_or(false)
 }
 
-/// The position in which these cells differ from the start: `●` for a peg and `◎` for an empty cell of `fill`.
-pub fn draw_pegs(board: &Board, focus: &Cell, changed: &CellSet) -> Vec<String> {
-    Window::of(board, focus).draw(board, |cell| {
-        let is_full = is_in(&board.start, cell) != changed.has(cell);
-        peg_text(board, cell, is_full)
-    })
-}
-
+/// `●` for a peg, and `◎` for an empty cell that the goal fills.
 pub fn peg_text(board: &Board, cell: &Cell, is_full: bool) -> String {
     match (is_full, is_in(&board.fill, cell)) {
         (true, _) => "●",

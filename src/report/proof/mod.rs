@@ -9,7 +9,7 @@ mod written;
 
 use std::fmt::Display;
 
-pub use drawing::{Window, draw_pegs, peg_text};
+pub use drawing::{Window, peg_text};
 pub use notation::Notation;
 
 use crate::diagnostic::{Diagnostic, Fallible};

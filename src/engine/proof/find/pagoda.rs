@@ -1,17 +1,21 @@
 //! Pagoda functions by linear programming: weights that no move raises, with the goal at least 1 above the start.
 //!
-//! Keeping the sum of their sizes least gives few and small weights. They are rounded to fractions, and scaled to
-//! whole numbers for the checker.
+//! Keeping the sum of their sizes least gives few and small weights. The solver works in floats, so its answer is only
+//! a guess, which is rounded to fractions and scaled to whole numbers for the checker.
 
-use microlp::{ComparisonOp, OptimizationDirection, Problem, Variable};
+use std::time::Duration;
+
+use microlp::{ComparisonOp, OptimizationDirection, Problem, Solution, Variable};
 use num_integer::Integer;
 
 use super::Table;
 use crate::diagnostic::Fallible;
-use crate::engine::proof::linear::optimum;
+
 use crate::limits::Limits;
 use crate::number::Exact;
 
+/// How long the solver runs between looks at the limits.
+const SLICE: Duration = Duration::from_millis(200);
 const TOLERANCE: f64 = 1e-7;
 const MAX_DENOMINATOR: i64 = 1_000_000;
 
@@ -35,6 +39,20 @@ pub(super) fn weights(table: &Table, limits: &Limits) -> Fallible<Option<Vec<Exa
     let Some(solution) = optimum(problem, limits)? else { return Ok(None) };
     let values: Vec<f64> = parts.iter().map(|&[positive, negative]| solution[positive] - solution[negative]).collect();
     Ok(whole_multiples(&values))
+}
+
+/// The best solution, unless there is none or the solver fails.
+fn optimum(mut problem: Problem, limits: &Limits) -> Fallible<Option<Solution>> {
+    problem.set_time_limit(SLICE);
+    let mut outcome = problem.solve();
+    loop {
+        limits.check()?;
+        match outcome {
+            Ok(finished) if finished.is_optimal() => return Ok(finished.into_solution().ok()),
+            Ok(so_far) => outcome = so_far.resume(),
+            Err(_) => return Ok(None),
+        }
+    }
 }
 
 /// Whole numbers in the proportions of the fractions that these floats stand for.

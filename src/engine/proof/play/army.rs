@@ -4,21 +4,18 @@
 
 use super::Outcome;
 use super::backward::{Caps, MAX_MOVES, Search};
-use super::prices::{Guide, RAISED_CELLS_PER_PEG, Relaxation};
+use super::prices::{Guide, RAISED_CELLS_PER_PEG};
+
 use crate::engine::proof::board::Placement;
 use crate::engine::proof::find::Found;
 use crate::engine::proof::tile::{Cases, Obstacle};
 
 const MAX_ARMY: usize = 2_000;
-/// An army that needs more states than this with the quick prices is worth a linear program.
-const QUICK_STATES: u64 = 100_000;
 /// Once the smallest army cannot be proved, each larger one gets this share of the budget.
 const UNPROVED_SHARE: u64 = 16;
 
 pub(super) struct Ladder {
     guide: Option<Guide>,
-    /// `Some` once it has been tried for.
-    relaxation: Option<Option<Relaxation>>,
     /// No play has a smaller army.
     pub at_least: usize,
     /// The pegs at the start, if they are finitely many.
@@ -30,7 +27,7 @@ impl Ladder {
     pub fn new(search: &Search, nearest: Option<&Found>, pegs: Option<usize>) -> Ladder {
         let adds_pegs = search.graph.board.rewrites.iter().any(|rewrite| rewrite.reduction() < 0);
         let at_least = search.army().max(if adds_pegs { 0 } else { search.graph.filled().count() });
-        Ladder { guide: nearest.and_then(Guide::new), relaxation: None, at_least, pegs }
+        Ladder { guide: nearest.and_then(Guide::new), at_least, pegs }
     }
 
     /// A play with as few starting pegs as can be found.
@@ -46,6 +43,7 @@ impl Ladder {
             }
         }
         let deadline = search.spent.saturating_add(if known.is_some() { budget / UNPROVED_SHARE } else { budget });
+
         let (filled, mut size) = (search.graph.filled().count(), self.at_least);
         while size <= self.pegs.unwrap_or(usize::MAX).min(MAX_ARMY) && search.spent < deadline {
             search.limits.progress(|| (format!("trying armies of {size}"), None));
@@ -53,22 +51,14 @@ impl Ladder {
                 Some(line) => (2 * line.len() + 8).min(MAX_MOVES),
                 None => size.saturating_sub(filled) / reduction as usize,
             };
-            let prices = match (&self.relaxation, &mut self.guide) {
-                (Some(Some(relaxation)), _) => Some(relaxation.prices(&mut search.graph, size)?),
-                (_, Some(guide)) => guide.prices(&mut search.graph, size, cases)?,
-                _ => None,
-            };
+            let prices = self.guide.as_mut().map_or(Ok(None), |guide| guide.prices(&mut search.graph, size, cases))?;
             let left = deadline - search.spent;
-            search.spent += (size * RAISED_CELLS_PER_PEG) as u64;
             let share = if self.at_least == size { left / 2 } else { left.min(budget / UNPROVED_SHARE) };
-            let is_quick = self.relaxation.is_none() && share > QUICK_STATES;
-            match search.run(&mut Caps { moves, army: size, prices }, if is_quick { QUICK_STATES } else { share })? {
+            search.spent += (size * RAISED_CELLS_PER_PEG) as u64;
+            match search.run(&mut Caps { moves, army: size, prices }, share)? {
                 Outcome::None if !search.cuts.moves && !search.cuts.army => return Ok(Outcome::None),
+                // Showing that this size is too few shows the same of every smaller one.
                 Outcome::None if known.is_none() || !search.cuts.moves => self.at_least = size + 1,
-                Outcome::Undecided if is_quick => {
-                    self.relaxation = Some(Relaxation::new(&mut search.graph, search.limits)?);
-                    continue;
-                }
                 Outcome::None | Outcome::Undecided => {}
                 line => return Ok(line),
             }

@@ -202,21 +202,6 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Puts first the moves that the best fractional play still wants, then those that lose least.
-    fn rank(&self, choices: &mut Vec<Choice>, caps: &Caps) {
-        let wanted = |choice: &Choice| {
-            let planned = caps.prices.as_ref().map_or(0.0, |prices| prices.planned(choice.edge));
-            if planned <= 0.0 {
-                0.0
-            } else {
-                (planned - self.bag.iter().filter(|it| **it == choice.edge).count() as f64).max(0.0)
-            }
-        };
-        choices
-            .sort_by(|a, b| wanted(b).total_cmp(&wanted(a)).then(a.lost.total_cmp(&b.lost)).then(a.edge.cmp(&b.edge)));
-        choices.dedup_by_key(|choice| choice.edge);
-    }
-
     fn extend(&mut self, caps: &mut Caps, lost: f64) -> Result<Option<Vec<usize>>, Obstacle> {
         if !self.spend()? {
             return Ok(None);
@@ -250,7 +235,8 @@ impl<'a> Search<'a> {
             }
         }
         let mut choices = fewest.unwrap_or_default();
-        self.rank(&mut choices, caps);
+        choices.sort_by(|a, b| a.lost.total_cmp(&b.lost).then(a.edge.cmp(&b.edge)));
+        choices.dedup_by_key(|choice| choice.edge);
         let mut found = None;
         for &Choice { edge, lost } in &choices {
             self.push(edge);

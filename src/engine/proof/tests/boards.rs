@@ -180,7 +180,7 @@ fn infinite_board(random: &mut Random) -> (Board, Vec<Cell>) {
 #[test]
 fn a_given_potential_is_judged_soundly_on_an_infinite_board() {
     let mut proofs = 0;
-    for seed in 0..500 {
+    for seed in 0..2_000 {
         let random = &mut Random::seed_from_u64(seed);
         let (board, near) = infinite_board(random);
         let cells: Vec<Cell> = among(&window(board.dimension, 5), &board.cells).into_iter().collect();
