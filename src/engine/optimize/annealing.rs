@@ -21,6 +21,7 @@ const RARITY_OF_LAST_LOSSES: f64 = 10.0;
 /// The most that a calibrated schedule cools. Reals have losses of every size, so they need a bound of their own.
 const WIDEST_COOLING: f64 = 1e7;
 const WIDEST_COOLING_OF_REALS: f64 = 1e4;
+const SLICES: usize = 256;
 
 #[derive(Clone, Debug)]
 pub struct Annealing {
@@ -36,13 +37,14 @@ struct Anneal<'r, 'a, P: Problem> {
     score: P::Score,
     height: Option<f64>,
     accepted: u64,
+    odds: Odds,
 }
 
 /// What came of trying one change.
 enum Trial {
     /// The state has no neighbours.
     Impossible,
-    /// The change was worse by this much, which is 0 or less if it was not worse or has no size.
+    /// The change was worse by this much, which is 0 if it was not worse, and 0 or infinite if it has no size.
     Made(f64),
 }
 
@@ -53,7 +55,8 @@ impl Annealing {
         let score = walker.start(run, true)?;
         run.trace(|run| Event::Start(run.scored(&walker.genes, &score)));
         run.record_standing(&score);
-        let mut anneal = Anneal { height: run.problem.height(&score), run, walker, score, accepted: 0 };
+        let mut anneal =
+            Anneal { height: run.problem.height(&score), run, walker, score, accepted: 0, odds: Odds::new() };
         let temperatures = match (self.temperature, self.final_temperature) {
             (Some(first), Some(last)) => (first, last),
             (first, last) => {
@@ -146,19 +149,20 @@ impl<P: Problem> Anneal<'_, '_, P> {
         }
 
         let Anneal { run, walker, .. } = self;
-        // The chance of taking the change is e to the minus `odds`.
-        let (loss, odds) = match (self.height, height) {
-            _ if score >= self.score => (0.0, 0.0),
-            (Some(from), Some(to)) => (from - to, (from - to) / temperature),
-            (Some(_), None) => (0.0, f64::INFINITY),
-            // Shortfalls have no scale, so this only keeps the walk from sticking before it meets the requirement.
-            (None, _) => (0.0, (4.0 * walker.genes.len() as f64).ln()),
+        let luck = run.random.fraction();
+        let (loss, scale) = match (self.height, height) {
+            _ if score >= self.score => (0.0, 1.0),
+            (Some(from), Some(to)) => (from - to, temperature),
+            (Some(_), None) => (f64::INFINITY, 1.0),
+            // Shortfalls have no size, so this only keeps the walk from sticking before it meets the requirement.
+            (None, _) => ((4.0 * walker.genes.len() as f64).ln(), 1.0),
         };
-        let is_accepted = is_lucky(run.random.fraction(), odds);
-        run.trace(|run| {
-            let chance = if odds.is_nan() { 0.0 } else { (-odds).exp() };
-            Event::Trial { to: run.scored(&walker.genes, &score), temperature, chance, is_accepted }
-        });
+        let is_accepted = self.odds.allow(luck, loss, scale);
+        if run.is_tracing() {
+            let chance = if loss < scale * f64::MAX { (-loss / scale).exp() } else { 0.0 };
+            run.trace(|run| Event::Trial { to: run.scored(&walker.genes, &score), temperature, chance, is_accepted });
+        }
+        let measured = if self.height.is_some() { loss } else { 0.0 };
         if is_accepted {
             walker.keep(run.problem, true);
             (self.score, self.height) = (score, height);
@@ -167,7 +171,7 @@ impl<P: Problem> Anneal<'_, '_, P> {
             walker.undo();
         }
         run.record_standing(&self.score);
-        Ok(Trial::Made(loss))
+        Ok(Trial::Made(measured))
     }
 
     #[inline(always)]
@@ -203,11 +207,21 @@ impl<P: Problem> Anneal<'_, '_, P> {
     }
 }
 
-/// Whether `luck` is below e to the minus `odds`. The start of the series settles most cases without the exponential.
-#[inline(always)]
-fn is_lucky(luck: f64, odds: f64) -> bool {
-    let below_exponential = 1.0 + odds * (1.0 + odds * (0.5 + odds * (1.0 / 6.0 + odds * (1.0 / 24.0))));
-    luck * below_exponential < 1.0 && (luck < 1.0 - odds || luck < (-odds).exp())
+/// Minus the logarithm at the edges of equal slices of luck, which settles most trials with one comparison.
+struct Odds([f64; SLICES + 1]);
+
+impl Odds {
+    fn new() -> Odds {
+        Odds(std::array::from_fn(|edge| (SLICES as f64 / edge as f64).ln()))
+    }
+
+    /// Whether `luck`, between 0 and 1, is below e to the minus `loss` over `temperature`, which may be 0.
+    #[inline(always)]
+    fn allow(&self, luck: f64, loss: f64, temperature: f64) -> bool {
+        let slice = (luck * SLICES as f64) as u8 as usize;
+        let (most, least) = (self.0[slice] * temperature, self.0[slice + 1] * temperature);
+        loss < most && (loss < least || loss < -luck.ln() * temperature)
+    }
 }
 
 /// A temperature to three figures, so that the report gives it exactly and rounding in the losses cannot change it.
