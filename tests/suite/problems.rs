@@ -63,7 +63,7 @@ fn stride(xs, from) {
 
 fn random_problem(random: &mut Random, name: &str) -> String {
     let mut pick = |choices: &[&'static str]| *choices.choose(random).unwrap();
-    let domain = pick(&["bits(24)", "bits(24)", "ints(24, 0, 3)", "permutations(24)", "subsets(30, 24)"]);
+    let domain = pick(&["bits(24)", "bits(24)", "bits(24)", "ints(24, 0, 3)", "permutations(24)", "subsets(30, 24)"]);
     let [a, b] = [pick(INT_SUMS), pick(INT_SUMS)];
     let float = pick(FLOAT_SUMS);
     let objective = pick(&[
@@ -78,15 +78,17 @@ fn random_problem(random: &mut Random, name: &str) -> String {
     ]);
     let extra =
         pick(&["", "", "require: a % 4 != 0", "require: real < 5 and a != 3", "goal: a == 17", "goal: real > 40"]);
-    let moves = pick(&["", "", "", "move turn_round(i in 0..<20) => y = (y + i) % 4\n move hold {}"]);
+    let moves = pick(&["", "", "", "move turn_round(i in 0..<20) => y = (y + i) % 2\n move hold {}"]);
     let moves = if domain == "bits(24)" && random.random_bool(0.3) {
         "move pair(i in 0..<23) when x[i] != x[i + 1] => x = swap(x, i, i + 1)\n move flip(i in 0..<24) => x[i] = 1 - x[i]"
     } else {
         moves
     };
+    // With `y` a bit too, the effects of flips are remembered.
+    let most = if random.random_bool(0.6) { 1 } else { 3 };
     let sense = if random.random_bool(0.5) { "maximize" } else { "minimize" };
     format!(
-        "problem {name} {{\n state y in 0..3\n state x in {domain}\n let squares = [v * v for v in x]\n \
+        "problem {name} {{\n state y in 0..{most}\n state x in {domain}\n let squares = [v * v for v in x]\n \
          let a = {a}\n let b = {b}\n let real = {float}\n {moves}\n {extra}\n {sense}: {objective}\n}}\n"
     )
 }

@@ -18,6 +18,7 @@ use super::entries::Clauses;
 use super::footprint::Footprint;
 use super::inline::{Inliner, Setting, assigned_locals, may_not_end, reads_state};
 use crate::diagnostic::Fallible;
+use crate::engine::optimize::Alleles;
 use crate::ir::{
     BinaryOp, Builder, Clause, Expr, ExprKind, Fold, Function, Intrinsic, Local, Pattern, Reducer, UnaryOp,
 };
@@ -50,6 +51,8 @@ pub struct Sums {
     /// Where each gene's rows start, and last where they all end.
     starts: Vec<u32>,
     pub has_floats: bool,
+    /// For each gene, those that share a term with it. It is empty unless they are few, and all are bits in Int sums.
+    pub links: Vec<Box<[u32]>>,
     /// The work of evaluating all the terms, and of keeping up with the change of an average gene.
     full_work: usize,
     edit_work: usize,
@@ -81,7 +84,7 @@ struct Found {
     count: usize,
     /// The work of evaluating them all.
     work: usize,
-    /// Each gene with a term that reads it.
+    /// Each gene with a term that reads it, in the order of the terms.
     reads: Vec<(u32, u32)>,
     is_float: bool,
 }
@@ -130,6 +133,10 @@ impl Sums {
         let rows_work: usize = found.iter().map(|sum| sum.reads.len() * (sum.work / sum.count + ROW_WORK)).sum();
         let (edit_work, has_floats) = (CALL_WORK + rows_work / genes.max(1), sums.iter().any(|sum| sum.is_float));
 
+        let is_bits =
+            setting.space.variables().iter().all(|variable| variable.alleles == Alleles::Ints { low: 0, high: 1 });
+        let links = if is_bits && !has_floats { links(&found, genes) } else { Vec::new() };
+
         let is_alone = clauses.require.is_none() && clauses.goal.is_none() && sums.len() == 1;
         let is_objective = is_alone && matches!(clauses.objective.kind, ExprKind::Local(_));
         let is_elsewhere = clauses.require.iter().chain(&clauses.goal).any(|clause| has_float_total(clause, &sums));
@@ -154,6 +161,7 @@ impl Sums {
             rows,
             starts,
             has_floats,
+            links,
             full_work,
             edit_work,
             is_objective,
@@ -350,6 +358,24 @@ impl Found {
         let body = Expr::block(self.columns.into_iter().map(bind).chain([Expr::emit(vec![self.term])]).collect());
         Expr::made(ExprKind::For(Pattern::Local(row), Box::new(rows), Box::new(body)), Type::Unit)
     }
+}
+
+/// As [`Sums::links`].
+fn links(found: &[Found], genes: usize) -> Vec<Box<[u32]>> {
+    let terms = || found.iter().flat_map(|sum| sum.reads.chunk_by(|(_, one), (_, other)| one == other));
+    if terms().map(|reads| reads.len().pow(2)).sum::<usize>() > MOST_ROWS {
+        return Vec::new();
+    }
+    let mut links = vec![Vec::new(); genes];
+    for reads in terms() {
+        reads.iter().for_each(|&(gene, _)| links[gene as usize].extend(reads.iter().map(|(other, _)| other)));
+    }
+    let distinct = |mut linked: Vec<u32>| {
+        linked.sort_unstable();
+        linked.dedup();
+        linked.into()
+    };
+    links.into_iter().map(distinct).collect()
 }
 
 fn loop_variables(clauses: &[Clause]) -> Vec<Local> {

@@ -19,6 +19,8 @@ enum Status {
     Ready,
     /// They still are, and `tried` holds the totals after one edit, whose terms are in `spare`.
     Noted,
+    /// They still are, and `tried` holds the totals after one flip, which were remembered.
+    Recalled,
     /// `terms` and `tried` are those after the edits of the genes in `written`, and `spare` holds the terms replaced.
     Written,
     /// The terms belong to some other state.
@@ -37,6 +39,9 @@ pub struct Tally<'a> {
     tried: Vec<u64>,
     spare: Vec<u64>,
     written: Vec<usize>,
+    /// Where the sums have `links`: what flipping each bit did to each total, and whether it would still do that.
+    flips: Vec<u64>,
+    is_remembered: Vec<bool>,
     /// Edits that affect more terms than this are left to a full evaluation.
     most_rows: usize,
     /// A power of two. While Int terms lie between it and its negative, no order of adding them overflows.
@@ -58,6 +63,8 @@ impl<'a> Tally<'a> {
             tried: vec![0; sums.sums.len()],
             spare: Vec::new(),
             written: Vec::new(),
+            flips: Vec::new(),
+            is_remembered: Vec::new(),
             most_rows: sums.terms / OVERHEAD,
             safe: 1 << (i64::MAX as u64 / sums.terms.max(2) as u64).ilog2(),
             largest: 0.0,
@@ -75,8 +82,10 @@ impl<'a> Tally<'a> {
     /// Works out the totals after `edits`, and gives whether it did. If not, the state must be evaluated in full.
     #[inline(always)]
     pub fn try_edits(&mut self, genes: &[Gene], edits: &[Edit]) -> bool {
-        if let ([only], Status::Ready | Status::Noted, false) = (edits, self.status, self.sums.has_floats) {
-            return self.note(genes, only.place);
+        if let ([only], Status::Ready | Status::Noted | Status::Recalled, false) =
+            (edits, self.status, self.sums.has_floats)
+        {
+            return self.recall(only.place) || self.note(genes, only.place);
         }
         self.try_any_edits(genes, edits)
     }
@@ -100,11 +109,23 @@ impl<'a> Tally<'a> {
     /// Makes the state after `edits` the one that later edits start from.
     #[inline(always)]
     pub fn keep(&mut self, genes: &[Gene], edits: &[Edit], is_latest: bool) {
+        if is_latest && self.status == Status::Recalled {
+            self.note(genes, edits[0].place);
+        }
         if !(is_latest && self.status == Status::Noted) {
             return self.keep_any(genes, edits, is_latest);
         }
         let rows = self.sums.rows_of(edits[0].place);
         rows.iter().zip(&self.spare).for_each(|(row, &new)| self.terms[row.term as usize] = new);
+        self.adopt(edits);
+    }
+
+    /// Takes the totals that were tried as those of the state kept.
+    #[inline(always)]
+    fn adopt(&mut self, edits: &[Edit]) {
+        for linked in edits.iter().filter_map(|edit| self.sums.links.get(edit.place)) {
+            linked.iter().for_each(|&gene| self.is_remembered[gene as usize] = false);
+        }
         std::mem::swap(&mut self.totals, &mut self.tried);
         self.status = Status::Ready;
     }
@@ -117,8 +138,7 @@ impl<'a> Tally<'a> {
                 return self.forget();
             }
         }
-        std::mem::swap(&mut self.totals, &mut self.tried);
-        self.status = Status::Ready;
+        self.adopt(edits);
         self.changes += self.spare.len();
         if self.sums.has_floats && self.changes > CHANGES_PER_TERM * self.sums.terms {
             add_up_floats(self.sums, &self.terms, &mut self.totals);
@@ -159,6 +179,8 @@ impl<'a> Tally<'a> {
         let mut before = genes.to_vec();
         edits.iter().rev().for_each(|edit| before[edit.place] = edit.before);
         self.terms.clear();
+        self.is_remembered = vec![false; self.sums.links.len()];
+        self.flips.resize(self.sums.links.len() * self.totals.len(), 0);
         self.status = Status::Off;
         if self.runner.call(TERMS, &before, &[genes.len() as u64], &mut self.terms).is_err() {
             return;
@@ -176,6 +198,21 @@ impl<'a> Tally<'a> {
         }
         add_up_floats(self.sums, &self.terms, &mut self.totals);
         self.trust(reach, Status::Ready);
+    }
+
+    /// Tries a flip from memory, if nothing that its terms read has changed since it was last tried.
+    #[inline(always)]
+    fn recall(&mut self, gene: usize) -> bool {
+        if self.is_remembered.get(gene) != Some(&true) {
+            return false;
+        }
+        let flips = &self.flips[gene * self.totals.len()..];
+        match (&self.totals[..], &mut self.tried[..]) {
+            ([total], [tried]) => *tried = total.wrapping_add(flips[0]),
+            (totals, tried) => (0..totals.len()).for_each(|sum| tried[sum] = totals[sum].wrapping_add(flips[sum])),
+        }
+        self.status = Status::Recalled;
+        true
     }
 
     /// Tries the edit of one gene among Int sums, without writing its terms, since most trials are not kept.
@@ -201,6 +238,14 @@ impl<'a> Tally<'a> {
         } else {
             self.tried.copy_from_slice(&self.totals);
             changes.for_each(|(sum, change)| self.tried[sum] = self.tried[sum].wrapping_add(change));
+        }
+        if let Some(is_remembered) = self.is_remembered.get_mut(gene) {
+            *is_remembered = true;
+            let flips = &mut self.flips[gene * self.totals.len()..];
+            match (&self.totals[..], &self.tried[..]) {
+                ([total], [tried]) => flips[0] = tried.wrapping_sub(*total),
+                (totals, tried) => (0..totals.len()).for_each(|sum| flips[sum] = tried[sum].wrapping_sub(totals[sum])),
+            }
         }
         self.status = if reach / 2 < safe { Status::Noted } else { Status::Off };
         reach / 2 < safe
@@ -252,7 +297,7 @@ impl<'a> Tally<'a> {
                 replaced = earlier;
             }
         }
-        if matches!(self.status, Status::Written | Status::Noted) {
+        if matches!(self.status, Status::Written | Status::Noted | Status::Recalled) {
             self.status = Status::Ready;
         }
     }
