@@ -216,7 +216,9 @@ fn list(context: &mut Context, list: &Value) -> Fallible<Picture> {
         series: vec![Series::new("", Style::Line, points)],
         ..Plot::default()
     };
-    Ok(Picture::new(format!("A sequence of {} values", grouped(count)), Figure::Plot(plot)))
+    let is_whole = plot.series[0].points.len() == count;
+    let picture = Picture::new(format!("A sequence of {} values", grouped(count)), Figure::Plot(plot));
+    Ok(if is_whole { picture } else { picture.note("Infinite values are left out.") })
 }
 
 /// Gives the host a picture of a result that has just been shown, if it has one.

@@ -1,6 +1,5 @@
 //! Pictures of impartial and partizan games.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Wishes;
@@ -60,7 +59,11 @@ fn explore(solver: &mut Solver, start: &Position) -> Fallible<(Vec<Position>, Ve
         false => &[(Side::Left, EdgeKind::Left), (Side::Right, EdgeKind::Right)],
     };
     let mut positions = vec![start.clone()];
-    let mut places = HashMap::new();
+    let sorted = |sum: &Position| {
+        let mut parts = sum.parts.clone();
+        parts.sort_unstable();
+        parts
+    };
     let mut edges = Vec::new();
     for from in 0.. {
         let Some(position) = positions.get(from).cloned() else { break };
@@ -71,9 +74,8 @@ fn explore(solver: &mut Solver, start: &Position) -> Fallible<(Vec<Position>, Ve
             }
             for made in moves {
                 let next = without_dead_parts(solver, made.to)?;
-                let mut parts = next.parts.clone();
-                parts.sort_unstable();
-                let to = *places.entry(parts).or_insert_with(|| {
+                let parts = sorted(&next);
+                let to = positions.iter().position(|known| sorted(known) == parts).unwrap_or_else(|| {
                     positions.push(next);
                     positions.len() - 1
                 });

@@ -97,6 +97,10 @@ impl<'a> Unfolding<'a> {
         Some(&self.findings.record?.nodes[self.places[id].recorded?])
     }
 
+    fn source(&self, recorded: Option<usize>) -> Option<engine::Source> {
+        Some(self.findings.record?.nodes[recorded?].source)
+    }
+
     /// Whose turn it is, and the children that belong in the picture.
     fn open(&mut self, id: usize) -> Fallible<(Turn, Vec<usize>)> {
         if let Some(opened) = &self.places[id].opened {
@@ -109,17 +113,14 @@ impl<'a> Unfolding<'a> {
             self.record_of(id).map(|node| node.children.clone()).filter(|range| range.len() == moves.len());
         let Place { level, depth, pruned, on_line, .. } = self.places[id];
         let is_at_horizon = turn != Turn::Chance && self.findings.horizon.is_some_and(|horizon| depth >= horizon);
-        let is_judged = self.record_of(id).map(|node| node.source == engine::Source::Estimate);
-        let stops = recorded_children.is_none() && is_at_horizon || is_judged == Some(true);
+        let source = self.source(self.places[id].recorded);
+        // Past the horizon, only quiescence search goes on, and the record says where.
+        let stops = is_at_horizon && recorded_children.is_none() || source == Some(engine::Source::Estimate);
 
         let mut children = Vec::new();
         for ordinal in (0..moves.len()).filter(|_| !stops) {
             let recorded = recorded_children.as_ref().map(|range| range.start + ordinal);
-            let skipped = self
-                .findings
-                .record
-                .zip(recorded)
-                .is_some_and(|(record, node)| record.nodes[node].source == engine::Source::Skipped);
+            let skipped = self.source(recorded) == Some(engine::Source::Skipped);
             if skipped && self.findings.strategist.is_some() {
                 continue;
             }
@@ -131,18 +132,16 @@ impl<'a> Unfolding<'a> {
                 level: level + 1,
                 depth: depth + usize::from(turn != Turn::Chance),
                 recorded,
-                pruned: pruned
-                    || skipped
-                    || self.record_of(id).is_some_and(|node| node.source == engine::Source::Table),
+                pruned: pruned || skipped || source == Some(engine::Source::Table),
                 on_line: on_line && self.findings.line.get(level) == Some(&ordinal),
                 opened: None,
             });
         }
-        let entry = |child: &usize| self.entered.get(&self.places[*child].recorded?).copied();
-        let is_in_order =
-            matches!(turn, Turn::Chance) || children.is_sorted_by_key(|child| entry(child).unwrap_or(usize::MAX));
-        if !is_in_order {
-            children.sort_by_key(|child| entry(child).unwrap_or(usize::MAX));
+        let entry = |child: &usize| {
+            self.places[*child].recorded.and_then(|node| self.entered.get(&node).copied()).unwrap_or(usize::MAX)
+        };
+        if turn != Turn::Chance && !children.is_sorted_by_key(entry) {
+            children.sort_by_key(entry);
             self.is_reordered = true;
         }
         Ok(self.places[id].opened.insert((turn, children)).clone())

@@ -132,6 +132,7 @@ impl Tree {
 
     pub(super) fn folding_note(&self) -> Option<String> {
         let drawn = self.nodes.iter().filter(|node| node.id.is_some()).count();
-        self.is_folded().then(|| format!("Folded to {drawn} nodes: three dots stand for the rest."))
+        let nodes = if drawn == 1 { "node" } else { "nodes" };
+        self.is_folded().then(|| format!("Folded to {drawn} {nodes}: three dots stand for the rest."))
     }
 }
