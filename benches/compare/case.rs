@@ -14,7 +14,6 @@ pub struct Case {
     pub subject: Contender,
     pub rivals: Vec<Rival>,
     pub expected: Option<String>,
-    pub seconds_target: Option<f64>,
     pub megabytes_target: Option<u64>,
 }
 
@@ -28,14 +27,7 @@ pub struct Rival {
 
 impl Case {
     pub fn new(name: impl Into<String>, subject: Contender) -> Case {
-        Case {
-            name: name.into(),
-            subject,
-            rivals: vec![],
-            expected: None,
-            seconds_target: None,
-            megabytes_target: None,
-        }
+        Case { name: name.into(), subject, rivals: vec![], expected: None, megabytes_target: None }
     }
 
     /// Adds a rival, whose last line of output must be the same as the subject's.
@@ -59,10 +51,6 @@ impl Case {
     /// The known answer, which must be the subject's last line of output.
     pub fn expect(self, answer: impl Into<String>) -> Case {
         Case { expected: Some(answer.into()), ..self }
-    }
-
-    pub fn seconds_under(self, seconds: f64) -> Case {
-        Case { seconds_target: Some(seconds), ..self }
     }
 
     pub fn memory_under(self, megabytes: u64) -> Case {

@@ -12,10 +12,9 @@ const LONGEST_ANSWER: usize = 32;
 
 pub fn rows(case: &Case, measured: &[Measurement]) -> String {
     let ours = &measured[0];
-    let seconds = case.seconds_target.map(|most| verdict(format!("< {most} s"), ours.wall.as_secs_f64() < most));
     let memory = case.megabytes_target.map(|most| verdict(format!("< {most} MB"), megabytes(ours) < most as f64));
-    let targets = seconds.into_iter().chain(memory).collect::<Vec<_>>().join(", ");
-    let mut rows = format!("| {} | nimply | {} | | | {targets} | {} |\n", case.name, costs(ours), answer(ours));
+    let target = memory.unwrap_or_default();
+    let mut rows = format!("| {} | nimply | {} | | | {target} | {} |\n", case.name, costs(ours), answer(ours));
     for (rival, theirs) in case.rivals.iter().zip(&measured[1..]) {
         let (wall, cpu) = (ours.wall.div_duration_f64(theirs.wall), ours.cpu.div_duration_f64(theirs.cpu));
         let target = rival.ratio_target.map(|most| verdict(format!("≤ {most}"), wall <= most)).unwrap_or_default();
