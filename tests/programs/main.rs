@@ -19,6 +19,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 
 /// Programs that would take minutes in the interpreter, each with the work that makes it so.
 const NATIVE_ONLY: &[(&str, &str)] = &[
+    ("tests/acceptance/combinatorial/partizan.game", "Domineering and Cram on 5 x 5, two million moves each"),
     ("tests/acceptance/games/connect4.game", "millions of nodes"),
     ("tests/acceptance/problems/classics.game", "several million evaluations"),
     ("tests/acceptance/problems/knights.game", "all 33,554,432 boards of 5 x 5"),

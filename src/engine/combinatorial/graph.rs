@@ -103,6 +103,18 @@ impl<'a> Sums<'a> {
         self.0.split_inclusive(|term| *term == Term::END).map(|sum| &sum[..sum.len() - 1])
     }
 
+    /// Adds up each sum's terms, in one pass over the buffer.
+    #[inline]
+    pub(super) fn for_each_total<T: Default>(self, add: impl Fn(T, Term) -> T, mut visit: impl FnMut(T)) {
+        self.0.iter().fold(T::default(), |total, &term| {
+            if term != Term::END {
+                return add(total, term);
+            }
+            visit(total);
+            T::default()
+        });
+    }
+
     /// Every term's node, after its index in the buffer.
     #[inline]
     pub(super) fn nodes(self) -> impl Iterator<Item = (usize, Node)> {

@@ -36,12 +36,14 @@ impl<G: Graph> Valuation<G> for Mex {
         // The mex is at most the number of options, so larger values do not matter.
         self.seen.clear();
         self.seen.resize(options.0.len(), false);
-        for sum in options.iter() {
-            let value = sum.iter().fold(0, |value, term| value ^ table.of(term.node()));
-            if value < self.seen.len() as u64 {
-                self.seen[value as usize] = true;
-            }
-        }
+        options.for_each_total(
+            |total: u64, term| total ^ table.of(term.node()),
+            |total| {
+                if let Some(seen) = usize::try_from(total).ok().and_then(|total| self.seen.get_mut(total)) {
+                    *seen = true;
+                }
+            },
+        );
         Ok(self.seen.iter().take_while(|seen| **seen).count() as u64)
     }
 }

@@ -26,23 +26,25 @@ pub trait Valuation<G> {
     fn combine(&mut self, left: Sums, right: Option<Sums>, table: &Table<Self::Value>) -> Fallible<Self::Value>;
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Entry<V> {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Stage {
     Unseen,
     OnTheLine,
-    Solved(V),
+    Solved,
 }
 
-/// The values found so far.
+/// The values found so far. Stages are kept apart from them, so that more of each fit in the cache.
 #[derive(Debug)]
 pub struct Table<V> {
-    entries: Vec<Entry<V>>,
+    stages: Vec<Stage>,
+    /// Meaningless for a node that is not solved.
+    values: Vec<V>,
     solved: usize,
 }
 
 impl<V> Default for Table<V> {
     fn default() -> Self {
-        Table { entries: Vec::new(), solved: 0 }
+        Table { stages: Vec::new(), values: Vec::new(), solved: 0 }
     }
 }
 
@@ -59,10 +61,8 @@ impl<V: Copy> Table<V> {
     /// The value of a node in one of the options given to [`Valuation::combine`].
     #[inline]
     pub fn of(&self, node: Node) -> V {
-        match self.entry(node) {
-            Entry::Solved(value) => value,
-            _ => unreachable!("options are solved before they are combined"),
-        }
+        debug_assert_eq!(self.stage(node), Stage::Solved, "options are solved before they are combined");
+        self.values[node as usize]
     }
 
     pub fn solve<G: Graph>(
@@ -72,11 +72,11 @@ impl<V: Copy> Table<V> {
         root: Node,
         limits: &Limits,
     ) -> Fallible<V> {
-        if !matches!(self.entry(root), Entry::Solved(_)) {
+        if self.stage(root) != Stage::Solved {
             let mut line = Vec::new();
             if let Err(fault) = self.walk(graph, valuation, root, &mut line, limits) {
                 let line: Vec<Node> = line.iter().map(|frame| frame.node).collect();
-                line.iter().for_each(|&node| self.set(node, Entry::Unseen));
+                line.iter().for_each(|&node| self.set(node, Stage::Unseen));
                 return Err(graph.explain(fault, &line));
             }
         }
@@ -100,7 +100,7 @@ impl<V: Copy> Table<V> {
             limits.progress(|| (format!("{} positions solved, {} moves deep", self.solved, line.len()), None));
             if let Some(node) = entering.take() {
                 if let Some(value) = valuation.known(graph, node)? {
-                    self.set(node, Entry::Solved(value));
+                    self.record(node, value);
                 } else if line.len() >= MAX_PLAY_LENGTH {
                     return Err(Diagnostic::limit(format!("a line of play lasts more than {MAX_PLAY_LENGTH} moves")));
                 } else {
@@ -108,7 +108,7 @@ impl<V: Copy> Table<V> {
                         waiting.terms.clear();
                         kept_from = line.len();
                     }
-                    self.set(node, Entry::OnTheLine);
+                    self.set(node, Stage::OnTheLine);
                     line.push(Frame { node, start: 0, left_terms: 0, checked: 0 });
                     expand(graph, line, &mut waiting)?;
                 }
@@ -120,9 +120,9 @@ impl<V: Copy> Table<V> {
             let Some(frame) = line.last_mut() else { return Ok(()) };
             let terms = &waiting.terms[frame.start..];
             let mut unchecked = Sums(&terms[frame.checked..]).nodes();
-            if let Some((index, node)) = unchecked.find(|(_, node)| !matches!(self.entry(*node), Entry::Solved(_))) {
+            if let Some((index, node)) = unchecked.find(|(_, node)| self.stage(*node) != Stage::Solved) {
                 frame.checked += index + 1;
-                if matches!(self.entry(node), Entry::OnTheLine) {
+                if self.stage(node) == Stage::OnTheLine {
                     return Err(cycle(graph, line, node));
                 }
                 entering = Some(node);
@@ -132,7 +132,7 @@ impl<V: Copy> Table<V> {
             let (left, right) = terms.split_at(frame.left_terms);
             let right = (!graph.is_impartial(frame.node)).then_some(Sums(right));
             let value = valuation.combine(Sums(left), right, self)?;
-            self.set(frame.node, Entry::Solved(value));
+            self.record(frame.node, value);
             self.solved += 1;
             waiting.terms.truncate(frame.start);
             line.pop();
@@ -140,15 +140,19 @@ impl<V: Copy> Table<V> {
     }
 
     #[inline]
-    fn entry(&self, node: Node) -> Entry<V> {
-        self.entries.get(node as usize).copied().unwrap_or(Entry::Unseen)
+    fn stage(&self, node: Node) -> Stage {
+        self.stages.get(node as usize).copied().unwrap_or(Stage::Unseen)
     }
 
-    fn set(&mut self, node: Node, entry: Entry<V>) {
-        if self.entries.len() <= node as usize {
-            self.entries.resize(node as usize + 1, Entry::Unseen);
-        }
-        self.entries[node as usize] = entry;
+    fn set(&mut self, node: Node, stage: Stage) {
+        self.stages.resize(self.stages.len().max(node as usize + 1), Stage::Unseen);
+        self.stages[node as usize] = stage;
+    }
+
+    fn record(&mut self, node: Node, value: V) {
+        self.set(node, Stage::Solved);
+        self.values.resize(self.values.len().max(node as usize + 1), value);
+        self.values[node as usize] = value;
     }
 }
 

@@ -168,7 +168,7 @@ impl<'a> Network<'a> {
     }
 
     /// The node for a position of `rules`, or for the first one met that has the same key.
-    #[inline]
+    #[inline(always)]
     pub fn declared(&mut self, rules: &Rules, words: &[u64]) -> Fallible<Node> {
         let Some(place) = rules.words.and_then(|_| grid_place(words)) else { return self.hashed(rules, words) };
         let id = rules.model.ty.id;
@@ -177,12 +177,16 @@ impl<'a> Network<'a> {
         {
             return Ok(node);
         }
-        let node = self.hashed(rules, words)?;
+        self.enter_in_grid(rules, words, place)
+    }
+
+    #[cold]
+    fn enter_in_grid(&mut self, rules: &Rules, words: &[u64], place: usize) -> Fallible<Node> {
+        let (node, id) = (self.hashed(rules, words)?, rules.model.ty.id);
         slot(&mut self.parts.grids, id).get_or_insert_with(|| vec![0; GRID_SIDE.pow(2) as usize])[place] = node + 1;
         Ok(node)
     }
 
-    #[inline]
     fn hashed(&mut self, rules: &Rules, words: &[u64]) -> Fallible<Node> {
         let node = self.parts.nodes.intern(words)?;
         if !rules.has_key {
