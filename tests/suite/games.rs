@@ -262,3 +262,20 @@ fn a_person_can_play_a_game_to_its_end() {
     let text = played.succeeds();
     assert!(text.contains("MIN plays take(3)") && text.contains("Game over: MIN wins"), "{text}");
 }
+
+#[test]
+fn with_no_search_named_a_near_win_is_found_in_a_game_too_large_to_list() {
+    let source = "
+        game wander {
+          state x = 0
+          state y = 0
+          state trap = 0
+          move step(d in ORTHOGONAL) when trap == 0 { (x, y) = (x + d[0], y + d[1]) }
+          move spring when turn == MAX or trap > 0 { trap += 1 }
+          terminal: trap == 3
+          utility: 1
+        }
+        let r = solve(wander)
+        (r.value, r.exact, r.line)";
+    assert_eq!(run(source).succeeds(), "(1, true, [\"spring\", \"spring\", \"spring\"])\n");
+}

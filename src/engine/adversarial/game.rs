@@ -195,7 +195,7 @@ pub trait Game<V: Score>: Send {
         self.expand(state, moves)
     }
 
-    /// Like [`Game::expand_described`], but a player's moves may be only the noisy ones, so their places are not ordinals.
+    /// Like [`Game::expand_described`], but it may list only the noisy moves, so their places are not ordinals.
     fn expand_noisy(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
         self.expand_described(state, moves)
     }

@@ -164,7 +164,7 @@ fn endless<V: Score>(game: &mut dyn Game<V>, root: &[u64], line: &[usize]) -> Fa
         }
     }
     let fault = Diagnostic::limit(format!("this game may never end: one play has lasted {} moves", line.len()))
-        .help("check `terminal` and the guards of the moves; give the search a `depth`; or use `retrograde` if the game does end");
+        .help("check `terminal` and the guards; give the search a `depth`; or, if it does end, use `retrograde`");
     Ok(blame(game, root, line, fault))
 }
 

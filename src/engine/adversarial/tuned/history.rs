@@ -1,7 +1,7 @@
 //! How well each move has done lately, anywhere in the tree.
 //!
 //! Threads that order moves alike meet the same states, and so save each other work. But counters that all of them
-//! wrote at every node would travel between cores all the time, so each thread keeps a copy and settles up now and then.
+//! wrote at every node would travel between cores all the time, so each thread keeps a copy and settles up at times.
 
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 

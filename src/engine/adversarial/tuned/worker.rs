@@ -4,8 +4,8 @@
 //! bound. Before any child is searched, all are previewed and looked up in the table, since one may settle the
 //! question for nothing.
 //!
-//! Threads search the same tree. Each marks the states on its path that are taking long. Where all
-//! moves will have to be tried, it leaves those that another has marked until last (as in ABDADA).
+//! Threads search the same tree. Each marks the states on its path that are taking long. Where all moves
+//! will have to be tried, it leaves those that another has marked until last (as in ABDADA).
 
 use std::cmp::Reverse;
 use std::sync::atomic::Ordering::Relaxed;
