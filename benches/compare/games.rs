@@ -15,7 +15,7 @@ pub fn cases() -> Vec<Case> {
         Case::new("connect4, minimax to depth 9", Contender::eval("solve(connect4, minimax(depth: 9)).nodes", PLAIN))
             .expect("46028599")
             .against("hand-written Rust", Contender::rust(|| minimax_nodes(9).to_string()))
-            .at_most(4.0)
+            .at_most(2.5)
             .memory_under(50),
         Case::new("connect4 5x5, plain rules", Contender::eval("solve(connect4(5, 5)).value", PLAIN))
             .expect("0")

@@ -135,10 +135,16 @@ impl<'a> Body<'a> {
         faulty(span)
     }
 
-    /// Gives advice to the error in the name at `span`, if there is one and it has none.
+    /// Gives advice to the error in the name at `span`, if there is one, after any that it has.
     pub fn add_help(&mut self, span: Span, help: impl FnOnce() -> String) {
         if let Some(error) = self.checker.run.name_errors.get_mut(&span) {
-            error.help.get_or_insert_with(help);
+            let help = help();
+            // Every pass comes here.
+            error.help = Some(match error.help.take() {
+                Some(earlier) if earlier.ends_with(&help) => earlier,
+                Some(earlier) if earlier.ends_with('?') => format!("{earlier} Otherwise, {help}"),
+                earlier => earlier.unwrap_or(help),
+            });
         }
     }
 

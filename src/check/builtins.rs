@@ -60,12 +60,17 @@ impl Body<'_> {
                 other.into_iter().for_each(|other| *first = other);
             }
             let Some(place) = taking(&first.ty) else {
-                let subjects: Vec<&str> = places.iter().map(|&place| commands[place].subject).collect();
-                let mut error = Diagnostic::program(format!(
-                    "`{name}` needs {}, but this is {}",
-                    subjects.join(", or "),
-                    first.ty.described()
-                ));
+                let subjects: Vec<&str> = places
+                    .iter()
+                    .flat_map(|&place| commands[place].subject.split(" or "))
+                    .map(|subject| subject.trim_end_matches(','))
+                    .collect();
+                let wanted = match subjects.split_last() {
+                    Some((last, others @ [_, ..])) => format!("{} or {last}", others.join(", ")),
+                    _ => subjects.concat(),
+                };
+                let mut error =
+                    Diagnostic::program(format!("`{name}` needs {wanted}, but this is {}", first.ty.described()));
                 error.help = self.other_commands(&first.ty);
                 return self.error(first.span, error);
             };
