@@ -12,7 +12,7 @@ use crate::value::{ModelValue, Type, Value};
 /// How deeply specialised code may nest, so that dropping it cannot overflow the stack.
 const MAX_DEPTH: usize = 1000;
 /// An entry point of more nodes than this would take too long to compile.
-const MAX_SIZE: usize = 100_000;
+const MAX_SIZE: usize = 50_000;
 
 pub(super) struct Translator<'a> {
     pub program: &'a Program,

@@ -103,7 +103,7 @@ fn native_code_equals_the_interpreter_on_random_programs() {
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         compare(&format!("# seed {seed}\n{}", programs::program(seed)), 12, &mut calls);
     }
-    println!("{calls:?}");
+
     assert!(calls.failed > calls.finished / 50 && calls.finished > calls.failed, "{calls:?}");
     assert!(calls.repeated < calls.finished / 20, "{calls:?}");
 }

@@ -173,7 +173,7 @@ impl Lowerer<'_, '_> {
         let sorted = self.duplicate(list.list(), &self.sets.form(&key))?;
         self.sort(&sorted, sorted.item.clone(), false);
         let (counts, zero) = (self.allocate(sorted.length, &self.sets.item_form(ty))?, self.int(0));
-        let (runs, run_start) = (self.cursor(zero), self.cursor(zero));
+        let (runs, run_start) = (self.register(zero), self.register(zero));
         self.note_work(None);
         self.count_in_loop(sorted.length, true, &mut |this, index| {
             let (first, done) = (this.builder.use_var(run_start), this.builder.use_var(runs));

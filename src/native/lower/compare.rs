@@ -1,7 +1,7 @@
 //! Equality and order, and searching by them.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{I64, I128};
+use cranelift_codegen::ir::types::I128;
 use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 
 use super::{List, Lowered, Lowerer, Val};
@@ -128,11 +128,7 @@ impl Lowerer<'_, '_> {
             pair if is_map => pair.parts()[0].clone(),
             item => item,
         };
-        let [low, high] = [self.int(0), sorted.length].map(|bound| {
-            let register = self.builder.declare_var(I64);
-            self.builder.def_var(register, bound);
-            register
-        });
+        let [low, high] = [self.int(0), sorted.length].map(|bound| self.register(bound));
         let has_items = self.test_against(IntCC::NotEqual, sorted.length, 0);
         self.when(has_items, |this| {
             this.repeat(|this| {

@@ -1,7 +1,7 @@
 //! Branches, joins, loops and the ways to stop.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::types::I8;
 use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Value as Ssa};
 
 use super::instructions::field;
@@ -285,8 +285,8 @@ impl Lowerer<'_, '_> {
         may_be_zero: bool,
         body: &mut dyn FnMut(&mut Self, Ssa) -> Lowered<()>,
     ) -> Lowered<()> {
-        let (counter, zero) = (self.builder.declare_var(I64), self.int(0));
-        self.builder.def_var(counter, zero);
+        let zero = self.int(0);
+        let counter = self.register(zero);
         let has_items = if may_be_zero { self.test(IntCC::NotEqual, length, zero) } else { self.int(1) };
         self.when(has_items, |this| {
             this.repeat(|this| {

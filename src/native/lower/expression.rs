@@ -34,7 +34,13 @@ impl Lowerer<'_, '_> {
 
     /// The value of a node, which may be a view of a variable that a later write changes.
     pub(super) fn view(&mut self, node: &Node) -> Lowered {
-        let value = with_stack(|| self.view_kind(node))?;
+        let mark = self.registers.mark();
+        let value = with_stack(|| self.view_kind(node));
+        // What a block binds may be used until the node around the block ends.
+        if !matches!(node.op, Op::Block | Op::Bind(_)) {
+            self.registers.free_since(mark);
+        }
+        let value = value?;
         match node.ty {
             Type::Never => Err(self.give_up()),
             Type::Unit => Ok(Val::UNIT),

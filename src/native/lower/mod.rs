@@ -14,6 +14,7 @@ mod instructions;
 mod masks;
 mod memory;
 mod numbers;
+mod registers;
 mod routines;
 mod sequences;
 mod sets;
@@ -117,6 +118,7 @@ struct Lowerer<'f, 'a> {
     /// The block that stops with each status. That of `Done` leaves the status as a callee set it.
     stops: Vec<(Status, Block)>,
     variables: FxHashMap<Var, variables::Held>,
+    registers: registers::Registers,
     scopes: Vec<(Label, control::Join)>,
     collectors: Vec<folds::Collector>,
     tally: Tally,

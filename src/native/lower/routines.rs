@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::instructions::field;
 use super::memory::register_types;
+use super::registers::Registers;
 use super::{Assembly, Lowered, Lowerer, Tally, Val};
 use crate::encoding::{Codec, StateLayout};
 use crate::limits::MAX_CALL_DEPTH;
@@ -95,6 +96,7 @@ impl<'a> Assembly<'a> {
             machine: parameters[0],
             stops: Vec::new(),
             variables: FxHashMap::default(),
+            registers: Registers::default(),
             scopes: Vec::new(),
             collectors: Vec::new(),
             tally: Tally::default(),
@@ -115,7 +117,7 @@ impl Lowerer<'_, '_> {
         let entry = &self.unit.routines[0];
         self.state = Some(parameters[0]);
         self.builder.def_var(self.out, parameters[2]);
-        let (mut state, arguments) = (self.decode_state(parameters[0])?.into_iter(), self.cursor(parameters[1]));
+        let (mut state, arguments) = (self.decode_state(parameters[0])?.into_iter(), self.register(parameters[1]));
         for parameter in &entry.parameters {
             let value =
                 state.next().map_or_else(|| self.decode(arguments, &self.unit.variables[parameter.0].ty), Ok)?;

@@ -1,7 +1,7 @@
 //! Loops over anything that has items. Ranges, `enumerate`, `zip` and their like are walked without being built.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
+
 use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 
 use super::{List, Lowered, Lowerer, Val};
@@ -177,8 +177,7 @@ impl Lowerer<'_, '_> {
         small: SmallSet,
         body: &mut dyn FnMut(&mut Self, Val) -> Lowered<()>,
     ) -> Lowered<()> {
-        let left = self.builder.declare_var(I64);
-        self.builder.def_var(left, bits);
+        let left = self.register(bits);
         self.when(bits, |this| {
             this.repeat(|this| {
                 let bits = this.builder.use_var(left);
@@ -203,8 +202,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn list_bits(&mut self, bits: Ssa, small: SmallSet, ty: &Type) -> Lowered {
         let count = self.builder.ins().popcnt(bits);
         let list = self.allocate(count, &self.sets.item_form(ty))?;
-        let next = self.builder.declare_var(I64);
-        self.builder.def_var(next, list.start);
+        let next = self.register(list.start);
         self.each_bit(bits, small, &mut |this, item| {
             let address = this.builder.use_var(next);
             let after = this.plus(address, list.item.bytes());

@@ -65,8 +65,10 @@ fn root_of(mut node: &Node) -> Option<Var> {
 
 impl Lowerer<'_, '_> {
     pub(super) fn slot(&mut self, form: Form, is_written_in_part: bool) -> Slot {
-        let registers = register_types(&form).into_iter().map(|ty| self.builder.declare_var(ty)).collect();
-        let capacity = (is_written_in_part && matches!(form, Form::Slice(_))).then(|| self.builder.declare_var(I64));
+        let registers =
+            register_types(&form).into_iter().map(|ty| self.registers.take(&mut self.builder, ty)).collect();
+        let capacity =
+            (is_written_in_part && matches!(form, Form::Slice(_))).then(|| self.registers.take(&mut self.builder, I64));
         self.tally.slots += 1;
         Slot { form, registers, capacity, number: self.tally.slots - 1 }
     }
@@ -220,8 +222,9 @@ impl Lowerer<'_, '_> {
         let slot = match self.variables.get(&variable) {
             Some(Held::Changing(slot)) => slot.clone(),
             _ if path.is_empty() && op.is_none() => {
-                let value = self.lower(&nodes[0])?;
-                return self.define(variable, Some(value));
+                // Nothing binds a rule set's `turn`, so nothing says when it is no longer needed.
+                let (value, mark) = (self.lower(&nodes[0])?, self.registers.mark());
+                return self.define(variable, Some(value)).map(|()| self.registers.keep_since(mark));
             }
             _ => return Err(self.give_up()),
         };

@@ -1,7 +1,7 @@
 //! Reading and writing the words of `encoding`, and through them, calling the library.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
+
 use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 use cranelift_frontend::Variable;
 
@@ -20,12 +20,6 @@ fn has_floats(form: &Form) -> bool {
 }
 
 impl Lowerer<'_, '_> {
-    pub(super) fn cursor(&mut self, address: Ssa) -> Variable {
-        let cursor = self.builder.declare_var(I64);
-        self.builder.def_var(cursor, address);
-        cursor
-    }
-
     /// Moves a cursor on, and gives where it was.
     fn advance(&mut self, cursor: Variable, bytes: Ssa) -> Ssa {
         let address = self.builder.use_var(cursor);
@@ -87,7 +81,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn decode_state(&mut self, address: Ssa) -> Lowered<Vec<Val>> {
         let layout = self.assembly.layout;
         let loose = self.plus(address, 8 * layout.packed_words);
-        let (mut packed, loose) = (address, self.cursor(loose));
+        let (mut packed, loose) = (address, self.register(loose));
         let variables = layout.variables.iter().map(|(ty, shape)| {
             let Some(shape) = shape else { return self.decode(loose, ty) };
             let value = self.load(packed, &Form::of_shape(shape), FROZEN.with_can_move());
@@ -271,7 +265,7 @@ impl Lowerer<'_, '_> {
         let operation = self.keep(library::Operation { op, constants, types, result: result.clone(), codec });
         self.tally.allocations += 1;
         let words = self.call_fallible(library::operate as _, &[operation, start, end])?;
-        let cursor = self.cursor(words);
+        let cursor = self.register(words);
         self.decode(cursor, result)
     }
 }

@@ -73,8 +73,8 @@ unsafe fn compare(form: &Form, left: &[u8], right: &[u8]) -> Ordering {
             });
             orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
         }
-        // SAFETY: the items lie in place.
         Form::Array(length, item) => {
+            // SAFETY: the items lie in place.
             unsafe { compare_lists(item, left.as_ptr(), *length, right.as_ptr(), *length) }.cmp(&0)
         }
         Form::Slice(item) => {
