@@ -135,7 +135,8 @@ impl StateLayout {
     }
 
     pub fn decode(&self, state: &[u64], codec: &Codec) -> Vec<Value> {
-        let (packed, mut loose) = state.split_at(self.packed_words);
+        // A problem with no genes has no word of padding.
+        let (packed, mut loose) = state.split_at(self.packed_words.min(state.len()));
         let mut bytes = packed.iter().flat_map(|word| word.to_le_bytes());
         let read = |(ty, shape): &(Type, Option<Shape>)| match shape {
             Some(shape) => shape.read(&mut bytes, ty),

@@ -79,6 +79,8 @@ impl Processor {
     /// must be encodings of what it takes, which is all that the kernel's callers are able to get.
     #[inline(always)]
     pub fn call(&mut self, entry: usize, state: &[u64], arguments: &[u64], out: &mut Vec<u64>) -> Option<u64> {
+        // A problem with no genes has no words, but every layout has at least one.
+        let state = if state.is_empty() { &[0] } else { state };
         debug_assert!(self.code.layout.words().is_none_or(|words| words <= state.len()), "a state is cut short");
         if let Some(Some(point)) = self.ready.get(entry)
             // SAFETY: `self.code` keeps the entry point loaded, and the inputs are as described above.

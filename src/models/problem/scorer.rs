@@ -222,7 +222,7 @@ impl<S: Scale> Problem for Scorer<'_, S> {
         let mut call = |entry| self.runner.call(entry, genes, parameters, &mut self.emitted);
         let is_allowed = if self.problem.fixed_moves.is_some() { call(entries::guard(line)) } else { Ok(1) };
         match is_allowed.and_then(|is_allowed| if is_allowed == 0 { Ok(0) } else { call(entries::make(line)) }) {
-            Ok(_) => Ok(Some(&self.emitted[..]).filter(|next| !next.is_empty())),
+            Ok(_) => Ok((!self.emitted.is_empty()).then(|| &self.emitted[..genes.len()])),
             Err(fault) => Err(self.in_move(fault, genes, words)),
         }
     }
