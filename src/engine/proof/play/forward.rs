@@ -19,6 +19,8 @@ const FEWEST_CELLS: usize = 64;
 const MOST_CELLS: usize = 1 << 12;
 /// The depth that the budget is spread over when plays have no natural length.
 const USUAL_DEPTH: u64 = 16;
+/// Where pegs can multiply or roam for ever, each state that is kept has about this many times as many children.
+const ENDLESS_STATE_COST: u64 = 16;
 /// The cost of a state looks at no more than this many of the goal's cells.
 const MAX_TARGETS: usize = 256;
 
@@ -186,7 +188,8 @@ pub(super) fn search(
     };
     let reduces = board.rewrites.iter().all(|rewrite| rewrite.reduction() > 0);
     let depth = if reduces { start.len() as u64 / 3 + 1 } else { USUAL_DEPTH };
-    let budget = budget / fill.len().max(1) as u64;
+    let is_endless = board.listed.is_none() && !reduces;
+    let budget = budget / fill.len().max(1) as u64 / if is_endless { ENDLESS_STATE_COST } else { 1 };
     let width = (budget / depth).max(1) as usize;
     let (index, mut playable) = (Index::new(&moves, fill.len()), Vec::new());
 
