@@ -97,6 +97,7 @@ impl Limits {
     }
 
     /// The byte that is non-zero once the work must stop, for native code to poll.
+    #[cfg(feature = "native")]
     pub fn stop_flag(&self) -> &Arc<AtomicU8> {
         &self.stop
     }

@@ -17,6 +17,11 @@ pub fn cases() -> Vec<Case> {
             .against("1,000 declarations", Contender::generated(|| declarations(1000)))
             .answers_may_differ()
             .at_most(LINEAR),
+        Case::new("a sum of 1,000,000 terms", Contender::generated(|| "1 + ".repeat(1_000_000) + "0"))
+            .expect("1000000")
+            .against("100,000 terms", Contender::generated(|| "1 + ".repeat(100_000) + "0"))
+            .answers_may_differ()
+            .at_most(LINEAR),
     ]
 }
 

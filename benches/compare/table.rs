@@ -17,7 +17,10 @@ pub fn rows(case: &Case, measured: &[Measurement]) -> String {
     let mut rows = format!("| {} | nimply | {} | | | {target} | {} |\n", case.name, costs(ours), answer(ours));
     for (rival, theirs) in case.rivals.iter().zip(&measured[1..]) {
         let (wall, cpu) = (ours.wall.div_duration_f64(theirs.wall), ours.cpu.div_duration_f64(theirs.cpu));
-        let target = rival.ratio_target.map(|most| verdict(format!("≤ {most}"), wall <= most)).unwrap_or_default();
+        let target = rival
+            .ratio_target
+            .map(|most| verdict(format!("≤ {}", (most * 1e3).round() / 1e3), wall <= most))
+            .unwrap_or_default();
         let answer = if rival.same_answer { "the same".to_owned() } else { answer(theirs) };
         rows += &format!("| | {} | {} | {wall:.3} | {cpu:.3} | {target} | {answer} |\n", rival.name, costs(theirs));
     }
