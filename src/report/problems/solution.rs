@@ -65,6 +65,7 @@ impl Solution {
     fn why_nothing_was_found(&self) -> String {
         match self.outcome.optima {
             Some(_) => "no state meets `require`".to_owned(),
+            None if self.outcome.evaluations == 0 => "no state was evaluated".to_owned(),
             None => format!("no state met `require` in {}", counted(self.outcome.evaluations, "evaluation")),
         }
     }
