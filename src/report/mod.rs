@@ -8,3 +8,13 @@ pub mod problems;
 pub mod proof;
 
 pub use json::json;
+
+/// A count with its noun, as in "1 state", "1,024 states" and "2 optima".
+fn counted(count: impl std::fmt::Display, noun: &str) -> String {
+    let count = crate::value::grouped(count);
+    match noun.strip_suffix("imum") {
+        _ if count == "1" => format!("1 {noun}"),
+        Some(stem) => format!("{count} {stem}ima"),
+        None => format!("{count} {noun}s"),
+    }
+}

@@ -11,6 +11,7 @@ pub use survey::{Surroundings, Survey};
 pub use trace::trace_text;
 use unicode_width::UnicodeWidthStr;
 
+use super::counted;
 use crate::diagnostic::{Diagnostic, Fault};
 use crate::engine::optimize::Space;
 use crate::models::problem::CompiledProblem;
@@ -73,15 +74,6 @@ fn percent(share: f64) -> String {
         ..0.05 => "<0.1%".to_owned(),
         99.95.. => ">99.9%".to_owned(),
         points => format!("{}%", (points * 10.0).round() / 10.0),
-    }
-}
-
-/// A count and its noun, such as `1 state` or `1,024 states`.
-fn counted(count: u64, noun: &str) -> String {
-    match (count, noun.strip_suffix("um")) {
-        (1, _) => format!("1 {noun}"),
-        (_, Some(stem)) => format!("{} {stem}a", grouped(count)),
-        _ => format!("{} {noun}s", grouped(count)),
     }
 }
 

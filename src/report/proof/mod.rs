@@ -12,6 +12,7 @@ use std::fmt::Display;
 pub use drawing::{Window, peg_text};
 pub use notation::Notation;
 
+use super::counted;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::engine::proof::Claim;
 use crate::value::{Type, VERDICT, Value, grouped};
@@ -30,11 +31,6 @@ pub fn proof_type(potential: Type) -> Type {
 
 fn absent(field: &str, why: impl Display) -> Fallible<Value> {
     Err(Diagnostic::runtime(format!("this result has no `{field}`, because {why}")))
-}
-
-fn counted(count: impl Display, noun: &str) -> String {
-    let count = grouped(count);
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
 /// The claim as a sentence about moves, without its full stop.
