@@ -30,6 +30,8 @@ const NATIVE_ONLY: &[(&str, &str)] = &[
 const PATIENCE: Duration = Duration::from_secs(600);
 /// Some wrong programs never end, or ask for all the memory there is.
 const LIMITS_FOR_WRONG_PROGRAMS: [&str; 4] = ["--time-limit", "5", "--memory-limit", "512"];
+/// A program that starts with this is typed at the prompt.
+const TYPED: &[u8] = b"# at the prompt";
 
 #[derive(Clone)]
 struct Program {
@@ -38,7 +40,7 @@ struct Program {
     file_name: String,
     source: Vec<u8>,
     /// The folder whose files it may import or read.
-    neighbours: Option<PathBuf>,
+    neighbours: PathBuf,
 }
 
 fn main() -> std::process::ExitCode {
@@ -72,14 +74,14 @@ fn programs() -> Vec<Program> {
         let name = file.strip_prefix(repository()).unwrap().to_string_lossy().replace('\\', "/");
         if name.ends_with(".game") {
             let file_name = file.file_name().unwrap().to_string_lossy().into_owned();
-            let neighbours = file.starts_with(&examples).then(|| examples.clone());
+            let neighbours = file.parent().unwrap().to_owned();
             programs.push(Program { name, file_name, source: fs::read(&file).unwrap(), neighbours });
         } else if name.ends_with(".md") {
             programs.extend(game_blocks(&fs::read_to_string(&file).unwrap()).map(|(line, source)| Program {
                 name: format!("{name}:{line}"),
                 file_name: "manual.game".to_owned(),
                 source: source.into_bytes(),
-                neighbours: Some(examples.clone()),
+                neighbours: examples.clone(),
             }));
         }
     }
@@ -118,18 +120,21 @@ fn run(program: &Program, backend: &str) -> Result<(), Failed> {
     }
     let folder = scratch.path().join("work");
     fs::create_dir(&folder)?;
-    if let Some(neighbours) = &program.neighbours {
-        for file in files_under(neighbours) {
-            let copy = folder.join(file.strip_prefix(neighbours)?);
-            fs::create_dir_all(copy.parent().unwrap_or(&folder))?;
-            fs::copy(file, copy)?;
-        }
+    for file in files_under(&program.neighbours) {
+        let copy = folder.join(file.strip_prefix(&program.neighbours)?);
+        fs::create_dir_all(copy.parent().unwrap_or(&folder))?;
+        fs::copy(file, copy)?;
     }
     fs::write(folder.join(&program.file_name), &program.source)?;
 
     let expectation = Expectation::of(&String::from_utf8_lossy(&program.source));
     let mut command = Command::new(env!("CARGO_BIN_EXE_nimply"));
-    command.args(["run", &program.file_name, "--backend", backend]).current_dir(folder).env("NO_COLOR", "1");
+    if program.source.starts_with(TYPED) {
+        command.arg("-i").write_stdin(program.source.clone());
+    } else {
+        command.args(["run", &program.file_name]);
+    }
+    command.args(["--backend", backend]).current_dir(folder).env("NO_COLOR", "1").env("NIMPLY_HISTORY", "");
     if expectation.is_failure() {
         command.args(LIMITS_FOR_WRONG_PROGRAMS);
     }
