@@ -87,7 +87,7 @@ impl Keyboard {
     }
 }
 
-fn history_file() -> Option<PathBuf> {
+pub fn history_file() -> Option<PathBuf> {
     if let Some(chosen) = std::env::var_os(HISTORY_VARIABLE) {
         return (!chosen.is_empty()).then(|| chosen.into());
     }

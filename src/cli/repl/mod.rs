@@ -15,6 +15,8 @@ use super::terminal::read_line;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::is_complete;
 use editor::Keyboard;
+#[cfg(feature = "lab")]
+pub use editor::history_file;
 
 /// The state of the prompt, beyond the workspace's own.
 struct Repl {
