@@ -27,7 +27,7 @@ pub const COMMANDS: &[Command] = &[
             accepts: |ty| *ty == Type::String,
             typing: |_| Ok(Type::list(Type::list(Type::Float))),
             doc: "The rows of numbers in a file, as Floats. Commas, semicolons, tabs or spaces may separate them; \
-                  title lines, a header and empty rows are skipped.",
+                  titles, a header, comments and empty rows are skipped, and what can be read in two ways is an error.",
             example: "fn cities(path) = [(row[0], row[1]) for row in table(path)]",
         },
         run: table,
@@ -46,7 +46,8 @@ fn table(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     Ok(Value::list(rows.into_iter().map(|row| Value::list(row.into_iter().map(Value::Float)))))
 }
 
-fn read_text(context: &Context, call: &Invocation) -> Fallible<String> {
+/// The text of the file that the call's first argument names.
+pub fn read_text(context: &Context, call: &Invocation) -> Fallible<String> {
     syntax::decode(&context.read_file(call.required(0).as_str(), call.span)?).map_err(|error| in_file(error, call))
 }
 

@@ -5,6 +5,18 @@ use crate::limits::MAX_SOURCE_BYTES;
 
 /// Reads UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, and ends every line with `\n`.
 pub fn decode(bytes: &[u8]) -> Fallible<String> {
+    let text = unicode(bytes)?;
+    // DOS ended a text file with Ctrl-Z.
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Whether the first line of a file ends with CR LF.
+pub fn uses_crlf(bytes: &[u8]) -> bool {
+    unicode(bytes).is_ok_and(|text| text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')))
+}
+
+fn unicode(bytes: &[u8]) -> Fallible<String> {
     if bytes.len() > MAX_SOURCE_BYTES {
         return Err(too_large());
     }
@@ -15,12 +27,7 @@ pub fn decode(bytes: &[u8]) -> Fallible<String> {
         [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(bytes, u16::from_be_bytes)?,
         _ => utf8(bytes)?,
     };
-    if text.contains('\0') {
-        return Err(not_text());
-    }
-    // DOS ended a text file with Ctrl-Z.
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    if text.contains('\0') { Err(not_text()) } else { Ok(text) }
 }
 
 pub(super) fn too_large() -> Fault {

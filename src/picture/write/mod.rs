@@ -8,7 +8,8 @@ mod tikz;
 
 use super::{Figure, Picture};
 
-/// Every file has this near its start. It is how `draw` knows which files it may replace.
+/// Every file has this mark near its start, after text that is always the same. The command adds a checksum to it, and so
+/// knows which files it may replace.
 pub const SIGNATURE: &str = "Drawn by nimply";
 /// The blank border around a picture.
 const MARGIN: f64 = 14.0;
