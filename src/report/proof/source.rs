@@ -28,6 +28,11 @@ fn call(function: &str, arguments: Vec<String>) -> String {
     if let [only] = &arguments[..] { only.clone() } else { format!("{function}({})", arguments.join(", ")) }
 }
 
+/// A literal cannot be larger than an Int.
+fn whole_number(number: &Exact) -> String {
+    if number.to_i64().is_some() { number.to_string() } else { format!("exact(\"{number}\")") }
+}
+
 /// The weight, in terms of `q` and, if it is scaled, `c`.
 pub fn geometric_weight(exponent: &Exponent, scale: &Exact) -> String {
     let names = coordinate_names(exponent.centres[0].len());
@@ -73,7 +78,7 @@ pub fn source(found: &Found, board: &ModelValue, dimension: usize) -> Vec<String
         (_, Shape::Table(cells, weights)) => {
             let entries = cells.iter().zip(weights.iter()).filter(|(_, weight)| !weight.is_zero());
             let entries: Vec<String> =
-                entries.map(|(cell, weight)| format!("{}: {weight},", cell_text(cell))).collect();
+                entries.map(|(cell, weight)| format!("{}: {},", cell_text(cell), whole_number(weight))).collect();
             lines.push("  let weights = [".to_owned());
             lines.extend(entries.chunks(ENTRIES_PER_LINE).map(|entries| format!("    {}", entries.join(" "))));
             lines.push("  ]".to_owned());

@@ -4,6 +4,7 @@ mod exponent;
 mod geometric;
 mod pagoda;
 mod parity;
+mod simplex;
 
 use std::sync::Arc;
 
@@ -67,6 +68,27 @@ impl Finding {
 
 /// Every potential that is tried may use as many cases as `cases` allows.
 pub fn find(board: &Board, cases: &mut Cases) -> Result<Finding, Obstacle> {
+    Ok(match find_quickly(board, cases)? {
+        nothing @ Finding::Nothing { .. } => find_exact_pagoda(board, cases)?.unwrap_or(nothing),
+        finding => finding,
+    })
+}
+
+/// Floats miss a pagoda function whose weights differ greatly in size, so their failure decides nothing.
+pub(super) fn find_exact_pagoda(board: &Board, cases: &Cases) -> Result<Option<Finding>, Obstacle> {
+    let Some(cells) = table_cells(board) else { return Ok(None) };
+    let Some(weights) = simplex::weights(&Table::new(board, cells)?, cases)? else { return Ok(None) };
+    let potential =
+        Potential { weight: Weight::table(cells.clone(), weights), claim: Claim::NeverRises, modulus: None };
+    Ok(prove_by(board, Method::Pagoda, potential, cases)?.map(Finding::Proof))
+}
+
+fn table_cells(board: &Board) -> Option<&Arc<CellSet>> {
+    board.listed.as_ref().filter(|cells| cells.len() <= MAX_TABLE_CELLS)
+}
+
+/// Tries everything but [`find_exact_pagoda`].
+pub(super) fn find_quickly(board: &Board, cases: &mut Cases) -> Result<Finding, Obstacle> {
     if let Some(cell) = board.any_cell(&Formula::all(vec![board.fill.clone(), board.clear.clone()]), cases)? {
         return Ok(Finding::Contradiction(cell));
     }
@@ -75,7 +97,7 @@ pub fn find(board: &Board, cases: &mut Cases) -> Result<Finding, Obstacle> {
         Extent::Listed(_) => return Ok(Finding::AlreadyMet),
         Extent::Large => {}
     }
-    let table = board.listed.as_ref().filter(|cells| cells.len() <= MAX_TABLE_CELLS);
+    let table = table_cells(board);
     let by_table = |cases: &Cases| table.map_or(Ok(None), |cells| Table::new(board, cells)?.find(board, cases));
     // A goal that only fills is most plainly ruled out by distances, and one that clears too by a colouring.
     let clears = board.any_cell(&board.clear, cases)?.is_some();

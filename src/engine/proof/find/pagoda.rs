@@ -1,7 +1,8 @@
 //! Pagoda functions by linear programming: weights that no move raises, with the goal at least 1 above the start.
 //!
 //! Keeping the sum of their sizes least gives few and small weights. The solver works in floats, so its answer is only
-//! a guess, which is rounded to fractions and scaled to whole numbers for the checker.
+//! a guess, which is rounded to fractions and scaled to whole numbers for the checker. Where that fails,
+//! [`simplex`](super::simplex) solves the same program exactly.
 
 use std::time::Duration;
 

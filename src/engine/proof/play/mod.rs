@@ -16,7 +16,7 @@ use army::Ladder;
 
 use super::board::{Board, Extent, Placement, Rewrite};
 use super::cell::{Cell, CellSet};
-use super::find::{Finding, find};
+use super::find::{Finding, find_exact_pagoda, find_quickly};
 use super::formula::Formula;
 use super::tile::{Cases, Obstacle};
 use crate::diagnostic::Diagnostic;
@@ -25,6 +25,8 @@ use crate::diagnostic::Diagnostic;
 const MAX_LISTED_CELLS: usize = 100_000;
 const FIRST_BUDGET: u64 = 2_000;
 const BUDGET_GROWTH: u64 = 4;
+/// Most plays are found sooner than an exact linear program is solved, so that waits for a round of this size to fail.
+const EXACT_PAGODA_BUDGET: u64 = FIRST_BUDGET * BUDGET_GROWTH.pow(3);
 
 #[derive(Clone, Debug)]
 pub enum Solved {
@@ -62,7 +64,7 @@ enum Outcome {
 /// `states` is the budget of the searches, and `cases` that of each question about regions and potentials.
 /// It gives `None` if the states run out.
 pub fn solve(board: &Board, states: u64, cases: &mut Cases) -> Result<Option<Solved>, Obstacle> {
-    let nearest = match find(board, &mut Cases::new(cases.limits, cases.allowed)) {
+    let nearest = match find_quickly(board, &mut Cases::new(cases.limits, cases.allowed)) {
         Ok(finding) if finding.is_impossible() => return Ok(Some(Solved::Impossible(finding))),
         Ok(Finding::Nothing { nearest, .. }) => nearest,
         // Whatever is wrong with the board itself will stop the searches too.
@@ -99,6 +101,12 @@ pub fn solve(board: &Board, states: u64, cases: &mut Cases) -> Result<Option<Sol
                 };
                 if let Outcome::Undecided = outcome {
                     (outcome, spent) = forward::search(board, &start, &unmet, budget, cases.limits)?;
+                }
+                if matches!(outcome, Outcome::Undecided)
+                    && budget == EXACT_PAGODA_BUDGET.min(states)
+                    && let Some(finding) = find_exact_pagoda(board, cases)?
+                {
+                    return Ok(Some(Solved::Impossible(finding)));
                 }
                 if budget == states || !matches!(outcome, Outcome::Undecided) {
                     break outcome;
@@ -143,9 +151,13 @@ fn replay(
             used.push(cell);
         }
     }
-    if !is_legal {
-        return Err(Diagnostic::runtime("the play that was found breaks the rules, which is a fault in nimply").into());
-    }
     let army = army.map(|(standing, at_least)| Army { pegs: standing.iter().cloned().chain(used).collect(), at_least });
+    // An army below the bound would show the bound to be false.
+    if !is_legal || army.as_ref().is_some_and(|army| army.pegs.len() < army.at_least) {
+        return Err(Diagnostic::runtime(
+            "the play that was found does not hold when it is replayed, which is a fault in nimply",
+        )
+        .into());
+    }
     Ok(Play { moves, army })
 }

@@ -165,6 +165,27 @@ fn finding_and_solving_agree_with_trying_every_play() {
     assert!(proofs > 100 && plays > 100 && exhausted > 10, "{proofs} proofs, {plays} plays, {exhausted} exhausted");
 }
 
+/// Any weights that put the start beyond the goal are a pagoda function, or the negative of one.
+#[test]
+fn the_exact_linear_program_misses_no_pagoda_function() {
+    let mut proofs = 0;
+    for seed in 0..1_000 {
+        let (board, cells) = finite_board(&mut Random::seed_from_u64(seed));
+        if board.listed.is_none() {
+            continue;
+        }
+        let is_found = find::find_exact_pagoda(&board, &cases()).unwrap().is_some();
+        assert!(!(is_found && is_solvable(&board, &cells)), "seed {seed}: a false Impossible");
+        if let Finding::Proof(other) = find::find_quickly(&board, &mut cases()).unwrap()
+            && matches!(other.checked.conclusion, Conclusion::Beyond(_))
+        {
+            assert!(is_found, "seed {seed}: missed what {:?} found", other.method);
+            proofs += 1;
+        }
+    }
+    assert!(proofs > 20, "only {proofs} proofs were compared");
+}
+
 /// A board that is usually infinite, whose goal lies among the cells that are given with it.
 fn infinite_board(random: &mut Random) -> (Board, Vec<Cell>) {
     let dimension = random.random_range(1..=2);
