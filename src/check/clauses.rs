@@ -79,7 +79,7 @@ fn required(kind: ModelKind) -> &'static [(&'static [&'static str], &'static str
         ModelKind::PuzzlePotential => &[
             (&["value"], "give each state a number, as in `value: sum(xs) % 2`"),
             (
-                &["claim"],
+                &["claim", "modulus"],
                 "say what every move does to the value: `Constant`, `NeverRises`, `NeverFalls`, `Falls` or `Rises`",
             ),
         ],

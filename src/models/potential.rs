@@ -1,13 +1,13 @@
 //! What potentials on peg boards and on puzzles have in common.
 
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::diagnostic::{Diagnostic, Fallible, Fault};
 use crate::engine::proof::Claim;
 use crate::interpreter::Interpreter;
 use crate::ir::{Program, Rule};
 use crate::limits::Limits;
 use crate::value::{Arguments, ModelValue, Type, Value};
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Terms {
     pub claim: Claim,
     pub modulus: Option<i64>,
@@ -33,7 +33,8 @@ impl Terms {
             "NeverRises" => Claim::NeverRises,
             "NeverFalls" => Claim::NeverFalls,
             "Falls" => Claim::Falls,
-            _ => Claim::Rises,
+            "Rises" => Claim::Rises,
+            other => unreachable!("`{other}` is not a claim"),
         });
         let Some((modulus, rule)) = read("modulus")? else {
             let usual = if only_clears { Claim::NeverFalls } else { Claim::NeverRises };
@@ -52,6 +53,11 @@ impl Terms {
         };
         Err(error.at(rule.span))
     }
+}
+
+/// The error for a result that the plain rules do not bear out.
+pub fn internal_fault(what: impl std::fmt::Display) -> Fault {
+    Diagnostic::runtime(format!("{what}, which is a fault in nimply"))
 }
 
 /// Rounding could turn a false claim into a true one, so a proof takes no Floats.

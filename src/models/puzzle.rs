@@ -1,11 +1,11 @@
 //! Puzzles and their potentials behind the proof engine's traits, and the results of `solve`, `census` and `prove`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::potential::{Terms, base_of, short_title};
+use super::potential::{Terms, base_of, internal_fault, short_title};
 use crate::diagnostic::{Diagnostic, Fallible, Fault};
-use crate::engine::proof::puzzle::{Census, Ended, Puzzle, Valued, Walk};
+use crate::engine::proof::puzzle::{Breach, Census, Ended, Puzzle, Valued, Walk};
 use crate::interpreter::Interpreter;
 use crate::ir::{BinaryOp, Builder, Expr, ExprKind, Function, Model, Program, Root};
 use crate::kernel::{Compiler, Kernel, Runner, Subject};
@@ -24,6 +24,7 @@ const VALUE: usize = 2;
 /// A puzzle's compiled rules.
 struct Rules<'a> {
     compiler: &'a Compiler,
+    starts: &'a [ModelValue],
     kernel: Arc<Kernel>,
     runner: Runner,
     /// Whether `value` is an Int, which is returned and not emitted.
@@ -82,15 +83,22 @@ impl Valued for Rules<'_> {
 
 impl<'a> Rules<'a> {
     /// The starts are states of one model with one list of arguments.
-    fn new(compiler: &'a Compiler, starts: &[ModelValue], limit: u64) -> Fallible<(Rules<'a>, Walk<'a>)> {
+    fn new(compiler: &'a Compiler, starts: &'a [ModelValue], limit: u64) -> Fallible<(Rules<'a>, Walk<'a>)> {
         let Compiler { program, limits, .. } = compiler;
         let model = program.model(starts[0].ty.id);
         let kernel = compiler.build("puzzle", Subject::States(starts), || entries(program, model))?;
         let is_whole = model.clause("value").is_none_or(|rule| program.function(rule.function).result != Type::Exact);
-        let starts = starts.iter().map(|start| kernel.encode_state(start, limits)).collect::<Fallible<Vec<_>>>()?;
-        let rules =
-            Rules { compiler, runner: kernel.runner(limits), kernel, is_whole, modulus: None, emitted: Vec::new() };
-        let walk = Walk::new(&rules, &starts, limit, limits)?;
+        let encoded = starts.iter().map(|start| kernel.encode_state(start, limits)).collect::<Fallible<Vec<_>>>()?;
+        let rules = Rules {
+            compiler,
+            starts,
+            runner: kernel.runner(limits),
+            kernel,
+            is_whole,
+            modulus: None,
+            emitted: Vec::new(),
+        };
+        let walk = Walk::new(&rules, &encoded, limit, limits)?;
         Ok((rules, walk))
     }
 
@@ -102,24 +110,58 @@ impl<'a> Rules<'a> {
     fn line(&self, walk: &Walk, path: &[u32]) -> Fallible<Line> {
         let mut interpreter = self.interpreter();
         let start = self.kernel.decode_state(walk.state(path[0]));
-        self.compiler.limits.reserve(path.len(), size_of::<Value>())?;
-        let (mut state, mut names, mut known) = (start.clone(), Vec::new(), HashSet::<Arc<String>>::new());
+        self.compiler.limits.reserve(path.len(), size_of::<Value>() + size_of::<usize>())?;
+        let mut state = start.clone();
+        let mut names = Vec::new();
+        let mut choices = Vec::new();
+        let mut known = HashMap::<String, Value>::new();
         for &next in &path[1..] {
             let next = self.kernel.decode_state(walk.state(next));
-            let legal = interpreter.legal_moves(&state)?;
-            let name = legal.into_iter().find(|legal| legal.result.as_model().state == next.state).map(|it| it.name);
-            let name =
-                name.ok_or_else(|| Diagnostic::runtime("a move could not be replayed, which is a fault in nimply"))?;
+            let mut legal = interpreter.legal_moves(&state)?;
+            let choice = legal.iter().position(|legal| legal.result.as_model().state == next.state);
+            let choice = choice.ok_or_else(|| internal_fault("a move could not be replayed"))?;
+            let name = legal.swap_remove(choice).name;
+            choices.push(choice);
             // A long line repeats a few names.
-            let shared = known.get(&name).cloned().unwrap_or_else(|| Arc::new(name));
-            known.insert(shared.clone());
-            names.push(Value::String(shared));
+            names.push(known.entry(name).or_insert_with_key(|name| Value::string(name.as_str())).clone());
             state = next;
         }
         let has_show = self.compiler.program.model(start.ty.id).clause("show").is_some();
         let mut show = |state: &ModelValue| if has_show { interpreter.display(state) } else { Ok(state.state_text()) };
         let shown = [show(&start)?, show(&state)?];
-        Ok(Line { names: Arc::new(names), shown })
+        Ok(Line { names: Arc::new(names), choices, shown })
+    }
+
+    /// A path that the plain rules follow from a start, and at whose end `is_borne_out` agrees with the walk.
+    fn confirmed_line(&self, walk: &Walk, path: &[u32], is_borne_out: bool) -> Fallible<Line> {
+        let first = self.kernel.decode_state(walk.state(path[0]));
+        if !is_borne_out || self.starts.iter().all(|start| start.state != first.state) {
+            return Err(internal_fault("the line that was found does not hold when it is replayed"));
+        }
+        self.line(walk, path)
+    }
+
+    /// What the interpreter makes of a clause in a state.
+    fn plain(&self, clause: &str, walk: &Walk, number: u32) -> Fallible<Value> {
+        let state = self.kernel.decode_state(walk.state(number));
+        let rule = self.compiler.program.model(state.ty.id).clause(clause).expect("the walk used this clause");
+        self.interpreter().call(rule.function, Vec::new(), Some(&state))
+    }
+
+    fn solution(&self, walk: &Walk, goal: u32) -> Fallible<Line> {
+        self.confirmed_line(walk, &walk.path_to(goal), self.plain("goal", walk, goal)?.as_bool())
+    }
+
+    fn counterexample(&self, walk: &Walk, path: &[u32], breach: Breach, terms: Terms) -> Fallible<Counterexample> {
+        let [before, after] = breach.states.map(|number| {
+            self.plain("value", walk, number).map(|value| match terms.modulus {
+                Some(modulus) => value.as_int().rem_euclid(modulus).into(),
+                None => value.to_exact(),
+            })
+        });
+        let values = [before?, after?];
+        let is_broken = values == breach.values && !terms.claim.allows(values[1].cmp(&values[0]));
+        Ok(Counterexample { line: self.confirmed_line(walk, path, is_broken)?, values, terms })
     }
 
     /// Adds to an error the state in which it arose and the moves that led there.
@@ -153,6 +195,8 @@ impl<'a> Rules<'a> {
 pub struct Line {
     /// Strings.
     pub names: Arc<Vec<Value>>,
+    /// The place of each among the legal moves of its state. Names need not tell moves apart.
+    pub choices: Vec<usize>,
     /// The first state and the last, as they are displayed.
     pub shown: [String; 2],
 }
@@ -175,7 +219,7 @@ impl PuzzleSolution {
     pub fn new(compiler: &Compiler, start: &Arc<ModelValue>, limit: u64) -> Fallible<PuzzleSolution> {
         let (mut rules, mut walk) = Rules::new(compiler, std::slice::from_ref(start), limit)?;
         let line = match walk.solve(&mut rules).map_err(|error| rules.explain(&walk, error))? {
-            Ended::At(goal) => Some(rules.line(&walk, &walk.path_to(goal))?),
+            Ended::At(goal) => Some(rules.solution(&walk, goal)?),
             Ended::Everywhere => None,
             Ended::OverLimit => return Err(too_many_states(start, limit, "solve")),
         };
@@ -197,12 +241,22 @@ impl PuzzleCensus {
     }
 }
 
+/// A line whose last move breaks the claim of its start.
+#[derive(Debug)]
+pub struct Counterexample {
+    pub line: Line,
+    /// Before and after that move.
+    pub values: [Exact; 2],
+    pub terms: Terms,
+}
+
 /// The result of `prove` for a potential on a puzzle.
 #[derive(Debug)]
 pub struct PuzzleProof {
-    pub terms: Terms,
+    /// Each start has its own, and these are the different ones, in order.
+    pub terms: Vec<Terms>,
     pub is_whole: bool,
-    /// The puzzle's name with its arguments.
+    /// The puzzle's name, with its arguments if all the starts share them.
     pub title: String,
     pub starts: usize,
     /// The value at the first start, and the least and greatest that were seen.
@@ -213,8 +267,10 @@ pub struct PuzzleProof {
     pub goals: Option<u64>,
     /// How many moves lowered the value, kept it and raised it.
     pub moves: [u64; 3],
-    /// At a shortest line whose last move breaks the claim, with the values before and after that move.
-    pub ended: Ended<(Line, [Exact; 2])>,
+    /// At the shortest counterexample that was found.
+    pub ended: Ended<Counterexample>,
+    /// Whether the walk from some start met the limit, which may have hidden a shorter one.
+    pub is_cut_short: bool,
     pub limit: u64,
 }
 
@@ -224,9 +280,9 @@ impl PuzzleProof {
         let Compiler { program, limits, .. } = compiler;
         let measure = program.model(potential.ty.id).clause("value").expect("the checker demands a value");
         let mut proof = PuzzleProof {
-            terms: Terms::read(program, limits, potential, measure, false)?,
+            terms: Vec::new(),
             is_whole: program.function(measure.function).result == Type::Int,
-            title: short_title(&base_of(program, potential)),
+            title: shared_title(program, starts),
             starts: starts.len(),
             start: Exact::ZERO,
             range: Default::default(),
@@ -234,13 +290,16 @@ impl PuzzleProof {
             goals: program.model(potential.ty.id).clause("goal").map(|_| 0),
             moves: [0; 3],
             ended: Ended::Everywhere,
+            is_cut_short: false,
             limit,
         };
+        let mut known_terms = HashSet::new();
         for starts in group_by_rules(program, potential, starts) {
+            let terms = Terms::read(program, limits, &starts[0], measure, false)?;
+            proof.terms.extend(known_terms.insert(terms).then_some(terms));
             let (mut rules, mut walk) = Rules::new(compiler, &starts, limit.saturating_sub(proof.states))?;
-            rules.modulus = proof.terms.modulus;
-            let (ended, survey) =
-                walk.check(&mut rules, proof.terms.claim).map_err(|error| rules.explain(&walk, error))?;
+            rules.modulus = terms.modulus;
+            let (ended, survey) = walk.check(&mut rules, terms.claim).map_err(|error| rules.explain(&walk, error))?;
             if proof.states == 0 {
                 proof.start = survey.values[0].clone();
                 proof.range = [proof.start.clone(), proof.start.clone()];
@@ -250,11 +309,12 @@ impl PuzzleProof {
             proof.states += u64::from(walk.seen());
             proof.goals = proof.goals.map(|goals| goals + survey.goals);
             proof.moves.iter_mut().zip(survey.moves).for_each(|(total, more)| *total += more);
+            proof.is_cut_short |= ended == Ended::OverLimit;
             match (ended, &proof.ended) {
                 (Ended::At(breach), known) => {
                     let path = [walk.path_to(breach.states[0]), vec![breach.states[1]]].concat();
-                    if !matches!(known, Ended::At((line, _)) if line.names.len() < path.len()) {
-                        proof.ended = Ended::At((rules.line(&walk, &path)?, breach.values));
+                    if !matches!(known, Ended::At(known) if known.line.names.len() < path.len()) {
+                        proof.ended = Ended::At(rules.counterexample(&walk, &path, breach, terms)?);
                     }
                 }
                 (Ended::OverLimit, Ended::Everywhere) => proof.ended = Ended::OverLimit,
@@ -263,6 +323,12 @@ impl PuzzleProof {
         }
         Ok(proof)
     }
+}
+
+fn shared_title(program: &Program, starts: &[Value]) -> String {
+    let first = base_of(program, starts[0].as_model());
+    let is_shared = starts.iter().all(|start| start.as_model().arguments.values.starts_with(&first.arguments.values));
+    if is_shared { short_title(&first) } else { first.ty.name.clone() }
 }
 
 /// The starts as states of the potential, with those that follow the same rules together. Each keeps its own arguments,
@@ -297,11 +363,20 @@ fn parameters_read(program: &Program, model: &Model) -> Vec<bool> {
     let (mut is_read, mut seen) = (vec![false; model.parameters.len()], HashSet::new());
     while let Some(function) = waiting.pop() {
         program.function(function).body.contains(&mut |expr| {
+            use ExprKind::*;
             match expr.kind {
                 // One inside `m.x` belongs to another model. Counting it anyway only keeps more starts apart.
-                ExprKind::Parameter(place) if place < is_read.len() => is_read[place] = true,
-                ExprKind::Call(called, _) if seen.insert(called) => waiting.push(called),
-                _ => {}
+                Parameter(place) => is_read.get_mut(place).into_iter().for_each(|is_read| *is_read = true),
+                Call(called, _) => waiting.extend(seen.insert(called).then_some(called)),
+                // Every `let` is visited anyway, and a model that is made or changed runs with its own arguments.
+                Derived(_) | NewPosition(..) | NewRuleSet(..) | NewModel(..) | Within(..) | At(..) => {}
+                Constant(_) | Local(_) | Global(_) | State(_) | Field(..) | NewTree(..) | Configure(..) => {}
+                Unary(..) | Binary(..) | And(_) | Or(_) | Widen(_) | Intrinsic(..) | Fold(_) | Fail(..) => {}
+                Tuple(_) | List(_) | Set(_) | Map(_) | Range { .. } | Item(..) | Index(..) | Slice(..) => {}
+                If(..) | Block(_) | Bind(..) | Assign(..) | For(..) | While(..) | Break | Continue | Return(_) => {}
+                // No rule has these.
+                Command(..) | CompareGames(..) | Print(_) | Show(_) | Define(..) => is_read.fill(true),
+                Emit(_) | EmitState | Tentative(_) => is_read.fill(true),
             }
             false
         });

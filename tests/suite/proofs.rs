@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-use crate::support::{Run, run, run_on_both};
+use crate::support::{Folder, Run, run, run_on_both};
 
 const BOARDS: &str = "
 let λ = (√5 - 1) / 2
@@ -90,11 +90,18 @@ fn a_found_potential_can_be_pasted_back() {
 fn a_weight_may_be_written_in_many_ways() {
     let helpers = "
         let GOAL = (x: 0, y: 5)
+        puzzle ruler(mark = 0) { state at = mark; let twice = 2 * at; fn far(n) = abs(n - mark) + twice - 2 * at }
+        puzzle chart(row = 5) { fn far(a, b) = ruler.far(a) + ruler(row).far(b) + row - 5 }
+        fn raised(n) { var w = λ; w **= n; w }
+        fn halved(n) { var w = λ ** n; w *= 2; w /= 2; var e = n; e **= 1; e //= 1; w * λ ** (e - n) }
         fn size(n) { if n < 0 { return -n }; n }
         fn apart(a, b) { var total = 0; for k in [a[0] - b[0], a[1] - b[1]] { total += size(k) }; total }";
     let weights = [
         "λ ** apart((x, y), (GOAL.x, GOAL.y))",
         "λ ** abs(x) * λ ** abs(5 - y)",
+        "λ ** (ruler.far(x) + ruler(5).far(y) + ruler.far(0))",
+        "λ ** (chart.far(x, y) + row - 5 + ruler(x % 2).mark - x % 2)",
+        "raised(abs(x)) * halved(abs(y - 5))",
         "1 / (1 + λ) ** sum(abs(k) for k in [x, y - 5])",
         "λ ** max(a * x + b * (y - 5) for a in [-1, 1] for b in [-1, 1])",
         "[λ ** 0, λ][abs(x) % 2] * (λ ** 2) ** (abs(x) // 2) * λ ** abs(y - 5)",
@@ -166,6 +173,56 @@ fn traced_rules_add_up_as_the_interpreter_does() {
     run(&source.replace("\n             ", "\n")).succeeds();
 }
 
+/// Each condition fails, or assigns, only in a part that is not reached.
+#[test]
+fn a_traced_condition_stops_where_the_interpreter_does() {
+    let conditions = [
+        "x >= 0 and (if x < 3 and [1, 2, 3][x] == 2 { true } else { x == 4 })",
+        "any(x != k for k in 0..1 if k == 0 or [true][x])",
+        "not all(x < k for k in [0, 3] for j in (if k == 0 { [0] } else { [[0]][max(x + 1, 0)] }))",
+        "counted(x) == 2",
+        "other(2).is_near(x) or other(-3).is_near(-x)",
+    ];
+    for condition in conditions {
+        let source = format!(
+            "puzzle other(centre) {{ fn is_near(n) = abs(n - centre) <= 1 }}
+             fn noted(x) {{ var n = 0; let found = any(x == k for k in 0..3 if (if true {{ n += 1; true }} else {{ false }})); n + int(found) }}
+             fn counted(x) = noted(x) - 1
+             fn region(x) = abs(x) <= 9 and ({condition})
+             pegs board {{ start(x): region(x); move stay => rewrite([0], [0]); fill: [0] }}
+             potential bits on board {{ weight(x): exact(2) ** x }}
+             assert prove(bits).start == sum(exact(2) ** x for x in -9..9 if region(x))"
+        );
+        run(&source.replace("\n             ", "\n")).succeeds();
+    }
+}
+
+#[test]
+fn an_error_in_an_unused_part_of_a_rule_is_met_however_far_away() {
+    let source = "fn odd(x) { let unused = x > 500 and [true][1]; λ ** abs(x) }\nprove(p)";
+    with_weight("odd(x) * λ ** abs(y - 5)", source).fails(1, "in `weight`, at the cell (501");
+}
+
+#[test]
+fn a_weight_that_overflows_an_int_is_still_read() {
+    with_weight("1 / 1_000_000 ** (abs(x) + abs(y - 5))", "assert prove(p).verdict == Invalid").succeeds();
+}
+
+#[test]
+fn a_pagoda_function_may_outgrow_floats_and_ints() {
+    let strip = "pegs strip(n, gap) {
+          cells: [(x, y) for x in 0..n for y in 0..1]
+          start: [(x, y) for x in 0..n - gap for y in 0..1]
+          move jump(d in ORTHOGONAL) => rewrite([(0, 0), d], [2 * d])
+          fill: [(n - 1, 0)]
+        }\n";
+    let report = run(&format!("{strip}prove(strip(100, 3))")).succeeds();
+    let (_, source) = report.split_once("as source:").unwrap_or_else(|| panic!("{report}"));
+    let checks = "assert prove(found).verdict == Impossible and not solve(strip(50, 3), limit: 1_000).solvable
+        assert prove(strip(50, 2)).verdict == Inconclusive and solve(strip(50, 2)).solvable";
+    run(&format!("{strip}{source}\n{checks}")).succeeds();
+}
+
 #[test]
 fn mistakes_in_a_board_or_a_potential_are_errors() {
     with_weight("0.618 ** abs(x)", "prove(p)").fails(2, "`√5`");
@@ -213,4 +270,36 @@ fn each_start_of_a_puzzle_keeps_its_own_rules() {
         potential level on idle { value: n; claim: Falls }
         assert prove(level).verdict == Invalid";
     run_on_both(&source.replace("\n        ", "\n")).succeeds();
+}
+
+#[test]
+fn each_start_of_a_puzzle_makes_its_own_claim() {
+    let models = "puzzle p(step = 0, by = 0) { state n = 0; let base = by; move go when abs(n) < 9 => n += step }
+potential classes on p { value: n; modulus: base }
+potential way on p { value: n; claim: if by > 0 { Rises } else { Falls } }\n";
+    let report = |ask: &str| run_on_both(&format!("{models}{ask}")).succeeds();
+    assert_says(&report("prove(classes, from: [p(4, 2), p(3, 3)])"), &["Holds: every move keeps", "mod 2;", "mod 3"]);
+    assert_says(&report("prove(classes, from: [p(4, 2), p(4, 3)])"), &["Invalid", "no move changes the value mod 3"]);
+    assert_says(&report("prove(classes, from: [p(6, 3)])"), &["Holds: no move changes the value mod 3", "p(6, 3)"]);
+    assert_says(&report("prove(way, from: [p(1, 1), p(-1, -1)])"), &["Holds", "every play ends"]);
+    assert_says(&report("prove(way, from: [p(-1, -1), p(-1, 1)])"), &["Invalid", "every move raises the value"]);
+    run(&format!("{models}prove(classes, from: [p(2, 2), p(2, -2)])")).fails(1, "must be positive");
+    run(&format!("{models}potential bare on p {{ value: n }}")).fails(2, "needs a `claim:` or a `modulus:`");
+}
+
+#[test]
+fn moves_that_share_a_name_are_told_apart() {
+    let folder = Folder::new();
+    let puzzle = "puzzle p { state n = 1; move go(k in [3, 7]) when n < 49 with name: \"go\" => n *= k
+        goal: n == 49; show: f\"at {n}.\" }\n";
+    folder.run(&format!("{puzzle}draw(solve(p), \"line.html\")"), &[]).succeeds();
+    let picture = folder.read("line.html");
+    assert!(picture.contains("at 7.") && picture.contains("at 49.") && !picture.contains("at 3."), "{picture}");
+
+    let hint =
+        |source: &str| folder.write("main.game", source).nimply_with_input(&["run", "main.game"], "hint\nquit\n");
+    assert_says(&hint(&format!("{puzzle}play(p)")).succeeds(), &["Hint: 2) go"]);
+    let board =
+        "pegs b { cells: -1..1; start: [0]; move go(d in [-1, 1]) with name: \"go\" => rewrite([0], [d]); fill: [1] }";
+    assert_says(&hint(&format!("{board}\nplay(b)")).succeeds(), &["Hint: 2) go"]);
 }

@@ -175,11 +175,9 @@ pub fn peg_solution(context: &mut Context, solution: &PegSolution) -> Fallible<P
 pub fn puzzle_solution(context: &mut Context, solution: &PuzzleSolution) -> Fallible<Picture> {
     let (mut interpreter, mut state) = (context.interpreter(), solution.start.clone());
     let mut panels = vec![Panel { caption: "The start".to_owned(), view: View::Text(interpreter.display(&state)?) }];
-    let moves = solution.line.as_ref().map_or(&[][..], |line| &line.names);
-    for (number, name) in (1..).zip(moves).take(MAX_PANELS) {
-        let Some(made) = interpreter.legal_moves(&state)?.into_iter().find(|legal| legal.name == name.as_str()) else {
-            break;
-        };
+    let moves = solution.line.as_ref().map_or(&[][..], |line| &line.choices);
+    for (number, &choice) in (1..).zip(moves).take(MAX_PANELS) {
+        let made = interpreter.legal_moves(&state)?.swap_remove(choice);
         state = made.result.as_model().clone();
         panels.push(Panel {
             caption: format!("{number}. {}", made.name),

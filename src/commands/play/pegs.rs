@@ -65,7 +65,7 @@ struct Pegs<'a> {
     nearby: Vec<Cell>,
     seconds: f64,
     /// For each state of a solution that was found: its next move, and how many are left. Hints stay on that solution.
-    plan: HashMap<CellSet, (String, usize)>,
+    plan: HashMap<CellSet, (Rewrite, usize)>,
 }
 
 impl Pegs<'_> {
@@ -155,13 +155,14 @@ impl Playable for Pegs<'_> {
             let mut state = changed.clone();
             for (done, made) in line.iter().enumerate() {
                 let next = after(&state, made);
-                self.plan.insert(std::mem::replace(&mut state, next), (made.name.clone(), line.len() - done));
+                self.plan.insert(std::mem::replace(&mut state, next), (made.clone(), line.len() - done));
             }
         }
-        let (name, length) = &self.plan[changed];
+        let (next, length) = &self.plan[changed];
         let legal = explained(context, self.model, self.legal_moves(changed, context.limits))?;
-        Ok(match legal.iter().position(|made| made.name == *name) {
+        Ok(match legal.iter().position(|made| made == next) {
             None => {
+                let name = &next.name;
                 Advice::none(format!("there is a solution, but its first move, {name}, is too far away to be offered"))
             }
             choice => Advice { choice, reason: format!("it starts a solution of length {length}") },

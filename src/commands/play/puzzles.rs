@@ -51,9 +51,7 @@ impl Playable for Puzzle {
             return Ok(Advice::undecided(self.seconds));
         };
         let Some(line) = solution.line else { return Ok(Advice::unsolvable()) };
-        let first = line.names.first().map(Value::text);
-        let choice =
-            context.interpreter().legal_moves(state)?.iter().position(|made| Some(&made.name) == first.as_ref());
+        let choice = line.choices.first().copied();
         Ok(Advice { choice, reason: format!("it starts a shortest solution, of length {}", line.names.len()) })
     }
 }

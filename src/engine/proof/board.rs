@@ -22,7 +22,7 @@ pub struct Board {
 }
 
 /// A move, as steps from the cell at which it is placed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rewrite {
     pub name: String,
     /// Full before and empty after.

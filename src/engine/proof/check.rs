@@ -17,7 +17,7 @@ use crate::number::Exact;
 const SHORT_RAY: i64 = 32;
 
 /// What every move does to a potential.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Claim {
     Constant,
     NeverRises,

@@ -1,5 +1,7 @@
 //! Peg boards and their potentials, read into the proof engine's terms, and the results of `prove` and `solve`.
 
+mod audit;
+mod junction;
 mod operators;
 mod reader;
 mod symbol;
@@ -53,7 +55,7 @@ impl PegProof {
             }
             let potential = Box::new(reader.potential(board)?);
             let checked = Box::new(proof::check(board, &potential, &mut cases)?);
-            reader.compare_weights(board, &potential, &checked.focus)?;
+            reader.audit_check(board, &potential, &checked)?;
             Ok(Argument::Given { potential, checked, source: reader.weight_source() })
         });
         let argument = argument.or_else(|failure| reader.reason(failure).map(Argument::Unknown))?;
@@ -84,6 +86,9 @@ impl PegSolution {
     pub fn new(mut reader: Reader, states: u64) -> Fallible<PegSolution> {
         let outcome = reader.board().and_then(|board| {
             let solved = proof::solve(&board, states, &mut Cases::new(reader.limits, default_cases(Some(&board))))?;
+            if let Some(Solved::Play(play)) = &solved {
+                reader.audit_play(&board, play)?;
+            }
             Ok((board, solved))
         });
         let undecided = Diagnostic::limit(format!("whether `{}` can be solved was not decided", reader.title()));

@@ -1,4 +1,5 @@
-//! What each operator and built-in does to values that depend on the cell. `None` means that it cannot be followed.
+//! What each operator and built-in does to values that depend on the cell. `None` means that it cannot be followed,
+//! and then the interpreter does it for each value that the operands can have, if those are few.
 
 use std::sync::Arc;
 

@@ -13,13 +13,13 @@ use crate::engine::proof::{
 use crate::interpreter::Interpreter;
 use crate::ir::{Model, Program, Rule};
 use crate::limits::Limits;
-use crate::models::potential::{Terms, base_of, short_title};
+use crate::models::potential::{Terms, base_of, internal_fault, short_title};
 use crate::number::Exact;
 use crate::value::{ModelValue, Type, Value, grouped};
 
 /// A finite board with more cells than this is treated like an infinite one.
 const MAX_LISTED_CELLS: usize = 100_000;
-const REGIONS: [&str; 4] = ["cells", "start", "fill", "clear"];
+pub(super) const REGIONS: [&str; 4] = ["cells", "start", "fill", "clear"];
 
 /// Why there is no verdict. [`Reader::reason`] tells errors from limits.
 #[derive(Debug)]
@@ -85,6 +85,7 @@ impl<'a> Reader<'a> {
         }
         [board.start, board.fill, board.clear] =
             [self.region("start", &board)?, self.region("fill", &board)?, self.region("clear", &board)?];
+        self.audit_board(&board)?;
         Ok(board)
     }
 
@@ -143,7 +144,12 @@ impl<'a> Reader<'a> {
         self.cells_of(&list, rule.span).map(Some)
     }
 
-    fn at(&mut self, rule: &Rule, cell: &[i64]) -> Fallible<Value> {
+    /// The rule of this name, if it is a function of the coordinates.
+    pub(super) fn condition_rule(&self, name: &str) -> Option<&'a Rule> {
+        self.rules.clause(name).filter(|rule| self.program.function(rule.function).parameters > 0)
+    }
+
+    pub(super) fn at(&mut self, rule: &Rule, cell: &[i64]) -> Fallible<Value> {
         let coordinates = cell.iter().map(|&coordinate| Value::Int(coordinate)).collect();
         self.interpreter.call(rule.function, coordinates, Some(self.model)).map_err(|error| match error.is_stop() {
             true => error,
@@ -176,7 +182,7 @@ impl<'a> Reader<'a> {
         Ok(Formula::listed(members.into_iter().collect::<CellSet>()))
     }
 
-    fn weight_rule(&self) -> &'a Rule {
+    pub(super) fn weight_rule(&self) -> &'a Rule {
         self.rules.clause("weight").expect("the checker demands a weight")
     }
 
@@ -208,26 +214,6 @@ impl<'a> Reader<'a> {
         });
         let weight = powers.unwrap_or_else(|| Weight::table(cells.clone(), weights));
         Ok(Potential { weight, claim, modulus })
-    }
-
-    /// Runs a traced weight at the cells on the axes through `focus`. That finds errors in parts of the rule that
-    /// tracing had no need of, and keeps a fault in tracing from becoming a proof.
-    pub fn compare_weights(&mut self, board: &Board, potential: &Potential, focus: &Cell) -> Result<(), Failure> {
-        let steps = (0..board.dimension).flat_map(|axis| [-2, -1, 0, 1, 2].map(|step| (axis, step)));
-        for (axis, step) in steps.filter(|_| board.listed.is_none()) {
-            let mut cell = focus.clone();
-            cell[axis] = cell[axis].saturating_add(step);
-            if board.cells.holds_at(&cell)? {
-                let error = self.at(self.weight_rule(), &cell)?.to_exact().sub(&potential.weight.at(&cell)?)?;
-                if !potential
-                    .modulus
-                    .map_or(Ok(error.is_zero()), |by| error.div(&by.into()).map(|it| it.is_integer()))?
-                {
-                    return Err(Obstacle::Undecidable("it was misread, which is a fault in nimply").into());
-                }
-            }
-        }
-        Ok(())
     }
 
     /// Why the verdict is `Unknown`, or the error if the failure is one.
@@ -263,9 +249,9 @@ impl<'a> Reader<'a> {
 
     /// The error of the first rule that fails at this cell.
     fn error_at(&mut self, cell: &[i64]) -> Fault {
-        let rules = REGIONS.iter().chain(&["weight"]).filter_map(|name| self.rules.clause(name));
-        let conditions: Vec<&Rule> = rules.filter(|rule| self.program.function(rule.function).parameters > 0).collect();
+        let conditions: Vec<&Rule> =
+            REGIONS.iter().chain(&["weight"]).filter_map(|name| self.condition_rule(name)).collect();
         let error = conditions.into_iter().find_map(|rule| self.at(rule, cell).err());
-        error.unwrap_or_else(|| Diagnostic::runtime(format!("a rule has no value at the cell {}", cell_text(cell))))
+        error.unwrap_or_else(|| internal_fault(format!("a rule was misread at the cell {}", cell_text(cell))))
     }
 }

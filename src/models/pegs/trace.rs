@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use super::junction::has_effects;
 use super::symbol::Symbol;
 use crate::diagnostic::{Fault, Span};
 use crate::engine::proof::{Formula, Shape, Weight};
@@ -57,22 +58,34 @@ fn too_involved<T>() -> Flow<T> {
 pub struct Tracer<'a> {
     program: &'a Program,
     pub(super) limits: &'a Limits,
-    model: &'a ModelValue,
+    /// The model whose rules are running, which is another inside `m.f(x)`.
+    model: Arc<ModelValue>,
     interpreter: Interpreter<'a>,
     pub(super) bases: Vec<Exact>,
     /// The questions of this run so far, and the answers to the first few. All later answers are yes.
     questions: Vec<Formula>,
     answers: Vec<bool>,
     locals: Vec<Symbol>,
+    local_types: &'a [Type],
     depth: usize,
     steps: usize,
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(program: &'a Program, limits: &'a Limits, model: &'a ModelValue) -> Tracer<'a> {
-        let interpreter = Interpreter::new(program, limits);
-        let (bases, questions, answers, locals) = Default::default();
-        Tracer { program, limits, model, interpreter, bases, questions, answers, locals, depth: 0, steps: 0 }
+    pub fn new(program: &'a Program, limits: &'a Limits, model: &Arc<ModelValue>) -> Tracer<'a> {
+        Tracer {
+            program,
+            limits,
+            model: model.clone(),
+            interpreter: Interpreter::new(program, limits),
+            bases: Vec::new(),
+            questions: Vec::new(),
+            answers: Vec::new(),
+            locals: Vec::new(),
+            local_types: &[],
+            depth: 0,
+            steps: 0,
+        }
     }
 
     pub fn region(mut self, function: FunctionId) -> Result<Formula, Unreadable> {
@@ -137,7 +150,7 @@ impl<'a> Tracer<'a> {
 
     fn call(&mut self, function: FunctionId, mut arguments: Vec<Symbol>) -> Flow {
         if let Some(values) = arguments.iter().map(|it| it.as_known().cloned()).collect() {
-            return Ok(Symbol::Known(self.interpreter.call(function, values, Some(self.model))?));
+            return Ok(Symbol::Known(self.interpreter.call(function, values, Some(&self.model))?));
         }
         if self.depth == MAX_CALL_DEPTH {
             return too_involved();
@@ -145,10 +158,12 @@ impl<'a> Tracer<'a> {
         let function = self.program.function(function);
         arguments.resize(function.locals.len(), Symbol::Known(Value::Unit));
         let caller = std::mem::replace(&mut self.locals, arguments);
+        let caller_types = std::mem::replace(&mut self.local_types, &function.locals);
         self.depth += 1;
         let result = self.eval(&function.body);
         self.depth -= 1;
         self.locals = caller;
+        self.local_types = caller_types;
         match result {
             Err(Exit::Return(value)) => Ok(value),
             other => other,
@@ -160,7 +175,7 @@ impl<'a> Tracer<'a> {
         if self.steps > MAX_STEPS { too_involved() } else { Ok(self.limits.check()?) }
     }
 
-    fn eval(&mut self, expr: &Expr) -> Flow {
+    pub(super) fn eval(&mut self, expr: &Expr) -> Flow {
         self.step()?;
         let result = with_stack(|| self.eval_kind(expr))?;
         if result.is_too_large() { too_involved() } else { Ok(result) }
@@ -172,13 +187,9 @@ impl<'a> Tracer<'a> {
             ExprKind::Constant(value) => Ok(Symbol::Known(value.clone())),
             ExprKind::Local(local) => Ok(self.locals[local.0 as usize].clone()),
             ExprKind::And(operands) | ExprKind::Or(operands) => {
-                let mut junction = Junction::new(matches!(expr.kind, ExprKind::Or(_)));
-                for operand in operands {
-                    if !self.join(&mut junction, operand)? {
-                        break;
-                    }
-                }
-                Ok(junction.finish())
+                self.junction(expr, matches!(expr.kind, ExprKind::Or(_)), |this, junction| {
+                    operands.iter().try_fold(true, |goes_on, operand| Ok(goes_on && this.join(junction, operand)?))
+                })
             }
             ExprKind::If(arms, otherwise) => {
                 for (condition, value) in arms {
@@ -198,7 +209,9 @@ impl<'a> Tracer<'a> {
                 let (Root::Local(local), []) = (place.root, &place.path[..]) else { return outside(expr) };
                 let mut symbol = self.eval(value)?;
                 if let Some(op) = op {
-                    symbol = self.combine(*op, self.locals[local.0 as usize].clone(), symbol, value)?;
+                    let ty = &self.local_types[local.0 as usize];
+                    let operands = [(self.locals[local.0 as usize].clone(), ty), (symbol, &value.ty)];
+                    symbol = self.combine(*op, operands, expr.span)?;
                 }
                 self.locals[local.0 as usize] = symbol;
                 Ok(UNIT)
@@ -213,23 +226,62 @@ impl<'a> Tracer<'a> {
             ExprKind::Break => Err(Exit::Break),
             ExprKind::Continue => Err(Exit::Continue),
             ExprKind::Return(value) => Err(Exit::Return(self.eval(value)?)),
+            ExprKind::Fail(..) if has_effects(expr) => outside(expr),
             ExprKind::Fail(..) => Err(Exit::Undefined),
             ExprKind::Fold(fold) => self.fold(fold, expr),
-            // The second operand belongs to another model, and reads no locals.
-            ExprKind::Within(model, _) => {
-                let model = self.eval(model)?;
-                model.as_known().map_or_else(|| outside(expr), |model| self.interpret(expr, vec![model.clone()]))
+            ExprKind::Within(model, inner) => {
+                let Symbol::Known(Value::Model(model)) = self.eval(model)? else { return outside(expr) };
+                let outer = std::mem::replace(&mut self.model, model);
+                let result = self.eval(inner);
+                self.model = outer;
+                result
             }
-            _ => {
-                let mut operands = Vec::new();
-                expr.for_each_operand(|operand| operands.push(operand));
-                let operands = operands.into_iter().map(|operand| self.eval(operand)).collect::<Flow<Vec<_>>>()?;
-                match expr.kind {
-                    ExprKind::Call(function, _) => self.call(function, operands),
-                    _ => self.apply(expr, operands),
-                }
+            ExprKind::Call(function, _) => {
+                let arguments = self.operands(expr)?;
+                self.call(*function, arguments)
             }
+            // These evaluate each operand once, in order, and then need nothing but those values and the model.
+            ExprKind::Global(_)
+            | ExprKind::Parameter(_)
+            | ExprKind::State(_)
+            | ExprKind::Derived(_)
+            | ExprKind::Unary(..)
+            | ExprKind::Binary(..)
+            | ExprKind::Widen(_)
+            | ExprKind::Tuple(_)
+            | ExprKind::List(_)
+            | ExprKind::Set(_)
+            | ExprKind::Map(_)
+            | ExprKind::Range { .. }
+            | ExprKind::Item(..)
+            | ExprKind::Index(..)
+            | ExprKind::Slice(..)
+            | ExprKind::Intrinsic(..)
+            | ExprKind::NewPosition(..)
+            | ExprKind::NewRuleSet(..)
+            | ExprKind::NewModel(..)
+            | ExprKind::NewTree(..)
+            | ExprKind::At(..)
+            | ExprKind::Configure(..)
+            | ExprKind::Field(..) => {
+                let operands = self.operands(expr)?;
+                self.apply(expr, operands)
+            }
+            ExprKind::Command(..)
+            | ExprKind::CompareGames(..)
+            | ExprKind::Print(_)
+            | ExprKind::Show(_)
+            | ExprKind::Define(..)
+            | ExprKind::Emit(_)
+            | ExprKind::EmitState
+            | ExprKind::Tentative(_) => outside(expr),
         }
+    }
+
+    fn operands(&mut self, expr: &Expr) -> Flow<Vec<Symbol>> {
+        let mut operands = Vec::new();
+        expr.for_each_operand(|operand| operands.push(operand));
+        operands.into_iter().map(|operand| self.eval(operand)).collect()
     }
 
     /// The interpreter's value for an expression whose first operands have these values.
@@ -240,13 +292,13 @@ impl<'a> Tracer<'a> {
                 operand.kind = ExprKind::Constant(value);
             }
         });
-        Ok(Symbol::Known(self.interpreter.evaluate(&closed, &mut Vec::new(), Some(self.model))?))
+        Ok(Symbol::Known(self.interpreter.evaluate(&closed, &mut Vec::new(), Some(&self.model))?))
     }
 
-    /// A binary operation on two values that are like `model` in type and place.
-    fn combine(&mut self, op: BinaryOp, left: Symbol, right: Symbol, model: &Expr) -> Flow {
-        let operand = || Expr::constant(Value::Unit, model.ty.clone());
-        self.apply(&Expr::binary(op, operand(), operand()).at(model.span), vec![left, right])
+    /// A binary operation whose result has the type of its left operand.
+    fn combine(&mut self, op: BinaryOp, operands: [(Symbol, &Type); 2], span: Span) -> Flow {
+        let [left, right] = operands.each_ref().map(|(_, ty)| Expr::constant(Value::Unit, (*ty).clone()));
+        self.apply(&Expr::binary(op, left, right).at(span), operands.map(|(symbol, _)| symbol).into())
     }
 
     fn bind(&mut self, pattern: &Pattern, value: Symbol) {
@@ -291,30 +343,6 @@ impl<'a> Tracer<'a> {
         Ok(true)
     }
 
-    /// Adds an operand to an `and` or an `or`, and gives whether more could matter.
-    fn join(&mut self, junction: &mut Junction, operand: &Expr) -> Flow<bool> {
-        use ExprKind::{Assign, Break, Continue, Return};
-        // The operand is run as if the earlier ones had let it, which must leave no trace if they would not have.
-        if operand.contains(&mut |inner| matches!(inner.kind, Assign(..) | Return(_) | Break | Continue)) {
-            for earlier in std::mem::take(&mut junction.parts) {
-                if self.ask(earlier)? == junction.decisive {
-                    junction.is_decided = true;
-                    return Ok(false);
-                }
-            }
-        }
-        match self.eval(operand) {
-            Ok(Symbol::Known(truth)) => junction.is_decided = truth.as_bool() == junction.decisive,
-            Ok(other) => junction.parts.push(other.as_formula().map_or_else(|| outside(operand), Ok)?),
-            Err(Exit::Undefined) if !junction.parts.is_empty() => {
-                junction.parts.push(Formula::undefined());
-                return Ok(false);
-            }
-            Err(other) => return Err(other),
-        }
-        Ok(!junction.is_decided)
-    }
-
     fn feed(&mut self, clauses: &[Clause], take: &mut dyn FnMut(&mut Self) -> Flow<bool>) -> Flow<bool> {
         match clauses {
             [] => take(self),
@@ -325,9 +353,9 @@ impl<'a> Tracer<'a> {
 
     fn fold(&mut self, fold: &Fold, expr: &Expr) -> Flow {
         if let Reducer::Any | Reducer::All = fold.reducer {
-            let mut junction = Junction::new(fold.reducer == Reducer::Any);
-            self.feed(&fold.clauses, &mut |this| this.join(&mut junction, &fold.element))?;
-            return Ok(junction.finish());
+            return self.junction(expr, fold.reducer == Reducer::Any, |this, junction| {
+                this.feed(&fold.clauses, &mut |this| this.join(junction, &fold.element))
+            });
         }
         let mut elements = Vec::new();
         self.feed(&fold.clauses, &mut |this| {
@@ -341,7 +369,7 @@ impl<'a> Tracer<'a> {
                 let op = if is_sum { BinaryOp::Add } else { BinaryOp::Multiply };
                 let first = Symbol::Known(crate::library::whole_number((!is_sum).into(), &expr.ty));
                 return elements.into_iter().try_fold(first, |total, element| {
-                    let total = self.combine(op, total, element, expr)?;
+                    let total = self.combine(op, [(total, &expr.ty), (element, &fold.element.ty)], expr.span)?;
                     if total.is_too_large() { too_involved() } else { Ok(total) }
                 });
             }
@@ -350,10 +378,8 @@ impl<'a> Tracer<'a> {
                     let truths = elements.iter().filter_map(Symbol::as_known).filter(|truth| truth.as_bool());
                     return Ok(Symbol::Known(Value::count(truths.count())));
                 }
-                return Ok(Symbol::Whole(Formula::linear(
-                    elements.iter().filter_map(|it| Some((1, it.as_formula()?))),
-                    0,
-                )));
+                let terms: Option<Vec<_>> = elements.iter().map(|it| Some((1, it.as_formula()?))).collect();
+                return terms.map_or_else(|| outside(expr), |terms| Ok(Symbol::Whole(Formula::linear(terms, 0))));
             }
             Reducer::Min | Reducer::Max if elements.len() < 2 => return elements.pop().ok_or(Exit::Undefined),
             Reducer::Min => ExprKind::Intrinsic(Intrinsic::Min, operands),
@@ -398,26 +424,5 @@ impl<'a> Tracer<'a> {
             if self.ask(formula.clone().at_least(middle))? { low = middle } else { high = middle - 1 }
         }
         Ok(low)
-    }
-}
-
-/// An `or`, which `true` decides, or an `and`, so far.
-struct Junction {
-    decisive: bool,
-    is_decided: bool,
-    parts: Vec<Formula>,
-}
-
-impl Junction {
-    fn new(decisive: bool) -> Junction {
-        Junction { decisive, is_decided: false, parts: Vec::new() }
-    }
-
-    fn finish(mut self) -> Symbol {
-        if self.parts.is_empty() {
-            return Symbol::Known(Value::Bool(self.decisive == self.is_decided));
-        }
-        self.parts.extend(self.is_decided.then(|| Formula::truth(self.decisive)));
-        Symbol::Whole(if self.decisive { Formula::any(self.parts) } else { Formula::all(self.parts) })
     }
 }

@@ -7,8 +7,8 @@ use super::{Page, absent, claim_text, counted};
 use crate::diagnostic::Fallible;
 use crate::engine::proof::Claim;
 use crate::engine::proof::puzzle::Ended;
-use crate::models::potential::short_title;
-use crate::models::puzzle::{Line, PuzzleCensus, PuzzleProof, PuzzleSolution};
+use crate::models::potential::{Terms, short_title};
+use crate::models::puzzle::{Counterexample, Line, PuzzleCensus, PuzzleProof, PuzzleSolution};
 use crate::value::{Answer, Type, VERDICT, Value, grouped};
 
 fn write_line(page: &mut Page, line: &Line) {
@@ -82,11 +82,32 @@ impl Answer for PuzzleCensus {
     }
 }
 
+fn terms_text(terms: &Terms) -> String {
+    claim_text(terms.claim, terms.modulus, "value")
+}
+
 impl PuzzleProof {
+    fn claim(&self) -> String {
+        match &self.terms[..] {
+            [only] => terms_text(only),
+            _ => "every move keeps the claim of its own start".to_owned(),
+        }
+    }
+
+    fn write_different_claims(&self, page: &mut Page) {
+        const MOST_SHOWN: usize = 6;
+        if self.terms.len() > 1 {
+            let shown: Vec<String> = self.terms.iter().take(MOST_SHOWN).map(terms_text).collect();
+            let more = if self.terms.len() > MOST_SHOWN { "; …" } else { "" };
+            page.say(format!("the starts make {}: {}{more}", counted(self.terms.len(), "claim"), shown.join("; ")));
+        }
+    }
+
     fn write_holds(&self, page: &mut Page, notation: &Notation) {
         let from = if self.starts == 1 { "the start".to_owned() } else { counted(self.starts, "start") };
         let (moves, states) = (counted(self.moves.iter().sum::<u64>(), "move"), counted(self.states, "state"));
         page.say(format!("proved for all {moves} from the {states} that {} reaches from {from}", self.title));
+        self.write_different_claims(page);
         let [least, greatest] = self.range.each_ref().map(|end| notation.number(end));
         if self.range[0] == self.range[1] {
             page.say(format!("the value is always {least}"));
@@ -99,7 +120,7 @@ impl PuzzleProof {
             let [lower, keep, raise] = self.moves.map(grouped);
             page.say(format!("the value {start}lies from {least} to {greatest}; moves that lower it: {lower}, keep it: {keep}, raise it: {raise}"));
         }
-        if matches!(self.terms.claim, Claim::Falls | Claim::Rises) {
+        if self.terms.iter().all(|terms| matches!(terms.claim, Claim::Falls | Claim::Rises)) {
             let steps = self.range[1].sub(&self.range[0]).ok().filter(|_| self.is_whole);
             let within = steps.map_or(String::new(), |steps| format!(", within {}", counted(steps, "move")));
             page.say(format!("so no state comes back, and every play ends{within}"));
@@ -122,26 +143,28 @@ impl Answer for PuzzleProof {
                 Ok(self.start.to_i64().filter(|_| self.is_whole).map_or_else(|| self.start.clone().into(), Value::Int))
             }
             ("method", _) => Ok(Value::string("every reachable state")),
-            (_, Ended::At((line, _))) => Ok(Value::List(line.names.clone())),
+            (_, Ended::At(found)) => Ok(Value::List(found.line.names.clone())),
             _ => absent(name, "no move was found that breaks the claim"),
         }
     }
 
     fn report(&self) -> String {
-        let (claim, notation) = (claim_text(self.terms.claim, self.terms.modulus, "value"), Notation::new(&[]));
+        let claim = self.claim();
+        let notation = Notation::new(&[]);
         let mut page;
         match &self.ended {
             Ended::Everywhere => {
                 page = Page::new(format!("Holds: {claim}"));
                 self.write_holds(&mut page, &notation);
             }
-            Ended::At((line, values)) => {
+            Ended::At(Counterexample { line, values, terms }) => {
                 let last = line.names.last().map_or("", Value::as_str);
                 let [before, after] = values.each_ref().map(|value| notation.number(value));
-                page = Page::new(format!("Invalid: {last} breaks the claim that {claim}"));
+                page = Page::new(format!("Invalid: {last} breaks the claim that {}", terms_text(terms)));
+                let shortest = if self.is_cut_short { "" } else { "shortest " };
                 let length = counted(line.names.len(), "move");
                 page.say(format!(
-                    "it takes the value from {before} to {after}, at the end of this shortest line of {length}:"
+                    "it takes the value from {before} to {after}, at the end of this {shortest}line of {length}:"
                 ));
                 write_line(&mut page, line);
             }
