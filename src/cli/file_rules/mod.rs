@@ -78,7 +78,7 @@ impl FileRules {
 }
 
 /// The true form of `path`, whose last parts need not exist.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     let mut resolved = PathBuf::new();
     follow(&mut resolved, &std::path::absolute(path)?, &mut 0)?;
     Ok(resolved)
