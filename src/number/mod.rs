@@ -173,6 +173,14 @@ impl Exact {
         }
     }
 
+    /// About how long the number is: the bits of its longest part.
+    pub fn bits(&self) -> u64 {
+        match &self.0 {
+            Number::Rational(rational) => rational.bits(),
+            Number::Algebraic(algebraic) => algebraic.form.bits(),
+        }
+    }
+
     pub fn floor(&self) -> BigInt {
         match &self.0 {
             Number::Rational(rational) => rational.floor(),
@@ -213,7 +221,8 @@ impl Exact {
                     bits *= 2;
                     scaled = algebraic.scaled_floor(bits);
                 }
-                BigRational::new_raw(scaled, BigInt::one() << bits)
+                // The floor itself may lie just between two Floats, and the number is above it.
+                BigRational::new_raw(scaled * 2 + 1, BigInt::one() << (bits + 1))
             }
         };
         close.to_f64().unwrap_or_default()
