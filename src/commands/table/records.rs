@@ -1,0 +1,133 @@
+//! The text as records of cells, for one choice of separator.
+
+use std::io::Cursor;
+
+use super::cell::{self, Kind};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Separator {
+    Semicolon,
+    Tab,
+    Comma,
+    /// Any run of spaces and tabs.
+    Spaces,
+}
+
+impl Separator {
+    pub fn character(self) -> char {
+        match self {
+            Separator::Semicolon => ';',
+            Separator::Tab => '\t',
+            Separator::Comma => ',',
+            Separator::Spaces => ' ',
+        }
+    }
+}
+
+pub struct Record<'a> {
+    /// The number of the line on which it starts, counted from 1.
+    pub line: usize,
+    /// That line, as it is written.
+    pub text: &'a str,
+    fields: csv::StringRecord,
+    /// How many cells it has, without the empty ones at its end.
+    pub width: usize,
+}
+
+impl Record<'_> {
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().take(self.width).map(str::trim)
+    }
+
+    pub fn first_cell(&self) -> &str {
+        self.cells().next().unwrap_or_default()
+    }
+
+    /// How many cells it has, with the empty ones at its end.
+    pub fn padded_width(&self) -> usize {
+        self.fields.len()
+    }
+
+    /// Whether it is a comment, given that rows have `width` cells. Only a line such as `#END` is in doubt.
+    pub fn is_comment(&self, width: usize) -> bool {
+        self.width != width
+            && self.text.trim_start().starts_with('#')
+            && !cell::is_surely_error_value(self.first_cell())
+    }
+}
+
+/// The records of `lines`, without empty ones and plain comments.
+pub fn records<'a>(lines: &'a [&'a str], separator: Separator) -> impl Iterator<Item = Record<'a>> {
+    let mut text = String::new();
+    for line in lines {
+        push_regular(&mut text, line, separator);
+        text.push('\n');
+    }
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator.character() as u8)
+        .has_headers(false)
+        .flexible(true)
+        .comment(Some(b'#'))
+        .from_reader(Cursor::new(text));
+    let all = std::iter::from_fn(move || {
+        let from = reader.position().clone();
+        let mut fields = csv::StringRecord::new();
+        reader.read_record(&mut fields).expect("text in memory, in rows of any length, can be read").then_some(())?;
+        // The reader's position was ahead of the empty lines and comments that it has passed over.
+        let passed = reader.get_ref().get_ref()[from.byte() as usize..].split('\n');
+        let line = from.line() as usize + passed.take_while(|line| line.is_empty() || line.starts_with('#')).count();
+        let width = fields.len() - fields.iter().rev().take_while(|field| field.trim().is_empty()).count();
+        Some(Record { line, text: lines.get(line - 1)?, fields, width })
+    });
+    all.filter(|record| !record.cells().all(is_empty))
+}
+
+/// Whether it holds nothing but what a spreadsheet writes for an empty row.
+pub fn is_empty(text: &str) -> bool {
+    text.chars().all(|character| character.is_whitespace() || matches!(character, ',' | ';' | '"'))
+}
+
+/// Whether the line starts with `#`, and not as a row does whose first cell is a spreadsheet's error.
+pub fn is_plain_comment(line: &str) -> bool {
+    let mut words = line.trim_start().split([',', ';', '\t', ' ']);
+    let first = words.next().unwrap_or_default();
+    let could_be_row = || {
+        let rest: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        let is_banner = rest.iter().chain([&first]).all(|word| word.bytes().all(|byte| byte == b'#'));
+        let starts_cells = cell::is_tag(first) && !rest.is_empty() && line.trim().contains([',', ';', '\t']);
+        (cell::is_error_value(first) || starts_cells)
+            && !is_banner
+            && rest.iter().all(|word| cell::kind(word) != Kind::Name)
+    };
+    first.starts_with('#') && !cell::is_surely_error_value(first) && !could_be_row()
+}
+
+/// Writes a line so that `csv` understands it: with no spaces before a quote or a comment, and single ones as separators.
+fn push_regular(text: &mut String, line: &str, separator: Separator) {
+    if line.trim_start().starts_with('#') {
+        if is_plain_comment(line) {
+            return text.push_str(line.trim_start());
+        }
+        // A space that is no separator hides the `#` from the reader, and is trimmed from the cell.
+        text.push('\u{a0}');
+    }
+    if separator == Separator::Spaces {
+        for (index, word) in words(line).enumerate() {
+            text.extend([if index == 0 { "" } else { " " }, word]);
+        }
+    } else {
+        for piece in line.split_inclusive(separator.character()) {
+            let trimmed = piece.trim_start_matches(' ');
+            text.push_str(if trimmed.starts_with('"') { trimmed } else { piece });
+        }
+    }
+}
+
+/// Spaces that do not break a line separate words too, except where they group a number's thousands.
+fn words(line: &str) -> impl Iterator<Item = &str> {
+    let pieces = line.split_ascii_whitespace().flat_map(|word| {
+        let is_whole = word.is_ascii() || cell::is_number(word);
+        word.split(move |character: char| !is_whole && character.is_whitespace())
+    });
+    pieces.filter(|word| !word.is_empty())
+}
