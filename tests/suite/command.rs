@@ -102,6 +102,24 @@ fn fmt_rewrites_what_parses_and_leaves_the_rest() {
     assert_eq!(folder.nimply_with_input(&["fmt", "-"], "[1,2]").succeeds(), "[1, 2]\n");
 }
 
+#[test]
+fn fmt_keeps_the_line_endings_of_a_wide_encoding() {
+    let folder = Folder::new();
+    // One byte of `上` is that of a line feed.
+    for ending in ["\r\n", "\n"] {
+        let text = format!("\u{feff}# 上{ending}1+2{ending}");
+        let encodings: [Vec<u8>; 3] = [
+            text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            text.chars().map(u32::from).flat_map(u32::to_le_bytes).collect(),
+        ];
+        for bytes in encodings {
+            folder.write("a.game", bytes).nimply(&["fmt", "a.game"]).succeeds();
+            assert_eq!(folder.read("a.game"), format!("# 上{ending}1 + 2{ending}"));
+        }
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn fmt_keeps_links_and_permissions_and_respects_a_read_only_file() {

@@ -60,3 +60,21 @@ fn data_is_read_from_beside_the_file_that_names_it() {
     assert_eq!(folder.run("import \"lib/a.game\"\nDATA", &[]).succeeds(), "([\"one\", \"\", \"two\"], [[1.5, 2.0]])\n");
     folder.run("table(\"lib/words.txt\")", &[]).fails(1, "cannot read `lib/words.txt`: on line 3");
 }
+
+#[test]
+fn only_a_game_file_is_imported() {
+    let folder = Folder::new();
+    let refusal = folder.run("import \"notes.txt\"", &[]).fails(2, "only `.game` files");
+    assert_eq!(folder.write("notes.txt", "private words").run("import \"notes.txt\"", &[]).stderr, refusal);
+    folder.run("import \"rules\"", &[]).fails(2, "import \"rules.game\"");
+}
+
+#[test]
+fn a_gambit_file_is_decoded_like_any_other() {
+    let folder = Folder::new();
+    let text = "EFG 2 R \"\" { \"A\" \"B\" }\r\np \"\" 1 1 \"\" { \"é\" } 0\r\nt \"\" 1 \"\" { 1 -1 }\r\n";
+    folder.write("wide.efg", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
+    assert_eq!(folder.run("print(solve(read_efg(\"wide.efg\")).best)", &[]).succeeds(), "é\n");
+    folder.write("latin.efg", text.chars().map(|character| character as u8).collect::<Vec<u8>>());
+    folder.run("read_efg(\"latin.efg\")", &[]).fails(1, "line 2 is not UTF-8");
+}
