@@ -26,7 +26,7 @@ pub fn judge<'a>(
     first_row: usize,
     separator: Separator,
 ) -> Result<Heading, Objection<'a>> {
-    let above: Vec<&Record> = above.iter().filter(|record| !record.is_comment(width) && !is_rule(record)).collect();
+    let above: Vec<&Record> = above.iter().filter(|record| !record.is_skipped(width) && !is_rule(record)).collect();
     let is_header = |record: &Record| names(record, separator) == width && !could_be_row(record, width);
     // A title may hold numbers more freely if a header stands between it and the rows.
     let header = above.iter().rposition(|record| is_header(record)).unwrap_or(0);

@@ -79,7 +79,7 @@ pub fn read(lines: &[&str], separator: Separator, limits: &Limits) -> Fallible<R
         has_leading_zero: false,
     };
     let width = first.width;
-    for record in [first].into_iter().chain(records).filter(|record| !record.is_comment(width)) {
+    for record in [first].into_iter().chain(records).filter(|record| !record.is_skipped(width)) {
         limits.check()?;
         if let Err(fault) = reading.add(&record) {
             return misfit(record.line, fault);

@@ -4,6 +4,9 @@ use std::io::Cursor;
 
 use super::cell::{self, Kind};
 
+/// How programs write a row whose only cell is lacking, so that it is not taken for an empty line.
+const LONE_EMPTY_CELL: &str = "\"\"";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Separator {
     Semicolon,
@@ -48,11 +51,11 @@ impl Record<'_> {
         self.fields.len()
     }
 
-    /// Whether it is a comment, given that rows have `width` cells. Only a line such as `#END` is in doubt.
-    pub fn is_comment(&self, width: usize) -> bool {
-        self.width != width
-            && self.text.trim_start().starts_with('#')
-            && !cell::is_surely_error_value(self.first_cell())
+    /// Whether it is a comment or an empty row, given that rows have `width` cells. Lines such as `#END` and `""` are
+    /// so only if they do not fit.
+    pub fn is_skipped(&self, width: usize) -> bool {
+        let is_comment = self.text.trim_start().starts_with('#') && !cell::is_surely_error_value(self.first_cell());
+        self.width != width && (is_comment || self.text == LONE_EMPTY_CELL)
     }
 }
 
@@ -77,14 +80,15 @@ pub fn records<'a>(lines: &'a [&'a str], separator: Separator) -> impl Iterator<
         let passed = reader.get_ref().get_ref()[from.byte() as usize..].split('\n');
         let line = from.line() as usize + passed.take_while(|line| line.is_empty() || line.starts_with('#')).count();
         let width = fields.len() - fields.iter().rev().take_while(|field| field.trim().is_empty()).count();
-        Some(Record { line, text: lines.get(line - 1)?, fields, width })
+        Some(Record { line, text: lines.get(line - 1)?, fields, width: width.max(1) })
     });
-    all.filter(|record| !record.cells().all(is_empty))
+    all.filter(|record| record.text == LONE_EMPTY_CELL || !record.cells().all(is_empty))
 }
 
 /// Whether it holds nothing but what a spreadsheet writes for an empty row.
 pub fn is_empty(text: &str) -> bool {
-    text.chars().all(|character| character.is_whitespace() || matches!(character, ',' | ';' | '"'))
+    text != LONE_EMPTY_CELL
+        && text.chars().all(|character| character.is_whitespace() || matches!(character, ',' | ';' | '"'))
 }
 
 /// Whether the line starts with `#`, and not as a row does whose first cell is a spreadsheet's error.

@@ -53,6 +53,7 @@ fn titles_headers_and_comments_are_skipped() {
         "Points",
         "2024 survey results",
         "Points,",
+        "\"Points\"\n\"\"\n\"x\",\"y\"\n\"\",\"\"",
         "Survey, spring\nx,y",
         "Year,2024\nx,y",
         "2024-01-31\n\nx,y",
@@ -138,6 +139,7 @@ fn a_line_that_could_be_a_row_is_never_skipped() {
         "NaN",
         "#NV",
         "Err:502",
+        "\"\"",
         "1/2",
     ] {
         all_say("line 1,", &[&format!("{first}\n2\n3")]);
