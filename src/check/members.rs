@@ -8,11 +8,11 @@ use super::access::no_field;
 use super::body::{BindingKind, Body, Home, Role, faulty, is_never, preceded, unreached};
 use super::graph::Node;
 use super::instances::{Callee, Request};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Fault, Span};
 use crate::ir::{Expr, ExprKind, Model, StateVariable};
 use crate::library;
 use crate::syntax::ast;
-use crate::value::{ModelId, Type};
+use crate::value::{ModelId, ModelKind, Type};
 
 #[derive(Clone)]
 pub(super) struct Member {
@@ -219,10 +219,14 @@ impl Body<'_> {
         let ast::Item::State { name, domain, start, .. } = &declaration.items[model.states[place]] else {
             unreachable!("`states` lists only states")
         };
-        let domain = domain.as_ref().map(|domain| {
+        let is_searched = model.ty.kind == ModelKind::Problem;
+        let domain = domain.as_ref().map(|written| {
             self.rule(owner, &name.text, name.span, 0, Vec::new(), |body| {
                 body.home.defining = name.span;
-                let (domain, _) = body.source(domain);
+                let (domain, _) = body.source(written);
+                if is_searched {
+                    suggest_reals(&name.text, written, &mut body.facts.errors);
+                }
                 if matches!(domain.ty, Type::Set(_)) { domain } else { library::as_list(domain, &mut body.locals) }
             })
         });
@@ -254,5 +258,25 @@ impl Body<'_> {
             domain: domain.map(|callee| callee.id),
             start: start.map(|callee| callee.id),
         }
+    }
+}
+
+/// Adds advice to the errors in the bounds of a domain of Ints, which is often written for one of Floats.
+fn suggest_reals(name: &str, domain: &ast::Expr, errors: &mut [Fault]) {
+    let (bounds, reals) = match &domain.kind {
+        ast::ExprKind::Range { low, high, .. } => {
+            (vec![low.span, high.span], format!("`state {name} in reals(1, low, high)`, and read it as `{name}[0]`"))
+        }
+        ast::ExprKind::Call(callee, arguments) if matches!(&callee.kind, ast::ExprKind::Name(callee) if &*callee.text == "ints") =>
+        {
+            let bounds = arguments.iter().skip(1).map(|bound| bound.value.span).collect();
+            (bounds, format!("`state {name} in reals(n, low, high)`"))
+        }
+        _ => return,
+    };
+    let is_bound = |error: &&mut Fault| error.span.is_some_and(|span| bounds.contains(&span));
+    for error in errors.iter_mut().filter(is_bound) {
+        let otherwise = error.help.take().map(|help| format!("; otherwise {help}")).unwrap_or_default();
+        error.help = Some(format!("to search real numbers, write {reals}{otherwise}"));
     }
 }

@@ -34,6 +34,8 @@ const INT_SUMS: &[&str] = &[
     "sum(squares) + squares[y]",
     "count(x[x[i] % 24] > 0 for i in 0..<24) + sum(x)",
     "(if x[0] > 0 { sum(W[i] // (x[i] + x[0]) for i in 0..<24) } else { 0 })",
+    "sum(W[i] * W[j] for i in 0..<24 if x[i] > 0 for j in i..<24 if (i + j) % 7 == 0 and j != i if x[j] > 0)",
+    "sum(x[i] * k for i in 0..<24 for k in 1..2) + toll.fee(x[0]) + toll.fee(y, by: x[1]) + toll.rate",
     "sum(if i == 5 { (x[i] % 2) << 60 } else { x[i] } for i in 0..<24) % 1000",
 ];
 
@@ -46,6 +48,7 @@ const FLOAT_SUMS: &[&str] = &[
 ];
 
 const HELPERS: &str = "
+puzzle toll { state paid = 3; let rate = paid + 2; fn fee(k, by = 4) = rate * k + by }
 let W = [(i * 37) % 19 - 6 for i in 0..<24]
 let F = [sin(i + 1) * 3 for i in 0..<24]
 let PAIRS = [((i * 7) % 24, (i * i + 1) % 24) for i in 0..<40]
@@ -75,6 +78,8 @@ fn random_problem(random: &mut Random, name: &str) -> String {
         "b - 0.3 * real",
         "1 / (1 + abs(real))",
         "floor(real) + a",
+        "1e15 * y + real - 1e15 * y",
+        "max(real / 3, 0.1 * a - real)",
     ]);
     let extra =
         pick(&["", "", "require: a % 4 != 0", "require: real < 5 and a != 3", "goal: a == 17", "goal: real > 40"]);
@@ -136,11 +141,19 @@ fn incremental_evaluation_meets_the_same_errors() {
         ("sum(100 // (3 - b[i] - b[i + 1] - b[i + 2]) for i in 0..<28) + sum(b)", "zero"),
         ("sum(b[i] << 60 for i in 0..<30)", "overflow"),
         ("sum(b) * 1_000_000_000_000_000_000", "overflow"),
+        // Each of these fails in a part whose value is not needed.
+        ("sum(b[i] for i in 0..<30 if passes(b[i] + b[29 - i]))", "zero"),
+        ("sum(b[i] for i in 0..<30 if second(1 // (2 - b[7] - b[8]), i != 3) or false) + sum(b)", "zero"),
+        ("sum(b) + sum(b[i] for i in second(1 // (2 - b[7] - b[8]), 0..<30))", "zero"),
+        ("sum(b) + count(b[j] > 0 for i in 0..<30 if 1 // (2 - b[i] - b[29 - i]) > 5 for j in 0..<0)", "zero"),
+        ("sum(b) + count(b[j] > 0 for i in 0..<30 if 1 // (1 + i - b[i]) > 5 for j in i - min(i, 1)..<i)", "zero"),
+        ("sum(b) + (if b[4] == 1 { sum(1 for _ in b[20..<40]) } else { 0 })", "out of range"),
     ];
     for (objective, message) in objectives {
         let [quick, full] = [true, false].map(|incremental| {
             let source = format!(
-                "problem p {{ state b in bits(30) = repeat(0, 30); maximize: {objective} }}\n\
+                "fn second(_a, b) = b\nfn passes(n) {{ let _ = 1 // (2 - n); 1 < 2 }}\n\
+                 problem p {{ state b in bits(30) = repeat(0, 30); maximize: {objective} }}\n\
                  search s = climb(incremental: {incremental})\nsolve(p, s)"
             );
             run_on_both(&source).fails(1, message)
@@ -148,6 +161,63 @@ fn incremental_evaluation_meets_the_same_errors() {
         assert!(quick.contains("in the state p at b = ["), "{quick}");
         assert_eq!(quick.replace("true", "false"), full);
     }
+}
+
+#[test]
+fn the_helpers_of_another_model_see_their_own_arguments_and_state() {
+    run_on_both(
+        "puzzle shop { state stock = 7; let spare = stock - 2; fn fee(k, extra = spare) = stock * k + extra
+                       fn among(k, ks = [j * k for j in 1..3]) = sum(ks) }
+         fn charged(k) = shop.fee(k) - at(shop, stock: k).fee(2, extra: k) + shop.among(k)
+         fn worth(y, b) = charged(y) + shop.fee(b[1]) + sum(shop.fee(v) for v in b[0..2]) - 3 * sum(b)
+         problem p {
+           state y in 0..2; state b in bits(7)
+           move raise(i in 0..<shop.fee(0, extra: y + 1)) => b[i] = 1
+           require: shop.fee(y) >= 12
+           maximize: worth(y, b)
+         }
+         let best = max(worth(y, b) for y in 1..2 for b in bits(7))
+         for quick in [true, false] { assert solve(p, exhaustive(incremental: quick)).value == best }
+         assert [neighbourhood(at(p, y: y, b: repeat(0, 7))).better for y in 1..2] == [2, 3]",
+    )
+    .succeeds();
+}
+
+#[test]
+fn running_float_totals_change_no_record() {
+    let source = format!(
+        "{DESCRIBE}let QUICK = true
+         let W = [[0.1, -0.1, 0.3, 0.2, -0.3, 0.7][i * i % 11 % 6] for i in 0..<18]
+         problem p(offset, factor) {{
+           state b in bits(18)
+           minimize: (offset + factor * sum(W[i] * b[i] for i in 0..<18) - offset) / 3
+         }}
+         problem bare {{ state b in bits(18); maximize: sum(W[i] * b[i] for i in 0..<18) }}
+         let all = [annealing, annealing(temperature: 1e-16, final_temperature: 1e-18), annealing(trace: true, restarts: 2),
+                    annealing(temperature: 0.5), exhaustive(trace: true), climb(sideways: 9, restarts: 50), beam]
+         for s in [s(budget: 1300, incremental: QUICK) for s in all] {{
+           for (offset, factor) in [(0.0, 1.0), (1e16, 3.0), (1e9, 1e-7), (0.0, 1e-320), (1e308, 1e307)] {{
+             let r = solve(p(offset, factor), s)
+             describe(r); print(r)
+           }}
+           describe(solve(bare, s))
+         }}"
+    );
+    let [quick, full] = ["QUICK=true", "QUICK=false"].map(|set| Folder::new().run(&source, &["--set", set]).succeeds());
+    quick.lines().zip(full.lines()).for_each(|(quick, full)| assert_eq!(quick, full));
+    assert_eq!(quick.len(), full.len());
+}
+
+#[test]
+fn a_term_may_read_lets_with_exponentially_many_paths() {
+    let chain: String = (2..130).map(|n| format!("let a{n} = (a{} + a{}) % 5\n", n - 1, n - 2)).collect();
+    let source = format!(
+        "problem p {{ state b in bits(9)\nlet a0 = b[0]\nlet a1 = b[1]\n{chain}\
+         maximize: sum(if i == 4 {{ a129 * b[i] }} else {{ b[i] }} for i in 0..<9) }}
+         let (quick, full) = (solve(p, exhaustive(incremental: true)), solve(p, exhaustive(incremental: false)))
+         assert (quick.value, quick.optima) == (full.value, full.optima)"
+    );
+    Folder::new().run(&source, &["--stats", "--backend", "interpreter"]).fails(0, "as a sum of 9 terms");
 }
 
 #[test]
@@ -184,6 +254,93 @@ fn values_too_close_for_a_float_are_told_apart() {
          assert [solve(falling, exhaustive(target: t)).value for t in [7 / 2, 3, -1]] == [3, 3, 0]",
     )
     .succeeds();
+}
+
+#[test]
+fn records_hold_the_objectives_own_values() {
+    let report = run_on_both(
+        "problem huge { state x in 0..3; move turn => x = (x + 1) % 4; maximize: 2 ** 62 + [1, 0, 2, 0][x] }
+         assert [basin.value - 2 ** 62 for basin in landscape(huge).basins] == [2, 1]
+         assert solve(huge).history[0].best - 2 ** 62 == 2
+         problem thirds { state x in 0..2; minimize: [1 / 3, 1, 1][x] }
+         assert text(solve(thirds).history[0].best) == \"1/3\"
+         problem surds { state x in 0..1; maximize: exact(2 ** 53 + 1) + [√2, 1][x] / exact(10) ** 40 }
+         assert solve(surds).state.x == 0
+         neighbourhood(at(huge, x: 1))",
+    );
+    assert!(report.succeeds().contains("4611686018427387906"));
+}
+
+#[test]
+fn a_constant_added_to_the_objective_changes_no_walk() {
+    run_on_both(
+        "problem p(offset) { state b in bits(20); maximize: offset + sum(b[i] * (i % 4 - 1) for i in 0..<20) }
+         for s in [annealing(budget: 400), climb(rule: Stochastic)] {
+           let plain = [h.best for h in solve(p(0), s).history]
+           assert [h.best - 2 ** 62 for h in solve(p(2 ** 62), s).history] == plain
+           assert [h.best - exact(10) ** 30 for h in solve(p(exact(10) ** 30), s).history] == plain
+         }",
+    )
+    .succeeds();
+}
+
+#[test]
+fn no_gap_hides_the_slope_towards_a_requirement() {
+    let requirements = [
+        "all([0.0, inf][v] < inf for v in b)",
+        "all([0.0, -inf][v] > -inf for v in b)",
+        "all([0.0, inf][v] <= 5 for v in b)",
+        "all(-inf < [0.0, inf][v] < inf and [0.0, inf][v] <= inf for v in b)",
+        "all([0.0, 1.7e308][v] == 0 for v in b)",
+        "all([-9e18, 9e18][v] <= -9e18 for v in b)",
+        "all([-(2 ** 62) - 9, 2 ** 62 + 9][v] <= -(2 ** 62) for v in b)",
+        // The first part can be kept only once the second is.
+        "[0.0, inf][max(b)] < 1 and sum(b) == 0",
+        "[0.0, 1e300][max(b)] < 1 and sum(b) == 0",
+        "2 ** 62 + sum(b) <= 2 ** 62",
+        "exact(10) ** 400 + sum(b) <= exact(10) ** 400",
+        "sum(b) * 1e200 <= 0",
+    ];
+    for requirement in requirements {
+        let source = format!(
+            "problem p {{ state b in bits(30); require: {requirement}; maximize: 0 }}\nprint(solve(p, climb).feasible)"
+        );
+        assert_eq!(run_on_both(&source).succeeds(), "true\n", "{requirement}");
+    }
+}
+
+#[test]
+fn a_budget_or_a_time_replaces_the_default_end() {
+    run("problem p { state b in bits(8); maximize: sum(b) }
+         search small = genetic(population: 4, elite: 0)
+         assert solve(p, small).steps == 100
+         assert solve(p, small(budget: 1000)).evaluations == 1000
+         assert solve(p, small(budget: 1000, generations: 9)).evaluations == 40")
+    .succeeds();
+    for search in ["sampling", "annealing", "annealing(restarts: 3)", "beam", "genetic(population: 2)"] {
+        let source =
+            format!("problem p {{ state x in 0..1; maximize: x }}\nsearch s = {search}\nsolve(p, s(time: 0.3))");
+        let report = run(&source).succeeds();
+        assert!(report.contains("its time ran out"), "{report}");
+    }
+}
+
+#[test]
+fn a_race_says_who_stopped_short() {
+    let problem = "problem p { state b in bits(9); maximize: sum(b) }
+                   search few = genetic(population: 4, elite: 0, generations: 2)
+                   search thrifty = sampling(budget: 7)\n";
+    let report =
+        run(&format!("{problem}race(p, [few, thrifty, exhaustive, genetic(population: 4)], runs: 3, budget: 600)"));
+    let report = report.succeeds();
+    let notes: Vec<_> = report.lines().filter(|line| line.contains("short")).map(str::trim).collect();
+    let expected = [
+        "few stopped short of its budget in 3 of 3 runs, after at most 12 evaluations",
+        "thrifty stopped short, at its own budget of 7",
+    ];
+    assert_eq!(notes, expected, "{report}");
+    let timed = run(&format!("{problem}race(p, [sampling(time: 0.01)], runs: 2)")).succeeds();
+    assert!(timed.contains("2 runs each, of at most the search's `time`") && !timed.contains("short"), "{timed}");
 }
 
 #[test]
@@ -291,6 +448,9 @@ fn mistakes_are_explained() {
         ("neighbourhood(big)", 1, "`b` has no value yet"),
         ("solve(listed)", 1, "the domain of `x` cannot be searched"),
         ("solve(hollow)", 1, "the range of `x` is empty"),
+        ("problem p { state x in 0.0..1.0; maximize: x }", 2, "write `state x in reals(1, low, high)`"),
+        ("problem p(top) { state x in 0..<top; maximize: x }\nsolve(p(1 / 2))", 2, "`state x in reals(1, low, high)`"),
+        ("problem p { state x in ints(3, 0, 1.5); maximize: x[0] }", 2, "write `state x in reals(n, low, high)`"),
     ];
     for (statement, status, message) in cases {
         run(&format!("{problems}{statement}")).fails(status, message);

@@ -23,7 +23,7 @@ pub fn solution(context: &mut Context, solution: &Solution) -> Fallible<Picture>
     let mean_name = if has_generations { "mean" } else { "current" };
     let means =
         Series::new(mean_name, Style::Line, history.iter().filter_map(|moment| Some((x(moment), moment.mean?))));
-    let best = Series::new("best so far", Style::Line, history.iter().map(|moment| (x(moment), moment.best)));
+    let best = Series::new("best so far", Style::Line, history.iter().map(|moment| (x(moment), moment.best.to_f64())));
 
     let mut frames = Vec::new();
     let stride = history.len().div_ceil(MAX_FRAMES);
@@ -33,7 +33,7 @@ pub fn solution(context: &mut Context, solution: &Solution) -> Fallible<Picture>
             true => format!("Generation {}", grouped(moment.step)),
             false => format!("Evaluation {}", grouped(moment.evaluations)),
         };
-        caption += &format!(": best so far {}", significant(moment.best));
+        caption += &format!(": best so far {}", significant(moment.best.to_f64()));
         caption.extend(moment.mean.map(|mean| format!(", {mean_name} {}", significant(mean))));
         caption.extend(moment.population.as_ref().map(|variety| format!(", {} distinct", grouped(variety.distinct))));
         let leader = moment.population.as_ref().and_then(|variety| variety.leader.as_ref());

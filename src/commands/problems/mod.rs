@@ -12,12 +12,12 @@ use crate::diagnostic::{Diagnostic, Fallible, Fault};
 use crate::engine::optimize::{Ending, Gene};
 use crate::library::{Call, Signature};
 use crate::limits::{Interrupter, Limits};
-use crate::models::problem::{CompiledProblem, ProblemCache, Request, objective_type};
+use crate::models::problem::{CompiledProblem, ProblemCache, Request, objective_type, value_of};
 use crate::report::problems::{Entrant, Found, Race, Solution, Surroundings, Survey, size_text, trace_text};
 use crate::value::{Family, ModelKind, ModelValue, Search, Setting, Type, Value, grouped};
 
 const RACE_RUNS: u64 = 200;
-/// The budget of a search in a race, if neither gives one.
+/// The budget of a search in a race, if neither gives one and the search has no time.
 const RACE_BUDGET: u64 = 65_536;
 const LARGEST_LANDSCAPE: u32 = 1 << 26;
 /// How long the best state so far may take to be shown, once the program has been stopped.
@@ -105,14 +105,17 @@ pub fn solve(context: &mut Context, start: &ModelValue, search: Option<&Search>)
     let outcome = problem.search(&request, context.threads(Some(&search)), context.limits)?;
 
     let describe = |limits: &Limits| {
-        let best = outcome.best.as_ref().map(|best| found(&problem, &best.genes, limits)).transpose()?;
+        let best = outcome.best.as_ref().zip(problem.confirm_outcome(&outcome, limits)?);
+        let best = best.map(|(best, value)| found(&problem, &best.genes, value, limits)).transpose()?;
         let trace = (!outcome.trace.events.is_empty()).then(|| trace_text(&problem, &outcome.trace, limits));
         Fallible::Ok((best, trace.transpose()?))
     };
     let (best, trace) = match &outcome.ending {
         Ending::Stopped(stop) => {
             let limits = Limits::new(&Interrupter::default(), Some(GRACE), None);
-            limits.watch(&|_| {}, || describe(&limits)).map_err(|_| stop.clone())?
+            limits
+                .watch(&|_| {}, || describe(&limits))
+                .map_err(|fault| if fault.is_stop() { stop.clone() } else { fault })?
         }
         _ => describe(context.limits)?,
     };
@@ -144,7 +147,8 @@ fn race(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     for mut search in written.iter().cloned() {
         search.kind.check_family(Family::Problems)?;
         let own = search.get("budget").map(|budget| budget.as_int() as u64);
-        search.set("budget", &Value::count(own.into_iter().chain(most).min().unwrap_or(RACE_BUDGET)))?;
+        let budget = own.into_iter().chain(most).min().or(search.get("time").is_none().then_some(RACE_BUDGET));
+        budget.map_or(Ok(()), |budget| search.set("budget", &Value::count(budget)))?;
         call.optional(4).map_or(Ok(()), |target| search.set(searches::TARGET.name, target))?;
         requests.push(searches::request(context, &search, &problem, start)?);
     }
@@ -183,7 +187,7 @@ pub fn neighbourhood(context: &mut Context, centre: &ModelValue) -> Fallible<Sur
     }
     let genes: Vec<Gene> = genes.into_iter().flatten().flatten().collect();
     let around = problem.neighbourhood(&genes, context.limits)?;
-    let value = around.centre.value.map(|_| problem.value(centre, context.limits)).transpose()?;
+    let value = problem.confirm(&genes, around.centre.value.as_ref(), context.limits)?;
     let text = state_text(&problem, &genes, context.limits)?;
     Surroundings::new(problem, around, value, text, context.limits)
 }
@@ -198,9 +202,9 @@ fn landscape(context: &mut Context, call: &Invocation) -> Fallible<Value> {
             .help("survey a smaller case, or look at one state with `neighbourhood`"));
     };
     let landscape = problem.landscape(states, context.limits)?;
-    let highest = landscape.basins.first().map(|basin| problem.space.state(basin.summit));
-    let best = highest.map(|genes| found(&problem, &genes, context.limits)).transpose()?;
-    Ok(Value::answer(Survey::new(problem, landscape, best, context.limits)))
+    let highest = landscape.basins.first().map(|basin| (problem.space.state(basin.summit), value_of(&basin.value)));
+    let best = highest.map(|(genes, value)| found(&problem, &genes, value, context.limits)).transpose()?;
+    Survey::new(problem, landscape, best, context.limits).map(Value::answer)
 }
 
 fn compile(context: &mut Context, model: &ModelValue) -> Fallible<Arc<CompiledProblem>> {
@@ -220,9 +224,8 @@ fn prepare(context: &mut Context, problem: &CompiledProblem, requests: &[Request
     Ok(())
 }
 
-fn found(problem: &CompiledProblem, genes: &[Gene], limits: &Limits) -> Fallible<Found> {
-    let state = problem.decode(genes);
-    Ok(Found { value: problem.value(&state, limits)?, text: state_text(problem, genes, limits)?, state })
+fn found(problem: &CompiledProblem, genes: &[Gene], value: Value, limits: &Limits) -> Fallible<Found> {
+    Ok(Found { state: problem.decode(genes), value, text: state_text(problem, genes, limits)? })
 }
 
 fn state_text(problem: &CompiledProblem, genes: &[Gene], limits: &Limits) -> Fallible<String> {

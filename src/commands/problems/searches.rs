@@ -36,8 +36,10 @@ const POSITIVE_COUNT: SettingKind = SettingKind::Int(1, i64::MAX);
 const RATE: SettingKind = SettingKind::Float(0.0, 1.0);
 
 pub const BUDGET: Setting = setting("budget", POSITIVE_COUNT, "The most states to evaluate; by default, no limit.");
-const SIZED_BUDGET: Setting =
-    Setting { doc: "The most states to evaluate; by default 1,000 for each gene, and at least 100,000.", ..BUDGET };
+const SIZED_BUDGET: Setting = Setting {
+    doc: "The most states to evaluate; without a `time`, 1,000 for each gene, and at least 100,000.",
+    ..BUDGET
+};
 pub const TARGET: Setting =
     setting("target", SettingKind::Number, "Stop at the first value that is at least this good.");
 const TRACE: Setting = setting("trace", SettingKind::Bool, "Whether to print each step; false.");
@@ -75,7 +77,7 @@ static CLIMB: SearchKind = SearchKind {
         setting("rule", SettingKind::Choice(&CLIMB_RULE), "Which better neighbour to take; `Steepest`."),
         setting("sideways", COUNT, "How many moves in a row may go to an equal neighbour; 0."),
         setting("restarts", COUNT, "How many more times to climb, from a random state; 0."),
-        Setting { doc: "The most states to evaluate; 10,000,000.", ..BUDGET },
+        Setting { doc: "The most states to evaluate; without a `time`, 10,000,000.", ..BUDGET },
         TARGET,
         TRACE,
         INCREMENTAL,
@@ -123,7 +125,11 @@ static GENETIC: SearchKind = SearchKind {
     example: "problem p { state b in bits(20); maximize: sum(b) }\nassert solve(p, genetic(target: 20)).reached",
     settings: &[
         setting("population", POSITIVE_COUNT, "How many members each generation has; 100."),
-        setting("generations", COUNT, "How many generations are bred after the first, random one; 100."),
+        setting(
+            "generations",
+            COUNT,
+            "How many generations are bred after the first, random one; without a `budget` or a `time`, 100.",
+        ),
         setting("selection", SettingKind::Choice(&SELECTION), "How parents are picked; `Tournament`."),
         setting("tournament", SettingKind::Int(1, 100_000), "How many members each tournament has; 2."),
         setting(
@@ -173,11 +179,12 @@ pub fn request(context: &Context, search: &Search, problem: &CompiledProblem, st
         }
         _ => (genetic(given, space)?, u64::MAX),
     };
+    let time = given.number("time").map(Duration::from_secs_f64);
     let plan = Plan {
         method,
-        budget: given.count("budget").unwrap_or(default_budget),
+        budget: given.count("budget").unwrap_or(if time.is_some() { u64::MAX } else { default_budget }),
         target: search.get("target").cloned(),
-        time: given.number("time").map(Duration::from_secs_f64),
+        time,
         seed: context.seed(Some(search)) as u64,
         start: problem.encode(start),
         recording: if given.flag("trace") == Some(true) { Recording::Trace } else { Recording::History },
@@ -258,9 +265,10 @@ fn genetic(given: Given, space: &Space) -> Fallible<Method> {
         .help(format!("it must leave room for a child in the `population` of {population}")));
     }
     let has_permutation = space.variables().iter().any(|variable| variable.alleles == Alleles::Permutation);
+    let has_other_end = given.count("budget").is_some() || given.number("time").is_some();
     Ok(Method::Genetic(Genetic {
         population: population as usize,
-        generations: given.count("generations").unwrap_or(100),
+        generations: given.count("generations").unwrap_or(if has_other_end { u64::MAX } else { 100 }),
         selection: match given.choice("selection") {
             Some("Roulette") => Selection::Roulette,
             Some("Rank") => Selection::Rank,

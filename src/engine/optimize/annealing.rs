@@ -2,11 +2,14 @@
 //!
 //! Without temperatures it first walks greedily and measures the changes for the worse that it refuses: it starts hot
 //! enough to take a usual one often, and ends too cold to take a small one. It then spends the last of its budget on a
-//! greedy walk from the best state.
+//! greedy walk from the best state. With a time and no budget, it shares out the time in the same way.
+//!
+//! A score that comes from edits may be a little off. It is evaluated again whenever that could change a decision or
+//! a record, so the walk is always the one that exact scores give.
 
 use super::run::{Going, Run};
 use super::walker::Walker;
-use super::{Detail, Event, Problem};
+use super::{Amount, Detail, Event, Problem};
 
 /// How many changes for the worse calibration measures for each gene, and at least.
 const SAMPLES_PER_GENE: usize = 10;
@@ -14,6 +17,7 @@ const FEWEST_SAMPLES: usize = 200;
 const MOST_SAMPLES: usize = 100_000;
 /// Calibration and the final greedy walk each take at most one part in this many of the budget.
 const GREEDY_PARTS: u64 = 16;
+const GREEDY_SHARE: f64 = 1.0 / GREEDY_PARTS as f64;
 /// At the start, a usual loss is taken about one time in seven.
 const USUAL_LOSS_IN_FIRST_TEMPERATURES: f64 = 2.0;
 /// At the end, a small loss is taken once in about this many times the tries that it takes to find one given change.
@@ -35,7 +39,11 @@ struct Anneal<'r, 'a, P: Problem> {
     run: &'r mut Run<'a, P>,
     walker: Walker,
     score: P::Score,
-    height: Option<f64>,
+    is_feasible: bool,
+    /// The most by which `score` may be off.
+    slack: f64,
+    /// Whether the size of every loss matters, and not only whether it is taken.
+    is_calibrating: bool,
     accepted: u64,
     odds: Odds,
 }
@@ -55,8 +63,17 @@ impl Annealing {
         let score = walker.start(run, true)?;
         run.trace(|run| Event::Start(run.scored(&walker.genes, &score)));
         run.record_standing(&score);
-        let mut anneal =
-            Anneal { height: run.problem.height(&score), run, walker, score, accepted: 0, odds: Odds::new() };
+        let is_feasible = run.problem.height(&score).is_some();
+        let mut anneal = Anneal {
+            run,
+            walker,
+            score,
+            is_feasible,
+            slack: 0.0,
+            is_calibrating: false,
+            accepted: 0,
+            odds: Odds::new(),
+        };
         let temperatures = match (self.temperature, self.final_temperature) {
             (Some(first), Some(last)) => (first, last),
             (first, last) => {
@@ -72,13 +89,19 @@ impl Annealing {
 
     fn anneal<P: Problem>(&self, anneal: &mut Anneal<P>, temperatures: (f64, f64)) -> Going {
         let budget = anneal.run.plan.budget;
-        let cooled_by = budget - if self.final_temperature.is_none() { budget / GREEDY_PARTS } else { 0 };
+        let ends_greedily = self.final_temperature.is_none();
+        let cooled_by = budget - if ends_greedily { budget / GREEDY_PARTS } else { 0 };
+        let cooled_at = 1.0 - if ends_greedily { GREEDY_SHARE } else { 0.0 };
         for round in 0..=self.restarts {
             if round > 0 {
                 anneal.restart()?;
             }
-            let share = cooled_by.saturating_sub(anneal.run.evaluations) / (self.restarts - round + 1);
-            anneal.cool(temperatures, share)?;
+            let rounds_left = self.restarts - round + 1;
+            if anneal.run.plan.is_timed() {
+                anneal.cool_by_clock(temperatures, (cooled_at - anneal.run.time_spent) / rounds_left as f64)?;
+            } else {
+                anneal.cool(temperatures, cooled_by.saturating_sub(anneal.run.evaluations) / rounds_left)?;
+            }
         }
         if anneal.run.evaluations < budget {
             anneal.return_to_best();
@@ -93,16 +116,19 @@ impl<P: Problem> Anneal<'_, '_, P> {
     fn calibrate(&mut self) -> Going<(f64, f64)> {
         let wanted = self.run.space.genes().saturating_mul(SAMPLES_PER_GENE).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
         let mut losses = Vec::new();
-        while losses.len() < wanted && self.run.evaluations < self.run.plan.budget / GREEDY_PARTS {
+        let has_room = |run: &Run<P>| match run.plan.is_timed() {
+            true => run.time_spent < GREEDY_SHARE,
+            false => run.evaluations < run.plan.budget / GREEDY_PARTS,
+        };
+        self.is_calibrating = true;
+        while losses.len() < wanted && has_room(self.run) {
             match self.try_change(0.0)? {
                 Trial::Impossible => break,
-                // A loss that is lost in the value's rounding says nothing of the landscape.
-                Trial::Made(loss) if loss.is_finite() && loss > self.height.unwrap_or(0.0).abs() * 1e-12 => {
-                    losses.push(loss);
-                }
+                Trial::Made(loss) if loss.is_finite() && loss > self.rounding() => losses.push(loss),
                 Trial::Made(_) => {}
             }
         }
+        self.is_calibrating = false;
         if losses.is_empty() {
             losses.push(1.0);
         }
@@ -115,6 +141,30 @@ impl<P: Problem> Anneal<'_, '_, P> {
         let last = losses[losses.len() / 200] / (changes as f64 * RARITY_OF_LAST_LOSSES).ln();
         let widest = if has_reals { WIDEST_COOLING_OF_REALS } else { WIDEST_COOLING };
         Ok((rounded(first), rounded(last.max(first / widest))))
+    }
+
+    /// A loss that is no more than the rounding in a Float says nothing of the landscape.
+    fn rounding(&self) -> f64 {
+        match self.run.problem.amount(&self.score) {
+            Some(Amount::Float(value)) => value.abs() * 1e-12,
+            _ => 0.0,
+        }
+    }
+
+    /// Cools geometrically over this share of the time.
+    #[inline(never)]
+    fn cool_by_clock(&mut self, (first, last): (f64, f64), share: f64) -> Going {
+        let start = self.run.time_spent;
+        while self.run.time_spent < start + share {
+            let now = self.run.time_spent;
+            let temperature = (first.ln() + (last.ln() - first.ln()) * (now - start) / share).exp();
+            while self.run.time_spent == now {
+                if let Trial::Impossible = self.try_change(temperature)? {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Cools geometrically over this many evaluations.
@@ -142,42 +192,74 @@ impl<P: Problem> Anneal<'_, '_, P> {
         let result = self.evaluate(temperature);
         self.run.steps += self.run.evaluations - before;
         let mut score = result?;
-        let mut height = self.run.problem.height(&score);
-        if height.is_none() && self.height.is_some() && !self.run.problem.has_moves() {
+        let mut is_feasible = self.run.problem.height(&score).is_some();
+        if !is_feasible && self.is_feasible && !self.run.problem.has_moves() {
             score = self.try_to_mend(temperature)?;
-            height = self.run.problem.height(&score);
+            is_feasible = self.run.problem.height(&score).is_some();
         }
 
+        let luck = self.run.random.fraction();
+        let mut slack = self.run.problem.slack();
+        if slack + self.slack > 0.0 && self.needs_exact_scores(&score, slack, luck, temperature) {
+            self.settle()?;
+            if std::mem::take(&mut slack) > 0.0 {
+                score = self.run.problem.evaluate(&self.walker.genes)?.score;
+            }
+        }
         let Anneal { run, walker, .. } = self;
-        let luck = run.random.fraction();
-        let (loss, scale) = match (self.height, height) {
-            _ if score >= self.score => (0.0, 1.0),
-            (Some(from), Some(to)) => (from - to, temperature),
-            (Some(_), None) => (f64::INFINITY, 1.0),
+        let (loss, scale) = if score >= self.score {
+            (0.0, 1.0)
+        } else if self.is_feasible {
+            run.problem.rise(&score, &self.score).map_or((f64::INFINITY, 1.0), |loss| (loss, temperature))
+        } else {
             // Shortfalls have no size, so this only keeps the walk from sticking before it meets the requirement.
-            (None, _) => ((4.0 * walker.genes.len() as f64).ln(), 1.0),
+            ((4.0 * walker.genes.len() as f64).ln(), 1.0)
         };
         let is_accepted = self.odds.allow(luck, loss, scale);
         if run.is_tracing() {
             let chance = if loss < scale * f64::MAX { (-loss / scale).exp() } else { 0.0 };
             run.trace(|run| Event::Trial { to: run.scored(&walker.genes, &score), temperature, chance, is_accepted });
         }
-        let measured = if self.height.is_some() { loss } else { 0.0 };
+        let measured = if self.is_feasible { loss } else { 0.0 };
         if is_accepted {
             walker.keep(run.problem, true);
-            (self.score, self.height) = (score, height);
+            (self.score, self.is_feasible, self.slack) = (score, is_feasible, slack);
             self.accepted += 1;
         } else {
             walker.undo();
         }
-        run.record_standing(&self.score);
+        if self.run.wants_moment() {
+            self.settle()?;
+            self.run.record_standing(&self.score);
+        }
         Ok(Trial::Made(measured))
+    }
+
+    /// Whether the slack in `tried`, and in the score where it stands, could change what comes of this trial.
+    #[inline(never)]
+    fn needs_exact_scores(&self, tried: &P::Score, slack: f64, luck: f64, temperature: f64) -> bool {
+        let Some(loss) = self.run.problem.rise(tried, &self.score) else { return false };
+        let doubt = slack + self.slack + 4.0 * f64::EPSILON * loss.abs();
+        let is_taken = |loss: f64| loss <= 0.0 || self.odds.allow(luck, loss, temperature);
+        self.is_calibrating
+            || self.run.is_tracing()
+            || is_taken(loss - doubt) != is_taken(loss + doubt)
+            || !doubt.is_finite()
+    }
+
+    /// Makes exact the score where it stands.
+    #[cold]
+    fn settle(&mut self) -> Going {
+        if std::mem::take(&mut self.slack) > 0.0 {
+            self.score = self.run.problem.evaluate(&self.walker.kept())?.score;
+        }
+        Ok(())
     }
 
     #[inline(always)]
     fn evaluate(&mut self, temperature: f64) -> Going<P::Score> {
         // A greedy walk, and one towards the requirement, turn on the finest differences from where they stand.
-        let bar = (temperature == 0.0 || self.height.is_none()).then_some(&self.score);
+        let bar = ((temperature == 0.0 && self.slack == 0.0) || !self.is_feasible).then_some(&self.score);
         self.walker.evaluate(self.run, bar)
     }
 
@@ -203,7 +285,7 @@ impl<P: Problem> Anneal<'_, '_, P> {
 
     fn stand(&mut self, score: P::Score) {
         self.run.trace(|run| Event::Start(run.scored(&self.walker.genes, &score)));
-        (self.height, self.score) = (self.run.problem.height(&score), score);
+        (self.is_feasible, self.score, self.slack) = (self.run.problem.height(&score).is_some(), score, 0.0);
     }
 }
 
@@ -224,7 +306,7 @@ impl Odds {
     }
 }
 
-/// A temperature to three figures, so that the report gives it exactly and rounding in the losses cannot change it.
+/// A temperature to three figures, so that the report gives it exactly.
 fn rounded(temperature: f64) -> f64 {
     format!("{temperature:.2e}").parse().unwrap_or(temperature).max(f64::MIN_POSITIVE)
 }

@@ -139,8 +139,5 @@ impl Climb {
 
 /// How much better `to` is, as a weight that is above 0 and can be summed. Gains that have no size count alike.
 fn gain<P: Problem>(problem: &P, from: &P::Score, to: &P::Score) -> f64 {
-    match (problem.height(from), problem.height(to)) {
-        (Some(from), Some(to)) => (to - from).clamp(f64::MIN_POSITIVE, 1e280),
-        _ => 1.0,
-    }
+    problem.rise(from, to).map_or(1.0, |rise| rise.clamp(f64::MIN_POSITIVE, 1e280))
 }

@@ -62,7 +62,8 @@ fn scan<P: Problem>(run: &mut Run<P>, numbers: Range<u64>, ties: &mut u64) -> Go
     let mut genes = run.space.state(numbers.start);
     let mut walker = Walker::new(run.space);
     walker.jump(run.problem, &genes);
-    let uses_edits = run.problem.uses_edits();
+    // A trace shows every score, so none may be inexact.
+    let uses_edits = run.problem.uses_edits() && !run.is_tracing();
     for _ in numbers {
         let score = if uses_edits { walker.evaluate(run, None)? } else { run.evaluate(&genes)? };
         match &run.leader {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use rustc_hash::FxHashMap;
 
 use super::walker::Walker;
-use super::{Gene, Problem, Scored, Space};
+use super::{Amount, Gene, Problem, Scored, Space};
 use crate::diagnostic::Fallible;
 use crate::limits::Limits;
 
@@ -31,7 +31,7 @@ pub fn neighbourhood<P: Problem>(
     limits: &Limits,
 ) -> Fallible<Neighbourhood> {
     let here = problem.evaluate(genes)?.score;
-    let centre = Scored { genes: genes.to_vec(), value: problem.value(&here) };
+    let centre = Scored { genes: genes.to_vec(), value: problem.amount(&here) };
     let mut found = Neighbourhood { centre, better: 0, equal: 0, worse: 0, infeasible: 0, neighbours: Vec::new() };
     let room = (KEPT_GENES / genes.len().max(16)).max(8);
     let mut kept: Vec<(P::Score, Vec<Gene>)> = Vec::new();
@@ -60,11 +60,11 @@ pub fn neighbourhood<P: Problem>(
         }
     }
     keep_best(&mut kept);
-    found.neighbours = kept.into_iter().map(|(score, genes)| Scored { genes, value: problem.value(&score) }).collect();
+    found.neighbours = kept.into_iter().map(|(score, genes)| Scored { genes, value: problem.amount(&score) }).collect();
     Ok(found)
 }
 
-/// Optima and plateaus are counted among the states that keep the requirement.
+/// Optima, plateaus and basins are counted among the states that keep the requirement.
 #[derive(Clone, Debug, Default)]
 pub struct Landscape {
     pub states: u64,
@@ -85,7 +85,7 @@ pub struct Landscape {
 pub struct Basin {
     /// The number of a state at which it ends, for [`Space::state`].
     pub summit: u64,
-    pub value: f64,
+    pub value: Amount,
     pub size: u64,
     pub is_global: bool,
 }
@@ -108,9 +108,12 @@ pub fn landscape<P: Problem>(space: &Space, problem: &mut P, states: u32, limits
     let mut walker = Walker::new(space);
     for (state, here) in (0..states).zip(&scores) {
         limits.progress(|| (format!("state {state} of {states}"), Some(f64::from(state) / f64::from(states))));
-        let is_feasible = problem.value(here).is_some();
-        let (mut steepest, mut has_equal) = (state, false);
         walker.jump(problem, &genes);
+        space.advance(&mut genes);
+        if problem.value(here).is_none() {
+            continue;
+        }
+        let (mut steepest, mut has_equal) = (state, false);
         for change in 0..walker.changes(space, problem)? {
             limits.check()?;
             if walker.try_change(space, problem, change)? {
@@ -118,19 +121,18 @@ pub fn landscape<P: Problem>(space: &Space, problem: &mut P, states: u32, limits
                 walker.undo();
                 if scores[neighbour as usize] > scores[steepest as usize] {
                     steepest = neighbour;
-                } else if is_feasible && scores[neighbour as usize] == *here {
+                } else if scores[neighbour as usize] == *here {
                     has_equal = true;
                     level.join(state, neighbour);
                 }
             }
         }
         uphill.0[state as usize] = steepest;
-        let is_local_optimum = is_feasible && steepest == state && here < best;
-        found.feasible += u64::from(is_feasible);
-        found.optima += u64::from(is_feasible && here == best);
+        let is_local_optimum = steepest == state && here < best;
+        found.feasible += 1;
+        found.optima += u64::from(here == best);
         found.local_optima += u64::from(is_local_optimum);
         found.strict_local_optima += u64::from(is_local_optimum && !has_equal);
-        space.advance(&mut genes);
     }
 
     let mut plateau_sizes = vec![0u32; states as usize];
@@ -140,7 +142,8 @@ pub fn landscape<P: Problem>(space: &Space, problem: &mut P, states: u32, limits
         plateau_sizes[level.root(state) as usize] += 1;
         let summit = uphill.root(state);
         let score = &scores[summit as usize];
-        if let Some(value) = problem.value(score) {
+        // A state that breaks the requirement leads nowhere, and no other leads to it.
+        if let Some(value) = problem.amount(score) {
             let basin = Basin { summit: summit.into(), value, size: 0, is_global: score == best };
             basins.entry(level.root(summit)).or_insert(basin).size += 1;
         }

@@ -52,12 +52,21 @@ pub trait Problem {
     /// The objective's value, rounded, or `None` for a state that breaks the requirement.
     fn value(&self, score: &Self::Score) -> Option<f64>;
 
+    /// The objective's value as it is, or `None` for a state that breaks the requirement.
+    fn amount(&self, score: &Self::Score) -> Option<Amount>;
+
     fn is_minimising(&self) -> bool;
 
     /// The value, signed so that greater is better.
     #[inline]
     fn height(&self, score: &Self::Score) -> Option<f64> {
         self.value(score).map(|value| if self.is_minimising() { -value } else { value })
+    }
+
+    /// How much better `to` is than `from`, unless either breaks the requirement.
+    #[inline]
+    fn rise(&self, from: &Self::Score, to: &Self::Score) -> Option<f64> {
+        Some(self.height(to)? - self.height(from)?)
     }
 
     /// Whether knowing the edits saves it any work.
@@ -69,7 +78,7 @@ pub trait Problem {
     fn forget_edits(&mut self) {}
 
     /// Scores `genes`, which differ by `edits` from the state last kept. A score that is below `bar` may be inexact,
-    /// by rounding or in its rank among the states that break the requirement, as long as it stays below.
+    /// by [`Problem::slack`] or in its rank among the states that break the requirement, if the true one is below too.
     #[inline]
     fn evaluate_edited(
         &mut self,
@@ -78,6 +87,12 @@ pub trait Problem {
         _bar: &Self::Score,
     ) -> Fallible<Evaluation<Self::Score>> {
         self.evaluate(genes)
+    }
+
+    /// The most by which the height of the score that [`Problem::evaluate_edited`] last gave may be off.
+    #[inline]
+    fn slack(&self) -> f64 {
+        0.0
     }
 
     /// Notes that later edits start from `genes`. `is_latest` says that these very edits were the last evaluated.
@@ -121,7 +136,7 @@ pub enum Method {
 #[derive(Clone, Debug)]
 pub struct Plan<S> {
     pub method: Method,
-    /// The most states that may be evaluated; at least 1.
+    /// The most states that may be evaluated; at least 1, and `u64::MAX` for no limit.
     pub budget: u64,
     /// The least score that ends the search.
     pub target: Option<S>,
@@ -130,6 +145,13 @@ pub struct Plan<S> {
     /// For each variable, the genes that it starts with, if they are given.
     pub start: Vec<Option<Vec<Gene>>>,
     pub recording: Recording,
+}
+
+impl<S> Plan<S> {
+    /// Whether its time is all that it has to spend.
+    pub fn is_timed(&self) -> bool {
+        self.budget == u64::MAX && self.time.is_some()
+    }
 }
 
 /// How much of its course a search keeps. Each includes those before it.

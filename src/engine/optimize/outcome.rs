@@ -1,12 +1,33 @@
-//! What a search found, and how it went. Values are the objective's own, rounded to Floats.
+//! What a search found, and how it went.
 
 use super::Gene;
 use crate::diagnostic::Fault;
+use crate::number::Exact;
+
+/// A value of the objective, with nothing lost to rounding.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Amount {
+    Int(i64),
+    Exact(Exact),
+    Float(f64),
+}
+
+impl Amount {
+    pub fn to_f64(&self) -> f64 {
+        match self {
+            Amount::Int(number) => *number as f64,
+            Amount::Exact(number) => number.to_f64(),
+            Amount::Float(number) => *number,
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
     /// The state that met the goal, or else the first of the best. `None` if no state kept the requirement.
     pub best: Option<Best>,
+    /// Where there is no best, the state that came nearest to keeping the requirement.
+    pub nearest: Option<Vec<Gene>>,
     pub ending: Ending,
     pub evaluations: u64,
     /// The moves of a climb, the changes tried by annealing, the generations of a population, or else the evaluations.
@@ -29,7 +50,7 @@ impl Outcome {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Best {
     pub genes: Vec<Gene>,
-    pub value: f64,
+    pub value: Amount,
     /// The evaluation that found it, counted from 1.
     pub evaluation: u64,
 }
@@ -51,7 +72,7 @@ pub struct Moment {
     pub step: u64,
     pub evaluations: u64,
     /// The best value so far.
-    pub best: f64,
+    pub best: Amount,
     /// The mean of a population, or the value where a local search stands, among states that keep the requirement.
     pub mean: Option<f64>,
     pub population: Option<Variety>,
@@ -134,7 +155,7 @@ pub enum Event {
 pub struct Scored {
     pub genes: Vec<Gene>,
     /// `None` if it breaks the requirement.
-    pub value: Option<f64>,
+    pub value: Option<Amount>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::parallel::in_order;
 use super::{Ending, Method, Outcome, Plan, Problem, Recording, Space, search};
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Fallible, Fault};
 use crate::limits::Limits;
 
 /// The normal quantile for 95% confidence.
@@ -20,13 +20,16 @@ pub struct Standing {
     pub values: Vec<f64>,
     /// Whether its runs could differ. If not, its figures are exact and not estimates.
     pub is_random: bool,
+    /// The evaluations of each run that ended without success, with budget or time to spare and states untried.
+    pub stopped_short: Vec<u64>,
 }
 
 /// Runs each plan with `runs` seeds, from its own upwards, on the problem that `problem` gives for its place.
-/// With a fault come the standings of the rounds before it.
+/// A run counts only once `confirm` has passed it. With a fault come the standings of the rounds before it.
 pub fn race<P: Problem>(
     space: &Space,
     problem: &(impl Fn(usize) -> P + Sync),
+    confirm: &(impl Fn(&Outcome) -> Fallible<()> + Sync),
     plans: &[Plan<P::Score>],
     runs: u64,
     threads: usize,
@@ -42,7 +45,11 @@ pub fn race<P: Problem>(
         let plan = &plans[entrant];
         let outcome = (round == 0 || is_random(plan)).then(|| {
             let plan = Plan { seed: plan.seed.wrapping_add(round), recording: Recording::Result, ..plan.clone() };
-            search(space, &|| problem(entrant), &plan, 1, limits)
+            let outcome = search(space, &|| problem(entrant), &plan, 1, limits)?;
+            if let Ending::Stopped(fault) = outcome.ending {
+                return Err(fault);
+            }
+            confirm(&outcome).map(|()| outcome)
         });
         (number, entrant, outcome)
     };
@@ -50,14 +57,13 @@ pub fn race<P: Problem>(
     let result = in_order(jobs, threads, job, |(number, entrant, outcome)| {
         limits.check()?;
         if let Some(outcome) = outcome.transpose()? {
-            if let Ending::Stopped(fault) = outcome.ending {
-                return Err(fault);
-            }
             latest[entrant] = Some(outcome);
         }
         // Only whole rounds count, so that every search has had the same runs.
         if entrant + 1 == plans.len() {
-            standings.iter_mut().zip(latest.iter().flatten()).for_each(|(standing, outcome)| standing.add(outcome));
+            for ((standing, outcome), plan) in standings.iter_mut().zip(latest.iter().flatten()).zip(plans) {
+                standing.add(outcome, plan);
+            }
         }
         limits.progress(|| (format!("run {} of {jobs}", number + 1), Some((number + 1) as f64 / jobs as f64)));
         Ok(())
@@ -67,10 +73,16 @@ pub fn race<P: Problem>(
 }
 
 impl Standing {
-    fn add(&mut self, outcome: &Outcome) {
+    fn add<S>(&mut self, outcome: &Outcome, plan: &Plan<S>) {
         self.runs += 1;
         self.successes.extend(outcome.reached().then_some(outcome.evaluations));
-        self.values.extend(outcome.best.as_ref().map(|best| best.value));
+        self.values.extend(outcome.best.as_ref().map(|best| best.value.to_f64()));
+        let is_short = match outcome.ending {
+            Ending::Finished => outcome.optima.is_none() && outcome.evaluations < plan.budget,
+            Ending::Time => !plan.is_timed(),
+            Ending::Goal | Ending::Target | Ending::Budget | Ending::Stopped(_) => false,
+        };
+        self.stopped_short.extend(is_short.then_some(outcome.evaluations));
     }
 
     pub fn rate(&self) -> f64 {

@@ -64,6 +64,8 @@ pub struct Run<'a, P: Problem> {
     /// How many evaluations the method expects to make, if it knows, for showing progress.
     pub expected: Option<u64>,
     pub deadline: Option<Instant>,
+    /// The share of its time that had passed when it last read the clock.
+    pub time_spent: f64,
     /// The count of evaluations at which to look at the budget and the clock next, and the gap before that.
     next_check: u64,
     check_gap: u64,
@@ -93,6 +95,7 @@ impl<'a, P: Problem> Run<'a, P> {
             detail: Detail::None,
             expected: None,
             deadline: plan.time.map(|time| now + time),
+            time_spent: 0.0,
             next_check: 1,
             check_gap: 1,
             last_check: now,
@@ -144,8 +147,11 @@ impl<'a, P: Problem> Run<'a, P> {
             return Err(Ending::Budget.into());
         }
         let now = Instant::now();
-        if self.deadline.is_some_and(|deadline| now >= deadline) {
-            return Err(Ending::Time.into());
+        if let Some((deadline, time)) = self.deadline.zip(self.plan.time) {
+            if now >= deadline {
+                return Err(Ending::Time.into());
+            }
+            self.time_spent = 1.0 - (deadline - now).div_duration_f64(time);
         }
         let is_soon = now - std::mem::replace(&mut self.last_check, now) < CHECK_INTERVAL;
         self.check_gap = if is_soon { self.check_gap * 2 } else { self.check_gap.div_ceil(2) };
@@ -160,7 +166,7 @@ impl<'a, P: Problem> Run<'a, P> {
             self.limits.progress(|| {
                 let best = self.best_value().map_or(String::new(), |value| format!(", best {}", value as f32));
                 let done = self.expected.map(|all| self.evaluations as f64 / all.min(self.plan.budget) as f64);
-                (format!("{} evaluations{best}", self.evaluations), done)
+                (format!("{} evaluations{best}", self.evaluations), done.map(|done| done.max(self.time_spent)))
             });
         }
     }
@@ -212,7 +218,7 @@ impl<'a, P: Problem> Run<'a, P> {
 
     #[cold]
     pub fn record(&mut self, mean: Option<f64>, population: Option<Variety>) {
-        let Some(best) = self.best_value() else { return };
+        let Some(best) = self.leader.as_ref().and_then(|leader| self.problem.amount(&leader.score)) else { return };
         if self.history.len() == LONGEST_HISTORY {
             self.history = std::mem::take(&mut self.history).into_iter().step_by(2).collect();
             self.moment_gap *= 2;
@@ -237,7 +243,7 @@ impl<'a, P: Problem> Run<'a, P> {
     }
 
     pub fn scored(&self, genes: &[Gene], score: &P::Score) -> Scored {
-        Scored { genes: genes.to_vec(), value: self.problem.value(score) }
+        Scored { genes: genes.to_vec(), value: self.problem.amount(score) }
     }
 
     pub fn finish(mut self, result: Going) -> Fallible<Outcome> {
@@ -249,9 +255,16 @@ impl<'a, P: Problem> Run<'a, P> {
         if self.keeps_history() && !is_recorded {
             self.record(None, None);
         }
-        let best = self.best_value().zip(self.leader);
+        let (mut best, mut nearest) = (None, None);
+        if let Some(Leader { genes, score, evaluation }) = self.leader {
+            match self.problem.amount(&score) {
+                Some(value) => best = Some(Best { genes, value, evaluation }),
+                None => nearest = Some(genes),
+            }
+        }
         Ok(Outcome {
-            best: best.map(|(value, Leader { genes, evaluation, .. })| Best { genes, value, evaluation }),
+            best,
+            nearest,
             ending,
             evaluations: self.evaluations,
             steps: self.steps,

@@ -40,6 +40,10 @@ impl Problem for Function<'_> {
         score.map(|score| score as f64)
     }
 
+    fn amount(&self, score: &Option<i64>) -> Option<Amount> {
+        score.map(Amount::Int)
+    }
+
     fn is_minimising(&self) -> bool {
         false
     }
@@ -180,11 +184,11 @@ proptest! {
 
         let best = seen.iter().filter_map(|genes| scrambled(genes)).max();
         let first = best.and_then(|_| seen.iter().position(|genes| scrambled(genes) == best));
-        let expected = first.map(|at| Best { genes: seen[at].clone(), value: best.unwrap() as f64, evaluation: at as u64 + 1 });
+        let expected = first.map(|at| Best { genes: seen[at].clone(), value: Amount::Int(best.unwrap()), evaluation: at as u64 + 1 });
         prop_assert_eq!(&outcome.best, &expected);
         prop_assert_eq!(outcome.reached(), target.is_some() && best >= target);
         prop_assert!(!outcome.reached() || first == Some(seen.len() - 1));
-        prop_assert_eq!(outcome.history.last().map(|last| last.best), best.map(|best| best as f64));
+        prop_assert_eq!(outcome.history.last().map(|last| last.best.clone()), best.map(Amount::Int));
 
         // Tracing changes nothing else.
         let plan = Plan { recording: Recording::Trace, ..plan };
@@ -230,7 +234,7 @@ proptest! {
     #[test]
     fn races_are_the_same_on_any_threads(space in any_space(), methods in prop::collection::vec(heuristic(), 1..4)) {
         let plans: Vec<_> = methods.into_iter().map(|method| Plan { target: Some(Some(480)), ..plan(method, 60, 3) }).collect();
-        let on = |threads| race(&space, &|_| function(&scrambled, None), &plans, 7, threads, &Limits::default());
+        let on = |threads| race(&space, &|_| function(&scrambled, None), &|_| Ok(()), &plans, 7, threads, &Limits::default());
         prop_assert_eq!((on(2), on(4)), (on(1), on(1)));
     }
 
@@ -240,13 +244,13 @@ proptest! {
         let (mut problem, limits, size) = (function(&coarse, None), Limits::default(), space.size().unwrap());
         let survey = landscape(&space, &mut problem, size as u32, &limits).unwrap();
         let all: Vec<_> = (0..size).map(|number| neighbourhood(&space, &mut problem, &space.state(number), &limits).unwrap()).collect();
-        let best = all.iter().filter_map(|around| around.centre.value).reduce(f64::max);
-        let local = || all.iter().filter(|around| around.centre.value.is_some() && around.centre.value < best && around.better == 0);
+        let value = |around: &Neighbourhood| around.centre.value.as_ref().map(Amount::to_f64);
+        let best = all.iter().filter_map(value).reduce(f64::max);
+        let local = || all.iter().filter(|around| value(around).is_some() && value(around) < best && around.better == 0);
         prop_assert_eq!(survey.local_optima as usize, local().count());
         prop_assert_eq!(survey.strict_local_optima as usize, local().filter(|around| around.equal == 0).count());
-        prop_assert_eq!(survey.optima as usize, all.iter().filter(|around| best.is_some() && around.centre.value == best).count());
-        let stranded = all.iter().filter(|around| around.centre.value.is_none() && around.better == 0).count() as u64;
-        prop_assert_eq!(survey.basins.iter().map(|basin| basin.size).sum::<u64>(), size - stranded);
+        prop_assert_eq!(survey.optima as usize, all.iter().filter(|around| best.is_some() && value(around) == best).count());
+        prop_assert_eq!(survey.basins.iter().map(|basin| basin.size).sum::<u64>() as usize, all.iter().filter_map(value).count());
     }
 }
 
@@ -294,7 +298,7 @@ fn climbs_on_eight_queens_succeed_at_the_published_rates() {
         Some(-(pairs.filter(|&(i, j)| [0, (i - j) as u64].contains(&row[i].abs_diff(row[j]))).count() as i64))
     };
     let plans = [plan(steepest(0), u64::MAX, 0), plan(steepest(100), u64::MAX, 0)];
-    let (standings, _) = race(&space, &|_| function(&peace, Some(0)), &plans, 1000, 1, &Limits::default());
+    let (standings, _) = race(&space, &|_| function(&peace, Some(0)), &|_| Ok(()), &plans, 1000, 1, &Limits::default());
     assert!((0.105..0.175).contains(&standings[0].rate()), "{}", standings[0].rate());
     assert!((0.915..0.97).contains(&standings[1].rate()), "{}", standings[1].rate());
 }
@@ -345,6 +349,6 @@ fn annealing_at_a_fixed_temperature_samples_the_boltzmann_distribution() {
 #[test]
 fn the_interval_of_a_rate_is_wilsons() {
     // The two rates p from which 81 in 263 lies 1.96 standard deviations, sqrt(p(1 - p) / 263), away.
-    let (low, high) = Standing { runs: 263, successes: vec![1; 81], values: Vec::new(), is_random: true }.interval();
+    let (low, high) = Standing { runs: 263, successes: vec![1; 81], is_random: true, ..Standing::default() }.interval();
     assert!((low - 0.2553).abs() < 1e-4 && (high - 0.3662).abs() < 1e-4);
 }

@@ -109,6 +109,13 @@ impl Walker {
         run.evaluate_edited(&self.genes, &self.edits, bar)
     }
 
+    /// The genes of the state last kept, without the change being tried.
+    pub fn kept(&self) -> Vec<Gene> {
+        let mut genes = self.genes.clone();
+        self.edits.iter().rev().for_each(|edit| genes[edit.place] = edit.before);
+        genes
+    }
+
     /// Keeps the change being tried. `is_latest` says that it was the last one evaluated.
     #[inline(always)]
     pub fn keep(&mut self, problem: &mut impl Problem, is_latest: bool) {

@@ -1,10 +1,10 @@
 //! The entry points of a problem's kernel.
 
-use super::inline::{Inliner, Setting, may_not_end, reads_state};
-use super::{objective, objective_type};
-use crate::ir::{BinaryOp, Builder, Expr, ExprKind, Fold, Function, Intrinsic, Local, Model, MoveLine, Reducer};
-use crate::limits::with_stack;
-use crate::value::{Type, Value};
+use super::inline::Inliner;
+use super::reading::{Setting, reads_state};
+use super::{objective, objective_type, shortfall};
+use crate::ir::{Builder, Expr, Function, Local, Model, MoveLine};
+use crate::value::Type;
 
 /// Gives a [`Reply`].
 pub const EVALUATE: usize = 0;
@@ -95,7 +95,8 @@ impl Clauses {
 pub fn all(setting: Setting, has_fixed_moves: bool) -> Vec<Function> {
     let mut builder = Builder::new(setting.program, []);
     let body = Clauses::new(&builder, setting.rules).reply(&mut builder);
-    let mut entries = vec![builder.finish("evaluate", body), shortfall(setting), list_moves(setting, has_fixed_moves)];
+    let mut entries =
+        vec![builder.finish("evaluate", body), shortfall::entry(setting), list_moves(setting, has_fixed_moves)];
     for line in &setting.rules.moves {
         let (builder, arguments) = taking_parameters(setting, line);
         let holds = line.guard.map_or(Expr::bool(true), |guard| builder.call(guard, arguments));
@@ -136,53 +137,4 @@ fn list_moves(setting: Setting, has_fixed_moves: bool) -> Function {
         |_, site| Expr::emit([vec![Expr::int(site.index as i64)], site.arguments()].concat()),
     );
     builder.finish("moves", body)
-}
-
-/// A search that has not met the requirement yet needs a slope to follow, which the form of the requirement gives.
-fn shortfall(setting: Setting) -> Function {
-    let mut inliner = Inliner::new(setting, Builder::new(setting.program, []));
-    let require = inliner.builder.clause(setting.rules, "require", Vec::new());
-    // It also evaluates what `and` and `all` would have skipped, which may fail but must not hang.
-    let require = require.filter(|require| !may_not_end(require, setting)).map(|require| inliner.inline(&require));
-    let body = require.map_or(float(1.0), |require| distance(require, &mut inliner.builder));
-    inliner.builder.finish("shortfall", body)
-}
-
-/// 0 if the condition holds, and otherwise 1 for each part that fails, plus the gap in each failed comparison.
-fn distance(mut condition: Expr, builder: &mut Builder) -> Expr {
-    use BinaryOp::{Add, Equal, Greater, GreaterEqual, Less, LessEqual, Subtract};
-    let of_float = |kind| Expr::made(kind, Type::Float);
-    let mut inner = |part: Expr| with_stack(|| distance(part, builder));
-    match condition.kind {
-        ExprKind::And(parts) => parts.into_iter().map(inner).fold(float(0.0), |sum, part| Expr::binary(Add, sum, part)),
-        ExprKind::Or(parts) if parts.len() > 1 => {
-            of_float(ExprKind::Intrinsic(Intrinsic::Min, parts.into_iter().map(inner).collect()))
-        }
-        ExprKind::Fold(fold) if fold.reducer == Reducer::All => {
-            let Fold { clauses, element, .. } = *fold;
-            of_float(ExprKind::Fold(Box::new(Fold { reducer: Reducer::Sum, clauses, element: inner(element) })))
-        }
-        ExprKind::Block(mut steps) if condition.ty == Type::Bool => {
-            let last = steps.pop().map(inner);
-            Expr::block(steps.into_iter().chain(last).collect())
-        }
-        ExprKind::Binary(op @ (Equal | Less | LessEqual | Greater | GreaterEqual), left, right)
-            if left.ty.is_number() && left.ty == right.ty =>
-        {
-            let sides = [builder.local(left.ty.clone()), builder.local(right.ty.clone())];
-            let [one, other] = sides.map(|side| builder.read(side));
-            let gap = Expr::binary(Subtract, one.clone().widened(&Type::Float), other.clone().widened(&Type::Float));
-            let missed = Expr::binary(Add, float(1.0), of_float(ExprKind::Intrinsic(Intrinsic::Abs, vec![gap])));
-            let measure = Expr::choose(Expr::binary(op, one, other), float(0.0), missed);
-            Expr::block(vec![Expr::bind(sides[0], *left), Expr::bind(sides[1], *right), measure])
-        }
-        kind => {
-            condition.kind = kind;
-            Expr::choose(condition, float(0.0), float(1.0))
-        }
-    }
-}
-
-fn float(number: f64) -> Expr {
-    Expr::constant(Value::Float(number), Type::Float)
 }

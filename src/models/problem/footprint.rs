@@ -2,11 +2,16 @@
 //!
 //! Whatever does not depend on a gene is computed, so an index such as `(i + 1) % n` is known. Where a condition is
 //! unknown, every branch is followed, and where an index is unknown, the whole variable counts as read.
+//!
+//! An expression is known only if it gives that value in every state, without failing. So a block or a call is unknown
+//! if any step or argument is, whether or not its value is used.
 
 use std::ops::Range;
 
-use super::inline::{Setting, assigned_locals};
-use crate::ir::{Clause, Expr, ExprKind, Intrinsic, Pattern, Reducer, Root};
+use rustc_hash::FxHashMap;
+
+use super::reading::{Setting, assigned_locals, construction, effect};
+use crate::ir::{Clause, Expr, ExprKind, FunctionId, Intrinsic, Pattern, Reducer, Root};
 use crate::library;
 use crate::limits::with_stack;
 use crate::value::{Type, Value};
@@ -20,9 +25,23 @@ enum Seen {
     Unknown,
 }
 
+impl Seen {
+    fn may_fail(&self) -> bool {
+        matches!(self, Seen::Unknown)
+    }
+}
+
+impl From<Option<Value>> for Seen {
+    fn from(value: Option<Value>) -> Seen {
+        value.map_or(Seen::Unknown, Seen::Known)
+    }
+}
+
 pub struct Footprint<'a> {
     setting: Setting<'a>,
     locals: Vec<Seen>,
+    /// The genes that each `let` reads, once it has been followed.
+    lets: FxHashMap<usize, Vec<u32>>,
     /// The genes read so far, with repeats.
     pub genes: Vec<u32>,
     /// How much more work may be done. At 0, the results mean nothing.
@@ -30,9 +49,9 @@ pub struct Footprint<'a> {
 }
 
 impl<'a> Footprint<'a> {
-    /// What it is given must not be one that [`super::inline::may_not_end`].
+    /// What it is given must not be one that [`super::reading::may_not_end`].
     pub fn new(setting: Setting<'a>, fuel: usize) -> Footprint<'a> {
-        Footprint { setting, locals: Vec::new(), genes: Vec::new(), fuel }
+        Footprint { setting, locals: Vec::new(), lets: FxHashMap::default(), genes: Vec::new(), fuel }
     }
 
     /// Notes the genes that `expr` reads, and gives its value if that depends on none.
@@ -42,7 +61,7 @@ impl<'a> Footprint<'a> {
     }
 
     pub fn bind(&mut self, pattern: &Pattern, value: Option<Value>) {
-        self.bind_seen(pattern, value.map_or(Seen::Unknown, Seen::Known));
+        self.bind_seen(pattern, value.into());
     }
 
     /// The items that a loop over `source` runs through, if they are known.
@@ -77,7 +96,7 @@ impl<'a> Footprint<'a> {
                 self.fuel -= places.len();
                 self.genes.extend(places.map(|place| place as u32));
             }
-            Seen::Genes(_) => self.fuel = 0,
+            Seen::Genes(_) => self.give_up(),
             Seen::Unknown => {}
         }
         None
@@ -88,6 +107,12 @@ impl<'a> Footprint<'a> {
             return Seen::Unknown;
         }
         self.fuel -= 1;
+        with_stack(|| self.peek_by_kind(expr))
+    }
+
+    fn peek_by_kind(&mut self, expr: &Expr) -> Seen {
+        use ExprKind::{Global, Item, List, Parameter, Tuple, Unary, Widen};
+        let known = Seen::from;
         match &expr.kind {
             ExprKind::Constant(value) => Seen::Known(value.clone()),
             ExprKind::Local(local) => self.local(local.0).clone(),
@@ -99,13 +124,10 @@ impl<'a> Footprint<'a> {
                 self.spend(genes);
                 Seen::Unknown
             }
-            _ => with_stack(|| self.peek_compound(expr)),
-        }
-    }
-
-    fn peek_compound(&mut self, expr: &Expr) -> Seen {
-        let known = |value: Option<Value>| value.map_or(Seen::Unknown, Seen::Known);
-        match &expr.kind {
+            ExprKind::Derived(place) if self.setting.rules.derived[*place].reads_state => {
+                self.read_let(*place);
+                Seen::Unknown
+            }
             ExprKind::Index(list, index) | ExprKind::Slice(list, index) => {
                 let (list, index) = (self.peek(list), self.read(index));
                 self.part(list, index, matches!(expr.kind, ExprKind::Slice(..)))
@@ -131,11 +153,19 @@ impl<'a> Footprint<'a> {
                 known(is_known.then_some(Value::Bool(!decisive)))
             }
             ExprKind::If(arms, otherwise) => known(self.branch(arms, otherwise)),
-            ExprKind::Block(steps) => steps.iter().fold(Seen::Unknown, |_, step| self.peek(step)),
+            ExprKind::Block(steps) => {
+                let (mut last, mut may_fail) = (Seen::Known(Value::Unit), false);
+                for step in steps {
+                    may_fail |= last.may_fail();
+                    last = self.peek(step);
+                }
+                if may_fail { known(self.spend(last).and(None)) } else { last }
+            }
             ExprKind::Bind(pattern, value) => {
                 let seen = self.peek(value);
+                let may_fail = seen.may_fail();
                 self.bind_seen(pattern, seen);
-                Seen::Unknown
+                known((!may_fail).then_some(Value::Unit))
             }
             ExprKind::For(pattern, source, body) => {
                 self.each(pattern, source, expr, &mut |this, _| drop(this.read(body)));
@@ -146,31 +176,73 @@ impl<'a> Footprint<'a> {
                 self.feed(&fold.clauses, &fold.element, expr, &mut elements);
                 known(elements.map(Value::list))
             }
-            _ if let Some(function) = self.setting.callee(expr) => {
-                let mut arguments = Vec::new();
-                expr.for_each_operand(|argument| arguments.push(self.peek(argument)));
-                let caller = std::mem::replace(&mut self.locals, arguments);
-                let body = &self.setting.program.function(function).body;
-                let value = self.read(body);
-                self.locals = caller;
-                // An early `return` may have given something else.
-                known(value.filter(|_| !body.contains(&mut |inner| matches!(inner.kind, ExprKind::Return(_)))))
+            ExprKind::Call(function, arguments) => {
+                let arguments: Vec<Seen> = arguments.iter().map(|argument| self.peek(argument)).collect();
+                let may_fail = arguments.iter().any(Seen::may_fail);
+                known(self.call(*function, arguments).filter(|_| !may_fail))
             }
-            kind => {
-                let mut operands = Vec::new();
-                expr.for_each_operand(|operand| operands.push(self.read(operand)));
-                if let ExprKind::Assign(place, ..) = kind
-                    && let Root::Local(local) = place.root
-                {
-                    self.forget(local.0);
+            ExprKind::Assign(place, ..) => {
+                self.read_operands(expr);
+                match place.root {
+                    Root::Local(local) => self.forget(local.0),
+                    Root::State(_) => self.give_up(),
                 }
-                let operands = operands
-                    .into_iter()
-                    .collect::<Option<_>>()
-                    .filter(|_| !matches!(expr.ty, Type::Unit | Type::Never));
-                known(operands.and_then(|operands| self.computed(expr, operands)))
+                Seen::Unknown
+            }
+            // What follows a jump is read as if it had not been taken, which can only add genes.
+            ExprKind::Break | ExprKind::Continue | ExprKind::Return(_) | ExprKind::Fail(..) => {
+                self.read_operands(expr);
+                Seen::Unknown
+            }
+            Global(_)
+            | Parameter(_)
+            | ExprKind::Derived(_)
+            | Unary(..)
+            | Widen(_)
+            | Tuple(_)
+            | List(_)
+            | ExprKind::Range { .. }
+            | Item(..)
+            | ExprKind::Intrinsic(..)
+            | construction!() => known(self.read_operands(expr).and_then(|operands| self.computed(expr, operands))),
+            ExprKind::While(..) | ExprKind::Within(..) | effect!() => {
+                self.give_up();
+                Seen::Unknown
             }
         }
+    }
+
+    fn give_up(&mut self) {
+        self.fuel = 0;
+    }
+
+    /// Reads every operand, and gives their values if all are known.
+    fn read_operands(&mut self, expr: &Expr) -> Option<Vec<Value>> {
+        let mut operands = Vec::new();
+        expr.for_each_operand(|operand| operands.push(self.read(operand)));
+        operands.into_iter().collect()
+    }
+
+    fn call(&mut self, function: FunctionId, arguments: Vec<Seen>) -> Option<Value> {
+        let caller = std::mem::replace(&mut self.locals, arguments);
+        let value = self.read(&self.setting.program.function(function).body);
+        self.locals = caller;
+        value
+    }
+
+    /// Each `let` is followed only once, since `let`s that use one another have exponentially many paths.
+    fn read_let(&mut self, place: usize) {
+        if !self.lets.contains_key(&place) {
+            let read_before = self.genes.len();
+            self.call(self.setting.rules.derived[place].function, Vec::new());
+            let mut genes = self.genes.split_off(read_before);
+            genes.sort_unstable();
+            genes.dedup();
+            self.lets.insert(place, genes);
+        }
+        let genes = &self.lets[&place];
+        self.fuel = self.fuel.saturating_sub(genes.len());
+        self.genes.extend(genes);
     }
 
     fn part(&mut self, list: Seen, index: Option<Value>, is_slice: bool) -> Seen {
@@ -189,7 +261,7 @@ impl<'a> Footprint<'a> {
             }
             (list, _) => self.spend(list).and(None),
         };
-        part.map_or(Seen::Unknown, Seen::Known)
+        part.into()
     }
 
     fn branch(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr) -> Option<Value> {

@@ -7,44 +7,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::engine::optimize::Space;
-use crate::interpreter::Interpreter;
-use crate::ir::{Builder, Clause, Expr, ExprKind, Fold, Function, FunctionId, Intrinsic, Local, Model, Pattern};
-use crate::ir::{Program, Reducer, Root};
-use crate::limits::{Limits, with_stack};
-use crate::value::{ModelValue, Type, Value};
+use super::reading::{Setting, assigned_locals, construction, effect};
+use crate::ir::{Builder, Clause, Expr, ExprKind, Fold, Function, FunctionId, Intrinsic, Local, Pattern};
+use crate::ir::{Reducer, Root};
+use crate::limits::with_stack;
+use crate::value::{Type, Value};
 
-/// Past this many expressions, calls and `let`s stay as they are.
+/// Past this many expressions, or this many calls deep, calls and `let`s stay as they are.
 const MOST_EXPRESSIONS: usize = 20_000;
-
-/// The problem whose rules are being read.
-#[derive(Clone, Copy)]
-pub struct Setting<'a> {
-    pub program: &'a Program,
-    pub rules: &'a Model,
-    /// It gives the parameters. Its state is not set.
-    pub model: &'a ModelValue,
-    pub space: &'a Space,
-    pub limits: &'a Limits,
-}
-
-impl Setting<'_> {
-    /// The value of an expression without state or locals, unless it fails.
-    pub fn evaluate(&self, expr: &Expr) -> Option<Value> {
-        Interpreter::new(self.program, self.limits).evaluate(expr, &mut Vec::new(), Some(self.model)).ok()
-    }
-
-    /// The function that an expression runs, if it is a call or a `let` that reads the state.
-    pub fn callee(&self, expr: &Expr) -> Option<FunctionId> {
-        match expr.kind {
-            ExprKind::Call(function, _) => Some(function),
-            ExprKind::Derived(place) if self.rules.derived[place].reads_state => {
-                Some(self.rules.derived[place].function)
-            }
-            _ => None,
-        }
-    }
-}
+const DEEPEST_CALL: usize = 64;
 
 pub struct Inliner<'a> {
     setting: Setting<'a>,
@@ -73,7 +44,7 @@ impl<'a> Inliner<'a> {
         Inliner { setting, builder, lets: FxHashMap::default(), calls: Vec::new(), size: 0 }
     }
 
-    /// Inlines an expression whose locals are the builder's.
+    /// Inlines an expression whose locals are the builder's, and which [`is_readable`].
     pub fn inline(&mut self, expr: &Expr) -> Expr {
         self.rewrite(expr, &mut Frame::new(expr))
     }
@@ -100,7 +71,9 @@ impl<'a> Inliner<'a> {
 
     /// Rewrites the parts of `expr`, and gives what should stand for the whole, if that changes.
     fn replacement(&mut self, expr: &mut Expr, frame: &mut Frame) -> Option<Expr> {
+        use ExprKind::{And, Binary, Global, Index, Item, List, Or, Parameter, Range, Tuple, Unary, Widen};
         match &mut expr.kind {
+            ExprKind::Constant(_) | ExprKind::State(_) | ExprKind::Break | ExprKind::Continue => None,
             ExprKind::Local(local) => frame.replacements.get(local).cloned(),
             ExprKind::Derived(place) if self.setting.rules.derived[*place].reads_state => self.inline_let(*place),
             ExprKind::Bind(pattern, value) => {
@@ -139,47 +112,35 @@ impl<'a> Inliner<'a> {
                 self.rewrite_in_place(otherwise, frame);
                 (arms.is_empty() && otherwise.ty == expr.ty).then(|| (**otherwise).clone())
             }
-            // The second operand sees another model.
-            ExprKind::Within(model, _) => {
+            ExprKind::Within(model, inner) => {
                 self.rewrite_in_place(model, frame);
-                None
+                let mut steps = Vec::new();
+                self.rename_within(inner, frame, &mut steps);
+                (!steps.is_empty()).then(|| Expr::block(steps.into_iter().chain([expr.clone()]).collect()))
             }
-            _ => {
-                expr.for_each_operand_mut(|operand| self.rewrite_in_place(operand, frame));
-                self.simplified(expr, frame)
-            }
-        }
-    }
-
-    /// What should stand for an expression whose operands have been rewritten.
-    fn simplified(&mut self, expr: &mut Expr, frame: &Frame) -> Option<Expr> {
-        use ExprKind::*;
-        match &mut expr.kind {
-            Assign(place, ..) => {
+            ExprKind::Assign(place, ..) => {
                 if let Root::Local(local) = &mut place.root
-                    && let Some(Local(renamed)) = frame.replacements.get(local).map(|to| &to.kind)
+                    && let Some(ExprKind::Local(renamed)) = frame.replacements.get(local).map(|to| &to.kind)
                 {
                     *local = *renamed;
                 }
+                self.rewrite_operands(expr, frame);
                 None
             }
-            Block(steps) => {
+            ExprKind::Block(steps) => {
+                steps.iter_mut().for_each(|step| self.rewrite_in_place(step, frame));
                 let last = steps.pop()?;
                 steps.retain(|step| step.as_constant().is_none());
                 steps.push(last);
                 (steps.len() == 1).then(|| steps.remove(0))
             }
-            Call(function, arguments) => self.inline_call(*function, arguments),
-            Intrinsic(self::Intrinsic::Len, operands) if matches!(operands[0].kind, State(_)) => {
-                self.length(&operands[0]).map(Expr::int)
-            }
-            Item(tuple, place) if matches!(&tuple.kind, Tuple(items) if items.iter().all(is_atom)) => {
-                let Tuple(items) = &tuple.kind else { return None };
-                Some(items[*place].clone())
+            ExprKind::Call(function, arguments) => {
+                arguments.iter_mut().for_each(|argument| self.rewrite_in_place(argument, frame));
+                self.inline_call(*function, arguments)
             }
             Global(_)
             | Parameter(_)
-            | Derived(_)
+            | ExprKind::Derived(_)
             | Unary(..)
             | Binary(..)
             | And(_)
@@ -190,13 +151,56 @@ impl<'a> Inliner<'a> {
             | Range { .. }
             | Item(..)
             | Index(..)
-            | Intrinsic(..) => {
-                let mut is_constant = true;
-                expr.for_each_operand(|operand| is_constant &= operand.as_constant().is_some());
-                let value = is_constant.then(|| self.setting.evaluate(expr))??;
-                Some(Expr::constant(value, expr.ty.clone()))
+            | ExprKind::Intrinsic(..) => {
+                self.rewrite_operands(expr, frame);
+                self.folded(expr)
             }
-            _ => None,
+            ExprKind::Slice(..) | ExprKind::While(..) | ExprKind::Fail(..) | construction!() => {
+                self.rewrite_operands(expr, frame);
+                None
+            }
+            ExprKind::Return(_) | effect!() => unreachable!("a function with one of these is not inlined"),
+        }
+    }
+
+    fn rewrite_operands(&mut self, expr: &mut Expr, frame: &mut Frame) {
+        expr.for_each_operand_mut(|operand| self.rewrite_in_place(operand, frame));
+    }
+
+    /// What an operation comes to, if its rewritten operands show that.
+    fn folded(&self, expr: &Expr) -> Option<Expr> {
+        if let ExprKind::Intrinsic(Intrinsic::Len, operands) = &expr.kind
+            && matches!(operands[0].kind, ExprKind::State(_))
+        {
+            return self.length(&operands[0]).map(Expr::int);
+        }
+        if let ExprKind::Item(tuple, place) = &expr.kind
+            && let ExprKind::Tuple(items) = &tuple.kind
+            && items.iter().all(is_atom)
+        {
+            return Some(items[*place].clone());
+        }
+        let mut is_constant = true;
+        expr.for_each_operand(|operand| is_constant &= operand.as_constant().is_some());
+        let value = is_constant.then(|| self.setting.evaluate(expr))??;
+        Some(Expr::constant(value, expr.ty.clone()))
+    }
+
+    /// Renames the locals of an expression that sees another model's state and `let`s, and changes nothing else.
+    /// What stands for a local may read this model's state, so `steps` gives it to a new local beforehand.
+    fn rename_within(&mut self, expr: &mut Expr, frame: &mut Frame, steps: &mut Vec<Expr>) {
+        self.size += 1;
+        expr.for_each_operand_mut(|operand| with_stack(|| self.rename_within(operand, frame, steps)));
+        if let ExprKind::Bind(pattern, value) = &mut expr.kind {
+            self.rename(pattern, &value.ty, frame);
+        } else if let ExprKind::Local(local) = &expr.kind
+            && let Some(replacement) = frame.replacements.get(local).cloned()
+        {
+            *expr = replacement;
+            if !matches!(expr.kind, ExprKind::Local(_) | ExprKind::Constant(_)) {
+                let held = self.builder.local(expr.ty.clone());
+                steps.push(Expr::bind(held, std::mem::replace(expr, self.builder.read(held))));
+            }
         }
     }
 
@@ -207,14 +211,16 @@ impl<'a> Inliner<'a> {
         }
         let size_before = self.size;
         let inlined = self.inline_call(self.setting.rules.derived[place].function, &[])?;
-        self.lets.insert(place, (inlined.clone(), self.size - size_before));
+        if self.size < MOST_EXPRESSIONS {
+            self.lets.insert(place, (inlined.clone(), self.size - size_before));
+        }
         Some(inlined)
     }
 
     fn inline_call(&mut self, id: FunctionId, arguments: &[Expr]) -> Option<Expr> {
         let Function { body, .. } = self.setting.program.function(id);
-        let returns = body.contains(&mut |inner| matches!(inner.kind, ExprKind::Return(_)));
-        if returns || self.size > MOST_EXPRESSIONS || self.calls.contains(&id) {
+        let has_room = self.size < MOST_EXPRESSIONS && self.calls.len() < DEEPEST_CALL;
+        if !has_room || self.calls.contains(&id) || !is_readable(body) {
             return None;
         }
         let mut frame = Frame::new(body);
@@ -266,11 +272,18 @@ impl<'a> Inliner<'a> {
         source.contains(&mut |inner| matches!(inner.kind, ExprKind::State(_))).then_some(())?;
         let index = self.builder.local(Type::Int);
         let (indices, list) = match &source.kind {
-            ExprKind::Slice(list, indices) if matches!(list.kind, ExprKind::State(_)) => ((**indices).clone(), &**list),
+            // A slice that does not fit is an error, even if the loop never reads the items that are missing.
+            ExprKind::Slice(list, indices) if self.has_indices(list, indices) => ((**indices).clone(), &**list),
             _ => (Expr::constant(Value::range(0, self.length(source)? - 1), Type::list(Type::Int)), source),
         };
         let item = item_of(list, &self.builder.read(index))?;
         self.substitute(pattern, item, frame).then_some(Clause::For(Pattern::Local(index), indices))
+    }
+
+    /// Whether `list` is a state variable, and `indices` a constant range that lies within it.
+    fn has_indices(&self, list: &Expr, indices: &Expr) -> bool {
+        let (ExprKind::State(_), Some(Value::Range(range))) = (&list.kind, indices.as_constant()) else { return false };
+        self.length(list).is_some_and(|length| *range.start() >= 0 && *range.end() < length)
     }
 
     /// The length of a list that [`item_of`] can index.
@@ -323,6 +336,17 @@ impl<'a> Inliner<'a> {
     }
 }
 
+/// Whether a function with this body can be inlined: it never returns early, and in what another model sees, locals
+/// are only bound and read.
+fn is_readable(body: &Expr) -> bool {
+    let mut is_loop_or_change =
+        |inner: &Expr| matches!(inner.kind, ExprKind::For(..) | ExprKind::Fold(_) | ExprKind::Assign(..));
+    !body.contains(&mut |inner| match &inner.kind {
+        ExprKind::Within(_, seen) => seen.contains(&mut is_loop_or_change),
+        other => matches!(other, ExprKind::Return(_) | effect!()),
+    })
+}
+
 /// Whether it can neither fail nor change while a clause runs.
 fn is_atom(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Constant(_) | ExprKind::State(_))
@@ -340,52 +364,4 @@ fn item_of(list: &Expr, index: &Expr) -> Option<Expr> {
         _ => ExprKind::Index(Box::new(list.clone()), Box::new(index.clone())),
     };
     Some(Expr::new(kind, list.ty.element()?, list.span))
-}
-
-pub fn assigned_locals(expr: &Expr) -> FxHashSet<Local> {
-    let mut assigned = FxHashSet::default();
-    expr.contains(&mut |inner| {
-        if let ExprKind::Assign(place, ..) = &inner.kind
-            && let Root::Local(local) = place.root
-        {
-            assigned.insert(local);
-        }
-        false
-    });
-    assigned
-}
-
-/// Whether `expr`, or anything that it calls, may read the state.
-pub fn reads_state(expr: &Expr, setting: Setting) -> bool {
-    let is_read = |inner: &Expr| matches!(inner.kind, ExprKind::State(_) | ExprKind::Within(..));
-    reaches(expr, setting, &mut FxHashMap::default(), &is_read, false)
-}
-
-/// Whether `expr`, or anything that it calls, has a `while` or a recursion, or turns to another model.
-pub fn may_not_end(expr: &Expr, setting: Setting) -> bool {
-    let is_risk = |inner: &Expr| matches!(inner.kind, ExprKind::While(..) | ExprKind::Within(..));
-    reaches(expr, setting, &mut FxHashMap::default(), &is_risk, true)
-}
-
-/// Whether `test` holds anywhere in `expr` or its calls. A recursive call counts as `if_recursive`.
-fn reaches(
-    expr: &Expr,
-    setting: Setting,
-    known: &mut FxHashMap<FunctionId, bool>,
-    test: &dyn Fn(&Expr) -> bool,
-    if_recursive: bool,
-) -> bool {
-    expr.contains(&mut |inner| {
-        test(inner)
-            || setting.callee(inner).is_some_and(|id| {
-                if let Some(&answer) = known.get(&id) {
-                    return answer;
-                }
-                known.insert(id, if_recursive);
-                let answer =
-                    with_stack(|| reaches(&setting.program.function(id).body, setting, known, test, if_recursive));
-                known.insert(id, answer);
-                answer
-            })
-    })
 }

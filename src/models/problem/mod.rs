@@ -2,12 +2,17 @@
 //!
 //! Its state variables become a [`Space`], and its clauses and moves become a kernel's entry points. Where the clauses
 //! are built from sums over a few genes each, `sums` finds those, and `tally` keeps them up to date as a search moves.
+//! Whatever is reported, `confirm` evaluates again by the rules as they were written.
 
+mod confirm;
+mod drift;
 mod entries;
 mod footprint;
 mod inline;
+mod reading;
 mod scale;
 mod scorer;
+mod shortfall;
 mod sums;
 mod tally;
 
@@ -23,6 +28,8 @@ use crate::kernel::{Compiler, Kernel, Subject};
 use crate::limits::Limits;
 use crate::options::Backend;
 use crate::value::{Domain, ModelValue, Type, Value};
+pub use confirm::value_of;
+use reading::Setting;
 use scale::{Exactly, InWords, Scale};
 use scorer::{MoveList, Scorer};
 use sums::Sums;
@@ -110,9 +117,10 @@ impl CompiledProblem {
         let model = model.with_state(vec![Value::Unit; rules.state.len()]);
         let space = space_of(&program, &model, limits)?;
         limits.reserve(space.genes(), BYTES_PER_GENE)?;
-        let setting = inline::Setting { program: &program, rules: &rules, model: &model, space: &space, limits };
+        let setting = Setting { program: &program, rules: &rules, model: &model, space: &space, limits };
         let has_fixed_moves = entries::has_fixed_moves(setting);
-        let kernel = compiler.build("problem", Subject::Genes(&model), || entries::all(setting, has_fixed_moves))?;
+        let purpose = if has_fixed_moves { "problem with fixed moves" } else { "problem" };
+        let kernel = compiler.build(purpose, Subject::Genes(&model), || entries::all(setting, has_fixed_moves))?;
         Ok(CompiledProblem {
             is_minimising: rules.clause("minimize").is_some(),
             fixed_moves: has_fixed_moves.then(OnceLock::new),
@@ -150,11 +158,6 @@ impl CompiledProblem {
         self.rules.clause("show").map(|_| Interpreter::new(&self.program, limits).display(&self.decode(genes)))
     }
 
-    /// The objective in a state that keeps the requirement, with its own type and no rounding.
-    pub fn value(&self, state: &ModelValue, limits: &Limits) -> Fallible<Value> {
-        Interpreter::new(&self.program, limits).call(objective(&self.rules), Vec::new(), Some(state))
-    }
-
     /// For each state of `to`, the name of the first of the problem's own moves that leads to it from `from`.
     pub fn moves_between(&self, from: &[Gene], to: &[&[Gene]], limits: &Limits) -> Fallible<Vec<Option<String>>> {
         with_scale!(self, scale => Scorer::new(self, scale, None, limits).moves_between(from, to))
@@ -167,8 +170,7 @@ impl CompiledProblem {
         }
         if self.sums.get().is_none() {
             let CompiledProblem { program, rules, model, space, .. } = self;
-            let found =
-                Sums::find(inline::Setting { program, rules, model, space, limits: &compiler.limits }, compiler)?;
+            let found = Sums::find(Setting { program, rules, model, space, limits: &compiler.limits }, compiler)?;
             self.sums.get_or_init(|| found);
         }
         Ok(requests.iter().find_map(|request| self.sums_for(request)).map(|sums| (sums.sums.len(), sums.terms)))
@@ -202,7 +204,8 @@ impl CompiledProblem {
         with_scale!(self, scale => {
             let scorer = |entrant: usize| Scorer::new(self, scale, self.sums_for(&requests[entrant]), limits);
             let plans: Vec<_> = requests.iter().map(|request| request.scaled(scale)).collect();
-            optimize::race(&self.space, &scorer, &plans, runs, threads, limits)
+            let confirm = |outcome: &Outcome| self.confirm_outcome(outcome, limits).map(drop);
+            optimize::race(&self.space, &scorer, &confirm, &plans, runs, threads, limits)
         })
     }
 

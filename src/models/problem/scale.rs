@@ -1,12 +1,15 @@
 //! Objectives as scores, in which greater is always better and nothing is lost to rounding.
 
 use super::entries::Reply;
+use crate::engine::optimize::Amount;
 use crate::kernel::Codec;
 use crate::number::Exact;
 use crate::value::{Type, Value};
 
 /// States that keep the requirement rank from here up, and the others below.
 const LOWEST_FEASIBLE: i128 = i64::MIN as i128;
+/// The difference of two Exacts has too few right figures if their Floats are at most this many Floats apart.
+const NEARLY_EQUAL_RANKS: u128 = 1 << 16;
 
 pub trait Scale: Copy + Sync {
     type Score: Clone + Ord + Send + Sync;
@@ -22,8 +25,13 @@ pub trait Scale: Copy + Sync {
 
     fn value(self, score: &Self::Score) -> Option<f64>;
 
+    fn amount(self, score: &Self::Score) -> Option<Amount>;
+
     /// The value, signed so that greater is better.
     fn height(self, score: &Self::Score) -> Option<f64>;
+
+    /// How much better `to` is than `from`, rounded only after subtracting.
+    fn rise(self, from: &Self::Score, to: &Self::Score) -> Option<f64>;
 }
 
 /// For an Int or a Float.
@@ -48,6 +56,12 @@ impl InWords {
     #[inline]
     fn rank(self, word: u64) -> i128 {
         (self.in_order(word as i64) ^ self.flip).into()
+    }
+
+    /// The word of the value with this rank, unless it is the rank of a state that breaks the requirement.
+    #[inline]
+    fn word(self, rank: i128) -> Option<i64> {
+        Some(self.in_order(i64::try_from(rank).ok()? ^ self.flip))
     }
 
     fn rank_float(self, value: f64) -> i128 {
@@ -84,8 +98,22 @@ impl Scale for InWords {
 
     #[inline]
     fn value(self, score: &i128) -> Option<f64> {
-        let word = self.in_order(i64::try_from(*score).ok()? ^ self.flip);
+        let word = self.word(*score)?;
         Some(if self.is_float { f64::from_bits(word as u64) } else { word as f64 })
+    }
+
+    fn amount(self, score: &i128) -> Option<Amount> {
+        let word = self.word(*score)?;
+        Some(if self.is_float { Amount::Float(f64::from_bits(word as u64)) } else { Amount::Int(word) })
+    }
+
+    #[inline]
+    fn rise(self, from: &i128, to: &i128) -> Option<f64> {
+        if self.is_float {
+            return Some(self.height(to)? - self.height(from)?);
+        }
+        let (from, to) = (i64::try_from(*from).ok()?, i64::try_from(*to).ok()?);
+        Some(to.checked_sub(from).map_or_else(|| to as f64 - from as f64, |rise| rise as f64))
     }
 
     #[inline]
@@ -105,7 +133,12 @@ impl Exactly {
     }
 
     fn rank(self, number: &Exact) -> (i128, Option<Exact>) {
-        (self.0.rank_float(number.to_f64()), Some(if self.0.flip == 0 { number.clone() } else { number.neg() }))
+        (self.0.rank_float(number.to_f64()), Some(self.signed(number)))
+    }
+
+    /// Turns a value into one of which more is better, and back.
+    fn signed(self, number: &Exact) -> Exact {
+        if self.0.flip == 0 { number.clone() } else { number.neg() }
     }
 }
 
@@ -136,5 +169,19 @@ impl Scale for Exactly {
     #[inline]
     fn height(self, score: &Self::Score) -> Option<f64> {
         self.0.height(&score.0)
+    }
+
+    fn amount(self, (_, signed): &Self::Score) -> Option<Amount> {
+        signed.as_ref().map(|signed| Amount::Exact(self.signed(signed)))
+    }
+
+    #[inline]
+    fn rise(self, from: &Self::Score, to: &Self::Score) -> Option<f64> {
+        if from.0.abs_diff(to.0) <= NEARLY_EQUAL_RANKS
+            && let Ok(rise) = to.1.as_ref()?.sub(from.1.as_ref()?)
+        {
+            return Some(rise.to_f64());
+        }
+        self.0.rise(&from.0, &to.0)
     }
 }

@@ -8,14 +8,11 @@ use super::scale::Scale;
 use super::sums::Sums;
 use super::tally::Tally;
 use crate::diagnostic::{Fallible, Fault};
-use crate::engine::optimize::{Edit, Evaluation, Gene, Problem};
+use crate::engine::optimize::{Amount, Edit, Evaluation, Gene, Problem};
 use crate::interpreter::Interpreter;
 use crate::kernel::{Runner, encoded_len};
 use crate::limits::Limits;
 use crate::value::Type;
-
-/// A value with drift is used only if it is below the bar by this many times the most that it could be off.
-const SAFE_MARGIN: f64 = 1e3;
 
 /// Moves, as [`LIST_MOVES`] emits them.
 #[derive(Clone, Default)]
@@ -38,6 +35,8 @@ pub struct Scorer<'a, S> {
     limits: &'a Limits,
     runner: Runner,
     tally: Option<Tally<'a>>,
+    /// As [`Problem::slack`].
+    slack: f64,
     moves: Option<Arc<MoveList>>,
     emitted: Vec<u64>,
 }
@@ -45,7 +44,7 @@ pub struct Scorer<'a, S> {
 impl<'a, S: Scale> Scorer<'a, S> {
     pub fn new(problem: &'a CompiledProblem, scale: S, sums: Option<&'a Sums>, limits: &'a Limits) -> Self {
         let (runner, tally) = (problem.kernel.runner(limits), sums.map(|sums| Tally::new(sums, limits)));
-        Scorer { problem, scale, limits, runner, tally, moves: None, emitted: Vec::new() }
+        Scorer { problem, scale, limits, runner, tally, slack: 0.0, moves: None, emitted: Vec::new() }
     }
 
     #[inline(always)]
@@ -152,6 +151,10 @@ impl<S: Scale> Problem for Scorer<'_, S> {
         self.scale.value(score)
     }
 
+    fn amount(&self, score: &S::Score) -> Option<Amount> {
+        self.scale.amount(score)
+    }
+
     #[inline]
     fn is_minimising(&self) -> bool {
         self.problem.is_minimising
@@ -160,6 +163,11 @@ impl<S: Scale> Problem for Scorer<'_, S> {
     #[inline]
     fn height(&self, score: &S::Score) -> Option<f64> {
         self.scale.height(score)
+    }
+
+    #[inline]
+    fn rise(&self, from: &S::Score, to: &S::Score) -> Option<f64> {
+        self.scale.rise(from, to)
     }
 
     fn uses_edits(&self) -> bool {
@@ -172,12 +180,14 @@ impl<S: Scale> Problem for Scorer<'_, S> {
 
     #[inline(always)]
     fn evaluate_edited(&mut self, genes: &[Gene], edits: &[Edit], bar: &S::Score) -> Fallible<Evaluation<S::Score>> {
+        self.slack = 0.0;
         if let Some(tally) = &mut self.tally
             && tally.try_edits(genes, edits)
         {
             if tally.sums.has_floats
-                && let Some(rough) = rough_evaluation(tally, self.scale, self.problem, genes, bar)
+                && let Some((rough, slack)) = rough_evaluation(tally, self.scale, self.problem, genes, bar)
             {
+                self.slack = slack;
                 return Ok(rough);
             }
             match tally.reply(genes) {
@@ -187,6 +197,11 @@ impl<S: Scale> Problem for Scorer<'_, S> {
             }
         }
         self.evaluate_in_full(genes, Some(bar))
+    }
+
+    #[inline(always)]
+    fn slack(&self) -> f64 {
+        self.slack
     }
 
     #[inline(always)]
@@ -233,7 +248,7 @@ fn evaluation<S: Scale>(scale: S, reply: Reply, problem: &CompiledProblem) -> Ev
     Evaluation { score: scale.score(reply, problem.kernel.codec()), is_goal: reply.is_goal() }
 }
 
-/// The evaluation from running Float totals, if it is so far below the bar that its last digits cannot matter.
+/// The evaluation from running Float totals and the most that it is off by, if the true one is surely below the bar.
 /// Otherwise the totals are left without drift.
 fn rough_evaluation<S: Scale>(
     tally: &mut Tally,
@@ -241,18 +256,16 @@ fn rough_evaluation<S: Scale>(
     problem: &CompiledProblem,
     genes: &[Gene],
     bar: &S::Score,
-) -> Option<Evaluation<S::Score>> {
-    let drift = tally.drift();
-    if drift.is_finite()
+) -> Option<(Evaluation<S::Score>, f64)> {
+    if tally.sums.drift.is_some()
         && let Some(reply) = tally.reply(genes)
         && !reply.is_broken()
         && !reply.is_goal()
     {
         let rough = evaluation(scale, reply, problem);
-        let is_far_below =
-            |(height, bar): (f64, f64)| bar - height > SAFE_MARGIN * (drift + f64::EPSILON * height.abs());
-        if scale.height(&rough.score).zip(scale.height(bar)).is_some_and(is_far_below) {
-            return Some(rough);
+        let drift = tally.drift();
+        if scale.rise(&rough.score, bar).is_some_and(|rise| rise > drift) {
+            return Some((rough, drift));
         }
     }
     tally.settle();

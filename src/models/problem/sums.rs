@@ -14,21 +14,22 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::drift::{Drift, has_float_total};
 use super::entries::Clauses;
 use super::footprint::Footprint;
-use super::inline::{Inliner, Setting, assigned_locals, may_not_end, reads_state};
+use super::inline::Inliner;
+use super::reading::{Setting, assigned_locals, effect, may_not_end, reads_state};
 use crate::diagnostic::Fallible;
 use crate::engine::optimize::Alleles;
-use crate::ir::{
-    BinaryOp, Builder, Clause, Expr, ExprKind, Fold, Function, Intrinsic, Local, Pattern, Reducer, UnaryOp,
-};
+use crate::ir::{BinaryOp, Builder, Clause, Expr, ExprKind, Fold, Function, Intrinsic, Local, Pattern, Reducer};
 use crate::kernel::{Compiler, Kernel, Subject};
 use crate::limits::with_stack;
 use crate::value::{Type, Value};
 
 /// Takes a gene and emits the terms that read it, sum by sum. The gene after the last stands for all terms.
 pub const TERMS: usize = 0;
-/// Takes the totals, and replies as the entry point that evaluates in full does.
+/// Takes the totals, and replies as the entry point that evaluates in full does. With a [`Drift`], it then emits
+/// the sizes that the bound needs.
 pub const COMBINE: usize = 1;
 
 /// A term costs about this many times as much on its own as in a loop over all of them.
@@ -58,8 +59,8 @@ pub struct Sums {
     edit_work: usize,
     /// Whether the one sum is the objective, and there is no other clause.
     pub is_objective: bool,
-    /// The most that the objective moves when Float totals move by 1, if that is bounded and they affect nothing else.
-    pub sensitivity: Option<f64>,
+    /// How far running Float totals can put off the objective, if that is bounded and they affect nothing else.
+    pub drift: Option<Drift>,
 }
 
 #[derive(Clone, Copy)]
@@ -82,6 +83,9 @@ struct Found {
     /// Each loop variable that `term` uses, with its value in each term.
     columns: Vec<(Local, Vec<Value>)>,
     count: usize,
+    /// The terms that only test a condition under which there is no element, each with the place of that clause.
+    /// They are always 0, and are there because the test may fail.
+    bare_tests: Vec<(usize, usize)>,
     /// The work of evaluating them all.
     work: usize,
     /// Each gene with a term that reads it, in the order of the terms.
@@ -140,12 +144,29 @@ impl Sums {
         let is_alone = clauses.require.is_none() && clauses.goal.is_none() && sums.len() == 1;
         let is_objective = is_alone && matches!(clauses.objective.kind, ExprKind::Local(_));
         let is_elsewhere = clauses.require.iter().chain(&clauses.goal).any(|clause| has_float_total(clause, &sums));
-        let sensitivity = sensitivity(&clauses.objective, &sums).filter(|_| !is_elsewhere);
-        let kernel = compiler.build("sums", Subject::Genes(setting.model), || {
+        let mut drift = None;
+        if has_floats
+            && !is_elsewhere
+            && let Some((objective, bound)) = Drift::of(&clauses.objective, &sums, &mut builder)
+        {
+            (clauses.objective, drift) = (objective, Some(bound));
+        }
+        // More may be found once more globals are set, so a kernel that was kept must be for these very sums.
+        let purpose = format!("{} sums of {terms} terms in {} rows", sums.len(), rows.len());
+        let kernel = compiler.build(&purpose, Subject::Genes(setting.model), || {
             let row = builder.local(Type::Int);
             let loops = found.into_iter().zip(&by_gene).map(|(sum, index)| sum.emit_terms(index, row, &builder));
             let emit_terms = Expr::block(loops.collect());
-            let reply = clauses.reply(&mut builder);
+            let mut reply = clauses.reply(&mut builder);
+            if let Some(Drift { sizes, .. }) = drift {
+                let value = builder.local(reply.ty.clone());
+                reply = Expr::block(vec![
+                    Expr::bind(sizes, Expr::int(0).widened(&Type::Float)),
+                    Expr::bind(value, reply),
+                    Expr::emit(vec![builder.read(sizes)]),
+                    builder.read(value),
+                ]);
+            }
             let mut combine = Function { parameters: sums.len(), ..builder.finish("combine", reply) };
             let (name, locals) = ("terms".to_owned(), combine.locals.clone());
             combine.locals.iter_mut().zip(&sums).filter(|(_, sum)| sum.is_float).for_each(|(ty, _)| *ty = Type::Float);
@@ -165,7 +186,7 @@ impl Sums {
             full_work,
             edit_work,
             is_objective,
-            sensitivity,
+            drift,
         }))
     }
 
@@ -185,6 +206,7 @@ impl Finder<'_> {
     /// Replaces each suitable sum in `expr` with the local that holds its total.
     fn extract(&mut self, expr: &mut Expr) {
         match &expr.kind {
+            // The state there is another model's.
             ExprKind::Within(..) => return,
             ExprKind::Fold(fold) if reads_state(expr, self.setting) => {
                 if let Some(total) = self.total(expr, fold) {
@@ -240,20 +262,28 @@ impl Finder<'_> {
             term: element,
             columns: variables.into_iter().map(|variable| (variable, Vec::new())).collect(),
             count: 0,
+            bare_tests: Vec::new(),
             work: 0,
             reads: Vec::new(),
         };
         let mut is_open = vec![false; clauses.len()];
         self.footprint.genes.clear();
-        self.visit(clauses, &mut is_open, &mut sum)?;
+        self.visit(clauses, 0, &mut is_open, &mut sum)?;
         let genes = self.setting.space.genes();
         if sum.count < 2 || sum.reads.len() * OVERHEAD > sum.count * genes {
             return None;
         }
+        let last_clause = self.inliner.builder.local(Type::Int);
+        sum.fill_in_bare_tests(last_clause, clauses.len())?;
         // A condition that depends on the state makes its term 0 when it fails.
-        for (clause, _) in clauses.iter().zip(is_open).rev().filter(|(_, is_open)| *is_open) {
+        for (place, clause) in clauses.iter().enumerate().rev().filter(|(place, _)| is_open[*place]) {
             if let Clause::If(condition) = clause {
                 let zero = Expr::int(0).widened(&sum.term.ty);
+                if sum.bare_tests.iter().any(|&(_, tested)| tested == place) {
+                    let last = self.inliner.builder.read(last_clause);
+                    let is_bare = Expr::binary(BinaryOp::Equal, last, Expr::int(place as i64));
+                    sum.term = Expr::choose(is_bare, zero.clone(), sum.term);
+                }
                 sum.term = Expr::choose(condition.clone(), sum.term, zero);
             }
         }
@@ -264,22 +294,33 @@ impl Finder<'_> {
         Some(sum)
     }
 
-    /// Adds the terms of every binding of `clauses`, and marks the conditions that only a state can decide.
-    fn visit(&mut self, clauses: &[Clause], is_open: &mut [bool], sum: &mut Found) -> Option<()> {
+    /// Adds the terms of every binding of the clauses from `place` on, and marks the conditions that only a state
+    /// can decide.
+    fn visit(&mut self, clauses: &[Clause], place: usize, is_open: &mut [bool], sum: &mut Found) -> Option<()> {
         let read_outside = self.footprint.genes.len();
-        match clauses {
-            [] => self.add_term(sum)?,
-            [Clause::If(condition), rest @ ..] => {
+        match clauses.get(place) {
+            None => {
+                let fuel = self.footprint.fuel;
+                self.footprint.read(&sum.term);
+                sum.work += fuel - self.footprint.fuel;
+                self.add_term(sum)?;
+            }
+            Some(Clause::If(condition)) => {
                 let truth = self.footprint.read(condition).map(|truth| truth.as_bool());
-                is_open[0] |= truth.is_none();
+                let terms_before = sum.count;
+                is_open[place] |= truth.is_none();
                 if truth != Some(false) {
-                    with_stack(|| self.visit(rest, &mut is_open[1..], sum))?;
+                    with_stack(|| self.visit(clauses, place + 1, is_open, sum))?;
+                }
+                if truth.is_none() && sum.count == terms_before {
+                    sum.bare_tests.push((sum.count, place));
+                    self.add_term(sum)?;
                 }
             }
-            [Clause::For(pattern, source), rest @ ..] => {
+            Some(Clause::For(pattern, source)) => {
                 for item in self.footprint.items(source)?.items() {
                     self.footprint.bind(pattern, Some(item));
-                    with_stack(|| self.visit(rest, &mut is_open[1..], sum))?;
+                    with_stack(|| self.visit(clauses, place + 1, is_open, sum))?;
                 }
             }
         }
@@ -287,13 +328,11 @@ impl Finder<'_> {
         (self.footprint.fuel > 0 && self.setting.limits.check().is_ok()).then_some(())
     }
 
+    /// Adds a term with the loop variables as they are, and the genes read so far.
     fn add_term(&mut self, sum: &mut Found) -> Option<()> {
         for (variable, values) in &mut sum.columns {
-            values.push(self.footprint.read(&self.inliner.builder.read(*variable))?);
+            values.push(self.footprint.read(&self.inliner.builder.read(*variable)).unwrap_or(Value::Unit));
         }
-        let fuel = self.footprint.fuel;
-        self.footprint.read(&sum.term);
-        sum.work += fuel - self.footprint.fuel;
         let mut genes = self.footprint.genes.clone();
         genes.sort_unstable();
         genes.dedup();
@@ -327,6 +366,23 @@ impl Finder<'_> {
 }
 
 impl Found {
+    /// Adds the column that says at which clause each term ends. A bare test reads no loop variable after it, so any
+    /// value of the right type will do for those.
+    fn fill_in_bare_tests(&mut self, last_clause: Local, clauses: usize) -> Option<()> {
+        if self.bare_tests.is_empty() {
+            return Some(());
+        }
+        let is_missing = |value: &Value| matches!(value, Value::Unit);
+        for (_, values) in &mut self.columns {
+            let any = values.iter().find(|value| !is_missing(value))?.clone();
+            values.iter_mut().filter(|value| is_missing(value)).for_each(|value| *value = any.clone());
+        }
+        let mut ends = vec![Value::count(clauses); self.count];
+        self.bare_tests.iter().for_each(|&(term, place)| ends[term] = Value::count(place));
+        self.columns.push((last_clause, ends));
+        Some(())
+    }
+
     /// Where each gene's terms start, and those terms. After the last gene come all the terms.
     fn by_gene(&self, genes: usize) -> (Vec<usize>, Vec<u32>) {
         let mut reads = self.reads.clone();
@@ -399,16 +455,16 @@ fn add_locals(pattern: &Pattern, locals: &mut Vec<Local>) {
 /// Whether `expr` uses only locals of its own, and never jumps out of itself.
 fn is_self_contained(expr: &Expr) -> bool {
     let (mut bound, mut used) = (Vec::new(), assigned_locals(expr));
-    expr.contains(&mut |inner| {
+    let escapes = expr.contains(&mut |inner| {
         match &inner.kind {
             ExprKind::Local(local) => drop(used.insert(*local)),
             ExprKind::Bind(pattern, _) | ExprKind::For(pattern, ..) => add_locals(pattern, &mut bound),
             ExprKind::Fold(fold) => bound.extend(loop_variables(&fold.clauses)),
-            _ => {}
+            other => return matches!(other, ExprKind::Return(_) | effect!()),
         }
         false
     });
-    used.is_subset(&bound.into_iter().collect()) && !leaves_loop(expr)
+    !escapes && used.is_subset(&bound.into_iter().collect()) && !leaves_loop(expr)
 }
 
 fn leaves_loop(expr: &Expr) -> bool {
@@ -420,32 +476,5 @@ fn leaves_loop(expr: &Expr) -> bool {
             expr.for_each_operand(|operand| leaves = leaves || with_stack(|| leaves_loop(operand)));
             leaves
         }
-    }
-}
-
-fn has_float_total(expr: &Expr, sums: &[Sum]) -> bool {
-    let is_float = |local: Local| sums.get(local.0 as usize).is_some_and(|sum| sum.is_float);
-    expr.contains(&mut |inner| matches!(inner.kind, ExprKind::Local(local) if is_float(local)))
-}
-
-/// The most that `expr` moves when each Float total moves by 1, if its form shows a bound.
-fn sensitivity(expr: &Expr, sums: &[Sum]) -> Option<f64> {
-    if !has_float_total(expr, sums) {
-        return Some(0.0);
-    }
-    let inner = |part: &Expr| with_stack(|| sensitivity(part, sums));
-    let size = |factor: &Expr| factor.as_constant().map(|factor| factor.to_float().abs());
-    match &expr.kind {
-        _ if expr.ty != Type::Float => None,
-        ExprKind::Local(_) => Some(1.0),
-        ExprKind::Unary(UnaryOp::Negate, only) => inner(only),
-        ExprKind::Intrinsic(Intrinsic::Abs | Intrinsic::Min | Intrinsic::Max, parts) => parts.iter().map(inner).sum(),
-        ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, left, right) => Some(inner(left)? + inner(right)?),
-        ExprKind::Binary(BinaryOp::Multiply, left, right) => match size(left) {
-            Some(factor) => Some(factor * inner(right)?),
-            None => Some(inner(left)? * size(right)?),
-        },
-        ExprKind::Binary(BinaryOp::Divide, left, right) => Some(inner(left)? / size(right)?),
-        _ => None,
     }
 }

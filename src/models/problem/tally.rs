@@ -49,6 +49,8 @@ pub struct Tally<'a> {
     /// The largest Float term so far, and how many changes the Float totals have taken since they were added up.
     largest: f64,
     changes: usize,
+    /// What the last reply gave for [`super::drift::Drift::in_objective`].
+    sizes: f64,
     emitted: Vec<u64>,
 }
 
@@ -69,6 +71,7 @@ impl<'a> Tally<'a> {
             safe: 1 << (i64::MAX as u64 / sums.terms.max(2) as u64).ilog2(),
             largest: 0.0,
             changes: 0,
+            sizes: 0.0,
             emitted: Vec::new(),
         }
     }
@@ -146,11 +149,11 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// The most by which Float totals may put off the objective of the edits last tried. It may be infinite.
+    /// The most by which Float totals may have put off the objective of the last reply. It may be infinite.
     pub fn drift(&self) -> f64 {
         let (terms, roundings) = (self.sums.terms as f64, 2 * (self.changes + self.spare.len() + self.sums.terms));
         let in_totals = roundings as f64 * f64::EPSILON * terms * self.largest;
-        self.sums.sensitivity.map_or(f64::INFINITY, |sensitivity| sensitivity * in_totals)
+        self.sums.drift.as_ref().map_or(f64::INFINITY, |drift| drift.in_objective(in_totals, self.sizes))
     }
 
     /// Adds up the Float totals of the edits last tried in the written order, which leaves them no drift.
@@ -166,6 +169,9 @@ impl<'a> Tally<'a> {
         }
         self.emitted.clear();
         let word = self.runner.call(COMBINE, genes, &self.tried, &mut self.emitted).ok()?;
+        if self.sums.drift.is_some() {
+            self.sizes = f64::from_bits(self.emitted.pop()?);
+        }
         Some(Reply { word, emitted: &self.emitted })
     }
 

@@ -13,8 +13,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::counted;
 use crate::diagnostic::{Diagnostic, Fault};
-use crate::engine::optimize::Space;
-use crate::models::problem::CompiledProblem;
+use crate::engine::optimize::{Amount, Space};
+use crate::models::problem::{CompiledProblem, value_of};
 use crate::value::{ModelValue, Value, grouped};
 
 /// The significant figures of a value in a report. Its field has them all.
@@ -62,8 +62,8 @@ fn value_text(value: &Value) -> String {
 }
 
 /// The value of a state in a table.
-fn score_text(value: Option<f64>) -> String {
-    value.map_or("breaks require".to_owned(), |value| figure(value, FIGURES))
+fn score_text(value: Option<&Amount>) -> String {
+    value.map_or("breaks require".to_owned(), |value| value_text(&value_of(value)))
 }
 
 /// It never rounds to 0% or 100% what is not exactly that.

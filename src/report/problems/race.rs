@@ -21,6 +21,7 @@ pub struct Race {
 #[derive(Clone, Debug)]
 pub struct Entrant {
     pub name: String,
+    /// `u64::MAX` for a search that has only a time.
     pub budget: u64,
     pub standing: Standing,
 }
@@ -112,6 +113,22 @@ impl Entrant {
         ]
     }
 
+    /// A line that says so, if it spent less than the race's largest budget, or than its time, without succeeding.
+    fn stopped_short_text(&self, largest_budget: Option<u64>) -> Option<String> {
+        let Entrant { name, budget, standing } = self;
+        let Some(&longest) = standing.stopped_short.iter().max() else {
+            let is_short = Some(*budget) < largest_budget && (standing.successes.len() as u64) < standing.runs;
+            return is_short.then(|| format!("  {name} stopped short, at its own budget of {}", grouped(budget)));
+        };
+        Some(format!(
+            "  {name} stopped short of its {} in {} of {}, after at most {}",
+            if *budget == u64::MAX { "time" } else { "budget" },
+            grouped(standing.stopped_short.len()),
+            counted(standing.runs, "run"),
+            counted(longest, "evaluation")
+        ))
+    }
+
     fn mean_cell(&self) -> String {
         let standing = &self.standing;
         let mut text = standing.mean_value().map_or("-".to_owned(), |mean| figure(mean, 5));
@@ -146,13 +163,18 @@ impl Answer for Race {
             [entrant.name.clone()].into_iter().chain(success).chain([entrant.mean_cell()]).collect()
         };
         let rows: Vec<Vec<String>> = [heading(titles)].into_iter().chain(self.entrants.iter().map(row)).collect();
-        let budget = self.entrants.iter().map(|entrant| entrant.budget).max().unwrap_or(0);
-        let runs = counted(self.winner().standing.runs, "run");
-        let mut terms = format!("  {runs} each, of at most {}", counted(budget, "evaluation"));
+        let budgets = || self.entrants.iter().map(|entrant| entrant.budget);
+        let budget = budgets().filter(|&budget| budget < u64::MAX).max();
+        let mut terms = format!("  {} each", counted(self.winner().standing.runs, "run"));
+        terms.extend(budget.map(|budget| format!(", of at most {}", counted(budget, "evaluation"))));
+        if budgets().any(|budget| budget == u64::MAX) {
+            terms += if budget.is_some() { " or the search's `time`" } else { ", of at most the search's `time`" };
+        }
         if !self.has_finish {
             terms += "; give a `target` to compare rates of success";
         }
-        [vec![self.headline()], table(sides, &rows), vec![terms]].concat().join("\n")
+        let short = self.entrants.iter().filter_map(|entrant| entrant.stopped_short_text(budget)).collect();
+        [vec![self.headline()], table(sides, &rows), vec![terms], short].concat().join("\n")
     }
 }
 

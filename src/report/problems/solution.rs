@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{Found, counted, figure, indented, nothing_feasible, percent, rounded, size_text, value_text};
+use super::{Found, counted, figure, indented, nothing_feasible, percent, size_text, value_text};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::engine::optimize::{Detail, Ending, Method, Moment, Outcome, Plan};
-use crate::models::problem::CompiledProblem;
+use crate::models::problem::{CompiledProblem, value_of};
 use crate::value::{Answer, Search, Type, Value, grouped};
 
 /// A population has collapsed while at least this share of it are copies of one state.
 const COLLAPSED_SHARE: f64 = 2.0 / 3.0;
 /// Smaller populations are often that alike by chance.
 const SMALLEST_THAT_COLLAPSES: usize = 4;
-/// The figures of a mean in the history, which are too few for the drift of a running total to show.
-const MEAN_FIGURES: usize = 10;
 
 #[derive(Debug)]
 pub struct Solution {
@@ -28,7 +26,7 @@ pub struct Solution {
 
 impl Solution {
     pub fn ty(model: Type, value: Type) -> Type {
-        let moment = [("step", Type::Int), ("evaluations", Type::Int), ("best", Type::Float), ("mean", Type::Float)];
+        let moment = [("step", Type::Int), ("evaluations", Type::Int), ("best", value.clone()), ("mean", Type::Float)];
         let fields = [
             ("value", value),
             ("state", model),
@@ -203,8 +201,8 @@ fn moment(moment: &Moment) -> Value {
     Value::record([
         ("step", Value::count(moment.step)),
         ("evaluations", Value::count(moment.evaluations)),
-        ("best", Value::Float(moment.best)),
-        ("mean", Value::Float(moment.mean.map_or(moment.best, |mean| rounded(mean, MEAN_FIGURES)))),
+        ("best", value_of(&moment.best)),
+        ("mean", Value::Float(moment.mean.unwrap_or_else(|| moment.best.to_f64()))),
     ])
 }
 

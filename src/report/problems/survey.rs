@@ -7,7 +7,7 @@ use super::{Found, counted, heading, indented, nothing_feasible, percent, score_
 use crate::diagnostic::Fallible;
 use crate::engine::optimize::{Basin, Landscape, Neighbourhood};
 use crate::limits::Limits;
-use crate::models::problem::CompiledProblem;
+use crate::models::problem::{CompiledProblem, value_of};
 use crate::value::{Answer, Type, Value, grouped};
 
 /// How many neighbours, and how many basins, a report lists.
@@ -40,6 +40,9 @@ impl Surroundings {
         text: String,
         limits: &Limits,
     ) -> Fallible<Surroundings> {
+        for neighbour in around.neighbours.iter().take(LISTED) {
+            problem.confirm(&neighbour.genes, neighbour.value.as_ref(), limits)?;
+        }
         let best: Vec<_> = around.neighbours.iter().take(LISTED).map(|neighbour| &neighbour.genes[..]).collect();
         let changes = change_names(&problem, &around.centre.genes, &best, limits)?;
         Ok(Surroundings { problem, around, value, text, changes })
@@ -76,8 +79,11 @@ impl Answer for Surroundings {
         }
         lines.extend(indented(&self.text));
         if !neighbours.is_empty() {
-            let rows =
-                self.changes.iter().zip(neighbours).map(|(change, to)| vec![change.clone(), score_text(to.value)]);
+            let rows = self
+                .changes
+                .iter()
+                .zip(neighbours)
+                .map(|(change, to)| vec![change.clone(), score_text(to.value.as_ref())]);
             lines.extend(table(
                 "<>",
                 &[heading(&["best changes", "value"])].into_iter().chain(rows).collect::<Vec<_>>(),
@@ -98,15 +104,24 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn new(problem: Arc<CompiledProblem>, landscape: Landscape, best: Option<Found>, limits: &Limits) -> Survey {
-        let summits = landscape.basins.iter().take(LISTED).map(|basin| problem.space.state(basin.summit));
-        let captions = summits.map(|genes| caption(&problem, &genes, limits)).collect();
-        Survey { problem, landscape, best, captions }
+    pub fn new(
+        problem: Arc<CompiledProblem>,
+        landscape: Landscape,
+        best: Option<Found>,
+        limits: &Limits,
+    ) -> Fallible<Survey> {
+        let mut captions = Vec::new();
+        for basin in landscape.basins.iter().take(LISTED) {
+            let summit = problem.space.state(basin.summit);
+            problem.confirm(&summit, Some(&basin.value), limits)?;
+            captions.push(caption(&problem, &summit, limits));
+        }
+        Ok(Survey { problem, landscape, best, captions })
     }
 
     pub fn ty(model: Type, value: Type) -> Type {
         let basin =
-            Type::record([("state", model), ("value", Type::Float), ("size", Type::Int), ("optimal", Type::Bool)]);
+            Type::record([("state", model), ("value", value.clone()), ("size", Type::Int), ("optimal", Type::Bool)]);
         let counts =
             ["states", "feasible", "optima", "local_optima", "strict_local_optima", "plateaus", "largest_plateau"];
         let counts = counts.into_iter().map(|name| (name, Type::Int));
@@ -116,7 +131,7 @@ impl Survey {
     fn basin(&self, basin: &Basin) -> Value {
         Value::record([
             ("state", self.problem.decode(&self.problem.space.state(basin.summit)).into()),
-            ("value", Value::Float(basin.value)),
+            ("value", value_of(&basin.value)),
             ("size", Value::count(basin.size)),
             ("optimal", Value::Bool(basin.is_global)),
         ])
@@ -165,12 +180,16 @@ impl Answer for Survey {
                 grouped(self.landscape.largest_plateau)
             ),
         });
-        let share = |size: u64| percent(size as f64 / *states as f64);
+        let share = |size: u64| percent(size as f64 / *feasible as f64);
         let winning = basins.iter().filter(|basin| basin.is_global).map(|basin| basin.size).sum();
-        lines.push(format!("  steepest ascent reaches a global optimum from {} of the states", share(winning)));
+        let counted_states = if feasible < states { "states that meet `require`" } else { "states" };
+        lines.push(format!(
+            "  steepest ascent reaches a global optimum from {} of the {counted_states}",
+            share(winning)
+        ));
         let row = |(basin, caption): (&Basin, &String)| {
             let summit = genes_text(&self.problem.space, &self.problem.space.state(basin.summit), &[]);
-            vec![summit, score_text(Some(basin.value)), grouped(basin.size), share(basin.size), caption.clone()]
+            vec![summit, score_text(Some(&basin.value)), grouped(basin.size), share(basin.size), caption.clone()]
         };
         let rows = [heading(&["summit", "value", "basin", "share"])]
             .into_iter()

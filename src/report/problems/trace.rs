@@ -35,14 +35,14 @@ fn walk(problem: &CompiledProblem, events: &[Event], limits: &Limits) -> Fallibl
     for event in events {
         let mut numbered = |to: &Scored| {
             step += 1;
-            vec![step.to_string(), genes_text(&problem.space, &to.genes, &[]), score_text(to.value)]
+            vec![step.to_string(), genes_text(&problem.space, &to.genes, &[]), score_text(to.value.as_ref())]
         };
         let change = |to: &Scored| change_names(problem, here, &[&to.genes], limits);
         let mut row = match event {
             Event::Visit(state) => numbered(state),
             Event::Start(state) => {
                 here = &state.genes;
-                vec!["start".to_owned(), genes_text(&problem.space, here, &[]), score_text(state.value)]
+                vec!["start".to_owned(), genes_text(&problem.space, here, &[]), score_text(state.value.as_ref())]
             }
             Event::Step { to, better, equal } => {
                 let row = [numbered(to), change(to)?, vec![format!("{better} better, {equal} equal")]].concat();
@@ -91,7 +91,8 @@ fn generations(problem: &CompiledProblem, events: &[Event], limits: &Limits) -> 
         let titles = ["#", "state", "fitness", "selection probability"];
         let mut rows = vec![heading(&titles[..if chances.is_empty() { 3 } else { 4 }])];
         rows.extend(members.iter().enumerate().map(|(place, member)| {
-            let cells = [(place + 1).to_string(), genes_text(space, &member.genes, &[]), score_text(member.value)];
+            let cells =
+                [(place + 1).to_string(), genes_text(space, &member.genes, &[]), score_text(member.value.as_ref())];
             let chance = chances.get(place).map_or(String::new(), |&chance| percent(chance));
             cells.into_iter().chain([chance, caption(problem, &member.genes, limits)]).collect()
         }));
