@@ -6,6 +6,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{BinaryOp, Expr, ExprKind, Intrinsic, UnaryOp};
 use crate::library;
 use crate::syntax::ast::{self, BinaryOperator, Comparison, UnaryOperator};
+use crate::syntax::plus_or_minus;
 use crate::value::Type;
 
 /// A longer chain is broken up by temporaries, so that no expression nests deeply.
@@ -39,7 +40,7 @@ impl Body<'_> {
             _ if !operand.ty.is_number() && operand.ty != Type::Position => {
                 return self.mismatch(&operand, "a number", &subject, hints::conversion(&operand.ty, &Type::Int));
             }
-            UnaryOperator::Plus => return operand,
+            UnaryOperator::Plus | UnaryOperator::PlusMinus => return operand,
             UnaryOperator::Negate => (UnaryOp::Negate, operand.ty.clone()),
         };
         let operand = self.expect(operand, &wanted, &subject);
@@ -59,6 +60,11 @@ impl Body<'_> {
                 self.add_help(operand.span, || "`//` divides; a comment starts with `#`".to_owned());
             }
             total = self.binary(link.operator, total, operand, first.span.to(link.operand.span));
+            if total.ty == Type::Position
+                && matches!(link.operand.kind, ast::ExprKind::Unary(UnaryOperator::PlusMinus, _))
+            {
+                total = self.error(link.operand.span, plus_or_minus(link.operand.span));
+            }
         }
         preceded(steps, total)
     }

@@ -1,5 +1,6 @@
 //! The result of `period`.
 
+use super::position::assuming;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::engine::combinatorial::heap::{Period, Proof, Theorem};
 use crate::models::positions::Periodicity;
@@ -69,7 +70,7 @@ impl Answer for Periodicity {
     fn report(&self) -> String {
         let mut lines = Vec::new();
         let Some(period) = &self.period else {
-            lines.push(format!("no period found in {}", self.extent()));
+            lines.push(format!("no period found in {}{}", self.extent(), assuming(&self.assumes)));
             lines.extend(self.largest.map(|largest| format!("the largest value is {}", grouped(largest))));
             lines.extend(self.prospect().map(str::to_owned));
             return lines.join("\n  ");
@@ -82,13 +83,17 @@ impl Answer for Periodicity {
                 lines.extend(argument(period, proof));
             }
             None => {
-                lines.push(format!("{claim}, a conjecture"));
+                lines.push(format!("{claim}, a conjecture{}", assuming(&self.assumes)));
                 lines.push(format!("it was only observed, in {}", self.extent()));
                 lines.extend(self.prospect().map(str::to_owned));
             }
         }
         lines.extend(self.one_period(period));
         lines.join("\n  ")
+    }
+
+    fn assumes(&self) -> Vec<&'static str> {
+        self.assumes.clone()
     }
 }
 

@@ -20,7 +20,7 @@ use crate::value::{Position, Value, grouped};
 const LONGEST_VALUE: usize = 2000;
 
 pub fn explained(explanation: &Explanation) -> String {
-    let Explanation { position, value, outcome, thermograph, keys, .. } = explanation;
+    let Explanation { position, value, outcome, thermograph, assumes, .. } = explanation;
     let winner = match outcome {
         Outcome::First => "the first player wins",
         Outcome::Second => "the second player wins",
@@ -31,10 +31,7 @@ pub fn explained(explanation: &Explanation) -> String {
         Some(1) => "*1".to_owned(),
         _ => Value::from(value.clone()).text_within(LONGEST_VALUE).unwrap_or_else(|start| start + "…"),
     };
-    let mut lines = vec![format!("{value}: {winner}")];
-    lines.extend(
-        keys.iter().map(|rules| format!("  assuming that positions of `{rules}` with equal keys are the same game")),
-    );
+    let mut lines = vec![format!("{value}: {winner}{}", assuming(assumes))];
     lines.extend(plans(explanation));
     lines.extend(thermograph.iter().map(|heat| format!("  temperature {}, mean {}", heat.temperature, heat.mean)));
     let details = if position.is_impartial() { nim_sum(explanation) } else { values(explanation) };
@@ -43,6 +40,11 @@ pub fn explained(explanation: &Explanation) -> String {
         lines.extend(aligned(&details));
     }
     lines.join("\n")
+}
+
+/// The end of a line that states something which rests on these promises.
+pub fn assuming(promises: &[&str]) -> String {
+    promises.iter().map(|promise| format!(", assuming that `{promise}` holds (it was tested only in part)")).collect()
 }
 
 fn plans(explanation: &Explanation) -> Vec<String> {
@@ -98,7 +100,7 @@ fn basis(part: &PartValue) -> Option<String> {
 /// Each part's value, unless the parts are their own values.
 fn values(explanation: &Explanation) -> Vec<Vec<String>> {
     let parts = &explanation.parts;
-    if parts.len() < 2 || parts.iter().all(|part| part.part.parts == part.value.parts) {
+    if parts.len() < 2 || parts.iter().all(|part| part.part.brief() == part.value.brief()) {
         return Vec::new();
     }
     parts.iter().map(|part| vec![part.part.brief(), part.value.brief()]).chain(omitted(explanation)).collect()

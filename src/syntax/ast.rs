@@ -305,6 +305,8 @@ pub enum UnaryOperator {
     Not,
     Negate,
     Plus,
+    /// Not written: it marks what follows the `+` in `a +-b`, which between Positions looks like a switch.
+    PlusMinus,
     /// `~`
     Complement,
     /// `*3`
@@ -384,7 +386,7 @@ impl UnaryOperator {
         match self {
             Self::Not => "not",
             Self::Negate => "-",
-            Self::Plus => "+",
+            Self::Plus | Self::PlusMinus => "+",
             Self::Complement => "~",
             Self::Nimber => "*",
             Self::Root => "√",

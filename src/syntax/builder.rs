@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::ast::*;
-use super::habits::grouped_digits;
+use super::habits::{grouped_digits, plus_or_minus};
 use super::layout::too_deep;
 use super::literal;
 use crate::diagnostic::{Diagnostic, Fault, Source, Span};
@@ -115,6 +115,9 @@ impl Builder<'_> {
 impl Builder<'_> {
     pub fn unary(&mut self, (operator, sign): Sign, operand: Expr) -> Expr {
         let span = sign.to(operand.span);
+        if operator == UnaryOperator::Plus && self.starts_with_minus(&operand) {
+            self.faults.push(plus_or_minus(span));
+        }
         // The least Int is the one literal that fits only with its sign.
         if operator == UnaryOperator::Negate
             && matches!(operand.kind, ExprKind::Int(0))
@@ -127,7 +130,20 @@ impl Builder<'_> {
     }
 
     pub fn link(&self, span: Span, operand: Expr) -> Link<BinaryOperator> {
-        Link { operator: binary_operator(self.text(span)), operand }
+        let operator = binary_operator(self.text(span));
+        if operator == BinaryOperator::Add && span.end == operand.span.start && self.starts_with_minus(&operand) {
+            let (span, kind) = (operand.span, ExprKind::Unary(UnaryOperator::PlusMinus, Box::new(operand)));
+            return Link { operator, operand: Expr { kind, span } };
+        }
+        Link { operator, operand }
+    }
+
+    fn starts_with_minus(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            _ if self.text(expr.span).starts_with('(') => false,
+            ExprKind::Binary(first, _) => self.starts_with_minus(first),
+            kind => matches!(kind, ExprKind::Unary(UnaryOperator::Negate, _) | ExprKind::Int(i64::MIN)),
+        }
     }
 
     pub fn chain<O>(

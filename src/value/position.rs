@@ -24,7 +24,7 @@ pub struct Position {
     pub is_canonical: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Part {
     pub kind: PartKind,
     /// Left and Right have changed places.
@@ -43,6 +43,51 @@ pub enum PartKind {
     Number(Exact),
     Up,
     Form(Arc<Form>),
+    /// It is never negated, and takes more than one other part to write.
+    Atom(Arc<Atom>),
+}
+
+/// The canonical form of `number + ups * up + *nimber`. It is written as that sum, but is one game with fewer options.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Atom {
+    pub number: Exact,
+    pub ups: i64,
+    pub nimber: i64,
+}
+
+impl Atom {
+    /// The parts of the sum that it is written as, each with how many copies there are of it.
+    fn terms(&self) -> impl Iterator<Item = (Part, u64)> + use<> {
+        let terms = [
+            (PartKind::Number(self.number.clone()), false, u64::from(!self.number.is_zero())),
+            (PartKind::Up, self.ups < 0, self.ups.unsigned_abs()),
+            (PartKind::Nimber(self.nimber), false, u64::from(self.nimber > 0)),
+        ];
+        terms.into_iter().filter(|term| term.2 > 0).map(|(kind, negated, copies)| (Part { kind, negated }, copies))
+    }
+}
+
+impl Part {
+    /// The parts that it is written as, each with how many copies there are of it.
+    fn terms(&self) -> Vec<(Part, u64)> {
+        if let PartKind::Atom(atom) = &self.kind { atom.terms().collect() } else { vec![(self.clone(), 1)] }
+    }
+}
+
+/// An atom sorts as the sum that it is written as.
+impl Ord for Part {
+    fn cmp(&self, other: &Part) -> Ordering {
+        if matches!(self.kind, PartKind::Atom(_)) || matches!(other.kind, PartKind::Atom(_)) {
+            return self.terms().cmp(&other.terms());
+        }
+        (&self.kind, self.negated).cmp(&(&other.kind, other.negated))
+    }
+}
+
+impl PartialOrd for Part {
+    fn partial_cmp(&self, other: &Part) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -101,12 +146,22 @@ impl PartKind {
         matches!(self, PartKind::Rules(..) | PartKind::Heap(..) | PartKind::Nimber(_))
     }
 
+    /// Roughly how many moves a side has in it, where that grows with a size and is known without listing them.
+    pub fn long_moves(&self) -> usize {
+        match self {
+            PartKind::Heap(rules, size) => rules.long_moves(*size),
+            PartKind::Nimber(size) => *size as usize,
+            PartKind::Atom(atom) if atom.ups == 0 => atom.nimber as usize,
+            PartKind::Rules(..) | PartKind::Number(_) | PartKind::Up | PartKind::Form(_) | PartKind::Atom(_) => 0,
+        }
+    }
+
     /// True when both players have the same moves, all the way down.
     pub fn is_impartial(&self) -> bool {
         match self {
             PartKind::Rules(rules, _) => rules.kind == ModelKind::Impartial,
             PartKind::Heap(..) | PartKind::Nimber(_) => true,
-            PartKind::Number(_) | PartKind::Up => false,
+            PartKind::Number(_) | PartKind::Up | PartKind::Atom(_) => false,
             PartKind::Form(form) => form.is_impartial,
         }
     }
@@ -155,6 +210,15 @@ impl Position {
         Ok(PartKind::Nimber(size).into())
     }
 
+    /// The canonical form of `number + ups * up + *nimber`, for a dyadic number.
+    pub fn atom(number: Exact, ups: i64, nimber: u64) -> Position {
+        let atom = Atom { number, ups, nimber: nimber as i64 };
+        if atom.terms().nth(1).is_some() || ups.unsigned_abs() > 1 {
+            return PartKind::Atom(Arc::new(atom)).into();
+        }
+        Position::sum_of(atom.terms().map(|(part, _)| part).collect())
+    }
+
     pub fn form(left: Vec<Position>, right: Vec<Position>) -> Fallible<Position> {
         let (mut depth, mut size) = (1, left.len() + right.len());
         for part in left.iter().chain(&right).flat_map(|option| &option.parts) {
@@ -181,6 +245,10 @@ impl Position {
     pub fn negated(&self) -> Position {
         let negate = |part: &Part| match &part.kind {
             PartKind::Number(number) => Part { kind: PartKind::Number(number.neg()), negated: false },
+            PartKind::Atom(atom) => {
+                let negative = Atom { number: atom.number.neg(), ups: -atom.ups, nimber: atom.nimber };
+                Part { kind: PartKind::Atom(Arc::new(negative)), negated: false }
+            }
             kind => Part { kind: kind.clone(), negated: !part.negated },
         };
         Position::sum_of(self.parts.iter().map(negate).collect())
@@ -200,11 +268,14 @@ impl fmt::Display for Position {
         if self.parts.is_empty() {
             return f.write_str("0");
         }
-        for (place, run) in self.runs().enumerate() {
+        let terms = self
+            .runs()
+            .flat_map(|run| run[0].terms().into_iter().map(|(part, copies)| (part, copies * run.len() as u64)));
+        for (place, (part, copies)) in terms.enumerate() {
             let (plus, minus) = if place == 0 { ("", "-") } else { (" + ", " - ") };
-            match (&run[0].kind, run[0].negated) {
+            match (&part.kind, part.negated) {
                 (PartKind::Up, is_down) => {
-                    let times = if run.len() > 1 { format!("{} * ", run.len()) } else { String::new() };
+                    let times = if copies > 1 { format!("{copies} * ") } else { String::new() };
                     write!(f, "{plus}{times}{}", if is_down { "down" } else { "up" })?;
                 }
                 (PartKind::Number(number), _) if number.signum() < 0 => write!(f, "{minus}{}", number.abs())?,
@@ -229,6 +300,7 @@ impl fmt::Display for PartKind {
             PartKind::Nimber(size) => write!(f, "*{size}"),
             PartKind::Number(number) => write!(f, "{number}"),
             PartKind::Up => f.write_str("up"),
+            PartKind::Atom(_) => Position::from(self.clone()).fmt(f),
             PartKind::Form(form) => {
                 f.write_str("{")?;
                 separated(f, &form.left)?;

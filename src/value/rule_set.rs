@@ -29,6 +29,18 @@ pub enum HeapStep {
 }
 
 impl HeapStep {
+    /// The steps that these moves make in a heap of this size, but no split whose smaller part is above `reach`.
+    pub fn all(moves: &[HeapMove], size: i64, reach: i64) -> impl Iterator<Item = HeapStep> {
+        let steps = move |rule: &HeapMove| {
+            let take = rule.take as i64;
+            let lefts =
+                rule.smaller_parts(size as usize).map(|left| left as i64).take_while(move |left| *left <= reach);
+            let shortening = rule.shortens(size as usize).then_some(HeapStep::Take(take));
+            shortening.into_iter().chain(lefts.map(move |left| HeapStep::Split { take, left }))
+        };
+        moves.iter().flat_map(steps)
+    }
+
     /// The heaps that it leaves of one of this size.
     pub fn parts(self, size: i64) -> impl Iterator<Item = i64> {
         let parts = match self {
@@ -65,14 +77,7 @@ impl RuleSet {
             RuleSet::Octal(rules) | RuleSet::Subtraction(rules) => (0, rules.moves()),
             RuleSet::Declared(..) => (0, &[][..]),
         };
-        let steps = move |rule: &HeapMove| {
-            let take = rule.take as i64;
-            let lefts =
-                rule.smaller_parts(size as usize).map(|left| left as i64).take_while(move |left| *left <= reach);
-            let shortening = rule.shortens(size as usize).then_some(HeapStep::Take(take));
-            shortening.into_iter().chain(lefts.map(move |left| HeapStep::Split { take, left }))
-        };
-        (1..=nim_takes).map(HeapStep::Take).chain(table.iter().flat_map(steps))
+        (1..=nim_takes).map(HeapStep::Take).chain(HeapStep::all(table, size, reach))
     }
 
     /// Roughly how many moves a built-in game has in a heap of this size, if that grows with the size.

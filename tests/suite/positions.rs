@@ -82,7 +82,7 @@ fn huge_heaps_have_values_and_winning_moves() {
 }
 
 #[test]
-fn a_key_is_named_as_an_assumption_and_does_not_rename_moves() {
+fn a_key_that_was_tested_in_full_is_no_assumption_and_does_not_rename_moves() {
     let source = "impartial two(a, b) {
           move first(k in 1..a) => two(a - k, b)
           move second(k in 1..b) => two(a, b - k)
@@ -91,7 +91,136 @@ fn a_key_is_named_as_an_assumption_and_does_not_rename_moves() {
         assert grundy(two(1, 4)) == 5
         two(4, 1)";
     let shown = run_on_both(source).succeeds();
-    assert!(shown.contains("equal keys") && shown.contains("first(3)  →  two(1, 1)"), "{shown}");
+    assert!(!shown.contains("assuming") && shown.contains("first(3)  →  two(1, 1)"), "{shown}");
+}
+
+#[test]
+fn a_false_key_is_an_error_in_every_command() {
+    let rules = "impartial two(a, b) {
+          move first(k in 1..a) => two(a - k, b)
+          move second(k in 1..b) => two(a, b - k)
+          key: a + b
+        }\n";
+    for question in [
+        "grundy(two(2, 2))",
+        "outcome(two(2, 2), misere: true)",
+        "value(two(2, 2) + up)",
+        "two(1, 1) == two(2, 0)",
+        "two(2, 2)",
+        "winning_moves(two(2, 2))",
+        "temperature(two(2, 2))",
+        "grundy_sequence(two(_, 1), 3)",
+        "grundy_table(two, 0..2, 0..2)",
+        "period(two(_, 1))",
+        "period([two(1, n) for n in 0..2])",
+        "draw(two(2, 2), \"two.svg\")",
+    ] {
+        let said = run(&format!("{rules}{question}")).fails(1, "the `key` is false");
+        assert!(said.contains("two(1, 1)") && said.contains("main.game:4:"), "{question}: {said}");
+    }
+    let partizan = "partizan cake(r, c) {
+          move down(k in 1..<c) when turn == Left => cake(r, k) + cake(r, c - k)
+          move across(k in 1..<r) when turn == Right => cake(k, c) + cake(r - k, c)
+          key: r * c
+        }
+        value(cake(2, 2))";
+    run_on_both(partizan).fails(1, "have equal keys, but the value of the first is");
+}
+
+#[test]
+fn a_key_may_hold_for_normal_play_alone() {
+    let rules = "impartial g(n) {
+          move pair(k in 0..1) when n == 1 => nim(2) + nim(k)
+          key: 0
+        }\n";
+    run(&format!("{rules}assert grundy(g(0) + g(1)) == 0")).succeeds();
+    run(&format!("{rules}outcome(g(0) + g(1), misere: true)")).fails(1, "differ under misère play");
+}
+
+#[test]
+fn a_key_may_not_join_two_positions_of_one_line_of_play() {
+    for (key, question) in [
+        ("n % 4", "grundy(k(5))"),
+        ("n % 4", "grundy_sequence(k, 9)"),
+        ("n % 4", "outcome(k(9), misere: true)"),
+        ("n % 40", "grundy(k(50))"),
+        ("n % 40", "period(k)"),
+    ] {
+        let source =
+            format!("impartial k(n) {{ move take(j in 1..3) when j <= n => k(n - j); key: {key} }}\n{question}");
+        run(&source).fails(1, "equal, but play leads from one to the other");
+    }
+}
+
+#[test]
+fn a_fast_engine_tests_a_key_that_it_does_not_need() {
+    let with_key = |key| format!("impartial h(n) {{ move take when n >= 2 => h(n - 2); key: {key} }}\n");
+    run(&(with_key("if n == 501 { 502 } else { n }") + "period(h)")).fails(1, "h(501) and h(502) have equal keys");
+    run(&(with_key("n") + "let p = period(h)\nassert p.proved and p.assumes == []")).succeeds();
+}
+
+#[test]
+fn a_key_of_many_positions_is_tested_in_part_and_named() {
+    let with_key = |key| {
+        format!(
+            "impartial tagged(n, tag) {{
+               move take(k in 1..2, next in 0..1) when k <= n => tagged(n - k, 2 * tag % 2 ** 40 + next)
+               key: {key}
+             }}\n"
+        )
+    };
+    let questions = "tagged(400, 0)
+        assert period([tagged(n, 0) for n in 391..400]).assumes == [\"key\"]
+        assert period([nim(1), nim(1), nim(1)]).assumes == []";
+    let shown = run(&(with_key("n") + questions)).succeeds();
+    assert!(shown.starts_with("*1: the first player wins, assuming that `key` holds"), "{shown}");
+    // Play is followed depth first, so this move is met long after the first positions.
+    let faulty = with_key("n\n move bonus when n == 300 and tag % 2 == 1 => 0");
+    run(&(faulty + "grundy(tagged(400, 0))")).fails(1, "the `key` is false: tagged(300, ");
+}
+
+#[test]
+fn a_false_key_stays_an_error_at_the_prompt() {
+    let typed = "impartial g(n) { move m when n == 1 => 0; key: 0 }\ngrundy(g(0))\ngrundy(g(1))\ngrundy(g(0) + g(1))\n";
+    let said = Folder::new().nimply_with_input(&["-i"], typed).stderr;
+    assert_eq!(said.matches("the `key` is false").count(), 2, "{said}");
+}
+
+#[test]
+fn a_value_keeps_its_canonical_options() {
+    run("fn texts(p, side) = [text(m.to) for m in options(p, side)]
+         let g = value(up + star)
+         assert texts(g, Left) == [\"0\", \"star\"] and texts(g, Right) == [\"0\"]
+         assert text(-g) == \"down + star\" and texts(-g, Right) == [\"0\", \"star\"]
+         assert texts(value(3 * up), Right) == [\"2 * up + star\"]
+         assert texts(value(-1 + *2), Left) == [\"-1\", \"-1 + star\"]
+         assert text(nim(1) + value(star - 1/2)) == \"nim(1) - 1/2 + star\" and len(options(g + g, Left)) == 4
+         assert len(options(options(value({1 + star | -1}), Left)[0].to, Left)) == 1
+         assert text(value({1 + *2, 1 + star, 1 | -3})) == \"{1, 1 + star, 1 + *2 | -3}\"")
+    .succeeds();
+}
+
+#[test]
+fn huge_numbers_and_nimbers_have_misere_outcomes() {
+    run("fn misere(p) = outcome(p, misere: true)
+         let huge = 10 ** 18
+         assert misere(huge) == Right and misere(-exact(10) ** 100) == Left and misere(huge + exact(1) / 2) == Right
+         assert misere({huge | -huge}) == Second and misere(value(huge + star)) == Right
+         assert misere({|} + huge - huge) == First and misere({|} + huge - (huge + 1) + up) == misere({|} + 9 - 10 + up)
+         assert misere(*huge + up) == misere(*8 + up) and misere(nim(huge) + octal(\"0.77\")(5)) == First
+         assert len(winning_moves({|} + huge - huge, Left, misere: true)) == 1")
+    .succeeds();
+    for beyond in ["*huge + *huge + up", "*huge + huge", "value(1 + *huge)"] {
+        run(&format!("let huge = 10 ** 18\noutcome({beyond}, misere: true)")).fails(3, "memory");
+    }
+}
+
+#[test]
+fn a_switch_cannot_be_written_with_plus_and_minus() {
+    for source in ["+-1", "+ -1", "value(+-1/2)", "+-{2 | 1}", "{+-1 | 0}", "star +-1", "2 +-up", "±1", "1 + +−1"] {
+        run(source).fails(2, "{1 | -1}");
+    }
+    run("assert 3 +-1 == 2 and 3 + -1 == 2 and +(-1) == -1 and star + -1 == star - 1 and 3+-1/2 == 5/2").succeeds();
 }
 
 #[test]

@@ -148,6 +148,45 @@ fn outcomes_agree_with_playing_the_options_out() {
     run(&source).succeeds();
 }
 
+/// The second sum of each pair spells its integers and nimbers out as rules, which misère search knows nothing about.
+#[test]
+fn misere_integers_and_remote_nimbers_agree_with_their_moves() {
+    let mut random = Random::seed_from_u64(5);
+    let mut source = "partizan whole(n) { move m when n != 0 and (turn == Left) == (n > 0) => whole(n - sign(n)) }
+        impartial heap(n) { move take(k in 1..n) => heap(n - k) }
+        fn same(a, b) { assert outcome(a, misere: true) == outcome(b, misere: true), text(a) }\n"
+        .to_owned();
+    for _ in 0..80 {
+        let (game, size) = (random_form(&mut random, 2), random.random_range(9..16));
+        let (n, k) = (random.random_range(1..14), random.random_range(-3..4));
+        let m = n + random.random_range(-2..3);
+        writeln!(source, "same({{|}} + {game} + {n} - ({m}), {game} + whole({n}) - whole({m}))").unwrap();
+        writeln!(source, "same({{{k} | star}} + {n} - ({m}), {{whole({k}) | star}} + whole({n}) - whole({m}))")
+            .unwrap();
+        writeln!(source, "same({game} + *{size}, {game} + heap({size}))").unwrap();
+    }
+    run(&source).succeeds();
+}
+
+#[test]
+fn a_value_has_no_option_to_spare() {
+    let mut random = Random::seed_from_u64(6);
+    let games: Vec<String> = (0..80).map(|_| format!("{{|}} + {}", random_form(&mut random, 2))).collect();
+    let source = format!(
+        "fn after(p, side) = [m.to for m in options(p, side)]
+         fn check(g) {{
+           let (lefts, rights) = (after(g, Left), after(g, Right))
+           for xs in [lefts, rights] {{ assert all(fuzzy(xs[i], xs[j]) for i in indices(xs) for j in 0..<i), text(g) }}
+           assert not any(reply <= g for x in lefts for reply in after(x, Right)), text(g)
+           assert not any(reply >= g for x in rights for reply in after(x, Left)), text(g)
+           for x in lefts ++ rights {{ check(x) }}
+         }}
+         for p in [{}] {{ check(value(p)); check(-value(p + up)) }}",
+        games.join(", ")
+    );
+    run(&source).succeeds();
+}
+
 #[test]
 fn misere_nim_by_theorem_agrees_with_search() {
     run_on_both(
@@ -177,6 +216,15 @@ fn compiled_moves_give_what_the_interpreter_gives() {
         "{ let part = g(n - 1); part + part }",
         "{ var total = g(0); total += total + up; if n > 2 { total = star }; total }",
         "=> interrupted(n)",
+        "{ var extra = star; let rest = -g(if n > 2 { extra += g(1); n - 1 } else { 0 }); rest + extra }",
+        "{ var extra = star; extra + g(if n > 2 { extra += up; n - 1 } else { 0 }) }",
+        "{ var extra = star; g(if n > 2 { extra += up; n - 1 } else { 0 }) + extra }",
+        "{ var a = up; var b = star; a += other(if n > 1 { b -= g(1); 2 } else { 1 }, [1]); b - a }",
+        "{ var a = up; var b = star; a += if n > 1 { b += g(1); *n } else { 0 }; a + b }",
+        "{ var total = up; while (if n > 1 { total += 1; false } else { false }) { total += star }; total }",
+        "{ var total = g(n - 1); total *= 2; total -= up; -total }",
+        "=> -g(if n > 2 { return up } else { n - 1 })",
+        "=> sum(g(if k == 2 { return down } else { k }) for k in 0..<n)",
     ];
     let mut source = "let SWITCH = {1 | -1}
         impartial other(n, takes) { move take(k in takes) when k <= n => other(n - k, takes) }\n"

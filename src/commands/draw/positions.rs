@@ -13,6 +13,7 @@ use crate::picture::heat_map::{self, HeatMap, MAX_SIDE};
 use crate::picture::plot::{Axis, Band, Plot, Series, Style, Ticks};
 use crate::picture::thermograph::thermograph;
 use crate::picture::{Figure, Picture};
+use crate::report::position::assuming;
 use crate::value::{Answer, Position, RuleSet, Value, grouped};
 
 const MAX_GRAPH_POSITIONS: usize = 64;
@@ -25,7 +26,10 @@ const MAX_HEAPS: usize = 1 << 17;
 const PERIODS_SHOWN: usize = 4;
 
 pub fn position(context: &mut Context, position: &Position, wishes: &Wishes) -> Fallible<Picture> {
-    context.with_positions(|solver| if wishes.thermograph { heat(solver, position) } else { graph(solver, position) })
+    context.with_positions(|solver| {
+        let picture = if wishes.thermograph { heat(solver, position) } else { graph(solver, position) }?;
+        Ok(Picture { title: picture.title + &assuming(&solver.assumes()), ..picture })
+    })
 }
 
 fn graph(solver: &mut Solver, start: &Position) -> Fallible<Picture> {
@@ -141,9 +145,10 @@ pub fn rule_set(context: &mut Context, rules: &Arc<RuleSet>) -> Fallible<Picture
     };
     if let [rows, columns] = &open[..] {
         let range: Vec<Value> = (0..USUAL_TABLE_SIDE).map(Value::Int).collect();
-        let values = context.with_positions(|solver| solver.table(rules, &range, &range))?;
+        let (values, assumes) =
+            context.with_positions(|solver| Ok((solver.table(rules, &range, &range)?, solver.assumes())))?;
         let picture = table(&Value::list(values.into_iter().map(Value::list)), [rows, columns])?;
-        return Ok(Picture { title: format!("Grundy numbers of {rules}"), ..picture });
+        return Ok(Picture { title: format!("Grundy numbers of {rules}{}", assuming(&assumes)), ..picture });
     }
     let found = context.with_positions(|solver| solver.period(rules, None))?;
     period(context, &found)

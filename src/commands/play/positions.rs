@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostic, Fallible};
 use crate::engine::combinatorial::Side;
 use crate::kernel::Compiler;
 use crate::models::positions::{Convention, Move, Solver, Store};
+use crate::report::position::assuming;
 use crate::value::{Position, Value};
 
 pub fn play(context: &mut Context, position: &Value, settings: &Settings) -> Fallible<()> {
@@ -63,16 +64,18 @@ impl Playable for Game {
         let (compiler, threads) = (context.compiler(), context.threads(None));
         let found = within(self.seconds, context.limits, |limits| {
             let mut solver = Solver::new(context.caches.get::<Store>(), Compiler { limits, ..compiler }, threads);
-            Ok(solver.winning_moves(position, *mover, self.convention, 1)?.moves.pop())
+            Ok((solver.winning_moves(position, *mover, self.convention, 1)?.moves.pop(), solver.assumes()))
         })?;
+        let (found, assumes) = found.unzip();
+        let assumes = assumes.unwrap_or_default();
         let (choice, reason) = match found {
             Some(Some(best)) => {
                 let is_best = |made: &Move| made.part == best.part && made.name == best.name && made.to == best.to;
-                (moves.iter().position(is_best), "it wins, proved")
+                (moves.iter().position(is_best), if assumes.is_empty() { "it wins, proved" } else { "it wins" })
             }
             Some(None) => (Some(0), "every move loses against best play"),
             None => (Some(0), "a guess, because the position was not solved in time"),
         };
-        Ok(Advice { choice, reason: reason.to_owned() })
+        Ok(Advice { choice, reason: format!("{reason}{}", assuming(&assumes)) })
     }
 }

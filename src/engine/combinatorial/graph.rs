@@ -1,10 +1,14 @@
 //! What the engines need to know about a game: its parts, and the sums that each part can move to.
 
+use num_bigint::BigInt;
+
 use super::forms::{Form, Forms};
 use crate::diagnostic::{Fallible, Fault};
 
 /// A part of a position. Nodes are numbered densely from 0.
 pub type Node = u32;
+/// The nodes that have one key. Classes are numbered densely from 0.
+pub type Class = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -91,6 +95,10 @@ impl Options {
     pub fn end_option(&mut self) {
         self.terms.push(Term::END);
     }
+
+    pub fn sums(&self) -> Sums<'_> {
+        Sums(&self.terms)
+    }
 }
 
 /// Some of the sums in an [`Options`].
@@ -137,6 +145,26 @@ pub trait Graph {
     /// The same for the canonical form of a partizan node.
     fn known_form(&mut self, _node: Node, _forms: &mut Forms) -> Fallible<Option<Form>> {
         Ok(None)
+    }
+
+    /// The integer that the node is written as, if it is one.
+    fn integer(&self, _node: Node) -> Option<BigInt> {
+        None
+    }
+
+    /// The class of a node that has a key. The model promises that all its members are the same game.
+    fn class(&mut self, _node: Node) -> Fallible<Option<Class>> {
+        Ok(None)
+    }
+
+    /// Whether the node may have the value of a solved member of its class, and need not be solved to test that.
+    fn trusts_key(&mut self, _node: Node, _class: Class) -> bool {
+        false
+    }
+
+    /// Is told that the node's key is false, and adds to the error what it can.
+    fn blame_key(&mut self, _node: Node, fault: Fault) -> Fault {
+        fault
     }
 
     /// The node as the user would write it.

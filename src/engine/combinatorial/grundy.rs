@@ -18,6 +18,11 @@ impl GrundyNumbers {
     pub fn of(&mut self, graph: &mut impl Graph, node: Node, limits: &Limits) -> Fallible<u64> {
         self.table.solve(graph, &mut self.mex, node, limits)
     }
+
+    /// Whether the number that was found for `node` rests on a key that was taken on trust.
+    pub fn is_assumed(&self, node: Node) -> bool {
+        self.table.is_assumed(node)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -45,5 +50,9 @@ impl<G: Graph> Valuation<G> for Mex {
             },
         );
         Ok(self.seen.iter().take_while(|seen| **seen).count() as u64)
+    }
+
+    fn difference(&mut self, first: u64, second: u64) -> Fallible<Option<String>> {
+        Ok(Some(format!("their Grundy numbers are {first} and {second}")))
     }
 }

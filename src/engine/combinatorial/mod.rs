@@ -9,16 +9,25 @@ mod graph;
 mod grundy;
 pub mod heap;
 mod interner;
+mod keys;
 mod misere;
+mod shapes;
 #[cfg(test)]
 mod tests;
 mod thermograph;
 mod values;
 mod walk;
 
-pub use graph::{Graph, Node, Options, Outcome, Side, Term};
+pub use graph::{Class, Graph, Node, Options, Outcome, Side, Term};
 pub use grundy::GrundyNumbers;
 pub use interner::Interner;
 pub use misere::Misere;
 pub use thermograph::Thermograph;
 pub use values::Values;
+
+use crate::diagnostic::{Diagnostic, Fault};
+
+/// A shortcut gave something other than the plain rules do.
+pub fn internal_error(difference: String) -> Fault {
+    Diagnostic::runtime(format!("internal error: {difference}")).help("this is a fault in nimply, not in the program")
+}

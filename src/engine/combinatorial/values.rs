@@ -21,6 +21,11 @@ impl Values {
         let mut valuation = Canonical { forms: &mut self.forms, grundy: &mut self.grundy, limits };
         self.table.solve(graph, &mut valuation, node, limits)
     }
+
+    /// Whether the value that was found for `node` rests on a key that was taken on trust.
+    pub fn is_assumed(&self, node: Node) -> bool {
+        self.table.is_assumed(node)
+    }
 }
 
 struct Canonical<'a> {
@@ -56,5 +61,18 @@ impl<G: Graph> Valuation<G> for Canonical<'_> {
     fn combine(&mut self, left: Sums, right: Option<Sums>, table: &Table<Form>) -> Fallible<Form> {
         let options = [self.totals(left, table)?, self.totals(right.unwrap_or(left), table)?];
         self.forms.game(options)
+    }
+
+    fn difference(&mut self, first: Form, second: Form) -> Fallible<Option<String>> {
+        let relation = match (self.forms.at_most(first, second)?, self.forms.at_most(second, first)?) {
+            (true, _) => "less than",
+            (_, true) => "greater than",
+            _ => "confused with",
+        };
+        Ok(Some(format!("the value of the first is {relation} that of the second")))
+    }
+
+    fn is_assumed(&self, node: Node) -> bool {
+        self.grundy.is_assumed(node)
     }
 }

@@ -4,7 +4,8 @@
 //! would fill that with a quadratic number of terms, so past a budget it is emptied, and a frame asks for its options
 //! again when the walk comes back to it.
 
-use super::graph::{Graph, Node, Options, Side, Sums};
+use super::graph::{Class, Graph, Node, Options, Side, Sums};
+use super::keys::{Keys, folded_line};
 use crate::diagnostic::{Diagnostic, Fallible, Fault};
 use crate::limits::Limits;
 
@@ -17,13 +18,21 @@ const CYCLE_ENDS_SHOWN: usize = 6;
 
 /// A way of making a node's value from the values of its options.
 pub trait Valuation<G> {
-    type Value: Copy;
+    type Value: Copy + Eq;
 
     /// The value, if it can be had without the options.
     fn known(&mut self, graph: &mut G, node: Node) -> Fallible<Option<Self::Value>>;
 
     /// `right` is missing when the node is impartial.
     fn combine(&mut self, left: Sums, right: Option<Sums>, table: &Table<Self::Value>) -> Fallible<Self::Value>;
+
+    /// What shows that two games with these unequal values are not the same, as the end of a sentence.
+    fn difference(&mut self, first: Self::Value, second: Self::Value) -> Fallible<Option<String>>;
+
+    /// Whether the value that [`Valuation::known`] gave rests on a key that was taken on trust.
+    fn is_assumed(&self, _node: Node) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,16 +49,18 @@ pub struct Table<V> {
     /// Meaningless for a node that is not solved.
     values: Vec<V>,
     solved: usize,
+    keys: Keys,
 }
 
 impl<V> Default for Table<V> {
     fn default() -> Self {
-        Table { stages: Vec::new(), values: Vec::new(), solved: 0 }
+        Table { stages: Vec::new(), values: Vec::new(), solved: 0, keys: Keys::default() }
     }
 }
 
 struct Frame {
     node: Node,
+    class: Option<Class>,
     /// Where its options begin in the buffer, and how many terms of them are Left's.
     start: usize,
     left_terms: usize,
@@ -57,12 +68,17 @@ struct Frame {
     checked: usize,
 }
 
-impl<V: Copy> Table<V> {
+impl<V: Copy + Eq> Table<V> {
     /// The value of a node in one of the options given to [`Valuation::combine`].
     #[inline]
     pub fn of(&self, node: Node) -> V {
         debug_assert_eq!(self.stage(node), Stage::Solved, "options are solved before they are combined");
         self.values[node as usize]
+    }
+
+    /// Whether the value of a solved node rests on a key that was taken on trust.
+    pub fn is_assumed(&self, node: Node) -> bool {
+        self.keys.is_assumed(node)
     }
 
     pub fn solve<G: Graph>(
@@ -99,8 +115,23 @@ impl<V: Copy> Table<V> {
             limits.check().map_err(|fault| fault.note(format!("{} positions had been solved", self.solved)))?;
             limits.progress(|| (format!("{} positions solved, {} moves deep", self.solved, line.len()), None));
             if let Some(node) = entering.take() {
+                let class = self.class_of(graph, node)?;
                 if let Some(value) = valuation.known(graph, node)? {
+                    if valuation.is_assumed(node) {
+                        self.keys.assume(node);
+                    }
+                    if let Some(class) = class {
+                        self.keys.note_known(node);
+                        self.test_key(graph, valuation, node, class, value, limits)?;
+                    }
                     self.record(node, value);
+                } else if let Some(class) = class
+                    && let Some(twin) = self.keys.first_solved(class)
+                    && !self.keys.is_in_doubt
+                    && graph.trusts_key(node, class)
+                {
+                    self.keys.assume(node);
+                    self.record(node, self.of(twin));
                 } else if line.len() >= MAX_PLAY_LENGTH {
                     return Err(Diagnostic::limit(format!("a line of play lasts more than {MAX_PLAY_LENGTH} moves")));
                 } else {
@@ -109,7 +140,10 @@ impl<V: Copy> Table<V> {
                         kept_from = line.len();
                     }
                     self.set(node, Stage::OnTheLine);
-                    line.push(Frame { node, start: 0, left_terms: 0, checked: 0 });
+                    if let Some(class) = class {
+                        *self.keys.last_entered(class) = Some(node);
+                    }
+                    line.push(Frame { node, class, start: 0, left_terms: 0, checked: 0 });
                     expand(graph, line, &mut waiting)?;
                 }
             }
@@ -132,11 +166,45 @@ impl<V: Copy> Table<V> {
             let (left, right) = terms.split_at(frame.left_terms);
             let right = (!graph.is_impartial(frame.node)).then_some(Sums(right));
             let value = valuation.combine(Sums(left), right, self)?;
+            self.keys.note_options(frame.node, Sums(terms));
+            if let Some(class) = frame.class {
+                self.test_key(graph, valuation, frame.node, class, value, limits)?;
+            }
             self.record(frame.node, value);
             self.solved += 1;
             waiting.terms.truncate(frame.start);
             line.pop();
         }
+    }
+
+    /// The class of the next node on the line of play, which no earlier one may share.
+    #[inline]
+    fn class_of(&mut self, graph: &mut impl Graph, node: Node) -> Fallible<Option<Class>> {
+        let Some(class) = graph.class(node)? else { return Ok(None) };
+        let last = *self.keys.last_entered(class);
+        match last {
+            Some(earlier) if self.stage(earlier) == Stage::OnTheLine => Err(folded_line(graph, earlier, node)),
+            _ => Ok(Some(class)),
+        }
+    }
+
+    /// Compares the value that a node was found to have with that of its class.
+    fn test_key<G: Graph>(
+        &mut self,
+        graph: &mut G,
+        valuation: &mut impl Valuation<G, Value = V>,
+        node: Node,
+        class: Class,
+        value: V,
+        limits: &Limits,
+    ) -> Fallible<()> {
+        if let Some(twin) = self.keys.first_solved(class).filter(|twin| self.of(*twin) != value) {
+            match valuation.difference(self.of(twin), value)? {
+                Some(difference) => return Err(self.keys.breach(graph, twin, node, &difference)),
+                None => self.keys.is_in_doubt = true,
+            }
+        }
+        self.keys.admit(graph, node, class, limits)
     }
 
     #[inline]

@@ -29,8 +29,8 @@ pub struct Explanation {
     pub parts: Vec<PartValue>,
     /// Only for a game that is hot.
     pub thermograph: Option<Thermograph>,
-    /// The rule sets whose `key:` was trusted.
-    pub keys: BTreeSet<String>,
+    /// The promises that it rests on, and that were not tested in full.
+    pub assumes: Vec<&'static str>,
 }
 
 #[derive(Debug)]
@@ -60,11 +60,7 @@ pub enum Basis {
 impl Solver<'_> {
     pub fn explain(&mut self, position: &Position) -> Fallible<Explanation> {
         let (value, outcome) = (self.value(position)?, self.outcome(position, Convention::Normal)?);
-        let is_huge = |kind: &PartKind| match kind {
-            PartKind::Heap(rules, size) => rules.long_moves(*size) > LARGEST_SEARCHED_HEAP,
-            PartKind::Nimber(size) => *size as usize > LARGEST_SEARCHED_HEAP,
-            _ => false,
-        };
+        let is_huge = |kind: &PartKind| kind.long_moves() > LARGEST_SEARCHED_HEAP;
         let sides = if position.is_impartial() {
             1
         } else {
@@ -84,13 +80,15 @@ impl Solver<'_> {
             .map(|run| self.part_value(Position::sum_of(run.to_vec())))
             .collect::<Fallible<_>>()?;
         let thermograph = Some(self.thermograph(position)?).filter(Thermograph::is_hot);
-        let keys = position.parts.iter().filter_map(|part| match &part.kind {
-            PartKind::Rules(rules, _) => {
-                self.network.compiler.program.model(rules.id).clause("key").map(|_| rules.name.clone())
-            }
-            _ => None,
-        });
-        Ok(Explanation { position: position.clone(), value, outcome, plans, parts, thermograph, keys: keys.collect() })
+        Ok(Explanation {
+            position: position.clone(),
+            value,
+            outcome,
+            plans,
+            parts,
+            thermograph,
+            assumes: self.assumes(),
+        })
     }
 
     fn part_value(&mut self, part: Position) -> Fallible<PartValue> {

@@ -1,11 +1,13 @@
 //! The parts as the graph that the engines walk.
 
+use num_bigint::BigInt;
+
 use super::moves::{Step, not_impartial, written_options};
 use super::parts::{Network, Rules, Tag};
 use super::rational;
 use crate::diagnostic::{Fallible, Fault, Severity};
 use crate::engine::combinatorial::forms::{Form, Forms};
-use crate::engine::combinatorial::{Graph, Node, Options, Side, Term};
+use crate::engine::combinatorial::{Class, Graph, Node, Options, Side, Term};
 use crate::interpreter::Interpreter;
 use crate::kernel::encoded_len;
 use crate::value::{ModelKind, PartKind, Value};
@@ -20,14 +22,7 @@ const SUSPICIOUS_LENGTH: usize = 1000;
 impl Graph for Network<'_> {
     fn options(&mut self, node: Node, side: Side, out: &mut Options) -> Fallible<()> {
         match self.tag(node) {
-            Tag::Rules(id) => {
-                let rules = self.rules(id)?.clone();
-                let mut emitted = std::mem::take(&mut self.emitted);
-                emitted.clear();
-                self.call(&rules, side as usize, node, &mut emitted)?;
-                self.read_options(&rules, &emitted, out)?;
-                self.emitted = emitted;
-            }
+            Tag::Rules(_) => self.options_by_rules(node, side, out)?,
             Tag::Heap(family) => {
                 let size = self.parts.nodes.get(node)[1] as i64;
                 let rules = self.parts.families[family].rule_set.clone();
@@ -41,7 +36,9 @@ impl Graph for Network<'_> {
                 }
             }
             _ => {
-                for option in written_options(&self.kind(node), side)? {
+                let kind = self.kind(node);
+                self.compiler.limits.reserve(kind.long_moves(), BYTES_PER_NODE)?;
+                for option in written_options(&kind, side)? {
                     self.terms(&option)?.into_iter().for_each(|term| out.push(term));
                     out.end_option();
                 }
@@ -70,8 +67,32 @@ impl Graph for Network<'_> {
         match &self.parts.written[place] {
             PartKind::Number(number) => forms.number(&rational(number)).map(Some),
             PartKind::Up => forms.ups(1).map(Some),
+            PartKind::Atom(atom) => {
+                let (number, ups) = (forms.number(&rational(&atom.number))?, forms.ups(atom.ups)?);
+                let (rest, nimber) = (forms.sum(number, ups)?, forms.nimber(atom.nimber as u64)?);
+                forms.sum(rest, nimber).map(Some)
+            }
             _ => Ok(None),
         }
+    }
+
+    fn integer(&self, node: Node) -> Option<BigInt> {
+        let Tag::Written(place) = self.tag(node) else { return None };
+        let PartKind::Number(number) = &self.parts.written[place] else { return None };
+        number.is_integer().then(|| number.floor())
+    }
+
+    #[inline]
+    fn class(&mut self, node: Node) -> Fallible<Option<Class>> {
+        self.class_of(node)
+    }
+
+    fn trusts_key(&mut self, node: Node, class: Class) -> bool {
+        self.spares_test(node, class)
+    }
+
+    fn blame_key(&mut self, node: Node, fault: Fault) -> Fault {
+        self.refute_key(node, fault)
     }
 
     fn describe(&self, node: Node) -> String {
@@ -116,6 +137,24 @@ impl Graph for Network<'_> {
 }
 
 impl Network<'_> {
+    /// The options of a position of declared rules, from their compiled form.
+    #[inline]
+    pub fn options_by_rules(&mut self, node: Node, side: Side, out: &mut Options) -> Fallible<()> {
+        let Tag::Rules(id) = self.tag(node) else { unreachable!("only declared rules are compiled") };
+        let rules = self.rules(id)?.clone();
+        let mut emitted = std::mem::take(&mut self.emitted);
+        emitted.clear();
+        self.call(&rules, side as usize, node, &mut emitted)?;
+        if self.parts.calls(id, side).is_due(emitted.len()) {
+            let mut compiled = Options::default();
+            self.read_options(&rules, &emitted, &mut compiled)?;
+            self.check_compiled_options(node, side, &compiled)?;
+        }
+        self.read_options(&rules, &emitted, out)?;
+        self.emitted = emitted;
+        Ok(())
+    }
+
     fn read_options(&mut self, rules: &Rules, mut words: &[u64], out: &mut Options) -> Fallible<()> {
         let own = Tag::Rules(rules.model.ty.id).word();
         let (end, mut negated) = (Tag::End.word(), false);

@@ -1,5 +1,6 @@
 //! Heap games: which parts are heaps, and the fast engine for each family of them.
 
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
@@ -34,6 +35,18 @@ pub struct Family {
     /// For declared rules that were recognised: the moves of every heap from `regular_from` on.
     pub templates: Arc<[Template]>,
     pub regular_from: usize,
+    /// The heaps of fixed size that those moves leave, each of which is worth 0.
+    pub ignored_heaps: BTreeSet<i64>,
+    /// How many heaps have been used to check what was read.
+    pub compared_heaps: usize,
+    pub key_tested_below: usize,
+}
+
+impl Family {
+    fn new(rule_set: Arc<RuleSet>, engine: Engine) -> Family {
+        let (templates, regular_from, ignored_heaps, compared_heaps, key_tested_below) = Default::default();
+        Family { rule_set, engine, templates, regular_from, ignored_heaps, compared_heaps, key_tested_below }
+    }
 }
 
 #[derive(Default)]
@@ -46,6 +59,14 @@ pub struct Families {
     of_one_int: FxHashMap<u64, Option<usize>>,
     /// Serves the irregular heaps, while the main table is in the middle of a walk.
     irregular: GrundyNumbers,
+}
+
+impl Families {
+    /// Forgets the values that the walk has found. Those in the fast engines rest on no key.
+    pub fn forget_values(&mut self) {
+        self.irregular = GrundyNumbers::default();
+        self.all.iter_mut().for_each(|family| family.key_tested_below = 0);
+    }
 }
 
 impl Index<usize> for Families {
@@ -72,7 +93,7 @@ impl Network<'_> {
                 RuleSet::Octal(rules) | RuleSet::Subtraction(rules) => table_for(rules.clone()),
                 RuleSet::Declared(..) => Engine::Unread,
             };
-            all.push(Family { rule_set: rule_set.clone(), engine, templates: Arc::new([]), regular_from: 0 });
+            all.push(Family::new(rule_set.clone(), engine));
             all.len() - 1
         })
     }
@@ -95,6 +116,28 @@ impl Network<'_> {
             _ => return None,
         };
         Some((family, size))
+    }
+
+    /// The same, if the node is a heap of declared rules that have a fast engine and a `key:`.
+    pub fn keyed_heap(&mut self, node: Node) -> Fallible<Option<(usize, i64)>> {
+        match self.as_heap(node) {
+            Some((family, size)) if self.has_key(family) => Ok(self.heap_value(family, size)?.map(|_| (family, size))),
+            _ => Ok(None),
+        }
+    }
+
+    pub fn has_key(&self, family: usize) -> bool {
+        let RuleSet::Declared(rules, _) = &*self.parts.families[family].rule_set else { return false };
+        self.compiler.program.model(rules.id).clause("key").is_some()
+    }
+
+    /// The node of a heap of a family that has a fast engine.
+    pub fn heap_of(&mut self, family: usize, size: i64) -> Fallible<Node> {
+        let node = self.node(&self.parts.families[family].rule_set.position(&[size])?.parts[0].kind)?;
+        if self.as_heap(node).is_none() {
+            self.parts.families.adopted.insert(node, (family, size));
+        }
+        Ok(node)
     }
 
     /// The heap game that a part belongs to if its argument at `place` is the heap, and that argument.
@@ -144,6 +187,13 @@ impl Network<'_> {
     /// Readies the family's engine for the first `count` heaps. Afterwards it is not [`Engine::Unread`].
     pub fn prepare(&mut self, family: usize, count: usize) -> Fallible<()> {
         self.read(family)?;
+        self.supply_irregular_heaps(family, count)?;
+        let Family { engine, rule_set, .. } = &self.parts.families[family];
+        let was_read = matches!(**rule_set, RuleSet::Declared(..)) && matches!(engine, Engine::Nim | Engine::Table(_));
+        if was_read { self.check_reading(family, count) } else { Ok(()) }
+    }
+
+    fn supply_irregular_heaps(&mut self, family: usize, count: usize) -> Fallible<()> {
         let Family { engine: Engine::Table(sequence), rule_set, regular_from, .. } = &self.parts.families[family]
         else {
             return Ok(());
@@ -156,7 +206,7 @@ impl Network<'_> {
         let mut engine = std::mem::replace(&mut self.parts.families[family].engine, Engine::General);
         let values = self.by_the_rules(&rule_set, missing.map(|heap| heap as i64));
         match (&mut engine, values) {
-            (Engine::Table(sequence), Ok(values)) if values.iter().all(|value| u32::try_from(*value).is_ok()) => {
+            (Engine::Table(sequence), Ok(Some(values))) if values.iter().all(|value| u32::try_from(*value).is_ok()) => {
                 values.into_iter().for_each(|value| sequence.push(value as u32));
             }
             (_, Err(fault)) if fault.is_stop() => {
@@ -170,12 +220,18 @@ impl Network<'_> {
         Ok(())
     }
 
-    /// The Grundy numbers of heaps whose family is, for now, left to the general engine.
-    fn by_the_rules(&mut self, rule_set: &Arc<RuleSet>, heaps: impl Iterator<Item = i64>) -> Fallible<Vec<u64>> {
+    /// The Grundy numbers of heaps whose family is, for now, left to the general engine. It gives none if one rests
+    /// on a key that was taken on trust, since a proof may be built on them.
+    fn by_the_rules(
+        &mut self,
+        rule_set: &Arc<RuleSet>,
+        heaps: impl Iterator<Item = i64>,
+    ) -> Fallible<Option<Vec<u64>>> {
         let (mut numbers, limits) = (std::mem::take(&mut self.parts.families.irregular), self.compiler.limits.clone());
         let value = |heap| {
             let node = self.node(&rule_set.position(&[heap])?.parts[0].kind)?;
-            numbers.of(self, node, &limits)
+            let value = numbers.of(self, node, &limits)?;
+            Ok(Some(value).filter(|_| !numbers.is_assumed(node)))
         };
         let values = heaps.map(value).collect();
         self.parts.families.irregular = numbers;
@@ -197,11 +253,12 @@ impl Network<'_> {
         let Some(found) = found else { return Ok(()) };
         let small = 0..SMALLEST_RECOGNISED_HEAP as i64;
         let regular_from = found.rules.as_ref().map_or(0, |rules| rules.regular_from).max(SMALLEST_RECOGNISED_HEAP);
-        if !found.ignored_heaps().all(|heap| small.contains(&heap)) {
+        let ignored_heaps: BTreeSet<i64> = found.ignored_heaps().collect();
+        if !ignored_heaps.iter().all(|heap| small.contains(heap)) {
             return Ok(());
         }
-        match self.by_the_rules(&rule_set, found.ignored_heaps()) {
-            Ok(values) if values.iter().all(|value| *value == 0) => {}
+        match self.by_the_rules(&rule_set, ignored_heaps.iter().copied()) {
+            Ok(Some(values)) if values.iter().all(|value| *value == 0) => {}
             Err(fault) if fault.is_stop() => {
                 self.parts.families[family].engine = Engine::Unread;
                 return Err(fault);
@@ -211,12 +268,22 @@ impl Network<'_> {
         self.rules(rules.id)?;
         let engine = found.rules.map_or(Engine::Nim, table_for);
         self.stats.extend(engine.game().map(|game| format!("{}: read as {game}", rules.name)));
-        self.parts.families[family] = Family { rule_set, engine, templates: found.templates.into(), regular_from };
+        self.parts.families[family] =
+            Family { templates: found.templates.into(), regular_from, ignored_heaps, ..Family::new(rule_set, engine) };
         Ok(())
     }
 }
 
 impl Engine {
+    /// The Grundy number of a heap, if a fast engine has it without more work.
+    pub fn value(&self, heap: i64) -> Option<u64> {
+        match self {
+            Engine::Nim => u64::try_from(heap).ok(),
+            Engine::Table(sequence) => sequence.get(usize::try_from(heap).ok()?),
+            Engine::Unread | Engine::General => None,
+        }
+    }
+
     fn game(&self) -> Option<&'static str> {
         match self {
             Engine::Nim => Some("nim"),

@@ -3,16 +3,18 @@
 //! `kayles(left) + kayles(right)` becomes two `Emit`s, a `sum` becomes a loop, and a function that gives a Position is
 //! copied into one that emits it. A rarer expression, such as `*k` or `{x | 0}`, is a [`Site`]: the rules emit the
 //! plain values in it, and the interpreter makes the Position from those.
+//!
+//! A part's words must lie together, so nothing that emits is ever put inside an operand, other than a `return`.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::parts::Tag;
+use super::totals::{Totals, inner_statements, jumps};
 use crate::engine::combinatorial::Side;
 use crate::ir::{
-    BinaryOp, Builder, Clause, Expr, ExprKind, Function, FunctionId, Local, Model, Pattern, Program, Reducer, Root,
-    UnaryOp,
+    BinaryOp, Builder, Clause, Expr, ExprKind, Function, FunctionId, Local, Model, Program, Reducer, Root, UnaryOp,
 };
 use crate::limits::with_stack;
 use crate::value::{Type, Value};
@@ -85,7 +87,8 @@ impl Lowering {
                 let (last, steps) = steps.split_last()?;
                 let (mut last, mut steps) = (last.clone(), steps.to_vec());
                 if !jumps(position) {
-                    self.emit_totals(&mut last, negated, &mut steps, position);
+                    let totals = Totals::take(&mut steps, &mut last);
+                    steps.iter_mut().for_each(|step| self.emit_additions(step, &totals, negated));
                 }
                 steps.iter_mut().for_each(|step| self.rewrite_returns(step, negated));
                 steps.push(self.emit(&last, negated, is_last));
@@ -121,33 +124,15 @@ impl Lowering {
         })
     }
 
-    /// A variable that is only added to, and then added into the block's result `sum`, needs no value: `steps` emit
-    /// what they would add to it.
-    fn emit_totals(&mut self, sum: &mut Expr, negated: bool, steps: &mut [Expr], block: &Expr) {
-        match &mut sum.kind {
-            ExprKind::Unary(UnaryOp::Negate, operand) if sum.ty == Type::Position => {
-                self.emit_totals(operand, !negated, steps, block)
-            }
-            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), left, right) if sum.ty == Type::Position => {
-                with_stack(|| self.emit_totals(left, negated, steps, block));
-                with_stack(|| self.emit_totals(right, negated != (*op == BinaryOp::Subtract), steps, block));
-            }
-            &mut ExprKind::Local(total) if sum.ty == Type::Position => {
-                let is_bound_here =
-                    |step: &Expr| matches!(step.kind, ExprKind::Bind(Pattern::Local(bound), _) if bound == total);
-                if steps.iter().any(is_bound_here) && other_uses(block, total) == 1 {
-                    steps.iter_mut().for_each(|step| self.emit_additions(step, total, negated));
-                    *sum = Expr::int(0).widened(&Type::Position);
+    /// Makes the statement emit what it would add to each of the totals.
+    fn emit_additions(&mut self, statement: &mut Expr, totals: &Totals, negated: bool) {
+        match totals.added_by(statement) {
+            Some((term, is_subtracted)) => *statement = self.emit(&term.clone(), negated != is_subtracted, false),
+            None => {
+                for inner in inner_statements(statement) {
+                    with_stack(|| self.emit_additions(inner, totals, negated));
                 }
             }
-            _ => {}
-        }
-    }
-
-    fn emit_additions(&mut self, expr: &mut Expr, total: Local, negated: bool) {
-        match addition(expr, total) {
-            Some((term, is_subtracted)) => *expr = self.emit(&term.clone(), negated != is_subtracted, false),
-            None => expr.for_each_operand_mut(|operand| with_stack(|| self.emit_additions(operand, total, negated))),
         }
     }
 
@@ -205,57 +190,6 @@ fn take_plain_values(expr: &mut Expr, values: &mut Vec<Expr>) {
         _ => {
             let local = Expr::new(Local(self::Local(values.len() as u32)), expr.ty.clone(), expr.span);
             values.push(std::mem::replace(expr, local));
-        }
-    }
-}
-
-/// What this statement adds to `total` or starts it with, and whether that is subtracted.
-fn addition(expr: &Expr, total: Local) -> Option<(&Expr, bool)> {
-    let (op, term) = match &expr.kind {
-        ExprKind::Bind(Pattern::Local(bound), first) if *bound == total => (BinaryOp::Add, first),
-        ExprKind::Assign(place, op, value) if place.root == Root::Local(total) => match (op, &value.kind) {
-            (Some(op), _) => (*op, value),
-            (None, ExprKind::Binary(op, old, term)) if matches!(old.kind, ExprKind::Local(old) if old == total) => {
-                (*op, term)
-            }
-            _ => return None,
-        },
-        _ => return None,
-    };
-    let is_sum = matches!(op, BinaryOp::Add | BinaryOp::Subtract) && !jumps(term);
-    is_sum.then_some((term, op == BinaryOp::Subtract))
-}
-
-/// How often `total` is read or set, other than by an [`addition`].
-fn other_uses(expr: &Expr, total: Local) -> usize {
-    if let Some((term, _)) = addition(expr, total) {
-        // An addition inside another is not worth following.
-        return 2 * usize::from(term.contains(&mut |inner| is_use(inner, total)));
-    }
-    let mut uses = usize::from(is_use(expr, total));
-    expr.for_each_operand(|operand| uses += with_stack(|| other_uses(operand, total)));
-    uses
-}
-
-fn is_use(expr: &Expr, total: Local) -> bool {
-    match &expr.kind {
-        ExprKind::Local(local) | ExprKind::Bind(Pattern::Local(local), _) => *local == total,
-        ExprKind::Assign(place, ..) => place.root == Root::Local(total),
-        _ => false,
-    }
-}
-
-/// Whether a `return`, `break` or `continue` may leave this expression.
-fn jumps(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Return(_) | ExprKind::Break | ExprKind::Continue => true,
-        ExprKind::For(_, head, body) | ExprKind::While(head, body) => {
-            jumps(head) || body.contains(&mut |inner| matches!(inner.kind, ExprKind::Return(_)))
-        }
-        _ => {
-            let mut found = false;
-            expr.for_each_operand(|operand| found = found || with_stack(|| jumps(operand)));
-            found
         }
     }
 }

@@ -2,11 +2,14 @@
 //!
 //! Each part of a sum becomes a node ([`parts`]) of one graph ([`graph`]), whose options come from compiled rules
 //! ([`lower`]). Heaps of take-and-break games ([`heaps`], [`recognise`]) get their values from tables instead. Moves are
-//! named by the interpreter ([`moves`]), which also keeps them in the form in which they were written.
+//! named by the interpreter ([`moves`]), which also keeps them in the form in which they were written. [`keys`]
+//! decides how far a `key:` is tested, and [`checks`] compares each shortcut with the plain rules.
 
+mod checks;
 mod explain;
 mod graph;
 mod heaps;
+mod keys;
 mod lower;
 mod moves;
 mod parts;
@@ -14,6 +17,7 @@ mod play;
 mod recognise;
 mod sequences;
 mod targets;
+mod totals;
 
 use std::cmp::Ordering;
 
@@ -31,7 +35,7 @@ use crate::engine::combinatorial::{Misere, Side, Term, Thermograph, Values};
 use crate::kernel::Compiler;
 use crate::limits::{Limits, with_stack};
 use crate::number::Exact;
-use crate::value::{OUTCOME, PartKind, Position, Value};
+use crate::value::{OUTCOME, Position, Value};
 
 /// All that has been worked out about Positions, kept from one command to the next.
 #[derive(Default)]
@@ -46,6 +50,8 @@ pub struct Solver<'a> {
     network: Network<'a>,
     values: &'a mut Values,
     misere: &'a mut Misere,
+    /// Whether an answer so far rests on a key that was taken on trust.
+    assumes_key: bool,
 }
 
 impl<'a> Solver<'a> {
@@ -54,8 +60,12 @@ impl<'a> Solver<'a> {
             *store = Store::default();
         }
         let Store { parts, values, misere } = store;
+        if std::mem::take(&mut parts.keys.has_misled) {
+            (*values, *misere) = Default::default();
+            parts.families.forget_values();
+        }
         values.forms.set_limits(&compiler.limits);
-        Solver { network: Network::new(parts, compiler, threads), values, misere }
+        Solver { network: Network::new(parts, compiler, threads), values, misere, assumes_key: false }
     }
 
     /// The lines for `--stats` about the engines that were chosen.
@@ -81,7 +91,12 @@ impl<'a> Solver<'a> {
         }
         let limits = self.limits().clone();
         let terms = self.roots(position)?;
-        terms.iter().try_fold(0, |sum, term| Ok(sum ^ self.values.grundy.of(&mut self.network, term.node(), &limits)?))
+        let mut sum = 0;
+        for term in terms {
+            sum ^= self.values.grundy.of(&mut self.network, term.node(), &limits)?;
+            self.assumes_key |= self.values.grundy.is_assumed(term.node());
+        }
+        Ok(sum)
     }
 
     /// The canonical form, as a Position that is written that way.
@@ -113,6 +128,9 @@ impl<'a> Solver<'a> {
         let terms = self.network.terms(position)?;
         for (part, term) in position.parts.iter().zip(&terms) {
             self.network.adopt(&part.kind, term.node())?;
+            if let Some((family, size)) = self.network.keyed_heap(term.node())? {
+                self.test_key_of_heaps(family, size as usize)?;
+            }
         }
         Ok(terms)
     }
@@ -124,6 +142,7 @@ impl<'a> Solver<'a> {
         let mut total = Form::ZERO;
         for copies in terms.chunk_by(|a, b| a == b) {
             let part = self.values.of(&mut self.network, copies[0].node(), &limits)?;
+            self.assumes_key |= self.values.is_assumed(copies[0].node());
             let forms = &mut self.values.forms;
             let part = if copies[0].is_negated() { forms.negative(part)? } else { part };
             let parts = forms.multiple(part, copies.len() as u64)?;
@@ -136,10 +155,8 @@ impl<'a> Solver<'a> {
     fn written(&self, form: Form, known: &mut FxHashMap<Form, Position>) -> Fallible<Position> {
         let (forms, limits) = (&self.values.forms, self.limits());
         if let Some(atom) = forms.atom(form) {
-            let mut sum = Position::number(forms.stop(form, Side::Left).clone().into())?;
-            sum.add(&Position::from(PartKind::Up).times(atom.ups, limits)?, limits)?;
-            sum.add(&Position::from_iter((atom.nimber > 0).then_some(PartKind::Nimber(atom.nimber as i64))), limits)?;
-            return Ok(sum);
+            let number = forms.stop(form, Side::Left).clone().into();
+            return Ok(Position::atom(number, atom.ups, atom.nimber));
         }
         if let Some(position) = known.get(&form) {
             return Ok(position.clone());

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Fallible, Fault};
 use crate::engine::combinatorial::Side;
-use crate::engine::combinatorial::forms::dyadic_options;
+use crate::engine::combinatorial::forms::{dyadic_options, infinitesimal_options};
 use crate::interpreter::Interpreter;
-use crate::ir::Program;
+use crate::ir::{BinaryOp, Program};
 use crate::limits::{Limits, with_stack};
+use crate::number::Exact;
 use crate::value::{Arguments, HeapStep, ModelKind, ModelType, ModelValue, Part, PartKind, Position, RuleSet, Value};
 
 /// A move in one part. Its name is made only when it is wanted.
@@ -67,7 +68,7 @@ impl Lister {
             }
             PartKind::Heap(rules, size) => self.for_each_of(kind, rules.moves(*size, *size), visit),
             PartKind::Nimber(size) => self.for_each_of(kind, RuleSet::Nim.moves(*size, 0), visit),
-            PartKind::Number(_) | PartKind::Up | PartKind::Form(_) => {
+            PartKind::Number(_) | PartKind::Up | PartKind::Form(_) | PartKind::Atom(_) => {
                 self.all(written_options(kind, side)?, |result| visit(Step { origin: Origin::Written, result }))
             }
         }
@@ -92,8 +93,24 @@ impl Lister {
         })
     }
 
+    /// The move of one line with these parameters, unless the rules do not allow it.
+    pub fn replay(&self, position: &ModelValue, place: usize, mut parameters: Vec<Value>) -> Fallible<Option<Step>> {
+        for (bound, &range) in self.program.model(position.ty.id).moves[place].ranges.iter().enumerate() {
+            let range = self.interpreter().call(range, parameters[..bound].to_vec(), Some(position))?;
+            if !crate::library::binary(BinaryOp::In, parameters[bound].clone(), &range, &self.limits)?.as_bool() {
+                return Ok(None);
+            }
+        }
+        let mut made = None;
+        self.for_each_on_line(position, place, &mut parameters, &mut |step| {
+            made = Some(step);
+            Ok(false)
+        })?;
+        Ok(made)
+    }
+
     /// Visits the moves of one line whose first parameters are `bound`.
-    pub fn for_each_on_line(
+    fn for_each_on_line(
         &self,
         position: &ModelValue,
         place: usize,
@@ -149,18 +166,21 @@ pub fn rules_at(program: &Program, rules: &Arc<ModelType>, arguments: &[Value], 
     ModelValue { ty: rules.clone(), arguments: Arguments::new(arguments.to_vec(), model.derived.len()), state }
 }
 
-/// The options of a number, of `up` or of a `{L | R}` form.
-pub fn written_options(kind: &PartKind, side: Side) -> Fallible<Vec<Position>> {
-    Ok(match (kind, side) {
-        (PartKind::Number(number), _) => {
+/// The options of a number, of `up`, of an atom or of a `{L | R}` form.
+pub fn written_options(kind: &PartKind, side: Side) -> Fallible<Box<dyn Iterator<Item = Position> + '_>> {
+    let of_atom = |number: Exact, ups, nimber| {
+        let option = move |(ups, nimber)| Position::atom(number.clone(), ups, nimber);
+        Box::new(infinitesimal_options(ups, nimber, side).map(option))
+    };
+    Ok(match kind {
+        PartKind::Number(number) => {
             let option = dyadic_options(&super::rational(number))[side as usize].take();
-            Vec::from_iter(option.map(|option| Position::number(option.into())).transpose()?)
+            Box::new(option.map(|option| Position::number(option.into())).transpose()?.into_iter())
         }
-        (PartKind::Up, Side::Left) => vec![Position::default()],
-        (PartKind::Up, Side::Right) => vec![PartKind::Nimber(1).into()],
-        (PartKind::Form(form), Side::Left) => form.left.clone(),
-        (PartKind::Form(form), Side::Right) => form.right.clone(),
-        (PartKind::Rules(..) | PartKind::Heap(..) | PartKind::Nimber(_), _) => unreachable!("{kind} has rules"),
+        PartKind::Up => of_atom(Exact::ZERO, 1, 0),
+        PartKind::Atom(atom) => of_atom(atom.number.clone(), atom.ups, atom.nimber as u64),
+        PartKind::Form(form) => Box::new(if side == Side::Left { &form.left } else { &form.right }.iter().cloned()),
+        PartKind::Rules(..) | PartKind::Heap(..) | PartKind::Nimber(_) => unreachable!("{kind} has rules"),
     })
 }
 

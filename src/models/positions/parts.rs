@@ -6,17 +6,17 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::checks::Calls;
 use super::heaps::Families;
-use super::lower::{KEY_ENTRY, Site, lower};
+use super::keys::Keys;
+use super::lower::{Site, lower};
 use super::moves::Lister;
-use crate::diagnostic::Fallible;
-use crate::engine::combinatorial::{Interner, Node, Term};
+use crate::diagnostic::{Fallible, Span};
+use crate::engine::combinatorial::{Interner, Node, Side, Term};
 use crate::ir::{Model, Program};
 use crate::kernel::{Compiler, Kernel, Runner, Subject};
 use crate::value::{ModelId, PartKind, Position, RuleSet, Type};
 
-/// Marks a node whose `key:` has not been asked for.
-const UNKEYED: Node = Node::MAX;
 /// Positions of two Ints below this, or of one below its square, are found without hashing. It is odd, so that a column
 /// does not crowd into a few cache sets.
 const GRID_SIDE: u64 = 1031;
@@ -27,7 +27,7 @@ pub enum Tag {
     Rules(ModelId),
     /// A size follows, of a heap of this built-in family.
     Heap(usize),
-    /// A number, `up` or a `{L | R}` form, by its place in [`Parts::written`].
+    /// A number, `up`, an atom or a `{L | R}` form, by its place in [`Parts::written`].
     Written(usize),
     /// Only emitted: the values of a site follow.
     Site { site: usize, negated: bool },
@@ -72,7 +72,8 @@ pub struct Rules {
     pub sites: Vec<Site>,
     /// How many words its arguments take, if that is fixed.
     pub words: Option<usize>,
-    has_key: bool,
+    /// Where its `key:` is.
+    pub key: Option<Span>,
 }
 
 #[derive(Default)]
@@ -82,6 +83,8 @@ pub struct Parts {
     pub rules: Vec<Option<Arc<Rules>>>,
     /// By model and by [`grid_place`]: one more than the node, or 0. Pages that are never written cost nothing.
     grids: Vec<Option<Vec<Node>>>,
+    /// By model and by side.
+    calls: Vec<Option<[Calls; 2]>>,
     pub families: Families,
     pub written: Vec<PartKind>,
     numbers: FxHashMap<PartKind, usize>,
@@ -89,11 +92,7 @@ pub struct Parts {
     forms: FxHashMap<usize, usize>,
     /// What each site gave for the words that it emitted, after its rule set's tag.
     pub sites: FxHashMap<Vec<u64>, Vec<Term>>,
-    /// Each key after its rule set's tag, and the first node that had it.
-    keys: Interner<u64>,
-    first_with_key: Vec<Node>,
-    /// The node that stands for each node of a rule set that has a `key:`.
-    same_game: Vec<Node>,
+    pub keys: Keys,
 }
 
 impl Parts {
@@ -103,6 +102,11 @@ impl Parts {
             let current = program.models.get(rules.model.ty.id.0 as usize);
             matches!(current, Some(Some(model)) if Arc::ptr_eq(model, &rules.model))
         })
+    }
+
+    #[inline]
+    pub fn calls(&mut self, id: ModelId, side: Side) -> &mut Calls {
+        &mut slot(&mut self.calls, id).get_or_insert_default()[side as usize]
     }
 
     fn written_place(&mut self, kind: &PartKind) -> usize {
@@ -128,13 +132,14 @@ pub struct Network<'a> {
     /// By model.
     runners: Vec<Option<Runner>>,
     pub emitted: Vec<u64>,
-    key: Vec<u64>,
+    /// How many nodes there were when the command began.
+    pub earlier_nodes: usize,
 }
 
 impl<'a> Network<'a> {
     pub fn new(parts: &'a mut Parts, compiler: Compiler, threads: usize) -> Network<'a> {
-        let (stats, runners, emitted, key) = Default::default();
-        Network { parts, compiler, threads, stats, runners, emitted, key }
+        let (stats, runners, emitted) = Default::default();
+        Network { earlier_nodes: parts.nodes.count(), parts, compiler, threads, stats, runners, emitted }
     }
 
     #[inline]
@@ -153,9 +158,8 @@ impl<'a> Network<'a> {
         let compiler = Compiler { program: lowered.program, ..self.compiler.clone() };
         let kernel = compiler.build("options", Subject::RuleSet(id), || lowered.entries)?;
         let words = kernel.state_words();
-        let has_key = model.clause("key").is_some();
-        *slot(&mut self.parts.rules, id) =
-            Some(Arc::new(Rules { model, kernel, sites: lowered.sites, words, has_key }));
+        let key = model.clause("key").map(|clause| clause.span);
+        *slot(&mut self.parts.rules, id) = Some(Arc::new(Rules { model, kernel, sites: lowered.sites, words, key }));
         Ok(())
     }
 
@@ -167,10 +171,10 @@ impl<'a> Network<'a> {
         runner.call(entry, &self.parts.nodes.get(node)[1..], &[], out).map(drop)
     }
 
-    /// The node for a position of `rules`, or for the first one met that has the same key.
+    /// The node for a position of `rules`.
     #[inline(always)]
     pub fn declared(&mut self, rules: &Rules, words: &[u64]) -> Fallible<Node> {
-        let Some(place) = rules.words.and_then(|_| grid_place(words)) else { return self.hashed(rules, words) };
+        let Some(place) = rules.words.and_then(|_| grid_place(words)) else { return self.parts.nodes.intern(words) };
         let id = rules.model.ty.id;
         if let Some(Some(grid)) = self.parts.grids.get(id.0 as usize)
             && let Some(node) = grid[place].checked_sub(1)
@@ -182,37 +186,9 @@ impl<'a> Network<'a> {
 
     #[cold]
     fn enter_in_grid(&mut self, rules: &Rules, words: &[u64], place: usize) -> Fallible<Node> {
-        let (node, id) = (self.hashed(rules, words)?, rules.model.ty.id);
+        let (node, id) = (self.parts.nodes.intern(words)?, rules.model.ty.id);
         slot(&mut self.parts.grids, id).get_or_insert_with(|| vec![0; GRID_SIDE.pow(2) as usize])[place] = node + 1;
         Ok(node)
-    }
-
-    fn hashed(&mut self, rules: &Rules, words: &[u64]) -> Fallible<Node> {
-        let node = self.parts.nodes.intern(words)?;
-        if !rules.has_key {
-            return Ok(node);
-        }
-        match self.parts.same_game.get(node as usize) {
-            Some(&same) if same != UNKEYED => Ok(same),
-            _ => self.look_up_key(rules, node),
-        }
-    }
-
-    fn look_up_key(&mut self, rules: &Rules, node: Node) -> Fallible<Node> {
-        let mut key = std::mem::take(&mut self.key);
-        key.clear();
-        key.push(Tag::Rules(rules.model.ty.id).word());
-        self.call(rules, KEY_ENTRY, node, &mut key)
-            .map_err(|fault| fault.note(format!("in the key of {}", self.brief(node))))?;
-        let Parts { keys, first_with_key, same_game, nodes, .. } = &mut *self.parts;
-        let number = keys.intern(&key)? as usize;
-        if number == first_with_key.len() {
-            first_with_key.push(node);
-        }
-        same_game.resize(nodes.count(), UNKEYED);
-        same_game[node as usize] = first_with_key[number];
-        self.key = key;
-        Ok(first_with_key[number])
     }
 
     pub fn lister(&self) -> Lister {
@@ -238,7 +214,7 @@ impl<'a> Network<'a> {
                 self.heap(family, *size)
             }
             PartKind::Nimber(size) => self.node(&PartKind::Heap(Arc::new(RuleSet::Nim), *size)),
-            PartKind::Number(_) | PartKind::Up | PartKind::Form(_) => {
+            PartKind::Number(_) | PartKind::Up | PartKind::Form(_) | PartKind::Atom(_) => {
                 let place = self.parts.written_place(kind);
                 self.parts.nodes.intern(&[Tag::Written(place).word()])
             }

@@ -3,11 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::Solver;
+use super::checks::not_winning;
 use super::moves::{Lister, Step};
 use crate::diagnostic::Fallible;
 use crate::engine::combinatorial::forms::Form;
-use crate::engine::combinatorial::{Outcome, Side};
+use crate::engine::combinatorial::{Outcome, Side, Term};
 use crate::value::{HeapStep, Part, PartKind, Position, RuleSet};
+
+/// A larger nim heap beside other games is cut down, under misère play, to a size that plays the same.
+const LARGEST_PLAIN_MISERE_HEAP: i64 = 8;
+/// What it takes at least to remember who wins after a move.
+const BYTES_PER_TRIED_MOVE: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Convention {
@@ -38,12 +44,8 @@ impl Solver<'_> {
     pub fn moves(&mut self, position: &Position, side: Side) -> Fallible<Vec<Move>> {
         let (lister, mut moves) = (self.network.lister(), Vec::new());
         for (place, part) in position.parts.iter().enumerate() {
-            let foreseen = match &part.kind {
-                PartKind::Heap(rules, size) => rules.long_moves(*size),
-                PartKind::Nimber(size) => *size as usize,
-                _ => 0,
-            };
-            self.limits().reserve(foreseen, size_of::<Move>() + position.parts.len() * size_of::<Part>())?;
+            self.limits()
+                .reserve(part.kind.long_moves(), size_of::<Move>() + position.parts.len() * size_of::<Part>())?;
             lister.for_each(&part.kind, mover_in(part, side), &mut |step| {
                 moves.push(made(&lister, position, place, &step)?);
                 Ok(true)
@@ -97,8 +99,27 @@ impl Solver<'_> {
             let nim_sum = heaps.iter().fold(0, |sum, heap| sum ^ heap);
             return Ok(nim_sum != i64::from(heaps.iter().all(|heap| *heap <= 1)));
         }
-        let (terms, limits) = (self.network.terms(position)?, self.limits().clone());
-        self.misere.wins(&mut self.network, &terms, mover, &limits)
+        let (terms, limits) = (self.misere_terms(position)?, self.limits().clone());
+        let wins = self.misere.wins(&mut self.network, &terms, mover, &limits)?;
+        self.assumes_key |= terms.iter().any(|term| self.misere.is_assumed(term.node()));
+        Ok(wins)
+    }
+
+    /// The terms of a sum with the same misère outcome, whose largest nim heap is no larger than matters.
+    fn misere_terms(&mut self, position: &Position) -> Fallible<Vec<Term>> {
+        let (mut terms, limits) = (self.network.terms(position)?, self.limits().clone());
+        let heaps = position.parts.iter().enumerate().filter_map(|(place, part)| Some((nim_size(part)?, place)));
+        let mut heaps: Vec<_> = heaps.filter(|(size, _)| *size > LARGEST_PLAIN_MISERE_HEAP).collect();
+        heaps.sort_unstable();
+        let Some((largest, place)) = heaps.pop() else { return Ok(terms) };
+        // The shapes of a heap list the options of every smaller one.
+        let reserve = |size: usize| limits.reserve(size.saturating_mul(size) / 2, size_of::<Term>());
+        reserve(heaps.last().map_or(0, |(size, _)| *size as usize))?;
+        terms.swap_remove(place);
+        let size = self.misere.remote_heap(&mut self.network, &terms, &limits)?.min(largest as u64);
+        reserve(size as usize)?;
+        terms.push(Term::new(self.network.node(&PartKind::Nimber(size as i64))?, false));
+        Ok(terms)
     }
 
     /// The first `most` moves by which `side` wins.
@@ -134,6 +155,9 @@ impl Solver<'_> {
                     continue;
                 }
             }
+            if misere_nim.is_none() {
+                self.limits().reserve(part.kind.long_moves(), BYTES_PER_TRIED_MOVE)?;
+            }
             let mut test = |step: Step| {
                 if !self.wins(&after(position, place, &step.result), side.other(), convention)? {
                     found.moves.push(made(&lister, position, place, &step)?);
@@ -145,18 +169,24 @@ impl Solver<'_> {
                 None => lister.for_each(&part.kind, mover_in(part, side), &mut test)?,
             };
         }
+        if found.moves.is_empty() && most > 0 && convention == Convention::Normal {
+            return Err(not_winning(&format!("{}, moving first in {},", side.name(), position.brief())));
+        }
         Ok(found)
     }
 }
 
 /// The sizes of the parts, if each is a nimber or a heap of the built-in `nim`.
 fn nim_heaps(position: &Position) -> Option<Vec<i64>> {
-    let size = |part: &Part| match &part.kind {
+    position.parts.iter().map(nim_size).collect()
+}
+
+fn nim_size(part: &Part) -> Option<i64> {
+    match &part.kind {
         PartKind::Heap(rules, size) if **rules == RuleSet::Nim => Some(*size),
         PartKind::Nimber(size) => Some(*size),
         _ => None,
-    };
-    position.parts.iter().map(size).collect()
+    }
 }
 
 /// In misère nim, a winning move makes the nim-sum 0, or leaves one counter of a heap or none.

@@ -31,6 +31,8 @@ pub struct Periodicity {
     pub largest: Option<i64>,
     /// Whether a theorem covers the rules, so that enough values would prove a true period.
     pub is_provable: bool,
+    /// The promises that the values rest on, and that were not tested in full.
+    pub assumes: Vec<&'static str>,
 }
 
 impl Periodicity {
@@ -57,7 +59,7 @@ impl Periodicity {
         let largest = values.iter().max().copied().filter(|_| labels.is_empty());
         values.truncate(KEPT_VALUES);
         values.shrink_to_fit();
-        Periodicity { rules: None, period, checked, values, labels, largest, is_provable: false }
+        Periodicity { rules: None, period, checked, values, labels, largest, is_provable: false, assumes: Vec::new() }
     }
 }
 
@@ -67,6 +69,7 @@ impl Solver<'_> {
         let (family, limits) = (self.network.family(rules), self.limits().clone());
         limits.reserve(count, size_of::<T>())?;
         self.network.prepare(family, count)?;
+        self.test_key_of_engine(family, count)?;
         match &mut self.network.parts.families[family].engine {
             Engine::Nim => Ok((0..count as i64).map(item).collect()),
             Engine::Table(sequence) => {
@@ -92,6 +95,11 @@ impl Solver<'_> {
         }
     }
 
+    fn test_key_of_engine(&mut self, family: usize, count: usize) -> Fallible<()> {
+        let is_fast = matches!(self.network.parts.families[family].engine, Engine::Nim | Engine::Table(_));
+        if is_fast && self.network.has_key(family) { self.test_key_of_heaps(family, count) } else { Ok(()) }
+    }
+
     /// The Grundy numbers of a rule set of two Ints, by row.
     pub fn table(&mut self, rules: &Arc<RuleSet>, rows: &[Value], columns: &[Value]) -> Fallible<Vec<Vec<Value>>> {
         self.limits().reserve(rows.len().saturating_mul(columns.len()), size_of::<Value>())?;
@@ -108,7 +116,7 @@ impl Solver<'_> {
             let form = self.form(position.as_position())?;
             values.push(Value::from(self.written(form, &mut known)?));
         }
-        Ok(Periodicity::of_items(values.into_iter()))
+        Ok(Periodicity { assumes: self.assumes(), ..Periodicity::of_items(values.into_iter()) })
     }
 
     /// Looks for a period among the first `count` heaps, or as many as is quick.
@@ -128,8 +136,12 @@ impl Solver<'_> {
             }
             Engine::Unread | Engine::General => (count.unwrap_or(USUAL_GENERAL_SEARCH), None),
         };
+        if proved.is_some() {
+            self.test_key_of_engine(family, usize::MAX)?;
+        }
         let count = proved.and_then(|period| period.proof).map_or(count, |proof| proof.heaps);
         let observed = Periodicity::observed(self.sequence(rules, count, |value| value)?);
-        Ok(Periodicity { rules: Some(rules.clone()), period: proved.or(observed.period), is_provable, ..observed })
+        let period = proved.or(observed.period);
+        Ok(Periodicity { rules: Some(rules.clone()), period, is_provable, assumes: self.assumes(), ..observed })
     }
 }

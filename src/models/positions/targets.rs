@@ -1,5 +1,6 @@
-//! The moves of a heap that reach a given Grundy number, found in its table of values without running the rules.
+//! The moves of a heap that reach a given Grundy number, found in its table of values and then replayed by the rules.
 
+use super::checks::not_winning;
 use super::heaps::{Engine, Family};
 use super::moves::{Step, rules_at};
 use super::parts::Network;
@@ -23,26 +24,26 @@ impl Network<'_> {
     pub fn moves_to(&mut self, kind: &PartKind, wanted: u64, most: usize) -> Fallible<Option<Targeted>> {
         let node = self.node(kind)?;
         let Some((family, size)) = self.as_heap(node) else { return Ok(None) };
-        // With a `key:`, the node may be that of another heap.
-        let is_itself = matches!(kind, PartKind::Nimber(_)) || self.kind(node) == *kind;
-        if !is_itself || self.heap_value(family, size)?.is_none() {
+        if self.heap_value(family, size)?.is_none() {
             return Ok(None);
         }
         let (lister, mut steps) = (self.lister(), Vec::new());
-        let mut keep = |step| {
-            steps.push(step);
-            Ok(true)
-        };
         let mut search = Search::new(&self.parts.families[family], size, wanted);
         if let PartKind::Rules(rules, arguments) = kind {
             let position = rules_at(&lister.program, rules, arguments, Side::Left);
-            for Candidate { line, mut parameters, .. } in search.declared(most, &lister.limits)? {
-                lister.for_each_on_line(&position, line, &mut parameters, &mut keep)?;
+            for Candidate { line, parameters, .. } in search.declared(most, &lister.limits)? {
+                let step = lister.replay(&position, line, parameters)?;
+                steps.push(step.ok_or_else(|| not_winning(&format!("a move in {}", self.brief(node))))?);
             }
         } else {
-            lister.for_each_of(kind, search.built_in(most).into_iter(), &mut keep)?;
+            lister.for_each_of(kind, search.built_in(most).into_iter(), &mut |step| {
+                steps.push(step);
+                Ok(true)
+            })?;
         }
-        Ok(Some(Targeted { steps, is_abridged: search.is_abridged }))
+        let is_abridged = search.is_abridged;
+        steps.iter().try_for_each(|step| self.check_move(family, step, wanted))?;
+        Ok(Some(Targeted { steps, is_abridged }))
     }
 }
 
@@ -74,10 +75,7 @@ impl<'a> Search<'a> {
     }
 
     fn is_wanted(&self, parts: impl Iterator<Item = i64>) -> bool {
-        let value = |heap: i64| match self.sequence {
-            Some(sequence) => sequence.get(heap as usize).expect("smaller heaps are known too"),
-            None => heap as u64,
-        };
+        let value = |heap| self.family.engine.value(heap).expect("smaller heaps are known too");
         parts.fold(0, |sum, heap| sum ^ value(heap)) == self.wanted
     }
 

@@ -21,6 +21,12 @@ pub fn grouped_digits(span: Span) -> Fault {
     Diagnostic::program("a comma cannot stand inside a number").at(span).help("write `1_000`")
 }
 
+pub fn plus_or_minus(span: Span) -> Fault {
+    Diagnostic::program("`+-` does not make a switch")
+        .at(span)
+        .help("write the switch ±1 as `{1 | -1}`; for the negative alone, leave out the `+`")
+}
+
 pub fn number(failure: &Failure) -> Option<Fault> {
     let (earlier, before, found) = (failure.near(-2), failure.near(-1), failure.near(0));
     let touches = before.span.end == found.span.start;

@@ -10,7 +10,7 @@ mod statements;
 use super::explain::Failure;
 use crate::diagnostic::{Diagnostic, Fault, Span};
 
-pub use expressions::grouped_digits;
+pub use expressions::{grouped_digits, plus_or_minus};
 pub use foreign::foreign_text;
 
 type Rule = fn(&Failure) -> Option<Fault>;

@@ -15,7 +15,9 @@ impl Forms {
         }
         self.limits.check()?;
         let sum = if let (Some(g), Some(h)) = (self.atom(g), self.atom(h)) {
-            let (number, ups) = (self.numbers.sum(g.number, h.number), g.ups.checked_add(h.ups));
+            let number = self.numbers.sum(g.number, h.number);
+            // Every game has a negative.
+            let ups = g.ups.checked_add(h.ups).filter(|ups| *ups != i64::MIN);
             self.intern_atom(Atom { number, ups: ups.ok_or_else(too_many_ups)?, nimber: g.nimber ^ h.nimber })?
         } else {
             with_stack(|| self.sum_by_options(g, h))?
@@ -45,7 +47,7 @@ impl Forms {
         }
         let negative = if let Some(atom) = self.atom(form) {
             let number = self.numbers.intern(&-self.numbers.get(atom.number));
-            self.intern_atom(Atom { number, ups: atom.ups.checked_neg().ok_or_else(too_many_ups)?, ..atom })?
+            self.intern_atom(Atom { number, ups: -atom.ups, ..atom })?
         } else {
             let mut sides = Sides::default();
             for side in Side::BOTH {

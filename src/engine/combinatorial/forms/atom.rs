@@ -31,6 +31,21 @@ fn toward(side: Side) -> i64 {
     if side == Side::Left { 1 } else { -1 }
 }
 
+/// The ups and the nimber of each option in the canonical form of `ups * up + *nimber`, which is not 0. Adding a number
+/// to that adds it to each option.
+pub fn infinitesimal_options(ups: i64, nimber: u64, side: Side) -> impl Iterator<Item = (i64, u64)> {
+    let (ups, nimbers) = if ups == 0 {
+        (0, 0..nimber)
+    } else if ups.signum() != toward(side) {
+        (ups + toward(side), nimber ^ 1..(nimber ^ 1) + 1)
+    } else if ups == toward(side) && nimber == 1 {
+        (0, 0..2)
+    } else {
+        (0, 0..1)
+    };
+    nimbers.map(move |nimber| (ups, nimber))
+}
+
 impl Forms {
     pub(super) fn atom_at_most(&self, a: Atom, b: Atom) -> bool {
         let order = self.numbers.compare(a.number, b.number);
@@ -47,19 +62,13 @@ impl Forms {
     }
 
     pub(super) fn atom_options(&mut self, atom: Atom, side: Side) -> Fallible<Vec<Form>> {
-        let options = if atom.is_number() {
-            Vec::from_iter(self.numbers.options(atom.number)[side as usize].map(|number| Atom { number, ..atom }))
-        } else if atom.ups == 0 {
-            self.limits.reserve(usize::try_from(atom.nimber).unwrap_or(usize::MAX), BYTES_PER_FORM)?;
-            (0..atom.nimber).map(|nimber| atom.with_nimber(nimber)).collect()
-        } else if atom.ups.signum() != toward(side) {
-            vec![Atom { ups: atom.ups + toward(side), nimber: atom.nimber ^ 1, ..atom }]
-        } else if atom.ups == toward(side) && atom.nimber == 1 {
-            vec![atom.with_nimber(0), atom.with_nimber(1)]
-        } else {
-            vec![atom.with_nimber(0)]
-        };
-        options.into_iter().map(|option| self.intern_atom(option)).collect()
+        if atom.is_number() {
+            let option = self.numbers.options(atom.number)[side as usize];
+            return option.into_iter().map(|number| self.intern_atom(Atom { number, ..atom })).collect();
+        }
+        let options = infinitesimal_options(atom.ups, atom.nimber, side);
+        self.limits.reserve(options.size_hint().0, BYTES_PER_FORM)?;
+        options.map(|(ups, nimber)| self.intern_atom(Atom { ups, nimber, ..atom })).collect()
     }
 
     /// The atom that has these canonical options, if there is one.
@@ -83,7 +92,7 @@ impl Forms {
             let own = &sides[side as usize][..];
             let expected = if reply == base { &[base, base.with_nimber(1)][..] } else { &[base] };
             let favoured = reply.number == base.number && reply.ups.signum() != -toward(side) && own == expected;
-            let ups = reply.ups.checked_add(toward(side))?;
+            let ups = reply.ups.checked_add(toward(side)).filter(|ups| *ups != i64::MIN)?;
             favoured.then_some(Atom { ups, nimber: reply.nimber ^ 1, ..base })
         })
     }

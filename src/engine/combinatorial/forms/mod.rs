@@ -13,7 +13,7 @@ mod reduce;
 use num_rational::BigRational;
 use rustc_hash::FxHashMap;
 
-pub use atom::Atom;
+pub use atom::{Atom, infinitesimal_options};
 pub use numbers::dyadic_options;
 use numbers::{Number, Numbers};
 

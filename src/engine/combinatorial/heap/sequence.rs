@@ -1,10 +1,11 @@
 //! The Grundy numbers of a take-and-break game: a table that grows on demand until its period is proved.
 
 use super::period::{Period, proved_period};
-use super::rules::HeapRules;
+use super::rules::{HeapRules, Leaves};
 use super::table::{Run, Table, Tuning};
 use super::vector::Lane;
 use crate::diagnostic::{Diagnostic, Fallible};
+use crate::engine::combinatorial::internal_error;
 use crate::limits::Limits;
 
 /// The most heaps whose values are computed one by one.
@@ -159,11 +160,34 @@ impl Sequence {
                 self.push(u32::try_from(too_wide).map_err(too_large)?);
             }
             if self.computed() >= self.next_proof_attempt {
+                self.check_heap(self.computed() - 1)?;
                 self.attempt_proof();
+                if self.period.is_some() {
+                    self.check_heap(self.computed())?;
+                }
                 self.next_proof_attempt = self.computed() + self.computed() / 2;
             }
         }
         Ok(())
+    }
+
+    /// Compares the value of a regular heap with the mex of all its options, taken one by one.
+    fn check_heap(&self, heap: usize) -> Fallible<()> {
+        let value = |heap| self.get(heap).expect("the heap and all smaller ones are known") as usize;
+        let mut seen = vec![false; value(heap) + 1];
+        for step in self.rules.moves() {
+            let rest = || if step.leaves == Leaves::Nothing { 0 } else { value(heap - step.take) };
+            let splits = step.smaller_parts(heap).map(|part| value(part) ^ value(heap - step.take - part));
+            for option in step.shortens(heap).then(rest).into_iter().chain(splits) {
+                if let Some(seen) = seen.get_mut(option) {
+                    *seen = true;
+                }
+            }
+        }
+        if seen.iter().position(|seen| !seen) == Some(value(heap)) {
+            return Ok(());
+        }
+        Err(internal_error(format!("the Grundy number found for heap {heap} is not the mex of its options")))
     }
 
     fn attempt_proof(&mut self) {

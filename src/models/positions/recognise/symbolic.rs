@@ -4,18 +4,29 @@
 //! each way, and every run gathers the region in which it happens. What does not depend on the heap is left to the
 //! interpreter.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::linear::{HEAP, Linear, Quotient, Region};
 use super::symbol::{Frame, LONGEST_LIST, Symbol, all_known, truth};
 use crate::interpreter::Interpreter;
-use crate::ir::{BinaryOp, Clause, Expr, ExprKind, Fold, FunctionId, Pattern, Program, Reducer, Root};
+use crate::ir::{BinaryOp, Clause, Expr, ExprKind, Fold, FunctionId, Local, Pattern, Program, Reducer, Root};
 use crate::limits::{Limits, with_stack};
 use crate::value::{ModelValue, PartKind, Position, Type, Value};
 
 /// How many expressions may be looked at, for all the rules together.
 const FUEL: usize = 4_000_000;
 const MAX_CALL_DEPTH: usize = 32;
+
+/// What an expression depends on or changes, other than through its operands.
+enum Need<'e> {
+    Nothing,
+    Heap,
+    Function(FunctionId),
+    Local(Local),
+    Pattern(&'e Pattern),
+    /// It leaves its function.
+    Caller,
+}
 
 /// Every method that gives `None` has met something that it cannot follow, or a `return`.
 pub struct Symbolic<'a> {
@@ -105,7 +116,7 @@ impl<'a> Symbolic<'a> {
         let mut frame =
             Frame { values: vec![Value::Unit; function.locals.len()], symbols: vec![None; function.locals.len()] };
         for (local, argument) in (0..).zip(arguments) {
-            frame.bind(&Pattern::Local(crate::ir::Local(local)), argument)?;
+            frame.bind(&Pattern::Local(Local(local)), argument)?;
         }
         self.depth += 1;
         let result = self.eval(&function.body, &mut frame);
@@ -113,11 +124,59 @@ impl<'a> Symbolic<'a> {
         result.or_else(|| self.returned.take())
     }
 
-    fn callee(&self, expr: &Expr) -> Option<FunctionId> {
-        match expr.kind {
-            ExprKind::Call(function, _) => Some(function),
-            ExprKind::Derived(place) => Some(self.program.model(self.model.ty.id).derived.get(place)?.function),
-            _ => None,
+    /// What an expression reads or does by itself, apart from its operands.
+    fn need<'e>(&self, expr: &'e Expr) -> Need<'e> {
+        use ExprKind::*;
+        match &expr.kind {
+            Parameter(place) if *place == self.place => Need::Heap,
+            Call(function, _) => Need::Function(*function),
+            // Inside `Within` these are another model's. Taking them for ours can only make the reader give up.
+            Derived(place) => {
+                let derived = self.program.model(self.model.ty.id).derived.get(*place);
+                derived.map_or(Need::Nothing, |derived| Need::Function(derived.function))
+            }
+            Local(local) => Need::Local(*local),
+            Assign(place, ..) => match place.root {
+                Root::Local(local) => Need::Local(local),
+                Root::State(_) => Need::Nothing,
+            },
+            Bind(pattern, _) | For(pattern, ..) => Need::Pattern(pattern),
+            Return(_) => Need::Caller,
+            // A loop is interpreted whole or not at all, and a fold's locals are read only inside it.
+            Break | Continue | While(..) | Fold(_) => Need::Nothing,
+            Constant(_)
+            | Global(_)
+            | Parameter(_)
+            | State(_)
+            | Unary(..)
+            | Binary(..)
+            | And(_)
+            | Or(_)
+            | Widen(_)
+            | Tuple(_)
+            | List(_)
+            | Set(_)
+            | Map(_)
+            | Range { .. }
+            | Item(..)
+            | Index(..)
+            | Slice(..)
+            | If(..)
+            | Block(_)
+            | Fail(..)
+            | Intrinsic(..)
+            | NewPosition(..)
+            | NewRuleSet(..)
+            | NewModel(..)
+            | NewTree(..)
+            | Within(..)
+            | At(..)
+            | Configure(..)
+            | Field(..) => Need::Nothing,
+            // Rules hold none of these, and `follow` gives up on them.
+            Command(..) | CompareGames(..) | Print(_) | Show(_) | Define(..) | Emit(_) | EmitState | Tentative(_) => {
+                Need::Heap
+            }
         }
     }
 
@@ -126,28 +185,38 @@ impl<'a> Symbolic<'a> {
         if let Some(&known) = self.reads_heap.get(&function) {
             return known;
         }
-        let (mut pending, mut seen, mut reads) = (vec![function], FxHashSet::default(), false);
-        while let Some(next) = pending.pop().filter(|_| !reads) {
-            reads = self.program.function(next).body.contains(&mut |expr| {
-                pending.extend(self.callee(expr).filter(|callee| seen.insert(*callee)));
-                matches!(expr.kind, ExprKind::Parameter(place) if place == self.place)
+        // Each function that is met is settled with it if that is possible, so a long chain is walked only once.
+        let (mut pending, mut callers) = (vec![function], FxHashMap::from_iter([(function, None)]));
+        while let Some(next) = pending.pop() {
+            let reads = self.program.function(next).body.contains(&mut |expr| match self.need(expr) {
+                Need::Heap => true,
+                Need::Function(callee) => self.reads_heap.get(&callee).copied().unwrap_or_else(|| {
+                    callers.entry(callee).or_insert_with(|| {
+                        pending.push(callee);
+                        Some(next)
+                    });
+                    false
+                }),
+                Need::Nothing | Need::Local(_) | Need::Pattern(_) | Need::Caller => false,
             });
+            if reads {
+                let chain = std::iter::successors(Some(next), |callee| callers[callee]);
+                self.reads_heap.extend(chain.map(|caller| (caller, true)));
+                return true;
+            }
         }
-        self.reads_heap.insert(function, reads);
-        reads
+        self.reads_heap.extend(callers.into_keys().map(|met| (met, false)));
+        false
     }
 
     /// Whether the interpreter cannot evaluate this by itself.
     fn is_symbolic(&mut self, expr: &Expr, frame: &Frame) -> bool {
-        expr.contains(&mut |expr| match &expr.kind {
-            ExprKind::Parameter(place) => *place == self.place,
-            ExprKind::Local(local) => frame.symbols[local.0 as usize].is_some(),
-            ExprKind::Bind(pattern, _) => frame.is_symbolic(pattern),
-            ExprKind::Assign(place, ..) => {
-                matches!(place.root, Root::Local(local) if frame.symbols[local.0 as usize].is_some())
-            }
-            ExprKind::Return(_) => true,
-            _ => self.callee(expr).is_some_and(|callee| self.reads_heap(callee)),
+        expr.contains(&mut |expr| match self.need(expr) {
+            Need::Nothing => false,
+            Need::Heap | Need::Caller => true,
+            Need::Function(callee) => self.reads_heap(callee),
+            Need::Local(local) => frame.symbols[local.0 as usize].is_some(),
+            Need::Pattern(pattern) => frame.is_symbolic(pattern),
         })
     }
 
@@ -180,7 +249,7 @@ impl<'a> Symbolic<'a> {
         match &expr.kind {
             Local(local) => frame.symbols[local.0 as usize].clone(),
             Parameter(_) => Some(Symbol::Number(Linear::variable(HEAP).into())),
-            Derived(_) => self.call(self.callee(expr)?, Vec::new()),
+            Derived(place) => self.call(self.program.model(self.model.ty.id).derived[*place].function, Vec::new()),
             And(operands) | Or(operands) => {
                 let decisive = matches!(expr.kind, Or(_));
                 for operand in operands {
