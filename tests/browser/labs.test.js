@@ -33,7 +33,7 @@ after(() => browser.close());
 async function open(t, source, { tab, ...options } = {}) {
   const folder = folderWith(t, source);
   const page = await newPage(t, browser, options);
-  await page.goto(await startLab(t, folder, "main.game"));
+  await page.goto((await startLab(t, folder, ["main.game"])).address);
   await page.waitForFunction(() => document.querySelector("#text").value);
   if (tab) await page.getByRole("tab", { name: tab }).click();
   const panel = page.getByRole("tabpanel");

@@ -1,9 +1,13 @@
-//! The lab's guards, against a server that each test starts. The labs themselves are driven from `tests/browser`.
+//! The lab's guards and drafts, against a server that each test starts. The labs themselves are driven from `tests/browser`.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::rc::Rc;
 use std::time::Duration;
+
+use serde_json::{Value as Json, json};
 
 use crate::support::Folder;
 
@@ -11,16 +15,26 @@ const DRAWING: &str = r#"{"task": "run", "name": "a", "source": "draw([1, 2], \"
 
 struct Lab {
     server: Child,
-    folder: Folder,
+    folder: Rc<Folder>,
     port: u16,
     token: String,
 }
 
 impl Lab {
     fn start(flags: &[&str]) -> Lab {
-        let folder = Folder::new();
+        Lab::start_in(Rc::new(Folder::new()), "", flags)
+    }
+
+    /// Labs in one folder share a history, whatever their working directories.
+    fn start_in(folder: Rc<Folder>, working: &str, flags: &[&str]) -> Lab {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nimply"));
-        command.arg("lab").args(flags).current_dir(folder.path()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.env("NIMPLY_HISTORY", folder.path().join("state/history"));
+        command
+            .arg("lab")
+            .args(flags)
+            .current_dir(folder.path().join(working))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut lab = Lab { server: command.spawn().unwrap(), folder, port: 0, token: String::new() };
         let line = BufReader::new(lab.server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let (port, token) = line.split_once("http://127.0.0.1:").unwrap().1.split_once("/?token=").unwrap();
@@ -43,6 +57,23 @@ impl Lab {
         let mut reply = String::new();
         stream.read_to_string(&mut reply).unwrap();
         (reply[9..12].parse().unwrap(), reply)
+    }
+
+    #[track_caller]
+    fn post(&self, path: &str, request: Json) -> Json {
+        let (status, reply) = self.send(&format!("POST {path}"), &self.own_headers(), &request.to_string());
+        assert_eq!(status, 200, "{reply}");
+        serde_json::from_str(reply.split_once("\r\n\r\n").unwrap().1).unwrap()
+    }
+
+    /// The texts of the document's drafts after the request, sorted.
+    #[track_caller]
+    fn drafts(&self, request: Json) -> Vec<String> {
+        let reply = self.post("/drafts", request);
+        let drafts = reply["drafts"].as_array().unwrap().iter();
+        let mut texts: Vec<String> = drafts.map(|draft| draft["text"].as_str().unwrap().to_owned()).collect();
+        texts.sort();
+        texts
     }
 
     #[track_caller]
@@ -69,7 +100,7 @@ fn a_request_without_the_token_is_refused() {
         lab.assert_refuses(&format!("{host}X-Nimply-Token: {wrong}\r\n"));
         assert_eq!(lab.send(&format!("GET /?token={wrong}"), &host, "").0, 403);
     }
-    for line in ["GET /", "POST /documents", "POST /check", "POST /stop"] {
+    for line in ["GET /", "POST /documents", "POST /drafts", "POST /drafts/adopt", "POST /check", "POST /stop"] {
         assert_eq!(lab.send(line, &host, "{}").0, 403);
     }
 
@@ -103,4 +134,114 @@ fn a_bad_request_gets_a_reason_and_the_lab_goes_on() {
     assert!(post("[]").1.contains("`task` must be text"));
     assert!(post(r#"{"task": "bits", "subject": "3"}"#).1.contains("needs a problem"));
     assert!(post(r#"{"task": "run", "source": "while true {}"}"#).1.contains("time limit"));
+}
+
+fn two_folders() -> Rc<Folder> {
+    let folder = Folder::new();
+    folder.write("a/rules.game", "1\r\n").write("b/rules.game", "2\n");
+    Rc::new(folder)
+}
+
+fn keep(name: &str, id: &str, text: &str) -> Json {
+    json!({ "name": name, "keep": { "id": id, "text": text } })
+}
+
+/// The text of every file under a folder.
+fn texts_under(folder: &Path) -> Vec<String> {
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let texts =
+        |path: &Path| if path.is_dir() { texts_under(path) } else { vec![std::fs::read_to_string(path).unwrap()] };
+    paths.flat_map(|path| texts(&path)).collect()
+}
+
+#[test]
+fn a_draft_belongs_to_the_true_path_of_its_file() {
+    let folder = two_folders();
+    Lab::start_in(folder.clone(), "a", &["rules.game"]).drafts(keep("rules.game", "one", "mine"));
+    let found = |working, name| Lab::start_in(folder.clone(), working, &[name]).drafts(json!({ "name": name }));
+    assert_eq!(found("a", "./rules.game"), ["mine"]);
+    assert_eq!(found("b", "../a/rules.game"), ["mine"]);
+    assert!(found("b", "rules.game").is_empty());
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("a/rules.game", folder.path().join("link.game")).unwrap();
+        assert_eq!(found("", "link.game"), ["mine"]);
+    }
+    assert_eq!(folder.read("a/rules.game"), "1\r\n");
+}
+
+#[test]
+fn two_labs_keep_both_drafts_and_the_last_discarded_ones() {
+    let folder = two_folders();
+    let [first, second] = [(); 2].map(|()| Lab::start_in(folder.clone(), "a", &["rules.game"]));
+    let edit = |id: &str, earlier: &str| json!({ "name": "rules.game", "keep": { "id": id, "text": id }, "replace": [earlier] });
+    first.drafts(keep("rules.game", "shared", "shared"));
+    assert_eq!(first.drafts(edit("left", "shared")), ["left"]);
+    assert_eq!(second.drafts(edit("right", "shared")), ["left", "right"]);
+    for round in 0..30 {
+        let id = format!("try-{round}");
+        second.drafts(keep("rules.game", &id, &id));
+        second.drafts(json!({ "name": "rules.game", "discard": [id] }));
+    }
+    assert_eq!(second.drafts(json!({ "name": "rules.game", "discard": ["right"] })), ["left"]);
+    let kept = texts_under(&folder.path().join("state/history.drafts"));
+    assert!(kept.len() == 21 && kept.contains(&"right".to_owned()) && !kept.contains(&"try-0".to_owned()), "{kept:?}");
+}
+
+#[test]
+fn the_file_is_read_afresh_and_a_draft_that_was_saved_over_it_goes() {
+    let folder = two_folders();
+    let lab = Lab::start_in(folder.clone(), "a", &["rules.game"]);
+    let file = || lab.post("/drafts", json!({ "name": "rules.game" }))["file"].clone();
+    let before = file();
+    assert_eq!(before["text"], "1\n");
+    lab.drafts(keep("rules.game", "one", "3\n"));
+    folder.write("a/rules.game", "3\n");
+    assert!(file()["text"] == "3\n" && file()["fingerprint"] != before["fingerprint"]);
+    assert!(texts_under(&folder.path().join("state")).is_empty());
+
+    std::fs::remove_file(folder.path().join("a/rules.game")).unwrap();
+    assert_eq!(lab.drafts(keep("rules.game", "two", "1\n")), ["1\n"]);
+    assert!(file()["problem"].as_str().unwrap().contains("no such file"));
+}
+
+#[test]
+fn a_browsers_draft_is_offered_to_every_file_of_its_name() {
+    let folder = two_folders();
+    let [a, b] = ["a", "b"].map(|working| Lab::start_in(folder.clone(), working, &["rules.game"]));
+    for (name, text) in [("./rules.game", "1\n"), ("./rules.game", "1\n"), ("examples: lab.game", "example")] {
+        assert!(a.post("/drafts/adopt", json!({ "name": name, "text": text }))["problem"].is_null());
+    }
+    assert!(a.drafts(json!({ "name": "rules.game" })).is_empty(), "it is the same as this file");
+    assert_eq!(b.drafts(json!({ "name": "rules.game" })), ["1\n"]);
+    assert_eq!(b.drafts(json!({ "name": "examples: lab.game" })), ["example"]);
+}
+
+#[test]
+fn a_draft_that_cannot_be_written_is_reported() {
+    let folder = two_folders();
+    folder.write("state/history.drafts", "in the way");
+    let lab = Lab::start_in(folder.clone(), "a", &["rules.game"]);
+    let adoption = json!({ "name": "rules.game", "text": "mine" });
+    for reply in [lab.post("/drafts", keep("rules.game", "one", "mine")), lab.post("/drafts/adopt", adoption)] {
+        assert!(reply["problem"].as_str().unwrap().contains("history.drafts"), "{reply}");
+    }
+    assert_eq!(folder.read("state/history.drafts"), "in the way");
+}
+
+#[test]
+fn a_request_about_drafts_names_no_path() {
+    let folder = two_folders();
+    let lab = Lab::start_in(folder.clone(), "a", &["rules.game"]);
+    let outside = "../../../b/rules";
+    let discard = json!({ "name": "rules.game", "discard": [outside] });
+    for request in
+        [keep("rules.game", outside, ""), keep("rules.game", "", ""), keep("../b/rules.game", "one", ""), discard]
+    {
+        assert_eq!(lab.send("POST /drafts", &lab.own_headers(), &request.to_string()).0, 400, "{request}");
+    }
+    let foreign = format!("{}Origin: http://site.invalid\r\n", lab.own_headers());
+    assert_eq!(lab.send("POST /drafts", &foreign, &keep("rules.game", "one", "mine").to_string()).0, 403);
+    assert!(!folder.path().join("state").exists());
+    assert_eq!(folder.read("b/rules.game"), "2\n");
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value as Json, json};
 
+use crate::cli::terminal::Terminal;
 use crate::diagnostic::Severity;
 use crate::host::{Host, Message, OutputKind};
 use crate::limits::{Interrupter, Progress};
@@ -20,7 +21,7 @@ const HEAD: &str = "HTTP/1.1 200 OK\r\nContent-Type: application/x-ndjson\r\nX-C
 
 /// The host of the lab's workspace. It leaves files to the host of the command line, so the same rules hold.
 pub struct Events {
-    files: Arc<dyn Host>,
+    terminal: Arc<Terminal>,
     stream: Mutex<Option<Stream>>,
 }
 
@@ -52,8 +53,8 @@ impl Stream {
 }
 
 impl Events {
-    pub fn new(files: Arc<dyn Host>) -> Events {
-        Events { files, stream: Mutex::new(None) }
+    pub fn new(terminal: Arc<Terminal>) -> Events {
+        Events { terminal, stream: Mutex::new(None) }
     }
 
     /// Sends the events of `task` to `writer`.
@@ -110,11 +111,11 @@ impl Host for Events {
     }
 
     fn read_file(&self, path: &str, from: Option<&Path>) -> Result<(PathBuf, Vec<u8>), String> {
-        self.files.read_file(path, from)
+        self.terminal.read_file(path, from)
     }
 
     fn write_picture(&self, path: &str, bytes: &[u8]) -> Result<(), String> {
-        self.files.write_picture(path, bytes)
+        self.terminal.files.write(path, bytes).map(|note| note.iter().for_each(|note| self.text("hint", note)))
     }
 }
 

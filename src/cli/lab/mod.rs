@@ -4,6 +4,8 @@
 //! streams its [`events`] back. A new task stops the one before it, so dragging a slider never builds up a queue.
 
 mod bits;
+mod documents;
+mod drafts;
 mod events;
 mod guard;
 mod models;
@@ -15,40 +17,28 @@ mod trees;
 use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
-use super::examples;
 use super::input::{Input, reason};
 use super::terminal::Terminal;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::limits::Interrupter;
 use crate::options::Options;
-use crate::syntax;
 use crate::workspace::Workspace;
+use documents::Documents;
 use events::Events;
 use guard::Guard;
 use session::{Failure, Form, Outcome, Session, Text, refuse};
 
-/// The example that opens when no file is given.
-const FIRST_EXAMPLE: &str = "lab";
 const RETRY_INTERVAL: Duration = Duration::from_millis(5);
-
-/// A text that the editor can open.
-struct Document {
-    name: String,
-    source: String,
-    path: Option<PathBuf>,
-}
 
 struct Lab {
     guard: Guard,
-    /// The first is the one that opens.
-    documents: Vec<Document>,
+    documents: Documents,
     options: Options,
     terminal: Arc<Terminal>,
     session: Mutex<Session>,
@@ -59,7 +49,7 @@ struct Lab {
 
 /// Serves the lab until the process is ended. Port 0 is any that is free.
 pub fn serve(file: Option<Input>, port: u16, options: Options, terminal: &Arc<Terminal>) -> Fallible<()> {
-    let documents = documents(file)?;
+    let documents = Documents::new(file)?;
     let cannot_listen = |why: String| Diagnostic::runtime(format!("cannot listen on port {port}: {why}"));
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .map_err(|error| cannot_listen(reason(&error)).help("choose another with `--port`, or leave that out"))?;
@@ -83,40 +73,10 @@ pub fn serve(file: Option<Input>, port: u16, options: Options, terminal: &Arc<Te
     Ok(())
 }
 
-fn documents(file: Option<Input>) -> Fallible<Vec<Document>> {
-    let mut documents = Vec::new();
-    if let Some(Input { name, bytes, path }) = file {
-        documents.push(Document { name, source: syntax::decode(&bytes)?, path });
-    }
-    for example in examples::find(FIRST_EXAMPLE).into_iter().chain(examples::all()) {
-        let path = Some(example.path());
-        if documents.iter().all(|document| document.path != path) {
-            documents.push(Document {
-                name: format!("examples: {}", example.file),
-                source: example.text().into(),
-                path,
-            });
-        }
-    }
-    Ok(documents)
-}
-
 impl Lab {
-    /// The user's file is read again, in case another editor has saved it.
-    fn documents(&self) -> Json {
-        let entry = |Document { name, source, path }: &Document| {
-            let saved = path.as_deref().filter(|path| path.is_absolute()).and_then(|path| Input::file(path).ok());
-            let saved = saved.and_then(|file| syntax::decode(&file.bytes).ok());
-            json!({ "name": name, "source": saved.as_ref().unwrap_or(source) })
-        };
-        self.documents.iter().map(entry).collect()
-    }
-
-    /// The page names a document, and never a path.
     fn text<'a>(&'a self, request: &'a Json) -> Text<'a> {
         let [name, source] = ["name", "source"].map(|field| request[field].as_str().unwrap_or_default());
-        let document = self.documents.iter().find(|document| document.name == name);
-        Text { name, source, path: document.and_then(|document| document.path.as_deref()) }
+        Text { name, source, path: self.documents.named(name).and_then(|document| document.path.as_deref()) }
     }
 
     /// Checks the text in a workspace of its own, so that a running task goes on.

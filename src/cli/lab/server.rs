@@ -14,9 +14,11 @@ const MAX_BODY_BYTES: usize = 8 << 20;
 /// tiny_http allocates all that a request declares in order to discard it, so beyond this it must not try.
 const MAX_DISCARDED_BYTES: usize = 256 << 20;
 
-const SCRIPTS: [&str; 5] = [
+const SCRIPTS: [&str; 7] = [
     picture::PLAYER_SCRIPT,
     include_str!("page/server.js"),
+    include_str!("page/drafts.js"),
+    include_str!("page/conflict.js"),
     include_str!("page/editor.js"),
     include_str!("page/labs.js"),
     include_str!("page/main.js"),
@@ -32,16 +34,20 @@ pub fn answer(lab: &Lab, mut request: Request) {
     let reply = match (lab.guard.check(&request), request.method(), path.as_str()) {
         (Err(reason), ..) => refusal(403, reason),
         (_, Method::Get, "/") => page(),
-        (_, Method::Post, "/documents" | "/check" | "/stop" | "/task") => match (body(&mut request), path.as_str()) {
-            (Err(reply), _) => reply,
-            (Ok(body), "/task") => return lab.run(&body, request.into_writer()),
-            (Ok(body), "/check") => data(&lab.check(&body)),
-            (Ok(_), "/documents") => data(&lab.documents()),
-            (Ok(_), _) => {
-                lab.stop();
-                data(&json!({}))
+        (_, Method::Post, "/documents" | "/drafts" | "/drafts/adopt" | "/check" | "/stop" | "/task") => {
+            match (body(&mut request), path.as_str()) {
+                (Err(reply), _) => reply,
+                (Ok(body), "/task") => return lab.run(&body, request.into_writer()),
+                (Ok(body), "/check") => data(&lab.check(&body)),
+                (Ok(_), "/documents") => data(&lab.documents.list()),
+                (Ok(body), "/drafts") => data_if_understood(lab.documents.update_drafts(&body)),
+                (Ok(body), "/drafts/adopt") => data_if_understood(lab.documents.adopt_draft(&body)),
+                (Ok(_), _) => {
+                    lab.stop();
+                    data(&json!({}))
+                }
             }
-        },
+        }
         _ => refusal(404, "there is no such page"),
     };
     // A browser that has gone away needs no answer.
@@ -73,6 +79,13 @@ fn page() -> Reply {
 
 fn data(json: &Json) -> Reply {
     reply(200, "application/json", json.to_string())
+}
+
+fn data_if_understood(json: Option<Json>) -> Reply {
+    json.map_or_else(
+        || refusal(400, "the request does not name a document of this lab, or a draft"),
+        |json| data(&json),
+    )
 }
 
 fn refusal(status: u16, reason: &str) -> Reply {

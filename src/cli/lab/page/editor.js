@@ -1,32 +1,15 @@
-// The editor: its documents, their drafts, and diagnostics in place.
+// The editor: its documents, and diagnostics in place.
 
 const editor = (() => {
   const CHECK_DELAY_MS = 350;
   const area = $("#text");
   const menu = $("#documents");
-  let originals = new Map();
+  let documents = new Map();
   let messages = [];
   let timer = null;
   let changed = () => {};
 
-  // A browser may refuse storage, and the lab must still work.
-  function recall(key) {
-    try {
-      return localStorage.getItem(`nimply ${key}`);
-    } catch {
-      return null;
-    }
-  }
-
-  function remember(key, value) {
-    try {
-      if (value === null) localStorage.removeItem(`nimply ${key}`);
-      else localStorage.setItem(`nimply ${key}`, value);
-    } catch {
-      $("#status").textContent = "This browser does not keep the text; download it before you leave.";
-    }
-  }
-
+  const current = () => documents.get(menu.value);
   const program = () => ({ name: menu.value, source: area.value });
 
   function backdropLine(text, index) {
@@ -61,20 +44,42 @@ const editor = (() => {
     if (found.every(({ severity }) => severity === "warning")) changed();
   }
 
-  function edited() {
-    const isOriginal = area.value === originals.get(menu.value);
-    remember(`draft ${menu.value}`, isOriginal ? null : area.value);
-    $("#revert").disabled = isOriginal;
+  function recheck() {
     messages = [];
     paint();
     clearTimeout(timer);
     timer = setTimeout(check, CHECK_DELAY_MS);
   }
 
+  function edited() {
+    current().type(area.value);
+    $("#revert").disabled = area.value === current().file.text;
+    recheck();
+  }
+
+  function notify(text) {
+    Object.assign($("#notice"), { hidden: !text, textContent: text });
+  }
+
+  function update(opened) {
+    if (opened !== current()) return;
+    if (area.readOnly || area.value !== opened.text) {
+      area.value = opened.text;
+      area.readOnly = false;
+      recheck();
+    }
+    $("#revert").disabled = opened.text === opened.file.text;
+    const isAtRisk = opened.draft && opened.problem;
+    notify(isAtRisk ? `This text is not on disk: ${opened.problem}. Download it before you leave.` : "");
+    conflict.review(opened);
+  }
+
   function open() {
-    remember("document", menu.value);
-    area.value = recall(`draft ${menu.value}`) ?? originals.get(menu.value);
-    edited();
+    tabStorage.set(`document ${token}`, menu.value);
+    clearTimeout(timer);
+    area.readOnly = $("#revert").disabled = true;
+    area.value = "";
+    current().open();
   }
 
   function goTo({ line, column }) {
@@ -89,30 +94,24 @@ const editor = (() => {
 
   function revert() {
     if (!confirm(`Discard your changes to ${menu.value}?`)) return;
-    remember(`draft ${menu.value}`, null);
-    open();
-  }
-
-  function download() {
-    const href = URL.createObjectURL(new Blob([area.value], { type: "text/plain" }));
-    element("a", { href, download: menu.value.split(/[\\/]|: /).pop() }).click();
-    URL.revokeObjectURL(href);
+    current().revert().catch(({ message }) => notify(`Nothing was discarded: ${message}.`));
   }
 
   /** Loads the documents. `onChange` is called whenever the text has settled without errors. */
   async function start(onChange) {
-    const documents = await (await post("/documents")).json();
-    // A text area turns every line end into a newline.
-    originals = new Map(documents.map(({ name, source }) => [name, source.replace(/\r\n?/g, "\n")]));
-    menu.append(...documents.map(({ name }) => new Option(name)));
-    if (recall("token") === token && originals.has(recall("document"))) menu.value = recall("document");
-    remember("token", token);
+    const listed = await (await post("/documents")).json();
+    await handOverNamedDrafts();
+    documents = new Map(listed.map((entry) => [entry.name, new OpenDocument(entry, update)]));
+    menu.append(...listed.map(({ name }) => new Option(name)));
+    const reopened = tabStorage.get(`document ${token}`);
+    if (documents.has(reopened)) menu.value = reopened;
     changed = onChange;
     menu.onchange = open;
     area.oninput = edited;
     area.onscroll = () => ($("#backdrop").style.translate = `${-area.scrollLeft}px ${-area.scrollTop}px`);
     $("#revert").onclick = revert;
-    $("#download").onclick = download;
+    $("#download").onclick = () => download(menu.value, area.value);
+    window.onfocus = () => current().refresh();
     open();
   }
 
