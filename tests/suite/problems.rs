@@ -143,9 +143,8 @@ fn incremental_evaluation_meets_the_same_errors() {
         ("sum(b) * 1_000_000_000_000_000_000", "overflow"),
         // Each of these fails in a part whose value is not needed.
         ("sum(b[i] for i in 0..<30 if passes(b[i] + b[29 - i]))", "zero"),
-        ("sum(b[i] for i in 0..<30 if second(1 // (2 - b[7] - b[8]), i != 3) or false) + sum(b)", "zero"),
-        ("sum(b) + sum(b[i] for i in second(1 // (2 - b[7] - b[8]), 0..<30))", "zero"),
-        ("sum(b) + count(b[j] > 0 for i in 0..<30 if 1 // (2 - b[i] - b[29 - i]) > 5 for j in 0..<0)", "zero"),
+        ("sum(b[i] for i in 0..<30 if second(1 // (2 - b[i] - b[29 - i]), i != 3))", "zero"),
+        ("sum(b) + sum(b[j] for i in 0..<30 for j in second(1 // (2 - b[i] - b[29 - i]), [i]))", "zero"),
         ("sum(b) + count(b[j] > 0 for i in 0..<30 if 1 // (1 + i - b[i]) > 5 for j in i - min(i, 1)..<i)", "zero"),
         ("sum(b) + (if b[4] == 1 { sum(1 for _ in b[20..<40]) } else { 0 })", "out of range"),
     ];

@@ -16,6 +16,8 @@ use crate::value::{Type, Value};
 /// Past this many expressions, or this many calls deep, calls and `let`s stay as they are.
 const MOST_EXPRESSIONS: usize = 20_000;
 const DEEPEST_CALL: usize = 64;
+/// A larger `let` stays as it is, and so is computed only once, unless it holds a comprehension or is a condition.
+const LARGEST_PLAIN_LET: usize = 200;
 
 pub struct Inliner<'a> {
     setting: Setting<'a>,
@@ -210,9 +212,15 @@ impl<'a> Inliner<'a> {
             return (self.size < MOST_EXPRESSIONS).then(|| known.clone());
         }
         let size_before = self.size;
-        let inlined = self.inline_call(self.setting.rules.derived[place].function, &[])?;
+        let mut inlined = self.inline_call(self.setting.rules.derived[place].function, &[])?;
+        let mut size = self.size - size_before;
+        let has_structure =
+            |expr: &Expr| expr.ty == Type::Bool || expr.contains(&mut |inner| matches!(inner.kind, ExprKind::Fold(_)));
+        if size > LARGEST_PLAIN_LET && inlined.as_constant().is_none() && !has_structure(&inlined) {
+            (inlined.kind, size) = (ExprKind::Derived(place), 1);
+        }
         if self.size < MOST_EXPRESSIONS {
-            self.lets.insert(place, (inlined.clone(), self.size - size_before));
+            self.lets.insert(place, (inlined.clone(), size));
         }
         Some(inlined)
     }
