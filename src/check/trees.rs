@@ -46,9 +46,12 @@ impl Body<'_> {
         }
         let is_float = numbers.iter().any(|number| number.ty.contains(&mut |part| *part == Type::Float));
         let number = if is_float { Type::Float } else { Type::Exact };
-        let wide =
-            |ty: &Type| ty.tuple_items().map_or(number.clone(), |items| Type::tuple(vec![number.clone(); items.len()]));
-        let ty = Type::Tree(Arc::new(number.clone()));
+        // An exact number stays exact beside a Float, so that a search can tell it from its neighbours.
+        let single = |ty: &Type| if *ty == Type::Float { Type::Float } else { Type::Exact };
+        let wide = |ty: &Type| {
+            ty.tuple_items().map_or(single(ty), |items| Type::tuple(items.iter().map(single).collect::<Vec<_>>()))
+        };
+        let ty = Type::Tree(Arc::new(number));
         let limits = self.checker.run.limits.clone();
         let built = |value: &Expr| library::widen(constant(value)?, &value.ty, &wide(&value.ty), &limits).ok();
         match numbers

@@ -36,7 +36,8 @@ pub struct Tree {
     pub nodes: Vec<TreeNode>,
     /// K, if the leaves are tuples of K payoffs. Otherwise two players play a zero-sum game.
     pub payoffs: Option<usize>,
-    /// Whether payoffs and probabilities are all Floats. Otherwise they are all Exact.
+    /// Whether its results are Floats. Its numbers then are too, except those that no Float stands for, such as 1/3.
+    /// Otherwise they are all Exact.
     pub is_float: bool,
 }
 
@@ -62,9 +63,9 @@ pub enum NodeKind {
 
 impl Tree {
     /// Builds a tree. For each node in turn, `numbers` holds its probability if it has one, then its payoff if it is a
-    /// leaf. They are all Floats if `is_float`, and otherwise all Exact.
+    /// leaf. They are Exact or, if `is_float`, may be Floats.
     pub fn new(written: &[WrittenNode], numbers: impl IntoIterator<Item = Value>, is_float: bool) -> Fallible<Tree> {
-        let mut numbers = numbers.into_iter();
+        let mut numbers = numbers.into_iter().map(|number| if is_float { widened(&number) } else { number });
         let mut tree = Tree { nodes: Vec::with_capacity(written.len()), payoffs: None, is_float };
         for (index, node) in written.iter().enumerate() {
             let probability = if node.has_probability { numbers.next() } else { None };
@@ -102,19 +103,13 @@ impl Tree {
         if path.is_empty() { "root".to_owned() } else { path.join(".") }
     }
 
-    /// The same tree with Floats for its numbers.
+    /// The same tree with Floats for its results.
     pub fn to_floats(&self) -> Tree {
-        fn convert(number: &mut Value) {
-            *number = match &*number {
-                Value::Tuple(payoffs) => Value::tuple(payoffs.iter().map(|payoff| Value::Float(payoff.to_float()))),
-                single => Value::Float(single.to_float()),
-            };
-        }
         let mut tree = Tree { is_float: true, ..self.clone() };
         for node in &mut tree.nodes {
-            node.probability.iter_mut().for_each(convert);
+            node.probability = node.probability.as_ref().map(widened);
             if let NodeKind::Leaf(payoff) = &mut node.kind {
-                convert(payoff);
+                *payoff = widened(payoff);
             }
         }
         tree
@@ -158,7 +153,7 @@ impl Tree {
             (NodeKind::Chance, 0) => {
                 let count = node.children.len() as i64;
                 let share = Exact::from(1).div(&Exact::from(count))?;
-                let share = if self.is_float { Value::Float(share.to_f64()) } else { share.into() };
+                let share = if self.is_float { widened(&share.into()) } else { share.into() };
                 for child in node.children.clone() {
                     self.nodes[child as usize].probability = Some(share.clone());
                 }
@@ -175,8 +170,8 @@ impl Tree {
 
     fn check_probabilities(&self, given: &[&Value]) -> Result<(), String> {
         let (negative, total, is_one) = if self.is_float {
-            let total: f64 = given.iter().map(|probability| probability.as_float()).sum();
-            (given.iter().find(|p| p.as_float() < 0.0), total.to_string(), (total - 1.0).abs() <= PROBABILITY_TOLERANCE)
+            let total: f64 = given.iter().map(|probability| probability.to_float()).sum();
+            (given.iter().find(|p| p.to_float() < 0.0), total.to_string(), (total - 1.0).abs() <= PROBABILITY_TOLERANCE)
         } else {
             let total = given.iter().try_fold(Exact::from(0), |total, probability| total.add(probability.as_exact()));
             let total = total.map_err(|error| format!("has probabilities that cannot be added: {}", error.message))?;
@@ -187,6 +182,17 @@ impl Tree {
             None if !is_one => Err(format!("has probabilities that sum to {total}, and they must sum to 1")),
             None => Ok(()),
         }
+    }
+}
+
+/// A number, or each of a tuple of them, as a Float if that loses nothing.
+fn widened(number: &Value) -> Value {
+    match number {
+        Value::Tuple(payoffs) => Value::tuple(payoffs.iter().map(widened)),
+        Value::Exact(exact) if Exact::from_f64(exact.to_f64()).is_ok_and(|read| read == **exact) => {
+            Value::Float(exact.to_f64())
+        }
+        other => other.clone(),
     }
 }
 

@@ -69,6 +69,22 @@ fn every_kind_of_value_agrees_across_searches_and_back_ends() {
 }
 
 #[test]
+fn a_game_of_many_move_lines_agrees_with_the_same_game_in_one_line() {
+    let rules = "state left = 50\n utility: if turn == MAX { -1 } else { 1 }\n evaluate: left % 3 - 1";
+    let lines: String = (1..=20).map(|k| format!("move take{k} when left >= {k} => left -= {k}\n")).collect();
+    let source = format!(
+        "game many {{ {rules}\n {lines} }}
+         game one {{ {rules}\n move take(k in 1..20) when left >= k => left -= k }}
+         for s in [minimax(depth: 2), alphabeta(depth: 3), tuned(depth: 3, threads: 1), tuned(threads: 1), retrograde] {{
+           assert solve(many, s).value == solve(one, s).value
+         }}
+         assert perft(many, 2) == perft(one, 2)
+         solve(many).best"
+    );
+    assert_eq!(run_on_both(&source).succeeds(), "\"take8\"\n");
+}
+
+#[test]
 fn the_last_level_of_minimax_counts_as_the_plain_recursion_does() {
     let source = "
         let g = after(connect4(4, 3), [f\"drop({c})\" for c in [0, 0, 1, 1, 2]])

@@ -105,8 +105,8 @@ pub const COMMANDS: &[Command] = &[
         },
         run: |context, call| {
             let path = call.required(0).as_str();
-            let bytes = context.read_file(path, call.span)?;
-            Ok(Value::Tree(Arc::new(efg::read(path, &String::from_utf8_lossy(&bytes), context.limits)?)))
+            let text = super::files::read_text(context, call)?;
+            Ok(Value::Tree(Arc::new(efg::read(path, &text, context.limits)?)))
         },
     },
 ];

@@ -1,11 +1,11 @@
 //! `solve` and `options`.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::searches::plan;
 use crate::commands::{Context, Invocation};
 use crate::diagnostic::{Diagnostic, Fallible};
-use crate::engine::adversarial::{Method, Moves, Outcome, Plan, Record, Stop, blame, line_names};
+use crate::engine::adversarial::{Method, Moves, Outcome, Plan, Record, Stop, blame};
 use crate::host::OutputKind;
 use crate::limits::{Interrupter, Limits};
 use crate::models::game::Rules;
@@ -50,7 +50,7 @@ fn result(
 ) -> Fallible<SearchResult> {
     let game = &mut *rules.game(limits);
     let turn = game.expand(&rules.root, &mut Moves::default())?;
-    let line = line_names(game, &rules.root, &outcome.line)?;
+    let line = rules.replay(&outcome, limits)?;
     let sampled =
         (0..outcome.samples.len()).map(|ordinal| game.move_name(&rules.root, ordinal)).collect::<Fallible<_>>()?;
     Ok(SearchResult { subject: subject.clone(), rules, search: search.cloned(), outcome, turn, line, sampled })
@@ -73,10 +73,12 @@ pub fn options(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let rules = context.rules(subject)?;
     let (game, mut moves) = (&mut *rules.game(context.limits), Moves::default());
     game.expand(&rules.root, &mut moves).map_err(|fault| blame(game, &rules.root, &[], fault))?;
-    reach.time = reach.time.map(|time| time / moves.len().max(1) as u32);
+    let deadline = reach.deadline();
     let mut options = Vec::new();
     for ordinal in 0..moves.len() {
-        let outcome = rules.solve_after(ordinal, plan, reach, context.limits)?;
+        let time_left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        reach.time = time_left.map(|time| time / (moves.len() - ordinal) as u32).or(reach.time);
+        let outcome = rules.solve_after((&moves, ordinal), plan, reach, context.limits)?;
         if let Some(Stop::Outside(fault)) = outcome.stop {
             return Err(fault);
         }

@@ -63,7 +63,10 @@ impl Opponent {
         let sampling = Sampling { playouts: u64::MAX, exploration: Sampling::EXPLORATION, seed: self.seed };
         let sampled = rules.solve(Plan::MonteCarlo(sampling), within(self.time / 4), limits)?;
         let check = Reach { depth: Some(seen.depth), time: Some(self.time / 4) };
-        let is_safe = rules.solve_after(sampled.line[0], Plan::Tuned(tuning), check, limits)?.value == seen.value;
+        let mut moves = Moves::default();
+        rules.game(limits).expand(&rules.root, &mut moves)?;
+        let after = rules.solve_after((&moves, sampled.line[0]), Plan::Tuned(tuning), check, limits)?;
+        let is_safe = after.value == seen.value;
         Ok(if is_safe { sampled } else { seen })
     }
 

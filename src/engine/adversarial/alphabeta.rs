@@ -122,6 +122,11 @@ impl<V: Score> Textbook<V> for AlphaBeta<V> {
         outcome.assumes_key = uses_key && self.walk.game.traits().key.is_some();
     }
 
+    fn first_pass_may_be_vast(&mut self) -> bool {
+        // A tree, whose leaves are listed, is no larger than its text.
+        (self.switches.quiescence || self.walk.game.traits().has_chance) && !self.switches.list_leaves
+    }
+
     fn go_quiet(&mut self) {
         self.switches = Switches { record: None, list_leaves: false, deepening: false, ..self.switches };
         self.previous_line.clear();
@@ -350,6 +355,7 @@ impl<V: Score> AlphaBeta<V> {
             Box::new(AlphaBeta::new(Walk::new(&*self.walk.game, &self.walk.limits), switches))
         });
         oracle.walk.deadline = self.walk.deadline;
+        oracle.walk.spared_nodes = self.walk.spared_nodes;
         let mut valued = Vec::new();
         for &ordinal in order.iter() {
             let pass = oracle.pass(moves.child(ordinal), below(depth)).map_err(|halt| halt.through(ordinal))?;

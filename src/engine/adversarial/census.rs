@@ -100,7 +100,9 @@ fn count<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Wal
 }
 
 fn sums_to_zero(payoff: &Payoff) -> Fallible<bool> {
-    Ok(payoff.numbers().iter().try_fold(Number::from(0), |sum, number| sum.plus(number))?.is_zero())
+    let on_paper =
+        |number: &Number| number.exact().map_or_else(|| Number::on_paper(number.to_f64()), |_| number.clone());
+    Ok(payoff.numbers().iter().try_fold(Number::from(0), |sum, number| sum.plus(&on_paper(number)))?.is_zero())
 }
 
 fn tree_size(graph: &Graph, limits: &Limits) -> Walked<Option<TreeSize>> {

@@ -1,11 +1,13 @@
 //! Runs a textbook search once, or to one depth after another, and turns its last finished pass into an [`Outcome`].
 
+use std::cmp::Ordering;
 use std::time::{Duration, Instant};
 
 use super::game::{Game, Moves, Turn};
 use super::halt::{Halt, Reason, Walked, line_names, replay};
+use super::haste::{best_defence, ending_move, standing};
 use super::outcome::{Method, Outcome, Stop, is_true_value};
-use super::score::{Judged, Number, Score};
+use super::score::{Judged, Number, Payoff, Score};
 use super::walk::{UNLIMITED, Walker, below, depth_left};
 
 /// Deepening with no depth limit stops here.
@@ -24,6 +26,11 @@ pub trait Textbook<V: Score>: Walker<V> {
 
     /// Keeps what the pass that has just finished saw.
     fn keep(&mut self, _outcome: &mut Outcome) {}
+
+    /// Whether a search to depth 1 can go on past the root's children.
+    fn first_pass_may_be_vast(&mut self) -> bool {
+        self.walk().game.traits().has_chance
+    }
 
     /// Stops recording, for searches that are no part of the answer.
     fn go_quiet(&mut self) {}
@@ -71,8 +78,10 @@ pub fn run<V: Score>(
     let limit = depth_left(reach.depth);
     search.walk().forbids_cycles = limit == UNLIMITED && deadline.is_none();
     let mut depth = if deepening { limit.min(1) } else { limit };
+    let may_be_vast = search.first_pass_may_be_vast();
+    search.walk().start_clock(deadline, may_be_vast);
     let (mut outcome, mut settled) = run_pass(search, root, method, depth)?;
-    search.walk().deadline = deadline;
+    search.walk().spared_nodes = 0;
     while depth < limit && !settled && !(limit == UNLIMITED && outcome.exact) {
         if limit == UNLIMITED && depth == MAX_DEEPENING && deadline.is_some() {
             outcome.stop = Some(Stop::Time);
@@ -100,7 +109,11 @@ pub fn run<V: Score>(
     if outcome.stop.is_none() {
         walk.forbids_cycles = false;
         search.go_quiet();
-        match complete_line(search, root, depth, limit, &mut outcome.line) {
+        let mut completed = complete_line(search, root, depth, limit, &mut outcome.line);
+        if method == Method::Tuned && completed.is_ok() {
+            completed = hurry_or_hold_out(search, root, depth, limit, &outcome.value, &mut outcome.line);
+        }
+        match completed {
             Err(halt) if !halt.is_paused() => return Err(halt),
             _ => {}
         }
@@ -118,7 +131,7 @@ fn run_pass<V: Score>(
     let Pass { judged, line } = search.pass(root, depth)?;
     let walk = search.walk();
     let mut outcome = Outcome::new(method, judged.value.to_payoff(), line);
-    outcome.rounded = walk.averaged && matches!(outcome.value.first(), Number::Float(_));
+    outcome.rounded = walk.averaged && !matches!(outcome.value.first(), Number::Exact(_));
     outcome.exact = is_true_value(&judged, walk.game.traits()) && !outcome.rounded;
     outcome.depth_limited = depth != UNLIMITED;
     outcome.depth = if outcome.depth_limited { depth as usize } else { walk.deepest };
@@ -154,6 +167,48 @@ fn complete_line<V: Score>(
             }
             depth += 1;
         }
+    }
+    Ok(())
+}
+
+/// Changes a whole line that is worth `value`, so that the winner takes any win in one and the loser blocks any that
+/// can be blocked. Deepening has done the second already, since it keeps the move that was best at the depth before.
+fn hurry_or_hold_out<V: Score>(
+    search: &mut impl Textbook<V>,
+    root: &[u64],
+    mut depth: i32,
+    mut limit: i32,
+    value: &Payoff,
+    line: &mut Vec<usize>,
+) -> Walked<()> {
+    let score = V::from_payoff(value);
+    let mut state = root.to_vec();
+    let mut moves = Moves::default();
+    let mut played = 0;
+    while let Some(&chosen) = line.get(played)
+        && let Turn::Player(mover) = search.walk().game.expand(&state, &mut moves)?
+    {
+        let game = &mut *search.walk().game;
+        let best = match (standing(value, mover, game.traits()), depth) {
+            (Ordering::Greater, _) | (Ordering::Equal, UNLIMITED) => {
+                ending_move(game, &moves, |result| *result == score).map(|ending| ending.unwrap_or(chosen))
+            }
+            (Ordering::Less, UNLIMITED) => best_defence(search, &moves, mover, &score, chosen, |search, child| {
+                Ok(search.pass(child, UNLIMITED)?.judged.value == score)
+            }),
+            (Ordering::Less | Ordering::Equal, _) => Ok(chosen),
+        };
+        let best = best.map_err(|halt| halt.through_line(&line[..played]))?;
+        if best != chosen {
+            let mut rest = vec![best];
+            complete_line(search, &state, depth, limit, &mut rest)
+                .map_err(|halt| halt.through_line(&line[..played]))?;
+            line.splice(played.., rest);
+        }
+        state = moves.child(best).to_vec();
+        depth = below(depth);
+        limit = below(limit);
+        played += 1;
     }
     Ok(())
 }

@@ -162,6 +162,11 @@ pub trait Game<V: Score>: Send {
     /// A state as the user wants to see it.
     fn show(&mut self, state: &[u64]) -> Fallible<String>;
 
+    /// The result, if the game is over.
+    fn ending(&mut self, state: &[u64]) -> Fallible<Option<V>> {
+        (self.count_moves(state)? == 0).then(|| self.utility(state)).transpose()
+    }
+
     /// Judges a state at the depth limit.
     fn horizon(&mut self, state: &[u64]) -> Fallible<Horizon<V>> {
         Ok(match self.expand(state, &mut Moves::default())? {
@@ -246,10 +251,11 @@ pub fn preview_of<V: Score, G: Game<V> + ?Sized>(
     words: &mut Vec<u64>,
 ) -> Fallible<Preview> {
     let key_start = words.len() as u32;
-    let is_over = game.count_moves(state)? == 0;
+    let ending = game.ending(state)?;
+    let is_over = ending.is_some();
     let (mut low, mut high) = (i64::MIN, i64::MAX);
-    if is_over {
-        low = game.utility(state)?.rank();
+    if let Some(result) = ending {
+        low = result.rank();
         high = low;
     } else if promises {
         if let Some((least, greatest)) = game.bounds(state)? {

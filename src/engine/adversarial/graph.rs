@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::clock::Clock;
 use super::game::{Game, Moves, Turn};
 use super::halt::{Halt, Halted, Reason, Walked};
 use super::score::{Number, Score};
@@ -9,7 +10,6 @@ use super::states::StateSet;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::limits::Limits;
 
-const STATES_PER_CLOCK_READING: usize = 256;
 const UNSEEN: u32 = u32::MAX;
 
 /// For each node, a list of nodes.
@@ -80,12 +80,12 @@ impl Graph {
         };
         graph.states.insert(root);
         let mut moves = Moves::default();
+        let mut clock = Clock::default();
         while graph.len() < graph.states.len() {
             let node = graph.len();
             limits.check().map_err(|fault| fault.note(format!("{} states had been found", graph.states.len())))?;
             limits.progress(|| (format!("{} states found", graph.states.len()), None));
-            let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-            if graph.states.len() > most_states || (node.is_multiple_of(STATES_PER_CLOCK_READING) && is_late()) {
+            if graph.states.len() > most_states || clock.is_past(deadline) {
                 return Err(Halted::new(Reason::Paused));
             }
             let turn = game

@@ -1,18 +1,24 @@
 //! Monte Carlo tree search: UCT with uniformly random playouts.
 //!
-//! Each player picks by their own mean result, so it serves any number of players, extra turns and chance. Results
-//! are scaled by the span of those seen so far, so that one exploration constant fits every game.
+//! Each player picks by their own mean result, so it serves any number of players, extra turns and chance. Each
+//! player's results are scaled by the span of those seen so far, so that one exploration constant fits every game.
+//!
+//! Means cannot tell a sure win from one that no playout happened to spoil, so the move that is played is also checked
+//! for a win in one, by either side.
 
+use std::cmp::Ordering;
 use std::ops::Range;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::clock::Clock;
 use super::deepening::excuse;
 use super::game::{Game, Moves, Turn};
 use super::halt::{Halt, Halted, Reason, Walked};
-use super::outcome::{Counts, Method, Outcome};
+use super::haste::{Defeat, defeat, standing};
+use super::outcome::{Counts, Method, Outcome, Stop};
 use super::score::{Number, Payoff, Score};
 use crate::diagnostic::Diagnostic;
 use crate::limits::Limits;
@@ -21,6 +27,9 @@ use crate::limits::Limits;
 pub const MAX_PLAYOUT_MOVES: usize = 1000;
 /// The tree stops growing at this many nodes, and the playouts go on.
 const MAX_TREE_NODES: usize = 1 << 24;
+/// The most replies that are looked at for a win in one, and how long that may take once time is up.
+const MAX_REPLIES: usize = 1 << 20;
+const OVERTIME: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sampling {
@@ -50,10 +59,16 @@ struct Sampler<'a, V> {
     nodes: Vec<Node>,
     /// How many numbers a result has.
     width: usize,
+    /// The numbers of the first result. The sums count from these, so that a large offset hides no difference.
+    origins: Vec<f64>,
     /// For each node, the sum of each number of its results.
     sums: Vec<f64>,
-    least: f64,
-    greatest: f64,
+    /// The least and the greatest of each number.
+    spans: Vec<(f64, f64)>,
+    /// For each player, the best result that has been seen.
+    favourites: Vec<V>,
+    clock: Clock,
+    deadline: Option<Instant>,
     counts: Counts,
     moves: Moves,
     state: Vec<u64>,
@@ -76,9 +91,12 @@ pub fn solve<V: Score>(
         random: Xoshiro256PlusPlus::seed_from_u64(sampling.seed),
         nodes: vec![Node::default()],
         width,
+        origins: Vec::new(),
         sums: vec![0.0; width],
-        least: f64::INFINITY,
-        greatest: f64::NEG_INFINITY,
+        spans: vec![(f64::INFINITY, f64::NEG_INFINITY); width],
+        favourites: Vec::new(),
+        clock: Clock::default(),
+        deadline,
         counts: Counts::default(),
         moves: Moves::default(),
         state: Vec::new(),
@@ -92,9 +110,6 @@ pub fn solve<V: Score>(
         });
         let played = match limits.check() {
             Err(fault) => Err(fault.into()),
-            Ok(()) if done > 0 && deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
-                Err(Halted::new(Reason::Paused))
-            }
             Ok(()) => sampler.playout(root).map_err(|halt| halt.through_line(&sampler.played)),
         };
         if let Err(halt) = played {
@@ -102,7 +117,11 @@ pub fn solve<V: Score>(
             break;
         }
     }
-    Ok(Outcome { stop, ..sampler.outcome() })
+    let first = match stop {
+        Some(Stop::Outside(_)) => None,
+        Some(Stop::Time) | None => sampler.urgent_move(root, limits)?,
+    };
+    Ok(Outcome { stop, ..sampler.outcome(first) })
 }
 
 impl<V: Score> Sampler<'_, V> {
@@ -118,8 +137,11 @@ impl<V: Score> Sampler<'_, V> {
             self.visited.extend(in_tree);
             let turn = self.game.expand(&self.state, &mut self.moves)?;
             let children = in_tree.and_then(|node| self.children(node, turn));
+            let is_late = self.clock.is_past(self.deadline);
             let ordinal = match (turn, &children) {
+                _ if is_late && self.counts.leaves > 0 => return Err(Halted::new(Reason::Paused)),
                 (Turn::Over, _) => break self.game.utility(&self.state)?,
+                _ if is_late && !self.played.is_empty() => break self.game.estimate(&self.state)?,
                 _ if self.played.len() >= MAX_PLAYOUT_MOVES => {
                     self.counts.capped += 1;
                     break self.game.estimate(&self.state)?;
@@ -147,8 +169,7 @@ impl<V: Score> Sampler<'_, V> {
             self.nodes[node].children = first as u32..self.nodes.len() as u32;
             self.nodes[node].mover = if let Turn::Player(mover) = turn { Some(mover as u32) } else { None };
         }
-        let Range { start, end } = self.nodes[node].children;
-        (start < end).then_some(start as usize..end as usize)
+        Some(self.children_of(node)).filter(|children| !children.is_empty())
     }
 
     fn roll(&mut self) -> usize {
@@ -168,7 +189,8 @@ impl<V: Score> Sampler<'_, V> {
         if untried().next().is_some() {
             return untried().nth(self.random.random_range(0..untried().count())).unwrap_or(0);
         }
-        let span = if self.greatest > self.least { self.greatest - self.least } else { 1.0 };
+        let (least, greatest) = self.spans[mover.min(self.width - 1)];
+        let span = if greatest > least { greatest - least } else { 1.0 };
         let log_visits = (nodes.iter().map(|node| node.visits).sum::<u64>() as f64).ln();
         let bound = |ordinal: usize| {
             let doubt = (log_visits / nodes[ordinal].visits as f64).sqrt();
@@ -177,12 +199,37 @@ impl<V: Score> Sampler<'_, V> {
         first_greatest((0..nodes.len()).map(bound))
     }
 
-    fn mean(&self, node: usize, number: usize) -> f64 {
+    fn mean_from_origin(&self, node: usize, number: usize) -> f64 {
         self.sums[node * self.width + number] / self.nodes[node].visits.max(1) as f64
     }
 
+    fn mean(&self, node: usize, number: usize) -> f64 {
+        let visits = self.nodes[node].visits.max(1) as f64;
+        (self.origins[number] * visits + self.sums[node * self.width + number]) / visits
+    }
+
+    /// It is counted from the origin, so it serves only for comparing.
     fn mean_for(&self, player: usize, node: usize) -> f64 {
-        if player < self.width { self.mean(node, player) } else { -self.mean(node, 0) }
+        if player < self.width { self.mean_from_origin(node, player) } else { -self.mean_from_origin(node, 0) }
+    }
+
+    fn children_of(&self, node: usize) -> Range<usize> {
+        let Range { start, end } = self.nodes[node].children;
+        start as usize..end as usize
+    }
+
+    /// What the choice of a move goes by.
+    fn merit(&self, mover: usize, child: usize) -> (u64, f64) {
+        (self.nodes[child].visits, self.mean_for(mover, child))
+    }
+
+    fn note_result(&mut self, result: &V) {
+        self.favourites.resize(self.game.traits().players, result.clone());
+        for (player, favourite) in self.favourites.iter_mut().enumerate() {
+            if result.beats(favourite, player) {
+                favourite.clone_from(result);
+            }
+        }
     }
 
     fn learn(&mut self, result: &V) -> Walked<()> {
@@ -191,27 +238,86 @@ impl<V: Score> Sampler<'_, V> {
             if !reward.is_finite() {
                 return Err(Halt::from(Diagnostic::runtime("`mcts` averages results, so it needs finite utilities")));
             }
-            (self.least, self.greatest) = (self.least.min(reward), self.greatest.max(reward));
-            self.visited.iter().for_each(|node| self.sums[node * self.width + number] += reward);
+            if self.origins.len() == number {
+                self.origins.push(reward);
+            }
+            let (least, greatest) = self.spans[number];
+            self.spans[number] = (least.min(reward), greatest.max(reward));
+            self.visited.iter().for_each(|node| self.sums[node * self.width + number] += reward - self.origins[number]);
         }
         self.visited.iter().for_each(|&node| self.nodes[node].visits += 1);
+        self.note_result(result);
         Ok(())
     }
 
-    /// The line follows the most visited moves, and the value is the mean result of its first.
-    fn outcome(&self) -> Outcome {
-        let children_of = |node: &Node| node.children.start as usize..node.children.end as usize;
+    /// The root's move that wins at once, with its result, or else the most tried of those that lose latest. A win
+    /// counts only if its player has seen no better result.
+    fn urgent_move(&mut self, root: &[u64], limits: &Limits) -> Walked<Option<(usize, Option<V>)>> {
+        let mut moves = Moves::default();
+        let Turn::Player(mover) = self.game.expand(root, &mut moves)? else { return Ok(None) };
+        let traits = self.game.traits().clone();
+        let is_behind = |result: &V| standing(&result.to_payoff(), mover, &traits) == Ordering::Less;
+        let mut win = None;
+        for ordinal in 0..moves.len() {
+            let ending = self.game.ending(moves.child(ordinal)).map_err(|fault| Halt::from(fault).through(ordinal))?;
+            let Some(result) = ending else { continue };
+            let is_first_best = result.beats(&self.favourites[mover], mover)
+                || (win.is_none() && !self.favourites[mover].beats(&result, mover));
+            self.note_result(&result);
+            if is_first_best {
+                win = (!is_behind(&result)).then_some((ordinal, Some(result)));
+            }
+        }
+        if win.is_some() {
+            return Ok(win);
+        }
+
+        let first = self.children_of(0).start;
+        let mut ordinals: Vec<usize> = (0..moves.len()).collect();
+        let merit = |ordinal: usize| self.merit(mover, first + ordinal);
+        ordinals.sort_by(|&left, &right| merit(right).partial_cmp(&merit(left)).unwrap_or(Ordering::Equal));
+        let (least, greatest) = self.spans[mover.min(self.width - 1)];
+        let worst = if mover < self.width { least } else { -greatest };
+        let is_loss = |result: &V, ender: usize| {
+            let is_chosen = ender == mover || !self.favourites[ender].beats(result, ender);
+            is_chosen && result.reward(mover) <= worst && is_behind(result)
+        };
+        let deadline = self.deadline.and_then(|deadline| deadline.max(Instant::now()).checked_add(OVERTIME));
+        let mut replies_seen = 0;
+        let mut best = (ordinals[0], Defeat::AtOnce);
+        for ordinal in ordinals {
+            limits.check()?;
+            let found = defeat(self.game, moves.child(ordinal), mover, &mut self.moves, is_loss)
+                .map_err(|halt| halt.through(ordinal))?;
+            if found > best.1 {
+                best = (ordinal, found);
+            }
+            replies_seen += self.moves.len();
+            if found == Defeat::NotYet || replies_seen > MAX_REPLIES || self.clock.is_past(deadline) {
+                break;
+            }
+        }
+        Ok(Some((best.0, None)))
+    }
+
+    /// After the `first` move, if that is given, the line follows the most tried. The value is the result with which
+    /// the first move ends the game, or else its mean.
+    fn outcome(&self, first: Option<(usize, Option<V>)>) -> Outcome {
+        let (mut chosen, ending) = first.unzip();
         let (mut node, mut judged_by, mut line) = (0, 0, Vec::new());
         while let Some(mover) = self.nodes[node].mover {
-            let children = children_of(&self.nodes[node]);
-            let merit = |child: usize| (self.nodes[child].visits, self.mean_for(mover as usize, child));
-            line.push(first_greatest(children.clone().map(merit)));
+            let children = self.children_of(node);
+            let most_tried = || first_greatest(children.clone().map(|child| self.merit(mover as usize, child)));
+            line.push(chosen.take().unwrap_or_else(most_tried));
             node = children.start + line[line.len() - 1];
-            if line.len() == 1 {
+            if line.len() == 1 && self.nodes[node].visits > 0 {
                 judged_by = node;
             }
         }
-        let mut means = (0..self.width).map(|number| Number::Float(shortened(self.mean(judged_by, number))));
+        let ending = ending.flatten();
+        let mean =
+            |number| ending.as_ref().map_or_else(|| self.mean(judged_by, number), |result| result.reward(number));
+        let mut means = (0..self.width).map(|number| Number::Float(shortened(mean(number))));
         let value = match self.game.traits().has_payoffs {
             true => Payoff::Each(means.collect()),
             false => Payoff::One(means.next().expect("a result has a number")),
@@ -220,7 +326,7 @@ impl<V: Score> Sampler<'_, V> {
             rounded: true,
             depth: line.len(),
             counts: self.counts,
-            samples: children_of(&self.nodes[0]).map(|child| (self.nodes[child].visits, self.mean(child, 0))).collect(),
+            samples: self.children_of(0).map(|child| (self.nodes[child].visits, self.mean(child, 0))).collect(),
             ..Outcome::new(Method::MonteCarlo, value, line)
         }
     }

@@ -6,10 +6,14 @@
 
 mod alphabeta;
 mod census;
+mod clock;
 mod deepening;
 mod game;
+mod glance;
 mod graph;
 mod halt;
+mod haste;
+mod headway;
 mod mcts;
 mod memo;
 mod minimax;
@@ -32,7 +36,7 @@ pub use alphabeta::{Pruning, Switches};
 pub use census::{Census, census, perft, reachable};
 pub use deepening::Reach;
 pub use game::{Family, Frontier, Game, Horizon, Move, Moves, Preview, Traits, Turn, preview_one_by_one};
-pub use halt::{Walked, blame, circumstances, line_names};
+pub use halt::{Walked, blame, circumstances, false_promise, line_names};
 pub use mcts::{MAX_PLAYOUT_MOVES, Sampling};
 pub use ordering::Ordering;
 pub use outcome::{Method, Outcome, Stop};

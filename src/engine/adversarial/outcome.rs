@@ -1,9 +1,12 @@
 //! What a search gives back.
 
+use num_rational::BigRational;
+
 use super::game::Traits;
 use super::record::Record;
 use super::score::{Judged, Number, Payoff, Score};
 use crate::diagnostic::Fault;
+use crate::number::Exact;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
@@ -112,6 +115,23 @@ impl Outcome {
             record: None,
             samples: Vec::new(),
         }
+    }
+
+    /// The outcome of a game whose results are given as Floats. A value that no Float holds is not exact.
+    pub fn in_floats(mut self) -> Outcome {
+        let is_held = |number: &&Number| {
+            let binary = BigRational::from_float(number.to_f64()).map(Exact::from);
+            number.as_float().is_some() || binary.as_ref() == number.exact()
+        };
+        let errors = self.value.numbers().iter().filter(|number| !is_held(number));
+        if let Some(largest) = errors.map(|number| number.to_f64().abs()).reduce(f64::max).filter(|_| self.exact) {
+            let bound = 10f64.powf((largest * f64::EPSILON).max(f64::MIN_POSITIVE).log10().ceil());
+            self = Outcome { exact: false, rounded: true, error_bound: Some(bound), ..self };
+        }
+        if let Payoff::One(number) = self.value {
+            self.value = Payoff::One(number.shown_as_float());
+        }
+        self
     }
 }
 

@@ -1,15 +1,19 @@
 //! Which search to run, and running it.
 
+use std::time::Instant;
+
 use super::alphabeta::{AlphaBeta, Pruning, Switches};
 use super::deepening::{self, Reach, excuse};
-use super::game::{Game, Moves, Turn};
-use super::halt::{Halt, Reason, Walked, false_bounds};
+use super::game::{Game, Moves};
+use super::glance::glance;
+use super::halt::{Halt, Halted, Reason, Walked, false_bounds, false_promise};
+use super::headway::may_go_round;
 use super::mcts::{self, Sampling};
 use super::minimax::Minimax;
 use super::ordering::Ordering;
-use super::outcome::{Method, Outcome};
+use super::outcome::{Method, Outcome, Stop};
 use super::retrograde;
-use super::score::Score;
+use super::score::{Number, Score};
 use super::tuned::{self, Tuning};
 use super::walk::Walk;
 use crate::diagnostic::Fallible;
@@ -41,30 +45,51 @@ pub fn solve<V: Score>(
     reach: Reach,
     limits: &Limits,
 ) -> Fallible<Outcome> {
-    let mut outcome = run(game, root, plan, reach, limits).map_err(|halt| halt.explain(game, root))?;
+    let deadline = reach.deadline();
+    let mut outcome = run(game, root, plan, reach, limits)
+        .and_then(|outcome| make_headway(game, root, plan, outcome, deadline, limits))
+        .map_err(|halt| halt.explain(game, root))?;
     if let Some(record) = &mut outcome.record {
         record.name_moves(game)?;
     }
     Ok(outcome)
 }
 
-/// Searches the state after the move `ordinal` of `root`. The move uses up depth, unless it is nature's.
+/// The value of the state after one of the `moves` of `root`. The move uses up depth, unless it is nature's.
 pub fn solve_after<V: Score>(
     game: &mut dyn Game<V>,
     root: &[u64],
-    ordinal: usize,
+    (moves, ordinal): (&Moves, usize),
     plan: Plan,
     mut reach: Reach,
     limits: &Limits,
 ) -> Fallible<Outcome> {
-    let mut moves = Moves::default();
-    if game.expand(root, &mut moves)? != Turn::Chance {
+    if moves.probabilities.is_empty() {
         reach.depth = reach.depth.map(|depth| depth.saturating_sub(1));
     }
     run(game, moves.child(ordinal), plan, reach, limits).map_err(|halt| halt.through(ordinal).explain(game, root))
 }
 
 fn run<V: Score>(game: &mut dyn Game<V>, root: &[u64], plan: Plan, reach: Reach, limits: &Limits) -> Walked<Outcome> {
+    let method = match plan {
+        Plan::Minimax(_) => Method::Minimax,
+        Plan::AlphaBeta(_) => Method::AlphaBeta,
+        Plan::Tuned(_) | Plan::Automatic(_) => Method::Tuned,
+        Plan::Retrograde | Plan::MonteCarlo(_) => return search(game, root, plan, reach, limits),
+    };
+    match search(game, root, plan, reach, limits) {
+        Err(halt) if halt.is_paused() => glance(game, root, method, reach.depth != Some(0)),
+        result => result,
+    }
+}
+
+fn search<V: Score>(
+    game: &mut dyn Game<V>,
+    root: &[u64],
+    plan: Plan,
+    reach: Reach,
+    limits: &Limits,
+) -> Walked<Outcome> {
     match plan {
         Plan::Minimax(Switches { record: None, list_leaves: false, .. }) => {
             deepening::run(&mut Minimax::new(Walk::new(game, limits)), root, Method::Minimax, reach, false)
@@ -83,23 +108,61 @@ fn run<V: Score>(game: &mut dyn Game<V>, root: &[u64], plan: Plan, reach: Reach,
         }
         Plan::Retrograde => retrograde::solve(game, root, reach.deadline(), usize::MAX, limits),
         Plan::MonteCarlo(sampling) => mcts::solve(game, root, sampling, reach.deadline(), limits),
-        Plan::Automatic(tuning) => match run(game, root, Plan::Tuned(tuning), reach, limits) {
-            Err(halt) if halt.is_endless() => solve_endless(game, root, tuning, halt, limits),
+        Plan::Automatic(tuning) => match search(game, root, Plan::Tuned(tuning), reach, limits) {
+            Err(halt) if halt.is_endless() => solve_endless(game, root, tuning, halt, None, None, limits),
             result => result,
         },
     }
 }
 
-/// Solves a game in which `halt` found a cycle, or a play too long to follow.
+/// Gives a winner whose best move may go round in a circle the quickest win instead.
+fn make_headway<V: Score>(
+    game: &mut dyn Game<V>,
+    root: &[u64],
+    plan: Plan,
+    outcome: Outcome,
+    deadline: Option<Instant>,
+    limits: &Limits,
+) -> Walked<Outcome> {
+    let tuning = match plan {
+        Plan::Tuned(tuning) | Plan::Automatic(tuning) if outcome.method == Method::Tuned => tuning,
+        Plan::AlphaBeta(Switches { table_bytes: Some(table_bytes), .. }) => {
+            Tuning { quiescence: false, table_bytes, threads: 1, record: None, list_leaves: false }
+        }
+        _ => return Ok(outcome),
+    };
+    if !outcome.cyclic && !may_go_round(game, root, &outcome, deadline, limits)? {
+        return Ok(outcome);
+    }
+    let cycle = Halted::new(Reason::Cycle);
+    match solve_endless(game, root, tuning, cycle, Some(outcome.value.first()), deadline, limits) {
+        Err(halt) if halt.is_paused() => Ok(Outcome { stop: Some(Stop::Time), ..outcome }),
+        Err(halt) => Err(halt),
+        Ok(Outcome { stop: Some(stop), .. }) => Ok(Outcome { stop: Some(stop), ..outcome }),
+        Ok(quickest) if quickest.exact && outcome.exact && quickest.value != outcome.value => {
+            Err(false_promise(game.traits()).into())
+        }
+        Ok(quickest) if quickest.method == Method::Retrograde && matches!(plan, Plan::Automatic(_)) => Ok(quickest),
+        Ok(Outcome { line, .. }) if outcome.method == Method::AlphaBeta => {
+            Ok(Outcome { line, cyclic: true, ..outcome })
+        }
+        Ok(Outcome { line, .. }) => Ok(Outcome { depth: line.len(), line, cyclic: true, ..outcome }),
+    }
+}
+
+/// Solves a game in which `halt` found a cycle, or a play too long to follow. Its `value` may be known already.
 fn solve_endless<V: Score>(
     game: &mut dyn Game<V>,
     root: &[u64],
     tuning: Tuning,
     halt: Halt,
+    value: Option<&Number>,
+    deadline: Option<Instant>,
     limits: &Limits,
 ) -> Walked<Outcome> {
     let is_cycle = matches!(halt.reason, Reason::Cycle);
-    match retrograde::solve(game, root, None, if is_cycle { SMALL_GRAPH_STATES } else { LONG_GAME_STATES }, limits) {
+    match retrograde::solve(game, root, deadline, if is_cycle { SMALL_GRAPH_STATES } else { LONG_GAME_STATES }, limits)
+    {
         Err(too_large) if too_large.is_paused() && is_cycle => {}
         Err(too_large) if too_large.is_paused() => return Err(halt),
         result => return result,
@@ -107,12 +170,12 @@ fn solve_endless<V: Score>(
     // A game as large as chess can be solved only if a win is near.
     let mut looked = None;
     if V::RANKED && !game.traits().has_chance {
-        looked = tuned::look_ahead(game, root, tuning, NEAR_WIN_NODES, limits)?;
+        looked = tuned::look_ahead(game, root, tuning, NEAR_WIN_NODES, value, deadline, limits)?;
         if let Some(outcome) = looked.take_if(|outcome| outcome.exact || outcome.stop.is_some()) {
             return Ok(outcome);
         }
     }
-    match (retrograde::solve(game, root, None, usize::MAX, limits), looked) {
+    match (retrograde::solve(game, root, deadline, usize::MAX, limits), looked) {
         (Err(halt), Some(outcome)) => Ok(Outcome { stop: Some(excuse(halt)?), ..outcome }),
         (result, _) => result,
     }
@@ -148,11 +211,7 @@ fn tuned_without_null_windows<V: Score>(
         list_leaves: tuning.list_leaves,
         ..Switches::default()
     };
-    let mut outcome = textbook(game, root, Method::Tuned, switches, reach, limits)?;
-    if outcome.stop.is_none() && outcome.line.len() > 1 {
-        end_at_once(game, root, &mut outcome)?;
-    }
-    Ok(outcome)
+    textbook(game, root, Method::Tuned, switches, reach, limits)
 }
 
 /// Compares a true value with the root's `bounds`, which the search may have had no use for.
@@ -167,22 +226,4 @@ fn check_bounds<V: Score>(game: &mut dyn Game<V>, root: &[u64], outcome: &Outcom
         }
         _ => Ok(()),
     }
-}
-
-/// Shortens the line to one move, if one ends the game with the same value.
-fn end_at_once<V: Score>(game: &mut dyn Game<V>, root: &[u64], outcome: &mut Outcome) -> Walked<()> {
-    let mut moves = Moves::default();
-    if game.expand(root, &mut moves)? == Turn::Chance {
-        return Ok(());
-    }
-    for ordinal in 0..moves.len() {
-        let child = moves.child(ordinal);
-        let mut ends_as_well =
-            || Ok(game.count_moves(child)? == 0 && game.utility(child)?.to_payoff() == outcome.value);
-        if ends_as_well().map_err(|halt: Halt| halt.through(ordinal))? {
-            outcome.line = vec![ordinal];
-            break;
-        }
-    }
-    Ok(())
 }

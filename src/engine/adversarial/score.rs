@@ -9,46 +9,98 @@ use std::fmt;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::number::Exact;
 
-/// An exact number, or one that has been through floating point.
+/// Up to this, every whole number is a Float.
+const WHOLE_FLOATS: u64 = 1 << f64::MANTISSA_DIGITS;
+/// A longer [`Number::Unrounded`] is rounded after all, so that a game in Floats is never held up by its fractions.
+const MAX_UNROUNDED_BITS: u64 = 256;
+
+/// An exact number, or one that has been through floating point. A Float stands for its shortest decimal.
 #[derive(Clone, Debug)]
 pub enum Number {
     Exact(Exact),
+    /// The true value of a number that is shown as a Float.
+    Unrounded(Exact),
     Float(f64),
 }
 
 impl Number {
+    /// A decimal as it is meant on paper. A Float that needs all its digits has been rounded already, and stays.
+    pub fn on_paper(float: f64) -> Number {
+        let is_short = || {
+            let text = format!("{:e}", float.abs());
+            text.find('e').is_some_and(|length| length <= f64::DIGITS as usize + ".".len())
+        };
+        let is_decimal = float.is_finite() && (float.fract() == 0.0 || is_short());
+        let number = Number::Float(float);
+        if is_decimal { number.to_exact().map_or(number, Number::Unrounded) } else { number }
+    }
+
+    /// The same number, to be shown as a Float.
+    pub fn shown_as_float(self) -> Number {
+        if let Number::Exact(exact) = self { Number::Unrounded(exact) } else { self }
+    }
+
+    #[inline]
+    pub fn exact(&self) -> Option<&Exact> {
+        match self {
+            Number::Exact(exact) | Number::Unrounded(exact) => Some(exact),
+            Number::Float(_) => None,
+        }
+    }
+
+    /// What it stands for, unless it is infinite.
+    pub fn to_exact(&self) -> Option<Exact> {
+        match *self {
+            Number::Float(float) if float.fract() == 0.0 && float.abs() <= WHOLE_FLOATS as f64 => {
+                Some(Exact::from(float as i64))
+            }
+            Number::Float(float) => Exact::from_f64(float).ok(),
+            Number::Exact(ref exact) | Number::Unrounded(ref exact) => Some(exact.clone()),
+        }
+    }
+
     pub fn to_f64(&self) -> f64 {
         match self {
-            Number::Exact(exact) => exact.to_f64(),
+            Number::Exact(exact) | Number::Unrounded(exact) => exact.to_f64(),
             Number::Float(float) => *float,
         }
     }
 
+    /// The Float that stands for just this number, if there is one.
+    pub fn as_float(&self) -> Option<f64> {
+        Some(self.to_f64()).filter(|&float| Number::Float(float) == *self)
+    }
+
     pub fn is_zero(&self) -> bool {
-        match self {
-            Number::Exact(exact) => exact.is_zero(),
-            Number::Float(float) => *float == 0.0,
-        }
+        self.exact().map_or_else(|| self.to_f64() == 0.0, Exact::is_zero)
     }
 
     pub fn plus(&self, other: &Number) -> Fallible<Number> {
-        match (self, other) {
-            (Number::Exact(left), Number::Exact(right)) => Ok(Number::Exact(left.add(right)?)),
-            _ => defined(self.to_f64() + other.to_f64()).map(Number::Float),
-        }
+        self.combine(other, Exact::add, |left, right| left + right)
     }
 
     pub fn times(&self, other: &Number) -> Fallible<Number> {
-        match (self, other) {
-            (Number::Exact(left), Number::Exact(right)) => Ok(Number::Exact(left.mul(right)?)),
-            _ => defined(self.to_f64() * other.to_f64()).map(Number::Float),
-        }
+        self.combine(other, Exact::mul, |left, right| left * right)
     }
 
     pub fn over(&self, other: &Number) -> Fallible<Number> {
-        match (self, other) {
-            (Number::Exact(left), Number::Exact(right)) => Ok(Number::Exact(left.div(right)?)),
-            _ => defined(self.to_f64() / other.to_f64()).map(Number::Float),
+        self.combine(other, Exact::div, |left, right| left / right)
+    }
+
+    #[inline]
+    fn combine(
+        &self,
+        other: &Number,
+        exactly: impl Fn(&Exact, &Exact) -> Fallible<Exact>,
+        in_floats: impl Fn(f64, f64) -> f64,
+    ) -> Fallible<Number> {
+        if let (Number::Exact(left), Number::Exact(right)) = (self, other) {
+            return exactly(left, right).map(Number::Exact);
+        }
+        match self.exact().zip(other.exact()).and_then(|(left, right)| exactly(left, right).ok()) {
+            Some(result) if result.bits() <= MAX_UNROUNDED_BITS => Ok(Number::Unrounded(result)),
+            Some(result) => Ok(Number::Float(result.to_f64())),
+            None => defined(in_floats(self.to_f64(), other.to_f64())).map(Number::Float),
         }
     }
 }
@@ -75,9 +127,16 @@ impl PartialEq for Number {
 
 impl PartialOrd for Number {
     fn partial_cmp(&self, other: &Number) -> Option<Ordering> {
-        match (self, other) {
-            (Number::Exact(left), Number::Exact(right)) => left.partial_cmp(right),
-            _ => self.to_f64().partial_cmp(&other.to_f64()),
+        match (self.exact(), other.exact()) {
+            (Some(left), Some(right)) => left.partial_cmp(right),
+            (None, None) => self.to_f64().partial_cmp(&other.to_f64()),
+            (None, Some(_)) => other.partial_cmp(self).map(Ordering::reverse),
+            // Many exact numbers round to one Float.
+            (Some(left), None) => Some(
+                self.to_f64()
+                    .partial_cmp(&other.to_f64())?
+                    .then_with(|| other.to_exact().map_or_else(|| 0.cmp(&left.signum()), |right| left.cmp(&right))),
+            ),
         }
     }
 }
@@ -86,7 +145,7 @@ impl fmt::Display for Number {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Number::Exact(exact) => exact.fmt(formatter),
-            Number::Float(float) => write!(formatter, "{:?}", float + 0.0),
+            Number::Unrounded(_) | Number::Float(_) => write!(formatter, "{:?}", self.to_f64() + 0.0),
         }
     }
 }
@@ -199,7 +258,7 @@ impl Score for i64 {
 
     fn from_payoff(payoff: &Payoff) -> i64 {
         match payoff.first() {
-            Number::Exact(exact) => exact.to_i64().expect("the game's values are Ints"),
+            Number::Exact(exact) | Number::Unrounded(exact) => exact.to_i64().expect("the game's values are Ints"),
             Number::Float(float) => *float as i64,
         }
     }

@@ -88,7 +88,7 @@ impl<V: Score> Sprint<'_, V> {
     fn search(&mut self, state: &[u64], depth: i32, landmark: &[u64], buffers: &mut [Vec<u64>]) -> Packed {
         let ply = MAX_SPRINT_PLIES - buffers.len();
         let Some((words, buffers)) = buffers.split_first_mut() else { return DECLINED };
-        if depth == UNLIMITED && state.first() == landmark.first() && state == landmark || !self.may_go_on() {
+        if depth == UNLIMITED && state.first() == landmark.first() && state == landmark {
             return DECLINED;
         }
         let landmark = if ply & ply.wrapping_sub(1) == 0 { state } else { landmark };
@@ -99,6 +99,7 @@ impl<V: Score> Sprint<'_, V> {
             self.walk.counts.nodes += 1;
             let leaf = match (*is_over, depth) {
                 (1, _) => Some(self.ending(*utility as i64)),
+                _ if !self.may_go_on() => return DECLINED,
                 (_, 1) => self.estimate(child),
                 (_, 2) => self.frontier(child),
                 _ => None,
@@ -125,10 +126,10 @@ impl<V: Score> Sprint<'_, V> {
 
     #[cold]
     fn poll(&mut self) -> bool {
-        self.next_poll = self.walk.counts.nodes + NODES_PER_POLL;
+        // Under a deadline the clock decides how often it is read.
+        self.next_poll = self.walk.counts.nodes + if self.walk.deadline.is_some() { 0 } else { NODES_PER_POLL };
         self.walk.ticker.offer(&self.walk.limits, self.walk.counts.nodes);
-        self.walk.counts.nodes -= 1;
-        self.halt = self.walk.enter().err();
+        self.halt = self.walk.poll().err();
         self.halt.is_none()
     }
 

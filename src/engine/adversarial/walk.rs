@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use rustc_hash::FxBuildHasher;
 
+use super::clock::Clock;
 use super::game::{Game, Horizon, Moves, Turn};
 use super::halt::{Halted, Reason, Walked};
 use super::outcome::{Counts, Leaves};
@@ -21,7 +22,8 @@ pub const UNLIMITED: i32 = i32::MAX;
 
 const PLIES_PER_STACK_CHECK: usize = 64;
 const PATH_BUCKETS: usize = 1 << 10;
-const NODES_PER_CLOCK_READING: u64 = 256;
+/// How many nodes a first pass of unknown size may take after its time is up.
+const SPARED_NODES: u64 = 1 << 11;
 
 /// The depth that is left after a player's move.
 #[inline]
@@ -125,8 +127,10 @@ pub struct Walk<V> {
     /// A repeated state is an error even under a depth limit, which is only a step of deepening without end.
     pub forbids_cycles: bool,
     pub deadline: Option<Instant>,
+    /// The deadline waits until this many nodes have been entered.
+    pub spared_nodes: u64,
     pub ticker: Ticker,
-    next_clock_reading: u64,
+    clock: Clock,
     path: Path,
     #[expect(clippy::vec_box, reason = "a level is taken and given back at every node, so it should be one word")]
     spare: Vec<Box<Level>>,
@@ -144,8 +148,9 @@ impl<V: Score> Walk<V> {
             averaged: false,
             forbids_cycles: false,
             deadline: None,
+            spared_nodes: 0,
             ticker: Ticker::new(),
-            next_clock_reading: 0,
+            clock: Clock::default(),
             path: Path { latest: vec![0; PATH_BUCKETS], steps: Vec::new(), words: Vec::new() },
             spare: Vec::new(),
         }
@@ -156,16 +161,27 @@ impl<V: Score> Walk<V> {
     pub fn enter(&mut self) -> Walked<()> {
         self.counts.nodes += 1;
         self.deepest = self.deepest.max(self.ply);
+        self.poll()
+    }
+
+    /// Halts if the search must stop.
+    #[inline]
+    pub fn poll(&mut self) -> Walked<()> {
         self.limits.check()?;
-        if let Some(deadline) = self.deadline
-            && self.counts.nodes >= self.next_clock_reading
-        {
-            self.next_clock_reading = self.counts.nodes + NODES_PER_CLOCK_READING;
-            if Instant::now() >= deadline {
-                return Err(Halted::new(Reason::Paused));
-            }
+        if self.clock.is_past(self.deadline) && self.counts.nodes >= self.spared_nodes {
+            return Err(Halted::new(Reason::Paused));
         }
         Ok(())
+    }
+
+    /// Sets the deadline, sparing the first pass so that there is an answer. If it `may_be_vast`, only its start is.
+    pub fn start_clock(&mut self, deadline: Option<Instant>, may_be_vast: bool) {
+        self.deadline = deadline;
+        self.spared_nodes = if may_be_vast { SPARED_NODES } else { u64::MAX };
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.counts.nodes >= self.spared_nodes && self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     #[inline]

@@ -1,18 +1,20 @@
 //! A game's rules, run through a kernel. This reads what the entry points emit.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::emitted::{Emitted, take};
 use super::entries::{self, CHANCE, Entry, OVER, Types};
-use super::{number_of, range};
+use super::range;
 use crate::diagnostic::{Diagnostic, Fallible, Fault};
 use crate::engine::adversarial::{
-    Family, Frontier, Game, Horizon, Move, Moves, Number, Payoff, Preview, Score, Traits, Turn, Walked,
-    preview_one_by_one,
+    Family, Frontier, Game, Horizon, Move, Moves, Number, Preview, Score, Traits, Turn, Walked, preview_one_by_one,
 };
 use crate::interpreter::Interpreter;
 use crate::ir::{Model, Program};
 use crate::kernel::{Compiler, Kernel, Runner, Subject, encoded_len};
 use crate::limits::Limits;
+use crate::models::potential::internal_fault;
 use crate::value::{ModelValue, Type, Value};
 
 /// What all threads share.
@@ -21,8 +23,10 @@ pub struct Compiled {
     pub traits: Traits,
     pub types: Types,
     pub players: Arc<[Value]>,
-    program: Arc<Program>,
-    model: Arc<Model>,
+    pub program: Arc<Program>,
+    pub model: Arc<Model>,
+    /// Some utility is known not to fit in a Float, so a search in Floats could take two results for one.
+    pub outgrows_floats: AtomicBool,
     /// For each value of the players' enum, its place among the players.
     seats: Vec<Option<usize>>,
 }
@@ -38,8 +42,9 @@ impl Compiled {
         let subject = Subject::States(std::slice::from_ref(start));
         let kernel = compiler.build("game", subject, || entries::entries(&program, &model, &types, &players))?;
         let utility_range = range::utility_range(&program, &model, &start.arguments.values);
-        let as_value =
-            |number: Number| if types.value == Type::Float { Number::Float(number.to_f64()) } else { number };
+        let as_value = |number: Number| if types.value == Type::Float { number.shown_as_float() } else { number };
+        let outgrows_floats = types.value == Type::Float
+            && utility_range.as_ref().is_some_and(|(low, high)| low.as_float().and(high.as_float()).is_none());
         let traits = Traits {
             players: players.len(),
             has_payoffs: types.has_payoffs,
@@ -51,15 +56,15 @@ impl Compiled {
                 .filter(|_| !types.has_payoffs)
                 .map(|(low, high)| (as_value(low), as_value(high))),
         };
-        Ok(Compiled { kernel, traits, types, players, program, model, seats })
+        Ok(Compiled { kernel, traits, types, players, program, model, outgrows_floats: outgrows_floats.into(), seats })
     }
 
     /// The type of its values, if one word holds each of them.
     pub fn word_score(&self) -> Option<Type> {
         match self.types.value {
-            _ if self.types.has_payoffs => None,
-            Type::Int if !self.types.has_chance => Some(Type::Int),
-            Type::Float => Some(Type::Float),
+            _ if self.types.has_payoffs || self.types.has_chance => None,
+            Type::Int => Some(Type::Int),
+            Type::Float if !self.outgrows_floats.load(Relaxed) => Some(Type::Float),
             _ => None,
         }
     }
@@ -77,25 +82,6 @@ impl Compiled {
             variants.variants[variant as usize]
         ));
         fault.at(self.model.clause("turn").map_or(self.model.span, |turn| turn.span)).at(self.model.span)
-    }
-
-    fn read_number(&self, words: &mut &[u64], ty: &Type) -> Number {
-        match ty {
-            Type::Int => Number::from(take(words) as i64),
-            _ => number_of(&self.kernel.codec().decode(words, ty)),
-        }
-    }
-
-    /// An Int value lies within bounds just when it lies within the Ints inside them.
-    #[cold]
-    fn read_fractional_bounds(&self, words: &mut &[u64], ty: &Type) -> (i64, i64) {
-        let mut end = |round: fn(f64) -> f64, round_exactly: fn(&crate::number::Exact) -> num_bigint::BigInt| {
-            let number = self.read_number(words, ty);
-            let exact =
-                if let Number::Exact(exact) = &number { i64::try_from(round_exactly(exact)).ok() } else { None };
-            exact.unwrap_or(round(number.to_f64()) as i64)
-        };
-        (end(f64::ceil, crate::number::Exact::ceil), end(f64::floor, crate::number::Exact::floor))
     }
 }
 
@@ -115,61 +101,6 @@ fn read_players(program: &Program, start: &ModelValue, types: &Types, limits: &L
         return Ok(players);
     };
     Err(fault.at(clause.span).at(model.span))
-}
-
-#[inline(always)]
-fn take(words: &mut &[u64]) -> u64 {
-    let word = words[0];
-    *words = &words[1..];
-    word
-}
-
-/// A score that can be read from what an entry point emits.
-pub trait Emitted: Score {
-    fn read(compiled: &Compiled, words: &mut &[u64]) -> Self;
-
-    fn read_bounds(compiled: &Compiled, words: &mut &[u64], ty: &Type) -> (Self, Self);
-}
-
-impl Emitted for i64 {
-    #[inline(always)]
-    fn read(_: &Compiled, words: &mut &[u64]) -> i64 {
-        take(words) as i64
-    }
-
-    #[inline(always)]
-    fn read_bounds(compiled: &Compiled, words: &mut &[u64], ty: &Type) -> (i64, i64) {
-        match ty {
-            Type::Int => (take(words) as i64, take(words) as i64),
-            _ => compiled.read_fractional_bounds(words, ty),
-        }
-    }
-}
-
-impl Emitted for f64 {
-    #[inline(always)]
-    fn read(_: &Compiled, words: &mut &[u64]) -> f64 {
-        f64::from_bits(take(words))
-    }
-
-    #[inline(always)]
-    fn read_bounds(compiled: &Compiled, words: &mut &[u64], _: &Type) -> (f64, f64) {
-        (f64::read(compiled, words), f64::read(compiled, words))
-    }
-}
-
-impl Emitted for Payoff {
-    fn read(compiled: &Compiled, words: &mut &[u64]) -> Payoff {
-        let mut number = || compiled.read_number(words, &compiled.types.value);
-        match compiled.types.has_payoffs {
-            true => Payoff::Each(compiled.players.iter().map(|_| number()).collect()),
-            false => Payoff::One(number()),
-        }
-    }
-
-    fn read_bounds(compiled: &Compiled, words: &mut &[u64], ty: &Type) -> (Payoff, Payoff) {
-        (Payoff::One(compiled.read_number(words, ty)), Payoff::One(compiled.read_number(words, ty)))
-    }
 }
 
 /// One thread's way into the rules.
@@ -203,8 +134,13 @@ impl CompiledGame {
     }
 
     #[inline(always)]
-    fn emitted<V: Emitted>(&self) -> V {
-        V::read(&self.compiled, &mut &self.out[..])
+    fn emitted_utility<V: Emitted>(&self) -> Fallible<V> {
+        V::read_utility(&self.compiled, &mut &self.out[..])
+    }
+
+    #[inline(always)]
+    fn emitted_estimate<V: Emitted>(&self) -> V {
+        V::read_estimate(&self.compiled, &mut &self.out[..])
     }
 
     /// Runs one of the entry points that list moves, and finds each move's parts where they were emitted.
@@ -244,7 +180,7 @@ impl CompiledGame {
             let mut preview =
                 Preview { is_over, low: i64::MIN, high: i64::MAX, key_start: found.start, key_end: found.end };
             if is_over {
-                preview.low = V::read(compiled, &mut rest).rank();
+                preview.low = V::read_utility(compiled, &mut rest)?.rank();
                 preview.high = preview.low;
             } else if entry == Entry::PreviewPromises {
                 if let Some(ty) = &compiled.types.bound {
@@ -262,12 +198,17 @@ impl CompiledGame {
         Ok(turn)
     }
 
+    #[cold]
+    fn expand_stateless<V: Emitted>(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        self.list_moves::<V>(Entry::Described, state, moves)
+    }
+
     fn list_outcomes(&mut self, moves: &mut Moves) -> Fallible<()> {
         let Compiled { kernel, types, .. } = &*self.compiled;
         let mut rest = &moves.words[..];
         self.out.clear();
         while !rest.is_empty() {
-            let (header, after) = rest.split_at(1 + encoded_len(&rest[1..], &types.weight));
+            let (header, after) = rest.split_at(1 + encoded_len(&rest[1..], &types.weights[rest[0] as usize]));
             self.out.extend_from_slice(header);
             rest = after;
             let length = kernel.take_state(&mut rest).len();
@@ -286,9 +227,13 @@ impl CompiledGame {
         let Compiled { model, types, .. } = &*self.compiled;
         let (mut weights, mut total, mut span) = (Vec::new(), Number::from(0), model.span);
         while !words.is_empty() {
-            let line = &model.moves[take(&mut words) as usize];
+            let place = take(&mut words) as usize;
+            let line = &model.moves[place];
             span = line.attribute("weight").map_or(line.span, |weight| weight.span);
-            let weight = self.compiled.read_number(&mut words, &types.weight);
+            let weight = match self.compiled.read_number(&mut words, &types.weights[place]) {
+                Number::Float(float) => Number::on_paper(float),
+                exact => exact,
+            };
             if weight < Number::from(0) {
                 return Err(
                     Diagnostic::runtime(format!("a move of `{}` has the negative weight {weight}", line.name)).at(span)
@@ -297,7 +242,7 @@ impl CompiledGame {
             total = total.plus(&weight).map_err(|fault| fault.at(span))?;
             weights.push(weight);
         }
-        if total.is_zero() || total == Number::Float(f64::INFINITY) && matches!(total, Number::Float(_)) {
+        if total.is_zero() || total == Number::Float(f64::INFINITY) {
             return Err(Diagnostic::runtime(format!("the weights of this chance node add up to {total}"))
                 .at(span)
                 .help("weights are shared out as probabilities, so their total must be finite and above 0"));
@@ -330,7 +275,11 @@ impl<V: Emitted> Game<V> for CompiledGame {
     }
 
     fn expand(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
-        self.list_moves::<V>(Entry::Expand, state, moves)
+        // States of no words cannot be counted without something between them.
+        match self.compiled.kernel.state_words() {
+            Some(0) => self.expand_stateless::<V>(state, moves),
+            _ => self.list_moves::<V>(Entry::Expand, state, moves),
+        }
     }
 
     fn expand_described(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
@@ -342,6 +291,9 @@ impl<V: Emitted> Game<V> for CompiledGame {
     }
 
     fn preview(&mut self, state: &[u64], promises: bool, moves: &mut Moves) -> Walked<Turn> {
+        if !self.compiled.types.judges_in_place {
+            return preview_one_by_one::<V, _>(self, state, promises, moves);
+        }
         let listed = match promises {
             true => self.list_moves::<V>(Entry::PreviewPromises, state, moves),
             false => self.list_moves::<V>(Entry::Preview, state, moves),
@@ -350,18 +302,23 @@ impl<V: Emitted> Game<V> for CompiledGame {
     }
 
     fn utility(&mut self, state: &[u64]) -> Fallible<V> {
-        self.call(Entry::Utility, state).map(|_| self.emitted())
+        self.call(Entry::Utility, state).and_then(|_| self.emitted_utility())
+    }
+
+    fn ending(&mut self, state: &[u64]) -> Fallible<Option<V>> {
+        let is_over = self.call(Entry::Ending, state).map_err(|fault| self.name_the_move(state, fault))? != 0;
+        is_over.then(|| self.emitted_utility()).transpose()
     }
 
     fn estimate(&mut self, state: &[u64]) -> Fallible<V> {
-        self.call(Entry::Estimate, state).map(|_| self.emitted())
+        self.call(Entry::Estimate, state).map(|_| self.emitted_estimate())
     }
 
     fn horizon(&mut self, state: &[u64]) -> Fallible<Horizon<V>> {
         Ok(match self.call(Entry::Horizon, state)? as i64 {
-            OVER => Horizon::Over(self.emitted()),
+            OVER => Horizon::Over(self.emitted_utility()?),
             CHANCE => Horizon::Chance,
-            turn => Horizon::Estimate(self.emitted(), self.compiled.seat(turn as u64)?),
+            turn => Horizon::Estimate(self.emitted_estimate(), self.compiled.seat(turn as u64)?),
         })
     }
 
@@ -372,12 +329,13 @@ impl<V: Emitted> Game<V> for CompiledGame {
         let children = self.call(Entry::Frontier, state).ok().filter(|&children| children > 0)?;
         let (compiled, mut words) = (&*self.compiled, &self.out[..]);
         let (mover, endings) = (compiled.seats[take(&mut words) as usize]?, take(&mut words));
-        let utilities = (V::read(compiled, &mut words), V::read(compiled, &mut words));
-        let estimates = (V::read(compiled, &mut words), V::read(compiled, &mut words));
+        let (mut utilities, mut words) = words.split_at(2);
+        let mut utility = || V::read_utility(compiled, &mut utilities).ok();
+        let estimates = (V::read_estimate(compiled, &mut words), V::read_estimate(compiled, &mut words));
         Some(Frontier {
             mover,
             children,
-            endings: (endings > 0).then_some(utilities),
+            endings: if endings > 0 { Some((utility()?, utility()?)) } else { None },
             estimates: (endings < children).then_some(estimates),
         })
     }
@@ -388,7 +346,9 @@ impl<V: Emitted> Game<V> for CompiledGame {
         words.clear();
         let turn = self.runner.call(Entry::Family as usize, state, &[], words).ok()?;
         if matches!(compiled.types.value, Type::Float) {
-            words.chunks_exact_mut(2 + state_words).for_each(|child| child[1] = f64::from_bits(child[1]).rank() as u64);
+            for child in words.chunks_exact_mut(2 + state_words).filter(|child| child[0] != 0) {
+                child[1] = V::read_utility(compiled, &mut &child[1..]).ok()?.rank() as u64;
+            }
         }
         Some(Family { mover: compiled.seats[turn as usize]?, state_words })
     }
@@ -424,7 +384,8 @@ impl<V: Emitted> Game<V> for CompiledGame {
                 legal.into_iter().map(|legal| legal.name).collect()
             }
         };
-        Ok(self.last_named.insert((state.to_vec(), names)).1[ordinal].clone())
+        let name = self.last_named.insert((state.to_vec(), names)).1.get(ordinal).cloned();
+        name.ok_or_else(|| internal_fault("a search made a move that the rules do not have"))
     }
 
     fn show(&mut self, state: &[u64]) -> Fallible<String> {

@@ -13,7 +13,11 @@ use crate::value::{Type, Value};
 pub const OVER: i64 = -1;
 pub const CHANCE: i64 = -2;
 
-/// A *value* is one number of `Types::value`, or one for each player. A *description* is a move's id, its priority
+/// Judging a child where it is made repeats the guard of every line in each line. With more lines than this, the entry
+/// points that would do so decline.
+const MAX_LINES_JUDGED_IN_PLACE: usize = 16;
+
+/// A *value* is one number, or one for each player. A *description* is a move's id, its priority
 /// and whether it is noisy. Nature's moves are always written as their line's place, their weight and the state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
@@ -36,6 +40,8 @@ pub enum Entry {
     /// state. Returns the turn.
     Family,
     Count,
+    /// Returns whether the game is over, and if so emits its value.
+    Ending,
     Utility,
     Estimate,
     Forced,
@@ -44,7 +50,7 @@ pub enum Entry {
     Bounds,
 }
 
-const ENTRIES: [Entry; 14] = {
+const ENTRIES: [Entry; 15] = {
     use Entry::*;
     [
         Expand,
@@ -56,6 +62,7 @@ const ENTRIES: [Entry; 14] = {
         Frontier,
         Family,
         Count,
+        Ending,
         Utility,
         Estimate,
         Forced,
@@ -67,14 +74,20 @@ const ENTRIES: [Entry; 14] = {
 /// The types in which the entry points emit.
 #[derive(Clone, Debug)]
 pub struct Types {
+    /// Of estimates, and of results in the language.
     pub value: Type,
-    pub weight: Type,
+    /// It is a Float only if `utility` is one, so that nothing is rounded on its way to a search.
+    pub utility: Type,
+    /// For each move line.
+    pub weights: Vec<Type>,
     /// Int or Float.
     pub priority: Type,
     pub bound: Option<Type>,
     pub key: Option<Type>,
     pub has_payoffs: bool,
     pub has_chance: bool,
+    /// Whether `Preview`, `PreviewPromises`, `Frontier` and `Family` can be used.
+    pub judges_in_place: bool,
 }
 
 impl Types {
@@ -85,20 +98,30 @@ impl Types {
             rules.map(|rule| &program.function(rule.function).result)
         };
         let wider = |widest: Type, ty: &Type| widest.join(ty).unwrap_or(widest);
-        let weight = attribute("weight").fold(Type::Int, wider);
-        let least = if weight == Type::Float { Type::Float } else { Type::Int };
+        let weight = |line: &MoveLine| {
+            line.attribute("weight")
+                .map(|rule| &program.function(rule.function).result)
+                .into_iter()
+                .fold(Type::Int, wider)
+        };
+        let weights: Vec<Type> = model.moves.iter().map(weight).collect();
+        let least = if weights.contains(&Type::Float) { Type::Float } else { Type::Int };
         let value = clause("utility").into_iter().chain(clause("evaluate")).fold(least, wider);
+        let utility =
+            if value == Type::Float { clause("utility").into_iter().fold(Type::Int, wider) } else { value.clone() };
         let has_payoffs =
             model.clause("utility").is_some_and(|utility| program.function(utility.function).parameters > 0);
-        let bound = clause("bounds").and_then(Type::tuple_items).map(|ends| ends.iter().fold(value.clone(), wider));
+        let bound = clause("bounds").and_then(Type::tuple_items).map(|ends| ends.iter().fold(utility.clone(), wider));
         Types {
-            weight,
+            utility,
+            weights,
             priority: if attribute("priority").fold(Type::Int, wider) == Type::Int { Type::Int } else { Type::Float },
             bound: bound.filter(|_| !has_payoffs),
             key: clause("key").cloned(),
             value,
             has_payoffs,
             has_chance: model.moves.iter().any(|line| line.is_chance),
+            judges_in_place: model.moves.len() <= MAX_LINES_JUDGED_IN_PLACE,
         }
     }
 }
@@ -147,16 +170,27 @@ fn increment(counter: Local) -> Expr {
 impl Writer<'_> {
     fn body(&self, builder: &mut Builder, entry: Entry) -> Expr {
         match entry {
+            Entry::Preview | Entry::PreviewPromises | Entry::Frontier | Entry::Family
+                if !self.types.judges_in_place =>
+            {
+                Expr::int(0)
+            }
             Entry::Expand | Entry::Described | Entry::Noisy | Entry::Preview | Entry::PreviewPromises => {
                 self.expand(builder, entry)
             }
             Entry::Horizon => self.horizon(builder),
-            Entry::Frontier | Entry::Family if self.types.has_payoffs || self.types.value == Type::Exact => {
+            Entry::Frontier | Entry::Family
+                if self.types.has_payoffs || self.types.utility == Type::Exact || self.types.has_chance =>
+            {
                 Expr::int(0)
             }
             Entry::Frontier => self.frontier(builder),
             Entry::Family => self.family(builder),
             Entry::Count => self.count(builder),
+            Entry::Ending => {
+                let over = Expr::block(vec![Expr::emit(self.value(builder, "utility")), Expr::bool(true)]);
+                Expr::choose(self.is_over(builder), over, Expr::bool(false))
+            }
             Entry::Utility => Expr::emit(self.value(builder, "utility")),
             Entry::Estimate => Expr::emit(self.value(builder, "evaluate")),
             Entry::Forced => builder.clause(self.model, "forced", vec![]).unwrap_or(Expr::bool(false)),
@@ -174,20 +208,21 @@ impl Writer<'_> {
         intrinsic(Intrinsic::ToInt, vec![turn], &Type::Int)
     }
 
+    fn type_of(&self, name: &str) -> &Type {
+        if name == "utility" { &self.types.utility } else { &self.types.value }
+    }
+
     /// The utility or the estimate: one number, or one for each player.
     fn value(&self, builder: &Builder, name: &str) -> Vec<Expr> {
         let players = if self.types.has_payoffs { self.players } else { &self.players[..1] };
-        let share = |(place, player): (usize, &Value)| {
+        let share = |player: &Value| {
             let Some(clause) = self.model.clause(name) else { return Expr::int(0) };
             let function = builder.program.function(clause.function);
-            if function.parameters > 0 {
-                return builder.call(clause.function, vec![Expr::constant(player.clone(), function.locals[0].clone())]);
-            }
-            let first = builder.call(clause.function, vec![]);
-            let ty = first.ty.clone();
-            if place == 0 { first } else { Expr::binary(BinaryOp::Subtract, Expr::int(0).widened(&ty), first) }
+            let arguments =
+                function.locals[..function.parameters].iter().map(|ty| Expr::constant(player.clone(), ty.clone()));
+            builder.call(clause.function, arguments.collect())
         };
-        players.iter().enumerate().map(share).map(|number| number.widened(&self.types.value)).collect()
+        players.iter().map(share).map(|number| number.widened(self.type_of(name))).collect()
     }
 
     fn emit_key(&self, builder: &Builder) -> Expr {
@@ -239,15 +274,15 @@ impl Writer<'_> {
     }
 
     fn count(&self, builder: &mut Builder) -> Expr {
-        let mut total = |is_chance| {
-            let lines = self.fold_lines(builder, is_chance, Reducer::Count);
-            lines.into_iter().fold(Expr::int(0), |sum, count| Expr::binary(BinaryOp::Add, sum, count))
-        };
-        let (outcomes, choices) = (total(true), total(false));
         let mut statements = vec![Expr::when(self.terminal(builder), Expr::returning(Expr::int(0)))];
-        let outcomes = keep(builder, &mut statements, outcomes);
-        let is_chance = Expr::binary(BinaryOp::Greater, builder.read(outcomes), Expr::int(0));
-        statements.push(Expr::choose(is_chance, builder.read(outcomes), choices));
+        let total = keep(builder, &mut statements, Expr::int(0));
+        let mut add_up = |is_chance| {
+            let counts = self.fold_lines(builder, is_chance, Reducer::Count).into_iter();
+            steps(counts.map(|count| Expr::assign(Root::Local(total), Some(BinaryOp::Add), count)))
+        };
+        let (outcomes, choices) = (add_up(true), add_up(false));
+        let is_players = Expr::binary(BinaryOp::Equal, builder.read(total), Expr::int(0));
+        statements.extend([outcomes, Expr::when(is_players, choices), builder.read(total)]);
         Expr::block(statements)
     }
 
@@ -261,14 +296,14 @@ impl Writer<'_> {
     }
 
     fn frontier(&self, builder: &mut Builder) -> Expr {
-        let ty = &self.types.value;
-        let (least, greatest) = match ty {
-            Type::Int => (Value::Int(i64::MIN), Value::Int(i64::MAX)),
-            _ => (Value::Float(f64::NEG_INFINITY), Value::Float(f64::INFINITY)),
-        };
         let mut statements = vec![Expr::when(self.terminal(builder), Expr::returning(Expr::int(0)))];
         let [children, endings] = [0, 0].map(|zero| keep(builder, &mut statements, Expr::int(zero)));
         let [utilities, estimates] = ["utility", "evaluate"].map(|name| {
+            let ty = self.type_of(name);
+            let (least, greatest) = match ty {
+                Type::Int => (Value::Int(i64::MIN), Value::Int(i64::MAX)),
+                _ => (Value::Float(f64::NEG_INFINITY), Value::Float(f64::INFINITY)),
+            };
             let starts = if self.model.clause(name).is_some() {
                 [&greatest, &least].map(|start| Expr::constant(start.clone(), ty.clone()))
             } else {
@@ -282,7 +317,7 @@ impl Writer<'_> {
                 let value = self.value(builder, name).swap_remove(0);
                 let value = keep(builder, &mut statements, value);
                 for (end, pick) in span.into_iter().zip([Intrinsic::Min, Intrinsic::Max]) {
-                    let picked = intrinsic(pick, vec![builder.read(end), builder.read(value)], ty);
+                    let picked = intrinsic(pick, vec![builder.read(end), builder.read(value)], self.type_of(name));
                     statements.push(Expr::assign(Root::Local(end), None, picked));
                 }
             }
@@ -347,7 +382,8 @@ impl Writer<'_> {
     /// Makes one of nature's moves.
     fn outcome(&self, builder: &mut Builder, site: &MoveSite, is_found: Local) -> Expr {
         let mut statements = Vec::new();
-        let weight = attribute(builder, site, "weight").unwrap_or(Expr::int(1)).widened(&self.types.weight);
+        let weight =
+            attribute(builder, site, "weight").unwrap_or(Expr::int(1)).widened(&self.types.weights[site.index]);
         let weight = keep(builder, &mut statements, weight);
         let header = Expr::emit(vec![Expr::int(site.index as i64), builder.read(weight)]);
         statements.push(make(builder, site, is_found, vec![header, Expr::emit_state()]));

@@ -1,14 +1,17 @@
 //! Games and trees behind the searches' trait.
 
 mod compiled;
+mod emitted;
 mod entries;
 mod range;
+mod replay;
 mod tree;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use crate::diagnostic::Fallible;
-use crate::engine::adversarial::{self as engine, Game, Number, Outcome, Payoff, Plan, Reach, Traits};
+use crate::engine::adversarial::{self as engine, Game, Moves, Number, Outcome, Payoff, Plan, Reach, Traits};
 use crate::ir::{Model, Program};
 use crate::kernel::Compiler;
 use crate::limits::Limits;
@@ -96,12 +99,28 @@ impl Rules {
     }
 
     pub fn solve(&self, plan: Plan, reach: Reach, limits: &Limits) -> Fallible<Outcome> {
-        with_fastest_score!(self, limits, |game| engine::solve(game, &self.root, plan, reach, limits))
+        self.with_true_values(reach, |reach| {
+            with_fastest_score!(self, limits, |game| engine::solve(game, &self.root, plan, reach, limits))
+        })
     }
 
-    /// Searches what the move `ordinal` leads to.
-    pub fn solve_after(&self, ordinal: usize, plan: Plan, reach: Reach, limits: &Limits) -> Fallible<Outcome> {
-        with_fastest_score!(self, limits, |game| engine::solve_after(game, &self.root, ordinal, plan, reach, limits))
+    /// Searches what one of the root's moves, given by its ordinal among them, leads to.
+    pub fn solve_after(&self, made: (&Moves, usize), plan: Plan, reach: Reach, limits: &Limits) -> Fallible<Outcome> {
+        self.with_true_values(reach, |reach| {
+            with_fastest_score!(self, limits, |game| engine::solve_after(game, &self.root, made, plan, reach, limits))
+        })
+    }
+
+    /// Runs `search`, and runs it again if it met a utility that its kind of score could not hold.
+    fn with_true_values(&self, reach: Reach, search: impl Fn(Reach) -> Fallible<Outcome>) -> Fallible<Outcome> {
+        let word_score = || if let Backing::Compiled(compiled) = &self.backing { compiled.word_score() } else { None };
+        let began = Instant::now();
+        let score = word_score();
+        let mut outcome = search(reach);
+        if outcome.is_err() && word_score() != score {
+            outcome = search(Reach { time: reach.time.map(|time| time.saturating_sub(began.elapsed())), ..reach });
+        }
+        outcome.map(|outcome| if self.is_float { outcome.in_floats() } else { outcome })
     }
 
     /// The game in `state`, or the tree below it.
@@ -124,7 +143,7 @@ impl Rules {
     pub fn value_of(&self, number: &Number) -> Fallible<Value> {
         Ok(match number {
             _ if self.is_float => Value::Float(number.to_f64() + 0.0),
-            Number::Exact(exact) => exact.clone().into(),
+            Number::Exact(exact) | Number::Unrounded(exact) => exact.clone().into(),
             Number::Float(float) => crate::number::Exact::from_f64(*float)?.into(),
         })
     }

@@ -52,9 +52,14 @@ impl Reader<'_> {
         let body = &self.program.function(id).body;
         let mut results = vec![body];
         let mut pending = vec![body];
+        let is_return = |expr: &Expr| matches!(expr.kind, ExprKind::Return(_));
         while let Some(expr) = pending.pop() {
             if let ExprKind::Return(result) = &expr.kind {
                 results.push(result);
+            }
+            // Its parameters and `let`s would be another model's.
+            if matches!(&expr.kind, ExprKind::Within(_, inner) if inner.contains(&mut { is_return })) {
+                return None;
             }
             expr.for_each_operand(|operand| pending.push(operand));
         }
@@ -91,7 +96,46 @@ impl Reader<'_> {
             ExprKind::Intrinsic(Intrinsic::ToInt, operands) if operands[0].ty == Type::Bool => {
                 Some((Number::from(0), Number::from(1)))
             }
-            _ => None,
+            ExprKind::Local(_)
+            | ExprKind::State(_)
+            | ExprKind::Unary(UnaryOp::Not | UnaryOp::BitNot, _)
+            | ExprKind::Binary(..)
+            | ExprKind::And(_)
+            | ExprKind::Or(_)
+            | ExprKind::Tuple(_)
+            | ExprKind::List(_)
+            | ExprKind::Set(_)
+            | ExprKind::Map(_)
+            | ExprKind::Range { .. }
+            | ExprKind::Item(..)
+            | ExprKind::Index(..)
+            | ExprKind::Slice(..)
+            | ExprKind::Fold(_)
+            | ExprKind::Bind(..)
+            | ExprKind::Assign(..)
+            | ExprKind::For(..)
+            | ExprKind::While(..)
+            | ExprKind::Break
+            | ExprKind::Continue
+            | ExprKind::Return(_)
+            | ExprKind::Fail(..)
+            | ExprKind::Intrinsic(..)
+            | ExprKind::NewPosition(..)
+            | ExprKind::NewRuleSet(..)
+            | ExprKind::NewModel(..)
+            | ExprKind::NewTree(..)
+            | ExprKind::Within(..)
+            | ExprKind::At(..)
+            | ExprKind::Configure(..)
+            | ExprKind::Field(..)
+            | ExprKind::Command(..)
+            | ExprKind::CompareGames(..)
+            | ExprKind::Print(_)
+            | ExprKind::Show(_)
+            | ExprKind::Define(..)
+            | ExprKind::Emit(_)
+            | ExprKind::EmitState
+            | ExprKind::Tentative(_) => None,
         }?;
         match (&expr.ty, &span) {
             (Type::Float, (low, high)) => Some((Number::Float(low.to_f64()), Number::Float(high.to_f64()))),

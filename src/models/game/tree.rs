@@ -23,6 +23,15 @@ impl TreeGame {
         };
         TreeGame { tree: tree.clone(), traits }
     }
+
+    /// A leaf's number or a probability. Where it may be averaged, a decimal means what it does on paper.
+    fn number(&self, value: &Value) -> Number {
+        match number_of(value) {
+            number if !self.tree.is_float => number,
+            number if self.traits.has_chance => number.to_exact().map_or(number, Number::Unrounded),
+            number => number.shown_as_float(),
+        }
+    }
 }
 
 impl Game<Payoff> for TreeGame {
@@ -39,7 +48,16 @@ impl Game<Payoff> for TreeGame {
         moves.clear();
         for (&child, id) in node.children.iter().zip(0..) {
             moves.push(Move { id, ..Move::default() }, &[child.into()]);
-            moves.probabilities.extend(self.tree.nodes[child as usize].probability.as_ref().map(number_of));
+            moves
+                .probabilities
+                .extend(self.tree.nodes[child as usize].probability.as_ref().map(|share| self.number(share)));
+        }
+        // Decimals need only come close to a sum of 1.
+        if self.tree.is_float && !moves.probabilities.is_empty() {
+            let total = moves.probabilities.iter().try_fold(Number::from(0), |total, share| total.plus(share))?;
+            for share in &mut moves.probabilities {
+                *share = share.over(&total)?;
+            }
         }
         Ok(match node.kind {
             NodeKind::Leaf(_) => Turn::Over,
@@ -50,14 +68,16 @@ impl Game<Payoff> for TreeGame {
 
     fn utility(&mut self, state: &[u64]) -> Fallible<Payoff> {
         match &self.tree.nodes[state[0] as usize].kind {
-            NodeKind::Leaf(Value::Tuple(payoffs)) => Ok(Payoff::Each(payoffs.iter().map(number_of).collect())),
-            NodeKind::Leaf(payoff) => Ok(Payoff::One(number_of(payoff))),
+            NodeKind::Leaf(Value::Tuple(payoffs)) => {
+                Ok(Payoff::Each(payoffs.iter().map(|payoff| self.number(payoff)).collect()))
+            }
+            NodeKind::Leaf(payoff) => Ok(Payoff::One(self.number(payoff))),
             _ => self.estimate(state),
         }
     }
 
     fn estimate(&mut self, _state: &[u64]) -> Fallible<Payoff> {
-        let zero = if self.tree.is_float { Number::Float(0.0) } else { Number::from(0) };
+        let zero = if self.tree.is_float { Number::from(0).shown_as_float() } else { Number::from(0) };
         Ok(self.tree.payoffs.map_or(Payoff::One(zero.clone()), |players| Payoff::Each(vec![zero; players])))
     }
 

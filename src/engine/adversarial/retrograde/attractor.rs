@@ -30,6 +30,16 @@ impl Component<'_> {
         self.members.iter().map(|&member| member as usize)
     }
 
+    /// The states outside it that its members lead to, once for each move.
+    pub fn exits(&self) -> impl Iterator<Item = usize> {
+        self.nodes().flat_map(|node| self.graph.children.of(node)).filter(|&child| self.place(child).is_none())
+    }
+
+    /// How many moves its members have.
+    pub fn edges(&self) -> usize {
+        self.nodes().map(|node| self.graph.children.of(node).len()).sum()
+    }
+
     /// For each member, the best result above `zero` that `player` can force by leaving the component, if there is
     /// one. `value` gives the worth of a state outside it. A chance node is reached with any one child, and is worth no
     /// more than its own `value`; so with chance the result is a bound that the true value cannot beat.

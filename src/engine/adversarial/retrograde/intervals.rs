@@ -3,15 +3,30 @@
 //! Sweeping alone would stall where a player can keep play going round, because a cycle confirms whatever is believed
 //! of it. So the bounds are also pulled in to what the players can force by leaving (see `attractor`). Every average
 //! is widened by its greatest rounding error, so the bounds hold whenever the work stops.
+//!
+//! Sweeps are slow where play lasts long, and stop short where an exit is too rare for a Float to notice. So they take
+//! turns with `improvement`, each turn longer than the last, and whichever suits the component finishes it.
 
 use super::super::game::Turn;
 use super::super::graph::Graph;
+use super::super::halt::Walked;
+use super::super::score::Number;
 use super::attractor::Component;
-use crate::diagnostic::Fallible;
+use super::elimination::Effort;
+use super::improvement::{self, Arithmetic};
 
 const SWEEPS_PER_PULL: usize = 16;
 /// A bound that moves by less than this share of the largest payoff has stopped.
 const STILL: f64 = 1e-15;
+/// Bounds that have stopped are good enough if the component has added no more than this share to their width.
+const TIGHT: f64 = 2e-12;
+/// If it has added more than this, they are of little use, and `improvement` may take as long as it needs.
+const LOOSE: f64 = 1e-8;
+const FIRST_TURN_PULLS: u64 = 64;
+/// The steps that `improvement` gets in its turn, for each move of the component and each pull.
+const STEPS_PER_MOVE_AND_PULL: u64 = 2;
+/// What it gets at least once the bounds have stopped.
+const LAST_TURN_STEPS: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Interval {
@@ -24,6 +39,10 @@ impl Interval {
     pub fn around(float: f64) -> Interval {
         let error = float.abs() * f64::EPSILON;
         Interval { low: float - error, high: float + error }
+    }
+
+    pub fn width(self) -> f64 {
+        self.high - self.low
     }
 
     pub fn middle(self) -> f64 {
@@ -79,28 +98,93 @@ pub fn float_probabilities(graph: &Graph, node: usize) -> Vec<f64> {
 }
 
 /// Finds the bounds of a component's members, given those of the states that it leads to.
-pub fn squeeze(
-    component: &Component,
-    intervals: &mut [Interval],
-    mut poll: impl FnMut() -> Fallible<()>,
-) -> Fallible<()> {
-    let graph = component.graph;
-    let exits =
-        component.nodes().flat_map(|node| graph.children.of(node)).filter(|&child| component.place(child).is_none());
-    let widest = exits.fold(Interval::default(), |widest, exit| Interval {
+pub fn squeeze(component: &Component, intervals: &mut [Interval], poll: &mut dyn FnMut() -> Walked<()>) -> Walked<()> {
+    let widest = component.exits().fold(Interval::default(), |widest, exit| Interval {
         low: widest.low.min(intervals[exit].low),
         high: widest.high.max(intervals[exit].high),
     });
     component.nodes().for_each(|node| intervals[node] = widest);
-    let still = STILL * widest.high.max(-widest.low);
-    let probabilities: Vec<Vec<f64>> = component.nodes().map(|node| float_probabilities(graph, node)).collect();
+    let inherited = component.exits().map(|exit| intervals[exit].width()).fold(0.0, f64::max);
+    let largest = widest.high.max(-widest.low);
+    let mut pulls = FIRST_TURN_PULLS;
+    loop {
+        let has_stopped = sweep(component, intervals, STILL * largest, pulls, poll)?;
+        let share = pulls.saturating_mul(STEPS_PER_MOVE_AND_PULL * component.edges() as u64);
+        for arithmetic in [Arithmetic::Floats, Arithmetic::Fractions] {
+            let added = component.nodes().map(|node| intervals[node].width()).fold(0.0, f64::max) - inherited;
+            let steps_left = match has_stopped {
+                true if added <= TIGHT * largest => return Ok(()),
+                true if added > LOOSE * largest => u64::MAX,
+                true => share.max(LAST_TURN_STEPS),
+                false => share,
+            };
+            let is_proved = improve(component, intervals, largest, arithmetic, &mut Effort { steps_left, poll });
+            poll()?;
+            if is_proved {
+                return Ok(());
+            }
+        }
+        if has_stopped {
+            return Ok(());
+        }
+        pulls = pulls.saturating_mul(2);
+    }
+}
 
+/// Narrows the bounds by strategy iteration, and says whether that proved both sides. No exit is further than
+/// `largest` from 0.
+fn improve(
+    component: &Component,
+    intervals: &mut [Interval],
+    largest: f64,
+    arithmetic: Arithmetic,
+    effort: &mut Effort,
+) -> bool {
+    let graph = component.graph;
+    let rounded_weights = (component.nodes().filter(|&node| graph.turns[node] == Turn::Chance))
+        .flat_map(|node| graph.probabilities(node))
+        .filter(|probability| probability.exact().is_none())
+        .count();
+    let rounding = largest * f64::EPSILON * (4 * rounded_weights + 2) as f64;
+    let mut is_proved = true;
+    // The first player's strategy gives the lower bounds, if it has met a best reply, and the other way round.
+    for player in [0, 1] {
+        let exit_value =
+            |exit: usize| Number::Float(if player == 0 { intervals[exit].low } else { intervals[exit].high });
+        let solution = improvement::solve(component, &exit_value, arithmetic, effort);
+        let Some(solution) = solution.filter(|solution| solution.is_best[1 - player]) else {
+            is_proved = false;
+            continue;
+        };
+        // A result that cannot be told from 0 was not tested against endless play.
+        let error = 4.0 * solution.error + rounding;
+        for (node, result) in component.nodes().zip(solution.results) {
+            let Interval { low, high } = &mut intervals[node];
+            match player {
+                0 => *low = low.max(result.to_f64() - error),
+                _ => *high = high.min(result.to_f64() + error),
+            }
+        }
+    }
+    is_proved
+}
+
+/// Sweeps, and pulls the bounds in at most `pulls` times. Says whether no bound moves by more than `still`.
+fn sweep(
+    component: &Component,
+    intervals: &mut [Interval],
+    still: f64,
+    pulls: u64,
+    poll: &mut dyn FnMut() -> Walked<()>,
+) -> Walked<bool> {
+    let graph = component.graph;
+    let probabilities: Vec<Vec<f64>> = component.nodes().map(|node| float_probabilities(graph, node)).collect();
     let narrow = |interval: &mut Interval, low: f64, high: f64| {
         let has_moved = low - interval.low > still || interval.high - high > still;
         *interval = Interval { low: interval.low.max(low), high: interval.high.min(high) };
         has_moved
     };
-    loop {
+    for _ in 0..pulls {
         let mut has_moved = false;
         for _ in 0..SWEEPS_PER_PULL {
             poll()?;
@@ -120,7 +204,8 @@ pub fn squeeze(
             has_moved |= narrow(&mut intervals[node], low.unwrap_or(0.0), high.unwrap_or(0.0));
         }
         if !has_moved {
-            return Ok(());
+            return Ok(true);
         }
     }
+    Ok(false)
 }

@@ -2,17 +2,22 @@
 //!
 //! The graph is solved one strongly connected component at a time. A state on no cycle is backed up as in minimax. A
 //! cycle without chance is solved exactly by `attractor`. A cycle through chance is bounded by `intervals`, and so is
-//! whatever leads to one.
+//! whatever leads to one. Where those bounds leave the best move in doubt, `close_calls` works it out in fractions.
 
 mod attractor;
+mod close_calls;
+mod elimination;
+mod improvement;
 mod intervals;
 
+use std::cmp::Ordering;
 use std::collections::VecDeque;
 use std::time::Instant;
 
+use super::clock::Clock;
 use super::game::{Game, Turn};
 use super::graph::{Adjacency, Graph};
-use super::halt::{Halt, Walked};
+use super::halt::{Halt, Halted, Reason, Walked};
 use super::outcome::{Counts, Method, Outcome};
 use super::score::{Judged, Number, Payoff, Score};
 use crate::diagnostic::{Diagnostic, Fallible};
@@ -51,24 +56,48 @@ pub fn solve<V: Score>(
         intervals: vec![Interval::default(); if has_chance { graph.len() } else { 0 }],
         is_cyclic: false,
     };
+    let mut clock = Clock::default();
+    let mut poll = || {
+        limits.check()?;
+        if clock.is_past(deadline) { Err(Halted::new(Reason::Paused)) } else { Ok(()) }
+    };
     let mut solved = 0;
     graph.for_each_component(limits, |members| {
         limits.progress(|| {
             (format!("{solved} of {} states solved", graph.len()), Some(solved as f64 / graph.len() as f64))
         });
         solved += members.len();
-        analysis.settle(members, game, || {
-            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                return Err(Diagnostic::limit("the search ran out of time before it had any answer"));
-            }
-            limits.check()
-        })
+        poll()?;
+        analysis.settle(members, game, &mut poll)
     })?;
-    Ok(analysis.outcome(game.traits().has_payoffs))
+    let is_bounded = analysis.values[0].is_none();
+    let mut line = analysis.line(game.traits().has_payoffs);
+    if analysis.has_close_call(&line) && analysis.settle_close_calls(&mut poll, limits)? {
+        line = analysis.line(false);
+    }
+    Ok(analysis.outcome(line, is_bounded))
+}
+
+/// The value of a state from those of its children, which must be known.
+fn backed_up<V: Score>(graph: &Graph, node: usize, values: &[Option<V>]) -> Fallible<V> {
+    let known = graph.children.of(node).filter_map(|child| values[child].clone());
+    let mut result = None;
+    if let Turn::Player(mover) = graph.turns[node] {
+        known.for_each(|value| _ = Judged::offer(&mut result, Judged::certain(value), mover));
+    } else {
+        for (value, probability) in known.zip(graph.probabilities(node)) {
+            result = Some(Judged::certain(value).add_share(probability, result)?);
+        }
+    }
+    Ok(result.expect("a state that is not over has a child").value)
+}
+
+fn first_number<V: Score>(value: &V) -> Number {
+    value.to_payoff().first().clone()
 }
 
 impl<V: Score> Analysis<'_, V> {
-    fn settle(&mut self, members: &[u32], game: &mut dyn Game<V>, poll: impl FnMut() -> Fallible<()>) -> Walked<()> {
+    fn settle(&mut self, members: &[u32], game: &mut dyn Game<V>, poll: &mut dyn FnMut() -> Walked<()>) -> Walked<()> {
         let (graph, first) = (self.graph, members[0] as usize);
         let at_first = |fault, game: &mut dyn Game<V>| graph.halt_at(first, Halt::from(fault), game);
         if graph.turns[first] == Turn::Over {
@@ -83,7 +112,7 @@ impl<V: Score> Analysis<'_, V> {
             return Err(at_first(fault, game));
         } else {
             self.is_cyclic = true;
-            self.settle_cycles(members, poll).map_err(|fault| at_first(fault, game))?;
+            self.settle_cycles(members, poll).map_err(|halt| graph.halt_at(first, halt, game))?;
         }
         Ok(())
     }
@@ -97,43 +126,37 @@ impl<V: Score> Analysis<'_, V> {
 
     fn back_up(&mut self, node: usize) -> Fallible<()> {
         let graph = self.graph;
-        let known = || graph.children.of(node).filter_map(|child| self.values[child].clone());
         if graph.children.of(node).any(|child| self.values[child].is_none()) {
             self.check_finite(graph.children.of(node))?;
-            let probabilities = intervals::float_probabilities(graph, node);
-            self.intervals[node] = intervals::back_up(graph, node, &probabilities, &self.intervals);
-            return Ok(());
-        }
-        let mut result = None;
-        if let Turn::Player(mover) = graph.turns[node] {
-            known().for_each(|value| _ = Judged::offer(&mut result, Judged::certain(value), mover));
         } else {
-            for (value, probability) in known().zip(graph.probabilities(node)) {
-                result = Some(Judged::certain(value).add_share(probability, result)?);
+            let value = backed_up(graph, node, &self.values)?;
+            // Rounding adds up from one average to the next.
+            if self.intervals.is_empty() || first_number(&value).exact().is_some() {
+                self.set(node, value);
+                return Ok(());
             }
+            self.values[node] = Some(value);
         }
-        self.set(node, result.expect("a state that is not over has a child").value);
+        let probabilities = intervals::float_probabilities(graph, node);
+        self.intervals[node] = intervals::back_up(graph, node, &probabilities, &self.intervals);
         Ok(())
     }
 
     fn check_finite(&self, mut nodes: impl Iterator<Item = usize>) -> Fallible<()> {
-        if nodes.all(|node| (self.intervals[node].high - self.intervals[node].low).is_finite()) {
+        if nodes.all(|node| self.intervals[node].width().is_finite()) {
             return Ok(());
         }
         Err(Diagnostic::runtime("a game with cycles through chance needs finite utilities"))
     }
 
-    fn settle_cycles(&mut self, members: &[u32], poll: impl FnMut() -> Fallible<()>) -> Fallible<()> {
+    fn settle_cycles(&mut self, members: &[u32], poll: &mut dyn FnMut() -> Walked<()>) -> Walked<()> {
         members.iter().zip(0..).for_each(|(&member, place)| self.places[member as usize] = place);
         let graph = self.graph;
         let component = Component { graph, parents: &self.parents, members, places: &self.places };
-        let exits = || {
-            component.nodes().flat_map(|node| graph.children.of(node)).filter(|&child| component.place(child).is_none())
-        };
         if component.nodes().any(|node| graph.turns[node] == Turn::Chance)
-            || exits().any(|exit| self.values[exit].is_none())
+            || component.exits().any(|exit| self.values[exit].is_none())
         {
-            self.check_finite(exits())?;
+            self.check_finite(component.exits())?;
             return intervals::squeeze(&component, &mut self.intervals, poll);
         }
         let zero = V::from_payoff(&Payoff::One(Number::from(0)));
@@ -145,9 +168,11 @@ impl<V: Score> Analysis<'_, V> {
         Ok(())
     }
 
-    /// The first player's result, approximately.
-    fn worth(&self, node: usize) -> f64 {
-        self.values[node].as_ref().map_or_else(|| self.intervals[node].middle(), |value| value.reward(0))
+    /// How the first player's result compares with 0.
+    fn sign(&self, node: usize) -> Ordering {
+        let worth =
+            self.values[node].as_ref().map_or_else(|| Number::Float(self.intervals[node].middle()), first_number);
+        worth.partial_cmp(&Number::from(0)).unwrap_or(Ordering::Equal)
     }
 
     /// Whether the move from `node` to `child` is a best one, as far as rounding can tell.
@@ -162,9 +187,8 @@ impl<V: Score> Analysis<'_, V> {
     /// win, and the other way round.
     fn winner(&self) -> usize {
         let has_losses =
-            || (0..self.graph.len()).any(|node| self.graph.turns[node] == Turn::Over && self.worth(node) < 0.0);
-        let worth = self.worth(0);
-        usize::from(worth < 0.0 || (worth == 0.0 && !has_losses()))
+            || (0..self.graph.len()).any(|node| self.graph.turns[node] == Turn::Over && self.sign(node).is_lt());
+        usize::from(self.sign(0).is_lt() || (self.sign(0).is_eq() && !has_losses()))
     }
 
     /// How many moves the winner needs from each state when both keep to best moves and the loser holds out. Nature
@@ -179,9 +203,10 @@ impl<V: Score> Analysis<'_, V> {
                 _ => 1,
             })
             .collect();
+        let is_level = self.sign(0).is_eq();
         let is_goal = |&node: &usize| {
-            let gain = if winner == 0 { self.worth(node) } else { -self.worth(node) };
-            graph.turns[node] == Turn::Over && gain >= 0.0 && (gain > 0.0 || self.worth(0) == 0.0)
+            let gain = || if winner == 0 { self.sign(node) } else { self.sign(node).reverse() };
+            graph.turns[node] == Turn::Over && (gain().is_gt() || (is_level && gain().is_eq()))
         };
         let mut queue: VecDeque<usize> = (0..graph.len()).filter(is_goal).collect();
         let mut distances = vec![UNREACHED; graph.len()];
@@ -221,17 +246,18 @@ impl<V: Score> Analysis<'_, V> {
         line
     }
 
-    fn outcome(&self, has_payoffs: bool) -> Outcome {
+    /// If the root `is_bounded`, its value is given as an interval even where a close call has found the fraction.
+    fn outcome(&self, line: Vec<usize>, is_bounded: bool) -> Outcome {
         let graph = self.graph;
-        let (value, error_bound) = match &self.values[0] {
+        let (value, error_bound) = match self.values[0].as_ref().filter(|_| !is_bounded) {
             Some(value) => (value.to_payoff(), None),
             None => {
                 let (value, error_bound) = self.intervals[0].rounded();
                 (Payoff::One(Number::Float(value)), Some(error_bound))
             }
         };
-        let line = self.line(has_payoffs);
-        let rounded = !self.intervals.is_empty() && matches!(value.first(), Number::Float(_));
+        let is_float = |value: &V| !matches!(first_number(value), Number::Exact(_));
+        let rounded = is_bounded || (!self.intervals.is_empty() && self.values.iter().flatten().any(is_float));
         let leaves = graph.turns.iter().filter(|&&turn| turn == Turn::Over).count() as u64;
         Outcome {
             exact: !rounded,

@@ -1,5 +1,6 @@
 //! Every search, switch and thread count against the definitions, on seeded random games.
 
+mod best_moves;
 mod models;
 
 use std::sync::Arc;

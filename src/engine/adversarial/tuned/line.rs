@@ -1,8 +1,11 @@
 //! Finds the best line once the value is known, by asking at each step for a move that keeps it. The table holds
 //! the proof of the value, so nearly every question is answered at once.
 
+use std::cmp::Ordering;
+
 use super::super::game::{Moves, Turn};
 use super::super::halt::{Halted, Reason, Walked, false_promise};
+use super::super::haste::{best_defence, standing};
 use super::super::score::Score;
 use super::super::states::StateSet;
 use super::super::walk::{MAX_PLIES, UNLIMITED, below};
@@ -17,18 +20,22 @@ pub struct Forcing {
     pub winner: Option<usize>,
 }
 
-/// The ordinals of the best moves from `root`, whose value at `depth` is `value`.
+/// The ordinals of the best moves from `root`, whose value at `depth` is `value`, and whether they end in a state
+/// that they have met before. They may only if there is a winner, who must then be found a way on.
 pub fn best_line<V: Score>(
     team: &mut Team<V>,
     root: &[u64],
     mut depth: i32,
     value: i64,
     forcing: Forcing,
-) -> Walked<Vec<usize>> {
+) -> Walked<(Vec<usize>, bool)> {
     let (mut line, mut state, mut moves) = (Vec::new(), root.to_vec(), Moves::default());
     let mut seen = StateSet::default();
     while depth > 0 {
         if depth == UNLIMITED && (!seen.insert(&state).1 || line.len() > MAX_PLIES) {
+            if line.len() <= MAX_PLIES && standing(&V::from_rank(value).to_payoff(), 0, team.game().traits()).is_ne() {
+                return Ok((line, true));
+            }
             return Err(Halted::new(Reason::Cycle).through_line(&line));
         }
         let step = next_move(team, &state, &mut moves, depth, value, forcing);
@@ -37,7 +44,7 @@ pub fn best_line<V: Score>(
         state = moves.child(ordinal).to_vec();
         depth = below(depth);
     }
-    Ok(line)
+    Ok((line, false))
 }
 
 /// A best move of `state`, unless the game is over.
@@ -79,7 +86,20 @@ fn next_move<V: Score>(
     if answer.rank != value {
         return Err(false_promise(team.game().traits()).into());
     }
-    Ok(answer.best.or(Some(0)))
+    let chosen = answer.best.unwrap_or(0);
+    let score = V::from_rank(value);
+    let result = score.to_payoff();
+    if depth == 1 || standing(&result, mover, team.game().traits()) != Ordering::Less {
+        return Ok(Some(chosen));
+    }
+    let range = team.game().traits().utility_range.as_ref();
+    let worst = range.map(|(least, greatest)| if mover == 0 { least } else { greatest });
+    // Endless play is worth 0, which may be worse than any ending.
+    let any_move_will_do = depth == UNLIMITED && worst == Some(result.first()) && reaches(mover, 0, value);
+    let keeps_value = |team: &mut Team<V>, child: &[u64]| {
+        Ok(any_move_will_do || reaches(mover, guarantee(team, child, below(depth), lens, mover, value)?.rank, value))
+    };
+    best_defence(team, moves, mover, &score, chosen, keeps_value).map(Some)
 }
 
 fn lens_of(player: usize) -> Lens {

@@ -19,7 +19,7 @@ use super::game::Game;
 use super::halt::{Walked, false_promise, replay};
 use super::outcome::{Method, Outcome, Stop};
 use super::score::{Number, Payoff, Score};
-use super::walk::{UNLIMITED, depth_left};
+use super::walk::{UNLIMITED, Walker, depth_left};
 use crate::limits::Limits;
 use line::Forcing;
 use team::{Lens, Team};
@@ -110,37 +110,50 @@ pub fn solve<V: Score>(
     let mut search = Search::new(game, root, tuning, limits);
     let limit = depth_left(reach.depth);
     let mut scout = Scout::new(limit.min(1), search.estimated_range);
+    search.team.walk().start_clock(reach.deadline(), tuning.quiescence);
     let finished = match limit {
-        UNLIMITED => search.take_turns(&mut scout, reach.deadline()),
-        _ => search.deepen_to(&mut scout, limit, reach.deadline()),
+        UNLIMITED => search.take_turns(&mut scout),
+        _ => search.deepen_to(&mut scout, limit),
     };
     search.conclude(finished, scout, limit)
 }
 
-/// Deepens for about `nodes` nodes or until the value is exact, and gives the last finished depth.
+/// Deepens for about `nodes` nodes or until the value is exact, and gives the last finished depth. If the true `value`
+/// is known, forcing it is enough.
 pub fn look_ahead<V: Score>(
     game: &dyn Game<V>,
     root: &[u64],
     tuning: Tuning,
     nodes: u64,
+    value: Option<&Number>,
+    deadline: Option<Instant>,
     limits: &Limits,
 ) -> Walked<Option<Outcome>> {
     let mut search = Search::new(game, root, tuning, limits);
+    search.team.walk().deadline = deadline;
+    match value.map(rank::<V>) {
+        Some(win @ 1..) => search.range.1 = win,
+        Some(loss @ ..0) => search.range.0 = loss,
+        Some(0) | None => {}
+    }
     let mut scout = Scout::new(1, search.estimated_range);
     let looked = search.within(nodes, |search| search.deepen_until_exact(&mut scout));
     let finished = looked.map(|_| scout.outcome.clone()).transpose();
     finished.map(|finished| search.conclude(finished, scout, UNLIMITED)).transpose()
 }
 
+fn rank<V: Score>(number: &Number) -> i64 {
+    V::from_payoff(&Payoff::One(number.clone())).rank()
+}
+
 impl<'a, V: Score> Search<'a, V> {
     fn new(game: &dyn Game<V>, root: &'a [u64], tuning: Tuning, limits: &Limits) -> Search<'a, V> {
-        let rank = |number: &Number| V::from_payoff(&Payoff::One(number.clone())).rank();
         let everything = (i64::MIN, i64::MAX);
         let range = game
             .traits()
             .utility_range
             .as_ref()
-            .map_or(everything, |(low, high)| (rank(low).min(0), rank(high).max(0)));
+            .map_or(everything, |(low, high)| (rank::<V>(low).min(0), rank::<V>(high).max(0)));
         let estimated_range = if game.traits().has_estimate { everything } else { range };
         Search { team: Team::new(game, tuning, limits), root, range, estimated_range }
     }
@@ -160,17 +173,17 @@ impl<'a, V: Score> Search<'a, V> {
         Ok(outcome)
     }
 
-    fn deepen_to(&mut self, scout: &mut Scout, limit: i32, deadline: Option<Instant>) -> Walked<Outcome> {
+    fn deepen_to(&mut self, scout: &mut Scout, limit: i32) -> Walked<Outcome> {
         loop {
             let outcome = self.deepen(scout)?;
             if scout.is_final || scout.depth > limit {
                 return Ok(Outcome { depth: limit as usize, ..outcome });
             }
-            self.team.walk().deadline = deadline;
         }
     }
 
-    fn take_turns(&mut self, scout: &mut Scout, deadline: Option<Instant>) -> Walked<Outcome> {
+    fn take_turns(&mut self, scout: &mut Scout) -> Walked<Outcome> {
+        let deadline = self.team.walk().deadline;
         let (scout_share, solver_share) = match deadline {
             Some(_) if self.team.game().traits().has_estimate => (1, SOLVER_SHARE),
             Some(_) => (SOLVER_SHARE, 1),
@@ -178,7 +191,6 @@ impl<'a, V: Score> Search<'a, V> {
         };
         if deadline.is_some() {
             self.deepen(scout)?;
-            self.team.walk().deadline = deadline;
             self.within(FIRST_TURN_NODES, |search| search.deepen_until_exact(scout))?;
         }
         let (preview, _) = self.team.preview(self.root, Lens::Full)?;
@@ -203,7 +215,7 @@ impl<'a, V: Score> Search<'a, V> {
                     ..scout.outcome.take().expect("it has finished many depths")
                 });
             }
-            turn = turn.saturating_mul(2);
+            turn = turn.max(self.team.shortest_run()).saturating_mul(2);
         }
     }
 
@@ -218,11 +230,12 @@ impl<'a, V: Score> Search<'a, V> {
 
     fn solve_fully(&mut self, bracket: &mut Bracket) -> Walked<Outcome> {
         let value = self.close(bracket, UNLIMITED, Lens::Full)?;
-        let line = line::best_line(&mut self.team, self.root, UNLIMITED, value, Forcing::default())?;
+        let (line, cyclic) = line::best_line(&mut self.team, self.root, UNLIMITED, value, Forcing::default())?;
         let traits = self.team.game().traits();
         Ok(Outcome {
             exact: true,
             depth: line.len(),
+            cyclic,
             assumes_key: traits.key.is_some(),
             assumes_bounds: traits.bounds.is_some(),
             ..Outcome::new(Method::Tuned, V::from_rank(value).to_payoff(), line)
@@ -251,9 +264,9 @@ impl<'a, V: Score> Search<'a, V> {
         };
         // No move can be worse than the worst result, so there is nothing to make sure of.
         let forcing = Forcing { sure: [sure[0] && value != least, sure[1] && value != greatest], winner };
-        let line = line::best_line(&mut self.team, self.root, depth, value, forcing)?;
+        let (line, _) = line::best_line(&mut self.team, self.root, depth, value, forcing)?;
         let end = replay(self.team.game(), self.root, &line)?.swap_remove(line.len());
-        let is_whole = self.team.game().count_moves(&end)? == 0;
+        let is_whole = self.team.game().ending(&end)?.is_some();
         let exact = (sure[0] || value == least) && (sure[1] || value == greatest) && (sure[0] || sure[1]);
         let outcome = Outcome {
             exact,
@@ -262,6 +275,7 @@ impl<'a, V: Score> Search<'a, V> {
             ..Outcome::new(Method::Tuned, V::from_rank(value).to_payoff(), line)
         };
         self.team.walk().ticker.headline = headline(self.team.game(), self.root, &outcome);
+        self.team.walk().spared_nodes = 0;
         *scout = Scout {
             depth: depth + 1,
             bracket: Bracket::new(self.estimated_range, value),

@@ -39,7 +39,7 @@ impl<V: Score> Probe<'_, V> {
                 probe.worker.horizons += 1;
                 for &place in &level.order {
                     let child = moves.child(place);
-                    let found = probe.walk().enter().and_then(|()| probe.quiesce(child, depth - 1));
+                    let found = probe.enter().and_then(|()| probe.quiesce(child, depth - 1));
                     rank = better(
                         mover,
                         rank,

@@ -1,14 +1,13 @@
 //! Puts one null-window question to all the threads, and grows the table between their rounds.
 
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU16, AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
 
 use super::super::game::{Game, Preview, preview_of};
 use super::super::halt::{Halted, Reason, Walked};
 use super::super::ordering::HISTORY_SLOTS;
 use super::super::outcome::{Counts, Leaves};
 use super::super::score::Score;
-use super::super::walk::{UNLIMITED, Walk};
+use super::super::walk::{UNLIMITED, Walk, Walker};
 use super::Tuning;
 use super::table::{Fingerprint, Table};
 use super::worker::Worker;
@@ -16,6 +15,9 @@ use crate::limits::{Limits, WORKER_STACK_BYTES};
 
 /// A question that takes fewer nodes than this is not worth starting threads for.
 const SOLO_NODES: u64 = if cfg!(test) { 8 } else { 4096 };
+/// A search that was paused looks at every move on its path again, so it runs for at least this many nodes for each move
+/// of the widest state.
+const NODES_PER_MOVE: u64 = 8;
 const BUSY_COUNTERS: usize = 1 << 13;
 
 /// What a search takes a state at the depth limit to be worth.
@@ -110,6 +112,12 @@ pub struct Team<V> {
     pub node_limit: u64,
 }
 
+impl<V: Score> Walker<V> for Team<V> {
+    fn walk(&mut self) -> &mut Walk<V> {
+        &mut self.workers[0].walk
+    }
+}
+
 impl<V: Score> Team<V> {
     pub fn new(game: &dyn Game<V>, tuning: Tuning, limits: &Limits) -> Team<V> {
         let table = Table::new(tuning.table_bytes);
@@ -121,10 +129,6 @@ impl<V: Score> Team<V> {
             busy: Vec::new(),
         };
         Team { shared, workers: vec![Worker::new(game, limits)], tuning, node_limit: u64::MAX }
-    }
-
-    pub fn walk(&mut self) -> &mut Walk<V> {
-        &mut self.workers[0].walk
     }
 
     pub fn game(&mut self) -> &mut dyn Game<V> {
@@ -147,8 +151,13 @@ impl<V: Score> Team<V> {
         self.shared.table.bytes()
     }
 
+    /// The fewest nodes that are worth a pause.
+    pub fn shortest_run(&self) -> u64 {
+        self.workers[0].widest * NODES_PER_MOVE
+    }
+
     pub fn is_out_of_time(&self) -> bool {
-        self.workers[0].walk.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.workers[0].walk.is_out_of_time()
     }
 
     /// A first look at a state, and its fingerprint.
@@ -176,9 +185,10 @@ impl<V: Score> Team<V> {
             if nodes >= self.node_limit || self.is_out_of_time() {
                 return Err(Halted::new(Reason::Paused));
             }
-            let is_warming_up = self.tuning.threads > 1 && nodes - began < SOLO_NODES;
+            let solo_nodes = SOLO_NODES.max(self.shortest_run());
+            let is_warming_up = self.tuning.threads > 1 && nodes - began < solo_nodes;
             let threads = if is_warming_up { 1 } else { self.tuning.threads };
-            let nodes_left = (self.node_limit - nodes).min(if is_warming_up { SOLO_NODES } else { u64::MAX });
+            let nodes_left = (self.node_limit - nodes).min(if is_warming_up { solo_nodes } else { u64::MAX });
             let quota =
                 Quota { nodes: nodes_left.div_ceil(threads as u64), states: self.make_room().div_ceil(threads as u64) };
             match self.round(&question, threads, quota) {
@@ -194,7 +204,7 @@ impl<V: Score> Team<V> {
         loop {
             match self.shared.table.comfortable_states() {
                 None => return u64::MAX,
-                Some(room) if stored < room - room / 8 => return room - stored,
+                Some(room) if stored + self.workers[0].widest < room - room / 8 => return room - stored,
                 Some(_) => self.shared.table.grow(),
             }
         }
@@ -241,6 +251,7 @@ impl<V: Score> Team<V> {
             first.history.settle_with(&self.shared.history);
             worker.history.catch_up_with(&self.shared.history);
             worker.walk.deadline = first.walk.deadline;
+            worker.walk.spared_nodes = first.walk.spared_nodes;
             worker.walk.ticker.clone_from(&first.walk.ticker);
         }
     }

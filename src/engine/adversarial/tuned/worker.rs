@@ -27,6 +27,8 @@ const SERIOUS_WORK: u32 = 5;
 /// After this many serious failures, a state is expected to need all its moves tried.
 const FAVOURITES_FAILURES: usize = 3;
 const OTHERS_FAILURES: usize = 1;
+/// How many of the next candidates a thread chooses among, which keeps a wide node's cost in step with its width.
+const SHARED_CANDIDATES: usize = 64;
 /// What one point of `priority` is worth in history when a game is being solved, so that a move with a far better
 /// record may go before one whose priority is a little higher.
 const PRIORITY_WEIGHT: i64 = history::CEILING as i64 / 4;
@@ -58,6 +60,8 @@ pub struct Worker<V> {
     pub horizons: u64,
     /// How many states it has added to the table.
     pub states_stored: u64,
+    /// The most moves that a state has had.
+    pub widest: u64,
     killers: Killers,
     pub history: History,
     /// The candidates of every state on the path.
@@ -71,6 +75,7 @@ impl<V: Score> Worker<V> {
             walk: Walk::new(game, limits),
             horizons: 0,
             states_stored: 0,
+            widest: 0,
             killers: Killers::default(),
             history: History::new(),
             candidates: Vec::new(),
@@ -178,12 +183,19 @@ impl<V: Score> Probe<'_, V> {
         Some(shallower)
     }
 
+    /// Counts a state as entered, and halts if this worker must stop.
     #[inline(always)]
-    fn search(&mut self, state: &[u64], frame: Frame) -> Walked<i64> {
+    pub fn enter(&mut self) -> Walked<()> {
         self.worker.walk.enter()?;
         if self.worker.walk.counts.nodes >= self.next_poll {
             self.poll()?;
         }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn search(&mut self, state: &[u64], frame: Frame) -> Walked<i64> {
+        self.enter()?;
         if frame.depth == 0 {
             return self.leaf(state, 0);
         }
@@ -263,6 +275,7 @@ impl<V: Score> Probe<'_, V> {
     ) -> Walked<i64> {
         let (first, depth) = (self.worker.candidates.len(), below(frame.depth));
         let (mut rank, mut failures) = (worst(mover), 0);
+        self.worker.widest = self.worker.widest.max(moves.len() as u64);
         *best = self.sift(mover, moves, depth, &mut rank, &mut failures);
         if best.is_some() {
             return Ok(rank);
@@ -303,8 +316,10 @@ impl<V: Score> Probe<'_, V> {
     #[inline(always)]
     fn share_out(&mut self, next: usize, will_try_all: bool) {
         let rest = &mut self.worker.candidates[next..];
-        if let Some(place) =
-            rest.iter().position(|candidate| self.shared.is_busy(candidate.fingerprint) != will_try_all)
+        if let Some(place) = rest
+            .iter()
+            .take(SHARED_CANDIDATES)
+            .position(|candidate| self.shared.is_busy(candidate.fingerprint) != will_try_all)
         {
             rest[..=place].rotate_right(1);
         }

@@ -1,0 +1,98 @@
+//! Choosing among moves of equal value: a winner takes a win in one, and a loser blocks one.
+
+use std::cmp::Ordering;
+
+use super::game::{Game, Moves, Traits, Turn};
+use super::halt::{Halt, Walked};
+use super::score::{Number, Payoff, Score};
+use super::walk::Walker;
+
+/// Whether `value` is a win (`Greater`) or a loss (`Less`) for `player`. The best and the worst result that the rules
+/// have are, whatever their signs. Where each player has a payoff, the winner gets more than any other.
+pub fn standing(value: &Payoff, player: usize, traits: &Traits) -> Ordering {
+    let first_players = match (value, &traits.utility_range) {
+        (Payoff::Each(numbers), _) => {
+            let others = numbers.iter().enumerate().filter(|&(other, _)| other != player);
+            let against_each = others.filter_map(|(_, number)| numbers[player].partial_cmp(number));
+            return against_each.min().unwrap_or(Ordering::Equal);
+        }
+        (Payoff::One(number), Some((least, greatest))) if least < greatest && number == least => Ordering::Less,
+        (Payoff::One(number), Some((least, greatest))) if least < greatest && number == greatest => Ordering::Greater,
+        (Payoff::One(number), _) => number.partial_cmp(&Number::from(0)).unwrap_or(Ordering::Equal),
+    };
+    if player == 0 { first_players } else { first_players.reverse() }
+}
+
+/// The first of `moves` that ends the game with a result that `is_wanted`.
+pub fn ending_move<V: Score>(
+    game: &mut dyn Game<V>,
+    moves: &Moves,
+    is_wanted: impl Fn(&V) -> bool,
+) -> Walked<Option<usize>> {
+    for ordinal in 0..moves.len() {
+        let ending = game.ending(moves.child(ordinal)).map_err(|fault| Halt::from(fault).through(ordinal))?;
+        if ending.is_some_and(|result| is_wanted(&result)) {
+            return Ok(Some(ordinal));
+        }
+    }
+    Ok(None)
+}
+
+/// How soon a move loses, soonest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Defeat {
+    AtOnce,
+    ByTheReply,
+    NotYet,
+}
+
+/// How soon `loser` meets a result that `is_loss` after moving to `state`. `is_loss` is also told who ends the game.
+/// `replies` is left with the moves that were looked at.
+pub fn defeat<V: Score>(
+    game: &mut dyn Game<V>,
+    state: &[u64],
+    loser: usize,
+    replies: &mut Moves,
+    is_loss: impl Fn(&V, usize) -> bool,
+) -> Walked<Defeat> {
+    Ok(match game.expand(state, replies)? {
+        Turn::Over if is_loss(&game.utility(state)?, loser) => Defeat::AtOnce,
+        Turn::Player(other)
+            if other != loser && ending_move(game, replies, |result| is_loss(result, other))?.is_some() =>
+        {
+            Defeat::ByTheReply
+        }
+        Turn::Over | Turn::Player(_) | Turn::Chance => Defeat::NotYet,
+    })
+}
+
+/// The move `chosen`, which loses by `value`, or else one that loses later and leads to a state that `keeps_value`.
+pub fn best_defence<V: Score, S: Walker<V>>(
+    search: &mut S,
+    moves: &Moves,
+    loser: usize,
+    value: &V,
+    chosen: usize,
+    mut keeps_value: impl FnMut(&mut S, &[u64]) -> Walked<bool>,
+) -> Walked<usize> {
+    let mut replies = Moves::default();
+    let mut defeat_after = |search: &mut S, ordinal: usize| {
+        let walk = search.walk();
+        walk.poll()?;
+        defeat(&mut *walk.game, moves.child(ordinal), loser, &mut replies, |result, _| result == value)
+            .map_err(|halt| halt.through(ordinal))
+    };
+    let mut best = chosen;
+    let mut latest = defeat_after(search, chosen)?;
+    for ordinal in 0..moves.len() {
+        if latest == Defeat::NotYet {
+            break;
+        }
+        let found = defeat_after(search, ordinal)?;
+        if found > latest && keeps_value(search, moves.child(ordinal)).map_err(|halt| halt.through(ordinal))? {
+            best = ordinal;
+            latest = found;
+        }
+    }
+    Ok(best)
+}
