@@ -210,7 +210,7 @@ fn huge_numbers_and_nimbers_have_misere_outcomes() {
          assert misere(*huge + up) == misere(*8 + up) and misere(nim(huge) + octal(\"0.77\")(5)) == First
          assert len(winning_moves({|} + huge - huge, Left, misere: true)) == 1")
     .succeeds();
-    for beyond in ["*huge + *huge + up", "*huge + huge", "value(1 + *huge)"] {
+    for beyond in ["*huge + *huge + up", "*huge + huge", "value(1 + *huge)", "{*10_000_000 | 0}"] {
         run(&format!("let huge = 10 ** 18\noutcome({beyond}, misere: true)")).fails(3, "memory");
     }
 }

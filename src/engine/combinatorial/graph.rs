@@ -147,6 +147,11 @@ pub trait Graph {
         Ok(None)
     }
 
+    /// Roughly how many moves a heap has, if that grows with its size and is known without listing them.
+    fn long_moves(&self, _node: Node) -> usize {
+        0
+    }
+
     /// The integer that the node is written as, if it is one.
     fn integer(&self, _node: Node) -> Option<BigInt> {
         None

@@ -67,6 +67,8 @@ impl<G: Graph> Valuation<G> for Shaping<'_> {
     type Value = [Sum; 2];
 
     fn known(&mut self, graph: &mut G, node: Node) -> Fallible<Option<[Sum; 2]>> {
+        // Every smaller heap gets a shape too, which lists its options.
+        self.limits.reserve(graph.long_moves(node).saturating_pow(2) / 4, size_of::<Sum>())?;
         let Some(integer) = graph.integer(node) else { return Ok(None) };
         Ok(Some([self.search.shapes.integer(&integer)?, self.search.shapes.integer(&-integer)?]))
     }

@@ -76,6 +76,10 @@ impl Graph for Network<'_> {
         }
     }
 
+    fn long_moves(&self, node: Node) -> usize {
+        if matches!(self.tag(node), Tag::Rules(_)) { 0 } else { self.kind(node).long_moves() }
+    }
+
     fn integer(&self, node: Node) -> Option<BigInt> {
         let Tag::Written(place) = self.tag(node) else { return None };
         let PartKind::Number(number) = &self.parts.written[place] else { return None };

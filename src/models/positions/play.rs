@@ -109,15 +109,11 @@ impl Solver<'_> {
     fn misere_terms(&mut self, position: &Position) -> Fallible<Vec<Term>> {
         let (mut terms, limits) = (self.network.terms(position)?, self.limits().clone());
         let heaps = position.parts.iter().enumerate().filter_map(|(place, part)| Some((nim_size(part)?, place)));
-        let mut heaps: Vec<_> = heaps.filter(|(size, _)| *size > LARGEST_PLAIN_MISERE_HEAP).collect();
-        heaps.sort_unstable();
-        let Some((largest, place)) = heaps.pop() else { return Ok(terms) };
-        // The shapes of a heap list the options of every smaller one.
-        let reserve = |size: usize| limits.reserve(size.saturating_mul(size) / 2, size_of::<Term>());
-        reserve(heaps.last().map_or(0, |(size, _)| *size as usize))?;
+        let Some((largest, place)) = heaps.max().filter(|(size, _)| *size > LARGEST_PLAIN_MISERE_HEAP) else {
+            return Ok(terms);
+        };
         terms.swap_remove(place);
         let size = self.misere.remote_heap(&mut self.network, &terms, &limits)?.min(largest as u64);
-        reserve(size as usize)?;
         terms.push(Term::new(self.network.node(&PartKind::Nimber(size as i64))?, false));
         Ok(terms)
     }
