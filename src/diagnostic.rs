@@ -68,6 +68,22 @@ impl Sources {
         Ok(source)
     }
 
+    pub fn count(&self) -> usize {
+        self.loaded.len()
+    }
+
+    /// Takes out all but the first `count`.
+    pub fn split_off(&mut self, count: usize) -> Vec<Arc<Source>> {
+        self.loaded.split_off(count)
+    }
+
+    /// Only those that a diagnostic points into.
+    pub fn quoted_by(&self, diagnostic: &Diagnostic) -> Sources {
+        let mut loaded: Vec<Arc<Source>> = diagnostic.places().filter_map(|span| self.find(span)).cloned().collect();
+        loaded.sort_by_key(|source| source.base);
+        Sources { loaded }
+    }
+
     /// The source that holds `span`.
     pub fn find(&self, span: Span) -> Option<&Arc<Source>> {
         let after = self.loaded.partition_point(|source| source.base <= span.start);
@@ -174,6 +190,11 @@ impl Diagnostic {
             Some(name) => self.help(format!("did you mean `{name}`?")),
             None => self,
         }
+    }
+
+    /// Its own place, then those of its labels.
+    pub fn places(&self) -> impl Iterator<Item = Span> {
+        self.span.into_iter().chain(self.labels.iter().map(|(span, _)| *span))
     }
 
     /// True when the work was stopped from outside, so that the error says nothing about the model.

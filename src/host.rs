@@ -73,7 +73,7 @@ pub struct Location {
 
 impl Message {
     pub(crate) fn new(diagnostic: Fault, sources: &Sources) -> Message {
-        Message { diagnostic, sources: sources.clone() }
+        Message { sources: sources.quoted_by(&diagnostic), diagnostic }
     }
 
     /// What kind of fault it is.

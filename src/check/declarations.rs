@@ -2,15 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::journal::Journal;
 use super::{Checker, Input, Unit};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::Global;
 use crate::syntax::ast::{self, StatementKind};
 use crate::value::{EnumType, Type, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ModuleId(pub usize);
 
 impl ModuleId {
@@ -18,10 +19,10 @@ impl ModuleId {
     pub const MAIN: ModuleId = ModuleId(0);
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Module {
-    pub own: FxHashMap<Arc<str>, Declared>,
-    pub imported: FxHashMap<Arc<str>, Declared>,
+    pub own: Journal<Arc<str>, Declared>,
+    pub imported: Journal<Arc<str>, Declared>,
     /// What the current input redefines. Its top level sees the old meaning until the new one has run.
     pub replaced: FxHashMap<Arc<str>, Declared>,
     pub has_gaps: bool,
@@ -36,6 +37,8 @@ pub struct Declared {
     pub statement: Span,
     /// Whether the top level may use it only below its statement.
     pub(super) runs_in_order: bool,
+    /// The first pass of its input.
+    pub(super) pass: usize,
 }
 
 #[derive(Clone)]
@@ -60,11 +63,14 @@ pub(super) struct GlobalType {
     pub known: Option<Value>,
     /// The last pass that read it.
     pub read_in: usize,
+    /// Of a `var`: what the last input left in it, and whether any statement assigns to it.
+    pub value: Value,
+    pub is_assigned: bool,
 }
 
 impl Default for GlobalType {
     fn default() -> GlobalType {
-        GlobalType { ty: Type::Never, known: None, read_in: 0 }
+        GlobalType { ty: Type::Never, known: None, read_in: 0, value: Value::Unit, is_assigned: false }
     }
 }
 
@@ -76,33 +82,23 @@ impl Checker {
         main.own.iter().map(|(name, own)| (name, own, false)).chain(imported.map(|(name, other)| (name, other, true)))
     }
 
-    /// The places of the names of the top-level `var`s.
-    pub(super) fn variables(&self) -> Vec<Span> {
-        let own = self.modules[ModuleId::MAIN.0].own.values();
-        let mut spans: Vec<Span> =
-            own.filter(|own| matches!(own.declaration, Declaration::Variable)).map(|own| own.span).collect();
-        spans.sort();
-        spans
-    }
-
-    /// Enters every unit's names. Gives each unit's module, and the names whose meaning may have changed.
-    pub(super) fn declare_all(&mut self, input: &Input) -> (Vec<ModuleId>, FxHashSet<Arc<str>>) {
+    /// Enters every unit's names, and gives each unit's module.
+    pub(super) fn declare_all(&mut self, input: &Input) -> Vec<ModuleId> {
         let mut modules: Vec<ModuleId> = Vec::new();
-        let mut changed = FxHashSet::default();
         for (place, unit) in input.units.iter().enumerate() {
             let id = if place + 1 == input.units.len() { ModuleId::MAIN } else { ModuleId(self.modules.len()) };
             let imported = self.exports(unit.imports.iter().map(|&import| modules[import]));
             let own = self.own_names(unit, id);
             if id == ModuleId::MAIN {
-                changed = self.modules[id.0].redefine(own, imported);
+                self.redefine(own, imported);
             } else {
-                self.modules.push(Module { own, imported, ..Module::default() });
+                self.modules.push(Module { own: own.into(), imported: imported.into(), ..Module::default() });
             }
             self.modules[id.0].has_gaps =
                 unit.has_gaps || unit.imports.iter().any(|&import| self.modules[modules[import].0].has_gaps);
             modules.push(id);
         }
-        (modules, changed)
+        modules
     }
 
     /// All that these modules declare or import, but for their `var`s.
@@ -126,6 +122,7 @@ impl Checker {
 
     fn own_names(&mut self, unit: &Unit, module: ModuleId) -> FxHashMap<Arc<str>, Declared> {
         let mut own: FxHashMap<Arc<str>, Declared> = FxHashMap::default();
+        let pass = self.run.first_pass;
         // A file that only declares is there to be imported, so nothing in it counts as unused.
         let acts = unit.file.statements.iter().any(|statement| {
             matches!(
@@ -162,7 +159,7 @@ impl Checker {
                     self.run.should_be_used.insert(name.span, name.text.clone());
                 }
                 let declared =
-                    Declared { declaration, module, span: name.span, statement: statement.span, runs_in_order };
+                    Declared { declaration, module, span: name.span, statement: statement.span, runs_in_order, pass };
                 own.insert(name.text.clone(), declared);
             }
         }
@@ -174,6 +171,7 @@ impl Checker {
                 span,
                 statement: span,
                 runs_in_order: false,
+                pass,
             });
         }
         own
@@ -191,22 +189,8 @@ impl Declared {
 }
 
 impl Module {
-    /// Adds an input's names to those of earlier inputs, and gives all whose meaning may have changed.
-    fn redefine(
-        &mut self,
-        own: FxHashMap<Arc<str>, Declared>,
-        imported: FxHashMap<Arc<str>, Declared>,
-    ) -> FxHashSet<Arc<str>> {
-        let mut changed: FxHashSet<Arc<str>> = own.keys().chain(imported.keys()).cloned().collect();
-        self.replaced = changed.iter().filter_map(|name| self.own.remove_entry(name)).collect();
-        self.replaced.retain(|name, _| own.contains_key(name));
-        // An enum's values go with it.
-        for old in self.replaced.values().filter(|old| matches!(old.declaration, Declaration::Enum(_))) {
-            changed.extend(self.own.extract_if(|_, other| other.statement == old.statement).map(|(name, _)| name));
-        }
-        self.own.extend(own);
-        self.imported.extend(imported);
-        changed
+    pub fn get(&self, name: &str) -> Option<&Declared> {
+        self.own.get(name).or_else(|| self.imported.get(name))
     }
 }
 

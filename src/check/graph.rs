@@ -60,6 +60,10 @@ impl Checker {
             }
             for &(used, call) in &facts.uses {
                 let next = (used, is_rule || matches!(node, Node::Model(_)));
+                // Earlier inputs left no errors, so all that can be new there is that a rule reaches it.
+                if !next.1 && self.is_from_earlier_input(used) {
+                    continue;
+                }
                 came_from.entry(next).or_insert_with(|| {
                     waiting.push_back(next);
                     (visit, call)
@@ -117,9 +121,9 @@ impl Checker {
             if test(facts) {
                 return true;
             }
-            let is_member = |node: &Node| matches!(node, Node::Function(id) if self.functions.get(id).is_some_and(|used| used.key.model.is_some()));
-            waiting
-                .extend(facts.uses.iter().map(|(used, _)| *used).filter(|used| is_member(used) && seen.insert(*used)));
+            waiting.extend(
+                facts.uses.iter().map(|(used, _)| *used).filter(|used| self.is_member(*used) && seen.insert(*used)),
+            );
         }
         false
     }
@@ -128,19 +132,47 @@ impl Checker {
         self.any_member(Node::Function(function), |facts| facts.reads_state)
     }
 
+    /// Those of a model's functions that read its state, found in one walk however long their chains are.
+    pub(super) fn state_readers(&self, functions: &[FunctionId]) -> FxHashSet<Node> {
+        let mut users: FxHashMap<Node, Vec<Node>> =
+            functions.iter().map(|id| (Node::Function(*id), Vec::new())).collect();
+        let mut waiting: Vec<Node> = users.keys().copied().collect();
+        let mut direct = Vec::new();
+        while let Some(node) = waiting.pop() {
+            let Some(facts) = self.facts.get(&node) else { continue };
+            direct.extend(facts.reads_state.then_some(node));
+            for &(used, _) in facts.uses.iter().filter(|(used, _)| self.is_member(*used)) {
+                if !users.contains_key(&used) {
+                    waiting.push(used);
+                }
+                users.entry(used).or_default().push(node);
+            }
+        }
+        let mut readers = FxHashSet::default();
+        while let Some(reader) = direct.pop() {
+            readers.insert(reader);
+            direct.extend(users.remove(&reader).unwrap_or_default());
+        }
+        readers
+    }
+
+    fn is_member(&self, node: Node) -> bool {
+        matches!(node, Node::Function(id) if self.functions.get(&id).is_some_and(|used| used.key.model.is_some()))
+    }
+
     /// Drops what this input checked along the way and does not use.
     pub(super) fn keep_only(&mut self, reached: &FxHashSet<Node>) {
-        let first_pass = self.run.first_pass;
-        let is_unused = |node: Node, pass: usize| pass >= first_pass && !reached.contains(&node);
-        let functions = self.functions.iter().filter(|(id, instance)| is_unused(Node::Function(**id), instance.pass));
-        for id in functions.map(|(id, _)| *id).collect::<Vec<_>>() {
-            self.forget(id);
+        for node in self.new_nodes().filter(|node| !reached.contains(node)) {
+            match node {
+                Node::Function(id) => _ = self.forget(id),
+                Node::Model(id) => {
+                    self.models.remove(&id).and_then(|model| self.model_ids.remove(&model.key));
+                    self.facts.remove(&node);
+                    self.program.models[id.0 as usize] = None;
+                }
+                Node::Root => {}
+            }
         }
-        for (id, model) in self.models.extract_if(|id, model| is_unused(Node::Model(*id), model.pass)) {
-            self.model_ids.remove(&model.key);
-            self.facts.remove(&Node::Model(id));
-            self.program.models[id.0 as usize] = None;
-        }
-        self.cells.clear();
+        self.cells = FxHashMap::default();
     }
 }

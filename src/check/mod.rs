@@ -19,8 +19,11 @@ mod clauses;
 mod declarations;
 mod expressions;
 mod graph;
+mod growing;
 mod hints;
+mod history;
 mod instances;
+mod journal;
 mod members;
 mod models;
 mod moves;
@@ -29,6 +32,7 @@ mod operators;
 mod redefinition;
 mod script;
 mod statements;
+mod transaction;
 mod trees;
 mod turns;
 
@@ -39,9 +43,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use clauses::clause_names;
 pub use declarations::{Declaration, Declared};
+pub use history::{Referent, Turn, Viewpoint};
 
 use crate::diagnostic::{Diagnostic, Fault, Span};
-use crate::ir::{Function, FunctionId, Program};
+use crate::ir::{Expr, Function, FunctionId, Program};
 use crate::library::Catalogue;
 use crate::limits::Limits;
 use crate::syntax::ast;
@@ -49,9 +54,14 @@ use crate::value::{ModelId, Type, Value};
 use body::Body;
 use declarations::{GlobalType, Module, ModuleId};
 use graph::{Facts, Node};
+use growing::Successors;
+use history::{FormerMeaning, History};
 use instances::{Instance, Key};
+use journal::Journal;
 use models::{ModelInstance, ModelKey};
 use names::Predefined;
+use redefinition::Users;
+use script::Variable;
 
 /// How often an input is checked before its types are taken to grow for ever.
 const MAX_PASSES: usize = 64;
@@ -61,20 +71,21 @@ const MAX_ERRORS: usize = 100;
 const FREE_STEPS: usize = 2_000_000;
 const STEPS_PER_BYTE: usize = 100;
 
-/// What has been declared and checked so far. A failed input leaves it in disorder, so check with a copy.
-#[derive(Clone)]
+/// What has been declared and checked so far. An input that checks must then be committed, rolled back or discarded.
 pub struct Checker {
     catalogue: &'static Catalogue,
-    predefined: Arc<FxHashMap<&'static str, Predefined>>,
+    predefined: FxHashMap<&'static str, Predefined>,
     pub program: Program,
     modules: Vec<Module>,
     /// By the place of the global's name.
-    globals: FxHashMap<Span, GlobalType>,
-    function_ids: FxHashMap<Key, FunctionId>,
-    functions: FxHashMap<FunctionId, Instance>,
-    model_ids: FxHashMap<ModelKey, ModelId>,
-    models: FxHashMap<ModelId, ModelInstance>,
-    facts: FxHashMap<Node, Facts>,
+    globals: Journal<Span, GlobalType>,
+    function_ids: Journal<Key, FunctionId>,
+    functions: Journal<FunctionId, Instance>,
+    model_ids: Journal<ModelKey, ModelId>,
+    models: Journal<ModelId, ModelInstance>,
+    facts: Journal<Node, Facts>,
+    users: Users,
+    history: History,
     /// The types that only widen, by owner and by the place of the variable's name.
     cells: FxHashMap<(Node, Span), Type>,
     /// Counts the passes of all inputs.
@@ -83,11 +94,26 @@ pub struct Checker {
 }
 
 /// What lasts for one input.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Run {
     limits: Limits,
     /// What was checked before this pass belongs to an earlier input, and is final.
     first_pass: usize,
+    /// The first numbers that it gives out.
+    first_function: usize,
+    first_model: usize,
+    first_module: usize,
+    /// The names whose meaning it may change, the bodies that this puts out of date, and the enums that it redefines.
+    changed: FxHashSet<Arc<str>>,
+    retired: Vec<Node>,
+    successors: Successors,
+    /// What it adds to the history.
+    former_meanings: Vec<(Arc<str>, FormerMeaning)>,
+    references: FxHashMap<Span, Arc<str>>,
+    /// The steps that fetch the `var`s of earlier inputs that it names.
+    fetches: Vec<Expr>,
+    /// The `var`s whose values its script gives.
+    variables: Vec<Variable>,
     /// The variable or function whose type widened in this pass, which calls for another.
     widened: Option<Span>,
     steps_left: usize,
@@ -127,11 +153,8 @@ pub struct Unit {
 pub struct Checked {
     /// The top levels of the imported files, to be run first and silently.
     pub imports: Vec<Arc<Function>>,
-    /// Takes the values of `variables_before`, and gives a tuple of those of `variables_after`.
+    /// Gives a tuple of the values of the `var`s that it names, for [`Checker::commit`].
     pub script: Arc<Function>,
-    /// Top-level `var`s, by the place of their names.
-    pub variables_before: Vec<Span>,
-    pub variables_after: Vec<Span>,
     pub warnings: Vec<Fault>,
     /// The type of the last expression that the top level shows, and its value as far as that is known.
     pub last_result: Option<(Type, Option<Value>)>,
@@ -141,15 +164,17 @@ impl Checker {
     pub fn new(catalogue: &'static Catalogue) -> Checker {
         Checker {
             catalogue,
-            predefined: Arc::new(names::predefined(catalogue)),
+            predefined: names::predefined(catalogue),
             program: Program::default(),
             modules: vec![Module::default()],
-            globals: FxHashMap::default(),
-            function_ids: FxHashMap::default(),
-            functions: FxHashMap::default(),
-            model_ids: FxHashMap::default(),
-            models: FxHashMap::default(),
-            facts: FxHashMap::default(),
+            globals: Journal::default(),
+            function_ids: Journal::default(),
+            functions: Journal::default(),
+            model_ids: Journal::default(),
+            models: Journal::default(),
+            facts: Journal::default(),
+            users: Users::default(),
+            history: History::default(),
             cells: FxHashMap::default(),
             pass: 0,
             run: Run::default(),
@@ -158,13 +183,17 @@ impl Checker {
 
     /// Checks an input. Its errors, and the warnings among them, come in the order of the source.
     pub fn check(&mut self, input: &Input, limits: &Limits) -> Result<Checked, Vec<Fault>> {
-        let steps_left = FREE_STEPS.saturating_add(input.source_bytes.saturating_mul(STEPS_PER_BYTE));
-        self.run = Run { limits: limits.clone(), first_pass: self.pass + 1, steps_left, ..Run::default() };
-        let variables_before = self.variables();
-        let earlier: Vec<(Span, Type)> =
-            variables_before.iter().map(|span| (*span, self.globals[span].ty.clone())).collect();
-        let (modules, redefined) = self.declare_all(input);
-        let dependents = self.retire(&redefined);
+        self.begin();
+        self.run.limits = limits.clone();
+        self.run.steps_left = FREE_STEPS.saturating_add(input.source_bytes.saturating_mul(STEPS_PER_BYTE));
+        self.check_input(input).inspect_err(|_| self.discard())
+    }
+
+    fn check_input(&mut self, input: &Input) -> Result<Checked, Vec<Fault>> {
+        let modules = self.declare_all(input);
+        self.carry_values();
+        self.run.limits.check().map_err(|stop| vec![stop])?;
+        let dependents = self.retire();
 
         let mut scripts = Vec::new();
         let mut roots = Facts::default();
@@ -172,7 +201,7 @@ impl Checker {
             self.pass += 1;
             self.run.widened = None;
             let mut root = Body::root(self);
-            scripts = root.scripts(input, &modules, &earlier);
+            scripts = root.scripts(input, &modules);
             root.check_again(&dependents);
             roots = root.facts;
             if self.run.widened.is_none() || self.run.abort.is_some() {
@@ -197,9 +226,7 @@ impl Checker {
         let mut imports: Vec<Arc<Function>> = scripts.iter().filter_map(|&id| self.forget(id)).collect();
         let script = imports.pop().expect("an input has a top level");
         self.keep_only(&reached);
-        let (variables_after, warnings) = (self.variables(), self.unused_names(input));
-        let last_result = std::mem::take(&mut self.run).last_result;
-        Ok(Checked { imports, script, variables_before, variables_after, warnings, last_result })
+        Ok(Checked { imports, script, warnings: self.unused_names(input), last_result: self.run.last_result.take() })
     }
 
     /// Looks at every declaration without calling it, which is all the checking that an uncalled one gets.

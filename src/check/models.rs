@@ -304,8 +304,10 @@ impl Body<'_> {
             model.state.push(variable);
         }
         model.state.extend(instance.keeps_turn().then(|| self.turn_variable(id)));
+        let readers = self.checker.state_readers(&lets);
         model.derived.extend(
-            lets.into_iter().map(|function| Derived { function, reads_state: self.checker.reads_state(function) }),
+            lets.into_iter()
+                .map(|function| Derived { function, reads_state: readers.contains(&Node::Function(function)) }),
         );
         model
     }

@@ -1,6 +1,6 @@
 //! What a name means: a local, a member of the model, a declaration of the file or its imports, or a built-in.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -9,7 +9,7 @@ use super::declarations::ModuleId;
 use super::members::Member;
 use super::{Declaration, Declared, MAX_ERRORS, hints};
 use crate::diagnostic::{Diagnostic, Fault, Span};
-use crate::ir::{Expr, ExprKind};
+use crate::ir::{Expr, ExprKind, Global, Local};
 use crate::library::{self, Builtin, Catalogue};
 use crate::syntax::ast;
 use crate::value::{BUILTIN_ENUMS, EnumType, ModelId, Search, Type, Value};
@@ -75,6 +75,7 @@ impl Body<'_> {
         {
             return Meaning::Member(owner, member);
         }
+        self.checker.run.references.insert(name.span, name.text.clone());
         if self.home.module == ModuleId::MAIN {
             self.facts.names.insert(name.text.clone());
         }
@@ -108,9 +109,8 @@ impl Body<'_> {
 
     fn declared(&mut self, name: &ast::Name, declared: Declared) -> Meaning {
         let error = match declared.declaration {
-            Declaration::Variable => match self.variables.get(&declared.span).filter(|_| self.home.statement.is_some())
-            {
-                Some(&local) => return Meaning::Local(Binding { local, kind: BindingKind::Var, span: declared.span }),
+            Declaration::Variable => match self.top_level_variable(name, &declared) {
+                Some(local) => return Meaning::Local(Binding { local, kind: BindingKind::Var, span: declared.span }),
                 None => {
                     Diagnostic::program(format!("functions and models cannot see the top-level `var` `{}`", name.text))
                         .label(declared.span, "it is declared here")
@@ -126,6 +126,19 @@ impl Body<'_> {
         };
         self.name_error(name.span, error);
         Meaning::Faulty
+    }
+
+    /// The local that holds a `var`, where it can be seen. One of an earlier input is fetched when it is first named.
+    fn top_level_variable(&mut self, name: &ast::Name, declared: &Declared) -> Option<Local> {
+        self.home.statement?;
+        let span = declared.span;
+        if declared.pass < self.checker.run.first_pass && !self.variables.contains_key(&span) {
+            let entry = &self.checker.globals[&span];
+            let held = Global { name: name.text.to_string(), span, value: OnceLock::from(entry.value.clone()) };
+            let fetch = self.define_variable(span, Expr::new(ExprKind::Global(Arc::new(held)), entry.ty.clone(), span));
+            self.checker.run.fetches.push(fetch);
+        }
+        self.variables.get(&span).copied()
     }
 
     fn unknown_name(&self, name: &str) -> Fault {

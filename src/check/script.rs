@@ -11,24 +11,29 @@ use crate::ir::{Expr, ExprKind, FunctionId, Intrinsic, Local, Pattern, Root};
 use crate::syntax::ast::{self, StatementKind};
 use crate::value::Type;
 
+/// A top-level `var` that outlasts its input.
+pub(super) struct Variable {
+    pub span: Span,
+    pub ty: Type,
+    pub is_assigned: bool,
+}
+
 impl Body<'_> {
     /// Checks each unit's top level, and the models that count as called.
-    pub fn scripts(&mut self, input: &Input, modules: &[ModuleId], variables: &[(Span, Type)]) -> Vec<FunctionId> {
+    pub fn scripts(&mut self, input: &Input, modules: &[ModuleId]) -> Vec<FunctionId> {
         let mut scripts = Vec::new();
         for (part, (unit, &module)) in input.units.iter().zip(modules).enumerate() {
-            let variables = if module == ModuleId::MAIN { variables } else { &[] };
-            let arguments = variables.iter().map(|(_, ty)| ty.clone()).collect();
             self.home = Home::new(module, None);
             let request = Request {
                 name: "the top level",
                 definition: Span::NOWHERE,
                 part,
-                arguments,
+                arguments: Vec::new(),
                 home: self.home,
                 role: Role::Plain,
             };
             let replacements = if unit.takes_replacements { &input.replacements[..] } else { &[] };
-            scripts.push(self.instance(request, Span::NOWHERE, |body| body.script(unit, variables, replacements)).id);
+            scripts.push(self.instance(request, Span::NOWHERE, |body| body.script(unit, replacements)).id);
             for statement in &unit.file.statements {
                 if let StatementKind::Model(model) = &statement.kind
                     && model.parameters.iter().all(|parameter| parameter.default.is_some())
@@ -40,18 +45,9 @@ impl Body<'_> {
         scripts
     }
 
-    fn script(
-        &mut self,
-        unit: &Unit,
-        earlier_variables: &[(Span, Type)],
-        replacements: &[(String, ast::Expr)],
-    ) -> Expr {
+    fn script(&mut self, unit: &Unit, replacements: &[(String, ast::Expr)]) -> Expr {
         let is_import = self.home.module != ModuleId::MAIN;
         let mut steps = Vec::new();
-        for (place, &(span, _)) in earlier_variables.iter().enumerate() {
-            let value = self.read(Local(place as u32), span);
-            steps.push(self.define_variable(span, value));
-        }
         // A tree of plain numbers may be used above its declaration.
         let is_early = |statement: &&ast::Statement| matches!(&statement.kind, StatementKind::Tree { name, .. } if self.own(name).is_some_and(|tree| !tree.runs_in_order));
         let (early, others): (Vec<_>, Vec<_>) = unit.file.statements.iter().partition(is_early);
@@ -62,14 +58,38 @@ impl Body<'_> {
         if is_import {
             return Expr::block(needed_by_globals(steps));
         }
-        let mut kept = Vec::new();
-        for span in self.checker.variables() {
-            let value = self.variables.get(&span).map_or(Expr::unit(), |&local| self.read(local, span));
-            self.checker.globals.entry(span).or_default().ty = value.ty.clone();
-            kept.push(value);
+        let mut all = std::mem::take(&mut self.checker.run.fetches);
+        all.append(&mut steps);
+        let values = self.lasting_variables(&all);
+        preceded(all, values)
+    }
+
+    /// The tuple of the `var`s that these steps name and that the next input can still see.
+    fn lasting_variables(&mut self, steps: &[Expr]) -> Expr {
+        let mut lasting = self.variables.clone();
+        for replaced in self.checker.modules[ModuleId::MAIN.0].replaced.values() {
+            lasting.remove(&replaced.span);
         }
-        let ty = Type::tuple(kept.iter().map(|value| value.ty.clone()));
-        preceded(steps, Expr::made(ExprKind::Tuple(kept), ty))
+        let mut assigned: FxHashSet<Local> = FxHashSet::default();
+        for step in steps.iter().filter(|_| !lasting.is_empty()) {
+            step.contains(&mut |part| {
+                if let ExprKind::Assign(place, ..) = &part.kind
+                    && let Root::Local(local) = place.root
+                {
+                    assigned.insert(local);
+                }
+                false
+            });
+        }
+        let (mut variables, mut values) = (Vec::new(), Vec::new());
+        for (span, local) in lasting {
+            let value = self.read(local, span);
+            variables.push(Variable { span, ty: value.ty.clone(), is_assigned: assigned.contains(&local) });
+            values.push(value);
+        }
+        self.checker.run.variables = variables;
+        let ty = Type::tuple(values.iter().map(|value| value.ty.clone()));
+        Expr::made(ExprKind::Tuple(values), ty)
     }
 
     fn top_level(
@@ -178,7 +198,7 @@ impl Body<'_> {
         }
     }
 
-    fn define_variable(&mut self, span: Span, value: Expr) -> Expr {
+    pub fn define_variable(&mut self, span: Span, value: Expr) -> Expr {
         let (local, step) = self.new_variable(span, value);
         self.variables.insert(span, local);
         step

@@ -12,7 +12,7 @@ use super::terminal::Terminal;
 use crate::diagnostic::Severity;
 use crate::host::{Error, Message};
 use crate::limits::Interrupter;
-use crate::workspace::Workspace;
+use crate::workspace::{TIME_TO_STOP, Workspace};
 
 /// A failure has already been shown; what is left of it decides the exit status.
 pub type Outcome<T = ()> = Result<T, Severity>;
@@ -20,28 +20,40 @@ pub type Outcome<T = ()> = Result<T, Severity>;
 /// How long work may take to notice Ctrl-C before a second one ends the process.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// When Ctrl-C was first pressed during the running input.
-static PRESSED: Mutex<Option<Instant>> = Mutex::new(None);
+/// What Ctrl-C does to the input that is running.
+static CTRL_C: Mutex<Option<CtrlC>> = Mutex::new(None);
+
+struct CtrlC {
+    interrupter: Interrupter,
+    patience: Duration,
+    first_pressed: Option<Instant>,
+}
 
 pub struct Session {
     pub workspace: Workspace,
     pub terminal: Arc<Terminal>,
     /// The file that was last run, for `:reload`.
     pub last_file: Option<PathBuf>,
+    patience: Duration,
 }
 
 impl Session {
     pub fn new(flags: &Flags) -> Session {
         let terminal = Arc::new(Terminal::new(FileRules::new(&flags.allow_read, flags.out.as_deref()), flags.json));
         let workspace = Workspace::new(flags.options(), terminal.clone());
-        terminal.set_interrupter(workspace.interrupter());
-        Session { workspace, terminal, last_file: None }
+        Session { workspace, terminal, last_file: None, patience: PATIENCE }
+    }
+
+    /// Keeps the process and the definitions when an input is slow to stop.
+    pub fn stay_at_prompt(&mut self) {
+        self.workspace.outlive_overruns();
+        self.patience = 2 * TIME_TO_STOP;
     }
 
     /// Does some work that Ctrl-C can stop, and shows its errors.
     pub fn perform<T>(&mut self, work: impl FnOnce(&mut Workspace) -> Result<T, Error>) -> Outcome<T> {
-        catch_ctrl_c(self.workspace.interrupter());
-        *PRESSED.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        self.terminal.set_interrupter(self.workspace.interrupter());
+        catch_ctrl_c(CtrlC { interrupter: self.workspace.interrupter(), patience: self.patience, first_pressed: None });
         work(&mut self.workspace).map_err(|error| {
             error.messages().iter().for_each(|message| self.terminal.report(message));
             error.severity()
@@ -80,22 +92,21 @@ impl Session {
     /// Reads a file that the user names, which may then read the files beside it.
     pub fn open(&self, file: &Path) -> Outcome<Input> {
         let input = Input::open(file).map_err(|fault| self.terminal.refuse(fault))?;
-        if let Some(folder) = input.path.as_deref().and_then(Path::parent) {
-            self.terminal.files.allow_reading(folder);
-        }
+        self.terminal.files.admit(input.path.as_deref());
         Ok(input)
     }
 }
 
 /// Until this is called, Ctrl-C ends the process as usual, which suits one that is waiting for its input.
-fn catch_ctrl_c(interrupter: Interrupter) {
+fn catch_ctrl_c(response: CtrlC) {
     static CAUGHT: Once = Once::new();
+    *CTRL_C.lock().unwrap_or_else(PoisonError::into_inner) = Some(response);
     CAUGHT.call_once(|| {
         // If the handler cannot be set, Ctrl-C still stops the work, with the process.
-        let _ = ctrlc::set_handler(move || {
-            interrupter.interrupt();
-            let first = *PRESSED.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(Instant::now);
-            if first.elapsed() > PATIENCE {
+        let _ = ctrlc::set_handler(|| {
+            let Some(response) = &mut *CTRL_C.lock().unwrap_or_else(PoisonError::into_inner) else { return };
+            response.interrupter.interrupt();
+            if response.first_pressed.get_or_insert_with(Instant::now).elapsed() > response.patience {
                 std::process::exit(exit_status(Severity::Interrupted).into());
             }
         });

@@ -8,6 +8,7 @@ mod build;
 mod expr;
 mod intrinsic;
 mod model;
+mod table;
 mod walk;
 
 use std::sync::{Arc, OnceLock};
@@ -16,6 +17,7 @@ pub use build::{Builder, MoveSite};
 pub use expr::*;
 pub use intrinsic::Intrinsic;
 pub use model::*;
+use table::Table;
 
 use crate::diagnostic::Span;
 use crate::value::{ModelId, Type, Value};
@@ -48,8 +50,8 @@ pub struct Global {
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     /// `None` for what the checker tried while types were still widening, which nothing refers to.
-    pub functions: Vec<Option<Arc<Function>>>,
-    pub models: Vec<Option<Arc<Model>>>,
+    pub functions: Table<Function>,
+    pub models: Table<Model>,
 }
 
 impl Program {

@@ -58,16 +58,15 @@ impl Workspace {
         if let Some(stop) = errors.iter().find(|error| error.is_stop()) {
             return Err(vec![stop.clone()]);
         }
-        let mut checker = self.checker.clone();
-        let checked = checker.check(&input, limits);
+        let checked = self.checker.check(&input, limits);
         let statements = input.units.last().into_iter().flat_map(|unit| &unit.file.statements);
         let imports = statements
             .filter(|statement| matches!(statement.kind, StatementKind::Import { .. }))
             .map(|import| import.span)
             .collect();
         match checked {
-            Ok(checked) if errors.is_empty() => return Ok(Prepared { checker, checked, imports }),
-            Ok(_) => {}
+            Ok(checked) if errors.is_empty() => return Ok(Prepared { checked, imports }),
+            Ok(_) => self.checker.discard(),
             Err(more) => errors.extend(more),
         }
         errors.sort_by_key(|error| error.span);
@@ -82,8 +81,8 @@ impl Loader<'_> {
             error
         })?;
         self.input.source_bytes += text.len();
-        let source = self.workspace.sources.add(name, text)?;
-        self.workspace.paths.extend(path.map(|path| (source.base, path.to_owned())));
+        let source = Arc::make_mut(&mut self.workspace.sources).add(name, text)?;
+        Arc::make_mut(&mut self.workspace.paths).extend(path.map(|path| (source.base, path.to_owned())));
         Ok(source)
     }
 
@@ -112,16 +111,20 @@ impl Loader<'_> {
 
     /// Loads the file that the innermost open one names, unless that has been done.
     fn import(&mut self, written: &str) -> Fallible<usize> {
+        let refusal = |why: &str| Diagnostic::program(format!("cannot import `{written}`: {why}"));
+        let extension = Path::new(written).extension();
+        if !extension.is_some_and(|extension| extension.eq_ignore_ascii_case("game")) {
+            let error = refusal("`import` takes only `.game` files");
+            return Err(match extension {
+                None => error.help(format!("give the whole name, as in `import \"{written}.game\"`")),
+                Some(_) => {
+                    error.help("rename a program so that it ends with `.game`; read data with `lines` or `table`")
+                }
+            });
+        }
         let importer = self.open.last().expect("an import stands in a file").clone();
         let from = self.workspace.paths.get(&importer.base).map(PathBuf::as_path);
-        let (path, bytes) = (self.workspace.host.read_file(written, from)).map_err(|why| {
-            let error = Diagnostic::program(format!("cannot import `{written}`: {why}"));
-            if Path::new(written).extension().is_none() {
-                error.help(format!("give the whole name, as in `import \"{written}.game\"`"))
-            } else {
-                error
-            }
-        })?;
+        let (path, bytes) = self.workspace.host.read_file(written, from).map_err(|why| refusal(&why))?;
         if let Some(&unit) = self.loaded.get(&path) {
             return Ok(unit);
         }

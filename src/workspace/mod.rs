@@ -1,14 +1,18 @@
 //! The public face: source in, results out. Each input is a transaction, which changes nothing unless it succeeds.
 
+mod detached;
 mod loading;
+mod origins;
 mod queries;
 #[cfg(test)]
 mod reference;
 mod running;
+mod saving;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use crate::check::{Checked, Checker};
 use crate::commands::{CATALOGUE, Caches};
@@ -16,9 +20,13 @@ use crate::diagnostic::{Fault, Sources, Span};
 use crate::host::{Error, Host, Message};
 use crate::limits::{Interrupter, Limits, Notice, WORKER_STACK_BYTES};
 use crate::options::Options;
-use crate::value::{Type, Value};
 use loading::{Origin, Text};
-pub(crate) use queries::Definition;
+use origins::Origins;
+use running::Shown;
+pub(crate) use saving::SAVED_MARK;
+
+/// How long an input may take to stop, in a workspace that outlives overruns.
+pub(crate) const TIME_TO_STOP: Duration = Duration::from_secs(5);
 
 /// Runs programs, and keeps what they declare for the inputs that follow.
 ///
@@ -28,12 +36,13 @@ pub struct Workspace {
     options: Options,
     host: Arc<dyn Host>,
     interrupter: Interrupter,
-    sources: Sources,
+    /// Whether an input that does not stop is left behind, instead of being reported to the host.
+    outlives_overruns: bool,
+    sources: Arc<Sources>,
     /// The path of each source that is a file, by the source's base offset.
-    paths: HashMap<u32, PathBuf>,
+    paths: Arc<HashMap<u32, PathBuf>>,
     checker: Checker,
-    /// The top-level `var`s, by the place of their names.
-    variables: HashMap<Span, Value>,
+    origins: Arc<Mutex<Origins>>,
     /// The `import` statements that are in force.
     imports: Vec<Span>,
     /// The names in `Options::replacements` that have met their `let`.
@@ -41,9 +50,8 @@ pub struct Workspace {
     caches: Caches,
 }
 
-/// An input that has been checked, and the state that running it will leave.
+/// An input that has been checked, and must be executed or discarded.
 struct Prepared {
-    checker: Checker,
     checked: Checked,
     imports: Vec<Span>,
 }
@@ -55,10 +63,11 @@ impl Workspace {
             options,
             host,
             interrupter: Interrupter::default(),
-            sources: Sources::default(),
-            paths: HashMap::new(),
+            outlives_overruns: false,
+            sources: Arc::default(),
+            paths: Arc::default(),
             checker: Checker::new(&CATALOGUE),
-            variables: HashMap::new(),
+            origins: Arc::default(),
             imports: Vec::new(),
             replaced: HashSet::new(),
             caches: Caches::default(),
@@ -83,10 +92,8 @@ impl Workspace {
     /// Every error in a file that can be found without running it, or else its warnings. Nothing is declared.
     pub fn check_file(&mut self, name: &str, bytes: &[u8], path: Option<&Path>) -> Vec<Message> {
         let text = Text { name, bytes, path, origin: Origin::Program };
-        self.trial(|this| {
-            let prepared = this.limited(|this, limits| this.prepare(&text, limits));
-            this.error(prepared.map_or_else(|errors| errors, |prepared| prepared.checked.warnings)).messages
-        })
+        self.examine(&text, |this, checked| this.error(checked.warnings).messages)
+            .unwrap_or_else(|error| error.messages)
     }
 
     /// What stops a running input from another thread.
@@ -101,8 +108,14 @@ impl Workspace {
 
     /// Forgets all that has been declared.
     pub fn reset(&mut self) {
-        *self =
-            Workspace { interrupter: self.interrupter(), ..Workspace::new(self.options.clone(), self.host.clone()) };
+        let fresh = Workspace::new(self.options.clone(), self.host.clone());
+        *self = Workspace { interrupter: self.interrupter(), outlives_overruns: self.outlives_overruns, ..fresh };
+    }
+
+    /// From here on, an input that does not stop when told to is left behind on its own thread. Each time that happens,
+    /// the workspace gets a new interrupter.
+    pub(crate) fn outlive_overruns(&mut self) {
+        self.outlives_overruns = true;
     }
 
     /// Runs what was typed at the prompt, and makes its last result `ans`.
@@ -113,7 +126,7 @@ impl Workspace {
     }
 
     /// Checks and runs an input, and gives its last result.
-    fn perform(&mut self, text: &Text) -> Result<Option<(Value, Type)>, Error> {
+    fn perform(&mut self, text: &Text) -> Result<Shown, Error> {
         let outcome = self.limited(|this, limits| {
             let prepared = this.prepare(text, limits)?;
             this.execute(prepared, text.origin == Origin::Query, limits).map_err(|fault| vec![fault])
@@ -124,9 +137,10 @@ impl Workspace {
     /// Does `work` under the limits, on a stack that is large whatever the caller's is.
     fn limited<T>(&mut self, work: impl FnOnce(&mut Workspace, &Limits) -> T) -> T {
         let limits = Limits::new(&self.interrupter, self.options.time_limit, self.options.memory_limit);
-        let host = self.host.clone();
+        let (host, outlives_overruns) = (self.host.clone(), self.outlives_overruns);
         let notify = |notice| match notice {
             Notice::Progress(progress) => host.progress(Some(&progress)),
+            Notice::Overrun(_) if outlives_overruns => {}
             Notice::Overrun(limit) => host.overrun(&Message::new(limit, &Sources::default())),
         };
         let result = limits.watch(&notify, || stacker::grow(WORKER_STACK_BYTES, || work(self, &limits)));
@@ -134,12 +148,24 @@ impl Workspace {
         result
     }
 
-    /// Does `work`, and forgets the sources that it loads.
-    fn trial<T>(&mut self, work: impl FnOnce(&mut Workspace) -> T) -> T {
-        let before = (self.sources.clone(), self.paths.clone(), self.replaced.clone());
-        let result = work(self);
-        (self.sources, self.paths, self.replaced) = before;
-        result
+    /// Checks an input and shows it to `look`, then forgets it.
+    fn examine<T>(&mut self, text: &Text, look: impl FnOnce(&Workspace, Checked) -> T) -> Result<T, Error> {
+        let (sources_before, replaced_before) = (self.sources.count(), self.replaced.clone());
+        let prepared = self.limited(|this, limits| this.prepare(text, limits));
+        let outcome = prepared.map_err(|faults| self.error(faults)).map(|prepared| {
+            let seen = look(self, prepared.checked);
+            self.checker.discard();
+            seen
+        });
+        for source in Arc::make_mut(&mut self.sources).split_off(sources_before) {
+            Arc::make_mut(&mut self.paths).remove(&source.base);
+        }
+        self.replaced = replaced_before;
+        outcome
+    }
+
+    fn origins(&self) -> MutexGuard<'_, Origins> {
+        self.origins.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn error(&self, faults: Vec<Fault>) -> Error {

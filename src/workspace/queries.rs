@@ -2,7 +2,7 @@
 
 use super::Workspace;
 use super::loading::{Origin, Text};
-use crate::check::Declaration;
+use crate::check::{Declaration, Viewpoint};
 use crate::diagnostic::Span;
 use crate::host::Error;
 use crate::value::{Type, Value};
@@ -53,6 +53,12 @@ impl Workspace {
         all.into_iter().map(|(_, definition)| definition).collect()
     }
 
+    /// The statement that declares a name, if the user or an import has declared it.
+    pub(crate) fn source_of(&self, name: &str) -> Option<&str> {
+        let statement = self.checker.referent(&name.into(), Viewpoint::PRESENT)?.declared.statement;
+        (statement != Span::NOWHERE).then(|| self.sources.text(statement))
+    }
+
     /// The value of an expression, which is not shown.
     pub(crate) fn evaluate(&mut self, text: &str) -> Result<(Value, Type), Error> {
         Ok(self.perform(&query(text))?.unwrap_or((Value::Unit, Type::Unit)))
@@ -60,24 +66,18 @@ impl Workspace {
 
     /// The type of an expression, which is not run.
     pub(crate) fn type_of(&mut self, text: &str) -> Result<String, Error> {
-        self.trial(|this| {
-            let prepared =
-                this.limited(|this, limits| this.prepare(&query(text), limits)).map_err(|faults| this.error(faults))?;
-            Ok(prepared.checked.last_result.map_or(Type::Unit, |(ty, _)| ty).to_string())
-        })
+        self.examine(&query(text), |_, checked| checked.last_result.map_or(Type::Unit, |(ty, _)| ty).to_string())
     }
 
     /// The fields of an expression's value, or the settings if it is a search. It is not run.
     pub(crate) fn members(&mut self, text: &str) -> Vec<String> {
-        let Ok(prepared) = self.trial(|this| this.limited(|this, limits| this.prepare(&query(text), limits))) else {
-            return Vec::new();
-        };
-        match prepared.checked.last_result {
+        let members = self.examine(&query(text), |this, checked| match checked.last_result {
             Some((_, Some(Value::Search(search)))) => {
                 search.kind.all_settings().map(|setting| setting.name.to_owned()).collect()
             }
-            Some((ty, _)) => prepared.checker.field_names(&ty),
+            Some((ty, _)) => this.checker.field_names(&ty),
             None => Vec::new(),
-        }
+        });
+        members.unwrap_or_default()
     }
 }

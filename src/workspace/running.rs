@@ -1,43 +1,53 @@
 //! Running a checked input, and keeping its declarations only if it succeeds.
 
+use std::cmp::Ordering;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Prepared, Workspace};
-use crate::commands::{Caches, Context};
-use crate::diagnostic::Fallible;
+use super::origins::{Call, Origins};
+use super::{Prepared, TIME_TO_STOP, Workspace, detached};
+use crate::check::Checked;
+use crate::commands::{CATALOGUE, Caches, Context};
+use crate::diagnostic::{Fallible, Sources, Span};
 use crate::host::{Host, Message, OutputKind};
-use crate::interpreter::Interpreter;
-use crate::ir::Program;
-use crate::limits::{Limits, Progress};
-use crate::value::{Type, Value};
+use crate::interpreter::{Effects, Interpreter};
+use crate::ir::{Function, Program};
+use crate::limits::{Interrupter, Limits, Progress};
+use crate::options::Options;
+use crate::value::{Position, Type, Value};
+
+/// The last result that an input shows.
+pub(super) type Shown = Option<(Value, Type)>;
+
+/// All that running takes. It borrows nothing from the workspace, which may have to go on without it.
+struct Runner {
+    program: Arc<Program>,
+    limits: Limits,
+    options: Options,
+    sources: Arc<Sources>,
+    paths: Arc<HashMap<u32, PathBuf>>,
+    origins: Arc<Mutex<Origins>>,
+    caches: Caches,
+}
 
 impl Workspace {
     /// Runs an input, and gives its last result, which is not shown if it `is_quiet`.
-    pub(super) fn execute(
-        &mut self,
-        prepared: Prepared,
-        is_quiet: bool,
-        limits: &Limits,
-    ) -> Fallible<Option<(Value, Type)>> {
-        let Prepared { checker, checked, imports } = prepared;
-        // Even after a failure, no later input may reuse the numbers under which these rules have been cached.
-        self.checker.program = checker.program.clone();
-        let program = Arc::new(checker.program.clone());
-        let host = self.host.clone();
-        for script in &checked.imports {
-            self.in_context(&program, &Importing(&*host), limits, |context| {
-                Interpreter::new(&program, limits).run_script(script, Vec::new(), context)
-            })?;
-        }
-        let arguments = checked.variables_before.iter().map(|variable| self.variables[variable].clone()).collect();
-        let (variables, last) = self.in_context(&program, &*host, limits, |context| {
-            context.is_quiet = is_quiet;
-            let variables = Interpreter::new(&program, limits).run_script(&checked.script, arguments, context)?;
-            Ok((variables, context.last_shown.take()))
-        })?;
-        self.variables = checked.variables_after.into_iter().zip(variables.as_tuple().iter().cloned()).collect();
-        self.checker = checker;
+    pub(super) fn execute(&mut self, prepared: Prepared, is_quiet: bool, limits: &Limits) -> Fallible<Shown> {
+        let Prepared { checked, imports } = prepared;
+        let mut runner = self.runner(limits);
+        let work = move |host: &dyn Host| (runner.run(&checked, is_quiet, host), runner.caches);
+        let (outcome, caches) = if self.outlives_overruns {
+            detached::run(self.host.clone(), limits, TIME_TO_STOP, work).unwrap_or_else(|stop| {
+                self.interrupter = Interrupter::default();
+                (Err(stop), Caches::default())
+            })
+        } else {
+            work(&*self.host)
+        };
+        self.caches = caches;
+        let (variables, last) = outcome.inspect_err(|_| self.checker.roll_back())?;
+        self.checker.commit(variables.as_tuple());
         self.imports.extend(imports);
         Ok(last)
     }
@@ -48,19 +58,49 @@ impl Workspace {
         &mut self,
         work: impl FnOnce(&mut Context) -> Fallible<T>,
     ) -> Result<T, crate::host::Error> {
-        let (program, host) = (Arc::new(self.checker.program.clone()), self.host.clone());
-        self.limited(|this, limits| this.in_context(&program, &*host, limits, work))
-            .map_err(|fault| self.error(vec![fault]))
+        let outcome = self.limited(|this, limits| {
+            let mut runner = this.runner(limits);
+            let outcome = runner.in_context(&*this.host, work);
+            this.caches = runner.caches;
+            outcome
+        });
+        outcome.map_err(|fault| self.error(vec![fault]))
     }
 
-    fn in_context<T>(
-        &mut self,
-        program: &Arc<Program>,
-        host: &dyn Host,
-        limits: &Limits,
-        work: impl FnOnce(&mut Context) -> Fallible<T>,
-    ) -> Fallible<T> {
-        let Workspace { options, sources, paths, caches, .. } = self;
+    fn runner(&mut self, limits: &Limits) -> Runner {
+        Runner {
+            program: Arc::new(self.checker.program.clone()),
+            limits: limits.clone(),
+            options: self.options.clone(),
+            sources: self.sources.clone(),
+            paths: self.paths.clone(),
+            origins: self.origins.clone(),
+            caches: std::mem::take(&mut self.caches),
+        }
+    }
+}
+
+impl Runner {
+    /// Gives the tuple of the input's `var`s, and its last result.
+    fn run(&mut self, checked: &Checked, is_quiet: bool, host: &dyn Host) -> Fallible<(Value, Shown)> {
+        for script in &checked.imports {
+            self.run_script(script, false, &Importing(host))?;
+        }
+        self.run_script(&checked.script, is_quiet, host)
+    }
+
+    fn run_script(&mut self, script: &Function, is_quiet: bool, host: &dyn Host) -> Fallible<(Value, Shown)> {
+        let origins = self.origins.clone();
+        self.in_context(host, |context| {
+            context.is_quiet = is_quiet;
+            let interpreter = Interpreter::new(context.program, context.limits);
+            let variables = interpreter.run_script(script, Vec::new(), &mut Noting { context, origins: &origins })?;
+            Ok((variables, context.last_shown.take()))
+        })
+    }
+
+    fn in_context<T>(&mut self, host: &dyn Host, work: impl FnOnce(&mut Context) -> Fallible<T>) -> Fallible<T> {
+        let Runner { program, limits, options, sources, paths, caches, .. } = self;
         let (said, last_shown) = Default::default();
         let mut context =
             Context { program, limits, options, host, sources, paths, caches, said, last_shown, is_quiet: false };
@@ -70,6 +110,43 @@ impl Workspace {
             self.caches = Caches::default();
         }
         result
+    }
+}
+
+/// Does what its context does, and notes where each result came from.
+struct Noting<'a, 'c> {
+    context: &'a mut Context<'c>,
+    origins: &'a Mutex<Origins>,
+}
+
+impl Effects for Noting<'_, '_> {
+    fn command(&mut self, command: usize, arguments: &[Option<Value>], result: &Type, span: Span) -> Fallible<Value> {
+        let value = self.context.command(command, arguments, result, span)?;
+        let command = CATALOGUE.commands[command];
+        let mut origins = self.origins.lock().unwrap_or_else(PoisonError::into_inner);
+        origins.note_if_unrepeatable(command, arguments, span);
+        if let Value::Answer(answer) = &value {
+            origins.note_result(Call {
+                command,
+                arguments: arguments.to_vec(),
+                ty: result.clone(),
+                seed: self.context.options.seed,
+                answer: Arc::downgrade(answer),
+            });
+        }
+        Ok(value)
+    }
+
+    fn compare(&mut self, left: &Position, right: &Position) -> Fallible<Option<Ordering>> {
+        self.context.compare(left, right)
+    }
+
+    fn print(&mut self, text: &str) {
+        Effects::print(self.context, text);
+    }
+
+    fn show(&mut self, value: Value, ty: &Type) -> Fallible<()> {
+        Effects::show(self.context, value, ty)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The prompt, driven through a pseudo-terminal as a person would drive it.
 
+mod saving;
+
 use std::process::Command;
 
 use rexpect::process::WaitStatus;
@@ -155,6 +157,48 @@ fn history_outlives_the_session() {
 }
 
 #[test]
+fn a_bad_byte_in_the_history_loses_no_entry() {
+    let folder = Folder::new();
+    folder.write("history", b"#V2\n1 + 1\n\"\xff\"\n[2,\\n3]");
+    let mut terminal = Terminal::at_prompt(&folder);
+    assert_eq!(terminal.enter("\x1b[A"), "[2, 3]");
+    terminal.enter("4");
+    folder.write("history", [folder.read("history").as_bytes(), b"# \xfe\n"].concat());
+    terminal.enter("5");
+    assert_eq!(folder.read("history"), "#V2\n1 + 1\n\"\u{fffd}\"\n[2,\\n3]\n4\n# \u{fffd}\n5\n");
+}
+
+#[test]
+fn a_limit_ends_only_its_input() {
+    // Each list is 2 ** 60 numbers long when written out.
+    let vast =
+        |name| (1..=60).map(|n| format!("let {name}{n} = [{name}{}, {name}{}]\n", n - 1, n - 1)).collect::<String>();
+    let input = format!("var kept = 5\nlet (a0, b0) = (0, 0)\n{}{}kept = 6; a60 == b60\nkept\n", vast('a'), vast('b'));
+    let run = Folder::new().nimply_with_input(&["-i", "--time-limit", "2"], &input);
+    assert_eq!(run.stdout, "5\n");
+    run.fails(3, "time limit");
+}
+
+#[test]
+fn a_long_input_ends_where_its_brackets_strings_and_operators_do() {
+    let lines = |line: &str| line.repeat(60);
+    let (list, sum, text) = (lines("  \"]\", # )\n"), lines("1 +\n\n"), lines("(\n"));
+    let input = format!(
+        "len([\n{list}])\n{sum}1\nlen([\"\"\"\n{text}\"\"\", f\"\"\"{{1}}\n{text}\"\"\"])\n[\n{list}1 2,\n{list}]\n7\n"
+    );
+    let run = Folder::new().nimply_with_input(&["-i"], &input);
+    assert_eq!((&*run.stdout, run.stderr.matches("error").count()), ("60\n61\n2\n7\n", 1), "{}", run.stderr);
+}
+
+#[test]
+fn an_import_leaves_the_users_own_definitions() {
+    let folder = Folder::new();
+    folder.write("lib.game", "let k = 2\nfn twice(x) = k * x\nfn mine() = 0");
+    let input = "var k = 10\nfn mine() = 1\nimport \"lib.game\"\n(k, mine(), twice(1))\n";
+    assert_eq!(folder.nimply_with_input(&["-i"], input).succeeds(), "(10, 1, 2)\n");
+}
+
+#[test]
 fn code_and_errors_have_colour_unless_it_is_refused() {
     let folder = Folder::new();
     for (no_color, coloured) in [("", true), ("1", false)] {
@@ -195,7 +239,7 @@ fn the_commands_load_list_save_and_reset() {
     assert_eq!(terminal.enter(":type area() / 2"), "Exact");
     assert_eq!(terminal.enter(":list area"), "fn area() = size * size");
     assert!(terminal.enter(":help gcd").starts_with("gcd("));
-    assert!(terminal.enter(":save mine.game").contains("exists"));
+    assert!(terminal.enter(":save mine.game").contains("did not make"));
     terminal.enter(":save kept");
     terminal.enter(":reset");
     assert_eq!(terminal.enter(":list"), "Nothing is defined yet.");

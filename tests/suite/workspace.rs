@@ -83,6 +83,38 @@ fn an_enums_values_go_with_it() {
 }
 
 #[test]
+fn an_enum_may_grow_under_its_functions_games_and_values() {
+    let before = "enum C { R, G }\nlet best = G\nvar seen = [G: {R}]\nfn is_best(c) = c == best\n\
+                  game g { state c = R; utility: 0 }\nfn is_red(m) = m.c == R\nprint(is_best(R), is_red(g))";
+    let said =
+        session(&[before, "enum C { B, G, R }", "seen[B] = {G}\nprint(is_best(G), is_best(B), is_red(g), seen)"]);
+    assert_eq!(said, ["false true", "", "true false true [B: {G}, G: {R}]"]);
+    assert_eq!(session(&[before, "enum C { G, B }"])[1], "error: unknown name `R`");
+}
+
+#[test]
+fn a_call_with_an_old_model_does_not_hold_up_a_redefinition() {
+    let before = "game g { state a = 1; utility: 0 }\nfn read(m) = m.a\nfn twice(m) = 2 * read(m)\ntwice(g)";
+    assert_eq!(
+        session(&[before, "game g { state b = 4; utility: 0 }", "fn read(m) = m.b", "twice(g)"]),
+        ["2", "", "", "8"]
+    );
+}
+
+#[test]
+fn a_refused_or_failed_redefinition_can_be_tried_again() {
+    let inputs = [GAME, "fn prize() = \"gold\"", "fn prize() = 2\nassert false", "g.won", "fn prize() = 3", "g.won"];
+    let said = session(&inputs);
+    assert_eq!([&said[3], &said[5]], ["1", "3"]);
+}
+
+#[test]
+fn a_rule_may_not_reach_an_earlier_inputs_print() {
+    let said = session(&["fn a() { print(1); 1 }\nfn b() = a()\nb()", "game g { utility: b() }"]);
+    assert_eq!(said[1], "error: a model's rules may not print");
+}
+
+#[test]
 fn an_error_has_a_kind_and_a_place_and_the_default_host_reads_no_files() {
     let mut workspace = Workspace::new(Options::default(), Arc::new(Collector::default()));
     let error = workspace.run("notes", "\n  lines(\"Cargo.toml\")").unwrap_err();

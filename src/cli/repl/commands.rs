@@ -63,7 +63,7 @@ pub fn code_in(command: &str) -> Option<&str> {
 /// The command in `input`, without its colon. Newcomers try `help` and `exit` bare, so those count too.
 pub fn recognise<'a>(repl: &Repl, input: &'a str) -> Option<&'a str> {
     let word = input.trim_end_matches("()");
-    let is_free = || !repl.session.workspace.definitions().iter().any(|definition| definition.name == word);
+    let is_free = || repl.session.workspace.source_of(word).is_none();
     input.strip_prefix(':').or_else(|| (matches!(word, "help" | "?" | "quit" | "exit") && is_free()).then_some(word))
 }
 
@@ -102,7 +102,7 @@ fn path(argument: &str) -> PathBuf {
 }
 
 fn explain(repl: &mut Repl, subject: &str) -> Outcome {
-    if repl.session.workspace.definitions().iter().any(|definition| definition.name == subject) {
+    if repl.session.workspace.source_of(subject).is_some() {
         return list(repl, subject);
     }
     help::show(&repl.session.terminal, subject).or_else(|fault| refuse(repl, fault))
@@ -130,8 +130,12 @@ fn save(repl: &mut Repl, argument: &str) -> Outcome {
 }
 
 fn list(repl: &mut Repl, name: &str) -> Outcome {
-    let definitions = repl.session.workspace.definitions();
     let terminal = &repl.session.terminal;
+    if let Some(source) = repl.session.workspace.source_of(name) {
+        terminal.say_code(source);
+        return Ok(());
+    }
+    let definitions = repl.session.workspace.definitions();
     if name.is_empty() {
         if definitions.is_empty() {
             terminal.say("Nothing is defined yet.");
@@ -142,12 +146,8 @@ fn list(repl: &mut Repl, name: &str) -> Outcome {
         outlines.iter().for_each(|outline| terminal.say_code(outline));
         return Ok(());
     }
-    let Some(definition) = definitions.iter().find(|definition| definition.name == name) else {
-        let fault = Diagnostic::program(format!("you have not defined `{name}`"));
-        return refuse(repl, fault.suggest(name, definitions.iter().map(|definition| &*definition.name)));
-    };
-    terminal.say_code(&definition.source);
-    Ok(())
+    let fault = Diagnostic::program(format!("you have not defined `{name}`"));
+    refuse(repl, fault.suggest(name, definitions.iter().map(|definition| &*definition.name)))
 }
 
 /// As much of a definition as fits on one line.

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use etcetera::BaseStrategy;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
@@ -13,15 +14,15 @@ use rustyline::history::FileHistory;
 use rustyline::{ColorMode, CompletionType, Config, Editor};
 
 use super::complete::{Completion, complete};
-use super::{Repl, is_ready};
+use super::pending::Pending;
+use super::{Repl, history};
 use crate::cli::escape::is_dangerous;
 use crate::cli::style::{FAINT, Look, STRONG};
+use crate::cli::terminal::Terminal;
 
 const PROMPT: &str = ">>> ";
 const CONTINUATION_PROMPT: &str = "... ";
 const HISTORY_ENTRIES: usize = 2000;
-/// Names the file that keeps the history; when it is empty, none is kept.
-const HISTORY_VARIABLE: &str = "NIMPLY_HISTORY";
 /// Three empty lines in a row end an unfinished input, so that a missing bracket gets its error.
 const GIVING_UP: &str = "\n\n\n";
 /// The text is coloured afresh at every key, which would make a huge paste sluggish.
@@ -29,7 +30,11 @@ const LONGEST_COLOURED: usize = 20_000;
 
 pub struct Keyboard {
     editor: Editor<Assistant, FileHistory>,
+    terminal: Arc<Terminal>,
+    /// The lines of this input that have been entered already.
+    input: Rc<RefCell<Pending>>,
     history: Option<PathBuf>,
+    has_warned_of_history: bool,
 }
 
 impl Keyboard {
@@ -42,64 +47,57 @@ impl Keyboard {
             .color_mode(if look == Look::Coloured { ColorMode::Enabled } else { ColorMode::Disabled })
             .tab_stop(4);
         let mut editor = Editor::with_config(config.build())?;
-        editor.set_helper(Some(Assistant { repl, look, earlier: String::new(), marks_brackets: Cell::new(true) }));
-        let history = history_file();
-        if let Some(file) = &history {
-            // There is none before the first session.
-            let _ = editor.load_history(file);
-        }
-        Ok(Keyboard { editor, history })
+        let terminal = repl.borrow().session.terminal.clone();
+        let input = Rc::<RefCell<Pending>>::default();
+        editor.set_helper(Some(Assistant { repl, look, earlier: input.clone(), marks_brackets: Cell::new(true) }));
+        let history = history::history_file();
+        history.iter().for_each(|file| history::load(editor.history_mut(), file));
+        Ok(Keyboard { editor, terminal, input, history, has_warned_of_history: false })
     }
 
     /// The next whole input, or `None` once the person leaves.
     pub fn read(&mut self) -> rustyline::Result<Option<String>> {
-        let mut input = String::new();
         loop {
-            if let Some(assistant) = self.editor.helper_mut() {
-                assistant.earlier.clone_from(&input);
-            }
-            match self.editor.readline(if input.is_empty() { PROMPT } else { CONTINUATION_PROMPT }) {
-                Ok(line) if input.is_empty() && line.trim().is_empty() => continue,
-                Ok(line) => input += &line,
-                Err(ReadlineError::Interrupted) => {
-                    self.remember(&std::mem::take(&mut input));
-                    continue;
+            let is_first = self.input.borrow().text.is_empty();
+            match self.editor.readline(if is_first { PROMPT } else { CONTINUATION_PROMPT }) {
+                Ok(line) if is_first && line.trim().is_empty() => {}
+                Ok(line) => {
+                    let mut input = self.input.borrow_mut();
+                    input.push(&line);
+                    if input.is_ready() || input.text.ends_with(GIVING_UP) {
+                        break;
+                    }
                 }
-                Err(ReadlineError::Eof) if input.is_empty() => return Ok(None),
+                Err(ReadlineError::Interrupted) => _ = self.take_input(),
+                Err(ReadlineError::Eof) if is_first => return Ok(None),
                 Err(ReadlineError::Eof) => break,
+                Err(ReadlineError::Io(error)) if error.kind() == ErrorKind::InvalidData => {
+                    self.take_input();
+                    self.terminal.remark("That input is dropped, because the terminal sent a byte that is not UTF-8.");
+                }
                 Err(error) => return Err(error),
             }
-            if is_ready(&input) || input.ends_with(GIVING_UP) {
-                break;
-            }
-            input.push('\n');
         }
-        self.remember(&input);
-        Ok(Some(input))
+        Ok(Some(self.take_input()))
     }
 
-    /// Saves at once, so that an input that ends the process is not lost. A prompt without a history is still useful.
-    fn remember(&mut self, input: &str) {
-        if let (Ok(true), Some(file)) = (self.editor.add_history_entry(input.trim_end()), &self.history) {
-            let _ = file.parent().map(std::fs::create_dir_all);
-            let _ = self.editor.append_history(file);
+    /// Saves the input at once, so that it is not lost if it ends the process.
+    fn take_input(&mut self) -> String {
+        let input = self.input.take().text;
+        if let (Ok(true), Some(file)) = (self.editor.add_history_entry(input.trim_end()), &self.history)
+            && let Err(why) = history::append(self.editor.history_mut(), file)
+            && !std::mem::replace(&mut self.has_warned_of_history, true)
+        {
+            self.terminal.remark(&format!("The history cannot be saved in {}: {why}.", file.display()));
         }
+        input
     }
-}
-
-pub fn history_file() -> Option<PathBuf> {
-    if let Some(chosen) = std::env::var_os(HISTORY_VARIABLE) {
-        return (!chosen.is_empty()).then(|| chosen.into());
-    }
-    let folders = etcetera::base_strategy::choose_native_strategy().ok()?;
-    Some(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("nimply").join("history"))
 }
 
 struct Assistant {
     repl: Rc<RefCell<Repl>>,
     look: Look,
-    /// The lines of this input that have been entered already.
-    earlier: String,
+    earlier: Rc<RefCell<Pending>>,
     marks_brackets: Cell<bool>,
 }
 
@@ -108,7 +106,10 @@ impl Completer for Assistant {
 
     fn complete(&self, line: &str, cursor: usize, _: &rustyline::Context) -> rustyline::Result<(usize, Vec<Pair>)> {
         let pair = |word: String| Pair { display: word.clone(), replacement: word };
-        let before = format!("{}{}", self.earlier, &line[..cursor]);
+        let before = match &*self.earlier.borrow().text {
+            "" => line[..cursor].to_owned(),
+            earlier => format!("{earlier}\n{}", &line[..cursor]),
+        };
         let Completion { length, words, paths } = complete(&mut self.repl.borrow_mut().session.workspace, &before);
         let mut candidates: Vec<Pair> = words.into_iter().map(pair).collect();
         if paths {

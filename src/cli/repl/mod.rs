@@ -4,6 +4,8 @@ mod commands;
 mod complete;
 mod editor;
 mod help;
+mod history;
+mod pending;
 mod save;
 
 use std::cell::RefCell;
@@ -16,7 +18,8 @@ use crate::diagnostic::Diagnostic;
 use crate::syntax::is_complete;
 use editor::Keyboard;
 #[cfg(feature = "lab")]
-pub use editor::history_file;
+pub use history::history_file;
+use pending::Pending;
 
 /// The state of the prompt, beyond the workspace's own.
 struct Repl {
@@ -27,7 +30,8 @@ struct Repl {
 }
 
 impl Repl {
-    fn new(session: Session) -> Repl {
+    fn new(mut session: Session) -> Repl {
+        session.stay_at_prompt();
         Repl { session, inputs: 0, finished: false }
     }
 
@@ -42,14 +46,16 @@ impl Repl {
     fn enter_lines(&mut self, mut lines: impl Iterator<Item = String>) -> Outcome {
         let mut outcome = Ok(());
         while !self.finished
-            && let Some(mut input) = lines.next()
+            && let Some(first) = lines.next()
         {
-            while !is_ready(&input)
+            let mut input = Pending::default();
+            input.push(&first);
+            while !input.is_ready()
                 && let Some(line) = lines.next()
             {
-                input.extend(["\n", &line]);
+                input.push(&line);
             }
-            outcome = outcome.and(self.enter(&input));
+            outcome = outcome.and(self.enter(&input.text));
         }
         outcome
     }
@@ -100,11 +106,4 @@ fn converse(repl: Repl) -> Outcome {
 /// Takes piped lines as if they were typed.
 pub fn replay(session: Session, lines: impl Iterator<Item = String>) -> Outcome {
     Repl::new(session).enter_lines(lines)
-}
-
-fn is_ready(input: &str) -> bool {
-    match input.trim_start().strip_prefix(':') {
-        Some(command) => commands::code_in(command).is_none_or(is_complete),
-        None => is_complete(input),
-    }
 }

@@ -1,0 +1,65 @@
+//! The calls that results came from. A result cannot be written as source, but the call that gave it can.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Weak};
+
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::Span;
+use crate::library::Signature;
+use crate::value::{Answer, Search, Type, Value};
+
+#[derive(Default)]
+pub(super) struct Origins {
+    /// By the result's address, which its weak reference keeps from being used again.
+    calls: FxHashMap<usize, Call>,
+    /// How many results were alive when the others were last dropped.
+    alive: usize,
+    /// The places of the calls that depended on the clock or on a person.
+    unrepeatable: BTreeSet<Span>,
+}
+
+#[derive(Clone)]
+pub(super) struct Call {
+    pub command: &'static Signature,
+    pub arguments: Vec<Option<Value>>,
+    pub ty: Type,
+    /// The seed of its searches, where they have none of their own.
+    pub seed: i64,
+    pub answer: Weak<Box<dyn Answer>>,
+}
+
+impl Origins {
+    pub fn note_result(&mut self, call: Call) {
+        if self.calls.len() > 2 * self.alive {
+            self.calls.retain(|_, call| call.answer.strong_count() > 0);
+            self.alive = self.calls.len();
+        }
+        self.calls.insert(call.answer.as_ptr().addr(), call);
+    }
+
+    pub fn note_if_unrepeatable(&mut self, command: &Signature, arguments: &[Option<Value>], span: Span) {
+        let is_timed = |value: &Value| matches!(value, Value::Search(search) if Search::get(search, "time").is_some());
+        let holds_timed = |value: &Value| matches!(value, Value::List(items) if items.iter().any(is_timed));
+        if command.name == "play" || arguments.iter().flatten().any(|value| is_timed(value) || holds_timed(value)) {
+            self.unrepeatable.insert(span);
+        }
+    }
+
+    pub fn of(&self, answer: &Arc<Box<dyn Answer>>) -> Option<&Call> {
+        self.calls.get(&Arc::as_ptr(answer).addr())
+    }
+
+    /// Some call that gives a result of this type.
+    pub fn of_type(&self, ty: &Type) -> Option<&Call> {
+        self.calls.values().find(|call| call.ty == *ty)
+    }
+
+    pub fn are_all_repeatable(&self) -> bool {
+        self.unrepeatable.is_empty()
+    }
+
+    pub fn is_repeatable(&self, statement: Span) -> bool {
+        self.unrepeatable.range(Span::new(statement.start, 0)..Span::new(statement.end, 0)).next().is_none()
+    }
+}

@@ -1,0 +1,290 @@
+//! From pieces to text: their names, their files and their order.
+//!
+//! A file declares a name once, so a hidden definition that is still in use gets a new one. Two things cannot be
+//! renamed, and go to files that the main one imports: an enum whose values are hidden, since their names are their text,
+//! and whatever uses a hidden built-in.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use twox_hash::XxHash3_128;
+
+use super::draft::{Draft, Form, Fragment, Piece, enum_of_built_in};
+use super::literal::quoted;
+use super::meanings::Key;
+use super::trial::Failure;
+use super::{SAVED_MARK, Saved, Setback};
+use crate::limits::with_stack;
+use crate::syntax::continues_name;
+
+pub struct Layout<'a> {
+    draft: &'a Draft,
+    pub names: FxHashMap<Key, Arc<str>>,
+    /// Each imports the one before it, and the main one is last.
+    pub files: Vec<File>,
+    /// The pieces that cannot stand as they are.
+    pub failures: Vec<Failure>,
+    /// For each piece, the others that it names.
+    needs: Vec<Vec<usize>>,
+    homes: Vec<Home>,
+    /// Every name that some piece declares.
+    declared: FxHashSet<Arc<str>>,
+}
+
+pub struct File {
+    pub name: String,
+    pub text: String,
+    /// Its pieces in order, with their places in the text.
+    pub pieces: Vec<(usize, Range<usize>)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Home {
+    Main,
+    /// The file that hides no built-in.
+    Inner,
+    /// A file for this enum alone.
+    Alone,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(draft: &'a Draft, stem: &str) -> Layout<'a> {
+        let slots = draft
+            .pieces
+            .iter()
+            .enumerate()
+            .flat_map(|(place, piece)| piece.slots.iter().map(move |slot| (&slot.key, place)));
+        let places: FxHashMap<&Key, usize> = slots.collect();
+        let needs = draft.pieces.iter().enumerate().map(|(place, piece)| {
+            let named = piece.text.iter().filter_map(|fragment| match fragment {
+                Fragment::Name(key) => Some(places[&key.owner()]),
+                _ => None,
+            });
+            named.filter(|needed| *needed != place && !piece.is_left_out()).collect()
+        });
+        let (names, files, failures, declared) = Default::default();
+        let homes = vec![Home::Main; draft.pieces.len()];
+        let mut layout = Layout { draft, names, files, failures, needs: needs.collect(), homes, declared };
+        layout.choose_names();
+        layout.find_unmet_needs();
+        layout.move_users_of_hidden_built_ins();
+        layout.write_files(stem);
+        layout
+    }
+
+    fn kept(&self) -> impl Iterator<Item = (usize, &'a Piece)> + use<'a> {
+        self.draft.pieces.iter().enumerate().filter(|(_, piece)| !piece.is_left_out())
+    }
+
+    fn is_visible(&self, name: &str, key: &Key) -> bool {
+        self.draft.visible.get(name) == Some(key)
+    }
+
+    fn has_visible_values(&self, piece: &Piece) -> bool {
+        let Key::Enum(ty) = piece.slots[0].key else { return false };
+        ty.variants.iter().zip(0..).any(|(name, place)| self.is_visible(name, &Key::Variant(ty, place)))
+    }
+
+    fn choose_names(&mut self) {
+        let draft = self.draft;
+        self.declared.extend(draft.visible.keys().cloned());
+        for (place, piece) in self.kept() {
+            let Key::Enum(ty) = piece.slots[0].key else { continue };
+            for (name, variant) in ty.variants.iter().zip(0..) {
+                let is_taken = !self.declared.insert(name.as_str().into()) || draft.built_in.contains(name.as_str());
+                if is_taken && !self.is_visible(name, &Key::Variant(ty, variant)) {
+                    self.homes[place] = Home::Alone;
+                }
+            }
+        }
+        // A new name must differ from every local one too.
+        let texts = draft.pieces.iter().flat_map(|piece| &piece.text).filter_map(|fragment| match fragment {
+            Fragment::Text(text) => Some(text),
+            _ => None,
+        });
+        let words: FxHashSet<&str> =
+            texts.flat_map(|text| text.split(|c| !continues_name(c))).filter(|word| word.contains('_')).collect();
+        let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+        for slot in draft.pieces.iter().flat_map(|piece| &piece.slots) {
+            let mut name = slot.name.clone();
+            if !self.is_visible(&name, &slot.key) {
+                while self.declared.contains(&name)
+                    || draft.built_in.contains(&name)
+                    || name != slot.name && words.contains(&*name)
+                {
+                    let count = counts.entry(&slot.name).or_default();
+                    *count += 1;
+                    name = format!("{}_{count}", slot.name).into();
+                }
+            }
+            self.declared.insert(name.clone());
+            self.names.insert(slot.key.clone(), name);
+        }
+    }
+
+    fn fail(&mut self, piece: usize, reason: String) {
+        self.failures.push(Failure { piece, reason, differs: false });
+    }
+
+    fn find_unmet_needs(&mut self) {
+        for (place, piece) in self.kept() {
+            let is_unmet = |needed: &&Piece| {
+                needed.is_left_out()
+                    || piece.form == Form::Typed && matches!(needed.setback, Some(Setback::Unrepeatable))
+            };
+            let unmet = self.needs[place].iter().map(|needed| &self.draft.pieces[*needed]).find(is_unmet);
+            if let Some(unmet) = unmet {
+                self.fail(place, format!("it needs `{}`", unmet.slots[0].name));
+            }
+        }
+    }
+
+    fn move_users_of_hidden_built_ins(&mut self) {
+        let pieces = &self.draft.pieces;
+        // A value is declared only once it has been computed.
+        let is_hidden = |piece: &Piece, name: &Arc<str>, names: &FxHashSet<Arc<str>>| {
+            names.contains(name)
+                && (piece.form == Form::Declaration || piece.slots.iter().all(|slot| slot.name != *name))
+        };
+        let users =
+            self.kept().filter(|(_, piece)| piece.built_ins().any(|name| is_hidden(piece, name, &self.declared)));
+        let mut waiting: Vec<(usize, usize)> = users.map(|(place, _)| (place, place)).collect();
+        while let Some((place, user)) = waiting.pop() {
+            let piece = &pieces[place];
+            if piece.is_variable() {
+                self.fail(user, format!("it needs both the `var` `{}` and a hidden built-in", piece.slots[0].name));
+            } else if self.homes[place] == Home::Main {
+                self.homes[place] = Home::Inner;
+                waiting.extend(self.needs[place].iter().map(|needed| (*needed, place)));
+            }
+        }
+        let mut seen_inside = FxHashSet::default();
+        for (_, piece) in self.kept().filter(|(place, _)| self.homes[*place] != Home::Main) {
+            seen_inside.extend(piece.slots.iter().map(|slot| self.names[&slot.key].clone()));
+            seen_inside.extend(piece.variants().iter().map(|name| Arc::from(name.as_str())));
+        }
+        for (place, piece) in self.kept() {
+            let hidden = piece.built_ins().find(|name| is_hidden(piece, name, &seen_inside));
+            if let (Home::Inner, Some(name)) = (self.homes[place], hidden) {
+                self.fail(place, format!("the built-in `{name}` is hidden"));
+            }
+        }
+    }
+
+    /// The order in which they were given, except that a value comes after the values that it needs.
+    fn order(&self) -> Vec<usize> {
+        let mut by_turn: Vec<usize> = self.kept().map(|(place, _)| place).collect();
+        by_turn.sort_by_key(|place| self.draft.pieces[*place].turn);
+        let (mut order, mut walked) = (Vec::new(), vec![false; self.needs.len()]);
+        for place in by_turn {
+            match self.draft.pieces[place].form {
+                Form::Declaration => order.push(place),
+                Form::Typed | Form::Literal => self.walk(place, place, &mut walked, &mut order),
+            }
+        }
+        order
+    }
+
+    /// Adds the values that a piece leads to, and then the piece if it is one. `value` is the nearest on the way here.
+    fn walk(&self, place: usize, value: usize, walked: &mut [bool], order: &mut Vec<usize>) {
+        let (piece, reader) = (&self.draft.pieces[place], &self.draft.pieces[value]);
+        let is_value = piece.form != Form::Declaration;
+        // A function may name a later value of the same input, as long as it does not read it yet.
+        let is_unread = is_value && reader.form == Form::Typed && piece.turn.follows_within_input(reader.turn);
+        if is_unread || piece.is_left_out() || std::mem::replace(&mut walked[place], true) {
+            return;
+        }
+        for &needed in &self.needs[place] {
+            with_stack(|| self.walk(needed, if is_value { place } else { value }, walked, order));
+        }
+        order.extend(is_value.then_some(place));
+    }
+
+    fn write_files(&mut self, stem: &str) {
+        let order = self.order();
+        let at = |home: Home| order.iter().copied().filter(|place| self.homes[*place] == home).collect::<Vec<_>>();
+        let (mut enums, inner) = (at(Home::Alone), at(Home::Inner));
+        // A later file hides the names of those before it.
+        enums.sort_by_key(|place| self.has_visible_values(&self.draft.pieces[*place]));
+        let mut files: Vec<File> = Vec::new();
+        for pieces in enums.chunks(1).chain([&inner[..]]).filter(|pieces| !pieces.is_empty()) {
+            files.push(self.file(stem, files.last(), pieces));
+        }
+        let mut main = self.file(stem, files.last(), &at(Home::Main));
+        for piece in self.draft.pieces.iter().filter(|piece| piece.is_left_out()) {
+            main.text += &comment(&format!(
+                "Not kept: {}",
+                piece.original.as_ref().map_or(&*piece.slots[0].name, String::as_str)
+            ));
+        }
+        files.push(main);
+        self.files = files;
+    }
+
+    /// A part is named after its text, so that saving again leaves alone what an older file imports.
+    fn file(&self, stem: &str, import: Option<&File>, pieces: &[usize]) -> File {
+        let mut text = format!("{SAVED_MARK}.\n");
+        text.extend(import.map(|file| format!("\nimport {}\n", quoted(&file.name))));
+        let mut places = Vec::new();
+        for &place in pieces {
+            let piece = &self.draft.pieces[place];
+            let statement: String = piece.text.iter().map(|fragment| self.spell(fragment)).collect();
+            match &piece.original {
+                Some(original) if piece.form == Form::Literal && *original != statement => {
+                    text += &comment(&format!("From: {original}"))
+                }
+                _ => text.push('\n'),
+            }
+            places.push((place, text.len()..text.len() + statement.len()));
+            text.extend([&statement, "\n"]);
+        }
+        File {
+            name: format!("{stem}.part-{:08x}.game", XxHash3_128::oneshot(text.as_bytes()) as u32),
+            text,
+            pieces: places,
+        }
+    }
+
+    fn spell(&self, fragment: &Fragment) -> String {
+        match fragment {
+            Fragment::Text(text) => text.clone(),
+            Fragment::Name(key @ Key::Variant(ty, place)) => match &ty.variants[*place as usize] {
+                name if self.is_visible(name, key) => name.clone(),
+                name => format!("{}.{name}", self.names[&key.owner()]),
+            },
+            Fragment::Name(key) => self.names[key].to_string(),
+            Fragment::BuiltIn(name) => match enum_of_built_in(name).filter(|_| self.declared.contains(name)) {
+                Some(ty) => format!("{ty}.{name}"),
+                None => name.to_string(),
+            },
+        }
+    }
+
+    pub fn saved(&self) -> Saved {
+        let mut saved = Saved::default();
+        saved.parts.extend(self.files.iter().map(|file| (file.name.clone(), file.text.clone())));
+        saved.text = saved.parts.pop().unwrap_or_default().1;
+        for (piece, slot) in
+            self.draft.pieces.iter().flat_map(|piece| piece.slots.iter().map(move |slot| (piece, slot)))
+        {
+            let name = &self.names[&slot.key];
+            match &piece.setback {
+                Some(Setback::LeftOut(reason)) => saved.losses.push(format!("`{name}` is left out: {reason}")),
+                Some(Setback::Unrepeatable) => saved
+                    .losses
+                    .push(format!("`{name}` is saved as its search, which does not give the same result again")),
+                _ if *name != slot.name && !matches!(slot.key, Key::Tree(_) | Key::Start(_)) => {
+                    saved.new_names.push(name.to_string())
+                }
+                _ => {}
+            }
+        }
+        saved
+    }
+}
+
+/// The text as a comment, after an empty line.
+fn comment(text: &str) -> String {
+    text.split(['\n', '\r']).fold("\n".to_owned(), |comment, line| comment + "# " + line + "\n")
+}
