@@ -20,6 +20,7 @@ pub struct Contender {
 enum Program {
     Eval { source: String, file: Option<String> },
     Generated(Text),
+    Typed(Text),
     Rust(Text),
     Python(&'static str),
     Peer(&'static str),
@@ -45,6 +46,11 @@ impl Contender {
     /// `nimply run` on a program that is written before the clock starts.
     pub fn generated(source: impl Fn() -> String + 'static) -> Contender {
         Contender::new(Program::Generated(Box::new(source)))
+    }
+
+    /// `nimply -i`, given lines that are written before the clock starts.
+    pub fn typed(lines: impl Fn() -> String + 'static) -> Contender {
+        Contender::new(Program::Typed(Box::new(lines)))
     }
 
     /// Hand-written Rust, which returns its answer.
@@ -109,6 +115,11 @@ impl Contender {
                 command = nimply()?;
                 command.arg("run").arg(file).args(["--threads", &self.threads.to_string()]);
             }
+            Program::Typed(lines) => {
+                std::fs::write(input_file(scratch, index), lines())?;
+                command = nimply()?;
+                command.arg("-i").env("NIMPLY_HISTORY", "");
+            }
             Program::Rust(_) => {
                 command = Command::new(std::env::current_exe()?);
                 command.args([BASELINE_FLAG, case, &index.to_string()]);
@@ -135,6 +146,11 @@ impl Contender {
         command.args(&self.arguments).current_dir(repository());
         Ok(command)
     }
+}
+
+/// The file that holds the standard input of contender number `index`, if it has any.
+pub fn input_file(scratch: &Path, index: usize) -> PathBuf {
+    scratch.join(format!("input{index}"))
 }
 
 fn nimply() -> Failable<Command> {

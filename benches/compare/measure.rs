@@ -9,6 +9,7 @@ use wait4::Wait4;
 
 use crate::Failable;
 use crate::case::Case;
+use crate::contender::input_file;
 
 /// No further round starts once a case has taken this long.
 const ENOUGH_TIME: Duration = Duration::from_secs(60);
@@ -27,9 +28,11 @@ pub fn measure(case: &Case, runs: usize) -> Failable<Vec<Measurement>> {
         case.contenders().enumerate().map(|(index, contender)| contender.prepare(&case.name, index, scratch.path()));
     let mut commands = prepared.collect::<Failable<Vec<_>>>()?;
     let mut round = || -> Failable<Vec<Measurement>> {
-        let turns = commands.iter_mut().zip(case.contenders());
-        let measured =
-            turns.map(|(command, contender)| run_once(command, scratch.path(), |output| contender.answer(output)));
+        let turns = commands.iter_mut().zip(case.contenders()).enumerate();
+        let measured = turns.map(|(index, (command, contender))| {
+            command.stdin(File::open(input_file(scratch.path(), index)).map_or_else(|_| Stdio::null(), Stdio::from));
+            run_once(command, scratch.path(), |output| contender.answer(output))
+        });
         let measured = measured.collect::<Failable<Vec<_>>>()?;
         check_answers(case, &measured)?;
         Ok(measured)
@@ -48,7 +51,7 @@ pub fn measure(case: &Case, runs: usize) -> Failable<Vec<Measurement>> {
 
 fn run_once(command: &mut Command, scratch: &Path, answer: impl Fn(&str) -> String) -> Failable<Measurement> {
     let (output, errors) = (scratch.join("output"), scratch.join("errors"));
-    command.stdin(Stdio::null()).stdout(File::create(&output)?).stderr(File::create(&errors)?);
+    command.stdout(File::create(&output)?).stderr(File::create(&errors)?);
     let began = Instant::now();
     let used = command.spawn().map_err(|error| format!("{command:?}: {error}"))?.wait4()?;
     let wall = began.elapsed();

@@ -7,22 +7,86 @@ use crate::contender::Contender;
 const LINEAR: f64 = 15.0;
 
 pub fn cases() -> Vec<Case> {
+    let run = |what: &str, size: usize, source: fn(usize) -> String, answer: usize| {
+        tenfold(what, size, |size| Contender::generated(move || source(size))).expect(answer.to_string())
+    };
+    let typed = |what: &str, size: usize, lines: fn(usize) -> String| {
+        tenfold(what, size, |size| Contender::typed(move || lines(size))).expect(size.to_string())
+    };
     vec![
-        Case::new("a tree of 1,000,000 leaves", Contender::generated(|| tree(6)))
-            .expect("1000000")
-            .against("100,000 leaves", Contender::generated(|| tree(5)))
-            .answers_may_differ()
-            .at_most(LINEAR),
-        Case::new("10,000 declarations", Contender::generated(|| declarations(10_000)))
-            .against("1,000 declarations", Contender::generated(|| declarations(1000)))
-            .answers_may_differ()
-            .at_most(LINEAR),
-        Case::new("a sum of 1,000,000 terms", Contender::generated(|| "1 + ".repeat(1_000_000) + "0"))
-            .expect("1000000")
-            .against("100,000 terms", Contender::generated(|| "1 + ".repeat(100_000) + "0"))
-            .answers_may_differ()
-            .at_most(LINEAR),
+        typed("inputs at the prompt", 1500, inputs),
+        typed("lines of a pasted list", 3000, pasted_list),
+        run("`move` lines", 1500, move_lines, 1500),
+        run("`let`s in a chain", 1500, let_chain, 1501),
+        run("moves of one state", 100_000, wide_node, 100_000),
+        run("writes into a nested list", 500_000, nested_writes, 499_999),
+        run("characters read by index", 4_000_000, string_index, 4_000_000),
+        run("declarations", 10_000, declarations, 2500),
+        run("terms of a sum", 1_000_000, |terms| "1 + ".repeat(terms) + "0", 1_000_000),
+        run("leaves of a tree", 1_000_000, |leaves| tree(leaves.ilog10()), 1_000_000),
     ]
+}
+
+fn tenfold(what: &str, size: usize, contender: impl Fn(usize) -> Contender) -> Case {
+    Case::new(format!("{size} {what}"), contender(size))
+        .against((size / 10).to_string(), contender(size / 10))
+        .answers_may_differ()
+        .at_most(LINEAR)
+}
+
+fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
+    (1..=count).map(|number| line(number) + "\n").collect()
+}
+
+fn inputs(count: usize) -> String {
+    let input = |k| match k % 2 {
+        1 => format!("fn next{k}(n) = n + total{} + 1", k - 1),
+        _ => format!("let total{k} = next{}(1)", k - 1),
+    };
+    format!("let total0 = 0\n{}total{count}\n", numbered(count, input))
+}
+
+fn pasted_list(lines: usize) -> String {
+    format!("let rows = [\n{}]\nlen(rows)\n", numbered(lines, |k| format!("  ({k}, {}),", k * k)))
+}
+
+fn move_lines(count: usize) -> String {
+    let lines = numbered(count, |k| format!("move m{k} when n == 0 => n = {k}"));
+    format!("game g {{\nstate n = 0\n{lines}utility: n\n}}\nsolve(g).value\n")
+}
+
+fn let_chain(count: usize) -> String {
+    let lets = numbered(count, |k| format!("let a{k} = a{} + 1", k - 1));
+    format!("game g {{\nstate a0 = 0\n{lets}move m when a0 == 0 => a0 = 1\nutility: a{count}\n}}\nsolve(g).value\n")
+}
+
+fn wide_node(moves: usize) -> String {
+    format!(
+        "game g {{
+           state n = 0
+           state t = 0
+           move m(j in 1..{moves} * int(t == 0)) {{ n = j; t = 1 }}
+           move k when t == 1 => t = 2
+           utility: n
+         }}
+         assert solve(g, tuned(threads: 2)).value == {moves}
+         len(options(g, minimax))"
+    )
+}
+
+fn nested_writes(count: usize) -> String {
+    format!(
+        "game g {{
+           state n = {count}
+           fn last() {{ var q = [repeat(0, n), [1]]; for k in 0..<n {{ q[0][k] = k }}; q[0][n - 1] }}
+           utility: last()
+         }}
+         solve(g).value"
+    )
+}
+
+fn string_index(length: usize) -> String {
+    format!("let s = join(repeat(\"é\", {length}), \"\")\ncount(s[i] == \"é\" for i in 0..<len(s))\n")
 }
 
 /// A tree with ten children at each node, written on one line.
