@@ -199,14 +199,14 @@ fn bad_weights_are_errors() {
 }
 
 #[test]
-fn promises_are_named_and_their_breaches_are_errors() {
+fn true_promises_pass_and_their_breaches_are_errors() {
     let game = |promise: &str| {
         format!(
             "game g {{ state n = 0; move go(k in 1..3) when n < 6 {{ n += k }}; utility: n - 7; {promise} }}\nsolve(g, tuned)"
         )
     };
-    assert!(run(&game("bounds: (-3/2, inf)")).succeeds().contains("exact, if `bounds` is true"));
-    assert!(run(&game("key: [n, n]")).succeeds().contains("exact, if `key` is true"));
+    assert!(run(&game("bounds: (-3/2, inf)")).succeeds().contains("(exact)"));
+    assert!(run(&game("key: [n, n]")).succeeds().contains("(exact)"));
     run(&game("bounds: (2, 3)")).fails(1, "`bounds`");
     run(&game("bounds: (1, -1)")).fails(1, "`bounds`");
     run(&game("bounds: if n == 0 { (-9, 9) } else { (5, 5) }")).fails(1, "`bounds`");

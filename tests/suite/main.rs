@@ -14,6 +14,7 @@ mod play;
 mod positions;
 mod positions_properties;
 mod problems;
+mod promises;
 mod proofs;
 #[cfg(unix)]
 mod repl;

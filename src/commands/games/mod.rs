@@ -48,11 +48,16 @@ pub const COMMANDS: &[Command] = &[
             &["model", "search?"],
             |call| {
                 call.expect_search(1, Family::Games)?;
-                let fields =
-                    [("name", Type::String), ("to", call.ty(0)), ("value", number_type(call)), ("exact", Type::Bool)];
+                let fields = [
+                    ("name", Type::String),
+                    ("to", call.ty(0)),
+                    ("value", number_type(call)),
+                    ("exact", Type::Bool),
+                    ("assumes", Type::list(Type::String)),
+                ];
                 Ok(Type::list(Type::record(fields)))
             },
-            "Every move's `name`, what it leads `to`, its `value`, and whether that is `exact`.",
+            "Every move's `name`, what it leads `to`, its `value`, whether that is `exact`, and the promises that it `assumes`.",
             "tree lesson = [[3, 5], [2, 9]]\n[(m.name, m.value) for m in options(lesson)]",
         ),
         run: solve::options,

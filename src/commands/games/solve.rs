@@ -88,6 +88,7 @@ pub fn options(context: &mut Context, call: &Invocation) -> Fallible<Value> {
             ("to", rules.decode(moves.child(ordinal))),
             ("value", rules.value_of(outcome.value.first())?),
             ("exact", Value::Bool(outcome.exact)),
+            ("assumes", Value::list(outcome.assumes().into_iter().map(Value::string))),
         ]));
     }
     Ok(Value::list(options))
@@ -96,7 +97,7 @@ pub fn options(context: &mut Context, call: &Invocation) -> Fallible<Value> {
 impl Context<'_> {
     /// The rules of a game or a tree.
     pub fn rules(&mut self, subject: &Value) -> Fallible<Rules> {
-        Rules::new(subject, &self.compiler())
+        Ok(Rules::new(subject, &self.compiler())?.remembering(self.caches.get()))
     }
 
     /// Runs `search` on a game or a tree, and gives the nodes that it saw down to `depth`, with its steps among them.

@@ -10,6 +10,8 @@ use super::states::StateSet;
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::limits::Limits;
 
+/// A graph that is limited to some number of states may have this many moves for each.
+const MOVES_PER_STATE: usize = 512;
 const UNSEEN: u32 = u32::MAX;
 
 /// For each node, a list of nodes.
@@ -28,6 +30,10 @@ impl Adjacency {
 
     pub fn len(&self) -> usize {
         self.starts.len() - 1
+    }
+
+    pub fn edges(&self) -> usize {
+        self.targets.len()
     }
 
     /// The same edges, the other way.
@@ -85,7 +91,8 @@ impl Graph {
             let node = graph.len();
             limits.check().map_err(|fault| fault.note(format!("{} states had been found", graph.states.len())))?;
             limits.progress(|| (format!("{} states found", graph.states.len()), None));
-            if graph.states.len() > most_states || clock.is_past(deadline) {
+            let size = graph.states.len().max(graph.children.edges() / MOVES_PER_STATE);
+            if size > most_states || clock.is_past(deadline) {
                 return Err(Halted::new(Reason::Paused));
             }
             let turn = game

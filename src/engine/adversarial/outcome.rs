@@ -94,6 +94,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// The promises that the value rests on, and that were not tested in full.
+    pub fn assumes(&self) -> Vec<&'static str> {
+        [self.assumes_key.then_some("key"), self.assumes_bounds.then_some("bounds")].into_iter().flatten().collect()
+    }
+
     pub fn new(method: Method, value: Payoff, line: Vec<usize>) -> Outcome {
         Outcome {
             method,

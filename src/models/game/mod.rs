@@ -7,13 +7,13 @@ mod range;
 mod replay;
 mod tree;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use crate::diagnostic::Fallible;
-use crate::engine::adversarial::{self as engine, Game, Moves, Number, Outcome, Payoff, Plan, Reach, Traits};
+use crate::engine::adversarial::{self as engine, Game, Moves, Number, Outcome, Payoff, Plan, Reach, Tested, Traits};
 use crate::ir::{Model, Program};
-use crate::kernel::Compiler;
+use crate::kernel::{Compiler, Kernel};
 use crate::limits::Limits;
 use crate::value::{PLAYER, Type, Value};
 use compiled::{Compiled, CompiledGame};
@@ -29,7 +29,12 @@ pub struct Rules {
     pub players: Arc<[Value]>,
     /// Whether results are Floats. Otherwise they are Exact.
     pub is_float: bool,
+    tested: Arc<Mutex<Tested>>,
 }
+
+/// What has been tested of the promises of the last game that made any.
+#[derive(Default)]
+pub struct LastTested(Option<(Arc<Kernel>, Arc<Mutex<Tested>>)>);
 
 #[derive(Clone)]
 enum Backing {
@@ -66,7 +71,7 @@ impl Rules {
                 Some(count) => (1..=count).map(Value::count).collect(),
             };
             let backing = Backing::Tree(TreeGame::new(tree));
-            return Ok(Rules { backing, root: vec![0], players, is_float: tree.is_float });
+            return Ok(Rules { backing, root: vec![0], players, is_float: tree.is_float, tested: Arc::default() });
         }
         let model = subject.as_model();
         let compiled = Arc::new(Compiled::new(model, compiler)?);
@@ -75,7 +80,22 @@ impl Rules {
             players: compiled.players.clone(),
             is_float: compiled.types.value == Type::Float,
             backing: Backing::Compiled(compiled),
+            tested: Arc::default(),
         })
+    }
+
+    /// Shares the tests of `key` and `bounds` with earlier searches of the same game.
+    pub fn remembering(mut self, last: &mut LastTested) -> Rules {
+        match (&self.backing, &last.0) {
+            (Backing::Compiled(ours), Some((kernel, tested))) if Arc::ptr_eq(&ours.kernel, kernel) => {
+                self.tested = tested.clone();
+            }
+            (Backing::Compiled(ours), _) if ours.traits.key.or(ours.traits.bounds).is_some() => {
+                last.0 = Some((ours.kernel.clone(), self.tested.clone()));
+            }
+            _ => {}
+        }
+        self
     }
 
     /// The same rules, searched from another of their states.
@@ -100,14 +120,24 @@ impl Rules {
 
     pub fn solve(&self, plan: Plan, reach: Reach, limits: &Limits) -> Fallible<Outcome> {
         self.with_true_values(reach, |reach| {
-            with_fastest_score!(self, limits, |game| engine::solve(game, &self.root, plan, reach, limits))
+            with_fastest_score!(self, limits, |game| {
+                let tested = &mut self.tested.lock().unwrap_or_else(PoisonError::into_inner);
+                engine::testing_promises(game, &self.root, tested, (plan, reach), limits, |game, reach| {
+                    engine::solve(game, &self.root, plan, reach, limits)
+                })
+            })
         })
     }
 
     /// Searches what one of the root's moves, given by its ordinal among them, leads to.
     pub fn solve_after(&self, made: (&Moves, usize), plan: Plan, reach: Reach, limits: &Limits) -> Fallible<Outcome> {
         self.with_true_values(reach, |reach| {
-            with_fastest_score!(self, limits, |game| engine::solve_after(game, &self.root, made, plan, reach, limits))
+            with_fastest_score!(self, limits, |game| {
+                let tested = &mut self.tested.lock().unwrap_or_else(PoisonError::into_inner);
+                engine::testing_promises(game, &self.root, tested, (plan, reach), limits, |game, reach| {
+                    engine::solve_after(game, &self.root, made, plan, reach, limits)
+                })
+            })
         })
     }
 

@@ -244,6 +244,10 @@ impl Answer for SearchResult {
         })
     }
 
+    fn assumes(&self) -> Vec<&'static str> {
+        self.outcome.assumes()
+    }
+
     fn report(&self) -> String {
         let mut lines = vec![format!("{} ({})", self.answer(), self.certainty())];
         if self.line.len() > 1 {

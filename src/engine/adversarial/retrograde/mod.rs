@@ -9,6 +9,7 @@ mod close_calls;
 mod elimination;
 mod improvement;
 mod intervals;
+mod worth;
 
 use std::cmp::Ordering;
 use std::collections::VecDeque;
@@ -24,6 +25,7 @@ use crate::diagnostic::{Diagnostic, Fallible};
 use crate::limits::Limits;
 use attractor::Component;
 use intervals::Interval;
+pub use worth::Worth;
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -46,20 +48,55 @@ pub fn solve<V: Score>(
     limits: &Limits,
 ) -> Walked<Outcome> {
     let graph = Graph::explore(game, root, deadline, most_states, limits)?;
+    let mut poll = poller(deadline, limits);
+    let mut analysis = analyse(&graph, game, &mut poll, limits)?;
+    let is_bounded = analysis.values[0].is_none();
+    let mut line = analysis.line(game.traits().has_payoffs);
+    if analysis.has_close_call(&line) && analysis.settle_close_calls(&mut poll, limits)? {
+        line = analysis.line(false);
+    }
+    Ok(analysis.outcome(line, is_bounded))
+}
+
+/// The value of every state of `graph`.
+pub fn values<V: Score>(
+    graph: &Graph,
+    game: &mut dyn Game<V>,
+    deadline: Option<Instant>,
+    limits: &Limits,
+) -> Walked<Vec<Worth<V>>> {
+    let Analysis { values, intervals, .. } = analyse(graph, game, &mut poller(deadline, limits), limits)?;
+    let is_rounded = |value: &V| matches!(first_number(value), Number::Float(float) if float.is_finite());
+    let worth = |(node, value): (usize, Option<V>)| {
+        let exact = value.filter(|value| intervals.is_empty() || !is_rounded(value));
+        exact.map_or_else(|| Worth::Within(intervals[node]), Worth::Exact)
+    };
+    Ok(values.into_iter().enumerate().map(worth).collect())
+}
+
+fn poller(deadline: Option<Instant>, limits: &Limits) -> impl FnMut() -> Walked<()> {
+    let mut clock = Clock::default();
+    move || {
+        limits.check()?;
+        if clock.is_past(deadline) { Err(Halted::new(Reason::Paused)) } else { Ok(()) }
+    }
+}
+
+fn analyse<'a, V: Score>(
+    graph: &'a Graph,
+    game: &mut dyn Game<V>,
+    poll: &mut dyn FnMut() -> Walked<()>,
+    limits: &Limits,
+) -> Walked<Analysis<'a, V>> {
     let has_chance = graph.turns.contains(&Turn::Chance);
     limits.reserve(graph.len(), size_of::<Option<V>>() + size_of::<Interval>() + 3 * size_of::<u32>())?;
     let mut analysis = Analysis {
-        graph: &graph,
+        graph,
         parents: graph.children.reversed(limits)?,
         places: vec![0; graph.len()],
         values: vec![None; graph.len()],
         intervals: vec![Interval::default(); if has_chance { graph.len() } else { 0 }],
         is_cyclic: false,
-    };
-    let mut clock = Clock::default();
-    let mut poll = || {
-        limits.check()?;
-        if clock.is_past(deadline) { Err(Halted::new(Reason::Paused)) } else { Ok(()) }
     };
     let mut solved = 0;
     graph.for_each_component(limits, |members| {
@@ -68,14 +105,9 @@ pub fn solve<V: Score>(
         });
         solved += members.len();
         poll()?;
-        analysis.settle(members, game, &mut poll)
+        analysis.settle(members, game, poll)
     })?;
-    let is_bounded = analysis.values[0].is_none();
-    let mut line = analysis.line(game.traits().has_payoffs);
-    if analysis.has_close_call(&line) && analysis.settle_close_calls(&mut poll, limits)? {
-        line = analysis.line(false);
-    }
-    Ok(analysis.outcome(line, is_bounded))
+    Ok(analysis)
 }
 
 /// The value of a state from those of its children, which must be known.

@@ -1,0 +1,114 @@
+//! A game's `key` and `bounds` are tested before they are trusted.
+
+use crate::support::{Folder, run, run_on_both};
+
+/// Players add 1 or 2 to a total, and the log of their moves makes 2 ** `length` endings.
+fn logged(length: u32, rest: &str) -> String {
+    format!(
+        "game g {{
+           state log = 1
+           let total = popcount(log)
+           let made = count(log >> k > 1 for k in 0..40)
+           move add(bit in 0..1) when made < {length} => log = 2 * log + bit
+           {rest}
+         }}\n"
+    )
+}
+
+const PARITY: &str = "utility: total % 2";
+
+#[test]
+fn a_small_game_is_tested_whole_and_assumes_nothing() {
+    let game = logged(8, &format!("{PARITY}; key: (made, total); bounds: (0, 1)"));
+    let printed = run_on_both(&format!("{game}solve(g).assumes\nsolve(g, alphabeta(table: true)).assumes\nsolve(g)"));
+    let printed = printed.succeeds();
+    assert!(printed.starts_with("[]\n[]\n") && printed.contains("(exact)"), "{printed}");
+}
+
+#[test]
+fn a_large_game_names_what_it_assumes() {
+    let game = logged(20, &format!("{PARITY}; key: (made, total); bounds: (0, 1)"));
+    let asked = "solve(g).assumes\nsolve(g, alphabeta(table: true)).assumes\noptions(g)[0].assumes\n\
+                 solve(g, tuned(depth: 2)).assumes\nsolve(g)";
+    let printed = run(&format!("{game}{asked}")).succeeds();
+    let lines: Vec<&str> = printed.lines().collect();
+    assert_eq!(lines[..4], [r#"["key", "bounds"]"#, r#"["key"]"#, r#"["key", "bounds"]"#, "[]"]);
+    assert!(lines[4].contains("exact, if `key` and `bounds` are true"), "{printed}");
+    let json = Folder::new().run(&format!("{game}solve(g)"), &["--json"]).succeeds();
+    assert!(json.contains(r#""assumes":["key","bounds"]"#), "{json}");
+}
+
+#[test]
+fn a_false_key_shows_both_states_in_every_search_that_trusts_it() {
+    for length in [6, 30] {
+        let game = logged(length, &format!("{PARITY}; key: made"));
+        for question in ["solve(g)", "solve(g, tuned(time: 100))", "solve(g, alphabeta(table: true))", "options(g)"] {
+            let said = run(&format!("{game}{question}")).fails(1, "same `key`");
+            assert_eq!(said.matches("after the moves").count(), 2, "{said}");
+        }
+    }
+}
+
+#[test]
+fn a_search_that_trusts_no_promise_is_not_stopped_by_a_false_one() {
+    let game = logged(6, &format!("{PARITY}; key: made; bounds: if made == 0 {{ (0, 1) }} else {{ (7, 7) }}"));
+    let searches = "[minimax, alphabeta, retrograde, tuned(depth: 6)]";
+    assert_eq!(run(&format!("{game}{{solve(g, s).value for s in {searches}}}")).succeeds(), "{0}\n");
+}
+
+#[test]
+fn a_key_that_folds_distant_states_is_found_false() {
+    // Swapping the bits keeps the key, but not the result. No endgame holds a state and its twin.
+    let game = logged(31, &format!("{PARITY}; key: min(log, log xor ((1 << made) - 1))"));
+    run(&format!("{game}solve(g)")).fails(1, "same `key`");
+}
+
+#[test]
+fn false_bounds_are_found_where_the_search_would_not_look() {
+    for length in [6, 30] {
+        let game = logged(
+            length,
+            &format!("{PARITY}; bounds: if made == 0 or made == {length} - 1 {{ (1, 1) }} else {{ (0, 1) }}"),
+        );
+        run(&format!("{game}solve(g)")).fails(1, "but its value is 0");
+    }
+}
+
+#[test]
+fn games_with_chance_and_cycles_are_tested_without_false_alarms() {
+    let game = |key: &str| {
+        format!(
+            "game g {{
+               state n = 0
+               state side = 0
+               chance roll(k in 1..3) when n == 0 with weight: [0.1, 0.2, 0.7][k - 1] => n = k
+               chance again(k in 0..2) when n == 1 with weight: [0.1, 0.2, 0.3][if side == 0 {{ k }} else {{ 2 - k }}] {{
+                 n = [0, 4, 5][if side == 0 {{ k }} else {{ 2 - k }}]
+               }}
+               move flip when n == 2 {{ n = 1; side = 1 - side }}
+               turn: MAX
+               utility: n * 0.1
+               key: {key}
+             }}
+             solve(g).assumes"
+        )
+    };
+    assert_eq!(run(&game("n")).succeeds(), "[]\n");
+    run(&game("min(n, 1)")).fails(1, "same `key`");
+}
+
+#[test]
+fn a_rule_that_fails_where_no_search_goes_only_leaves_the_promise_untested() {
+    let game = "game g {
+                  state n = 0
+                  turn: MAX
+                  move win when n == 0 => n = 1
+                  move stray when n == 0 => n = 2
+                  move on when n in [2, 3] => n += 1
+                  move fail when n == 4 => n = 1 // (n - 4)
+                  utility: int(n == 1)
+                  bounds: (0, 1)
+                }
+                (solve(g).value, solve(g).assumes)";
+    assert_eq!(run(game).succeeds(), "(1, [\"bounds\"])\n");
+}
