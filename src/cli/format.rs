@@ -43,8 +43,7 @@ fn format_file(terminal: &Terminal, file: &Path, only_check: bool) -> Outcome {
     let source = source.map_err(|fault| terminal.refuse(fault.note(format!("in `{}`", input.name))))?;
     let formatted = syntax::format(&source).map_err(|faults| report(terminal, faults, &sources))?;
     // An editor that ends lines with CR LF would only put them back.
-    let uses_crlf = input.bytes.split(|byte| *byte == b'\n').next().is_some_and(|line| line.ends_with(b"\r"));
-    let formatted = if uses_crlf { formatted.replace('\n', "\r\n") } else { formatted };
+    let formatted = if syntax::uses_crlf(&input.bytes) { formatted.replace('\n', "\r\n") } else { formatted };
     let is_unchanged = formatted.as_bytes() == input.bytes;
     match &input.path {
         _ if only_check && !is_unchanged => {
