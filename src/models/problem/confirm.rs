@@ -65,3 +65,57 @@ fn disagreement(state: &ModelValue, claimed: &str, truth: &str) -> Fault {
         .note(format!("in the state {state}"))
         .help("this is a fault in nimply; `incremental: false` or `--backend interpreter` may get round it")
 }
+
+#[cfg(all(test, feature = "lab"))]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::engine::optimize::{Best, Detail, Trace};
+    use crate::{Host, Options, OutputKind, Workspace};
+
+    struct Silent;
+
+    impl Host for Silent {
+        fn output(&self, _: OutputKind, _: &str) {}
+    }
+
+    /// The outcome of a search that says this of the state `x`.
+    fn claim(x: Gene, value: Option<i64>, ending: Ending) -> Outcome {
+        Outcome {
+            best: value.map(|value| Best { genes: vec![x], value: Amount::Int(value), evaluation: 1 }),
+            nearest: value.is_none().then(|| vec![x]),
+            ending,
+            evaluations: 1,
+            steps: 1,
+            optima: None,
+            history: Vec::new(),
+            trace: Trace::default(),
+            detail: Detail::None,
+        }
+    }
+
+    #[test]
+    fn a_claim_that_the_rules_deny_is_an_internal_error() {
+        let mut workspace = Workspace::new(Options::default(), Arc::new(Silent));
+        let source = "problem p { state x in 0..9; require: x > 1; maximize: 10 * x; goal: x == 7 }";
+        let (model, _) = workspace.run("test.game", source).and_then(|()| workspace.evaluate("p")).unwrap();
+        let problem = workspace.with_context(|context| CompiledProblem::new(&context.compiler(), model.as_model()));
+        let problem = problem.unwrap();
+        let confirm = |x, value, ending| problem.confirm_outcome(&claim(x, value, ending), &Limits::default());
+
+        assert_eq!(confirm(3, Some(30), Ending::Budget), Ok(Some(Value::Int(30))));
+        assert_eq!(confirm(7, Some(70), Ending::Goal), Ok(Some(Value::Int(70))));
+        assert_eq!(confirm(1, None, Ending::Finished), Ok(None));
+        let false_claims = [
+            (3, Some(31), Ending::Budget),
+            (1, Some(10), Ending::Budget),
+            (3, None, Ending::Finished),
+            (3, Some(30), Ending::Goal),
+            (7, Some(70), Ending::Finished),
+        ];
+        for (x, value, ending) in false_claims {
+            assert!(confirm(x, value, ending).unwrap_err().message.starts_with("internal error"), "{x} {value:?}");
+        }
+    }
+}
