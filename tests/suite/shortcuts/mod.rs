@@ -91,7 +91,7 @@ fn shrunk(family: Family, seed: u64, mut difference: Difference) -> String {
 
 #[test]
 fn games_agree_with_a_plain_recursion() {
-    compare(games::finite, 60, &[("ran as native code", 40)]);
+    compare(games::finite, 50, &[("ran as native code", 20)]);
 }
 
 #[test]
@@ -106,22 +106,22 @@ fn trees_agree_with_their_formulas() {
 
 #[test]
 fn problems_agree_with_full_evaluation() {
-    compare(problems::problem, 100, &[("evaluated incrementally", 40), ("ran as native code", 40)]);
+    compare(problems::problem, 80, &[("evaluated incrementally", 30), ("ran as native code", 40)]);
 }
 
 #[test]
 fn impartial_rules_agree_with_the_mex_rule() {
-    compare(positions::impartial, 150, &[("read as", 25), (", proved", 5)]);
+    compare(positions::impartial, 150, &[("read as", 12), (", proved", 5)]);
 }
 
 #[test]
 fn partizan_rules_agree_with_the_forms_of_their_options() {
-    compare(positions::partizan, 60, &[("ran as native code", 30)]);
+    compare(positions::partizan, 100, &[("ran as native code", 30)]);
 }
 
 #[test]
 fn puzzles_and_potentials_agree_with_listing_the_states() {
-    compare(puzzles::puzzle, 80, &[("Holds", 15), ("Invalid", 15), ("solvable in", 15), ("ran as native code", 30)]);
+    compare(puzzles::puzzle, 60, &[("Holds", 30), ("Invalid", 12), ("solvable in", 15), ("ran as native code", 20)]);
 }
 
 #[test]

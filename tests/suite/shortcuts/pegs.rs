@@ -9,7 +9,7 @@ use super::writer::{Role, Writer};
 const WEIGHTS: &[&str] = &[
     "$x", "$i", "Q ** `D`", "Q ** `D`", "Q ** (`D` + $i % 2)", "Q ** max(-9, min(9, $i))", "($i % 3) * Q ** `D`",
     "if $b { Q ** `D` } else { $x }", "Q ** `D` + $k * (1/3) ** `D`", "Q ** `D` * (-1/1) ** $i", "1 / (1 / Q) ** `D`",
-    "if true { var w = Q; w **= `D`; w } else { 0 }", "if true { var w = 1; w /= Q ** -`D`; w *= 1 + $k; w } else { 0 }",
+    "if true { var w = 1 / Q; w **= -`D`; w } else { 0 }", "Q ** `2 - x`", "if true { var w = 1; w /= Q ** -`D`; w *= 1 + $k; w } else { 0 }",
 ];
 
 /// Weights whose total from beyond 40 cells is too small to see.
@@ -93,7 +93,13 @@ assert found.verdict != Impossible or claim != NeverRises or found.start <= leas
 ";
 
 /// The board `subject` with the potential `weighed`, and the plain way over the cells of `window`.
-fn board(writer: &mut Writer, shape: &Shape, [cells, start, window]: [&str; 3], weights: &[&str]) -> (String, String) {
+fn board(
+    writer: &mut Writer,
+    shape: &Shape,
+    [cells, start, window]: [&str; 3],
+    weights: &[&str],
+    is_listed: bool,
+) -> (String, String) {
     let Shape { names, origin, goal, .. } = shape;
     writer.open_model(Some("subject($k)"));
     writer.member("size", Ty::Int, Role::Constant);
@@ -122,7 +128,11 @@ fn board(writer: &mut Writer, shape: &Shape, [cells, start, window]: [&str; 3], 
     let [from, to] = [from, to].map(|side| writer.write(&format!("[{}]", side.replace('O', origin))));
     let guard = writer.any_of(&["true", "true", "$b"]);
     let members = writer.close_model();
-    let region = if cells == "true" { String::new() } else { format!("cells({names}): {cells}") };
+    let region = match cells.as_str() {
+        "true" => String::new(),
+        _ if is_listed => format!("cells: [cell for cell in {window} if is_cell({})]", shape.of_cell),
+        _ => format!("cells({names}): {cells}"),
+    };
     let rules = writer.program(&format!(
         "pegs subject(size = 2) {{
            {region}
@@ -159,7 +169,7 @@ pub fn infinite(writer: &mut Writer) -> Case {
     };
     let cells = if writer.chance(25) { regions[0] } else { "true" };
     let meets = Meets::further(writer.is_reckless);
-    let (rules, plain) = board(writer, shape, [cells, regions[1], regions[2]], weights);
+    let (rules, plain) = board(writer, shape, [cells, regions[1], regions[2]], weights, false);
     let checks = vec![Check::new("prove(weighed, limit: 20_000)", meets, format!("{VERDICT}{start}"))];
     Case { rules, plain, checks }
 }
@@ -196,7 +206,8 @@ pub fn finite(writer: &mut Writer) -> Case {
         }
     };
     let meets = Meets::further(writer.is_reckless);
-    let (rules, plain) = board(writer, shape, regions, WEIGHTS);
+    let is_listed = writer.chance(50);
+    let (rules, plain) = board(writer, shape, regions, WEIGHTS, is_listed);
     let exactly = "assert found.verdict == Unknown or is_total(found.start)
         assert found.verdict != Inconclusive or claim != NeverRises or total >= least
         assert found.verdict != Impossible or not is_solvable";
@@ -205,7 +216,8 @@ pub fn finite(writer: &mut Writer) -> Case {
         Check::new("prove(subject)", meets, "assert found.verdict != Impossible or not is_solvable"),
         Check::new(
             "solve(subject)",
-            meets,
+            // A condition that cannot be traced leaves the board undecided.
+            if is_listed { meets } else { Meets::Others },
             "assert found.solvable == is_solvable and (not is_solvable or solves(found.line))",
         ),
     ];

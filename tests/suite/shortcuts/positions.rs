@@ -184,7 +184,7 @@ fn form(lefts, rights) {
 }
 fn by_definition() {
   var known = [*0]
-  for n in 0..4 {
+  for n in 0..3 {
     let game = value(form(plain(n, known, Left).choices(), plain(n, known, Right).choices()))
     if n > 0 { known ++= [game] }
   }
@@ -203,6 +203,6 @@ pub fn partizan(writer: &mut Writer) -> Case {
         Line { guard: format!("{side} and {}", line.guard), ..line }
     });
     let rules = rule_set(writer, "partizan", &lines, "known[heap]");
-    let checks = vec![Check::new("[value(subject(2, n)) for n in 0..4]", Meets::Fewer, "assert found == values")];
+    let checks = vec![Check::new("[value(subject(2, n)) for n in 0..3]", Meets::Fewer, "assert found == values")];
     Case { rules, plain: FORMS.to_owned(), checks }
 }

@@ -378,8 +378,6 @@ impl Writer {
 
     /// A comprehension's clauses, whose names stay in scope.
     fn clauses(&mut self, may_be_empty: bool, depth: usize) -> String {
-        // A comprehension is no loop to `break` from.
-        self.jumps.retain(|jump| jump.starts_with("return"));
         let source = |this: &mut Self, depth| {
             let template = this.one_of(templates::SOURCES);
             this.fill_in_scope(template, Ty::Int, "", depth)
@@ -403,6 +401,10 @@ impl Writer {
     /// Leaves in scope what the template declares.
     fn fill_in_scope(&mut self, template: &str, ty: Ty, subject: &str, depth: usize) -> String {
         let has = |hole| template.contains(hole);
+        // Neither a comprehension nor the head of a loop may leave an outer loop.
+        if has("$c") || has("$C") || has("$B") {
+            self.jumps.retain(|jump| jump.starts_with("return"));
+        }
         let clauses = if has("$c") || has("$C") { self.clauses(has("$c"), depth) } else { String::new() };
         let unseen = ["$u", "$v"].map(|hole| if has(hole) { self.fresh("u") } else { String::new() });
         let any = if has("$a") || has("$+a") || has("$~a") { self.one_of(DATA) } else { ty };
