@@ -1,4 +1,4 @@
-//! The lab's guards and drafts, against a server that each test starts. The labs themselves are driven from `tests/browser`.
+//! The lab's guards and drafts, against a server that each test starts. The page is driven from `tests/browser`.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
@@ -174,10 +174,10 @@ fn a_draft_belongs_to_the_true_path_of_its_file() {
 fn two_labs_keep_both_drafts_and_the_last_discarded_ones() {
     let folder = two_folders();
     let [first, second] = [(); 2].map(|()| Lab::start_in(folder.clone(), "a", &["rules.game"]));
-    let edit = |id: &str, earlier: &str| json!({ "name": "rules.game", "keep": { "id": id, "text": id }, "replace": [earlier] });
+    let edit = |id: &str| json!({ "name": "rules.game", "keep": { "id": id, "text": id }, "replace": ["shared"] });
     first.drafts(keep("rules.game", "shared", "shared"));
-    assert_eq!(first.drafts(edit("left", "shared")), ["left"]);
-    assert_eq!(second.drafts(edit("right", "shared")), ["left", "right"]);
+    assert_eq!(first.drafts(edit("left")), ["left"]);
+    assert_eq!(second.drafts(edit("right")), ["left", "right"]);
     for round in 0..30 {
         let id = format!("try-{round}");
         second.drafts(keep("rules.game", &id, &id));

@@ -186,7 +186,9 @@ fn a_traced_condition_stops_where_the_interpreter_does() {
     for condition in conditions {
         let source = format!(
             "puzzle other(centre) {{ fn is_near(n) = abs(n - centre) <= 1 }}
-             fn noted(x) {{ var n = 0; let found = any(x == k for k in 0..3 if (if true {{ n += 1; true }} else {{ false }})); n + int(found) }}
+             fn noted(x) {{ var n = 0
+               let found = any(x == k for k in 0..3 if (if true {{ n += 1; true }} else {{ false }}))
+               n + int(found) }}
              fn counted(x) = noted(x) - 1
              fn region(x) = abs(x) <= 9 and ({condition})
              pegs board {{ start(x): region(x); move stay => rewrite([0], [0]); fill: [0] }}

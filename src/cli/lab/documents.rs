@@ -85,7 +85,11 @@ impl Documents {
         let changed = self.with_drafts(|drafts| change.make(&drafts.of(&document.key(), &document.name)));
         let listed = self.with_drafts(|drafts| unlike(&drafts.of(&document.key(), &document.name), on_disk));
         let problem = changed.as_ref().err().or(listed.as_ref().err());
-        let entry = |Draft { id, text, written, is_unplaced }: &Draft| json!({ "id": id.as_str(), "text": text, "written": milliseconds(*written), "isUnplaced": is_unplaced });
+        let entry = |draft: &Draft| {
+            let Draft { id, text, is_unplaced, .. } = draft;
+            let written = milliseconds(draft.written);
+            json!({ "id": id.as_str(), "text": text, "written": written, "isUnplaced": is_unplaced })
+        };
         Some(json!({
             "file": { "text": text, "fingerprint": fingerprint(&text), "problem": unreadable },
             "drafts": listed.iter().flatten().map(entry).collect::<Json>(),

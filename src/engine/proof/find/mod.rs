@@ -68,10 +68,10 @@ impl Finding {
 
 /// Every potential that is tried may use as many cases as `cases` allows.
 pub fn find(board: &Board, cases: &mut Cases) -> Result<Finding, Obstacle> {
-    Ok(match find_quickly(board, cases)? {
-        nothing @ Finding::Nothing { .. } => find_exact_pagoda(board, cases)?.unwrap_or(nothing),
-        finding => finding,
-    })
+    match find_quickly(board, cases) {
+        undecided @ (Ok(Finding::Nothing { .. }) | Err(_)) => find_exact_pagoda(board, cases)?.map_or(undecided, Ok),
+        decided => decided,
+    }
 }
 
 /// Floats miss a pagoda function whose weights differ greatly in size, so their failure decides nothing.

@@ -1,4 +1,4 @@
-//! The linear program of [`pagoda`](super::pagoda) in whole numbers of any size, by the lexicographic dual simplex method.
+//! The linear program of [`pagoda`](super::pagoda) in exact whole numbers, by the lexicographic dual simplex method.
 //!
 //! It keeps the cheapest point of a cone that holds every solution, and the cone's rays. While the point breaks some
 //! constraint, it slides onto that constraint along the ray that does so most cheaply, and the other rays are turned to

@@ -176,7 +176,7 @@ fn the_exact_linear_program_misses_no_pagoda_function() {
         }
         let is_found = find::find_exact_pagoda(&board, &cases()).unwrap().is_some();
         assert!(!(is_found && is_solvable(&board, &cells)), "seed {seed}: a false Impossible");
-        if let Finding::Proof(other) = find::find_quickly(&board, &mut cases()).unwrap()
+        if let Ok(Finding::Proof(other)) = find::find_quickly(&board, &mut cases())
             && matches!(other.checked.conclusion, Conclusion::Beyond(_))
         {
             assert!(is_found, "seed {seed}: missed what {:?} found", other.method);
