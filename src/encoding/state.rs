@@ -124,6 +124,10 @@ impl StateLayout {
                 return Err(Diagnostic::runtime("a state variable has no value yet")
                     .help("give it a start with `=`, or set it with `at`"));
             }
+            // Rows that are empty take no bytes, however many they are.
+            if shape.as_ref().is_some_and(|shape| shape.bytes() == 0) {
+                limits.reserve(value.unshared_size(), size_of::<Value>())?;
+            }
             if shape.as_ref().is_some_and(|shape| !shape.write(value, &mut bytes)) {
                 return Err(Diagnostic::runtime(format!("{} is not a value that this state can hold", value.brief())));
             }

@@ -110,9 +110,30 @@ fn compound_len(words: &[u64], ty: &Type) -> usize {
     }
 }
 
+/// Writes the length of a collection. Only a long output heeds the limits, so a search that has been stopped can still
+/// write the few states of its report.
+fn begin_collection(collection: &Value, limits: &Limits, out: &mut Vec<u64>) -> Fallible<()> {
+    const UNCHECKED_WORDS: usize = 1 << 20;
+    let length = collection.item_count().unwrap_or_default() as usize;
+    if out.len() + length > UNCHECKED_WORDS {
+        limits.check()?;
+        if out.len() + length >= out.capacity() {
+            limits.reserve(out.len() + length, size_of::<u64>())?;
+        }
+    }
+    out.push(length as u64);
+    Ok(())
+}
+
 impl Codec {
-    /// Appends the words of a value. It fails only at a limit, since a range may be too long to write out.
+    /// Appends the words of a value. It fails only at a limit: written out, a range or a list whose rows are shared may
+    /// be far larger than it is as a value.
     pub fn encode(&self, value: &Value, ty: &Type, limits: &Limits, out: &mut Vec<u64>) -> Fallible<()> {
+        limits.reserve(value.unshared_size(), size_of::<u64>())?;
+        self.write(value, ty, limits, out)
+    }
+
+    fn write(&self, value: &Value, ty: &Type, limits: &Limits, out: &mut Vec<u64>) -> Fallible<()> {
         match ty {
             Type::Never | Type::Unit => {}
             Type::Bool | Type::Int | Type::Float | Type::Enum(_) => out.push(word_of(value)),
@@ -121,26 +142,26 @@ impl Codec {
                 None => [self.number(value, ty), 0],
             }),
             Type::String => {
-                out.push(value.as_str().chars().count() as u64);
+                begin_collection(value, limits, out)?;
                 out.extend(value.as_str().chars().map(u64::from));
             }
             Type::Tuple(types) | Type::Record(_, types) => {
                 for (item, ty) in value.as_tuple().iter().zip(types.iter()) {
-                    self.encode(item, ty, limits, out)?;
+                    self.write(item, ty, limits, out)?;
                 }
             }
             Type::List(item_type) => {
                 let items = value.stored(limits)?;
-                out.push(items.len() as u64);
-                items.iter().try_for_each(|item| self.encode(item, item_type, limits, out))?;
+                begin_collection(value, limits, out)?;
+                items.iter().try_for_each(|item| self.write(item, item_type, limits, out))?;
             }
             Type::Set(_) if let Some(bits) = SmallSet::of(ty).and_then(|small| small.bits_of(value)) => {
                 out.extend([SMALL_SET, bits]);
             }
             Type::Set(_) | Type::Map(..) => {
                 let item_type = ty.element().unwrap_or(Type::Never);
-                out.push(value.item_count().unwrap_or_default() as u64);
-                value.items().try_for_each(|item| self.encode(&item, &item_type, limits, out))?;
+                begin_collection(value, limits, out)?;
+                value.items().try_for_each(|item| self.write(&item, &item_type, limits, out))?;
             }
             _ => out.push(self.number(value, ty)),
         }

@@ -278,6 +278,7 @@ impl Interpreter<'_> {
     }
 
     fn equal_games(&mut self, left: &Value, right: &Value) -> Fallible<bool> {
+        self.limits.check()?;
         let pairs: Vec<(Value, Value)> = match left {
             Value::Position(left) => {
                 return Ok(self.effects()?.compare(left, right.as_position())? == Some(Ordering::Equal));

@@ -189,6 +189,10 @@ impl Interpreter<'_> {
             else {
                 return Err(in_state(illegal_move(name, played, &legal)));
             };
+            if legal.iter().any(|other| other.name == chosen.name && other.result != chosen.result) {
+                let error = format!("`{name}` is the name of several moves here, which lead to different states");
+                return Err(in_state(Diagnostic::runtime(error).help("tell them apart with the attribute `name`")));
+            }
             model = (**chosen.result.as_model()).clone();
         }
         Ok(model)

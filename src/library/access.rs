@@ -30,12 +30,13 @@ fn index_others(target: &Value, index: &Value) -> Fallible<Value> {
         _ if place < 0 => None,
         Value::List(_) => None,
         Value::Range(range) => range.start().checked_add(place).filter(|item| range.contains(item)).map(Value::Int),
-        Value::String(text) => text.chars().nth(place as usize).map(Value::string),
+        Value::String(text) => text.character(place as usize).map(Value::string),
         _ if place > MAX_DOMAIN_INDEX && target.item_count().is_none_or(|count| place < count) => {
             return Err(Diagnostic::limit(format!("`{target}` cannot be indexed as far as {place}")));
         }
         _ if target.item_count().is_some_and(|count| place >= count) => None,
-        _ => target.items().nth(place as usize),
+        Value::Domain(domain) => domain.member(place as usize),
+        other => other.mistyped("an index"),
     };
     found.ok_or_else(|| out_of_range(target, place))
 }
@@ -67,14 +68,19 @@ pub fn slice(target: &Value, places: &Value, limits: &Limits) -> Fallible<Value>
     {
         index(target, &Value::Int(*range.start()))?;
         index(target, &Value::Int(*range.end()))?;
+        if let Value::String(text) = target
+            && let Some(part) = text.characters(*range.start() as usize, *range.end() as usize)
+        {
+            limits.reserve(part.len(), 1)?;
+            return Ok(Value::string(part));
+        }
     }
     let places = places.stored(limits)?;
     let Value::String(text) = target else {
         let items = places.iter().map(|place| limits.check().and_then(|()| index(target, place)));
         return Ok(Value::List(Arc::new(items.collect::<Fallible<_>>()?)));
     };
-    let characters: Vec<char> = text.chars().collect();
-    let character = |place: i64| characters.get(place as usize).ok_or_else(|| out_of_range(target, place));
+    let character = |place: i64| text.character(place as usize).ok_or_else(|| out_of_range(target, place));
     Ok(Value::string(places.iter().map(|place| character(place.as_int())).collect::<Fallible<String>>()?))
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::access::{out_of_range, owned};
 use super::folds::new_local;
-use super::{Builtin, Call, Lowering, Lowering::Rewritten, builtin, count_of, require_ordered};
+use super::{Builtin, Call, Lowering, Lowering::Rewritten, builtin, count_of, ordering, require_ordered};
 use crate::diagnostic::{Diagnostic, Fallible};
 use crate::ir::{BinaryOp, Expr, ExprKind, Intrinsic, Intrinsic::*};
 use crate::limits::Limits;
@@ -109,14 +109,32 @@ fn get(call: &mut Call) -> Fallible<Type> {
     let result = item.join(&call.ty(2)).ok_or_else(|| call.mismatch(2, &item.described()))?;
     require_ordered(&key, "a map's key")?;
     let map_type = Type::map(key.clone(), (*item).clone());
-    let ((map_local, map), (key_local, wanted)) = (new_local(call.locals, &map_type), new_local(call.locals, &key));
+    let (given, given_key) = (call.take(0).widened(&map_type), call.take(1).widened(&key));
+    let mut steps = Vec::new();
+    // A copy of a variable would make the next write to it, as in `m[k] = get(m, k, 0) + 1`, copy the whole map.
+    let map =
+        if is_part_of_variable(&given) && !given_key.contains(&mut |part| matches!(part.kind, ExprKind::Assign(..))) {
+            given
+        } else {
+            let (local, map) = new_local(call.locals, &map_type);
+            steps.push(Expr::bind(local, given));
+            map
+        };
+    let (key_local, wanted) = new_local(call.locals, &key);
     let found = Expr::new(ExprKind::Index(Box::new(map.clone()), Box::new(wanted.clone())), (*item).clone(), call.span);
-    let steps = vec![
-        Expr::bind(map_local, call.take(0).widened(&map_type)),
-        Expr::bind(key_local, call.take(1).widened(&key)),
+    steps.extend([
+        Expr::bind(key_local, given_key),
         Expr::choose(Expr::binary(BinaryOp::In, wanted, map), found.widened(&result), call.take(2).widened(&result)),
-    ];
+    ]);
     call.rewrite(Expr::block(steps))
+}
+
+/// Whether it only reads a variable, or a part of one at indices that bind and call nothing, so that it may be read twice.
+fn is_part_of_variable(expr: &Expr) -> bool {
+    use ExprKind::{Binary, Constant, Index, Item, Local, State};
+    !expr.contains(&mut |part| {
+        !matches!(part.kind, Local(_) | State(_) | Constant(_) | Item(..) | Index(..) | Binary(..))
+    }) && !matches!(expr.kind, Binary(..))
 }
 
 pub fn apply(intrinsic: Intrinsic, mut arguments: Vec<Value>, limits: &Limits) -> Fallible<Value> {
@@ -157,7 +175,7 @@ pub fn apply(intrinsic: Intrinsic, mut arguments: Vec<Value>, limits: &Limits) -
             Value::Map(Arc::new(counts.into_iter().map(|(item, count)| (item, Value::Int(count))).collect()))
         }
         IndexOf => {
-            let place = first.stored(limits)?.iter().position(|item| *item == arguments[1]);
+            let place = ordering::position(&first.stored(limits)?, &arguments[1], limits)?;
             Value::count(place.ok_or_else(|| {
                 Diagnostic::runtime(format!("{} is not in {}", arguments[1].brief(), first.brief()))
                     .help("test `x in xs` first")
@@ -187,7 +205,7 @@ fn rearrange(
     };
     limits.reserve(list.len(), size_of::<Value>())?;
     match how {
-        Sorted => Arc::make_mut(&mut list).sort(),
+        Sorted => ordering::sort(Arc::make_mut(&mut list).as_mut_slice(), limits)?,
         Reversed => Arc::make_mut(&mut list).reverse(),
         Swap => {
             let (i, j) = (place(&arguments[1], &list)?, place(&arguments[2], &list)?);

@@ -10,12 +10,15 @@ mod folds;
 mod models;
 mod numbers;
 mod operators;
+mod ordering;
 mod signature;
 mod strings;
 
 pub use access::{index, index_mut, map_of, slice};
 pub use constants::CONSTANTS;
 pub use folds::{as_list, iterable, require_comparable, require_ordered};
+#[cfg(feature = "native")]
+pub use numbers::angle;
 pub use operators::{binary, order_satisfies, unary, whole_number, widen};
 pub use signature::{Call, Catalogue, Signature};
 pub use strings::text;

@@ -121,7 +121,7 @@ pub fn apply(intrinsic: Intrinsic, arguments: &[Value], limits: &Limits) -> Fall
         (Tan, _) => of_float("tan", f64::tan)?,
         (Asin, _) => of_float("asin", f64::asin)?,
         (Acos, _) => of_float("acos", f64::acos)?,
-        (Atan2, _) => Value::Float(first.as_float().atan2(arguments[1].as_float())),
+        (Atan2, _) => Value::Float(angle(first.as_float(), arguments[1].as_float())),
         (Close, _) => {
             let (a, b) = (first.as_float(), arguments[1].as_float());
             Value::Bool(a == b || (a - b).abs() <= arguments[2].as_float())
@@ -157,6 +157,11 @@ pub fn apply(intrinsic: Intrinsic, arguments: &[Value], limits: &Limits) -> Fall
         }
         _ => Value::Int(rounded(intrinsic, first)?),
     })
+}
+
+/// `atan2`, which of all the functions of Floats is the one that the sign of a zero would change.
+pub fn angle(y: f64, x: f64) -> f64 {
+    (y + 0.0).atan2(x + 0.0)
 }
 
 /// A whole power of a real root.

@@ -92,7 +92,7 @@ fn on_others(op: BinaryOp, left: Value, right: &Value, limits: &Limits) -> Falli
         (Equal, left) => Value::Bool(left == *right),
         (NotEqual, left) => Value::Bool(left != *right),
         (Less | LessEqual | Greater | GreaterEqual, left) => Value::Bool(order_satisfies(op, left.cmp(right))),
-        (In, left) => Value::Bool(contains(right, &left)),
+        (In, left) => Value::Bool(contains(right, &left, limits)?),
         (_, Value::Float(left)) => on_floats(op, left, right)?,
         (_, Value::Exact(left)) => on_exacts(op, &left, right)?.into(),
         (_, Value::Bool(left)) => Value::Bool(left != right.as_bool()),
@@ -103,7 +103,10 @@ fn on_others(op: BinaryOp, left: Value, right: &Value, limits: &Limits) -> Falli
             Value::Position(total)
         }
         (_, Value::String(mut text)) => {
-            limits.reserve(text.len() + right.as_str().len(), 1)?;
+            let bytes = text.len() + right.as_str().len();
+            if Arc::strong_count(&text) > 1 || text.capacity() < bytes {
+                limits.reserve(bytes, 1)?;
+            }
             Arc::make_mut(&mut text).push_str(right.as_str());
             Value::String(text)
         }
@@ -118,11 +121,16 @@ fn on_others(op: BinaryOp, left: Value, right: &Value, limits: &Limits) -> Falli
         (_, Value::Set(mut set)) => {
             let (ours, theirs) = (Arc::make_mut(&mut set), right.as_set());
             match op {
-                Union => ours.extend(theirs.iter().cloned()),
-                Intersection => ours.retain(|member| theirs.contains(member)),
-                Difference => theirs.iter().for_each(|member| _ = ours.remove(member)),
-                _ => *ours = &*ours ^ theirs,
+                Intersection => ours.retain(|member| limits.check().is_ok() && theirs.contains(member)),
+                _ => {
+                    for member in theirs.iter().take_while(|_| limits.check().is_ok()) {
+                        if op == Union || !ours.remove(member) && op == SymmetricDifference {
+                            ours.insert(member.clone());
+                        }
+                    }
+                }
             }
+            limits.check()?;
             Value::Set(set)
         }
         (_, Value::Map(mut map)) => {
@@ -146,15 +154,15 @@ fn like(model: &Value, items: Vec<Value>) -> Value {
     }
 }
 
-fn contains(collection: &Value, wanted: &Value) -> bool {
-    match collection {
-        Value::List(items) => items.contains(wanted),
+fn contains(collection: &Value, wanted: &Value, limits: &Limits) -> Fallible<bool> {
+    Ok(match collection {
+        Value::List(items) => super::ordering::position(items, wanted, limits)?.is_some(),
         Value::Range(range) => range.contains(&wanted.as_int()),
         Value::Domain(domain) => domain.contains(wanted),
         Value::Set(set) => set.contains(wanted),
         Value::Map(map) => map.contains_key(wanted),
         text => text.as_str().contains(wanted.as_str()),
-    }
+    })
 }
 
 fn on_floats(op: BinaryOp, left: f64, right: &Value) -> Fallible<Value> {
@@ -175,7 +183,7 @@ fn on_floats(op: BinaryOp, left: f64, right: &Value) -> Fallible<Value> {
             (if rest != 0.0 && (rest < 0.0) != (right < 0.0) { rest + right } else { rest }, "%")
         }
     };
-    checked_float(result, || format!("{left:?} {symbol} {right:?}"))
+    checked_float(result, || format!("{} {symbol} {}", Value::Float(left), Value::Float(right)))
 }
 
 #[inline]
@@ -183,7 +191,7 @@ pub(super) fn checked_float(result: f64, written: impl FnOnce() -> String) -> Fa
     if result.is_nan() {
         return Err(Diagnostic::runtime(format!("`{}` is not a number", written())));
     }
-    Ok(Value::Float(result))
+    Ok(Value::Float(result + 0.0))
 }
 
 fn on_exacts(op: BinaryOp, left: &Exact, right: &Value) -> Fallible<Exact> {
@@ -206,7 +214,7 @@ pub fn unary(op: UnaryOp, operand: &Value) -> Fallible<Value> {
         (UnaryOp::Not, _) => Value::Bool(!operand.as_bool()),
         (UnaryOp::BitNot, _) => Value::Int(!operand.as_int()),
         (_, Value::Int(number)) => Value::Int(number.checked_neg().ok_or_else(|| overflow(&format!("-({number})")))?),
-        (_, Value::Float(number)) => Value::Float(-number),
+        (_, Value::Float(number)) => Value::Float(0.0 - number),
         (_, Value::Exact(number)) => number.neg().into(),
         _ => operand.as_position().negated().into(),
     })

@@ -1,9 +1,11 @@
 //! Functions of text.
 
+use std::fmt::{self, Write};
+
 use unicode_width::UnicodeWidthStr;
 
 use super::{Builtin, Call, Lowering, Lowering::Rewritten, builtin};
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::diagnostic::{Diagnostic, Fallible, Fault};
 use crate::ir::{Expr, ExprKind, Intrinsic};
 use crate::limits::Limits;
 use crate::value::{Type, Value};
@@ -56,14 +58,31 @@ pub fn text(value: &Value, limits: &Limits) -> Fallible<String> {
     if let Value::String(text) = value {
         return Ok(text.to_string());
     }
-    let mut allowed = UNCHECKED_TEXT_BYTES;
-    loop {
-        if let Ok(text) = value.text_within(allowed) {
-            return Ok(text);
+    limits.reserve(value.unshared_size(), 1)?;
+    let mut writer = LimitedText { text: String::new(), limits, fault: None };
+    // Only the writer fails, and it keeps the reason.
+    let _ = write!(writer, "{value}");
+    writer.fault.map_or(Ok(writer.text), Err)
+}
+
+struct LimitedText<'a> {
+    text: String,
+    limits: &'a Limits,
+    fault: Option<Fault>,
+}
+
+impl Write for LimitedText<'_> {
+    fn write_str(&mut self, piece: &str) -> fmt::Result {
+        let bytes = self.text.len() + piece.len();
+        if bytes > UNCHECKED_TEXT_BYTES {
+            let growth = if bytes > self.text.capacity() { bytes } else { 0 };
+            if let Err(fault) = self.limits.check().and_then(|()| self.limits.reserve(growth, 1)) {
+                self.fault = Some(fault);
+                return Err(fmt::Error);
+            }
         }
-        allowed = allowed.saturating_mul(4);
-        limits.check()?;
-        limits.reserve(allowed, 1)?;
+        self.text.push_str(piece);
+        Ok(())
     }
 }
 

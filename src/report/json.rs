@@ -7,15 +7,20 @@ use crate::limits::Limits;
 use crate::value::{Type, Value};
 
 pub fn json(value: &Value, ty: &Type, limits: &Limits) -> Fallible<Json> {
+    limits.reserve(value.unshared_size(), 1)?;
+    convert(value, ty, limits)
+}
+
+fn convert(value: &Value, ty: &Type, limits: &Limits) -> Fallible<Json> {
     limits.check()?;
-    let inner = |value: &Value, ty: &Type| json(value, ty, limits);
+    let inner = |value: &Value, ty: &Type| convert(value, ty, limits);
     // A model's variables are shown without their types, which only a result needs.
     let item_type = |place: usize| ty.tuple_items().map_or(&Type::Never, |items| &items[place]);
     Ok(match value {
         Value::Unit => Json::Null,
         Value::Bool(truth) => Json::Bool(*truth),
         Value::Int(number) => Json::from(*number),
-        Value::Float(number) if number.is_finite() => Json::from(*number),
+        Value::Float(number) if number.is_finite() => Json::from(number + 0.0),
         Value::Tuple(items) => Json::Array(
             items.iter().enumerate().map(|(place, item)| inner(item, item_type(place))).collect::<Fallible<_>>()?,
         ),

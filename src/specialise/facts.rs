@@ -114,16 +114,6 @@ pub fn is_arithmetic(op: BinaryOp) -> bool {
     )
 }
 
-/// Where a stored collection lies, which identifies it for as long as it lives.
-pub fn address_of(value: &Value) -> Option<usize> {
-    match value {
-        Value::List(items) => Some(Arc::as_ptr(items).addr()),
-        Value::Set(items) => Some(Arc::as_ptr(items).addr()),
-        Value::Map(items) => Some(Arc::as_ptr(items).addr()),
-        _ => None,
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Facts {
     /// There is no such value, as for the items of a list that is always empty.
@@ -163,7 +153,7 @@ impl Facts {
 
     /// `known` remembers collections by their addresses, since one may be a part of very many others.
     pub(super) fn of_shared(value: &Value, known: &mut FxHashMap<usize, Facts>) -> Facts {
-        let Some(address) = address_of(value) else { return Facts::of_parts(value, known) };
+        let Some(address) = value.address() else { return Facts::of_parts(value, known) };
         known.get(&address).cloned().unwrap_or_else(|| {
             let facts = Facts::of_parts(value, known);
             known.insert(address, facts.clone());

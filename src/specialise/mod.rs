@@ -17,7 +17,7 @@ mod tree;
 
 pub use analysis::{StateFacts, analyse};
 pub use calls::MAX_INLINED_FRAMES;
-pub use facts::{Facts, Interval, address_of};
+pub use facts::{Facts, Interval};
 pub use simplify::evaluate;
 pub use tree::{Label, Node, Op, PathStep, Routine, Unit, Var, Variable};
 

@@ -1,5 +1,6 @@
 //! The spaces that a problem's state ranges over. Each has a list's type and takes no space.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use super::Value;
@@ -82,14 +83,50 @@ impl Domain {
 
     /// The members in ascending order. Reals cannot be listed, so they give none.
     pub fn members(&self) -> impl Iterator<Item = Value> + '_ {
-        let first = match *self {
+        std::iter::successors(self.first(), |member| self.successor(member.clone())).map(list_of)
+    }
+
+    /// The member at `place`, which takes about as many steps.
+    pub fn member(&self, place: usize) -> Option<Value> {
+        (0..place).try_fold(self.first()?, |member, _| self.successor(member)).map(list_of)
+    }
+
+    /// How the lists of their members compare, though those may be far too long to walk.
+    pub fn order(&self, other: &Domain) -> Ordering {
+        match (self, other) {
+            _ if self == other => return Ordering::Equal,
+            (Domain::Reals { .. }, _) | (_, Domain::Reals { .. }) => return self.to_string().cmp(&other.to_string()),
+            _ => {}
+        }
+        let (Some(ours), Some(theirs), true) = (self.last_item(), other.last_item(), self.first() == other.first())
+        else {
+            // Their first or second members differ, or one has no more.
+            return self.members().cmp(other.members());
+        };
+        // They agree until the last item has counted up as far as the narrower allows. That one then ends, or carries.
+        let narrower = if ours < theirs { self } else { other };
+        let ends = narrower.length() == 1 || narrower.size() == Some(1);
+        if ends { ours.cmp(&theirs) } else { theirs.cmp(&ours) }
+    }
+
+    /// How far the last item of the first member counts up, if that is how the members go on.
+    fn last_item(&self) -> Option<i64> {
+        match *self {
+            _ if self.length() == 0 => None,
+            Domain::Bits { .. } => Some(1),
+            Domain::Ints { high, .. } => Some(high),
+            Domain::Subsets { universe, .. } => Some(universe as i64 - 1),
+            Domain::Permutations { .. } | Domain::Reals { .. } => None,
+        }
+    }
+
+    fn first(&self) -> Option<Vec<i64>> {
+        match *self {
             Domain::Bits { length } => Some(vec![0; length]),
             Domain::Ints { length, low, .. } => Some(vec![low; length]),
             Domain::Permutations { length } | Domain::Subsets { length, .. } => Some((0..length as i64).collect()),
             Domain::Reals { .. } => None,
-        };
-        std::iter::successors(first, |member| self.successor(member.clone()))
-            .map(|member| Value::list(member.into_iter().map(Value::Int)))
+        }
     }
 
     fn successor(&self, mut member: Vec<i64>) -> Option<Vec<i64>> {
@@ -117,6 +154,10 @@ impl Domain {
     }
 }
 
+fn list_of(member: Vec<i64>) -> Value {
+    Value::list(member.into_iter().map(Value::Int))
+}
+
 impl fmt::Display for Domain {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
@@ -124,7 +165,7 @@ impl fmt::Display for Domain {
             Domain::Ints { length, low, high } => write!(f, "ints({length}, {low}, {high})"),
             Domain::Permutations { length } => write!(f, "permutations({length})"),
             Domain::Subsets { universe, length } => write!(f, "subsets({universe}, {length})"),
-            Domain::Reals { length, low, high } => write!(f, "reals({length}, {low:?}, {high:?})"),
+            Domain::Reals { length, low, high } => write!(f, "reals({length}, {:?}, {:?})", low + 0.0, high + 0.0),
         }
     }
 }

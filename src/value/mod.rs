@@ -12,6 +12,8 @@ mod position;
 mod rule_set;
 mod search;
 mod sequence;
+mod sharing;
+mod string;
 mod text;
 mod tree;
 mod types;
@@ -27,6 +29,9 @@ pub use position::{Part, PartKind, Position};
 pub use rule_set::{HeapStep, RuleSet};
 pub use search::{Family, Search, SearchKind, Setting, SettingKind};
 pub use sequence::Items;
+#[cfg(feature = "native")]
+pub use sharing::EqualParts;
+pub use string::Text;
 pub use text::grouped;
 pub use tree::{NodeKind, Tree, TreeNode, WrittenKind, WrittenNode};
 pub use types::Type;
@@ -41,9 +46,9 @@ pub enum Value {
     Bool(bool),
     Int(i64),
     Exact(Arc<Exact>),
-    /// Never NaN.
+    /// Never NaN. Nothing tells -0.0 from 0.0.
     Float(f64),
-    String(Arc<String>),
+    String(Arc<Text>),
     Enum(&'static EnumType, u32),
     Tuple(Arc<Vec<Value>>),
     Record(Arc<Record>),
@@ -139,7 +144,7 @@ impl Value {
     }
 
     pub fn string(text: impl Into<String>) -> Value {
-        Value::String(Arc::new(text.into()))
+        Value::String(Arc::new(Text::new(text.into())))
     }
 
     pub fn tuple(items: impl IntoIterator<Item = Value>) -> Value {

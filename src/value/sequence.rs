@@ -55,7 +55,7 @@ impl Value {
             Value::Domain(domain) => return domain.size(),
             Value::Set(set) => set.len(),
             Value::Map(map) => map.len(),
-            Value::String(text) => text.chars().count(),
+            Value::String(text) => text.character_count(),
             other => other.as_tuple().len(),
         };
         Some(count as i64)

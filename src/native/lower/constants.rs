@@ -1,5 +1,7 @@
 //! Constants. A collection becomes a table that lives as long as the code.
 
+use std::sync::Arc;
+
 use cranelift_codegen::ir::InstBuilder;
 
 use super::compare::stored_type;
@@ -7,7 +9,6 @@ use super::{Assembly, List, Lowered, Lowerer, Val};
 use crate::encoding::{small_fraction, word_of};
 use crate::native::form::Form;
 use crate::native::machine::Status;
-use crate::specialise::address_of;
 use crate::value::{Type, Value};
 
 /// The most items, in all, that ranges, domains and strings are written out as.
@@ -64,15 +65,15 @@ impl Assembly<'_> {
 
     /// The address and the number of a collection's items.
     fn table(&mut self, value: &Value, ty: &Type) -> Result<(usize, i64), Status> {
-        let identity = address_of(value);
+        let identity = if let Value::String(text) = value { Some(Arc::as_ptr(text).addr()) } else { value.address() };
         let length = value.item_count().ok_or(Status::GaveUp)?;
-        if identity.is_none() {
+        if let Some((address, _)) = identity.and_then(|identity| self.tables.get(&identity)) {
+            return Ok((*address, length));
+        }
+        if value.address().is_none() {
             let each = if let Value::Domain(domain) = value { domain.length() as i64 + 1 } else { 1 };
             let listed = self.listed_items.saturating_add(length.saturating_mul(each));
             self.listed_items = Some(listed).filter(|listed| *listed <= MAX_LISTED_ITEMS).ok_or(Status::GaveUp)?;
-        }
-        if let Some((address, _)) = identity.and_then(|identity| self.tables.get(&identity)) {
-            return Ok((*address, length));
         }
         let (mut words, item_type) = (Vec::new(), stored_type(ty));
         match value {

@@ -19,7 +19,7 @@ pub fn float_function(intrinsic: Intrinsic) -> Option<FloatFunction> {
         Intrinsic::Tan => |x, _| x.tan(),
         Intrinsic::Asin => |x, _| x.asin(),
         Intrinsic::Acos => |x, _| x.acos(),
-        Intrinsic::Atan2 => f64::atan2,
+        Intrinsic::Atan2 => library::angle,
         _ => return None,
     })
 }
