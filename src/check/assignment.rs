@@ -242,7 +242,7 @@ impl Body<'_> {
         // Updating in place spares a copy of the collection, also for `xs = xs ++ [x]`.
         let (op, value) = match value.kind {
             ExprKind::Binary(op, left, right)
-                if left.ty == part_type && value.ty == part_type && updates(operator, op, &left, &place) =>
+                if left.ty == part_type && value.ty == part_type && updates(operator, op, &left, &right, &place) =>
             {
                 (Some(op), *right)
             }
@@ -253,14 +253,29 @@ impl Body<'_> {
 }
 
 /// Whether `left op ...`, assigned to `place`, reads that very place on its left.
-fn updates(written: Option<BinaryOperator>, op: BinaryOp, left: &Expr, place: &Place) -> bool {
-    let root = match left.kind {
-        ExprKind::Local(local) => Some(Root::Local(local)),
-        ExprKind::State(variable) => Some(Root::State(variable)),
-        _ => None,
-    };
+fn updates(written: Option<BinaryOperator>, op: BinaryOp, left: &Expr, right: &Expr, place: &Place) -> bool {
     written.is_some()
-        || (matches!(op, BinaryOp::Concat | BinaryOp::Union) && place.path.is_empty() && root == Some(place.root))
+        || (matches!(op, BinaryOp::Concat | BinaryOp::Union)
+            && reads(left, place.root, &place.path)
+            && !right.contains(&mut |part| matches!(part.kind, ExprKind::Assign(..))))
+}
+
+/// Whether `expr` is plainly this part of this variable.
+fn reads(expr: &Expr, root: Root, path: &[Step]) -> bool {
+    match (&expr.kind, path.split_last()) {
+        (ExprKind::Local(local), None) => root == Root::Local(*local),
+        (ExprKind::State(variable), None) => root == Root::State(*variable),
+        (ExprKind::Item(whole, ours), Some((Step::Item(theirs), rest))) => ours == theirs && reads(whole, root, rest),
+        (ExprKind::Index(whole, ours), Some((Step::Index(theirs), rest))) => {
+            let is_same = match (&ours.kind, &theirs.kind) {
+                (ExprKind::Local(ours), ExprKind::Local(theirs)) => ours == theirs,
+                (ExprKind::Constant(ours), ExprKind::Constant(theirs)) => ours == theirs,
+                _ => false,
+            };
+            is_same && reads(whole, root, rest)
+        }
+        _ => false,
+    }
 }
 
 /// The least type of a variable that has room for a `part` at the end of `path`.

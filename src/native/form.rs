@@ -97,6 +97,16 @@ impl Form {
         self.contains(|form| matches!(form, Form::Slice(_)))
     }
 
+    /// The most addresses that are followed on the way to any part of one.
+    pub fn indirections(&self) -> usize {
+        match self {
+            Form::Integer { .. } | Form::Float | Form::Fraction | Form::Bits => 0,
+            Form::Tuple(items) => items.iter().map(Form::indirections).max().unwrap_or(0),
+            Form::Array(_, item) => item.indirections(),
+            Form::Slice(item) => 1 + item.indirections(),
+        }
+    }
+
     /// Whether reading one gives a view of the memory that it lies in.
     pub fn has_arrays(&self) -> bool {
         self.contains(|form| matches!(form, Form::Array(..)))

@@ -6,6 +6,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::ModuleError;
 
 use super::form::Sets;
 use super::lower::Assembly;
@@ -52,11 +53,17 @@ pub fn load(unit: &Unit, layout: &StateLayout, codec: &Codec, sets: Sets) -> Opt
     let builder = JITBuilder::with_isa(target()?.clone(), cranelift_module::default_libcall_names());
     let mut assembly = Assembly::new(JITModule::new(builder), unit, layout, codec, sets);
     let defined = with_stack(|| assembly.define_all());
-    debug_assert!(defined.is_ok(), "{defined:?}");
-    let entry = defined.ok()?;
+    debug_assert!(
+        defined.as_ref().err().is_none_or(|error| matches!(**error, ModuleError::Allocation { .. })),
+        "{defined:?}"
+    );
     let makes_calls = assembly.makes_calls();
     let Assembly { mut module, kept, .. } = assembly;
-    module.finalize_definitions().ok()?;
+    let Some(entry) = defined.ok().filter(|_| module.finalize_definitions().is_ok()) else {
+        // SAFETY: nothing has the address of any of this code.
+        unsafe { module.free_memory() };
+        return None;
+    };
     // SAFETY: the entry point was defined with this signature and the machine's own calling convention.
     let entry = unsafe { std::mem::transmute::<*const u8, EntryPoint>(module.get_finalized_function(entry)) };
     Some(Loaded { entry, makes_calls, module: Mutex::new(Some(module)), _kept: kept })

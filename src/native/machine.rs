@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU8;
 
+use rustc_hash::FxHashMap;
+
 use crate::limits::Limits;
 
 /// Why native code stopped early. Rules are pure, so a call can always be made again.
@@ -28,6 +30,12 @@ const MAX_ARENA_WORDS: usize = 1 << 26;
 /// The stack that is left for the last frame, and for the library functions that it calls.
 const STACK_MARGIN_BYTES: usize = 512 << 10;
 
+/// Room in the arena that only one variable can see.
+pub struct Owned {
+    pub owner: u64,
+    pub capacity: usize,
+}
+
 /// Generated code reads and writes the public fields. Addresses are kept as numbers, and are valid during a call.
 #[repr(C)]
 pub struct Machine {
@@ -42,6 +50,11 @@ pub struct Machine {
     pub stack_floor: usize,
     /// The second result of a runtime function.
     pub extra: u64,
+    /// The last number that an owner was given. None is given twice, so what earlier calls owned matches nothing.
+    pub last_owner: u64,
+    /// The collections inside variables that may be written in place, by their addresses.
+    pub owned: FxHashMap<usize, Owned>,
+    pub long_shifts: usize,
     pub limits: Limits,
     arena: Vec<u64>,
 }
@@ -57,6 +70,9 @@ impl Machine {
             stop_flag: Arc::<AtomicU8>::as_ptr(limits.stop_flag()).expose_provenance(),
             stack_floor: usize::MAX,
             extra: 0,
+            last_owner: 0,
+            owned: FxHashMap::default(),
+            long_shifts: 0,
             limits: limits.clone(),
             arena: Vec::new(),
         }
@@ -99,6 +115,7 @@ impl Machine {
         let words = (2 * self.arena.capacity()).max(FIRST_ARENA_WORDS);
         let is_allowed = words <= MAX_ARENA_WORDS && self.limits.reserve(words, 8).is_ok();
         if is_allowed {
+            self.owned.clear();
             self.arena = Vec::with_capacity(words);
             self.arena_end = self.arena.as_ptr().addr() + 8 * self.arena.capacity();
         }
@@ -111,13 +128,18 @@ impl Machine {
         0
     }
 
+    /// The address of this many bytes of the arena, which must be a multiple of eight, if they are free.
+    pub fn take_room(&mut self, bytes: usize) -> Option<usize> {
+        let start = self.top;
+        (bytes <= self.arena_end.saturating_sub(start)).then(|| {
+            self.top += bytes;
+            start
+        })
+    }
+
     /// Copies words into the arena, and gives their address.
     pub fn keep(&mut self, words: &[u64]) -> u64 {
-        let start = self.top;
-        if size_of_val(words) > self.arena_end.saturating_sub(start) {
-            return self.fail(Status::ArenaFull);
-        }
-        self.top += size_of_val(words);
+        let Some(start) = self.take_room(size_of_val(words)) else { return self.fail(Status::ArenaFull) };
         let target = std::ptr::with_exposed_provenance_mut::<u64>(start);
         // SAFETY: these words of the arena were free, and its top is always a multiple of eight.
         unsafe { target.copy_from_nonoverlapping(words.as_ptr(), words.len()) };

@@ -28,6 +28,8 @@ use crate::specialise::Unit;
 
 /// The words of output that a call can count on at first.
 const FIRST_OUTPUT_WORDS: usize = 256;
+/// A call that writes more goes to the interpreter, which measures a value before it writes any of it.
+const MAX_OUTPUT_WORDS: usize = 1 << 23;
 
 /// The entry points of one kernel, each compiled when it is first called.
 pub struct Code {
@@ -101,6 +103,7 @@ impl Processor {
                 Status::ArenaFull => self.machine.grow_arena().then_some(())?,
                 Status::OutputFull => {
                     let words = (2 * out.capacity()).max(FIRST_OUTPUT_WORDS);
+                    (out.capacity() - out.len() < MAX_OUTPUT_WORDS).then_some(())?;
                     self.machine.limits.reserve(words, 8).ok()?;
                     out.reserve(words - out.len());
                 }

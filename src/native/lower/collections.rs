@@ -140,7 +140,7 @@ impl Lowerer<'_, '_> {
             self.run(collection).map(|()| self.int(parts.len()))?
         } else if self.sets.small(&collection.ty).is_some() {
             self.lower(collection).map(|bits| self.builder.ins().popcnt(bits.word()))?
-        } else if let Op::Read(_) | Op::Index = collection.op {
+        } else if let Op::Read(_) | Op::Index | Op::Item(_) = collection.op {
             self.peek(collection, &[])?.list().length
         } else {
             self.sequence(collection, &[])?.length

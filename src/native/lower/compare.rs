@@ -53,6 +53,10 @@ impl Lowerer<'_, '_> {
                     Ok(if self.known(all) == Some(1) { is_equal } else { self.builder.ins().band(all, is_equal) })
                 })
             }
+            // Shared parts can make these vast, and `order` compares each pair of parts once.
+            (Val::List(ours), _) if ours.item.indirections() > 1 => {
+                self.order(left, right, ty).map(|order| self.not(order))
+            }
             (Val::List(ours), _) => {
                 let (theirs, item, mut join) = (right.list(), stored_type(ty), self.join_of(&Type::Bool));
                 let (no, yes) = (Val::Word(self.int(0)), Val::Word(self.int(1)));
@@ -60,6 +64,7 @@ impl Lowerer<'_, '_> {
                 let length = if self.known(ours.length).is_some() { ours.length } else { theirs.length };
                 let last = self.arrive_if(lengths_differ, &mut join, no.clone()).and_then(|()| {
                     self.count(length, &mut |this, index| {
+                        this.poll_before_item(ours)?;
                         let (ours, theirs) = (this.item(ours, index), this.item(theirs, index));
                         let differ = this.compare(BinaryOp::NotEqual, &ours, &theirs, &item)?;
                         this.arrive_if(differ, &mut join, no.clone())
@@ -114,6 +119,7 @@ impl Lowerer<'_, '_> {
         }
         let mut join = self.join_of(&Type::Int);
         let last = self.count(list.length, &mut |this, index| {
+            this.poll_before_item(list)?;
             let item = this.item(list, index);
             let is_found = this.equal(&item, wanted, ty)?;
             this.arrive_if(is_found, &mut join, Val::Word(index))
@@ -152,11 +158,21 @@ impl Lowerer<'_, '_> {
         Ok((place, self.choose(is_inside, &Type::Bool, is_there, |this| Ok(Val::Word(this.int(0))))?.word()))
     }
 
-    /// The value of a map at a key.
-    pub(super) fn look_up(&mut self, map: &List, key: &Val, ty: &Type) -> Lowered {
+    /// Where a key stands in a map that must have it.
+    pub(super) fn place_of_key(&mut self, map: &List, key: &Val, ty: &Type) -> Lowered<Ssa> {
         let (place, is_found) = self.search(map, key, ty, true)?;
         let zero = self.int(0);
-        self.give_up_if(IntCC::Equal, is_found, zero)?;
+        self.give_up_if(IntCC::Equal, is_found, zero).map(|()| place)
+    }
+
+    /// The value of a map at a key.
+    pub(super) fn look_up(&mut self, map: &List, key: &Val, ty: &Type) -> Lowered {
+        let place = self.place_of_key(map, key, ty)?;
         Ok(self.item(map, place).parts()[1].clone())
+    }
+
+    /// Polls the stop flag before an item is compared that may be a long collection, shared with all the others.
+    fn poll_before_item(&mut self, list: &List) -> Lowered<()> {
+        if list.item.has_addresses() { self.poll() } else { Ok(()) }
     }
 }

@@ -304,7 +304,9 @@ impl Lowerer<'_, '_> {
     pub(super) fn round(&mut self, rounds: i128, body: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
         let (before, top) = (self.tally, self.get(field!(top)));
         (self.tally.oldest_with_address, self.tally.unpolled_work) = (usize::MAX, 1);
+        self.open_loops += 1;
         let outcome = body(self);
+        self.open_loops -= 1;
         let keeps_nothing = self.tally.oldest_with_address >= before.slots;
         let work = self.tally.unpolled_work.saturating_mul(rounds);
         self.tally.oldest_with_address = self.tally.oldest_with_address.min(before.oldest_with_address);

@@ -13,6 +13,7 @@ mod folds;
 mod instructions;
 mod masks;
 mod memory;
+mod nested;
 mod numbers;
 mod registers;
 mod routines;
@@ -26,6 +27,7 @@ use std::any::Any;
 use cranelift_codegen::ir::{Block, Value as Ssa};
 use cranelift_frontend::{FunctionBuilder, Variable};
 use cranelift_jit::JITModule;
+use cranelift_module::FuncId;
 use rustc_hash::FxHashMap;
 
 use super::form::{Form, Sets};
@@ -107,6 +109,7 @@ pub struct Assembly<'a> {
 /// Writes one function.
 struct Lowerer<'f, 'a> {
     builder: FunctionBuilder<'f>,
+    id: FuncId,
     assembly: &'f mut Assembly<'a>,
     unit: &'a Unit,
     sets: Sets,
@@ -124,6 +127,8 @@ struct Lowerer<'f, 'a> {
     tally: Tally,
     /// How many copies the loops that are being unrolled make of what is being written.
     copies: i64,
+    /// How many of the rules' own loops are around what is being written.
+    open_loops: usize,
     /// The address of the state, in an entry point.
     state: Option<Ssa>,
 }

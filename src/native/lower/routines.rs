@@ -90,6 +90,7 @@ impl<'a> Assembly<'a> {
             // The interpreter counts the frames that were inlined in the innermost routine too.
             frames_left: builder.ins().iconst(I64, (MAX_CALL_DEPTH - MAX_INLINED_FRAMES - 1) as i64),
             builder,
+            id,
             unit: self.unit,
             sets: self.sets,
             assembly: self,
@@ -101,6 +102,7 @@ impl<'a> Assembly<'a> {
             collectors: Vec::new(),
             tally: Tally::default(),
             copies: 1,
+            open_loops: 0,
             state: None,
         };
         if let Ok(results) = body(&mut lowerer, &parameters[1..]) {
@@ -197,6 +199,8 @@ impl Lowerer<'_, '_> {
         self.tally.allocations += usize::from(result.has_addresses());
         self.save_output();
         let function = self.assembly.module.declare_func_in_func(callee.id, self.builder.func);
+        // Each routine is mapped wherever the system likes, which may be further away than a relative call reaches.
+        self.builder.func.dfg.ext_funcs[function].colocated = callee.id == self.id;
         let call = self.builder.ins().call(function, &words);
         let results = self.builder.inst_results(call).to_vec();
         self.pass_failure_on()?;

@@ -2,8 +2,7 @@
 //!
 //! Values are plain, yet `board[i] = x` must not copy the board each time. So a variable that is written in part has
 //! a capacity, which is zero unless it alone points at its items. A write makes a copy first if it is zero, and a read
-//! that could outlive the next write sets it to zero. A collection inside another is never written where it lies,
-//! unless it lies in place.
+//! that could outlive the next write sets it to zero. For the collections inside it, see `nested`.
 
 use cranelift_codegen::ir::Value as Ssa;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -12,10 +11,10 @@ use cranelift_frontend::Variable;
 
 use super::instructions::CHECKED;
 use super::memory::register_types;
+use super::nested::Owner;
 use super::{List, Lowered, Lowerer, Val};
 use crate::ir::BinaryOp;
 use crate::native::form::Form;
-use crate::native::runtime;
 use crate::specialise::{Facts, Node, Op, PathStep, Var};
 use crate::value::Type;
 
@@ -34,8 +33,11 @@ pub struct Slot {
     form: Form,
     registers: Vec<Variable>,
     capacity: Option<Variable>,
-    /// How many slots were made before it.
+    /// If it is written in part, and has collections inside it.
+    owner: Option<Owner>,
+    /// How many slots were made before it, and how many loops are around it.
     number: usize,
+    open_loops: usize,
 }
 
 /// What is left to do of an assignment: the rest of its path, and then the change.
@@ -46,12 +48,14 @@ struct Change<'c> {
     values: &'c [Val],
     nodes: &'c [Node],
     op: Option<BinaryOp>,
+    /// Without one, each collection on the path that the variable does not hold directly is copied.
+    owner: Option<Owner>,
 }
 
 impl Change<'_> {
     fn rest(self) -> Self {
         let used = usize::from(matches!(self.path[0], PathStep::Index));
-        Change { path: &self.path[1..], values: &self.values[used..], nodes: &self.nodes[used..], op: self.op }
+        Change { path: &self.path[1..], values: &self.values[used..], nodes: &self.nodes[used..], ..self }
     }
 }
 
@@ -69,8 +73,11 @@ impl Lowerer<'_, '_> {
             register_types(&form).into_iter().map(|ty| self.registers.take(&mut self.builder, ty)).collect();
         let capacity =
             (is_written_in_part && matches!(form, Form::Slice(_))).then(|| self.registers.take(&mut self.builder, I64));
+        let inside = if let Form::Slice(item) = &form { item } else { &form };
+        let owner =
+            (is_written_in_part && inside.has_addresses()).then(|| Owner(self.registers.take(&mut self.builder, I64)));
         self.tally.slots += 1;
-        Slot { form, registers, capacity, number: self.tally.slots - 1 }
+        Slot { form, registers, capacity, owner, number: self.tally.slots - 1, open_loops: self.open_loops }
     }
 
     pub(super) fn slot_with(&mut self, value: Val, form: Form, is_written_in_part: bool) -> Lowered<Slot> {
@@ -85,13 +92,19 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn write_slot(&mut self, slot: &Slot, value: Val) -> Lowered<()> {
+        self.update_slot(slot, value)?;
+        self.disown(slot);
+        Ok(())
+    }
+
+    /// Like `write_slot`, but what the slot owned it still owns.
+    fn update_slot(&mut self, slot: &Slot, value: Val) -> Lowered<()> {
         for (word, register) in self.flatten(value, &slot.form)?.into_iter().zip(&slot.registers) {
             self.builder.def_var(*register, word);
         }
         if slot.form.has_addresses() {
             self.note_address_in(slot);
         }
-        self.disown(slot);
         Ok(())
     }
 
@@ -100,9 +113,18 @@ impl Lowerer<'_, '_> {
     }
 
     fn disown(&mut self, slot: &Slot) {
-        if let Some(capacity) = slot.capacity {
+        self.clear(slot.capacity);
+        self.disown_inner(slot);
+    }
+
+    fn disown_inner(&mut self, slot: &Slot) {
+        self.clear(slot.owner.map(|owner| owner.0));
+    }
+
+    fn clear(&mut self, register: Option<Variable>) {
+        if let Some(register) = register {
             let zero = self.int(0);
-            self.builder.def_var(capacity, zero);
+            self.builder.def_var(register, zero);
         }
     }
 
@@ -142,12 +164,10 @@ impl Lowerer<'_, '_> {
 
     fn insert(&mut self, slot: &Slot, place: Ssa, item: Val) -> Lowered<()> {
         let one = self.int(1);
-        let end = self.extend(slot, one)?.start;
+        self.extend(slot, one)?;
         let list = self.read_slot(slot).list().clone();
-        let gap = self.address_of(&list, place);
-        let (next, bytes) = (self.plus(gap, list.item.bytes()), self.subtract(end, gap));
-        self.call(runtime::collections::copy as _, &[next, gap, bytes]);
-        self.store(gap, item, &list.item)
+        self.open_gap(&list, place)?;
+        self.set_item(&list, place, item)
     }
 
     /// Gives a variable its first value, or with `None`, only its registers.
@@ -188,14 +208,22 @@ impl Lowerer<'_, '_> {
 
     /// Keeps the next write to the variable that `node` reads from changing what was read.
     pub(super) fn share(&mut self, node: &Node) {
-        if let Some(Held::Changing(slot)) = root_of(node).and_then(|root| self.variables.get(&root)).cloned() {
+        if let Some(slot) = self.slot_read_by(node) {
             self.disown(&slot);
+        }
+    }
+
+    fn slot_read_by(&self, node: &Node) -> Option<Slot> {
+        match self.variables.get(&root_of(node)?)? {
+            Held::Changing(slot) => Some(slot.clone()),
+            Held::Fixed(_) => None,
         }
     }
 
     /// A value that is only looked at, and only until `meanwhile` has run.
     pub(super) fn peek(&mut self, node: &Node, meanwhile: &[Node]) -> Lowered {
-        let is_owner = |held: &Held| matches!(held, Held::Changing(slot) if slot.capacity.is_some());
+        let is_owner =
+            |held: &Held| matches!(held, Held::Changing(slot) if slot.capacity.is_some() || slot.owner.is_some());
         match root_of(node).filter(|root| self.variables.get(root).is_some_and(is_owner)) {
             Some(root) if !meanwhile.iter().any(|other| other.assigns(root)) => self.view(node),
             _ => self.lower(node),
@@ -205,8 +233,10 @@ impl Lowerer<'_, '_> {
     /// A collection that is read only until `meanwhile` has run, though its items may be kept.
     pub(super) fn borrow(&mut self, node: &Node, meanwhile: &[Node]) -> Lowered {
         let value = self.peek(node, meanwhile)?;
-        if matches!(&value, Val::List(list) if list.item.has_arrays()) {
-            self.share(node);
+        match (&value, self.slot_read_by(node)) {
+            (Val::List(list), Some(slot)) if list.item.has_arrays() => self.disown(&slot),
+            (Val::List(list), Some(slot)) if list.item.has_addresses() => self.disown_inner(&slot),
+            _ => {}
         }
         Ok(value)
     }
@@ -234,12 +264,13 @@ impl Lowerer<'_, '_> {
             return Ok(());
         }
         let values = self.lower_all(nodes)?;
-        let change = Change { path, values: &values, nodes, op };
+        let owner = slot.owner.filter(|_| !path.is_empty() && self.open_loops > slot.open_loops);
+        let change = Change { path, values: &values, nodes, op, owner };
         let old = self.read_slot(&slot);
         let old = self.refine(old, facts);
         if path.is_empty() || slot.capacity.is_none() {
             let new = self.changed(old, ty, facts, change)?;
-            return self.write_slot(&slot, new);
+            return if path.is_empty() { self.write_slot(&slot, new) } else { self.update_slot(&slot, new) };
         }
         let list = old.list();
         let Type::Map(key, _) = ty else {
@@ -300,6 +331,10 @@ impl Lowerer<'_, '_> {
         if *ty == Type::Never {
             return Err(self.give_up());
         }
+        if let (Form::Tuple(forms), &[PathStep::Item(place), ..], Some(types)) = (form, change.path, ty.tuple_items()) {
+            let address = self.plus(address, forms[..place].iter().map(Form::bytes).sum::<usize>());
+            return self.change_at(address, &forms[place], &types[place], facts.part(place), change.rest());
+        }
         let old = self.load(address, form, CHECKED);
         if let (Form::Array(..), [PathStep::Index, ..]) = (form, change.path) {
             self.check_index(&change.values[0], &change.nodes[0].facts, old.list(), facts)?;
@@ -309,8 +344,45 @@ impl Lowerer<'_, '_> {
         self.store(address, new, form)
     }
 
-    /// A new value, like `old` but for the change.
+    /// The collection after a change that can be made where it lies, or `None`, having done nothing, for any other.
+    fn changed_in_place(&mut self, list: &List, ty: &Type, facts: &Facts, change: Change) -> Option<Lowered> {
+        let (owner, value, node) = (change.owner?, &change.values[0], &change.nodes[0]);
+        let is_wide_enough = self.item_form_like(&Val::List(list.clone()), ty, facts) == list.item;
+        if !is_wide_enough || list.item.bytes() == 0 {
+            return None;
+        }
+        let change_item = |this: &mut Self, place: Ssa| {
+            let none = this.int(0);
+            let list = this.own_inner(owner, list, none)?;
+            this.change_item(&list, place, ty, facts, change).map(|()| Val::List(list))
+        };
+        Some(match (change.path, change.op, ty) {
+            ([], Some(BinaryOp::Concat), _) => self.append_inner(owner, list, value.list()),
+            ([], Some(BinaryOp::Union), Type::Set(_))
+                if matches!((&node.op, node.operands.len()), (Op::Literal, 1)) =>
+            {
+                let first = self.int(0);
+                let item = self.item(value.list(), first);
+                self.insert_inner(owner, list, &item, item.clone(), ty)
+            }
+            ([_], None, Type::Map(..)) => self.insert_inner(owner, list, value, Val::Tuple(change.values.to_vec()), ty),
+            ([_, ..], _, Type::Map(key, _)) => {
+                self.place_of_key(list, value, key).and_then(|place| change_item(self, place))
+            }
+            ([_, ..], _, Type::List(_)) => {
+                self.check_index(value, &node.facts, list, facts).and_then(|()| change_item(self, value.word()))
+            }
+            _ => return None,
+        })
+    }
+
+    /// A value like `old` but for the change. It takes the place of `old`, whose memory it may have.
     fn changed(&mut self, old: Val, ty: &Type, facts: &Facts, change: Change) -> Lowered {
+        if let Val::List(list) = &old
+            && let Some(new) = self.changed_in_place(list, ty, facts, change)
+        {
+            return new;
+        }
         let (value, node) = (&change.values[0], &change.nodes[0]);
         match (change.path.first(), ty) {
             (None, _) => match change.op {

@@ -7,7 +7,10 @@ use smallvec::SmallVec;
 use super::items;
 use crate::ir::BinaryOp;
 use crate::native::form::Form;
-use crate::value::Domain;
+use crate::value::{Domain, EqualParts};
+
+/// What a comparison has found equal, by the form of the items, the two addresses and the two lengths.
+type Known = EqualParts<[usize; 5]>;
 
 /// How to order the items of a collection, each of which starts with its key.
 pub struct Order {
@@ -30,7 +33,7 @@ impl Order {
             Some(1) => word(left, 0).cmp(&word(right, 0)),
             Some(2) => pair(left).cmp(&pair(right)),
             // SAFETY: the caller vouches for the form.
-            _ => unsafe { compare(&self.key, left, right) },
+            _ => unsafe { compare(&self.key, left, right, &mut Known::new()) },
         }
     }
 }
@@ -47,7 +50,7 @@ fn pair(bytes: &[u8]) -> (i64, i64) {
 
 /// # Safety
 /// Both must start with a value of this form.
-unsafe fn compare(form: &Form, left: &[u8], right: &[u8]) -> Ordering {
+unsafe fn compare(form: &Form, left: &[u8], right: &[u8], known: &mut Known) -> Ordering {
     let (ours, theirs) = (|place| word(left, place), |place| word(right, place));
     match form {
         Form::Integer { bytes, signed } => {
@@ -69,19 +72,18 @@ unsafe fn compare(form: &Form, left: &[u8], right: &[u8]) -> Ordering {
             let mut orders = parts.iter().map(|part| {
                 offset += part.bytes();
                 // SAFETY: a part of a tuple has its own form.
-                unsafe { compare(part, &left[offset - part.bytes()..], &right[offset - part.bytes()..]) }
+                unsafe { compare(part, &left[offset - part.bytes()..], &right[offset - part.bytes()..], known) }
             });
             orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
         }
         Form::Array(length, item) => {
             // SAFETY: the items lie in place.
-            unsafe { compare_lists(item, left.as_ptr(), *length, right.as_ptr(), *length) }.cmp(&0)
+            unsafe { compare_items(item, (left.as_ptr(), *length), (right.as_ptr(), *length), known) }
         }
         Form::Slice(item) => {
-            let start = |address: i64| std::ptr::with_exposed_provenance(address as usize);
+            let slice = |bytes| (std::ptr::with_exposed_provenance(word(bytes, 0) as usize), word(bytes, 1) as usize);
             // SAFETY: a slice is the address and the number of its items.
-            unsafe { compare_lists(item, start(ours(0)), ours(1) as usize, start(theirs(0)), theirs(1) as usize) }
-                .cmp(&0)
+            unsafe { compare_items(item, slice(left), slice(right), known) }
         }
     }
 }
@@ -108,17 +110,30 @@ pub unsafe extern "C" fn compare_lists(
     right: *const u8,
     theirs: usize,
 ) -> i64 {
-    let bytes = item.bytes();
-    // SAFETY: the caller vouches for both lists, and each chunk is one item.
-    let order = unsafe {
-        let (left, right) = (items(left, ours * bytes), items(right, theirs * bytes));
-        if *item == (Form::Integer { bytes: 1, signed: false }) {
-            return left.cmp(right) as i64;
-        }
+    // SAFETY: the caller vouches for both lists.
+    unsafe { compare_items(item, (left, ours), (right, theirs), &mut Known::new()) as i64 }
+}
+
+/// # Safety
+/// Each address must hold that many items of this form.
+unsafe fn compare_items(
+    item: &Form,
+    (left, ours): (*const u8, usize),
+    (right, theirs): (*const u8, usize),
+    known: &mut Known,
+) -> Ordering {
+    let (bytes, pair) = (item.bytes(), [std::ptr::from_ref(item).addr(), left.addr(), right.addr(), ours, theirs]);
+    // SAFETY: the caller vouches for both lists.
+    let (left, right) = unsafe { (items(left, ours * bytes), items(right, theirs * bytes)) };
+    if *item == (Form::Integer { bytes: 1, signed: false }) {
+        return left.cmp(right);
+    }
+    known.compare(pair, ours, |known| {
         let pairs = left.chunks_exact(bytes.max(1)).zip(right.chunks_exact(bytes.max(1)));
-        pairs.map(|(left, right)| compare(item, left, right)).find(|order| order.is_ne())
-    };
-    order.unwrap_or(ours.cmp(&theirs)) as i64
+        // SAFETY: each chunk is one item.
+        let mut orders = pairs.map(|(left, right)| unsafe { compare(item, left, right, known) });
+        orders.find(|order| order.is_ne()).unwrap_or(ours.cmp(&theirs))
+    })
 }
 
 /// Sorts in place and gives the new length. If `distinct` is 1, only the last of equal items stays.

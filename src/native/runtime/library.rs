@@ -28,6 +28,9 @@ pub unsafe extern "C" fn operate(
     let Operation { op, constants, types, result, codec } = operation;
     // SAFETY: the caller vouches for the words.
     let mut words = unsafe { items(start, (end.addr() - start.addr()) / 8) };
+    if machine.limits.reserve(words.len(), size_of::<Value>()).is_err() {
+        return machine.fail(Status::GaveUp);
+    }
     let operand =
         |(constant, ty): (&Option<Value>, _)| constant.clone().unwrap_or_else(|| codec.decode(&mut words, ty));
     let operands = constants.iter().zip(types).map(operand).collect();

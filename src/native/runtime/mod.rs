@@ -5,6 +5,7 @@ pub mod cells;
 pub mod collections;
 pub mod library;
 pub mod numbers;
+pub mod ownership;
 
 /// The items at an address that generated code gave. With none, the address may be anything.
 ///
