@@ -57,7 +57,11 @@ pub fn analyse(units: &mut [Unit], state: &mut [StateFacts], limits: &Limits) ->
                 let given = analysis.state.get(place).map(|state| state.facts.clone());
                 variable.facts = variable.facts.join(&given.unwrap_or_else(|| Facts::of_type(&variable.ty)));
             }
-            for (place, routine) in routines.iter_mut().enumerate() {
+            // Arguments travel down a chain of routines in one round, and results travel up it in the next.
+            let is_upwards = round >= EXACT_ROUNDS && round % 2 == 1;
+            for step in 0..routines.len() {
+                let place = if is_upwards { routines.len() - 1 - step } else { step };
+                let routine = &mut routines[place];
                 analysis.visit(&mut routine.body);
                 analysis.has_grown |= grow(&mut analysis.results[place], &routine.body.facts, analysis.is_widening);
             }
@@ -136,8 +140,19 @@ impl Analysis<'_> {
                 }
             }
             Op::For(_) | Op::Yield | Op::Emit => {}
-            _ if operands.iter().any(|operand| operand.facts == Facts::Nothing) => return Facts::Nothing,
-            _ => return of_operation(node),
+            Op::Unary(_)
+            | Op::Binary(_)
+            | Op::Intrinsic(_)
+            | Op::Widen
+            | Op::Tuple
+            | Op::Literal
+            | Op::Range { .. }
+            | Op::Item(_)
+            | Op::Index
+            | Op::Slice => {
+                let is_unreached = operands.iter().any(|operand| operand.facts == Facts::Nothing);
+                return if is_unreached { Facts::Nothing } else { of_operation(node) };
+            }
         }
         Facts::Unknown
     }

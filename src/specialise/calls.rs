@@ -12,18 +12,21 @@ use crate::value::Type;
 /// A function of at most this many expressions is always inlined; a larger one, while the entry point stays below
 /// `INLINING_SIZE_LIMIT`.
 const SMALL_FUNCTION: usize = 40;
-const INLINING_SIZE_LIMIT: usize = 5000;
+pub(super) const INLINING_SIZE_LIMIT: usize = 5000;
 /// The most functions that are open at once in one routine.
 pub const MAX_INLINED_FRAMES: usize = 64;
 
 pub(super) fn specialise(rules: Rules, entry: &Function) -> Unit {
     let Rules { program, model, instance, limits } = rules;
+    let varies = |place: &usize| model.derived[*place].reads_state || instance.is_none();
+    let varying_lets: Vec<usize> = (0..model.derived.len()).filter(varies).collect();
     let mut translator = Translator {
         program,
         model,
         instance,
         limits,
-        summaries: Summaries::new(program, model),
+        summaries: Summaries::new(program, model, &varying_lets),
+        varying_lets,
         unit: Unit::default(),
         called: Vec::new(),
         size: 0,
@@ -76,7 +79,8 @@ impl<'a> Translator<'a> {
     pub(super) fn call(&mut self, id: FunctionId, arguments: &[Expr]) -> Node {
         let (function, summary) = (self.program.function(id), self.summaries.of(id));
         let arguments = self.translate_all(arguments);
-        let fits = summary.size <= SMALL_FUNCTION || self.size + summary.size <= INLINING_SIZE_LIMIT;
+        let size = self.summaries.size_of(id);
+        let fits = size <= SMALL_FUNCTION || self.size + size <= INLINING_SIZE_LIMIT;
         let can_inline = !summary.is_recursive && self.frame.nesting < MAX_INLINED_FRAMES;
         if can_inline && (fits || !summary.writes.is_empty()) {
             return self.inline(function, arguments, summary.writes.is_empty());

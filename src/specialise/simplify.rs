@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::translate::Translator;
+use super::translate::{OPAQUE_VALUES, Translator};
 use super::{Node, Op};
 use crate::diagnostic::Fallible;
 use crate::encoding::tuple_of;
@@ -67,7 +67,7 @@ fn is_opaque(ty: &Type) -> bool {
 impl Translator<'_> {
     pub(super) fn node(&mut self, op: Op, operands: Vec<Node>, ty: Type) -> Node {
         if is_opaque(&ty) {
-            return self.unsupported("Positions, models, trees or results as values");
+            return self.unsupported(OPAQUE_VALUES);
         }
         self.size += 1;
         Node::new(op, operands, ty)

@@ -4,13 +4,20 @@
 //! a flag that says whether it is up to date. The flag is nearly always a known constant, and then costs nothing.
 
 use super::summary::Places;
-use super::translate::Translator;
+use super::translate::{TOO_LARGE, Translator};
 use super::{Node, Op, Var};
-use crate::ir::{Expr, ExprKind, UnaryOp};
+use crate::ir::{Expr, ExprKind, FunctionId, UnaryOp};
 use crate::value::{Type, Value};
 
 /// A `let` of at most this many nodes is computed at each use.
 const SMALL_LET: usize = 4;
+/// So is one that is constant, unless finding that out took more than this many expressions.
+const MAX_REPEATED_WORK: usize = 1000;
+/// Every branch and move costs a little for each `let` that is kept, so any more are left to the interpreter.
+const MAX_KEPT_LETS: usize = 256;
+/// A routine shares no `let` with its caller. If each in a chain of more than this computed those before it afresh, the
+/// time could double with every link.
+const MAX_NESTED_LETS_IN_ROUTINE: usize = 12;
 
 #[derive(Clone, Copy)]
 pub(super) struct Memo {
@@ -37,19 +44,21 @@ impl Translator<'_> {
         self.state = state.map(|(place, variable)| self.variable(variable.ty.clone(), written.has(place))).collect();
         let mut steps = Vec::new();
         self.memos.clear();
-        for (place, derived) in model.derived.iter().enumerate() {
-            let memo = (derived.reads_state || self.instance.is_none()).then(|| Memo {
-                reads: self.summaries.of(derived.function).reads,
-                kept: self.keep(place, &mut steps),
-                successor: None,
-            });
-            self.memos.push(memo);
+        let count = Some(self.varying_lets.len()).filter(|count| *count <= MAX_KEPT_LETS).unwrap_or(0);
+        for memo in 0..count {
+            let reads = self.summaries.of(self.function_of(memo)).reads;
+            let kept = self.keep(memo, &mut steps);
+            self.memos.push(Memo { reads, kept, successor: None });
         }
         steps
     }
 
-    fn keep(&mut self, derived: usize, steps: &mut Vec<Node>) -> Kept {
-        let ty = self.program.function(self.model.derived[derived].function).result.clone();
+    fn function_of(&self, memo: usize) -> FunctionId {
+        self.model.derived[self.varying_lets[memo]].function
+    }
+
+    fn keep(&mut self, memo: usize, steps: &mut Vec<Node>) -> Kept {
+        let ty = self.program.function(self.function_of(memo)).result.clone();
         let kept = Kept { is_current: self.variable(Type::Bool, true), value: self.variable(ty, true) };
         self.flow.set(kept.is_current, Some(&Value::Bool(false)));
         steps.push(Node::new(Op::Bind(kept.is_current), vec![Node::bool(false)], Type::Unit));
@@ -68,21 +77,26 @@ impl Translator<'_> {
     }
 
     pub(super) fn read_derived(&mut self, place: usize, ty: Type) -> Node {
-        let Some(Memo { kept, .. }) = self.memos[place] else {
+        let Ok(memo) = self.varying_lets.binary_search(&place) else {
             let read = Expr::made(ExprKind::Derived(place), ty.clone());
             return match self.interpreter().evaluate(&read, &mut Vec::new(), self.instance) {
                 Ok(value) => Node::constant(value, ty),
                 Err(_) => self.unsupported("a `let` that cannot be computed"),
             };
         };
+        let (function, is_in_routine) = (self.function_of(memo), !self.unit.routines.is_empty());
+        let is_too_deep = is_in_routine && self.summaries.of(function).nested_lets > MAX_NESTED_LETS_IN_ROUTINE;
+        let Some(&Memo { kept, .. }) = self.memos.get(memo).filter(|_| !is_too_deep) else {
+            return self.unsupported(TOO_LARGE);
+        };
         let is_current = self.read(kept.is_current);
         if is_current.as_constant().is_some_and(Value::as_bool) {
             return self.read(kept.value);
         }
-        let (size, before) = (self.size, self.flow.clone());
-        let value = self.call(self.model.derived[place].function, &[]);
+        let (size, work, before) = (self.size, self.work, self.flow.clone());
+        let value = self.call(function, &[]);
         let is_small = self.size - size <= SMALL_LET && !value.contains(&mut |node| is_costly(&node.op));
-        if is_small || value.as_constant().is_some() {
+        if (is_small || value.as_constant().is_some()) && self.work - work <= MAX_REPEATED_WORK {
             return value;
         }
         let update = vec![
@@ -115,7 +129,7 @@ impl Translator<'_> {
             self.flow.set(*variable, None);
         }
         let outdated = self.outdated_by(written);
-        for Kept { is_current, value } in self.memos.iter().flatten().map(|memo| memo.kept) {
+        for Kept { is_current, value } in self.memos.iter().map(|memo| memo.kept) {
             if outdated.contains(&is_current) || self.flow.get(is_current) != Some(&Value::Bool(true)) {
                 self.flow.set(is_current, None);
                 self.flow.set(value, None);
@@ -125,7 +139,7 @@ impl Translator<'_> {
 
     /// The flags of the `let`s that read any of these variables.
     fn outdated_by(&mut self, written: Places) -> Vec<Var> {
-        let outdated = self.memos.iter_mut().flatten().filter(|memo| memo.reads.meets(written));
+        let outdated = self.memos.iter_mut().filter(|memo| memo.reads.meets(written));
         let flag = |memo: &mut Memo| {
             memo.kept = memo.successor.take().unwrap_or(memo.kept);
             memo.kept.is_current
@@ -135,7 +149,7 @@ impl Translator<'_> {
 
     pub(super) fn tentative(&mut self, body: &Expr) -> Node {
         let (state, memos) = (self.state.clone(), self.memos.clone());
-        let written = self.summaries.written_by(body);
+        let (written, first_own) = (self.summaries.written_by(body), Var(self.unit.variables.len()));
         let mut steps = Vec::new();
         for (place, &original) in state.iter().enumerate().filter(|(place, _)| written.has(*place)) {
             self.state[place] = self.variable(self.model.state[place].ty.clone(), true);
@@ -145,13 +159,12 @@ impl Translator<'_> {
                 steps.push(self.define(self.state[place], value));
             }
         }
-        for (place, memo) in memos.iter().enumerate() {
-            if let Some(memo) = memo.filter(|memo| memo.reads.meets(written)) {
-                self.memos[place] = Some(Memo { successor: Some(self.keep(place, &mut steps)), ..memo });
-            }
+        for (place, _) in memos.iter().enumerate().filter(|(_, memo)| memo.reads.meets(written)) {
+            self.memos[place].successor = Some(self.keep(place, &mut steps));
         }
         steps.push(self.translate(body));
         (self.state, self.memos) = (state, memos);
+        self.flow.forget_from(first_own);
         self.block(steps)
     }
 }

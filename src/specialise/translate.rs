@@ -13,6 +13,10 @@ use crate::value::{ModelValue, Type, Value};
 const MAX_DEPTH: usize = 1000;
 /// An entry point of more nodes than this would take too long to compile.
 const MAX_SIZE: usize = 50_000;
+/// The most expressions that are translated for one entry point, which may be many more than are kept.
+const MAX_WORK: usize = 1_000_000;
+pub(super) const TOO_LARGE: &str = "rules of this size";
+pub(super) const OPAQUE_VALUES: &str = "Positions, models, trees or results as values";
 
 pub(super) struct Translator<'a> {
     pub program: &'a Program,
@@ -35,8 +39,9 @@ pub(super) struct Translator<'a> {
     /// The variables that stand for a rule set's parameters, and for the state.
     pub parameters: Vec<Var>,
     pub state: Vec<Var>,
-    /// For each `let` that is not a constant.
-    pub memos: Vec<Option<Memo>>,
+    /// The places of the `let`s that are not constants, in ascending order, and unless they are too many, a memo for each.
+    pub varying_lets: Vec<usize>,
+    pub memos: Vec<Memo>,
 }
 
 /// The mutable variables that are known to hold a constant at some point; `None` if that point is never reached.
@@ -50,11 +55,16 @@ impl Flow {
 
     pub fn set(&mut self, variable: Var, value: Option<&Value>) {
         let Some(known) = &mut self.0 else { return };
-        // Other values take long to compare, or are equal without being the same, as 0.0 and -0.0 are.
+        // Other values may take long to compare.
         match value {
             Some(value @ (Value::Bool(_) | Value::Int(_) | Value::Enum(..))) => known.insert(variable, value.clone()),
             _ => known.remove(&variable),
         };
+    }
+
+    /// Forgets the variables from `first` on, which nothing reads again.
+    pub fn forget_from(&mut self, first: Var) {
+        self.0.iter_mut().for_each(|known| known.retain(|variable, _| variable.0 < first.0));
     }
 
     /// Keeps what also holds on another way to the same point.
@@ -86,8 +96,9 @@ impl Translator<'_> {
         if self.flow.0.is_none() {
             return self.fail();
         }
-        if self.depth > MAX_DEPTH || self.size > MAX_SIZE || self.limits.check().is_err() {
-            return self.unsupported("rules of this size");
+        let size = self.size.max(self.unit.variables.len());
+        if self.depth > MAX_DEPTH || size > MAX_SIZE || self.work > MAX_WORK || self.limits.check().is_err() {
+            return self.unsupported(TOO_LARGE);
         }
         self.work += 1;
         self.depth += 1;
@@ -154,7 +165,28 @@ impl Translator<'_> {
             ExprKind::Item(_, place) => Op::Item(*place),
             ExprKind::Index(..) => Op::Index,
             ExprKind::Slice(..) => Op::Slice,
-            _ => return self.of_other_objects(expr),
+            ExprKind::Within(model, member) => {
+                // A helper's arguments are this function's locals, which the interpreter would not have.
+                let is_closed = match &member.kind {
+                    ExprKind::Parameter(_) | ExprKind::State(_) | ExprKind::Derived(_) | ExprKind::Constant(_) => true,
+                    ExprKind::Call(_, arguments) => arguments.iter().all(|argument| argument.as_constant().is_some()),
+                    _ => false,
+                };
+                let of_model = |model| ExprKind::Within(model, member.clone());
+                return if is_closed { self.member(model, of_model, ty) } else { self.unsupported(OPAQUE_VALUES) };
+            }
+            ExprKind::Field(result, name) => return self.member(result, |result| ExprKind::Field(result, name), ty),
+            ExprKind::NewPosition(..)
+            | ExprKind::NewRuleSet(..)
+            | ExprKind::NewModel(..)
+            | ExprKind::NewTree(..)
+            | ExprKind::At(..)
+            | ExprKind::Configure(..)
+            | ExprKind::Command(..)
+            | ExprKind::CompareGames(..)
+            | ExprKind::Print(_)
+            | ExprKind::Show(_)
+            | ExprKind::Define(..) => return self.unsupported(OPAQUE_VALUES),
         };
         let mut operands = Vec::new();
         expr.for_each_operand(|operand| operands.push(self.translate(operand)));
@@ -165,21 +197,15 @@ impl Translator<'_> {
         operands.iter().map(|operand| self.translate(operand)).collect()
     }
 
-    /// An expression on models, trees or results, such as `m.x`, is a constant if its operand is.
-    fn of_other_objects(&mut self, expr: &Expr) -> Node {
-        let mut closed = expr.clone();
-        if let ExprKind::Within(subject, _) | ExprKind::Field(subject, _) = &mut closed.kind
-            && let Some(value) = self.translate(subject).as_constant()
-        {
-            subject.kind = ExprKind::Constant(value.clone());
-            if !closed
-                .contains(&mut |part| matches!(part.kind, ExprKind::Local(_) | ExprKind::Bind(..) | ExprKind::Fold(_)))
-                && let Ok(value) = self.interpreter().evaluate(&closed, &mut Vec::new(), None)
-            {
-                return Node::constant(value, closed.ty);
+    /// What `read` takes from a model or a result, such as `m.x`, which is a constant if its subject is.
+    fn member(&mut self, subject: &Expr, read: impl FnOnce(Box<Expr>) -> ExprKind, ty: Type) -> Node {
+        if let Some(value) = self.translate(subject).as_constant() {
+            let closed = Expr::made(read(Box::new(Expr::constant(value.clone(), subject.ty.clone()))), ty.clone());
+            if let Ok(value) = self.interpreter().evaluate(&closed, &mut Vec::new(), None) {
+                return Node::constant(value, ty);
             }
         }
-        self.unsupported("Positions, models, trees or results as values")
+        self.unsupported(OPAQUE_VALUES)
     }
 
     pub fn fail(&mut self) -> Node {
@@ -315,7 +341,7 @@ impl Translator<'_> {
     fn choose(&mut self, arms: &[(Expr, Expr)], otherwise: &Expr, ty: &Type) -> Node {
         let [(condition, value), rest @ ..] = arms else { return self.translate(otherwise) };
         if self.depth > MAX_DEPTH {
-            return self.unsupported("rules of this size");
+            return self.unsupported(TOO_LARGE);
         }
         let condition = self.translate(condition);
         self.depth += 1;
