@@ -3,9 +3,17 @@
 //! Long work polls one byte, through [`Limits::check`] or straight from native code. A watcher thread sets that byte
 //! when time or memory runs out, Ctrl-C sets it through an [`Interrupter`], and so no loop reads a clock.
 
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+mod advice;
+mod system;
+mod ulimit;
+
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
+
+pub use advice::Advice;
+use system::Usage;
+pub use system::{core_count, most_threads, worker_stack_bytes};
 
 use crate::diagnostic::{Diagnostic, Fallible, Fault, Severity};
 
@@ -20,19 +28,20 @@ pub const WORKER_STACK_BYTES: usize = 256 << 20;
 
 /// Smaller allocations are left to the watcher, because measuring the process takes a system call.
 const SMALLEST_CHECKED_ALLOCATION: usize = 1 << 20;
-/// The default memory limit where the machine does not say how much it has.
-const FALLBACK_MEMORY_BYTES: usize = 4 << 30;
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 const QUIET_START: Duration = Duration::from_millis(500);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How long work may go on after it has passed a limit, to show what it has and to free its memory.
-const GRACE: Duration = Duration::from_secs(5);
+pub const GRACE: Duration = Duration::from_secs(5);
+/// Work that has run for this long, or for half of the input's time, is taken to be what used the time up.
+const LONG_WORK_MILLISECONDS: u64 = 2000;
 
 const RUNNING: u8 = 0;
 const INTERRUPTED: u8 = 1;
 const OUT_OF_TIME: u8 = 2;
 const OUT_OF_MEMORY: u8 = 3;
+const OUT_OF_THREADS: u8 = 4;
 
 /// How far a long computation has come.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,6 +71,10 @@ impl Interrupter {
     }
 }
 
+/// A time during an input, as the watcher last saw it: the milliseconds since the input began.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment(u64);
+
 /// The limits on one input. Clones share them. The default has no time limit.
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
@@ -75,6 +88,10 @@ struct Shared {
     memory_bytes: Option<usize>,
     /// What the process held when the input began.
     resident_before: AtomicUsize,
+    milliseconds: AtomicU64,
+    advice: Mutex<Advice>,
+    /// Whether a single call of the rules has met a limit by itself since the advice was last changed.
+    is_rule_to_blame: AtomicBool,
     progress_wanted: AtomicBool,
     progress_shown: AtomicBool,
     progress: Mutex<Option<Progress>>,
@@ -85,6 +102,13 @@ impl Limits {
     pub fn new(interrupter: &Interrupter, time: Option<Duration>, memory_bytes: Option<usize>) -> Limits {
         interrupter.0.store(RUNNING, Relaxed);
         Limits { stop: interrupter.0.clone(), shared: Arc::new(Shared { time, memory_bytes, ..Shared::default() }) }
+    }
+
+    /// Limits for a part of the work, which only `interrupter` stops. They allow the same memory.
+    pub fn for_part(&self, interrupter: &Interrupter) -> Limits {
+        let part = Limits::new(interrupter, None, self.shared.memory_bytes);
+        part.shared.resident_before.store(self.shared.resident_before.load(Relaxed), Relaxed);
+        part
     }
 
     /// Fails once the work must stop. It costs one load, so any loop can afford it.
@@ -118,7 +142,47 @@ impl Limits {
         // An allocator may keep what an earlier input freed, which must not starve the later ones.
         let limit = self.memory_limit();
         let ceiling = limit.max(self.shared.resident_before.load(Relaxed).saturating_add(limit / 4));
-        ceiling.saturating_sub(resident_bytes())
+        let usage = Usage::now();
+        ceiling.saturating_sub(usage.resident).min(usage.unmapped)
+    }
+
+    /// The time, for the price of a load.
+    #[inline]
+    pub fn now(&self) -> Moment {
+        Moment(self.shared.milliseconds.load(Relaxed))
+    }
+
+    /// Whether work that `began` then and is still running may be blamed for reaching a limit.
+    pub fn has_run_long(&self, began: Moment) -> bool {
+        self.now().0.saturating_sub(began.0) > began.0.min(LONG_WORK_MILLISECONDS)
+    }
+
+    /// Sets what reaching a limit advises from here on, and gives what it advised before.
+    pub fn advise(&self, advice: Advice) -> Advice {
+        self.shared.is_rule_to_blame.store(false, Relaxed);
+        std::mem::replace(&mut self.shared.advice.lock().unwrap_or_else(PoisonError::into_inner), advice)
+    }
+
+    /// Learns that a call of the rules which `began` then has failed. Most are stopped only because a search was.
+    #[cold]
+    pub fn note_failed_rule(&self, began: Moment, fault: &Fault) {
+        let was_refused = self.check().is_ok();
+        if fault.severity == Severity::Limit && (was_refused || self.has_run_long(began)) {
+            self.shared.is_rule_to_blame.store(true, Relaxed);
+        }
+    }
+
+    pub fn is_rule_to_blame(&self) -> bool {
+        self.shared.is_rule_to_blame.load(Relaxed)
+    }
+
+    /// The fault with the present advice, if it is that time or memory ran out.
+    #[cold]
+    pub fn with_present_advice(&self, fault: Fault) -> Fault {
+        match [self.out_of_time(), self.out_of_memory()].into_iter().find(|fresh| fresh.message == fault.message) {
+            Some(fresh) => Box::new(Diagnostic { help: fresh.help, ..*fault }),
+            None => fault,
+        }
     }
 
     /// Offers a line of progress and the share done. `describe` runs only a few times a second.
@@ -140,13 +204,16 @@ impl Limits {
         }
     }
 
-    /// Runs `work` on this thread, while another enforces the limits and tells `notify` how it is going.
+    /// Runs `work` on this thread, on a stack that is large whatever the caller's is, while another thread enforces the
+    /// limits and tells `notify` how it is going.
     pub fn watch<T>(&self, notify: &(dyn Fn(Notice) + Sync), work: impl FnOnce() -> T) -> T {
-        self.shared.resident_before.store(resident_bytes(), Relaxed);
+        self.shared.resident_before.store(Usage::now().resident, Relaxed);
         std::thread::scope(|scope| {
             let (_working, finished) = mpsc::channel::<()>();
-            scope.spawn(move || self.keep_watch(&finished, notify));
-            work()
+            if std::thread::Builder::new().spawn_scoped(scope, move || self.keep_watch(&finished, notify)).is_err() {
+                self.stop_for(OUT_OF_THREADS);
+            }
+            stacker::grow(system::input_stack_bytes(), work)
         })
     }
 
@@ -156,6 +223,7 @@ impl Limits {
         let mut overdue_at = None;
         while finished.recv_timeout(WATCH_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
             let elapsed = began.elapsed();
+            self.shared.milliseconds.store(elapsed.as_millis() as u64, Relaxed);
             if self.shared.time.is_some_and(|time| elapsed >= time) {
                 self.stop_for(OUT_OF_TIME);
             } else if self.memory_left() == 0 {
@@ -187,58 +255,49 @@ impl Limits {
     }
 
     fn memory_limit(&self) -> usize {
-        self.shared.memory_bytes.unwrap_or_else(default_memory_limit)
+        self.shared.memory_bytes.unwrap_or_else(system::default_memory_limit).min(system::largest_memory_limit())
+    }
+
+    fn advice(&self) -> Advice {
+        *self.shared.advice.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     #[cold]
     fn stopped(&self, reason: u8) -> Fault {
         match reason {
-            OUT_OF_TIME => {
-                let seconds = self.shared.time.unwrap_or_default().as_secs_f64();
-                Diagnostic::limit(format!("the time limit of {seconds} s was reached"))
-                    .help("look for a loop that never ends, or raise `--time-limit`")
-            }
+            OUT_OF_TIME => self.out_of_time(),
             OUT_OF_MEMORY => self.out_of_memory(),
+            OUT_OF_THREADS => out_of_threads(),
             _ => Diagnostic::new(Severity::Interrupted, "interrupted"),
         }
     }
 
     #[cold]
-    fn out_of_memory(&self) -> Fault {
-        Diagnostic::limit(format!("the memory limit of {} MB was reached", self.memory_limit() >> 20))
-            .help("try a smaller case, or raise `--memory-limit`")
+    fn out_of_time(&self) -> Fault {
+        let seconds = self.shared.time.unwrap_or_default().as_secs_f64();
+        Diagnostic::limit(format!("the time limit of {seconds} s was reached"))
+            .help(format!("{}; or raise `--time-limit`", self.advice().time))
     }
+
+    #[cold]
+    fn out_of_memory(&self) -> Fault {
+        let limit = self.memory_limit();
+        let setting = if limit == system::largest_memory_limit() { "ulimit -v" } else { "--memory-limit" };
+        Diagnostic::limit(format!("the memory limit of {} MB was reached", limit >> 20))
+            .help(format!("{}; or raise `{setting}`", self.advice().memory))
+    }
+}
+
+/// For work that cannot be done without a thread to time it.
+#[cold]
+pub fn out_of_threads() -> Fault {
+    Diagnostic::limit("the system would not start a thread").help("raise `ulimit -u` or `ulimit -v`")
 }
 
 /// Runs one step of a recursion, on a new piece of stack if this one is nearly used up.
 #[inline]
 pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
     const RESERVE_BYTES: usize = 1 << 20;
-    const PIECE_BYTES: usize = 16 << 20;
+    const PIECE_BYTES: usize = 8 << 20;
     stacker::maybe_grow(RESERVE_BYTES, PIECE_BYTES, step)
-}
-
-/// How many threads the machine runs at once.
-pub fn core_count() -> usize {
-    static CORES: OnceLock<usize> = OnceLock::new();
-    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
-}
-
-fn resident_bytes() -> usize {
-    memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem)
-}
-
-/// Half of what the machine or its container has.
-fn default_memory_limit() -> usize {
-    static LIMIT: OnceLock<usize> = OnceLock::new();
-    *LIMIT.get_or_init(|| {
-        let Ok(mut system) = sysinfo::System::new() else { return FALLBACK_MEMORY_BYTES };
-        system.refresh_memory();
-        let machine = system.total_memory();
-        if machine == 0 {
-            return FALLBACK_MEMORY_BYTES;
-        }
-        let total = system.cgroup_limits().map_or(machine, |container| container.total_memory.min(machine));
-        usize::try_from(total / 2).unwrap_or(usize::MAX)
-    })
 }

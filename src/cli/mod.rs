@@ -46,6 +46,7 @@ pub fn run_command() -> ExitCode {
 /// Piped text is a program, unless it holds the prompt's commands.
 fn run_piped(mut session: Session) -> Outcome {
     let input = Input::file(Path::new(STANDARD_INPUT)).map_err(|fault| session.terminal.refuse(fault))?;
+    session.terminal.files.admit(input.path.as_deref());
     match str::from_utf8(&input.bytes) {
         Ok(text) if repl::has_commands(text) => repl::replay(session, text.lines().map(str::to_owned)),
         _ => {

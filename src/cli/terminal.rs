@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rustyline::DefaultEditor;
@@ -28,16 +28,16 @@ pub struct Terminal {
     bar: Mutex<Option<ProgressBar>>,
     /// Reads the answers to `ask`. While it does, Ctrl-C is a key, not a signal.
     editor: Mutex<Option<DefaultEditor>>,
-    interrupter: OnceLock<Interrupter>,
+    interrupter: Mutex<Interrupter>,
 }
 
 impl Terminal {
     pub fn new(files: FileRules, json: bool) -> Terminal {
-        Terminal { files, json, bar: Mutex::default(), editor: Mutex::default(), interrupter: OnceLock::new() }
+        Terminal { files, json, bar: Mutex::default(), editor: Mutex::default(), interrupter: Mutex::default() }
     }
 
     pub fn set_interrupter(&self, interrupter: Interrupter) {
-        self.interrupter.get_or_init(|| interrupter);
+        *self.interrupter.lock().unwrap_or_else(PoisonError::into_inner) = interrupter;
     }
 
     /// Writes a line to standard output.
@@ -101,8 +101,8 @@ impl Terminal {
             *editor = DefaultEditor::new().ok();
         }
         let answer = editor.as_mut()?.readline(&*for_terminal(prompt));
-        if let (Err(ReadlineError::Interrupted), Some(interrupter)) = (&answer, self.interrupter.get()) {
-            interrupter.interrupt();
+        if let Err(ReadlineError::Interrupted) = answer {
+            self.interrupter.lock().unwrap_or_else(PoisonError::into_inner).interrupt();
         }
         answer.ok()
     }
@@ -149,7 +149,7 @@ impl Host for Terminal {
     }
 
     fn write_picture(&self, path: &str, bytes: &[u8]) -> Result<(), String> {
-        self.files.write_picture(path, bytes)
+        self.files.write(path, bytes).map(|note| note.iter().for_each(|note| self.remark(note)))
     }
 
     fn ask(&self, prompt: &str) -> Option<String> {

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{COMMANDS, Invocation};
+use super::{COMMANDS, Invocation, advice};
 use crate::diagnostic::{Diagnostic, Fallible, Fault, Sources, Span};
 use crate::host::{Host, Message, OutputKind};
 use crate::interpreter::{Effects, Interpreter};
 use crate::ir::Program;
 use crate::kernel::{Compiler, KernelCache};
-use crate::limits::Limits;
+use crate::limits::{Advice, Limits, core_count, most_threads};
 use crate::options::Options;
 use crate::report;
 use crate::value::{Position, Search, Type, Value};
@@ -62,7 +62,7 @@ impl<'a> Context<'a> {
     /// The threads that a search may use.
     pub fn threads(&self, search: Option<&Search>) -> usize {
         let setting = search.and_then(|search| search.get("threads")).map(|threads| threads.as_int() as usize);
-        setting.or(self.options.threads).unwrap_or_else(crate::limits::core_count).max(1)
+        setting.or(self.options.threads).unwrap_or_else(core_count).clamp(1, most_threads())
     }
 
     pub fn seed(&self, search: Option<&Search>) -> i64 {
@@ -100,12 +100,35 @@ impl<'a> Context<'a> {
             _ if self.options.json => report::json(value, ty, self.limits)?.to_string(),
             Value::Model(model) => self.interpreter().display(model)?,
             Value::Position(position) if !position.is_canonical => {
-                report::position::explained(&self.with_positions(|solver| solver.explain(position))?)
+                let explain = |this: &mut Self| this.with_positions(|solver| solver.explain(position));
+                report::position::explained(&self.advising(advice::POSITIONS, false, explain)?)
             }
             other => crate::library::text(other, self.limits)?,
         };
         self.host.output(OutputKind::Result, &text);
         Ok(())
+    }
+
+    /// Does `work`, in which reaching a limit gives `advice`, unless one call of the rules is to blame, or a loop of the
+    /// script by which brief work `is_repeated`.
+    fn advising<T>(
+        &mut self,
+        advice: Advice,
+        is_repeated: bool,
+        work: impl FnOnce(&mut Self) -> Fallible<T>,
+    ) -> Fallible<T> {
+        let limits = self.limits;
+        let (began, outer) = (limits.now(), limits.advise(advice));
+        let outcome = work(self).map_err(|fault| {
+            if limits.is_rule_to_blame() {
+                limits.advise(Advice::RULE);
+            } else if is_repeated && !limits.has_run_long(began) {
+                limits.advise(Advice { time: advice::REPEATED, ..advice });
+            }
+            limits.with_present_advice(fault)
+        });
+        limits.advise(outer);
+        outcome
     }
 
     /// Reads a file that the program names at `span`.
@@ -124,7 +147,10 @@ impl Effects for Context<'_> {
     fn command(&mut self, command: usize, arguments: &[Option<Value>], result: &Type, span: Span) -> Fallible<Value> {
         let command = COMMANDS[command];
         let began = self.options.stats.then(Instant::now);
-        let outcome = (command.run)(self, &Invocation { arguments, result, span });
+        let advice = advice::for_command(command.signature.name, arguments.first().and_then(Option::as_ref));
+        let is_repeated = !self.caches.get::<CalledPlaces>().0.insert(span);
+        let outcome =
+            self.advising(advice, is_repeated, |this| (command.run)(this, &Invocation { arguments, result, span }));
         self.limits.end_progress(|| self.host.progress(None));
         if let Some(began) = began {
             self.caches.get::<Timings>().record(command.signature.name, span, began.elapsed());
@@ -133,7 +159,7 @@ impl Effects for Context<'_> {
     }
 
     fn compare(&mut self, left: &Position, right: &Position) -> Fallible<Option<Ordering>> {
-        self.with_positions(|solver| solver.compare(left, right))
+        self.advising(advice::POSITIONS, false, |this| this.with_positions(|solver| solver.compare(left, right)))
     }
 
     fn print(&mut self, text: &str) {
@@ -151,6 +177,10 @@ impl Effects for Context<'_> {
         Ok(())
     }
 }
+
+/// The places from which a command has been called.
+#[derive(Default)]
+struct CalledPlaces(rustc_hash::FxHashSet<Span>);
 
 /// For `--stats`: the calls and the time of each command, by the place where it is written.
 #[derive(Default)]

@@ -3,6 +3,7 @@
 //! Each is declared once, in its field's module, with its signature, documentation and body. Several may share a name,
 //! as `solve` does; the checker picks the one that accepts the first argument.
 
+mod advice;
 mod context;
 pub mod draw;
 mod files;

@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 
 use crate::diagnostic::{Diagnostic, Fallible, Fault, Span};
 use crate::ir::{Expr, Function, FunctionId, Program};
-use crate::limits::{Limits, MAX_CALL_DEPTH, with_stack};
+use crate::limits::{Advice, Limits, MAX_CALL_DEPTH, with_stack};
 use crate::value::{ModelValue, Position, Type, Value};
 
 /// How many of the calls that led to an error are shown.
@@ -89,6 +89,7 @@ impl<'a> Interpreter<'a> {
         effects: &'a mut dyn Effects,
     ) -> Fallible<Value> {
         self.effects = Some(effects);
+        self.limits.advise(Advice::SCRIPT);
         self.run(script, arguments)
     }
 
@@ -113,18 +114,24 @@ impl<'a> Interpreter<'a> {
     /// Calls a function, which needs `model` if it belongs to one. The model is not changed.
     pub fn call(&mut self, function: FunctionId, arguments: Vec<Value>, model: Option<&ModelValue>) -> Fallible<Value> {
         let function = self.program.function(function);
-        self.maybe_within(model, |this| this.run(function, arguments))
+        let (limits, began) = (self.limits, self.limits.now());
+        let result = self.maybe_within(model, |this| this.run(function, arguments));
+        result.inspect_err(|fault| limits.note_failed_rule(began, fault))
     }
 
     /// Evaluates a part of a function, whose locals are `locals`. It must not jump out of itself.
     pub fn evaluate(&mut self, expr: &Expr, locals: &mut Vec<Value>, model: Option<&ModelValue>) -> Fallible<Value> {
+        let began = self.limits.now();
         let caller = std::mem::replace(&mut self.base, 0);
         std::mem::swap(&mut self.stack, locals);
         let result = self.maybe_within(model, |this| with_stack(|| this.eval(expr)));
         std::mem::swap(&mut self.stack, locals);
         self.base = caller;
         result.map_err(|jump| match jump {
-            Jump::Fault(fault) => fault,
+            Jump::Fault(fault) => {
+                self.limits.note_failed_rule(began, &fault);
+                fault
+            }
             _ => {
                 Diagnostic::runtime("this leaves its function or loop early, which is not possible here").at(expr.span)
             }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::encoding::{Codec, StateLayout};
-use crate::limits::Limits;
+use crate::limits::{Limits, Moment};
 use crate::specialise::Unit;
 
 pub enum Code {}
@@ -19,6 +19,10 @@ pub enum Processor {}
 impl Processor {
     pub fn new(code: &Arc<Code>, _: &Limits) -> Processor {
         match **code {}
+    }
+
+    pub fn last_load(&self) -> Moment {
+        match *self {}
     }
 
     pub fn call(&mut self, _: usize, _: &[u64], _: &[u64], _: &mut Vec<u64>) -> Option<u64> {

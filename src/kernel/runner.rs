@@ -27,18 +27,21 @@ impl Runner {
     /// `out` holds what was emitted before it.
     #[inline(always)]
     pub fn call(&mut self, entry: usize, state: &[u64], arguments: &[u64], out: &mut Vec<u64>) -> Fallible<u64> {
+        let began = self.limits.now();
         if let Some(processor) = &mut self.processor
             && let Some(result) = processor.call(entry, state, arguments, out)
         {
             return Ok(result);
         }
-        self.interpret(entry, state, arguments, out)
+        let began = self.processor.as_ref().map_or(began, |processor| began.max(processor.last_load()));
+        self.interpret(entry, state, arguments, out).inspect_err(|fault| self.limits.note_failed_rule(began, fault))
     }
 
     #[inline(never)]
     fn interpret(&self, entry: usize, state: &[u64], mut arguments: &[u64], out: &mut Vec<u64>) -> Fallible<u64> {
         let kernel = &*self.kernel;
         let entry = &kernel.entries[entry];
+        self.limits.reserve(state.len() + arguments.len(), size_of::<Value>())?;
         let types = &entry.locals[..entry.parameters];
         let arguments = types.iter().map(|ty| kernel.codec.decode(&mut arguments, ty)).collect();
         let mut output = Output { kernel, limits: &self.limits, out, fault: None };

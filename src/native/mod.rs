@@ -23,7 +23,7 @@ use jit::Loaded;
 use machine::{EntryPoint, Machine, Status};
 
 use crate::encoding::{Codec, StateLayout};
-use crate::limits::Limits;
+use crate::limits::{Limits, Moment};
 use crate::specialise::Unit;
 
 /// The words of output that a call can count on at first.
@@ -68,13 +68,19 @@ pub struct Processor {
     machine: Machine,
     /// The entry points that have been loaded and that need nothing done before a call.
     ready: Vec<Option<EntryPoint>>,
+    last_load: Moment,
 }
 
 impl Processor {
     pub fn new(code: &Arc<Code>, limits: &Limits) -> Processor {
         let mut machine = Machine::new(limits);
         machine.grow_arena();
-        Processor { code: code.clone(), machine, ready: vec![None; code.entries.len()] }
+        Processor { code: code.clone(), machine, ready: vec![None; code.entries.len()], last_load: limits.now() }
+    }
+
+    /// When it last finished making an entry point ready, which may take far longer than running it.
+    pub fn last_load(&self) -> Moment {
+        self.last_load
     }
 
     /// Runs an entry point, or gives `None`, with `out` as it was, if the interpreter must. The state and the arguments
@@ -111,6 +117,7 @@ impl Processor {
             }
             let sets = if self.code.has_wide_sets.load(Relaxed) { Sets::Sorted } else { Sets::Small };
             let loaded = self.code.load(entry, sets)?;
+            self.last_load = self.machine.limits.now();
             // The stack may be another one at each call.
             self.ready[entry] = (!loaded.makes_calls).then_some(loaded.entry);
             if loaded.makes_calls {

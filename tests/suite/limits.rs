@@ -56,6 +56,8 @@ fn memory_is_checked_before_and_while_it_is_used() {
         "sorted(permutations(30))",
         "text(repeat(repeat(repeat(0, 9999), 9999), 9999))",
         "10 ** 15 * nim(1)",
+        "puzzle p { state b = repeat(repeat(\"abc\", 99999), 99999); goal: false }\nsolve(p)",
+        "puzzle p { state b = [:]; move m => b = [0: repeat(0..99999, 99999)]; goal: false }\nsolve(p)",
         "var s = \"ab\"\nwhile true { s ++= s }",
         "var s = {0}\nwhile true { s |= {len(s)} }",
     ] {
@@ -71,8 +73,51 @@ fn time_is_checked_in_every_loop() {
         "count(true for _ in bits(60))",
         "fn f(n) = if n == 0 { 0 } else { f(n - 1) + f(n - 1) }\nf(99)",
         "puzzle p { state x = 0; move m(k in 0..10 ** 18) when false {} }\nmoves(p)",
-        "fn cube() = repeat(repeat(repeat(0, 99999), 99999), 99999)\ncube() == cube()",
+        "repeat(0, 99999) ++ [1] in repeat(repeat(0, 100000), 999999)",
+        "let rows = [repeat(0, 99999) ++ [k] for k in 0..1]\nsorted([rows[k % 2] for k in 0..99999])",
     ] {
         Folder::new().run(source, &["--time-limit", "0.2"]).fails(3, "time limit");
     }
+}
+
+#[test]
+fn advice_fits_what_was_running() {
+    const GAME: &str = "game g { state n = 0; move m(k in 1..9) when n < 10 ** 17 => n = 10 * n + k; utility: n % 3 }";
+    const PROBLEM: &str = "problem p { state x in bits(32); maximize: x[0] * x[31] }";
+    const ENDLESS: &str = "game g { state n = 1; move m { while n > 0 { n = n % 5 + 1 } }; utility: 0 }";
+    for (source, advice) in [
+        ("while true {}".to_owned(), "look for a loop"),
+        (format!("{GAME}\nsolve(g, minimax)"), "a `depth` or a `time`"),
+        (format!("{PROBLEM}\nsolve(p, sampling(budget: 10 ** 15))"), "a `budget` or a `time`"),
+        (format!("{ENDLESS}\nsolve(g)"), "one call of the rules never returned"),
+    ] {
+        for backend in ["native", "interpreter"] {
+            Folder::new().run(&source, &["--time-limit", "1", "--backend", backend]).fails(3, advice);
+        }
+    }
+    let vast = "game g { state b = [[0]]; move m => b = repeat(repeat(0, 99999), 99999); utility: 0 }\nsolve(g)";
+    run(vast).fails(3, "too large a value or state");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_limit_on_address_space_is_heeded() {
+    let run_within = |source: &str| {
+        let folder = Folder::new();
+        folder.write("main.game", source);
+        let script = "ulimit -v 400000 && exec \"$0\" run main.game --threads 16";
+        let mut shell = std::process::Command::new("sh");
+        let output =
+            shell.args(["-c", script, env!("CARGO_BIN_EXE_nimply")]).current_dir(folder.path()).output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        crate::support::Run { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    };
+    let searches = "fn ones_from(x, i) = if i == len(x) { 0 } else { x[i] + ones_from(x, i + 1) }
+        problem p { state x in bits(8); maximize: ones_from(x, 0) }
+        let _ = race(p, [climb], runs: 32, budget: 100)
+        game g { state n = 21; move take(k in 1..3) when k <= n => n -= k; utility: if turn == MAX { -1 } else { 1 } }
+        (solve(p).value, solve(g, tuned).value)";
+    assert_eq!(run_within(searches).succeeds(), "(8, 1)\n");
+    run_within("repeat(0, 10 ** 8)").fails(3, "ulimit");
+    run_within("var xs = [0]\nwhile true { xs ++= xs }").fails(3, "memory limit");
 }

@@ -11,7 +11,7 @@ use super::super::walk::{UNLIMITED, Walk, Walker};
 use super::Tuning;
 use super::table::{Fingerprint, Table};
 use super::worker::Worker;
-use crate::limits::{Limits, WORKER_STACK_BYTES};
+use crate::limits::{Limits, worker_stack_bytes};
 
 /// A question that takes fewer nodes than this is not worth starting threads for.
 const SOLO_NODES: u64 = if cfg!(test) { 8 } else { 4096 };
@@ -225,7 +225,7 @@ impl<V: Score> Team<V> {
             // If the system refuses a thread, the rest do its share.
             let spawn = |worker| {
                 std::thread::Builder::new()
-                    .stack_size(WORKER_STACK_BYTES)
+                    .stack_size(worker_stack_bytes())
                     .spawn_scoped(scope, move || work(worker))
                     .ok()
             };

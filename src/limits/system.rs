@@ -1,0 +1,85 @@
+//! What the system gives the process: cores, memory and address space.
+//!
+//! Under `ulimit -v` even pages that are never touched count, so the address space is shared out: a half for data, a
+//! sixteenth for the stack of an input, an eighth for those of its threads, and the rest for code and the allocator.
+
+use std::sync::LazyLock;
+
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// The default memory limit where the machine does not say how much it has.
+const FALLBACK_MEMORY_BYTES: usize = 4 << 30;
+const LARGEST_STACK_BYTES: usize = 256 << 20;
+const SMALLEST_STACK_BYTES: usize = 8 << 20;
+
+static ADDRESS_SPACE: LazyLock<Option<usize>> = LazyLock::new(super::ulimit::address_space);
+
+/// One of so many equal parts of the address space, which is all that could be wanted if it has no limit.
+fn share_of_address_space(parts: usize) -> usize {
+    ADDRESS_SPACE.map_or(usize::MAX, |bytes| bytes / parts)
+}
+
+/// How many threads the machine runs at once.
+pub fn core_count() -> usize {
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *CORES
+}
+
+/// The stack on which an input is checked and run.
+pub(super) fn input_stack_bytes() -> usize {
+    share_of_address_space(16).clamp(SMALLEST_STACK_BYTES, LARGEST_STACK_BYTES)
+}
+
+/// The stack of each further thread that runs rules.
+pub fn worker_stack_bytes() -> usize {
+    share_of_address_space(8 * core_count().max(16)).clamp(SMALLEST_STACK_BYTES, LARGEST_STACK_BYTES)
+}
+
+/// How many threads there is room for the stacks of.
+pub fn most_threads() -> usize {
+    (share_of_address_space(8) / worker_stack_bytes()).max(1)
+}
+
+/// The most that `ulimit` lets the memory limit be.
+pub(super) fn largest_memory_limit() -> usize {
+    share_of_address_space(2)
+}
+
+/// Half of what the machine has, or of what the control group of the process may use: its container, job or service.
+pub(super) fn default_memory_limit() -> usize {
+    static LIMIT: LazyLock<usize> = LazyLock::new(|| {
+        available_memory().map_or(FALLBACK_MEMORY_BYTES, |bytes| usize::try_from(bytes / 2).unwrap_or(usize::MAX))
+    });
+    *LIMIT
+}
+
+fn available_memory() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory();
+    let machine = Some(system.total_memory()).filter(|bytes| *bytes > 0)?;
+    let group = sysinfo::get_current_pid().ok().and_then(|id| {
+        let nothing_more = ProcessRefreshKind::nothing().without_tasks();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, nothing_more);
+        system.process(id)?.cgroup_limits()
+    });
+    Some(group.map_or(machine, |group| group.total_memory.min(machine)))
+}
+
+/// The memory of the process at one moment.
+pub(super) struct Usage {
+    pub resident: usize,
+    /// What may still be mapped. An eighth of the address space is kept for stopping in good order.
+    pub unmapped: usize,
+}
+
+impl Usage {
+    /// It takes a system call.
+    pub fn now() -> Usage {
+        let stats = memory_stats::memory_stats();
+        let mapped = stats.map_or(0, |stats| stats.virtual_mem);
+        Usage {
+            resident: stats.map_or(0, |stats| stats.physical_mem),
+            unmapped: share_of_address_space(8).saturating_mul(7).saturating_sub(mapped),
+        }
+    }
+}
