@@ -2,6 +2,7 @@
 //!
 //! Long work polls one byte, through [`Limits::check`] or straight from native code. A watcher thread sets that byte
 //! when time or memory runs out, Ctrl-C sets it through an [`Interrupter`], and so no loop reads a clock.
+//! `system` knows what the machine allows, and `advice` is what a limit suggests, by what was running.
 
 mod advice;
 mod system;
@@ -13,7 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use advice::Advice;
 use system::Usage;
-pub use system::{core_count, most_threads, worker_stack_bytes};
+pub use system::{core_count, input_stack_bytes, most_threads, worker_stack_bytes};
 
 use crate::diagnostic::{Diagnostic, Fallible, Fault, Severity};
 
@@ -23,8 +24,6 @@ pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 pub const MAX_NESTING: usize = 256;
 /// How deeply functions may call one another while running.
 pub const MAX_CALL_DEPTH: usize = 100_000;
-/// The stack of each thread that runs rules. Pages that are never touched cost nothing.
-pub const WORKER_STACK_BYTES: usize = 256 << 20;
 
 /// Smaller allocations are left to the watcher, because measuring the process takes a system call.
 const SMALLEST_CHECKED_ALLOCATION: usize = 1 << 20;
@@ -33,7 +32,7 @@ const QUIET_START: Duration = Duration::from_millis(500);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How long work may go on after it has passed a limit, to show what it has and to free its memory.
-pub const GRACE: Duration = Duration::from_secs(5);
+const GRACE: Duration = Duration::from_secs(5);
 /// Work that has run for this long, or for half of the input's time, is taken to be what used the time up.
 const LONG_WORK_MILLISECONDS: u64 = 2000;
 
@@ -213,7 +212,7 @@ impl Limits {
             if std::thread::Builder::new().spawn_scoped(scope, move || self.keep_watch(&finished, notify)).is_err() {
                 self.stop_for(OUT_OF_THREADS);
             }
-            stacker::grow(system::input_stack_bytes(), work)
+            stacker::grow(input_stack_bytes(), work)
         })
     }
 

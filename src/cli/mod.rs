@@ -37,6 +37,9 @@ pub fn run_command() -> ExitCode {
     let outcome = if is_bare && !arguments.interactive && !std::io::stdin().is_terminal() {
         run_piped(session)
     } else {
+        if arguments.interactive {
+            session.stay_at_prompt();
+        }
         let outcome = dispatch(&mut session, &arguments);
         if is_bare || arguments.interactive { repl::run(session, outcome) } else { session.end(outcome) }
     };

@@ -26,7 +26,7 @@ pub fn core_count() -> usize {
 }
 
 /// The stack on which an input is checked and run.
-pub(super) fn input_stack_bytes() -> usize {
+pub fn input_stack_bytes() -> usize {
     share_of_address_space(16).clamp(SMALLEST_STACK_BYTES, LARGEST_STACK_BYTES)
 }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use crate::diagnostic::{Diagnostic, Fault};
 use crate::host::{Host, Message, OutputKind};
-use crate::limits::{Limits, Progress, WORKER_STACK_BYTES};
+use crate::limits::{Limits, Progress, input_stack_bytes};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -23,7 +23,7 @@ pub(super) fn run<T: Send + 'static>(
     let tether = Arc::new(Tether { host, is_cut: AtomicBool::new(false), is_asking: AtomicBool::new(false) });
     let (working, finished) = mpsc::channel::<()>();
     let lent = tether.clone();
-    let worker = std::thread::Builder::new().stack_size(WORKER_STACK_BYTES).spawn(move || {
+    let worker = std::thread::Builder::new().stack_size(input_stack_bytes()).spawn(move || {
         let _working = working;
         work(&*lent)
     });

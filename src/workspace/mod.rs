@@ -18,7 +18,7 @@ use crate::check::{Checked, Checker};
 use crate::commands::{CATALOGUE, Caches};
 use crate::diagnostic::{Fault, Sources, Span};
 use crate::host::{Error, Host, Message};
-use crate::limits::{Interrupter, Limits, Notice, WORKER_STACK_BYTES};
+use crate::limits::{Interrupter, Limits, Notice};
 use crate::options::Options;
 use loading::{Origin, Text};
 use origins::Origins;
@@ -143,7 +143,7 @@ impl Workspace {
             Notice::Overrun(_) if outlives_overruns => {}
             Notice::Overrun(limit) => host.overrun(&Message::new(limit, &Sources::default())),
         };
-        let result = limits.watch(&notify, || stacker::grow(WORKER_STACK_BYTES, || work(self, &limits)));
+        let result = limits.watch(&notify, || work(self, &limits));
         limits.end_progress(|| host.progress(None));
         result
     }

@@ -59,6 +59,7 @@ impl Workspace {
         work: impl FnOnce(&mut Context) -> Fallible<T>,
     ) -> Result<T, crate::host::Error> {
         let outcome = self.limited(|this, limits| {
+            limits.advise(crate::limits::Advice::ANY);
             let mut runner = this.runner(limits);
             let outcome = runner.in_context(&*this.host, work);
             this.caches = runner.caches;

@@ -62,13 +62,14 @@ fn minimax_gives_the_same_whether_or_not_states_have_one_length() {
 fn long_chains_of_lets_run() {
     const MODULUS: usize = 1009;
     // Each link is written with the two `let`s before it, and computed from their values.
-    let links: [(&str, fn(usize, usize) -> usize); 3] = [
+    type Link = fn(usize, usize) -> usize;
+    let links: [(&str, Link); 3] = [
         ("A + 1", |a, _| a + 1),
         ("if A % 2 == 0 { A + 3 } else { A * A }", |a, _| if a % 2 == 0 { a + 3 } else { a * a }),
         ("A + B + A", |a, b| a + b + a),
     ];
     for (link, next) in links {
-        for length in [40, 200, 1500] {
+        for length in [12, 100, 1500] {
             let written = |k: usize| link.replace('A', &format!("a{}", k - 1)).replace('B', &format!("a{}", k - 2));
             let lets: String = (2..=length).map(|k| format!("let a{k} = ({}) % {MODULUS}\n", written(k))).collect();
             let source = format!(
