@@ -109,8 +109,8 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
-    /// Does `work`, in which reaching a limit gives `advice`, unless one call of the rules is to blame, or a loop of the
-    /// script by which brief work `is_repeated`.
+    /// Does `work`, in which reaching a limit gives `advice`, unless one call of the rules is to blame, or a loop of
+    /// the script by which brief work `is_repeated`.
     fn advising<T>(
         &mut self,
         advice: Advice,

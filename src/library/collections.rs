@@ -129,7 +129,7 @@ fn get(call: &mut Call) -> Fallible<Type> {
     call.rewrite(Expr::block(steps))
 }
 
-/// Whether it only reads a variable, or a part of one at indices that bind and call nothing, so that it may be read twice.
+/// Whether it only reads a variable or a part of one, and binds and calls nothing, so that it may be read twice.
 fn is_part_of_variable(expr: &Expr) -> bool {
     use ExprKind::{Binary, Constant, Index, Item, Local, State};
     !expr.contains(&mut |part| {

@@ -39,7 +39,7 @@ pub(super) struct Translator<'a> {
     /// The variables that stand for a rule set's parameters, and for the state.
     pub parameters: Vec<Var>,
     pub state: Vec<Var>,
-    /// The places of the `let`s that are not constants, in ascending order, and unless they are too many, a memo for each.
+    /// The places of the `let`s that are not constants, ascending, and a memo for each unless they are too many.
     pub varying_lets: Vec<usize>,
     pub memos: Vec<Memo>,
 }

@@ -2,7 +2,7 @@
 //!
 //! Such a collection has no register for its capacity, so the machine keeps a table of those that a variable has copied
 //! for itself, under a number that stands for the variable. Whatever lets a part of the variable be seen elsewhere
-//! takes that number away, which disowns all of them at once. Only a write in a loop uses the table: one copy is cheaper.
+//! takes that number away, which disowns all of them at once. Outside a loop, a write just copies.
 
 use cranelift_codegen::ir::Value as Ssa;
 use cranelift_frontend::Variable;
