@@ -36,10 +36,6 @@ impl FileRules {
         self.permissions().admit(program);
     }
 
-    pub fn allow_reading(&self, folder: &Path) {
-        self.admit(Some(&folder.join("_")));
-    }
-
     /// Reads the file that the source at `from` names.
     pub fn read(&self, path: &str, from: Option<&Path>) -> Result<(PathBuf, Vec<u8>), String> {
         match from.and_then(|from| examples::beside(from, path)) {
