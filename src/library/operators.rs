@@ -135,7 +135,11 @@ fn on_others(op: BinaryOp, left: Value, right: &Value, limits: &Limits) -> Falli
         }
         (_, Value::Map(mut map)) => {
             let Value::Map(more) = right else { right.mistyped("a union of maps") };
-            Arc::make_mut(&mut map).extend(more.iter().map(|(key, item)| (key.clone(), item.clone())));
+            let ours = Arc::make_mut(&mut map);
+            for (key, item) in more.iter() {
+                limits.check()?;
+                ours.insert(key.clone(), item.clone());
+            }
             Value::Map(map)
         }
         // Only `sum` adds whole tuples.
