@@ -202,6 +202,8 @@ impl Formatter<'_> {
             return token == before;
         }
         match (before, token) {
+            // Between Positions `+-` is an error, which a space would hide.
+            (Plus, Minus) => tokens[at - 1].span.end != tokens[at].span.start,
             (_, Comma | Colon | End | Dot | CloseRound | CloseSquare | Through | Until) => false,
             (OpenRound | OpenSquare | OpenSet | Dot | Through | Until, _) | (OpenBlock, CloseBrace) => false,
             (_, CloseBrace) => self.level.opener == Some(OpenBlock),
