@@ -44,10 +44,6 @@ impl FileRules {
         }
     }
 
-    pub fn write_picture(&self, path: &str, bytes: &[u8]) -> Result<(), String> {
-        self.write(path, bytes).map(drop)
-    }
-
     /// Writes a picture, and gives what the user must be told about the file that it took the place of.
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<Option<String>, String> {
         let explain = |error| reason(&error);
