@@ -24,8 +24,8 @@ pub struct Effort<'a> {
 
 impl Effort<'_> {
     pub fn spend(&mut self, steps: u64) -> Option<()> {
-        self.steps_left = self.steps_left.checked_sub(steps)?;
-        (self.poll)().ok()
+        self.steps_left = self.steps_left.saturating_sub(steps);
+        (self.poll)().ok().filter(|()| self.steps_left > 0)
     }
 
     /// Pays for having made `number`. Keeping a fraction in lowest terms takes time quadratic in its length.

@@ -15,12 +15,15 @@ use super::attractor::Component;
 use super::elimination::{Effort, Row, expected_results};
 
 /// The most by which one step of elimination in Floats moves a result, as a share of the largest.
-const ERROR_PER_STEP: f64 = 4.0 * f64::EPSILON;
+const ERROR_PER_STEP: f64 = 2.0 * f64::EPSILON;
 /// More than underflow in the gains can add up to.
 const UNDERFLOW: f64 = 1e-150;
 /// In Floats a best reply may be missed, so the first player's changes need not end. They get this many more than
 /// there are states.
 const SPARE_ROUNDS: usize = 64;
+/// A gain that is too small to see in one move may be plain once all such moves are made, so each player tries that
+/// this many times.
+const TRIALS: u8 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Arithmetic {
@@ -56,6 +59,7 @@ struct Iteration<'a> {
     /// For each member where nature moves, its expected result.
     results: Vec<Number>,
     error: f64,
+    trials_left: [u8; 2],
 }
 
 /// Solves a component whose exits, which are finite, are worth `exit_value`.
@@ -73,6 +77,7 @@ pub fn solve(
         destinations: Vec::new(),
         results: Vec::new(),
         error: 0.0,
+        trials_left: [TRIALS; 2],
     };
     let mut rounds = 0;
     loop {
@@ -184,7 +189,7 @@ impl Iteration<'_> {
     /// Changes the choices of `player` for the better. If it cannot, it gives whether none could be better.
     fn improve(&mut self, player: usize) -> Option<bool> {
         let graph = self.component.graph;
-        let mut is_sure = true;
+        let mut doubts = Vec::new();
         let mut has_changed = false;
         for (place, node) in self.component.nodes().enumerate() {
             if graph.turns[node] != Turn::Player(player) {
@@ -197,11 +202,19 @@ impl Iteration<'_> {
                         has_changed = true;
                     }
                     Some(Ordering::Less | Ordering::Equal) => {}
-                    None => is_sure = false,
+                    None => doubts.push((place, child)),
                 }
             }
         }
-        (!has_changed && !self.set_trap(player)).then_some(is_sure)
+        if has_changed || self.set_trap(player) {
+            return None;
+        }
+        if doubts.is_empty() || self.trials_left[player] == 0 {
+            return Some(doubts.is_empty());
+        }
+        self.trials_left[player] -= 1;
+        doubts.into_iter().for_each(|(place, child)| self.choices[place] = child);
+        None
     }
 
     /// Has `player` stay wherever play can be kept among states that are worse for them than endless play, unless the

@@ -23,9 +23,9 @@ const TIGHT: f64 = 2e-12;
 /// If it has added more than this, they are of little use, and `improvement` may take as long as it needs.
 const LOOSE: f64 = 1e-8;
 const FIRST_TURN_PULLS: u64 = 64;
-/// The steps that `improvement` gets in its turn, for each move of the component and each pull.
-const STEPS_PER_MOVE_AND_PULL: u64 = 2;
-/// What it gets at least once the bounds have stopped.
+/// Bounds from strategy iteration in Floats allow for the worst rounding, so a turn this many times longer narrows them.
+const POLISHING: u64 = 4;
+/// In its turn `improvement` gets a step for each move and each pull, and at least this once the bounds have stopped.
 const LAST_TURN_STEPS: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -109,7 +109,7 @@ pub fn squeeze(component: &Component, intervals: &mut [Interval], poll: &mut dyn
     let mut pulls = FIRST_TURN_PULLS;
     loop {
         let has_stopped = sweep(component, intervals, STILL * largest, pulls, poll)?;
-        let share = pulls.saturating_mul(STEPS_PER_MOVE_AND_PULL * component.edges() as u64);
+        let share = pulls.saturating_mul(component.edges() as u64);
         for arithmetic in [Arithmetic::Floats, Arithmetic::Fractions] {
             let added = component.nodes().map(|node| intervals[node].width()).fold(0.0, f64::max) - inherited;
             let steps_left = match has_stopped {
@@ -118,10 +118,14 @@ pub fn squeeze(component: &Component, intervals: &mut [Interval], poll: &mut dyn
                 true => share.max(LAST_TURN_STEPS),
                 false => share,
             };
-            let is_proved = improve(component, intervals, largest, arithmetic, &mut Effort { steps_left, poll });
+            let mut effort = Effort { steps_left, poll };
+            let is_proved = improve(component, intervals, largest, arithmetic, &mut effort);
+            let is_spent = effort.steps_left == 0;
             poll()?;
             if is_proved {
-                return Ok(());
+                return sweep(component, intervals, STILL * largest, pulls.saturating_mul(POLISHING), poll).map(|_| ());
+            } else if is_spent {
+                break;
             }
         }
         if has_stopped {
