@@ -81,7 +81,7 @@ fn a_game_of_many_move_lines_agrees_with_the_same_game_in_one_line() {
          assert perft(many, 2) == perft(one, 2)
          solve(many).best"
     );
-    assert_eq!(run_on_both(&source).succeeds(), "\"take8\"\n");
+    assert_eq!(run_on_both(&source).succeeds(), "take8\n");
 }
 
 #[test]
