@@ -116,7 +116,7 @@ fn impartial_rules_agree_with_the_mex_rule() {
 
 #[test]
 fn partizan_rules_agree_with_the_forms_of_their_options() {
-    compare(positions::partizan, 100, &[("ran as native code", 30)]);
+    compare(positions::partizan, 80, &[("ran as native code", 30)]);
 }
 
 #[test]

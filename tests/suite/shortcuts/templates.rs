@@ -213,7 +213,7 @@ pub fn forms(ty: Ty) -> Forms {
                 "subtraction([1, 1 + $k])($i % 6)", "capped($i % 5, 2)", "capped(_, $k)($i % 4)",
             ],
             reckless: &["nim(min($i, 3))"],
-            assignments: &["@ += $g", "@ += $g", "@ -= $g", "@ *= $k", "@ = $g + @"],
+            assignments: &["@ += $g", "@ += $g", "@ -= $g", "@ *= $i % 3 - 1", "@ = $g + @"],
         },
     }
 }

@@ -17,6 +17,8 @@ pub enum Role {
     Constant,
     Varying,
     Changeable,
+    /// It hides its namesakes, and is not read.
+    Unread,
 }
 
 /// What an expression may read: a name, or any template made of names, such as `x[$i % 8]`.
@@ -178,6 +180,7 @@ impl Writer {
             words.any(|word| self.names[place + 1..].iter().any(|later| later.text == word))
         };
         let places = (0..self.names.len()).filter(|&place| is_wanted(&self.names[place]) && !is_hidden(place));
+        let places = places.filter(|&place| self.names[place].role != Role::Unread);
         places.map(|place| self.names[place].clone()).collect()
     }
 
@@ -360,7 +363,10 @@ impl Writer {
             };
             let can_grow = matches!(ty, Ty::List | Ty::Text);
             let templates = if this.chance(25) && !can_grow { &["@ = $T"] } else { forms(ty).assignments };
-            this.choose_and_fill(templates, ty, &text, depth)
+            // A sum that is added to itself in a loop soon has too many parts to solve.
+            let sums = variables.iter().filter(|name| name.ty == Ty::Position && ty == Ty::Position);
+            let sums: Vec<_> = sums.map(|name| (name.text.as_str(), name.ty)).collect();
+            this.seeing(&sums, Role::Unread, |this| this.choose_and_fill(templates, ty, &text, depth))
         };
         self.part(whole, |_| "let _ = 0".to_owned())
     }
