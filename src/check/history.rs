@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::declarations::ModuleId;
 use super::{Checker, Declaration, Declared};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Fault, Span};
 use crate::ir::Global;
+use crate::syntax::continues_name;
 use crate::value::{ModelId, Type, Value};
 
 #[derive(Default)]
@@ -138,6 +139,22 @@ impl Checker {
         }
         let meaning = FormerMeaning { until: self.run.first_pass, declared, global: former_global };
         self.run.former_meanings.push((name.clone(), meaning));
+    }
+
+    /// Explains a message that sets two enums of one name against each other.
+    pub(super) fn explain_old_enum(&self, error: &mut Fault) {
+        let words: Vec<&str> = error.message.split(|c| !continues_name(c)).collect();
+        let was_enum = |name: &str| {
+            let mut lost = self.history.former.get(name).into_iter().flatten().flat_map(|old| &old.declared);
+            lost.any(|old| matches!(old.declaration, Declaration::Enum(_)))
+        };
+        if let Some(name) =
+            words.iter().find(|word| was_enum(word) && words.iter().filter(|other| other == word).count() > 1)
+        {
+            error
+                .notes
+                .push(format!("`{name}` has been declared again, and one of these was made with the earlier `{name}`"));
+        }
     }
 
     pub fn is_built_in(&self, name: &str) -> bool {

@@ -221,6 +221,7 @@ impl Checker {
             errors.sort_by_key(|error| error.span);
             errors.dedup_by_key(|error| error.span);
             errors.truncate(MAX_ERRORS);
+            errors.iter_mut().for_each(|error| self.explain_old_enum(error));
             return Err(errors);
         }
         let mut imports: Vec<Arc<Function>> = scripts.iter().filter_map(|&id| self.forget(id)).collect();

@@ -191,6 +191,12 @@ fn a_long_input_ends_where_its_brackets_strings_and_operators_do() {
 }
 
 #[test]
+fn a_state_made_with_an_earlier_enum_is_explained() {
+    let input = "enum C { R }\ngame g { state c = R; utility: 0 }\nlet old = g\nenum C { R, G }\nold.c == R\n";
+    Folder::new().nimply_with_input(&["-i"], input).fails(2, "made with the earlier `C`");
+}
+
+#[test]
 fn an_import_leaves_the_users_own_definitions() {
     let folder = Folder::new();
     folder.write("lib.game", "let k = 2\nfn twice(x) = k * x\nfn mine() = 0");

@@ -46,6 +46,12 @@ impl<'a, 'w> Comparison<'a, 'w> {
 
     fn types(&mut self, saved: &Type, loaded: &Type) -> bool {
         match (saved, loaded) {
+            // These have no other way to be written empty.
+            (Type::List(_), Type::List(b)) | (Type::Set(_), Type::Set(b)) | (Type::Map(..), Type::Map(b, _))
+                if **b == Type::Never =>
+            {
+                saved == loaded || saved.contains(&mut |part| matches!(part, Type::Answer(_) | Type::RuleSet(_)))
+            }
             (Type::Enum(a), Type::Enum(b)) => self.enums(a, b),
             (Type::Model(a), Type::Model(b)) => self.models(a, b),
             (Type::Tuple(a), Type::Tuple(b)) => self.all(a.iter(), b.iter(), Self::types),

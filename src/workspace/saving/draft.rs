@@ -208,6 +208,7 @@ impl Drafter<'_, '_> {
             self.setbacks.contains_key(&slot.key) || replacements.iter().any(|(name, _)| **name == *slot.name)
         };
         if piece.slots.iter().any(is_spoilt)
+            || declared.iter().all(|each| Key::of(each) != Key::of(value))
             || declared.iter().any(|each| each.is_assigned)
             || !self.meanings.can_be_repeated(value)
             || !piece.holds_result && self.meanings.rests_on_chance(value)

@@ -191,7 +191,7 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
 
     fn empty(&mut self, [opener, closer]: [&str; 2], element: &Type) -> Written {
         self.put(opener)?;
-        if *element != Type::Never {
+        if self.has_sample(element) {
             self.sample(element)?;
             self.put(NEVER_RUN)?;
         }
@@ -200,7 +200,7 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
 
     fn empty_map(&mut self, ty: &Type) -> Written {
         match ty {
-            Type::Map(key, item) if **key != Type::Never => {
+            Type::Map(key, item) if self.has_sample(key) && self.has_sample(item) => {
                 self.put("[")?;
                 self.sample(key)?;
                 self.put(": ")?;
@@ -210,6 +210,16 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
             }
             _ => self.put("[:]"),
         }
+    }
+
+    /// Some types can be named only through a value, and there may be none left. `[]` takes any type when it is filled.
+    fn has_sample(&self, ty: &Type) -> bool {
+        *ty != Type::Never
+            && !ty.contains(&mut |part| match part {
+                Type::Answer(_) => self.drafter.meanings.origins.of_type(part).is_none(),
+                Type::RuleSet(arity) => *arity != 1,
+                _ => false,
+            })
     }
 
     /// An expression of this type, which is checked but never run.

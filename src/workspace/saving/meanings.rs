@@ -81,6 +81,8 @@ impl<'a> Meanings<'a> {
         let is_unchanged = checker.references(value.declared.statement).iter().all(|(_, name)| {
             match (checker.referent(name, value.viewpoint), checker.referent(name, value.viewpoint.now())) {
                 (None, None) => true,
+                // `ans` is not saved.
+                (Some(then), _) if then.declared.span == Span::NOWHERE => false,
                 // As in `let sum = sum(xs)`.
                 (Some(then), _) if then.is_ahead_of(value) => *name == value.name && checker.is_built_in(name),
                 (Some(then), Some(now)) => self.are_same(&then, &now),

@@ -87,6 +87,19 @@ fn a_value_of_any_type_is_written_down() {
 }
 
 #[test]
+fn an_emptied_list_of_results_is_kept() {
+    let history =
+        "tree t = [1, 2]\nvar results = [solve(t)]\nresults = []\nfor n in 1..9 { let _ = period(nim, limit: n) }";
+    keeps(&folder(), history, &["[result.value for result in results ++ [solve(t)]]"]);
+}
+
+#[test]
+fn what_depended_on_the_clock_is_written_by_value() {
+    let history = "tree t = [1, 2]\nfn quick() = solve(t, alphabeta(time: 100))\nlet v = quick().value";
+    assert!(keeps(&folder(), history, &["v"]).text.contains("\nlet v = 2/1"));
+}
+
+#[test]
 fn text_is_kept_where_it_still_gives_the_value() {
     let history = "let a = 2 * 3\nlet (b, _, c) = (a + 1, 0, a)\nvar d = b * 2\nlet e = d + 1\nfn f() = a # six\n\
                    let sum = sum([f()])\nlet a = 3 * 2\nlet n = 1\nlet m = n + 1\nlet n = 10";
