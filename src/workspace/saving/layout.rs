@@ -30,6 +30,8 @@ pub struct Layout<'a> {
     homes: Vec<Home>,
     /// Every name that some piece declares.
     declared: FxHashSet<Arc<str>>,
+    /// The values that no order of files leaves visible, where two enums each hide some of the other's.
+    lost_values: Vec<&'static String>,
 }
 
 pub struct File {
@@ -63,9 +65,9 @@ impl<'a> Layout<'a> {
             });
             named.filter(|needed| *needed != place && !piece.is_left_out()).collect()
         });
-        let (names, files, failures, declared) = Default::default();
+        let (names, files, failures, declared, lost_values) = Default::default();
         let homes = vec![Home::Main; draft.pieces.len()];
-        let mut layout = Layout { draft, names, files, failures, needs: needs.collect(), homes, declared };
+        let mut layout = Layout { draft, names, files, failures, needs: needs.collect(), homes, declared, lost_values };
         layout.choose_names();
         layout.find_unmet_needs();
         layout.move_users_of_hidden_built_ins();
@@ -81,9 +83,29 @@ impl<'a> Layout<'a> {
         self.draft.visible.get(name) == Some(key)
     }
 
-    fn has_visible_values(&self, piece: &Piece) -> bool {
-        let Key::Enum(ty) = piece.slots[0].key else { return false };
-        ty.variants.iter().zip(0..).any(|(name, place)| self.is_visible(name, &Key::Variant(ty, place)))
+    /// The names that stand for an enum's values at the prompt.
+    fn visible_values(&self, piece: usize) -> Vec<&'static String> {
+        let Key::Enum(ty) = self.draft.pieces[piece].slots[0].key else { return Vec::new() };
+        let values = ty.variants.iter().zip(0..);
+        values.filter(|(name, place)| self.is_visible(name, &Key::Variant(ty, *place))).map(|(name, _)| name).collect()
+    }
+
+    /// A later file hides the names of those before it, so each enum goes after the others that have its visible names.
+    fn order_enums(&mut self, mut remaining: Vec<usize>) -> Vec<usize> {
+        let mut order = Vec::new();
+        while !remaining.is_empty() {
+            let contested = |piece: &usize| {
+                let others = || remaining.iter().filter(|other| *other != piece);
+                let is_shared =
+                    |name: &&String| others().any(|other| self.draft.pieces[*other].variants().contains(name));
+                self.visible_values(*piece).into_iter().filter(is_shared).collect::<Vec<_>>()
+            };
+            let next = remaining.iter().position(|piece| contested(piece).is_empty()).unwrap_or(0);
+            let lost = contested(&remaining[next]);
+            self.lost_values.extend(lost);
+            order.push(remaining.remove(next));
+        }
+        order
     }
 
     fn choose_names(&mut self) {
@@ -204,14 +226,13 @@ impl<'a> Layout<'a> {
     fn write_files(&mut self, stem: &str) {
         let order = self.order();
         let at = |home: Home| order.iter().copied().filter(|place| self.homes[*place] == home).collect::<Vec<_>>();
-        let (mut enums, inner) = (at(Home::Alone), at(Home::Inner));
-        // A later file hides the names of those before it.
-        enums.sort_by_key(|place| self.has_visible_values(&self.draft.pieces[*place]));
+        let (enums, inner, main) = (at(Home::Alone), at(Home::Inner), at(Home::Main));
+        let enums = self.order_enums(enums);
         let mut files: Vec<File> = Vec::new();
         for pieces in enums.chunks(1).chain([&inner[..]]).filter(|pieces| !pieces.is_empty()) {
             files.push(self.file(stem, files.last(), pieces));
         }
-        let mut main = self.file(stem, files.last(), &at(Home::Main));
+        let mut main = self.file(stem, files.last(), &main);
         for piece in self.draft.pieces.iter().filter(|piece| piece.is_left_out()) {
             main.text += &comment(&format!(
                 "Not kept: {}",
@@ -250,7 +271,7 @@ impl<'a> Layout<'a> {
         match fragment {
             Fragment::Text(text) => text.clone(),
             Fragment::Name(key @ Key::Variant(ty, place)) => match &ty.variants[*place as usize] {
-                name if self.is_visible(name, key) => name.clone(),
+                name if self.is_visible(name, key) && !self.lost_values.contains(&name) => name.clone(),
                 name => format!("{}.{name}", self.names[&key.owner()]),
             },
             Fragment::Name(key) => self.names[key].to_string(),
@@ -280,6 +301,9 @@ impl<'a> Layout<'a> {
                 _ => {}
             }
         }
+        saved
+            .losses
+            .extend(self.lost_values.iter().map(|name| format!("`{name}` will stand for another enum's value")));
         saved
     }
 }

@@ -144,6 +144,14 @@ fn an_imported_file_keeps_its_meanings_whatever_the_prompt_hides() {
 }
 
 #[test]
+fn a_name_that_several_enums_have_stays_with_its_own() {
+    let folder = folder();
+    folder.write("lib.game", "enum C { R, G, W }");
+    let history = "import \"lib.game\"\nenum Other { G, Left }\nenum C { R, G }\nenum C { R }";
+    assert!(keeps(&folder, history, &["(R, G, W, Left, G < W)"]).answers.contains("(C, C, C, Other, Bool)"));
+}
+
+#[test]
 fn the_flags_of_the_session_are_not_needed_again() {
     let folder = folder();
     folder.write("a.game", "let n = 3\nlet (m, o) = (n * 2, 1)\nproblem p { state b in bits(n); maximize: sum(b) }");
