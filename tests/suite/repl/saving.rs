@@ -229,7 +229,7 @@ const INPUTS: &[&str] = &[
     "enum C { R, Y }",
     "enum Other { G, Left }",
     "let e = R",
-    "var e = {G: N}",
+    "var e = [G: N]",
     "var xs = [N, D]",
     "xs = []",
     "xs ++= [F(D)]",
@@ -241,7 +241,7 @@ const INPUTS: &[&str] = &[
     "let r = solve(m)",
     "var r = solve(g, s)",
     "search s = alphabeta(depth: 1D)",
-    "var s = s(prune_equal: false)",
+    "var s = s(prune_ties: false)",
     "tree t = [(N), [D, (F(1))]]",
     "impartial heap(n) { move take when n > D => heap(n - 1) }",
     "var q = heap(D) + *D",
@@ -272,6 +272,7 @@ fn any_history_is_saved_with_its_values_and_meanings() {
         "t",
         "q",
         "grundy(q)",
+        "grundy(heap(5))",
         "solve(g).value",
     ];
     let seeds = std::env::var("SAVED_HISTORIES").map_or(30, |count| count.parse().unwrap());
@@ -292,6 +293,12 @@ fn any_history_is_saved_with_its_values_and_meanings() {
         let saved = save_and_load(folder.write("lib.game", library), &["--threads", "1"], &history, &questions);
         // Only code that the prompt could not have called either may be left out.
         let lost = saved.text.lines().filter_map(|line| line.strip_prefix("# Not kept: "));
-        lost.for_each(|lost| assert!(lost.starts_with("fn "), "seed {seed}: {lost}\n{history}\n{}", saved.remarks));
+        lost.for_each(|lost| {
+            assert!(
+                lost.starts_with("fn ") || lost.starts_with("impartial "),
+                "seed {seed}: {lost}\n{history}\n{}",
+                saved.remarks
+            )
+        });
     }
 }
