@@ -18,7 +18,7 @@ pub trait Host: Send + Sync {
     fn progress(&self, _progress: Option<&Progress>) {}
 
     /// Learns, from another thread, that an input passed a limit seconds ago and is still inside one step that cannot be
-    /// stopped, such as comparing two vast values. A host that must not wait may end the process.
+    /// stopped. A host that must not wait may end the process.
     fn overrun(&self, _limit: &Message) {}
 
     /// Reads the file that a program names, giving its true path and its bytes, or else the reason why not. `from` is

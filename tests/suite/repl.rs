@@ -170,11 +170,8 @@ fn a_bad_byte_in_the_history_loses_no_entry() {
 
 #[test]
 fn a_limit_ends_only_its_input() {
-    // Each list is 2 ** 60 numbers long when written out.
-    let vast =
-        |name| (1..=60).map(|n| format!("let {name}{n} = [{name}{}, {name}{}]\n", n - 1, n - 1)).collect::<String>();
-    let input = format!("var kept = 5\nlet (a0, b0) = (0, 0)\n{}{}kept = 6; a60 == b60\nkept\n", vast('a'), vast('b'));
-    let run = Folder::new().nimply_with_input(&["-i", "--time-limit", "2"], &input);
+    let input = "var kept = 5\nkept = 6; while kept > 0 { }\nkept\n";
+    let run = Folder::new().nimply_with_input(&["-i", "--time-limit", "1"], input);
     assert_eq!(run.stdout, "5\n");
     run.fails(3, "time limit");
 }
