@@ -159,6 +159,13 @@ impl Diagnostic {
         Diagnostic::new(Severity::Limit, message)
     }
 
+    /// The error for a result of a short cut that the plain rules do not bear out.
+    #[cold]
+    pub fn internal(difference: impl std::fmt::Display) -> Fault {
+        Diagnostic::runtime(format!("internal error: {difference}"))
+            .help("this is a fault in nimply, not in the program")
+    }
+
     /// Gives the place, unless a more exact one was given before.
     pub fn at(mut self: Box<Self>, span: Span) -> Fault {
         if self.span.is_none() && span != Span::NOWHERE {

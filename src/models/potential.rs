@@ -1,6 +1,6 @@
 //! What potentials on peg boards and on puzzles have in common.
 
-use crate::diagnostic::{Diagnostic, Fallible, Fault};
+use crate::diagnostic::{Diagnostic, Fallible};
 use crate::engine::proof::Claim;
 use crate::interpreter::Interpreter;
 use crate::ir::{Program, Rule};
@@ -53,11 +53,6 @@ impl Terms {
         };
         Err(error.at(rule.span))
     }
-}
-
-/// The error for a result that the plain rules do not bear out.
-pub fn internal_fault(what: impl std::fmt::Display) -> Fault {
-    Diagnostic::runtime(format!("{what}, which is a fault in nimply"))
 }
 
 /// Rounding could turn a false claim into a true one, so a proof takes no Floats.

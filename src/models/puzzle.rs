@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::potential::{Terms, base_of, internal_fault, short_title};
+use super::potential::{Terms, base_of, short_title};
 use crate::diagnostic::{Diagnostic, Fallible, Fault};
 use crate::engine::proof::puzzle::{Breach, Census, Ended, Puzzle, Valued, Walk};
 use crate::interpreter::Interpreter;
@@ -119,7 +119,7 @@ impl<'a> Rules<'a> {
             let next = self.kernel.decode_state(walk.state(next));
             let mut legal = interpreter.legal_moves(&state)?;
             let choice = legal.iter().position(|legal| legal.result.as_model().state == next.state);
-            let choice = choice.ok_or_else(|| internal_fault("a move could not be replayed"))?;
+            let choice = choice.ok_or_else(|| Diagnostic::internal("a move could not be replayed"))?;
             let name = legal.swap_remove(choice).name;
             choices.push(choice);
             // A long line repeats a few names.
@@ -136,7 +136,7 @@ impl<'a> Rules<'a> {
     fn confirmed_line(&self, walk: &Walk, path: &[u32], is_borne_out: bool) -> Fallible<Line> {
         let first = self.kernel.decode_state(walk.state(path[0]));
         if !is_borne_out || self.starts.iter().all(|start| start.state != first.state) {
-            return Err(internal_fault("the line that was found does not hold when it is replayed"));
+            return Err(Diagnostic::internal("the line that was found does not hold when it is replayed"));
         }
         self.line(walk, path)
     }

@@ -18,6 +18,7 @@ mod promises;
 mod proofs;
 #[cfg(unix)]
 mod repl;
+mod shortcuts;
 mod support;
 mod syntax;
 mod workspace;

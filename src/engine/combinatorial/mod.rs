@@ -24,10 +24,3 @@ pub use interner::Interner;
 pub use misere::Misere;
 pub use thermograph::Thermograph;
 pub use values::Values;
-
-use crate::diagnostic::{Diagnostic, Fault};
-
-/// A shortcut gave something other than the plain rules do.
-pub fn internal_error(difference: String) -> Fault {
-    Diagnostic::runtime(format!("internal error: {difference}")).help("this is a fault in nimply, not in the program")
-}

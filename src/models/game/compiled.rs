@@ -14,7 +14,6 @@ use crate::interpreter::Interpreter;
 use crate::ir::{Model, Program};
 use crate::kernel::{Compiler, Kernel, Runner, Subject, encoded_len};
 use crate::limits::Limits;
-use crate::models::potential::internal_fault;
 use crate::value::{ModelValue, Type, Value};
 
 /// What all threads share.
@@ -385,7 +384,7 @@ impl<V: Emitted> Game<V> for CompiledGame {
             }
         };
         let name = self.last_named.insert((state.to_vec(), names)).1.get(ordinal).cloned();
-        name.ok_or_else(|| internal_fault("a search made a move that the rules do not have"))
+        name.ok_or_else(|| Diagnostic::internal("a search made a move that the rules do not have"))
     }
 
     fn show(&mut self, state: &[u64]) -> Fallible<String> {

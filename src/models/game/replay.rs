@@ -2,11 +2,10 @@
 
 use super::compiled::Compiled;
 use super::{Backing, Rules, number_of};
-use crate::diagnostic::Fallible;
+use crate::diagnostic::{Diagnostic, Fallible};
 use crate::engine::adversarial::{Moves, Outcome, Turn, false_promise, line_names};
 use crate::interpreter::Interpreter;
 use crate::limits::Limits;
-use crate::models::potential::internal_fault;
 use crate::value::ModelValue;
 
 impl Rules {
@@ -24,13 +23,13 @@ impl Rules {
             game.expand(&state, &mut moves)?;
             let mut legal = interpreter.legal_moves(&model)?;
             if legal.len() != moves.len() {
-                return Err(internal_fault(format!("a search found other moves than the rules have in {model}")));
+                return Err(Diagnostic::internal(format!("a search found other moves than the rules have in {model}")));
             }
             let made = legal.swap_remove(ordinal);
             state = moves.child(ordinal).to_vec();
             model = (**made.result.as_model()).clone();
             if compiled.kernel.decode_state(&state).state != model.state {
-                return Err(internal_fault(format!("a search did not reach {model} by the move {}", made.name)));
+                return Err(Diagnostic::internal(format!("a search did not reach {model} by the move {}", made.name)));
             }
             names.push(made.name);
         }
@@ -48,7 +47,7 @@ fn check_ending(
     outcome: &Outcome,
 ) -> Fallible<()> {
     if !interpreter.legal_moves(end)?.is_empty() {
-        return Err(internal_fault(format!("a search took the game to be over in {end}")));
+        return Err(Diagnostic::internal(format!("a search took the game to be over in {end}")));
     }
     let utility = compiled.model.clause("utility").expect("a game always has `utility`");
     for (found, player) in outcome.value.numbers().iter().zip(compiled.players.iter()) {
@@ -57,7 +56,9 @@ fn check_ending(
         if result != *found && (outcome.assumes_key || outcome.assumes_bounds) {
             return Err(false_promise(&compiled.traits));
         } else if result != *found {
-            return Err(internal_fault(format!("a search gave {found}, but its line ends in {end}, worth {result}")));
+            return Err(Diagnostic::internal(format!(
+                "a search gave {found}, but its line ends in {end}, worth {result}"
+            )));
         }
     }
     Ok(())

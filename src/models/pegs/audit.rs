@@ -5,10 +5,9 @@
 use std::collections::HashSet;
 
 use super::reader::{Failure, REGIONS, Reader};
-use crate::diagnostic::{Fallible, Fault, Severity};
+use crate::diagnostic::{Diagnostic, Fallible, Fault, Severity};
 use crate::engine::proof::{Board, Cases, Cell, Checked, Conclusion, Obstacle, Placement, Play, Potential, cell_text};
 use crate::ir::Rule;
-use crate::models::potential::internal_fault;
 use crate::number::Exact;
 use crate::value::Value;
 
@@ -89,7 +88,9 @@ impl Reader<'_> {
         if agrees {
             return Ok(());
         }
-        Err(internal_fault(format!("`{}` was misread at the cell {}", rule.name, cell_text(cell))).at(rule.span).into())
+        Err(Diagnostic::internal(format!("`{}` was misread at the cell {}", rule.name, cell_text(cell)))
+            .at(rule.span)
+            .into())
     }
 
     fn replay_breach(&mut self, board: &Board, potential: &Potential, placement: &Placement) -> Result<(), Failure> {
@@ -107,7 +108,7 @@ impl Reader<'_> {
         if fits && !keeps_claim {
             return Ok(());
         }
-        Err(internal_fault(format!("{} does not break the claim when it is replayed", made.name)).into())
+        Err(Diagnostic::internal(format!("{} does not break the claim when it is replayed", made.name)).into())
     }
 
     /// `None` if there is nothing to compare: a proof takes Ints as unbounded, and powers without computing them.

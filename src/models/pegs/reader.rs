@@ -13,7 +13,7 @@ use crate::engine::proof::{
 use crate::interpreter::Interpreter;
 use crate::ir::{Model, Program, Rule};
 use crate::limits::Limits;
-use crate::models::potential::{Terms, base_of, internal_fault, short_title};
+use crate::models::potential::{Terms, base_of, short_title};
 use crate::number::Exact;
 use crate::value::{ModelValue, Type, Value, grouped};
 
@@ -252,6 +252,6 @@ impl<'a> Reader<'a> {
         let conditions: Vec<&Rule> =
             REGIONS.iter().chain(&["weight"]).filter_map(|name| self.condition_rule(name)).collect();
         let error = conditions.into_iter().find_map(|rule| self.at(rule, cell).err());
-        error.unwrap_or_else(|| internal_fault(format!("a rule was misread at the cell {}", cell_text(cell))))
+        error.unwrap_or_else(|| Diagnostic::internal(format!("a rule was misread at the cell {}", cell_text(cell))))
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::heaps::Engine;
 use super::moves::Step;
 use super::parts::{Network, Tag};
-use crate::diagnostic::{Fallible, Fault};
-use crate::engine::combinatorial::{Node, Options, Side, Term, internal_error};
+use crate::diagnostic::{Diagnostic, Fallible, Fault};
+use crate::engine::combinatorial::{Node, Options, Side, Term};
 use crate::value::{HeapStep, PartKind, Position, Value};
 
 /// How far above the first regular heap are those whose options are compared with what was read from the rules.
@@ -80,7 +80,7 @@ impl Network<'_> {
             let read = self.options_as_read(family, heap as i64);
             if made.map(|made| self.distinct(family, made)) != Some(self.distinct(family, read)) {
                 let rules = self.brief(node);
-                return Err(internal_error(format!("the moves of {rules} were misread as those of a heap game")));
+                return Err(Diagnostic::internal(format!("the moves of {rules} were misread as those of a heap game")));
             }
             self.parts.families[family].compared_heaps += 1;
         }
@@ -131,9 +131,9 @@ impl Network<'_> {
 }
 
 fn miscompiled(position: &str) -> Fault {
-    internal_error(format!("the compiled moves of {position} are not those that its rules give"))
+    Diagnostic::internal(format!("the compiled moves of {position} are not those that its rules give"))
 }
 
 pub fn not_winning(what: &str) -> Fault {
-    internal_error(format!("{what} was taken to win, but does not when it is played"))
+    Diagnostic::internal(format!("{what} was taken to win, but does not when it is played"))
 }

@@ -61,7 +61,7 @@ impl CompiledProblem {
 
 #[cold]
 fn disagreement(state: &ModelValue, claimed: &str, truth: &str) -> Fault {
-    Diagnostic::runtime(format!("internal error: the search found that a state {claimed}, but by the rules it {truth}"))
+    Diagnostic::internal(format!("the search found that a state {claimed}, but by the rules it {truth}"))
         .note(format!("in the state {state}"))
         .help("this is a fault in nimply; `incremental: false` or `--backend interpreter` may get round it")
 }

@@ -119,7 +119,7 @@ impl SearchResult {
         let sureness = match error_bound {
             _ if self.outcome.method == Method::MonteCarlo => "estimated by random play".to_owned(),
             _ if *exact => format!("exact{promises}"),
-            Some(bound) => format!("within {bound:.0e}"),
+            Some(bound) => format!("within {bound:.0e}{promises}"),
             None if *depth_limited => format!("not exact: estimated at depth {depth}"),
             None => format!("exact but for rounding{promises}"),
         };

@@ -16,6 +16,8 @@ use crate::diagnostic::Fallible;
 /// An endgame may have one state for this many moves of the whole sample, so that there are many endgames.
 const MOVES_PER_ENDGAME_STATE: u64 = 64;
 const SMALLEST_ENDGAME_STATES: u64 = 64;
+/// A rule that fails is run again to describe the fault, which costs far more than a move.
+const MOST_FAILED_PLAYS: u64 = 8;
 /// Twins are looked for among this many of the first states met, which are the likeliest to be met again.
 const REMEMBERED_KEYS: usize = 1 << 12;
 
@@ -61,7 +63,10 @@ pub fn sample<V: Score>(comparison: &mut Comparison<V>, moves: u64, seed: u64) -
     let mut moves_to_go = 1usize;
     while sampler.moves_left > 0 && comparison.has_time()? {
         sampler.spend(1);
-        let Some(play) = unless_it_fails(sampler.play(comparison.game, comparison.root))? else { continue };
+        let Some(play) = unless_it_fails(sampler.play(comparison.game, comparison.root))? else {
+            sampler.spend((moves / MOST_FAILED_PLAYS) as usize);
+            continue;
+        };
         let (reached, twin) = &play[play.len().saturating_sub(1 + moves_to_go)];
         let starts: Vec<Start> = [reached].into_iter().chain(twin).map(Reached::start).collect();
         match comparison.compare(&starts, most_states as usize)? {

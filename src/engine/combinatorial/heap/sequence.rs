@@ -5,7 +5,6 @@ use super::rules::{HeapRules, Leaves};
 use super::table::{Run, Table, Tuning};
 use super::vector::Lane;
 use crate::diagnostic::{Diagnostic, Fallible};
-use crate::engine::combinatorial::internal_error;
 use crate::limits::Limits;
 
 /// The most heaps whose values are computed one by one.
@@ -187,7 +186,7 @@ impl Sequence {
         if seen.iter().position(|seen| !seen) == Some(value(heap)) {
             return Ok(());
         }
-        Err(internal_error(format!("the Grundy number found for heap {heap} is not the mex of its options")))
+        Err(Diagnostic::internal(format!("the Grundy number found for heap {heap} is not the mex of its options")))
     }
 
     fn attempt_proof(&mut self) {

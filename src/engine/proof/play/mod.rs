@@ -154,10 +154,7 @@ fn replay(
     let army = army.map(|(standing, at_least)| Army { pegs: standing.iter().cloned().chain(used).collect(), at_least });
     // An army below the bound would show the bound to be false.
     if !is_legal || army.as_ref().is_some_and(|army| army.pegs.len() < army.at_least) {
-        return Err(Diagnostic::runtime(
-            "the play that was found does not hold when it is replayed, which is a fault in nimply",
-        )
-        .into());
+        return Err(Diagnostic::internal("the play that was found does not hold when it is replayed").into());
     }
     Ok(Play { moves, army })
 }
