@@ -33,37 +33,19 @@
 //! # Ok::<(), nimply::Error>(())
 //! ```
 
-mod check;
+mod base;
 mod cli;
-mod commands;
-mod diagnostic;
-// Only native code reads some of what this and `specialise` provide.
-#[cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
-mod encoding;
+mod command;
+mod compile;
 mod engine;
-mod host;
-mod interpreter;
-mod ir;
-mod kernel;
-mod library;
-mod limits;
-mod models;
-#[cfg(feature = "native")]
-mod native;
+mod language;
 mod number;
-mod options;
 mod picture;
-mod report;
-#[cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
-mod specialise;
+mod subjects;
 mod syntax;
-mod value;
 mod workspace;
 
+pub use base::{Backend, Error, Host, Interrupter, Location, Message, Options, OutputKind, Progress, Severity};
 #[doc(hidden)]
 pub use cli::run_command;
-pub use diagnostic::Severity;
-pub use host::{Error, Host, Location, Message, OutputKind};
-pub use limits::{Interrupter, Progress};
-pub use options::{Backend, Options};
 pub use workspace::Workspace;

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::options::{Backend, Options};
-use crate::value::Setting;
+use crate::base::{Backend, Options};
+use crate::language::value::Setting;
 
 const AFTER_HELP: &str = "\
 Examples:

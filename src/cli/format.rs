@@ -7,8 +7,7 @@ use super::file_rules::replace;
 use super::input::{Input, reason};
 use super::session::Outcome;
 use super::terminal::Terminal;
-use crate::diagnostic::{Diagnostic, Fault, Severity, Sources};
-use crate::host::Message;
+use crate::base::{Diagnostic, Fault, Message, Severity, Sources};
 use crate::syntax;
 
 /// Formats every file that it can, and fails as the worst of them did.

@@ -5,8 +5,7 @@ use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use super::examples;
-use crate::diagnostic::{Diagnostic, Fallible, Fault, nearest};
-use crate::limits::MAX_SOURCE_BYTES;
+use crate::base::{Diagnostic, Fallible, Fault, MAX_SOURCE_BYTES, nearest};
 
 pub const STANDARD_INPUT: &str = "-";
 

@@ -20,7 +20,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::diagnostic::Severity;
+use crate::base::Severity;
 use arguments::{Arguments, Command};
 use input::{Input, STANDARD_INPUT};
 use session::{Outcome, Session};

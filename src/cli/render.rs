@@ -10,9 +10,7 @@ use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, M
 
 use super::escape::{for_terminal, is_dangerous};
 use super::style::{ADVICE, Look};
-use crate::diagnostic::{Severity, Source, Span};
-use crate::host::Message;
-use crate::syntax::is_invisible;
+use crate::base::{Message, Severity, Source, Span, is_invisible};
 
 /// A line of more characters than this is clipped around its mark.
 const LONGEST_LINE: usize = 140;

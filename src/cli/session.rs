@@ -9,9 +9,7 @@ use super::exit_status;
 use super::file_rules::FileRules;
 use super::input::Input;
 use super::terminal::Terminal;
-use crate::diagnostic::Severity;
-use crate::host::{Error, Message};
-use crate::limits::Interrupter;
+use crate::base::{Error, Interrupter, Message, Severity};
 use crate::workspace::{TIME_TO_STOP, Workspace};
 
 /// A failure has already been shown; what is left of it decides the exit status.

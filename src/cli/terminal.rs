@@ -14,9 +14,9 @@ use super::file_rules::FileRules;
 use super::input::reason;
 use super::render::render;
 use super::style::Look;
-use crate::diagnostic::{Diagnostic, Fault, Severity, Sources};
-use crate::host::{Host, Message, OutputKind};
-use crate::limits::{Interrupter, MAX_SOURCE_BYTES, Progress};
+use crate::base::{
+    Diagnostic, Fault, Host, Interrupter, MAX_SOURCE_BYTES, Message, OutputKind, Progress, Severity, Sources,
+};
 
 /// The resolution of the progress bar.
 const PROGRESS_STEPS: u64 = 1000;

@@ -1,6 +1,20 @@
 //! The searches and solvers. Each is generic over a small trait and returns plain data, so none knows the language.
+//!
+//! Each subject has a folder, and the files beside them are what they share.
 
-pub mod adversarial;
-pub mod combinatorial;
-pub mod optimize;
-pub mod proof;
+pub mod games;
+pub mod pegs;
+pub mod positions;
+pub mod problems;
+pub mod puzzles;
+
+mod claim;
+mod ending;
+mod states;
+mod store;
+pub mod trail;
+
+pub use claim::Claim;
+pub use ending::Ending;
+pub use states::StateSet;
+pub use trail::Trail;

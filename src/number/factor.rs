@@ -8,7 +8,7 @@ use num_integer::Integer;
 use num_traits::{One, Zero};
 
 use super::polynomial::Polynomial;
-use crate::diagnostic::{Diagnostic, Fallible, Fault};
+use crate::base::{Diagnostic, Fallible, Fault};
 
 /// `2^n - 1` is prime for each of these.
 const MERSENNE_EXPONENTS: [u64; 7] = [31, 61, 89, 107, 127, 521, 607];

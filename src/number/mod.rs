@@ -21,7 +21,7 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{One, ToPrimitive};
 
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::{Diagnostic, Fallible};
 use algebraic::Algebraic;
 use polynomial::Polynomial;
 use rational::Rational;

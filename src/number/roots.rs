@@ -10,7 +10,7 @@ use super::polynomial::Polynomial;
 use super::rational::Rational;
 use super::root::Root;
 use super::{Exact, MAX_IRRATIONAL_BITS, Number, fits};
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::{Diagnostic, Fallible};
 
 /// The highest degree of a polynomial whose roots are sought.
 pub const MAX_DEGREE: usize = 64;

@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::*;
-use crate::diagnostic::Severity;
+use crate::base::Severity;
 
 fn number(text: &str) -> Exact {
     Exact::parse(text).unwrap()

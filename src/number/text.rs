@@ -8,7 +8,7 @@ use num_traits::{One, Signed, Zero};
 use super::algebraic::Algebraic;
 use super::root::Root;
 use super::{Exact, MAX_INTEGER_BITS, Number, fits};
-use crate::diagnostic::{Diagnostic, Fallible};
+use crate::base::{Diagnostic, Fallible};
 
 impl Exact {
     /// Reads `42`, `-1_000`, `10/3`, `0.25` or `1e-3`.

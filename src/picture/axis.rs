@@ -1,6 +1,6 @@
 //! A plot's axis: its range, its ticks, and where a value falls on it.
 
-use crate::value::grouped;
+use crate::base::grouped;
 
 /// Values are kept within this, so that their differences are finite.
 const LARGEST: f64 = 1e300;

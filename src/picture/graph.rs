@@ -157,21 +157,21 @@ fn arrange(slots: &mut [Slot]) {
                     slots[index].neighbours[sides.clone()].iter().flatten().map(|&next| slots[next].x).collect();
                 (if pulls.is_empty() { slots[index].x } else { pulls.iter().sum::<f64>() / pulls.len() as f64 }, index)
             };
-            let mut wishes: Vec<(f64, usize)> = layer.iter().map(wish).collect();
-            wishes.sort_by(|a, b| a.0.total_cmp(&b.0));
-            settle(slots, &wishes);
+            let mut options: Vec<(f64, usize)> = layer.iter().map(wish).collect();
+            options.sort_by(|a, b| a.0.total_cmp(&b.0));
+            settle(slots, &options);
         }
         layers.reverse();
     }
 }
 
-/// Puts slots in the given order as near their wishes as their widths allow: those that collide move as one block.
-fn settle(slots: &mut [Slot], wishes: &[(f64, usize)]) {
+/// Puts slots in the given order as near their options as their widths allow: those that collide move as one block.
+fn settle(slots: &mut [Slot], options: &[(f64, usize)]) {
     let mut offsets = Vec::new();
-    // For each block, the sum of its members' wishes for the layer's left end, and their number.
+    // For each block, the sum of its members' options for the layer's left end, and their number.
     let mut blocks: Vec<(f64, usize)> = Vec::new();
     let mut used = 0.0;
-    for &(wish, index) in wishes {
+    for &(wish, index) in options {
         let offset = *offsets.push_mut(used + slots[index].width / 2.0);
         used += slots[index].width + GAP;
         let (mut sum, mut count) = (wish - offset, 1);
@@ -181,7 +181,7 @@ fn settle(slots: &mut [Slot], wishes: &[(f64, usize)]) {
         blocks.push((sum, count));
     }
     let starts = blocks.into_iter().flat_map(|(sum, count)| std::iter::repeat_n(sum / count as f64, count));
-    for ((start, offset), &(_, index)) in starts.zip(offsets).zip(wishes) {
+    for ((start, offset), &(_, index)) in starts.zip(offsets).zip(options) {
         slots[index].x = start + offset;
     }
 }

@@ -3,7 +3,7 @@
 use super::axis::round_step;
 use super::scene::{Anchor, Font, Ink, Pen, Rect, Scene, Shape};
 use super::text;
-use crate::value::grouped;
+use crate::base::grouped;
 
 /// The most rows and columns that are drawn.
 pub const MAX_SIDE: usize = 128;

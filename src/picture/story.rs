@@ -2,7 +2,8 @@
 
 use super::board::Board;
 use super::scene::{Anchor, Font, Ink, Pen, Rect, Scene, Shape};
-use super::{Motion, text};
+use super::{Figure, Motion, Picture, text};
+use crate::base::grouped;
 
 /// The most states that a story should hold.
 pub const MAX_PANELS: usize = 500;
@@ -85,4 +86,12 @@ impl Story {
         }
         scene
     }
+}
+
+/// A solution of `moves` moves, whose first panel is its start.
+pub fn story(title: String, panels: Vec<Panel>, moves: usize, mut notes: Vec<String>) -> Picture {
+    if panels.len() <= moves {
+        notes.push(format!("Only the first {} of {} moves are drawn.", grouped(panels.len() - 1), grouped(moves)));
+    }
+    Picture { title, figure: Figure::Story(Story { panels }), notes }
 }

@@ -6,7 +6,7 @@ use super::plot::{Axis, Band, Plot, Series, Style, Ticks};
 use super::scene::Shape;
 use super::tree::{Cut, Kind, Node, Source, Step};
 use super::*;
-use crate::diagnostic::Fallible;
+use crate::base::Fallible;
 
 const HOSTILE: &str = "<script>&\"%\\input{x}$_^~#";
 

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::Span;
+use crate::base::Span;
 
 #[derive(Clone, Debug, Default)]
 pub struct File {

@@ -6,8 +6,7 @@ use super::ast::*;
 use super::habits::{grouped_digits, plus_or_minus};
 use super::layout::too_deep;
 use super::literal;
-use crate::diagnostic::{Diagnostic, Fault, Source, Span};
-use crate::limits::MAX_NESTING;
+use crate::base::{Diagnostic, Fault, MAX_NESTING, Source, Span};
 
 pub struct Builder<'a> {
     source: &'a Source,

@@ -1,7 +1,6 @@
 //! From the bytes of a file to its text, however it was saved.
 
-use crate::diagnostic::{Diagnostic, Fallible, Fault};
-use crate::limits::MAX_SOURCE_BYTES;
+use crate::base::{Diagnostic, Fallible, Fault, MAX_SOURCE_BYTES};
 
 /// Reads UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, and ends every line with `\n`.
 pub fn decode(bytes: &[u8]) -> Fallible<String> {

@@ -5,7 +5,7 @@
 
 use super::habits;
 use super::token::{Lexeme, Token};
-use crate::diagnostic::{Diagnostic, Fault, Source, Span};
+use crate::base::{Diagnostic, Fault, Source, Span};
 
 /// Longer tokens are described rather than quoted.
 const LONGEST_QUOTED: usize = 40;

@@ -9,7 +9,7 @@ use super::layout::{Layout, settled_tokens};
 use super::lexer::lex;
 use super::parser::parse;
 use super::token::{Lexeme, Token};
-use crate::diagnostic::{Diagnostic, Fault, Source};
+use crate::base::{Diagnostic, Fault, Source};
 
 const INDENT: usize = 2;
 /// The least space before a comment at the end of a line.

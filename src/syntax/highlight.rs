@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::layout::settled_tokens;
 use super::token::Token;
-use crate::diagnostic::Source;
+use crate::base::Source;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {

@@ -6,10 +6,9 @@
 //! starts with a sign was meant to go on from the last.
 
 use super::ast::ModelKind;
-use super::lexer::{is_invisible, lex};
+use super::lexer::lex;
 use super::token::{Lexeme, Token};
-use crate::diagnostic::{Diagnostic, Fault, Source, Span};
-use crate::limits::MAX_NESTING;
+use crate::base::{Diagnostic, Fault, MAX_NESTING, Source, Span, is_invisible};
 
 const TAB_WIDTH: usize = 4;
 

@@ -10,8 +10,7 @@
 use logos::Logos;
 
 use super::token::{Lexeme, Token};
-use crate::diagnostic::{Source, Span};
-use crate::limits::Limits;
+use crate::base::{Limits, Source, Span, is_invisible};
 
 pub const TRIPLE_QUOTE: &str = "\"\"\"";
 const CURLY_QUOTES: [char; 3] = ['“', '”', '„'];
@@ -29,12 +28,6 @@ pub fn lex_within(source: &Source, limits: &Limits) -> Vec<Lexeme> {
     }
     lexer.abandon_formats(source.text.len());
     lexer.found
-}
-
-/// Marks that take no room, which word processors and right-to-left keyboards leave behind.
-pub fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}')
-        || matches!(c, '\u{2066}'..='\u{2069}')
 }
 
 pub fn continues_name(c: char) -> bool {

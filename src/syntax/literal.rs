@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::lexer::{TRIPLE_QUOTE, is_invisible};
+use super::lexer::TRIPLE_QUOTE;
+use crate::base::is_invisible;
 
 /// Names that look the same are the same, however they were typed.
 pub fn name(text: &str) -> Arc<str> {

@@ -30,7 +30,7 @@ pub use decode::{decode, uses_crlf};
 pub use format::format;
 pub use habits::plus_or_minus;
 pub use highlight::{Class, highlight};
-pub use lexer::{continues_name, is_invisible};
+pub use lexer::continues_name;
 pub use parser::{is_complete, parse_expression, parse_within};
 
 #[cfg(test)]

@@ -13,8 +13,7 @@ use super::layout::{Laid, Layout, Unfinished, indentation};
 use super::lexer::{TRIPLE_QUOTE, lex, lex_within};
 use super::token::{Lexeme, Token};
 use super::{habits, literal};
-use crate::diagnostic::{Diagnostic, Fallible, Fault, Source, Span};
-use crate::limits::{Limits, MAX_SOURCE_BYTES};
+use crate::base::{Diagnostic, Fallible, Fault, Limits, MAX_SOURCE_BYTES, Source, Span};
 
 /// A file with more syntax errors than this is probably not a program, so the rest of it is not read.
 const MAX_ERRORS: usize = 20;

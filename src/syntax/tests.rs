@@ -5,8 +5,7 @@ use std::path::Path;
 use super::ast::*;
 use super::parser::parse;
 use super::*;
-use crate::diagnostic::{Fault, Source};
-use crate::limits::MAX_NESTING;
+use crate::base::{Fault, MAX_NESTING, Source};
 
 pub(super) fn source(text: &str) -> Source {
     Source { name: "test".to_owned(), text: text.to_owned(), base: 1 }

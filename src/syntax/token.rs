@@ -2,7 +2,7 @@
 
 use logos::Logos;
 
-use crate::diagnostic::{Source, Span};
+use crate::base::{Source, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lexeme {

@@ -6,9 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use crate::diagnostic::{Diagnostic, Fault};
-use crate::host::{Host, Message, OutputKind};
-use crate::limits::{Limits, Progress, input_stack_bytes};
+use crate::base::{Diagnostic, Fault, Host, Limits, Message, OutputKind, Progress, input_stack_bytes};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -91,7 +89,7 @@ mod tests {
     use std::sync::Mutex;
 
     use super::*;
-    use crate::limits::Interrupter;
+    use crate::base::Interrupter;
 
     #[derive(Default)]
     struct Collector(Mutex<Vec<String>>);

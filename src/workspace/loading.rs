@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Prepared, Workspace};
-use crate::check::{Input, Unit};
-use crate::diagnostic::{Diagnostic, Fallible, Fault, Source};
-use crate::limits::{Limits, MAX_NESTING};
-use crate::syntax::{self, ast, ast::StatementKind};
+use crate::base::{Diagnostic, Fallible, Fault, Limits, MAX_NESTING, Source};
+use crate::language::check::{Input, Unit};
+use crate::syntax::ast::StatementKind;
+use crate::syntax::{self, ast};
 
 pub(super) struct Text<'a> {
     pub name: &'a str,

@@ -1,5 +1,6 @@
 //! The public face: source in, results out. Each input is a transaction, which changes nothing unless it succeeds.
 
+mod catalogue;
 mod detached;
 mod loading;
 mod origins;
@@ -14,12 +15,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::check::{Checked, Checker};
-use crate::commands::{CATALOGUE, Caches};
-use crate::diagnostic::{Fault, Sources, Span};
-use crate::host::{Error, Host, Message};
-use crate::limits::{Interrupter, Limits, Notice};
-use crate::options::Options;
+use crate::base::{Error, Fault, Host, Interrupter, Limits, Message, Notice, Options, Sources, Span};
+use crate::command::Caches;
+use crate::language::check::{Checked, Checker};
+pub(crate) use catalogue::{CATALOGUE, COMMANDS};
 use loading::{Origin, Text};
 use origins::Origins;
 use running::Shown;

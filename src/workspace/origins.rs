@@ -5,9 +5,9 @@ use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::Span;
-use crate::library::Signature;
-use crate::value::{Answer, Search, Type, Value};
+use crate::base::Span;
+use crate::language::library::Signature;
+use crate::language::value::{Answer, TIME, Type, Value};
 
 #[derive(Default)]
 pub(super) struct Origins {
@@ -39,7 +39,7 @@ impl Origins {
     }
 
     pub fn note_if_unrepeatable(&mut self, command: &Signature, arguments: &[Option<Value>], span: Span) {
-        let is_timed = |value: &Value| matches!(value, Value::Search(search) if Search::get(search, "time").is_some());
+        let is_timed = |value: &Value| matches!(value, Value::Search(search) if search.get(TIME).is_some());
         let holds_timed = |value: &Value| matches!(value, Value::List(items) if items.iter().any(is_timed));
         if command.name == "play" || arguments.iter().flatten().any(|value| is_timed(value) || holds_timed(value)) {
             self.unrepeatable.insert(span);

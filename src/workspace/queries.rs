@@ -2,10 +2,9 @@
 
 use super::Workspace;
 use super::loading::{Origin, Text};
-use crate::check::{Declaration, Viewpoint};
-use crate::diagnostic::Span;
-use crate::host::Error;
-use crate::value::{Type, Value};
+use crate::base::{Error, Span};
+use crate::language::check::{Declaration, Viewpoint};
+use crate::language::value::{Type, Value};
 
 pub struct Definition {
     /// For an import, the statement itself.

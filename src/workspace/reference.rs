@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::commands::CATALOGUE;
-use crate::library::{CONSTANTS, Signature, TOPICS};
-use crate::value::{BUILTIN_ENUMS, Setting};
+use crate::language::library::{CONSTANTS, Signature, TOPICS};
+use crate::language::value::{BUILTIN_ENUMS, Setting, THREADS, TIME};
+use crate::workspace::CATALOGUE;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference.md");
 const OPENING: &str = "# Reference
@@ -64,7 +64,7 @@ fn write(page: &mut String) -> std::fmt::Result {
     }
 
     writeln!(page, "\n## Searches\n\nEvery search takes these settings, beside its own.")?;
-    settings(page, [&Setting::TIME, &Setting::THREADS])?;
+    settings(page, [&TIME.setting, &THREADS.setting])?;
     for search in &CATALOGUE.searches {
         writeln!(page, "\n### `{}`\n\n{}", search.name, search.doc)?;
         settings(page, search.settings)?;

@@ -6,16 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::origins::{Call, Origins};
-use super::{Prepared, TIME_TO_STOP, Workspace, detached};
-use crate::check::Checked;
-use crate::commands::{CATALOGUE, Caches, Context};
-use crate::diagnostic::{Fallible, Sources, Span};
-use crate::host::{Host, Message, OutputKind};
-use crate::interpreter::{Effects, Interpreter};
-use crate::ir::{Function, Program};
-use crate::limits::{Interrupter, Limits, Progress};
-use crate::options::Options;
-use crate::value::{Position, Type, Value};
+use super::{COMMANDS, Prepared, TIME_TO_STOP, Workspace, detached};
+use crate::base::{Fallible, Host, Interrupter, Limits, Message, Options, OutputKind, Progress, Sources};
+use crate::command::{Caches, Context, Invocation};
+use crate::language::check::Checked;
+use crate::language::interpreter::{Effects, Interpreter};
+use crate::language::ir::{Function, Program};
+use crate::language::value::{Position, Type, Value};
+use crate::subjects::{draw, positions};
+use crate::workspace::CATALOGUE;
 
 /// The last result that an input shows.
 pub(super) type Shown = Option<(Value, Type)>;
@@ -57,9 +56,9 @@ impl Workspace {
     pub(crate) fn with_context<T>(
         &mut self,
         work: impl FnOnce(&mut Context) -> Fallible<T>,
-    ) -> Result<T, crate::host::Error> {
+    ) -> Result<T, crate::base::Error> {
         let outcome = self.limited(|this, limits| {
-            limits.advise(crate::limits::Advice::ANY);
+            limits.advise(crate::base::Advice::ANY);
             let mut runner = this.runner(limits);
             let outcome = runner.in_context(&*this.host, work);
             this.caches = runner.caches;
@@ -93,18 +92,16 @@ impl Runner {
     fn run_script(&mut self, script: &Function, is_quiet: bool, host: &dyn Host) -> Fallible<(Value, Shown)> {
         let origins = self.origins.clone();
         self.in_context(host, |context| {
-            context.is_quiet = is_quiet;
             let interpreter = Interpreter::new(context.program, context.limits);
-            let variables = interpreter.run_script(script, Vec::new(), &mut Noting { context, origins: &origins })?;
-            Ok((variables, context.last_shown.take()))
+            let mut effects = TopLevel { context, origins: &origins, is_quiet, last_shown: None };
+            let variables = interpreter.run_script(script, Vec::new(), &mut effects)?;
+            Ok((variables, effects.last_shown))
         })
     }
 
     fn in_context<T>(&mut self, host: &dyn Host, work: impl FnOnce(&mut Context) -> Fallible<T>) -> Fallible<T> {
         let Runner { program, limits, options, sources, paths, caches, .. } = self;
-        let (said, last_shown) = Default::default();
-        let mut context =
-            Context { program, limits, options, host, sources, paths, caches, said, last_shown, is_quiet: false };
+        let mut context = Context { program, limits, options, host, sources, paths, caches, said: Default::default() };
         let result = work(&mut context);
         context.report_timings();
         if result.as_ref().is_err_and(|fault| fault.is_stop()) {
@@ -114,15 +111,19 @@ impl Runner {
     }
 }
 
-/// Does what its context does, and notes where each result came from.
-struct Noting<'a, 'c> {
+/// The bridge over which the interpreter reaches commands. It notes where each result came from.
+struct TopLevel<'a, 'c> {
     context: &'a mut Context<'c>,
     origins: &'a Mutex<Origins>,
+    /// Whether top-level values are only kept in `last_shown`.
+    is_quiet: bool,
+    last_shown: Shown,
 }
 
-impl Effects for Noting<'_, '_> {
-    fn command(&mut self, command: usize, arguments: &[Option<Value>], result: &Type, span: Span) -> Fallible<Value> {
-        let value = self.context.command(command, arguments, result, span)?;
+impl Effects for TopLevel<'_, '_> {
+    fn command(&mut self, command: usize, call: &Invocation) -> Fallible<Value> {
+        let value = self.context.run(COMMANDS[command], call)?;
+        let Invocation { arguments, result, span, .. } = *call;
         let command = CATALOGUE.commands[command];
         let mut origins = self.origins.lock().unwrap_or_else(PoisonError::into_inner);
         origins.note_if_unrepeatable(command, arguments, span);
@@ -139,15 +140,26 @@ impl Effects for Noting<'_, '_> {
     }
 
     fn compare(&mut self, left: &Position, right: &Position) -> Fallible<Option<Ordering>> {
-        self.context.compare(left, right)
+        positions::compare(self.context, left, right)
     }
 
     fn print(&mut self, text: &str) {
-        Effects::print(self.context, text);
+        self.context.print(text);
     }
 
     fn show(&mut self, value: Value, ty: &Type) -> Fallible<()> {
-        Effects::show(self.context, value, ty)
+        match &value {
+            _ if self.is_quiet => {}
+            Value::Position(position) if !position.is_canonical && !self.context.options.json => {
+                positions::explain(self.context, position)?
+            }
+            _ => self.context.show(&value, ty)?,
+        }
+        if self.context.options.figures && !self.is_quiet {
+            draw::illustrate(self.context, &value, ty)?;
+        }
+        self.last_shown = Some((value, ty.clone()));
+        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ mod games;
 mod imports;
 #[cfg(feature = "lab")]
 mod lab;
+mod layers;
 mod limits;
 mod mistakes;
 mod native;

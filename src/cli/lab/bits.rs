@@ -5,9 +5,10 @@ use std::cmp::Ordering;
 use serde_json::{Value as Json, json};
 
 use super::session::{Form, Outcome, Session, refuse};
-use crate::commands::Context;
-use crate::diagnostic::Fallible;
-use crate::value::{Domain, ModelKind, ModelValue, Value};
+use crate::base::Fallible;
+use crate::command::Context;
+use crate::language::ir::RuleName;
+use crate::language::value::{Domain, ModelKind, ModelValue, Value};
 
 const MAX_BITS: usize = 1024;
 /// The width of a board that nothing gives a shape.
@@ -50,7 +51,7 @@ pub fn show(session: &mut Session, form: Form) -> Outcome {
     }
 
     let (text, flips) = session.with_context(|context| {
-        let has_show = context.program.model(model.ty.id).clause("show").is_some();
+        let has_show = context.program.model(model.ty.id).clause(RuleName::Show).is_some();
         let text = if has_show { context.interpreter().display(&model)? } else { String::new() };
         Ok((text, flips(context, &model)?))
     })?;
@@ -102,15 +103,15 @@ fn columns(bits: usize, lines: usize) -> usize {
 /// For each bit, how the state with that bit flipped compares with this one, unless a rule fails on either.
 fn flips(context: &Context, model: &ModelValue) -> Fallible<Vec<Vec<Option<&'static str>>>> {
     let rules = context.program.model(model.ty.id);
-    let minimizes = rules.clause("minimize").is_some();
+    let minimizes = rules.clause(RuleName::Minimize).is_some();
     // `None` inside is a state that breaks `require`.
     let value = |state: &ModelValue| -> Fallible<Option<Value>> {
         let clause =
             |name| rules.clause(name).map(|rule| context.interpreter().call(rule.function, Vec::new(), Some(state)));
-        if clause("require").transpose()?.is_some_and(|kept| !kept.as_bool()) {
+        if clause(RuleName::Require).transpose()?.is_some_and(|kept| !kept.as_bool()) {
             return Ok(None);
         }
-        clause("maximize").or_else(|| clause("minimize")).transpose()
+        clause(RuleName::Maximize).or_else(|| clause(RuleName::Minimize)).transpose()
     };
     let here = value(model).ok();
     let flip = |place: usize, index: usize| {

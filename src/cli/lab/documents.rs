@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use serde_json::{Value as Json, json};
 
 use super::drafts::{self, DocumentDrafts, Draft, DraftId, Drafts, fingerprint, milliseconds};
+use crate::base::Fallible;
 use crate::cli::examples;
 use crate::cli::input::{Input, reason};
 use crate::cli::repl::history_file;
-use crate::diagnostic::Fallible;
 use crate::syntax;
 
 /// The example that opens when no file is given.

@@ -6,10 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::{Value as Json, json};
 
+use crate::base::{Host, Interrupter, Message, OutputKind, Progress, Severity};
 use crate::cli::terminal::Terminal;
-use crate::diagnostic::Severity;
-use crate::host::{Host, Message, OutputKind};
-use crate::limits::{Interrupter, Progress};
 
 /// More output than this from one program would stall the page.
 const MAX_OUTPUTS: usize = 2_000;

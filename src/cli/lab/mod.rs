@@ -25,9 +25,7 @@ use serde_json::{Value as Json, json};
 
 use super::input::{Input, reason};
 use super::terminal::Terminal;
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::limits::Interrupter;
-use crate::options::Options;
+use crate::base::{Diagnostic, Fallible, Interrupter, Options};
 use crate::workspace::Workspace;
 use documents::Documents;
 use events::Events;

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::bits;
 use super::session::{Form, Outcome, Session};
-use crate::diagnostic::Severity;
-use crate::value::{Family, ModelKind, Value};
+use crate::base::Severity;
+use crate::language::value::{Family, ModelKind, Value};
 
 /// Each candidate is checked and evaluated, so a long program offers only its first ones.
 const MAX_CANDIDATES: usize = 60;

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::events::Events;
-use crate::commands::{Context, draw};
-use crate::diagnostic::Fallible;
-use crate::host::Error;
+use crate::base::{Error, Fallible};
+use crate::command::Context;
+use crate::language::value::Value;
 use crate::picture::Picture;
-use crate::value::Value;
+use crate::subjects::draw;
 use crate::workspace::Workspace;
 
 /// Why a task ended early.
@@ -121,7 +121,16 @@ impl Session {
     }
 
     pub fn picture(&mut self, value: &Value) -> Outcome<Picture> {
-        self.with_context(|context| draw::picture(context, value, &draw::Wishes::default()))
+        use crate::subjects::{games::results::StrategyResult, problems::results::Solution};
+        let name = if value.as_answer::<Solution>().is_some() {
+            "solution"
+        } else if value.as_answer::<StrategyResult>().is_some() {
+            "strategy"
+        } else {
+            "search result"
+        };
+        let ty = crate::language::value::Type::answer(name, []);
+        self.with_context(|context| draw::picture(context, value, &ty, &Default::default()))
     }
 
     /// Sends a result's picture, then its report.

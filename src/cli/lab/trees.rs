@@ -5,13 +5,13 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 
 use super::session::{Form, Outcome, Session, refuse};
-use crate::commands::draw::{self, Wishes};
-use crate::commands::{CATALOGUE, Context};
-use crate::diagnostic::{Fallible, Span};
-use crate::interpreter::Effects;
+use crate::base::{Fallible, Span};
+use crate::command::{Context, DrawOptions};
+use crate::language::value::{ModelKind, NodeKind, Tree, TreeNode, Type, Value};
 use crate::picture::{self, Figure, Picture};
-use crate::report::games::SearchResult;
-use crate::value::{ModelKind, NodeKind, Tree, TreeNode, Type, Value};
+use crate::subjects::draw::{self};
+use crate::subjects::games::results::SearchResult;
+use crate::workspace::CATALOGUE;
 
 pub fn edit(session: &mut Session, form: Form) -> Outcome {
     let subject = form.text("subject")?;
@@ -20,7 +20,7 @@ pub fn edit(session: &mut Session, form: Form) -> Outcome {
     let players = tree.payoffs.unwrap_or(2);
     let player = usize::try_from(form.int("player")?).unwrap_or(0).min(players - 1);
 
-    let minimax = Value::Search(Arc::new(draw::minimax()));
+    let minimax = Value::Search(Arc::new(crate::subjects::games::pictures::minimax()));
     let solved = session.with_context(|context| call(context, "solve", &tree, minimax))?;
     let mut values = session.picture(&solved)?;
     let Figure::Tree(drawn) = &mut values.figure else { return refuse("this lab needs a tree") };
@@ -50,7 +50,11 @@ fn call(context: &mut Context, name: &str, tree: &Arc<Tree>, second: Value) -> F
     let ty = Type::Tree(Arc::new(Type::Exact));
     let command = CATALOGUE.commands.iter().position(|signature| signature.name == name && (signature.accepts)(&ty));
     let command = command.expect("the lab names commands that take trees");
-    context.command(command, &[Some(Value::Tree(tree.clone())), Some(second)], &Type::Never, Span::NOWHERE)
+    let arguments = &[Some(Value::Tree(tree.clone())), Some(second)];
+    context.run(
+        crate::workspace::COMMANDS[command],
+        &crate::command::Invocation { arguments, subject: &ty, result: &Type::Never, span: Span::NOWHERE },
+    )
 }
 
 /// `tree` with the leaves that the page holds, each of which is an expression.
@@ -158,8 +162,14 @@ pub fn alphabeta(session: &mut Session, form: Form) -> Outcome {
 }
 
 fn question(session: &mut Session, result: &Value) -> Outcome<Json> {
-    let mut blank =
-        session.with_context(|context| draw::picture(context, result, &Wishes { blank: true, ..Wishes::default() }))?;
+    let mut blank = session.with_context(|context| {
+        draw::picture(
+            context,
+            result,
+            &Type::answer("search result", []),
+            &DrawOptions { blank: true, ..DrawOptions::default() },
+        )
+    })?;
     let Figure::Tree(tree) = &mut blank.figure else { return refuse("this lab needs a tree or a game") };
     tree.nodes.iter_mut().for_each(|node| node.window = None);
     let entry = |(place, path): (usize, String)| {

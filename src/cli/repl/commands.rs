@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::{Repl, help};
+use crate::base::{Diagnostic, Fault, Severity};
 use crate::cli::session::Outcome;
-use crate::diagnostic::{Diagnostic, Fault, Severity};
 
 struct Command {
     name: &'static str,

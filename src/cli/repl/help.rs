@@ -1,12 +1,12 @@
 //! `:help`. What it says of a built-in or a search comes from that one's declaration.
 
 use super::commands;
+use crate::base::{Diagnostic, Fallible};
 use crate::cli::examples;
 use crate::cli::terminal::Terminal;
-use crate::commands::CATALOGUE;
-use crate::diagnostic::{Diagnostic, Fallible};
-use crate::library::{self, CONSTANTS, Signature};
-use crate::value::{BUILTIN_ENUMS, Family, SearchKind};
+use crate::language::library::{self, CONSTANTS, Signature};
+use crate::language::value::{BUILTIN_ENUMS, Family, SearchKind};
+use crate::workspace::CATALOGUE;
 
 const WIDTH: usize = 80;
 

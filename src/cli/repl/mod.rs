@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use super::session::{Outcome, Session};
 use super::terminal::read_line;
-use crate::diagnostic::Diagnostic;
+use crate::base::Diagnostic;
 use crate::syntax::is_complete;
 use editor::Keyboard;
 #[cfg(feature = "lab")]

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::Diagnostic;
 use crate::cli::file_rules::{resolve, write_own};
 use crate::cli::input::reason;
 use crate::cli::session::{Outcome, Session};
-use crate::diagnostic::Diagnostic;
 use crate::workspace::SAVED_MARK;
 
 pub fn save(session: &mut Session, mut file: PathBuf) -> Outcome {

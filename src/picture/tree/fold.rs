@@ -1,7 +1,7 @@
 //! Chooses the part of a tree that is drawn: whole levels while they fit, and below them the chosen line.
 
 use super::{Kind, Node, Tree};
-use crate::diagnostic::Fallible;
+use crate::base::Fallible;
 use crate::picture::text;
 
 /// How wide a level may be, in characters. A plain leaf takes five, so 81 of them fit.

@@ -5,9 +5,9 @@
 //! bands, so no edge crosses any text. Subtrees are pushed together until their outlines touch.
 
 use super::{Kind, Node, Step, Tree};
+use crate::base::grouped;
 use crate::picture::scene::Font;
 use crate::picture::text;
-use crate::value::grouped;
 
 pub const VALUE_FONT: Font = Font::sans(13.0);
 pub const NAME_FONT: Font = Font::sans(12.0);

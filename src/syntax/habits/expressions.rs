@@ -1,7 +1,7 @@
 //! Mistakes inside an expression.
 
 use super::advise;
-use crate::diagnostic::{Diagnostic, Fault, Span};
+use crate::base::{Diagnostic, Fault, Span};
 use crate::syntax::explain::Failure;
 use crate::syntax::token::Token::*;
 

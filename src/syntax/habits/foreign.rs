@@ -1,7 +1,7 @@
 //! Text that is no part of the language: other languages' signs and comments, and strings left open.
 
 use super::advise;
-use crate::diagnostic::Fault;
+use crate::base::Fault;
 use crate::syntax::explain::Failure;
 use crate::syntax::lexer::TRIPLE_QUOTE;
 use crate::syntax::token::{Lexeme, Token};

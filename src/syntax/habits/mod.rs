@@ -8,7 +8,7 @@ mod foreign;
 mod statements;
 
 use super::explain::Failure;
-use crate::diagnostic::{Diagnostic, Fault, Span};
+use crate::base::{Diagnostic, Fault, Span};
 
 pub use expressions::{grouped_digits, plus_or_minus};
 pub use foreign::foreign_text;

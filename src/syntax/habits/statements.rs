@@ -1,7 +1,7 @@
 //! Mistakes in the frame of a statement or of a model's line.
 
 use super::advise;
-use crate::diagnostic::{Fault, nearest};
+use crate::base::{Fault, nearest};
 use crate::syntax::ast::ModelKind;
 use crate::syntax::explain::Failure;
 use crate::syntax::layout::leading_operator;

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::meanings::{Key, Meanings};
-use crate::limits::Limits;
-use crate::value::{EnumType, ModelType, NodeKind, PartKind, Position, RuleSet, Tree, Type, Value};
+use crate::base::Limits;
+use crate::language::value::{EnumType, ModelType, NodeKind, PartKind, Position, RuleSet, Tree, Type, Value};
 
 /// Each method takes what was saved first, and then what was loaded.
 pub struct Comparison<'a, 'w> {
@@ -111,7 +111,7 @@ impl<'a, 'w> Comparison<'a, 'w> {
             (Value::Tree(a), Value::Tree(b)) => self.trees(a, b),
             (Value::Search(a), Value::Search(b)) => {
                 let has = |this: &mut Self, (name, value): &(&str, Value)| {
-                    b.get(name).is_some_and(|other| this.values(value, other))
+                    b.given(name).is_some_and(|other| this.values(value, other))
                 };
                 a.kind.name == b.kind.name
                     && a.settings.len() == b.settings.len()

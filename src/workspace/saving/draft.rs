@@ -7,11 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::literal::Literal;
 use super::meanings::{Key, Meanings};
 use super::{Setback, Setbacks};
-use crate::check::{Declaration, Referent, Turn, Viewpoint};
-use crate::diagnostic::{Fallible, Span};
-use crate::limits::Limits;
+use crate::base::{Fallible, Limits, Span};
+use crate::language::check::{Declaration, Referent, Turn, Viewpoint};
+use crate::language::value::{BUILTIN_ENUMS, EnumType, Type, Value};
 use crate::syntax::{Class, highlight};
-use crate::value::{BUILTIN_ENUMS, EnumType, Type, Value};
 
 pub struct Draft {
     pub pieces: Vec<Piece>,

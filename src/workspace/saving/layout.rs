@@ -15,7 +15,7 @@ use super::literal::quoted;
 use super::meanings::Key;
 use super::trial::Failure;
 use super::{SAVED_MARK, Saved, Setback};
-use crate::limits::with_stack;
+use crate::base::with_stack;
 use crate::syntax::continues_name;
 
 pub struct Layout<'a> {

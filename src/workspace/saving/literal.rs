@@ -7,15 +7,14 @@ use std::sync::Arc;
 
 use super::draft::{Drafter, Fragment};
 use super::meanings::Key;
-use crate::check::{Declaration, Viewpoint};
-use crate::library::Signature;
-use crate::limits::MAX_SOURCE_BYTES;
-use crate::number::Exact;
-use crate::syntax::is_invisible;
-use crate::value::{
+use crate::base::{MAX_SOURCE_BYTES, is_invisible};
+use crate::language::check::{Declaration, Viewpoint};
+use crate::language::library::Signature;
+use crate::language::value::{
     BUILTIN_ENUMS, EnumType, ModelId, ModelValue, NodeKind, Part, PartKind, Position, RuleSet, Search, Tree, Type,
     Value,
 };
+use crate::number::Exact;
 use crate::workspace::origins::Call;
 
 const MAX_LITERAL_BYTES: usize = MAX_SOURCE_BYTES / 4;
@@ -391,7 +390,7 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
             let key = self.named_search(search);
             self.name(Fragment::Name(key))?;
         }
-        let lacks_seed = self.seed != 0 && search.get("seed").is_none() && search.kind.setting("seed").is_ok();
+        let lacks_seed = self.seed != 0 && search.given("seed").is_none() && search.kind.setting("seed").is_ok();
         let seed = lacks_seed.then_some(("seed", Value::Int(self.seed)));
         if search.settings.is_empty() && seed.is_none() {
             return Ok(());
@@ -407,7 +406,8 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
         let present = self.drafter.meanings.checker.referent(&search.name.as_str().into(), Viewpoint::PRESENT);
         let fitting = present.filter(|present| match (&present.declared.declaration, &present.content) {
             (Declaration::Global(_, "search"), Some((Value::Search(named), _))) => {
-                named.kind.name == search.kind.name && named.settings.iter().all(|(name, _)| search.get(name).is_some())
+                named.kind.name == search.kind.name
+                    && named.settings.iter().all(|(name, _)| search.given(name).is_some())
             }
             _ => false,
         });

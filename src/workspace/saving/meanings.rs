@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::check::{Checker, Declaration, Referent, Viewpoint};
-use crate::diagnostic::Span;
-use crate::value::EnumType;
+use crate::base::Span;
+use crate::language::check::{Checker, Declaration, Referent, Viewpoint};
+use crate::language::value::EnumType;
 use crate::workspace::Workspace;
 use crate::workspace::origins::Origins;
 

@@ -22,9 +22,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::Workspace;
-use crate::diagnostic::Fallible;
-use crate::host::Error;
-use crate::limits::Limits;
+use crate::base::{Error, Fallible, Limits};
 use draft::{Draft, Form};
 use layout::Layout;
 use meanings::{Key, Meanings};

@@ -10,13 +10,10 @@ use super::compare::Comparison;
 use super::draft::{Draft, Form};
 use super::layout::Layout;
 use super::meanings::Meanings;
-use crate::check::{Declaration, Viewpoint};
-use crate::diagnostic::{Fallible, Fault, Span};
-use crate::host::{Host, OutputKind};
-use crate::ir::Global;
-use crate::limits::Limits;
-use crate::options::Options;
-use crate::value::Value;
+use crate::base::{Fallible, Fault, Host, Limits, Options, OutputKind, Span};
+use crate::language::check::{Declaration, Viewpoint};
+use crate::language::ir::Global;
+use crate::language::value::Value;
 use crate::workspace::Workspace;
 use crate::workspace::loading::{Origin, Text};
 

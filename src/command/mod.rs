@@ -1,0 +1,39 @@
+//! What the impure built-ins are made of: those that start a search, touch a file or talk to the user.
+//!
+//! Each is declared once, with its signature, documentation and body. Several may share a name, as `solve` does; the
+//! checker picks the one that accepts the first argument. Only the commands on files belong to no subject.
+
+mod context;
+mod fields;
+pub mod files;
+mod json;
+pub mod numbers;
+mod page;
+pub mod play;
+pub mod potential;
+mod subject;
+mod table;
+pub mod walk;
+
+pub use context::{Caches, Context};
+pub use fields::*;
+pub use json::json;
+pub use page::*;
+pub use subject::*;
+
+use crate::base::{Advice, Fallible};
+pub use crate::language::interpreter::Invocation;
+use crate::language::library::Signature;
+use crate::language::value::Value;
+
+pub struct Command {
+    pub signature: Signature,
+    /// What to try when it runs out of time or memory.
+    pub advice: Advice,
+    pub run: fn(&mut Context, &Invocation) -> Fallible<Value>,
+}
+
+/// The first line of a report, which holds the answer and how sure it is.
+pub fn headline(report: &str) -> &str {
+    report.lines().next().unwrap_or_default()
+}

@@ -1,0 +1,163 @@
+//! Makes kernels, and keeps them, because scripts call `solve` in loops.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::{Kernel, Subject, native, states};
+use crate::base::{Backend, Diagnostic, Fallible, Limits};
+use crate::compile::encoding::Codec;
+use crate::compile::specialise::{Facts, Rules, StateFacts, Unit, analyse};
+use crate::language::ir::{Function, Program};
+use crate::language::value::ModelValue;
+
+/// How many kernels are kept. The one that has gone unused for longest makes room.
+const KEPT_KERNELS: usize = 64;
+
+/// The kernels of one workspace. Clones share them.
+#[derive(Clone, Default)]
+pub struct KernelCache {
+    shelf: Arc<Mutex<Shelf>>,
+    codec: Codec,
+}
+
+#[derive(Default)]
+struct Shelf {
+    /// The most recently used comes last.
+    kept: Vec<Kept>,
+    /// The lines for `--stats` of the kernels that were used and then had to make room.
+    stats: Vec<String>,
+}
+
+struct Kept {
+    purpose: String,
+    is_of_genes: bool,
+    /// What holds for each variable of every state that the kernel takes.
+    state: Vec<StateFacts>,
+    kernel: Arc<Kernel>,
+    /// Whether it was asked for since the statistics were last taken.
+    was_used: bool,
+}
+
+impl Kept {
+    fn take_stats(&mut self) -> Option<String> {
+        std::mem::take(&mut self.was_used).then(|| self.kernel.describe(self.kernel.repeated_calls.swap(0, Relaxed)))
+    }
+
+    fn takes(&self, start: &ModelValue) -> bool {
+        self.state.iter().zip(&start.state).all(|(state, value)| state.facts.covers(&Facts::of_value(value)))
+    }
+}
+
+impl KernelCache {
+    /// The lines for `--stats` about the kernels asked for since the last call: which back end ran each, and why.
+    pub fn take_stats(&self) -> Vec<String> {
+        let Shelf { kept, stats } = &mut *self.shelf();
+        stats.drain(..).chain(kept.iter_mut().filter_map(Kept::take_stats)).collect()
+    }
+
+    fn put(&self, kept: Kept) -> Arc<Kernel> {
+        let (mut shelf, kernel) = (self.shelf(), kept.kernel.clone());
+        if shelf.kept.len() >= KEPT_KERNELS
+            && let Some(line) = shelf.kept.remove(0).take_stats().filter(|line| !shelf.stats.contains(line))
+        {
+            shelf.stats.push(line);
+        }
+        shelf.kept.push(Kept { was_used: true, ..kept });
+        kernel
+    }
+
+    fn take(&self, is_wanted: impl Fn(&Kept) -> bool) -> Option<Kept> {
+        let kept = &mut self.shelf().kept;
+        kept.iter().rposition(is_wanted).map(|place| kept.remove(place))
+    }
+
+    fn shelf(&self) -> MutexGuard<'_, Shelf> {
+        self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// All that building a kernel takes. An adapter may keep a clone, to build more in the middle of a search.
+#[derive(Clone)]
+pub struct Compiler {
+    pub program: Arc<Program>,
+    pub limits: Limits,
+    pub backend: Backend,
+    pub cache: KernelCache,
+}
+
+impl Compiler {
+    /// Reads and writes values as this compiler's kernels do.
+    pub fn codec(&self) -> &Codec {
+        &self.cache.codec
+    }
+
+    /// The kernel for these entry points, which are numbered from 0 in the order given. `entries` runs only if no
+    /// kernel has been kept for this subject and `purpose`, so `purpose` must tell apart all that it could give.
+    pub fn build(
+        &self,
+        purpose: &str,
+        subject: Subject,
+        entries: impl FnOnce() -> Vec<Function>,
+    ) -> Fallible<Arc<Kernel>> {
+        let (id, instance) = match subject {
+            Subject::States([model, ..]) | Subject::Genes(model) => (model.ty.id, Some(model)),
+            Subject::States([]) => return Err(Diagnostic::runtime("there is no state to start from")),
+            Subject::RuleSet(id) => (id, None),
+        };
+        let (model, is_of_genes) = (self.program.model(id), matches!(subject, Subject::Genes(_)));
+        let starts = if let Subject::States(starts) = subject { starts } else { &[] };
+        let earlier = self.cache.take(|kept| {
+            let Kernel { model: kept_model, arguments, backend, .. } = &*kept.kernel;
+            (kept.purpose.as_str(), kept.is_of_genes, *backend) == (purpose, is_of_genes, self.backend)
+                && Arc::ptr_eq(kept_model, model)
+                && arguments.as_ref().zip(instance).is_none_or(|(ours, theirs)| {
+                    Arc::ptr_eq(ours, &theirs.arguments) || ours.values == theirs.arguments.values
+                })
+        });
+        let earlier = match earlier {
+            Some(kept) if starts.iter().all(|start| kept.takes(start)) => return Ok(self.cache.put(kept)),
+            other => other,
+        };
+
+        let rules = Rules { program: &self.program, model, instance, limits: &self.limits };
+        let mut state = states::initial_facts(rules, subject)?;
+        // Leaving room for more starts keeps a loop over many from compiling for each.
+        for (state, earlier) in state.iter_mut().zip(earlier.iter().flat_map(|kept| &kept.state)) {
+            state.facts = earlier.facts.widen(&state.facts).bounded(&state.bounds);
+        }
+        let entries = entries();
+        let units = specialise(rules, &entries, subject, &mut state)?;
+        let layout = states::layout(rules, subject, &state)?;
+        let unsupported = units.iter().find_map(|unit| unit.unsupported);
+        let code = match self.backend {
+            Backend::Native => native::Code::new(units, &layout, self.codec()),
+            Backend::Interpreter => Err("it was asked for"),
+        };
+        let kernel = Arc::new(Kernel {
+            program: self.program.clone(),
+            model: model.clone(),
+            arguments: instance.map(|model| model.arguments.clone()),
+            entries,
+            layout,
+            codec: self.codec().clone(),
+            backend: self.backend,
+            code,
+            unsupported,
+            repeated_calls: 0.into(),
+        });
+        Ok(self.cache.put(Kept { purpose: purpose.to_owned(), is_of_genes, state, kernel, was_used: true }))
+    }
+}
+
+/// The analysed code of each entry point. `state` grows to cover all that they and the model's moves can reach.
+fn specialise(rules: Rules, entries: &[Function], subject: Subject, state: &mut [StateFacts]) -> Fallible<Vec<Unit>> {
+    let every_move = matches!(subject, Subject::States(_)).then(|| states::every_move(rules));
+    let mut units: Vec<Unit> = entries.iter().chain(&every_move).map(|entry| rules.specialise(entry)).collect();
+    // Nothing is known of what the interpreter does where native code cannot follow.
+    if units.iter().any(|unit| unit.unsupported.is_some()) {
+        state.iter_mut().for_each(|state| state.facts = state.bounds.clone());
+    }
+    analyse(&mut units, state, rules.limits)?;
+    units.truncate(entries.len());
+    Ok(units)
+}

@@ -1,0 +1,43 @@
+//! Makes a model's entry points ready for compiling, once its arguments are known.
+//!
+//! Parameters, top-level `let`s and the `let`s that read no state become constants. Calls are inlined and short loops
+//! unrolled, which makes more constants. Then an analysis finds the range of every Int and the length of every list.
+//! Those decide how small a state can be packed, on either back end, and which checks native code may leave out.
+
+mod analysis;
+mod calls;
+mod facts;
+mod loops;
+mod simplify;
+mod state;
+mod summary;
+mod transfer;
+mod translate;
+mod tree;
+
+pub use analysis::{StateFacts, analyse};
+pub use calls::MAX_INLINED_FRAMES;
+pub use facts::{Facts, Interval};
+pub use simplify::evaluate;
+pub use tree::{Label, Node, Op, PathStep, Routine, Unit, Var, Variable};
+
+use crate::base::Limits;
+use crate::language::ir::{Function, Model, Program};
+use crate::language::value::ModelValue;
+
+/// The model whose entry points are specialised.
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    pub program: &'a Program,
+    pub model: &'a Model,
+    /// A value of the model, which holds its arguments. `None` for a rule set, whose arguments vary.
+    pub instance: Option<&'a ModelValue>,
+    pub limits: &'a Limits,
+}
+
+impl Rules<'_> {
+    /// The code of an entry point. Its facts are not known until it has been through [`analyse`].
+    pub fn specialise(self, entry: &Function) -> Unit {
+        calls::specialise(self, entry)
+    }
+}

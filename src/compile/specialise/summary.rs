@@ -1,0 +1,235 @@
+//! What a function or an expression may read and write, following its calls.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::calls::{INLINING_SIZE_LIMIT, MAX_INLINED_FRAMES};
+use crate::base::with_stack;
+use crate::language::ir::{Expr, ExprKind, FunctionId, Local, Model, Program, Root};
+
+/// A set of places among the parameters or the state variables. Those from 63 on share a bit.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Places(u64);
+
+impl Places {
+    pub fn only(place: usize) -> Places {
+        Places(1 << place.min(63))
+    }
+
+    pub fn has(self, place: usize) -> bool {
+        self.meets(Places::only(place))
+    }
+
+    pub fn meets(self, other: Places) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+/// What holds for a function together with all that it calls.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Summary {
+    pub parameters: Places,
+    pub reads: Places,
+    pub writes: Places,
+    pub is_recursive: bool,
+    /// The most `let`s that vary and that are computed one inside another, itself included.
+    pub nested_lets: usize,
+    /// The most functions on one chain of calls, and the most expressions.
+    height: usize,
+    chain_size: usize,
+}
+
+impl Summary {
+    fn include(&mut self, other: &Summary) {
+        self.parameters.0 |= other.parameters.0;
+        self.reads.0 |= other.reads.0;
+        self.writes.0 |= other.writes.0;
+        self.nested_lets = self.nested_lets.max(other.nested_lets);
+        self.height = self.height.max(other.height);
+        self.chain_size = self.chain_size.max(other.chain_size);
+    }
+}
+
+/// What a function's own text does.
+#[derive(Default)]
+struct Body {
+    summary: Summary,
+    size: usize,
+    callees: Vec<FunctionId>,
+}
+
+/// Each function is read once, however long the chains of calls are: Tarjan's algorithm finds those that call one
+/// another, which share a summary.
+pub struct Summaries<'a> {
+    program: &'a Program,
+    model: &'a Model,
+    varying_lets: FxHashSet<FunctionId>,
+    bodies: FxHashMap<FunctionId, Body>,
+    known: FxHashMap<FunctionId, Summary>,
+    sizes: FxHashMap<FunctionId, usize>,
+    /// The functions whose summary is not known yet, and the place of each among them.
+    open: Vec<FunctionId>,
+    open_places: FxHashMap<FunctionId, usize>,
+}
+
+impl<'a> Summaries<'a> {
+    pub fn new(program: &'a Program, model: &'a Model, varying_lets: &[usize]) -> Summaries<'a> {
+        let varying_lets = varying_lets.iter().map(|place| model.derived[*place].function).collect();
+        let (bodies, known, sizes, open, open_places) = Default::default();
+        Summaries { program, model, varying_lets, bodies, known, sizes, open, open_places }
+    }
+
+    pub fn of(&mut self, function: FunctionId) -> Summary {
+        if !self.known.contains_key(&function) {
+            self.explore(function);
+        }
+        self.known[&function]
+    }
+
+    /// Gives the earliest place among the open functions that this one calls its way back to.
+    fn explore(&mut self, function: FunctionId) -> usize {
+        let place = self.open.len();
+        self.open.push(function);
+        self.open_places.insert(function, place);
+        let mut body = Body::default();
+        self.read(&self.program.function(function).body, &mut body);
+        let mut earliest = usize::MAX;
+        for &callee in &body.callees {
+            earliest = earliest.min(match self.open_places.get(&callee) {
+                Some(place) => *place,
+                None if self.known.contains_key(&callee) => continue,
+                None => with_stack(|| self.explore(callee)),
+            });
+        }
+        self.bodies.insert(function, body);
+        if earliest < place {
+            return earliest;
+        }
+        self.close(place, earliest == place);
+        usize::MAX
+    }
+
+    /// Sums up the open functions from `place` on, which call no open function but one another.
+    fn close(&mut self, place: usize, is_recursive: bool) {
+        let group = self.open.split_off(place);
+        let mut summary = Summary { is_recursive, ..Summary::default() };
+        for body in group.iter().map(|function| &self.bodies[function]) {
+            summary.include(&body.summary);
+            body.callees.iter().filter_map(|callee| self.known.get(callee)).for_each(|callee| summary.include(callee));
+        }
+        for function in &group {
+            summary.nested_lets += usize::from(self.varying_lets.contains(function));
+            summary.height += 1;
+            summary.chain_size += self.bodies[function].size;
+        }
+        for function in group {
+            self.open_places.remove(&function);
+            self.known.insert(function, summary);
+        }
+    }
+
+    /// The expressions in a function and in all that it calls. They are counted only while they might all be inlined.
+    pub fn size_of(&mut self, function: FunctionId) -> usize {
+        let summary = self.of(function);
+        if summary.height > MAX_INLINED_FRAMES {
+            return summary.chain_size;
+        }
+        *self.sizes.entry(function).or_insert_with(|| {
+            let (mut size, mut pending, mut seen) = (0, vec![function], FxHashSet::from_iter([function]));
+            while let Some(next) = pending.pop().filter(|_| size <= INLINING_SIZE_LIMIT) {
+                let body = &self.bodies[&next];
+                size += body.size;
+                pending.extend(body.callees.iter().filter(|callee| seen.insert(**callee)));
+            }
+            size
+        })
+    }
+
+    fn read(&self, expr: &Expr, body: &mut Body) {
+        let summary = &mut body.summary;
+        body.size += 1;
+        match Access::of(expr) {
+            Access::Parameter(place) => summary.parameters.0 |= Places::only(place).0,
+            Access::Read(place) => summary.reads.0 |= Places::only(place).0,
+            Access::ReadAll => (summary.parameters, summary.reads) = (Places(u64::MAX), Places(u64::MAX)),
+            Access::Write(place) => summary.writes.0 |= Places::only(place).0,
+            Access::Let(place) => body.callees.push(self.model.derived[place].function),
+            Access::Call(callee) => body.callees.push(callee),
+            Access::Only(operand) => return with_stack(|| self.read(operand, body)),
+            Access::Undone | Access::None => {}
+        }
+        with_stack(|| expr.for_each_operand(|operand| self.read(operand, body)));
+    }
+
+    /// The state variables that may differ after `expr` has run.
+    pub fn written_by(&mut self, expr: &Expr) -> Places {
+        let mut written = match Access::of(expr) {
+            Access::Undone => return Places::default(),
+            Access::Only(operand) => return with_stack(|| self.written_by(operand)),
+            Access::Write(place) => Places::only(place),
+            Access::Call(callee) => self.of(callee).writes,
+            Access::Parameter(_) | Access::Read(_) | Access::ReadAll | Access::Let(_) | Access::None => {
+                Places::default()
+            }
+        };
+        with_stack(|| expr.for_each_operand(|operand| written.0 |= self.written_by(operand).0));
+        written
+    }
+}
+
+/// What an expression does with the current model, beside what its operands do.
+enum Access<'e> {
+    None,
+    Parameter(usize),
+    Read(usize),
+    ReadAll,
+    Write(usize),
+    Let(usize),
+    Call(FunctionId),
+    /// Its other operand belongs to another model.
+    Only(&'e Expr),
+    /// What its operand writes is put back.
+    Undone,
+}
+
+impl Access<'_> {
+    #[rustfmt::skip]
+    fn of(expr: &Expr) -> Access<'_> {
+        use ExprKind::*;
+        match &expr.kind {
+            Parameter(place) => Access::Parameter(*place),
+            State(place) => Access::Read(*place),
+            EmitState => Access::ReadAll,
+            Assign(place, ..) => match place.root {
+                Root::State(place) => Access::Write(place),
+                Root::Local(_) => Access::None,
+            },
+            Derived(place) => Access::Let(*place),
+            Call(callee, _) => Access::Call(*callee),
+            Within(model, _) => Access::Only(model),
+            Tentative(_) => Access::Undone,
+            Constant(_) | Local(_) | Global(_) | Unary(..) | Binary(..) | And(_) | Or(_) | Widen(_) | Tuple(_) | List(_)
+            | Set(_) | Map(_) | Range { .. } | Item(..) | Index(..) | Slice(..) | Fold(_) | If(..) | Block(_) | Bind(..)
+            | For(..) | While(..) | Break | Continue | Return(_) | Fail(..) | Intrinsic(..) | NewPosition(..)
+            | NewRuleSet(..) | NewModel(..) | NewTree(..) | At(..) | Configure(..) | Field(..) | Command(..)
+            | CompareGames(..) | Print(_) | Show(_) | Define(..) | Emit(_) => Access::None,
+        }
+    }
+}
+
+/// The locals that `expr` assigns to.
+pub fn assigned_locals(expr: &Expr) -> FxHashSet<Local> {
+    let mut assigned = FxHashSet::default();
+    expr.contains(&mut |expr| {
+        if let ExprKind::Assign(place, ..) = &expr.kind
+            && let Root::Local(local) = place.root
+        {
+            assigned.insert(local);
+        }
+        false
+    });
+    assigned
+}

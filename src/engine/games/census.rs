@@ -1,0 +1,136 @@
+//! Counting a game: its move sequences, its states, and the class that it belongs to.
+
+use rustc_hash::FxHashSet;
+
+use super::game::{Game, Turn};
+use super::graph::Graph;
+use super::halt::Walked;
+use super::score::{Number, Payoff, Score};
+use super::states::StateSet;
+use super::walk::{Walk, Walker};
+use crate::base::{Fallible, Limits};
+
+/// How many sequences of exactly `depth` moves, nature's included, start at `root`.
+pub fn perft<V: Score>(game: &mut dyn Game<V>, root: &[u64], depth: usize, limits: &Limits) -> Fallible<u64> {
+    let mut walk = Walk::new(game, limits);
+    walk.ticker.headline = "counting".to_owned();
+    if depth == 0 { Ok(1) } else { sequences(&mut walk, root, depth).map_err(|halt| halt.explain(game, root)) }
+}
+
+fn sequences<V: Score>(walk: &mut Walk<V>, state: &[u64], depth: usize) -> Walked<u64> {
+    walk.enter()?;
+    if depth == 1 {
+        let count = walk.game.count_moves(state)?;
+        walk.counts.nodes += count;
+        return Ok(count);
+    }
+    walk.descend(state, 1, |walk, _, level| {
+        (0..level.moves.len()).try_fold(0, |count, ordinal| {
+            Ok(count + sequences(walk, level.moves.child(ordinal), depth - 1).map_err(|halt| halt.through(ordinal))?)
+        })
+    })
+}
+
+/// Every state that play can reach, nearest first.
+pub fn reachable<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Fallible<StateSet> {
+    Graph::explore(game, root, None, usize::MAX, limits)
+        .map(|graph| graph.states)
+        .map_err(|halt| halt.explain(game, root))
+}
+
+/// The size of a game's tree. The counts stop at `u128::MAX`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TreeSize {
+    pub nodes: u128,
+    pub leaves: u128,
+    /// The moves of the longest play.
+    pub depth: u32,
+}
+
+impl TreeSize {
+    /// The size of a tree from those of the trees below its root.
+    pub fn above(children: impl Iterator<Item = TreeSize>) -> TreeSize {
+        let size = children.fold(TreeSize { nodes: 1, leaves: 0, depth: 0 }, |size, child| TreeSize {
+            nodes: size.nodes.saturating_add(child.nodes),
+            leaves: size.leaves.saturating_add(child.leaves),
+            depth: size.depth.max(child.depth + 1),
+        });
+        TreeSize { leaves: size.leaves.max(1), ..size }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Census {
+    pub states: usize,
+    /// The distinct states in which the game is over.
+    pub endings: usize,
+    /// There is none if play can repeat a state.
+    pub tree: Option<TreeSize>,
+    pub most_moves: usize,
+    /// Every player's move is followed by one of the next player's, whatever nature does in between.
+    pub alternating: bool,
+    pub zero_sum: bool,
+    pub deterministic: bool,
+}
+
+pub fn census<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Fallible<Census> {
+    count(game, root, limits).map_err(|halt| halt.explain(game, root))
+}
+
+fn count<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Walked<Census> {
+    let graph = Graph::explore(game, root, None, usize::MAX, limits)?;
+    let endings = || (0..graph.len()).filter(|&node| graph.turns[node] == Turn::Over);
+    let mut zero_sum = true;
+    if game.traits().has_payoffs {
+        for node in endings() {
+            limits.check()?;
+            zero_sum = zero_sum && sums_to_zero(&graph.utility(node, game)?.to_payoff())?;
+        }
+    }
+    Ok(Census {
+        states: graph.len(),
+        endings: endings().count(),
+        tree: tree_size(&graph, limits)?,
+        most_moves: (0..graph.len()).map(|node| graph.children.of(node).len()).max().unwrap_or(0),
+        alternating: alternates(&graph, game.traits().players),
+        zero_sum,
+        deterministic: !graph.turns.contains(&Turn::Chance),
+    })
+}
+
+fn sums_to_zero(payoff: &Payoff) -> Fallible<bool> {
+    let on_paper =
+        |number: &Number| number.exact().map_or_else(|| Number::on_paper(number.to_f64()), |_| number.clone());
+    Ok(payoff.numbers().iter().try_fold(Number::from(0), |sum, number| sum.plus(&on_paper(number)))?.is_zero())
+}
+
+fn tree_size(graph: &Graph, limits: &Limits) -> Walked<Option<TreeSize>> {
+    limits.reserve(graph.len(), size_of::<TreeSize>())?;
+    let mut sizes = vec![TreeSize::default(); graph.len()];
+    let mut is_cyclic = false;
+    graph.for_each_component(limits, |component| {
+        is_cyclic |= graph.is_cyclic(component);
+        let node = component[0] as usize;
+        sizes[node] = TreeSize::above(graph.children.of(node).map(|child| sizes[child]));
+        Ok(())
+    })?;
+    Ok((!is_cyclic).then_some(sizes[0]))
+}
+
+fn alternates(graph: &Graph, players: usize) -> bool {
+    let mut through_chance = FxHashSet::default();
+    let mut pending = Vec::new();
+    for (node, turn) in graph.turns.iter().enumerate() {
+        let Turn::Player(mover) = turn else { continue };
+        let due = (mover + 1) % players;
+        pending.extend(graph.children.of(node));
+        while let Some(next) = pending.pop() {
+            match graph.turns[next] {
+                Turn::Player(player) if player != due => return false,
+                Turn::Chance if through_chance.insert((next, due)) => pending.extend(graph.children.of(next)),
+                _ => {}
+            }
+        }
+    }
+    true
+}

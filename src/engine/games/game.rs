@@ -1,0 +1,269 @@
+//! What the searches ask of a game.
+//!
+//! A state is a slice of words, equal exactly when the states are equal, and it includes whose turn it is. A move is
+//! known by its *ordinal*: its place among the legal moves of its state, in written order. Calls are coarse, one or
+//! two for each state, and write into buffers that the search reuses.
+
+use super::halt::{Halt, Walked};
+use super::score::{Number, Score};
+use crate::base::{Fallible, Span};
+
+/// What happens in a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    /// The game is over, because the rules say so or because there is no move.
+    Over,
+    /// The player with this index moves. With one value for both players, 0 maximises and 1 minimises.
+    Player(usize),
+    /// Nature moves.
+    Chance,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Move {
+    /// The same for the same move in different states, which killer moves and history rely on.
+    pub id: u64,
+    /// Higher is tried first.
+    pub priority: i64,
+    /// Quiescence search follows it.
+    pub noisy: bool,
+    /// Where the state after the move lies in [`Moves::words`].
+    pub start: u32,
+    pub end: u32,
+}
+
+/// The legal moves of one state, with the states that they lead to.
+#[derive(Clone, Debug, Default)]
+pub struct Moves {
+    pub list: Vec<Move>,
+    pub words: Vec<u64>,
+    /// At a chance node, each move's probability.
+    pub probabilities: Vec<Number>,
+    /// After [`Game::preview`], a first look at each child.
+    pub previews: Vec<Preview>,
+}
+
+/// What can be said of a child without searching it. Values are ranks (see [`Score::rank`]).
+#[derive(Clone, Copy, Debug)]
+pub struct Preview {
+    /// The game is over there, and `low` and `high` are its result.
+    pub is_over: bool,
+    pub low: i64,
+    pub high: i64,
+    /// Where its key lies in [`Moves::words`].
+    pub key_start: u32,
+    pub key_end: u32,
+}
+
+impl Moves {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.words.clear();
+        self.probabilities.clear();
+        self.previews.clear();
+    }
+
+    /// Adds a move, whose `start` and `end` are filled in here.
+    pub fn push(&mut self, entry: Move, child: &[u64]) {
+        let start = self.words.len() as u32;
+        self.words.extend_from_slice(child);
+        self.list.push(Move { start, end: self.words.len() as u32, ..entry });
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    #[inline]
+    pub fn child(&self, ordinal: usize) -> &[u64] {
+        let entry = &self.list[ordinal];
+        &self.words[entry.start as usize..entry.end as usize]
+    }
+
+    #[inline]
+    pub fn key(&self, preview: &Preview) -> &[u64] {
+        &self.words[preview.key_start as usize..preview.key_end as usize]
+    }
+
+    /// False for an outcome of probability 0, which no search follows.
+    #[inline]
+    pub fn can_happen(&self, ordinal: usize) -> bool {
+        self.probabilities.get(ordinal).is_none_or(|probability| !probability.is_zero())
+    }
+}
+
+/// A state at the depth limit.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Horizon<V> {
+    Over(V),
+    /// The estimate, and who is to move.
+    Estimate(V, usize),
+    /// Nature's move uses up no depth, so the search goes on.
+    Chance,
+}
+
+/// All the children of a state one move short of the depth limit, in summary.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frontier<V> {
+    pub mover: usize,
+    pub children: u64,
+    /// The least and greatest utility among the children where the game is over.
+    pub endings: Option<(V, V)>,
+    /// The least and greatest estimate among the others.
+    pub estimates: Option<(V, V)>,
+}
+
+/// How to read what [`Game::family`] wrote: for each child, 1 and the rank of its result if the game is over there or
+/// else two zeros, and then its state.
+#[derive(Clone, Copy, Debug)]
+pub struct Family {
+    pub mover: usize,
+    pub state_words: usize,
+}
+
+/// What is known of a game before any search.
+#[derive(Clone, Debug, Default)]
+pub struct Traits {
+    pub players: usize,
+    /// Each player has a payoff, so that nothing can be cut.
+    pub has_payoffs: bool,
+    pub has_chance: bool,
+    /// False when every estimate is 0.
+    pub has_estimate: bool,
+    /// Where the rules promise that states with equal keys have equal values, if they do.
+    pub key: Option<Span>,
+    /// Where the rules promise bounds on a state's value, if they do.
+    pub bounds: Option<Span>,
+    /// The least and greatest utility, where they can be read from the rules.
+    pub utility_range: Option<(Number, Number)>,
+}
+
+/// The rules of a game whose values are `V`, for one thread.
+pub trait Game<V: Score>: Send {
+    fn traits(&self) -> &Traits;
+
+    /// The same rules, for another thread.
+    fn fork(&self) -> Box<dyn Game<V>>;
+
+    /// Replaces `moves` by those of `state`. They are none exactly when the game is over.
+    fn expand(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn>;
+
+    /// The result of a game that is over.
+    fn utility(&mut self, state: &[u64]) -> Fallible<V>;
+
+    /// The estimate of a state in which a player is to move.
+    fn estimate(&mut self, state: &[u64]) -> Fallible<V>;
+
+    /// The name of a move.
+    fn move_name(&mut self, state: &[u64], ordinal: usize) -> Fallible<String>;
+
+    /// A state as the user wants to see it.
+    fn show(&mut self, state: &[u64]) -> Fallible<String>;
+
+    /// The result, if the game is over.
+    fn ending(&mut self, state: &[u64]) -> Fallible<Option<V>> {
+        (self.count_moves(state)? == 0).then(|| self.utility(state)).transpose()
+    }
+
+    /// Judges a state at the depth limit.
+    fn horizon(&mut self, state: &[u64]) -> Fallible<Horizon<V>> {
+        Ok(match self.expand(state, &mut Moves::default())? {
+            Turn::Over => Horizon::Over(self.utility(state)?),
+            Turn::Player(mover) => Horizon::Estimate(self.estimate(state)?, mover),
+            Turn::Chance => Horizon::Chance,
+        })
+    }
+
+    /// A short cut for the last level of a search. It may decline any state, and declines one whose rules fail, so
+    /// that the long way finds the move to blame.
+    fn frontier(&mut self, _state: &[u64]) -> Option<Frontier<V>> {
+        None
+    }
+
+    /// A short cut for a state where the game goes on, which replaces `words` by its children. It may decline any
+    /// state, as [`Game::frontier`] may.
+    fn family(&mut self, _state: &[u64], _words: &mut Vec<u64>) -> Option<Family> {
+        None
+    }
+
+    /// How many moves `state` has.
+    fn count_moves(&mut self, state: &[u64]) -> Fallible<u64> {
+        let mut moves = Moves::default();
+        self.expand(state, &mut moves)?;
+        Ok(moves.len() as u64)
+    }
+
+    /// Like [`Game::expand`], which may leave out the moves' ids and attributes, but with them.
+    fn expand_described(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        self.expand(state, moves)
+    }
+
+    /// Like [`Game::expand_described`], but it may list only the noisy moves, so their places are not ordinals.
+    fn expand_noisy(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        self.expand_described(state, moves)
+    }
+
+    /// Expands `state` and previews its children. Without `promises`, a child has no bounds and is its own key.
+    fn preview(&mut self, state: &[u64], promises: bool, moves: &mut Moves) -> Walked<Turn> {
+        preview_one_by_one(self, state, promises, moves)
+    }
+
+    /// True when the mover may not rest on the estimate.
+    fn forced(&mut self, _state: &[u64]) -> Fallible<bool> {
+        Ok(false)
+    }
+
+    /// Appends words that are equal only for states with the same mover and the same value.
+    fn key(&mut self, state: &[u64], key: &mut Vec<u64>) -> Fallible<()> {
+        key.extend_from_slice(state);
+        Ok(())
+    }
+
+    /// The least and greatest value that the rules promise for `state`.
+    fn bounds(&mut self, _state: &[u64]) -> Fallible<Option<(V, V)>> {
+        Ok(None)
+    }
+}
+
+/// [`Game::preview`] by way of the other methods, which can tell which child's rules failed.
+pub fn preview_one_by_one<V: Score, G: Game<V> + ?Sized>(
+    game: &mut G,
+    state: &[u64],
+    promises: bool,
+    moves: &mut Moves,
+) -> Walked<Turn> {
+    let turn = game.expand_described(state, moves)?;
+    for ordinal in 0..moves.len() {
+        let child = moves.child(ordinal).to_vec();
+        let preview = preview_of(game, &child, promises, &mut moves.words);
+        moves.previews.push(preview.map_err(|fault| Halt::from(fault).through(ordinal))?);
+    }
+    Ok(turn)
+}
+
+/// A first look at `state`, whose key is added to `words`.
+pub fn preview_of<V: Score, G: Game<V> + ?Sized>(
+    game: &mut G,
+    state: &[u64],
+    promises: bool,
+    words: &mut Vec<u64>,
+) -> Fallible<Preview> {
+    let key_start = words.len() as u32;
+    let ending = game.ending(state)?;
+    let is_over = ending.is_some();
+    let (mut low, mut high) = (i64::MIN, i64::MAX);
+    if let Some(result) = ending {
+        low = result.rank();
+        high = low;
+    } else if promises {
+        if let Some((least, greatest)) = game.bounds(state)? {
+            (low, high) = (least.rank(), greatest.rank());
+        }
+        game.key(state, words)?;
+    } else {
+        words.extend_from_slice(state);
+    }
+    Ok(Preview { is_over, low, high, key_start, key_end: words.len() as u32 })
+}

@@ -1,0 +1,194 @@
+//! Why a search stopped, and the way there.
+//!
+//! No search keeps its path while all is well. When one halts, each level adds its move's ordinal as the recursion
+//! unwinds, and the moves are then replayed from the root to name them and the state that they reach.
+
+use super::game::{Game, Moves, Traits};
+use super::score::Score;
+use super::states::StateSet;
+use crate::base::{Diagnostic, Fallible, Fault};
+
+/// An error lists this many moves from each end of a longer line.
+const MOVES_SHOWN: usize = 30;
+
+#[derive(Debug)]
+pub enum Reason {
+    Fault(Fault),
+    /// A state came again on the path.
+    Cycle,
+    TooLong,
+    /// The search's own time or share of work is used up, or another thread has finished.
+    Paused,
+    /// Another thread has answered the state at this ply of the path, with this rank.
+    Overtaken {
+        ply: usize,
+        rank: i64,
+    },
+}
+
+/// Why a search stopped, and where.
+#[derive(Debug)]
+pub struct Halted {
+    pub reason: Reason,
+    /// The ordinals of the moves from the root, last first.
+    trail: Vec<usize>,
+}
+
+pub type Halt = Box<Halted>;
+pub type Walked<T> = Result<T, Halt>;
+
+impl From<Fault> for Halt {
+    #[cold]
+    fn from(fault: Fault) -> Halt {
+        Halted::new(Reason::Fault(fault))
+    }
+}
+
+impl Halted {
+    #[cold]
+    pub fn new(reason: Reason) -> Halt {
+        Box::new(Halted { reason, trail: Vec::new() })
+    }
+
+    /// The same halt, seen from before the move `ordinal`.
+    #[cold]
+    pub fn through(mut self: Box<Self>, ordinal: usize) -> Halt {
+        self.trail.push(ordinal);
+        self
+    }
+
+    /// The same halt, seen from before the moves of `line`.
+    pub fn through_line(mut self: Box<Self>, line: &[usize]) -> Halt {
+        self.trail.extend(line.iter().rev());
+        self
+    }
+
+    pub fn is_paused(&self) -> bool {
+        matches!(self.reason, Reason::Paused)
+    }
+
+    /// The limit or interruption behind this halt, if that is what it is.
+    pub fn outside_stop(&self) -> Option<&Fault> {
+        match &self.reason {
+            Reason::Fault(fault) if fault.is_stop() => Some(fault),
+            _ => None,
+        }
+    }
+
+    pub fn is_endless(&self) -> bool {
+        matches!(self.reason, Reason::Cycle | Reason::TooLong)
+    }
+
+    /// The error for the user.
+    pub fn explain<V: Score>(self, game: &mut dyn Game<V>, root: &[u64]) -> Fault {
+        let line: Vec<usize> = self.trail.into_iter().rev().collect();
+        match self.reason {
+            Reason::Fault(fault) => blame(game, root, &line, fault),
+            Reason::Cycle | Reason::TooLong => endless(game, root, &line).unwrap_or_else(|fault| fault),
+            Reason::Paused | Reason::Overtaken { .. } => {
+                Diagnostic::limit("the search ran out of time before it had any answer")
+            }
+        }
+    }
+}
+
+/// The states along `line`, from the root to its end.
+pub fn replay<V: Score>(game: &mut dyn Game<V>, root: &[u64], line: &[usize]) -> Fallible<Vec<Vec<u64>>> {
+    let mut states = vec![root.to_vec()];
+    let mut moves = Moves::default();
+    for (index, &ordinal) in line.iter().enumerate() {
+        game.expand(&states[index], &mut moves)?;
+        states.push(moves.child(ordinal).to_vec());
+    }
+    Ok(states)
+}
+
+/// The names of the moves of `line`.
+pub fn line_names<V: Score>(game: &mut dyn Game<V>, root: &[u64], line: &[usize]) -> Fallible<Vec<String>> {
+    let states = replay(game, root, line)?;
+    states.iter().zip(line).map(|(state, &ordinal)| game.move_name(state, ordinal)).collect()
+}
+
+/// The names of the moves of `line`, whose states are `states`. Those in the middle of a long line are never shown,
+/// and are left empty.
+fn names<V: Score>(game: &mut dyn Game<V>, states: &[Vec<u64>], line: &[usize]) -> Vec<String> {
+    let name = |(index, (state, &ordinal)): (usize, (&Vec<u64>, &usize))| {
+        if index >= MOVES_SHOWN && index + MOVES_SHOWN < line.len() {
+            return String::new();
+        }
+        game.move_name(state, ordinal).unwrap_or_else(|_| format!("move {}", ordinal + 1))
+    };
+    states.iter().zip(line).enumerate().map(name).collect()
+}
+
+/// A line as text, without the middle of a long one.
+fn spell(names: &[String]) -> String {
+    match names.len().checked_sub(2 * MOVES_SHOWN) {
+        None | Some(0) => names.join(", "),
+        Some(hidden) => {
+            let (first, last) = (names[..MOVES_SHOWN].join(", "), names[MOVES_SHOWN + hidden..].join(", "));
+            format!("{first}, ... {hidden} more ..., {last}")
+        }
+    }
+}
+
+/// Adds to `fault` the text of the state in which it arose, and the names of the moves that led there.
+pub fn circumstances(fault: Fault, state: &str, names: &[String]) -> Fault {
+    let separator = if state.contains('\n') { "\n" } else { " " };
+    let fault = if state.is_empty() { fault } else { fault.note(format!("in the state{separator}{state}")) };
+    match names {
+        [] => fault.note("at the start, before any move"),
+        _ => fault.note(format!("after the moves {}", spell(names))),
+    }
+}
+
+/// Adds to `fault` the state at the end of `line`, and the moves that lead there.
+pub fn blame<V: Score>(game: &mut dyn Game<V>, root: &[u64], line: &[usize], fault: Fault) -> Fault {
+    let Ok(states) = replay(game, root, line) else { return fault };
+    circumstances(fault, &game.show(&states[line.len()]).unwrap_or_default(), &names(game, &states, line))
+}
+
+/// The error for a line that repeats a state or is too long to follow.
+fn endless<V: Score>(game: &mut dyn Game<V>, root: &[u64], line: &[usize]) -> Fallible<Fault> {
+    let states = replay(game, root, line)?;
+    let mut seen = StateSet::default();
+    for (index, state) in states.iter().enumerate() {
+        let (first, is_new) = seen.insert(state);
+        if !is_new {
+            let cycle = spell(&names(game, &states[first..], &line[first..index]));
+            let fault = Diagnostic::runtime(format!("this game can go on for ever: a state comes again after {cycle}"))
+                .help(
+                    "`retrograde`, or `solve` with no search, solves games with cycles; or give the search a `depth`",
+                );
+            return Ok(blame(game, root, &line[..first], fault));
+        }
+    }
+    let fault = Diagnostic::limit(format!("this game may never end: one play has lasted {} moves", line.len()))
+        .help("check `terminal` and the guards; give the search a `depth`; or, if it does end, use `retrograde`");
+    Ok(blame(game, root, line, fault))
+}
+
+/// The error for a state whose value is seen to lie outside its `bounds`.
+#[cold]
+pub fn false_bounds<V: Score>(game: &mut dyn Game<V>, state: &[u64], seen: &str) -> Fault {
+    let promised = match game.bounds(state) {
+        Ok(Some((low, high))) => format!("are ({}, {})", low.to_payoff(), high.to_payoff()),
+        _ => "do not hold".to_owned(),
+    };
+    Diagnostic::runtime(format!("the `bounds` of this state {promised}, but {seen}"))
+        .at(game.traits().bounds.unwrap_or_default())
+        .help("`bounds` must hold the first player's value, whoever is to move")
+}
+
+/// The error for two results that cannot both be true, which only a false promise can cause.
+#[cold]
+pub fn false_promise(traits: &Traits) -> Fault {
+    let message = match (traits.key, traits.bounds) {
+        (Some(_), None) => "two states with the same `key` and the same mover have different values",
+        (None, _) => "the `bounds` of some state do not hold its value",
+        _ => "the search found two values for one state, so `key` or `bounds` is false",
+    };
+    Diagnostic::runtime(message)
+        .at(traits.key.or(traits.bounds).unwrap_or_default())
+        .help("`minimax` uses neither `key` nor `bounds`: compare with it on a small case")
+}

@@ -1,0 +1,341 @@
+//! Monte Carlo tree search: UCT with uniformly random playouts.
+//!
+//! Each player picks by their own mean result, so it serves any number of players, extra turns and chance. Each
+//! player's results are scaled by the span of those seen so far, so that one exploration constant fits every game.
+//!
+//! Means cannot tell a sure win from one that no playout happened to spoil, so the move that is played is also checked
+//! for a win in one, by either side.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::clock::Clock;
+use super::deepening::excuse;
+use super::game::{Game, Moves, Turn};
+use super::halt::{Halt, Halted, Reason, Walked};
+use super::haste::{Defeat, defeat, standing};
+use super::outcome::{Counts, Method, Outcome, Stop};
+use super::score::{Number, Payoff, Score};
+use crate::base::{Diagnostic, Limits};
+
+/// A playout that has not ended after this many moves is given the estimate.
+pub const MAX_PLAYOUT_MOVES: usize = 1000;
+/// The tree stops growing at this many nodes, and the playouts go on.
+const MAX_TREE_NODES: usize = 1 << 24;
+/// The most replies that are looked at for a win in one, and how long that may take once time is up.
+const MAX_REPLIES: usize = 1 << 20;
+const OVERTIME: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sampling {
+    pub playouts: u64,
+    pub exploration: f64,
+    pub seed: u64,
+}
+
+impl Sampling {
+    /// The constant of UCB1.
+    pub const EXPLORATION: f64 = std::f64::consts::SQRT_2;
+}
+
+/// States are not kept: each playout makes its moves again from the root.
+#[derive(Clone, Default)]
+struct Node {
+    visits: u64,
+    children: Range<u32>,
+    /// Who chooses among the children, unless nature does.
+    mover: Option<u32>,
+}
+
+struct Sampler<'a, V> {
+    game: &'a mut dyn Game<V>,
+    sampling: Sampling,
+    random: Xoshiro256PlusPlus,
+    nodes: Vec<Node>,
+    /// How many numbers a result has.
+    width: usize,
+    /// The numbers of the first result. The sums count from these, so that a large offset hides no difference.
+    origins: Vec<f64>,
+    /// For each node, the sum of each number of its results.
+    sums: Vec<f64>,
+    /// The least and the greatest of each number.
+    spans: Vec<(f64, f64)>,
+    /// For each player, the best result that has been seen.
+    favourites: Vec<V>,
+    clock: Clock,
+    deadline: Option<Instant>,
+    counts: Counts,
+    moves: Moves,
+    state: Vec<u64>,
+    /// The nodes and the ordinals of the playout in hand.
+    visited: Vec<usize>,
+    played: Vec<usize>,
+}
+
+pub fn solve<V: Score>(
+    game: &mut dyn Game<V>,
+    root: &[u64],
+    sampling: Sampling,
+    deadline: Option<Instant>,
+    limits: &Limits,
+) -> Walked<Outcome> {
+    let width = if game.traits().has_payoffs { game.traits().players } else { 1 };
+    let mut sampler = Sampler {
+        game,
+        sampling,
+        random: Xoshiro256PlusPlus::seed_from_u64(sampling.seed),
+        nodes: vec![Node::default()],
+        width,
+        origins: Vec::new(),
+        sums: vec![0.0; width],
+        spans: vec![(f64::INFINITY, f64::NEG_INFINITY); width],
+        favourites: Vec::new(),
+        clock: Clock::default(),
+        deadline,
+        counts: Counts::default(),
+        moves: Moves::default(),
+        state: Vec::new(),
+        visited: Vec::new(),
+        played: Vec::new(),
+    };
+    let mut stop = None;
+    for done in 0..sampling.playouts {
+        limits.progress(|| {
+            (format!("{done} playouts"), deadline.is_none().then_some(done as f64 / sampling.playouts as f64))
+        });
+        let played = match limits.check() {
+            Err(fault) => Err(fault.into()),
+            Ok(()) => sampler.playout(root).map_err(|halt| halt.through_line(&sampler.played)),
+        };
+        if let Err(halt) = played {
+            stop = Some(if done == 0 { return Err(halt) } else { excuse(halt)? });
+            break;
+        }
+    }
+    let first = match stop {
+        Some(Stop::Outside(_)) => None,
+        Some(Stop::Time) | None => sampler.urgent_move(root, limits)?,
+    };
+    Ok(Outcome { stop, ..sampler.outcome(first) })
+}
+
+impl<V: Score> Sampler<'_, V> {
+    /// Goes down the tree to a state that is new, plays on at random, and adds the result to the nodes on the way.
+    fn playout(&mut self, root: &[u64]) -> Walked<()> {
+        self.state.clear();
+        self.state.extend_from_slice(root);
+        self.visited.clear();
+        self.played.clear();
+        let mut in_tree = Some(0);
+        let result = loop {
+            self.counts.nodes += 1;
+            self.visited.extend(in_tree);
+            let turn = self.game.expand(&self.state, &mut self.moves)?;
+            let children = in_tree.and_then(|node| self.children(node, turn));
+            let is_late = self.clock.is_past(self.deadline);
+            let ordinal = match (turn, &children) {
+                _ if is_late && self.counts.leaves > 0 => return Err(Halted::new(Reason::Paused)),
+                (Turn::Over, _) => break self.game.utility(&self.state)?,
+                _ if is_late && !self.played.is_empty() => break self.game.estimate(&self.state)?,
+                _ if self.played.len() >= MAX_PLAYOUT_MOVES => {
+                    self.counts.capped += 1;
+                    break self.game.estimate(&self.state)?;
+                }
+                (Turn::Chance, _) => self.roll(),
+                (Turn::Player(mover), Some(children)) => self.select(mover, children.clone()),
+                (Turn::Player(_), None) => self.random.random_range(0..self.moves.len()),
+            };
+            in_tree = children.map(|children| children.start + ordinal);
+            self.played.push(ordinal);
+            self.state.clear();
+            self.state.extend_from_slice(self.moves.child(ordinal));
+        };
+        self.counts.leaves += 1;
+        self.learn(&result)
+    }
+
+    /// The children of the node whose moves are in hand. They are made on its second visit.
+    fn children(&mut self, node: usize, turn: Turn) -> Option<Range<usize>> {
+        let first = self.nodes.len();
+        let is_due = node == 0 || (self.nodes[node].visits > 0 && first + self.moves.len() <= MAX_TREE_NODES);
+        if self.nodes[node].children.is_empty() && is_due {
+            self.nodes.resize(first + self.moves.len(), Node::default());
+            self.sums.resize(self.nodes.len() * self.width, 0.0);
+            self.nodes[node].children = first as u32..self.nodes.len() as u32;
+            self.nodes[node].mover = if let Turn::Player(mover) = turn { Some(mover as u32) } else { None };
+        }
+        Some(self.children_of(node)).filter(|children| !children.is_empty())
+    }
+
+    fn roll(&mut self) -> usize {
+        let mut left: f64 = self.random.random();
+        let possible = (0..self.moves.len()).filter(|&ordinal| self.moves.can_happen(ordinal));
+        let hit = possible.clone().find(|&ordinal| {
+            left -= self.moves.probabilities[ordinal].to_f64();
+            left < 0.0
+        });
+        hit.or_else(|| possible.clone().next_back()).unwrap_or(0)
+    }
+
+    /// An untried move at random, or else the one with the highest upper confidence bound.
+    fn select(&mut self, mover: usize, children: Range<usize>) -> usize {
+        let nodes = &self.nodes[children.clone()];
+        let untried = || (0..nodes.len()).filter(|&ordinal| nodes[ordinal].visits == 0);
+        if untried().next().is_some() {
+            return untried().nth(self.random.random_range(0..untried().count())).unwrap_or(0);
+        }
+        let (least, greatest) = self.spans[mover.min(self.width - 1)];
+        let span = if greatest > least { greatest - least } else { 1.0 };
+        let log_visits = (nodes.iter().map(|node| node.visits).sum::<u64>() as f64).ln();
+        let bound = |ordinal: usize| {
+            let doubt = (log_visits / nodes[ordinal].visits as f64).sqrt();
+            self.mean_for(mover, children.start + ordinal) / span + self.sampling.exploration * doubt
+        };
+        first_greatest((0..nodes.len()).map(bound))
+    }
+
+    fn mean_from_origin(&self, node: usize, number: usize) -> f64 {
+        self.sums[node * self.width + number] / self.nodes[node].visits.max(1) as f64
+    }
+
+    fn mean(&self, node: usize, number: usize) -> f64 {
+        let visits = self.nodes[node].visits.max(1) as f64;
+        (self.origins[number] * visits + self.sums[node * self.width + number]) / visits
+    }
+
+    /// It is counted from the origin, so it serves only for comparing.
+    fn mean_for(&self, player: usize, node: usize) -> f64 {
+        if player < self.width { self.mean_from_origin(node, player) } else { -self.mean_from_origin(node, 0) }
+    }
+
+    fn children_of(&self, node: usize) -> Range<usize> {
+        let Range { start, end } = self.nodes[node].children;
+        start as usize..end as usize
+    }
+
+    /// What the choice of a move goes by.
+    fn merit(&self, mover: usize, child: usize) -> (u64, f64) {
+        (self.nodes[child].visits, self.mean_for(mover, child))
+    }
+
+    fn note_result(&mut self, result: &V) {
+        self.favourites.resize(self.game.traits().players, result.clone());
+        for (player, favourite) in self.favourites.iter_mut().enumerate() {
+            if result.beats(favourite, player) {
+                favourite.clone_from(result);
+            }
+        }
+    }
+
+    fn learn(&mut self, result: &V) -> Walked<()> {
+        for number in 0..self.width {
+            let reward = result.reward(number);
+            if !reward.is_finite() {
+                return Err(Halt::from(Diagnostic::runtime("`mcts` averages results, so it needs finite utilities")));
+            }
+            if self.origins.len() == number {
+                self.origins.push(reward);
+            }
+            let (least, greatest) = self.spans[number];
+            self.spans[number] = (least.min(reward), greatest.max(reward));
+            self.visited.iter().for_each(|node| self.sums[node * self.width + number] += reward - self.origins[number]);
+        }
+        self.visited.iter().for_each(|&node| self.nodes[node].visits += 1);
+        self.note_result(result);
+        Ok(())
+    }
+
+    /// The root's move that wins at once, with its result, or else the most tried of those that lose latest. A win
+    /// counts only if its player has seen no better result.
+    fn urgent_move(&mut self, root: &[u64], limits: &Limits) -> Walked<Option<(usize, Option<V>)>> {
+        let mut moves = Moves::default();
+        let Turn::Player(mover) = self.game.expand(root, &mut moves)? else { return Ok(None) };
+        let traits = self.game.traits().clone();
+        let is_behind = |result: &V| standing(&result.to_payoff(), mover, &traits) == Ordering::Less;
+        let mut win = None;
+        for ordinal in 0..moves.len() {
+            let ending = self.game.ending(moves.child(ordinal)).map_err(|fault| Halt::from(fault).through(ordinal))?;
+            let Some(result) = ending else { continue };
+            let is_first_best = result.beats(&self.favourites[mover], mover)
+                || (win.is_none() && !self.favourites[mover].beats(&result, mover));
+            self.note_result(&result);
+            if is_first_best {
+                win = (!is_behind(&result)).then_some((ordinal, Some(result)));
+            }
+        }
+        if win.is_some() {
+            return Ok(win);
+        }
+
+        let first = self.children_of(0).start;
+        let mut ordinals: Vec<usize> = (0..moves.len()).collect();
+        let merit = |ordinal: usize| self.merit(mover, first + ordinal);
+        ordinals.sort_by(|&left, &right| merit(right).partial_cmp(&merit(left)).unwrap_or(Ordering::Equal));
+        let (least, greatest) = self.spans[mover.min(self.width - 1)];
+        let worst = if mover < self.width { least } else { -greatest };
+        let is_loss = |result: &V, ender: usize| {
+            let is_chosen = ender == mover || !self.favourites[ender].beats(result, ender);
+            is_chosen && result.reward(mover) <= worst && is_behind(result)
+        };
+        let deadline = self.deadline.and_then(|deadline| deadline.max(Instant::now()).checked_add(OVERTIME));
+        let mut replies_seen = 0;
+        let mut best = (ordinals[0], Defeat::AtOnce);
+        for ordinal in ordinals {
+            limits.check()?;
+            let found = defeat(self.game, moves.child(ordinal), mover, &mut self.moves, is_loss)
+                .map_err(|halt| halt.through(ordinal))?;
+            if found > best.1 {
+                best = (ordinal, found);
+            }
+            replies_seen += self.moves.len();
+            if found == Defeat::NotYet || replies_seen > MAX_REPLIES || self.clock.is_past(deadline) {
+                break;
+            }
+        }
+        Ok(Some((best.0, None)))
+    }
+
+    /// After the `first` move, if that is given, the line follows the most tried. The value is the result with which
+    /// the first move ends the game, or else its mean.
+    fn outcome(&self, first: Option<(usize, Option<V>)>) -> Outcome {
+        let (mut chosen, ending) = first.unzip();
+        let (mut node, mut judged_by, mut line) = (0, 0, Vec::new());
+        while let Some(mover) = self.nodes[node].mover {
+            let children = self.children_of(node);
+            let most_tried = || first_greatest(children.clone().map(|child| self.merit(mover as usize, child)));
+            line.push(chosen.take().unwrap_or_else(most_tried));
+            node = children.start + line[line.len() - 1];
+            if line.len() == 1 && self.nodes[node].visits > 0 {
+                judged_by = node;
+            }
+        }
+        let ending = ending.flatten();
+        let mean =
+            |number| ending.as_ref().map_or_else(|| self.mean(judged_by, number), |result| result.reward(number));
+        let mut means = (0..self.width).map(|number| Number::Float(shortened(mean(number))));
+        let value = match self.game.traits().has_payoffs {
+            true => Payoff::Each(means.collect()),
+            false => Payoff::One(means.next().expect("a result has a number")),
+        };
+        Outcome {
+            rounded: true,
+            depth: line.len(),
+            counts: self.counts,
+            samples: self.children_of(0).map(|child| (self.nodes[child].visits, self.mean(child, 0))).collect(),
+            ..Outcome::new(Method::MonteCarlo, value, line)
+        }
+    }
+}
+
+/// A mean, without the digits that are only noise.
+fn shortened(mean: f64) -> f64 {
+    format!("{mean:.3e}").parse().unwrap_or(mean)
+}
+
+fn first_greatest<T: PartialOrd>(items: impl Iterator<Item = T>) -> usize {
+    items.enumerate().reduce(|best, item| if item.1 > best.1 { item } else { best }).map_or(0, |(place, _)| place)
+}

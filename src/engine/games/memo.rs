@@ -1,0 +1,91 @@
+//! Alpha-beta's transposition table. It keeps whole keys, so a hit is never a coincidence.
+//!
+//! A value is reused only at the depth at which it was found. A deeper one might be a better guess, but it would
+//! not be the value that minimax gives. For the same reason `key`, which promises equal *true* values, is used only
+//! when there is no depth limit.
+
+use smallvec::SmallVec;
+
+use super::game::Game;
+use super::record::Relation;
+use super::score::{Judged, Score};
+use super::states::StateSet;
+use super::walk::UNLIMITED;
+use crate::base::Fallible;
+
+pub struct Known<V> {
+    pub judged: Judged<V>,
+    pub relation: Relation,
+}
+
+impl<V: Score> Known<V> {
+    /// Whether every value that this allows is above every value that `other` allows.
+    fn exceeds(&self, other: &Known<V>) -> bool {
+        self.relation != Relation::AtMost
+            && other.relation != Relation::AtLeast
+            && self.judged.value.beats(&other.judged.value, 0)
+    }
+}
+
+struct Entry<V> {
+    by_depth: SmallVec<[(i32, Known<V>); 1]>,
+    best_move: Option<u32>,
+}
+
+pub struct Memo<V> {
+    keys: StateSet,
+    entries: Vec<Entry<V>>,
+    key: Vec<u64>,
+    trusts_key: bool,
+    /// The table takes no more states once this is used up.
+    bytes_left: usize,
+}
+
+impl<V: Score> Memo<V> {
+    pub fn new(bytes: usize, trusts_key: bool) -> Memo<V> {
+        Memo { keys: StateSet::default(), entries: Vec::new(), key: Vec::new(), trusts_key, bytes_left: bytes }
+    }
+
+    /// The place for `state`, unless it is new and the table is full.
+    pub fn slot(&mut self, game: &mut dyn Game<V>, state: &[u64], depth: i32) -> Fallible<Option<usize>> {
+        let mut key = state;
+        if depth == UNLIMITED && self.trusts_key && game.traits().key.is_some() {
+            self.key.clear();
+            game.key(state, &mut self.key)?;
+            key = &self.key;
+        }
+        if self.bytes_left == 0 || self.entries.len() == StateSet::CAPACITY {
+            return Ok(self.keys.find(key));
+        }
+        let (slot, is_new) = self.keys.insert(key);
+        if is_new {
+            let bytes = size_of::<Entry<V>>() + size_of_val(key) + StateSet::OVERHEAD_BYTES;
+            self.bytes_left = self.bytes_left.saturating_sub(bytes);
+            self.entries.push(Entry { by_depth: SmallVec::new(), best_move: None });
+        }
+        Ok(Some(slot))
+    }
+
+    pub fn value(&self, slot: usize, depth: i32) -> Option<&Known<V>> {
+        self.entries[slot].by_depth.iter().find(|(found_at, _)| *found_at == depth).map(|(_, known)| known)
+    }
+
+    pub fn best_move(&self, slot: usize) -> Option<usize> {
+        self.entries[slot].best_move.map(|ordinal| ordinal as usize)
+    }
+
+    /// Gives false if the table knew something else, which cannot be true as well.
+    pub fn store(&mut self, slot: usize, depth: i32, known: Known<V>, best_move: Option<usize>) -> bool {
+        let is_consistent = self.value(slot, depth).is_none_or(|old| !old.exceeds(&known) && !known.exceeds(old));
+        let entry = &mut self.entries[slot];
+        entry.by_depth.retain(|(found_at, _)| *found_at != depth);
+        if self.bytes_left == 0 {
+            entry.by_depth.pop();
+        } else if !entry.by_depth.is_empty() {
+            self.bytes_left = self.bytes_left.saturating_sub(2 * size_of::<(i32, Known<V>)>());
+        }
+        entry.by_depth.push((depth, known));
+        entry.best_move = best_move.map(|ordinal| ordinal as u32);
+        is_consistent
+    }
+}

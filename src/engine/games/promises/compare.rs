@@ -1,0 +1,131 @@
+//! Solves part of a game by retrograde analysis, and holds every state's value against the promises.
+
+use std::time::Instant;
+
+use super::super::game::{Game, Turn};
+use super::super::graph::Graph;
+use super::super::halt::{Halt, false_bounds};
+use super::super::retrograde::{self, Worth};
+use super::super::score::Score;
+use super::super::states::StateSet;
+use super::Promises;
+use crate::base::{Diagnostic, Fallible, Fault, Limits};
+
+/// About what a state costs beyond its words and its key's: its numbers, edges and value.
+const STATE_OVERHEAD_BYTES: usize = 256;
+
+/// A state, and the ordinals of moves that lead to it from the root.
+pub type Start<'a> = (&'a [u64], &'a [usize]);
+
+pub struct Comparison<'a, V> {
+    pub game: &'a mut dyn Game<V>,
+    pub root: &'a [u64],
+    pub promises: Promises,
+    deadline: Option<Instant>,
+    limits: &'a Limits,
+    /// The test must leave most of the memory to the search.
+    affordable_states: usize,
+}
+
+/// All that play can reach from one start.
+struct Solved<'a, V> {
+    line: &'a [usize],
+    graph: Graph,
+    values: Vec<Worth<V>>,
+}
+
+/// A rule that fails where the search may never go is no breach, so the test only goes without. A limit stops it.
+pub fn unless_it_fails<T>(result: Fallible<T>) -> Fallible<Option<T>> {
+    match result {
+        Err(fault) if fault.is_stop() => Err(fault),
+        result => Ok(result.ok()),
+    }
+}
+
+impl<'a, V: Score> Comparison<'a, V> {
+    pub fn new(
+        game: &'a mut dyn Game<V>,
+        root: &'a [u64],
+        promises: Promises,
+        deadline: Option<Instant>,
+        limits: &'a Limits,
+    ) -> Comparison<'a, V> {
+        let affordable_states = limits.memory_left() / 4 / (3 * size_of_val(root) + STATE_OVERHEAD_BYTES);
+        Comparison { game, root, promises, deadline, limits, affordable_states }
+    }
+
+    pub fn has_time(&self) -> Fallible<bool> {
+        self.limits.check().map(|()| self.deadline.is_none_or(|deadline| Instant::now() < deadline))
+    }
+
+    /// Tests every state that play can reach from `starts`, and gives the graph of each. It gives nothing if one has
+    /// more than `most_states` or cannot be solved.
+    pub fn compare(&mut self, starts: &[Start], most_states: usize) -> Fallible<Option<Vec<Graph>>> {
+        let mut parts = Vec::new();
+        for &(state, line) in starts {
+            let most_states = most_states.min(self.affordable_states);
+            let solved = Graph::explore(self.game, state, self.deadline, most_states, self.limits).and_then(|graph| {
+                let values = retrograde::values(&graph, self.game, self.deadline, self.limits)?;
+                Ok(Solved { line, graph, values })
+            });
+            match solved {
+                Ok(solved) => parts.push(solved),
+                Err(_) => return self.limits.check().map(|()| None),
+            }
+        }
+        if self.promises.bounds {
+            parts.iter().try_for_each(|part| self.compare_bounds(part))?;
+        }
+        if self.promises.key {
+            self.compare_keys(&parts)?;
+        }
+        Ok(Some(parts.into_iter().map(|part| part.graph).collect()))
+    }
+
+    fn compare_bounds(&mut self, part: &Solved<V>) -> Fallible<()> {
+        for (node, value) in part.values.iter().enumerate().filter(|&(node, _)| part.graph.turns[node] != Turn::Over) {
+            self.limits.check()?;
+            let state = part.graph.states.get(node);
+            if let Some((low, high)) = unless_it_fails(self.game.bounds(state))?.flatten()
+                && !value.may_lie_within(&low, &high)
+            {
+                let fault = false_bounds(self.game, state, &format!("its value is {value}"));
+                return Err(self.place(fault, part, node));
+            }
+        }
+        Ok(())
+    }
+
+    fn compare_keys(&mut self, parts: &[Solved<V>]) -> Fallible<()> {
+        let (mut keys, mut key) = (StateSet::default(), Vec::new());
+        let mut first_with_key = Vec::new();
+        for part in parts {
+            for (node, value) in part.values.iter().enumerate() {
+                self.limits.check()?;
+                key.clear();
+                if unless_it_fails(self.game.key(part.graph.states.get(node), &mut key))?.is_none() {
+                    continue;
+                }
+                let (number, is_new) = keys.insert(&key);
+                if is_new {
+                    first_with_key.push((part, node));
+                }
+                let (first_part, first_node) = first_with_key[number];
+                let first_value = &first_part.values[first_node];
+                if !value.may_equal(first_value) {
+                    let fault = Diagnostic::runtime("two states have the same `key` and mover, but different values")
+                        .at(self.game.traits().key.unwrap_or_default())
+                        .help("`key` must keep all that the value depends on");
+                    let fault = self.place(fault.note(format!("the value is {first_value}")), first_part, first_node);
+                    return Err(self.place(fault.note(format!("but it is {value}")), part, node));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a state and the moves that lead to it.
+    fn place(&mut self, fault: Fault, part: &Solved<V>, node: usize) -> Fault {
+        part.graph.halt_at(node, Halt::from(fault), self.game).through_line(part.line).explain(self.game, self.root)
+    }
+}

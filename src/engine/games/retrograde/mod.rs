@@ -1,0 +1,303 @@
+//! Retrograde analysis: the value of every state, from the endings backwards. Endless play is worth 0.
+//!
+//! The graph is solved one strongly connected component at a time. A state on no cycle is backed up as in minimax. A
+//! cycle without chance is solved exactly by `attractor`. A cycle through chance is bounded by `intervals`, and so is
+//! whatever leads to one. Where those bounds leave the best move in doubt, `close_calls` works it out in fractions.
+
+mod attractor;
+mod close_calls;
+mod elimination;
+mod improvement;
+mod intervals;
+mod worth;
+
+use std::cmp::Ordering;
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use super::clock::Clock;
+use super::game::{Game, Turn};
+use super::graph::{Adjacency, Graph};
+use super::halt::{Halt, Halted, Reason, Walked};
+use super::outcome::{Counts, Method, Outcome};
+use super::score::{Judged, Number, Payoff, Score};
+use crate::base::{Diagnostic, Fallible, Limits};
+use attractor::Component;
+use intervals::Interval;
+pub use worth::Worth;
+
+const UNREACHED: u32 = u32::MAX;
+
+struct Analysis<'a, V> {
+    graph: &'a Graph,
+    parents: Adjacency,
+    places: Vec<u32>,
+    /// The values that are known exactly.
+    values: Vec<Option<V>>,
+    /// Bounds on every value. They are kept only in a game with chance.
+    intervals: Vec<Interval>,
+    is_cyclic: bool,
+}
+
+pub fn solve<V: Score>(
+    game: &mut dyn Game<V>,
+    root: &[u64],
+    deadline: Option<Instant>,
+    most_states: usize,
+    limits: &Limits,
+) -> Walked<Outcome> {
+    let graph = Graph::explore(game, root, deadline, most_states, limits)?;
+    let mut poll = poller(deadline, limits);
+    let mut analysis = analyse(&graph, game, &mut poll, limits)?;
+    let is_bounded = analysis.values[0].is_none();
+    let mut line = analysis.line(game.traits().has_payoffs);
+    if analysis.has_close_call(&line) && analysis.settle_close_calls(&mut poll, limits)? {
+        line = analysis.line(false);
+    }
+    Ok(analysis.outcome(line, is_bounded))
+}
+
+/// The value of every state of `graph`.
+pub fn values<V: Score>(
+    graph: &Graph,
+    game: &mut dyn Game<V>,
+    deadline: Option<Instant>,
+    limits: &Limits,
+) -> Walked<Vec<Worth<V>>> {
+    let Analysis { values, intervals, .. } = analyse(graph, game, &mut poller(deadline, limits), limits)?;
+    let is_rounded = |value: &V| matches!(first_number(value), Number::Float(float) if float.is_finite());
+    let worth = |(node, value): (usize, Option<V>)| {
+        let exact = value.filter(|value| intervals.is_empty() || !is_rounded(value));
+        exact.map_or_else(|| Worth::Within(intervals[node]), Worth::Exact)
+    };
+    Ok(values.into_iter().enumerate().map(worth).collect())
+}
+
+fn poller(deadline: Option<Instant>, limits: &Limits) -> impl FnMut() -> Walked<()> {
+    let mut clock = Clock::default();
+    move || {
+        limits.check()?;
+        if clock.is_past(deadline) { Err(Halted::new(Reason::Paused)) } else { Ok(()) }
+    }
+}
+
+fn analyse<'a, V: Score>(
+    graph: &'a Graph,
+    game: &mut dyn Game<V>,
+    poll: &mut dyn FnMut() -> Walked<()>,
+    limits: &Limits,
+) -> Walked<Analysis<'a, V>> {
+    let has_chance = graph.turns.contains(&Turn::Chance);
+    limits.reserve(graph.len(), size_of::<Option<V>>() + size_of::<Interval>() + 3 * size_of::<u32>())?;
+    let mut analysis = Analysis {
+        graph,
+        parents: graph.children.reversed(limits)?,
+        places: vec![0; graph.len()],
+        values: vec![None; graph.len()],
+        intervals: vec![Interval::default(); if has_chance { graph.len() } else { 0 }],
+        is_cyclic: false,
+    };
+    let mut solved = 0;
+    graph.for_each_component(limits, |members| {
+        limits.progress(|| {
+            (format!("{solved} of {} states solved", graph.len()), Some(solved as f64 / graph.len() as f64))
+        });
+        solved += members.len();
+        poll()?;
+        analysis.settle(members, game, poll)
+    })?;
+    Ok(analysis)
+}
+
+/// The value of a state from those of its children, which must be known.
+fn backed_up<V: Score>(graph: &Graph, node: usize, values: &[Option<V>]) -> Fallible<V> {
+    let known = graph.children.of(node).filter_map(|child| values[child].clone());
+    let mut result = None;
+    if let Turn::Player(mover) = graph.turns[node] {
+        known.for_each(|value| _ = Judged::offer(&mut result, Judged::certain(value), mover));
+    } else {
+        for (value, probability) in known.zip(graph.probabilities(node)) {
+            result = Some(Judged::certain(value).add_share(probability, result)?);
+        }
+    }
+    Ok(result.expect("a state that is not over has a child").value)
+}
+
+fn first_number<V: Score>(value: &V) -> Number {
+    value.to_payoff().first().clone()
+}
+
+impl<V: Score> Analysis<'_, V> {
+    fn settle(&mut self, members: &[u32], game: &mut dyn Game<V>, poll: &mut dyn FnMut() -> Walked<()>) -> Walked<()> {
+        let (graph, first) = (self.graph, members[0] as usize);
+        let at_first = |fault, game: &mut dyn Game<V>| graph.halt_at(first, Halt::from(fault), game);
+        if graph.turns[first] == Turn::Over {
+            self.set(first, graph.utility(first, game)?);
+        } else if !graph.is_cyclic(members) {
+            self.back_up(first).map_err(|fault| at_first(fault, game))?;
+        } else if game.traits().has_payoffs {
+            let fault = Diagnostic::runtime(
+                "play can come back to this state, and each player has a payoff, so it has no value",
+            )
+            .help("only a two-player zero-sum game may repeat a state; or search to a `depth`");
+            return Err(at_first(fault, game));
+        } else {
+            self.is_cyclic = true;
+            self.settle_cycles(members, poll).map_err(|halt| graph.halt_at(first, halt, game))?;
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, node: usize, value: V) {
+        if let Some(interval) = self.intervals.get_mut(node) {
+            *interval = Interval::around(value.reward(0));
+        }
+        self.values[node] = Some(value);
+    }
+
+    fn back_up(&mut self, node: usize) -> Fallible<()> {
+        let graph = self.graph;
+        if graph.children.of(node).any(|child| self.values[child].is_none()) {
+            self.check_finite(graph.children.of(node))?;
+        } else {
+            let value = backed_up(graph, node, &self.values)?;
+            // Rounding adds up from one average to the next.
+            if self.intervals.is_empty() || first_number(&value).exact().is_some() {
+                self.set(node, value);
+                return Ok(());
+            }
+            self.values[node] = Some(value);
+        }
+        let probabilities = intervals::float_probabilities(graph, node);
+        self.intervals[node] = intervals::back_up(graph, node, &probabilities, &self.intervals);
+        Ok(())
+    }
+
+    fn check_finite(&self, mut nodes: impl Iterator<Item = usize>) -> Fallible<()> {
+        if nodes.all(|node| self.intervals[node].width().is_finite()) {
+            return Ok(());
+        }
+        Err(Diagnostic::runtime("a game with cycles through chance needs finite utilities"))
+    }
+
+    fn settle_cycles(&mut self, members: &[u32], poll: &mut dyn FnMut() -> Walked<()>) -> Walked<()> {
+        members.iter().zip(0..).for_each(|(&member, place)| self.places[member as usize] = place);
+        let graph = self.graph;
+        let component = Component { graph, parents: &self.parents, members, places: &self.places };
+        if component.nodes().any(|node| graph.turns[node] == Turn::Chance)
+            || component.exits().any(|exit| self.values[exit].is_none())
+        {
+            self.check_finite(component.exits())?;
+            return intervals::squeeze(&component, &mut self.intervals, poll);
+        }
+        let zero = V::from_payoff(&Payoff::One(Number::from(0)));
+        let value = |exit: usize| self.values[exit].clone().expect("every exit has a value");
+        let (wins, losses) = (component.forced(0, &zero, value), component.forced(1, &zero, value));
+        for (&member, (win, loss)) in members.iter().zip(wins.into_iter().zip(losses)) {
+            self.set(member as usize, win.or(loss).unwrap_or_else(|| zero.clone()));
+        }
+        Ok(())
+    }
+
+    /// How the first player's result compares with 0.
+    fn sign(&self, node: usize) -> Ordering {
+        let worth =
+            self.values[node].as_ref().map_or_else(|| Number::Float(self.intervals[node].middle()), first_number);
+        worth.partial_cmp(&Number::from(0)).unwrap_or(Ordering::Equal)
+    }
+
+    /// Whether the move from `node` to `child` is a best one, as far as rounding can tell.
+    fn keeps_value(&self, node: usize, child: usize) -> bool {
+        match (&self.values[node], &self.values[child]) {
+            (Some(value), Some(other)) => value == other,
+            _ => self.intervals[node].overlaps(self.intervals[child]),
+        }
+    }
+
+    /// Who would rather the game ended than went on for ever. If no ending is below 0, then 0 is the second player's
+    /// win, and the other way round.
+    fn winner(&self) -> usize {
+        let has_losses =
+            || (0..self.graph.len()).any(|node| self.graph.turns[node] == Turn::Over && self.sign(node).is_lt());
+        usize::from(self.sign(0).is_lt() || (self.sign(0).is_eq() && !has_losses()))
+    }
+
+    /// How many moves the winner needs from each state when both keep to best moves and the loser holds out. Nature
+    /// is taken to help, which is enough to keep the winner from going round in circles.
+    fn distances(&self, winner: usize) -> Vec<u32> {
+        let graph = self.graph;
+        let mut waiting: Vec<u32> = (0..graph.len())
+            .map(|node| match graph.turns[node] {
+                Turn::Player(mover) if mover != winner => {
+                    graph.children.of(node).filter(|&child| self.keeps_value(node, child)).count() as u32
+                }
+                _ => 1,
+            })
+            .collect();
+        let is_level = self.sign(0).is_eq();
+        let is_goal = |&node: &usize| {
+            let gain = || if winner == 0 { self.sign(node) } else { self.sign(node).reverse() };
+            graph.turns[node] == Turn::Over && (gain().is_gt() || (is_level && gain().is_eq()))
+        };
+        let mut queue: VecDeque<usize> = (0..graph.len()).filter(is_goal).collect();
+        let mut distances = vec![UNREACHED; graph.len()];
+        queue.iter().for_each(|&node| distances[node] = 0);
+        while let Some(node) = queue.pop_front() {
+            for parent in self.parents.of(node) {
+                if waiting[parent] > 0 && (graph.turns[parent] == Turn::Chance || self.keeps_value(parent, node)) {
+                    waiting[parent] -= 1;
+                    if waiting[parent] == 0 {
+                        distances[parent] = distances[node] + 1;
+                        queue.push_back(parent);
+                    }
+                }
+            }
+        }
+        distances
+    }
+
+    /// The best moves from the root, until the game ends, nature moves or a state comes again.
+    fn line(&self, has_payoffs: bool) -> Vec<usize> {
+        let graph = self.graph;
+        let winner = self.winner();
+        let distances = if has_payoffs { vec![0; graph.len()] } else { self.distances(winner) };
+        let mut is_seen = vec![false; graph.len()];
+        let (mut node, mut line) = (0, Vec::new());
+        while let Turn::Player(mover) = graph.turns[node]
+            && !std::mem::replace(&mut is_seen[node], true)
+        {
+            let best = graph.children.of(node).enumerate().filter(|&(_, child)| self.keeps_value(node, child));
+            let delay = |&(_, child): &(usize, usize)| {
+                if mover == winner { distances[child] } else { UNREACHED - distances[child] }
+            };
+            let Some((ordinal, child)) = best.min_by_key(delay) else { break };
+            line.push(ordinal);
+            node = child;
+        }
+        line
+    }
+
+    /// If the root `is_bounded`, its value is given as an interval even where a close call has found the fraction.
+    fn outcome(&self, line: Vec<usize>, is_bounded: bool) -> Outcome {
+        let graph = self.graph;
+        let (value, error_bound) = match self.values[0].as_ref().filter(|_| !is_bounded) {
+            Some(value) => (value.to_payoff(), None),
+            None => {
+                let (value, error_bound) = self.intervals[0].rounded();
+                (Payoff::One(Number::Float(value)), Some(error_bound))
+            }
+        };
+        let is_float = |value: &V| !matches!(first_number(value), Number::Exact(_));
+        let rounded = is_bounded || (!self.intervals.is_empty() && self.values.iter().flatten().any(is_float));
+        let leaves = graph.turns.iter().filter(|&&turn| turn == Turn::Over).count() as u64;
+        Outcome {
+            exact: !rounded,
+            rounded,
+            error_bound,
+            depth: line.len(),
+            counts: Counts { nodes: graph.len() as u64, leaves, ..Counts::default() },
+            cyclic: self.is_cyclic,
+            ..Outcome::new(Method::Retrograde, value, line)
+        }
+    }
+}

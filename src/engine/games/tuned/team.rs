@@ -1,0 +1,258 @@
+//! Puts one null-window question to all the threads, and grows the table between their rounds.
+
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU16, AtomicU64, Ordering::Relaxed};
+
+use super::super::game::{Game, Preview, preview_of};
+use super::super::halt::{Halted, Reason, Walked};
+use super::super::ordering::HISTORY_SLOTS;
+use super::super::outcome::{Counts, Leaves};
+use super::super::score::Score;
+use super::super::walk::{UNLIMITED, Walk, Walker};
+use super::Tuning;
+use super::table::{Fingerprint, Table};
+use super::worker::Worker;
+use crate::base::{Limits, worker_stack_bytes};
+
+/// A question that takes fewer nodes than this is not worth starting threads for.
+const SOLO_NODES: u64 = if cfg!(test) { 8 } else { 4096 };
+/// A search that was paused looks at every move on its path again, so it runs for at least this many nodes for each move
+/// of the widest state.
+const NODES_PER_MOVE: u64 = 8;
+const BUSY_COUNTERS: usize = 1 << 13;
+
+/// What a search takes a state at the depth limit to be worth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lens {
+    /// There is no limit. Only this search uses `key` and `bounds`, which are promises about true values.
+    Full,
+    Estimates,
+    /// The worst for the first player, so that what they can force is theirs for certain.
+    Pessimist,
+    /// The best for the first player.
+    Optimist,
+}
+
+/// Is the value of `state`, searched to `depth`, at least `pivot`?
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub state: &'a [u64],
+    pub fingerprint: Fingerprint,
+    pub depth: i32,
+    pub lens: Lens,
+    pub pivot: i64,
+    pub quiescence: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Answer {
+    /// A lower bound if it is at least the pivot, and otherwise an upper bound.
+    pub rank: i64,
+    /// The move that puts the value on the mover's side of the pivot, if there is one.
+    pub best: Option<usize>,
+    /// The depth limit played no part.
+    pub settled: bool,
+}
+
+/// How much one worker may do in one round.
+#[derive(Clone, Copy)]
+pub struct Quota {
+    pub nodes: u64,
+    pub states: u64,
+}
+
+/// What the threads share.
+pub struct Shared {
+    pub table: Table,
+    /// How often a thread has finished with a state that another was still in.
+    pub finishes: AtomicU64,
+    /// The common scores of moves. Like `busy`, it is empty until there are several threads.
+    pub history: Vec<AtomicI32>,
+    done: AtomicBool,
+    /// How many threads have marked a state, by its fingerprint.
+    busy: Vec<AtomicU16>,
+}
+
+impl Shared {
+    #[inline(always)]
+    pub fn is_parallel(&self) -> bool {
+        !self.busy.is_empty()
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.done.load(Relaxed)
+    }
+
+    #[inline(always)]
+    fn counter(&self, fingerprint: Fingerprint) -> &AtomicU16 {
+        &self.busy[fingerprint.0 as usize % BUSY_COUNTERS]
+    }
+
+    #[inline(always)]
+    pub fn is_busy(&self, fingerprint: Fingerprint) -> bool {
+        self.is_parallel() && self.counter(fingerprint).load(Relaxed) > 0
+    }
+
+    pub fn enter(&self, fingerprint: Fingerprint) {
+        self.counter(fingerprint).fetch_add(1, Relaxed);
+    }
+
+    pub fn leave(&self, fingerprint: Fingerprint) {
+        if self.counter(fingerprint).fetch_sub(1, Relaxed) > 1 {
+            self.finishes.fetch_add(1, Relaxed);
+        }
+    }
+}
+
+pub struct Team<V> {
+    shared: Shared,
+    /// The first is always there, and runs on the caller's thread.
+    workers: Vec<Worker<V>>,
+    tuning: Tuning,
+    /// Questions are paused once this many nodes have been searched.
+    pub node_limit: u64,
+}
+
+impl<V: Score> Walker<V> for Team<V> {
+    fn walk(&mut self) -> &mut Walk<V> {
+        &mut self.workers[0].walk
+    }
+}
+
+impl<V: Score> Team<V> {
+    pub fn new(game: &dyn Game<V>, tuning: Tuning, limits: &Limits) -> Team<V> {
+        let table = Table::new(tuning.table_bytes);
+        let shared = Shared {
+            table,
+            finishes: AtomicU64::new(0),
+            done: AtomicBool::new(false),
+            history: Vec::new(),
+            busy: Vec::new(),
+        };
+        Team { shared, workers: vec![Worker::new(game, limits)], tuning, node_limit: u64::MAX }
+    }
+
+    pub fn game(&mut self) -> &mut dyn Game<V> {
+        &mut *self.workers[0].walk.game
+    }
+
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts::default();
+        self.workers.iter().for_each(|worker| counts.add(&worker.walk.counts));
+        counts
+    }
+
+    pub fn leaves(&self) -> Leaves<V> {
+        let mut leaves = Leaves::new();
+        self.workers.iter().for_each(|worker| leaves.add(&worker.walk.leaves));
+        leaves
+    }
+
+    pub fn table_bytes(&self) -> usize {
+        self.shared.table.bytes()
+    }
+
+    /// The fewest nodes that are worth a pause.
+    pub fn shortest_run(&self) -> u64 {
+        self.workers[0].widest * NODES_PER_MOVE
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.workers[0].walk.is_out_of_time()
+    }
+
+    /// A first look at a state, and its fingerprint.
+    pub fn preview(&mut self, state: &[u64], lens: Lens) -> Walked<(Preview, Fingerprint)> {
+        let mut key = Vec::new();
+        let preview = preview_of(self.game(), state, lens == Lens::Full, &mut key)?;
+        Ok((preview, Fingerprint::of(if preview.is_over { state } else { &key }, lens as u64)))
+    }
+
+    /// Is the value of `state` at least `pivot`? If this is paused, asking again goes on from about where it was.
+    pub fn ask(&mut self, state: &[u64], depth: i32, lens: Lens, pivot: i64) -> Walked<Answer> {
+        debug_assert_eq!(depth == UNLIMITED, lens == Lens::Full);
+        let (_, fingerprint) = self.preview(state, lens)?;
+        let question = Question {
+            state,
+            fingerprint: fingerprint.at(depth),
+            depth,
+            lens,
+            pivot,
+            quiescence: self.tuning.quiescence,
+        };
+        let began = self.counts().nodes;
+        loop {
+            let nodes = self.counts().nodes;
+            if nodes >= self.node_limit || self.is_out_of_time() {
+                return Err(Halted::new(Reason::Paused));
+            }
+            let solo_nodes = SOLO_NODES.max(self.shortest_run());
+            let is_warming_up = self.tuning.threads > 1 && nodes - began < solo_nodes;
+            let threads = if is_warming_up { 1 } else { self.tuning.threads };
+            let nodes_left = (self.node_limit - nodes).min(if is_warming_up { solo_nodes } else { u64::MAX });
+            let quota =
+                Quota { nodes: nodes_left.div_ceil(threads as u64), states: self.make_room().div_ceil(threads as u64) };
+            match self.round(&question, threads, quota) {
+                Err(halt) if halt.is_paused() => {}
+                result => return result,
+            }
+        }
+    }
+
+    /// Grows the table if it is getting full, and gives how many more states it should take.
+    fn make_room(&mut self) -> u64 {
+        let stored: u64 = self.workers.iter().map(|worker| worker.states_stored).sum();
+        loop {
+            match self.shared.table.comfortable_states() {
+                None => return u64::MAX,
+                Some(room) if stored + self.workers[0].widest < room - room / 8 => return room - stored,
+                Some(_) => self.shared.table.grow(),
+            }
+        }
+    }
+
+    /// Runs `threads` workers until one of them has the answer or halts.
+    fn round(&mut self, question: &Question, threads: usize, quota: Quota) -> Walked<Answer> {
+        self.recruit(threads);
+        let shared = &self.shared;
+        shared.done.store(false, Relaxed);
+        let work = |worker: &mut Worker<V>| {
+            let result = worker.answer(shared, question, quota);
+            shared.done.store(true, Relaxed);
+            result
+        };
+        let (first, others) = self.workers[..threads].split_first_mut().expect("a team has a worker");
+        std::thread::scope(|scope| {
+            // If the system refuses a thread, the rest do its share.
+            let spawn = |worker| {
+                std::thread::Builder::new()
+                    .stack_size(worker_stack_bytes())
+                    .spawn_scoped(scope, move || work(worker))
+                    .ok()
+            };
+            let running: Vec<_> = others.iter_mut().filter_map(spawn).collect();
+            running.into_iter().fold(work(first), |result, thread| {
+                let other = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                if result.as_ref().is_err_and(|halt| halt.is_paused()) { other } else { result }
+            })
+        })
+    }
+
+    /// Makes sure of `threads` workers, all with the first one's history, deadline and headline.
+    fn recruit(&mut self, threads: usize) {
+        while self.workers.len() < threads {
+            let first = &self.workers[0].walk;
+            self.workers.push(Worker::new(&*first.game, &first.limits));
+            self.shared.busy.resize_with(BUSY_COUNTERS, AtomicU16::default);
+            self.shared.history.resize_with(HISTORY_SLOTS, AtomicI32::default);
+        }
+        self.workers[0].walk.ticker.threads = self.workers.len() as u64;
+        let (first, others) = self.workers.split_first_mut().expect("a team has a worker");
+        for worker in &mut others[..threads - 1] {
+            first.history.settle_with(&self.shared.history);
+            worker.history.catch_up_with(&self.shared.history);
+            worker.walk.deadline = first.walk.deadline;
+            worker.walk.spared_nodes = first.walk.spared_nodes;
+            worker.walk.ticker.clone_from(&first.walk.ticker);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Conway's canonical forms: the simplest game that equals a given one under normal play.
+//!
+//! Forms are interned, so two are equal exactly when their numbers are. A number plus some ups plus a nimber is an
+//! [`Atom`], which stores no options: `1000000`, `*1000000` and `1000000 * up` take no more room than `0`. Every other
+//! form stores its options, with none dominated and none reversible.
+
+mod arithmetic;
+mod atom;
+mod numbers;
+mod order;
+mod reduce;
+
+use num_rational::BigRational;
+use rustc_hash::FxHashMap;
+
+pub use atom::{Atom, infinitesimal_options};
+pub use numbers::dyadic_options;
+use numbers::{Number, Numbers};
+
+use super::graph::Side;
+use super::interner::Interner;
+use crate::base::{Fallible, Limits};
+
+/// A canonical form in some [`Forms`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Form(u32);
+
+impl Form {
+    pub const ZERO: Form = Form(0);
+}
+
+/// Left's options and Right's.
+pub type Sides = [Vec<Form>; 2];
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    atom: Option<Atom>,
+    /// The number at which play stops when Left moves first, and when Right does.
+    stops: [Number; 2],
+}
+
+/// The canonical forms met so far, and what has been worked out about them.
+#[derive(Debug)]
+pub struct Forms {
+    entries: Vec<Entry>,
+    /// For an atom, its form's own number; otherwise how many options Left has, then Left's, then Right's.
+    spellings: Interner<Form>,
+    atoms: FxHashMap<Atom, Form>,
+    numbers: Numbers,
+    sums: FxHashMap<(Form, Form), Form>,
+    negatives: FxHashMap<Form, Form>,
+    at_most: FxHashMap<(Form, Form), bool>,
+    limits: Limits,
+}
+
+impl Default for Forms {
+    fn default() -> Forms {
+        let mut forms = Forms {
+            entries: Vec::new(),
+            spellings: Interner::default(),
+            atoms: FxHashMap::default(),
+            numbers: Numbers::default(),
+            sums: FxHashMap::default(),
+            negatives: FxHashMap::default(),
+            at_most: FxHashMap::default(),
+            limits: Limits::default(),
+        };
+        forms.nimber(0).expect("an empty table has room for zero");
+        forms
+    }
+}
+
+impl Forms {
+    /// Makes the operations that follow obey `limits`.
+    pub fn set_limits(&mut self, limits: &Limits) {
+        self.limits = limits.clone();
+    }
+
+    /// `number` is dyadic.
+    pub fn number(&mut self, number: &BigRational) -> Fallible<Form> {
+        let number = self.numbers.intern(number);
+        self.intern_atom(Atom { number, ups: 0, nimber: 0 })
+    }
+
+    pub fn nimber(&mut self, nimber: u64) -> Fallible<Form> {
+        self.intern_atom(Atom { number: Number::ZERO, ups: 0, nimber })
+    }
+
+    pub fn ups(&mut self, ups: i64) -> Fallible<Form> {
+        self.intern_atom(Atom { number: Number::ZERO, ups, nimber: 0 })
+    }
+
+    pub fn atom(&self, form: Form) -> Option<Atom> {
+        self.entries[form.0 as usize].atom
+    }
+
+    pub fn is_number(&self, form: Form) -> bool {
+        self.atom(form).is_some_and(|atom| atom.is_number())
+    }
+
+    /// The number at which play stops when `side` moves first. For an atom it is the atom's number.
+    pub fn stop(&self, form: Form, side: Side) -> &BigRational {
+        self.numbers.get(self.stops(form)[side as usize])
+    }
+
+    pub fn options(&mut self, form: Form, side: Side) -> Fallible<Vec<Form>> {
+        match self.atom(form) {
+            Some(atom) => self.atom_options(atom, side),
+            None => Ok(self.stored_options(form, side).to_vec()),
+        }
+    }
+
+    /// The options of a form that is not an atom.
+    pub fn stored_options(&self, form: Form, side: Side) -> &[Form] {
+        let spelling = self.spellings.get(form.0);
+        let (left, right) = spelling[1..].split_at(spelling[0].0 as usize);
+        if side == Side::Left { left } else { right }
+    }
+
+    fn stops(&self, form: Form) -> [Number; 2] {
+        self.entries[form.0 as usize].stops
+    }
+
+    fn intern_atom(&mut self, atom: Atom) -> Fallible<Form> {
+        if let Some(&form) = self.atoms.get(&atom) {
+            return Ok(form);
+        }
+        let form = Form(self.spellings.intern(&[Form(self.entries.len() as u32)])?);
+        self.entries.push(Entry { atom: Some(atom), stops: [atom.number; 2] });
+        self.atoms.insert(atom, form);
+        Ok(form)
+    }
+
+    /// The form with exactly these options, of which none is dominated or reversible.
+    fn intern_reduced(&mut self, mut sides: Sides) -> Fallible<Form> {
+        sides.iter_mut().for_each(|options| options.sort_unstable());
+        if let Some(atom) = self.recognise_atom(&sides) {
+            return self.intern_atom(atom);
+        }
+        let [left, right] = &sides;
+        let form = Form(self.spellings.intern(&[&[Form(left.len() as u32)], &left[..], right].concat())?);
+        if form.0 as usize == self.entries.len() {
+            let order = |a: &Number, b: &Number| self.numbers.compare(*a, *b);
+            let left_stop = left.iter().map(|option| self.stops(*option)[1]).max_by(order);
+            let right_stop = right.iter().map(|option| self.stops(*option)[0]).min_by(order);
+            let stops = [left_stop, right_stop].map(|stop| stop.expect("a form with an empty side is an integer"));
+            self.entries.push(Entry { atom: None, stops });
+        }
+        Ok(form)
+    }
+}

@@ -1,0 +1,205 @@
+//! The Grundy numbers of a take-and-break game: a table that grows on demand until its period is proved.
+
+use super::period::{Period, proved_period};
+use super::rules::{HeapRules, Leaves};
+use super::table::{Run, Table, Tuning};
+use super::vector::Lane;
+use crate::base::{Diagnostic, Fallible, Limits};
+
+/// The most heaps whose values are computed one by one.
+const MAX_HEAPS: usize = 1 << 30;
+/// How far to look for a period when nobody has said. Without a sparse space the work is quadratic.
+const USUAL_SEARCH: usize = 1 << 20;
+const USUAL_QUADRATIC_SEARCH: usize = 1 << 17;
+const USUAL_SUBTRACTION_SEARCH: usize = 1 << 24;
+const FIRST_PROOF_ATTEMPT: usize = 256;
+/// Shorter extensions are not worth starting threads for.
+const SMALLEST_SHARED_EXTENSION: usize = 2048;
+/// The table, its reversed copy and the search for a period.
+const BYTES_PER_HEAP: usize = 10;
+
+#[derive(Debug)]
+enum Width {
+    Byte(Table<u8>),
+    Short(Table<u16>),
+    Word(Table<u32>),
+}
+
+macro_rules! with_table {
+    ($width:expr, $table:ident => $body:expr) => {
+        match $width {
+            Width::Byte($table) => $body,
+            Width::Short($table) => $body,
+            Width::Word($table) => $body,
+        }
+    };
+}
+
+#[derive(Debug)]
+pub struct Sequence {
+    rules: HeapRules,
+    table: Width,
+    period: Option<Period>,
+    next_proof_attempt: usize,
+    pub(super) tuning: Tuning,
+}
+
+impl Sequence {
+    pub fn new(rules: HeapRules) -> Sequence {
+        let table = Width::Byte(Table::new(&rules));
+        Sequence { rules, table, period: None, next_proof_attempt: FIRST_PROOF_ATTEMPT, tuning: Tuning::default() }
+    }
+
+    pub fn rules(&self) -> &HeapRules {
+        &self.rules
+    }
+
+    /// How many values are in the table.
+    pub fn computed(&self) -> usize {
+        with_table!(&self.table, table => table.values.len())
+    }
+
+    /// The proved period, if the values so far have shown one.
+    pub fn period(&self) -> Option<&Period> {
+        self.period.as_ref()
+    }
+
+    /// The value of `heap`, if the table or the period gives it.
+    #[inline]
+    pub fn get(&self, heap: usize) -> Option<u64> {
+        let heap = match &self.period {
+            Some(period) if heap >= self.computed() => period.start + (heap - period.start) % period.length,
+            _ => heap,
+        };
+        with_table!(&self.table, table => table.values.get(heap).map(|value| value.widen() as u64))
+    }
+
+    /// Appends the next heap's value. The caller supplies those below [`HeapRules::regular_from`] this way.
+    pub fn push(&mut self, value: u32) {
+        let value = value as usize;
+        match &self.table {
+            Width::Byte(table) if value > u16::LARGEST => self.table = Width::Word(table.widened(&self.rules)),
+            Width::Byte(table) if value > u8::LARGEST => self.table = Width::Short(table.widened(&self.rules)),
+            Width::Short(table) if value > u16::LARGEST => self.table = Width::Word(table.widened(&self.rules)),
+            _ => {}
+        }
+        with_table!(&mut self.table, table => table.push(value));
+    }
+
+    /// The value of any heap, computing as much as that takes.
+    pub fn value(&mut self, heap: usize, threads: usize, limits: &Limits) -> Fallible<u64> {
+        if heap < MAX_HEAPS {
+            self.reach(heap + 1, threads, limits)?;
+        } else {
+            self.search_for_period(threads, limits)?;
+        }
+        self.get(heap).ok_or_else(|| {
+            Diagnostic::limit(format!("a heap of {heap} is too large to compute, and no period has been proved"))
+                .note(self.extent())
+                .help("`period(rules, limit: n)` looks further, and a period that it proves answers any heap")
+        })
+    }
+
+    /// Looks for a period as far as is quick for this game, and returns the number of heaps that this covers.
+    pub fn search_for_period(&mut self, threads: usize, limits: &Limits) -> Fallible<usize> {
+        let mut count = USUAL_SUBTRACTION_SEARCH;
+        if self.rules.splits().next().is_some() {
+            count = USUAL_QUADRATIC_SEARCH;
+            self.reach(count, threads, limits)?;
+            if with_table!(&self.table, table => table.has_sparse_space(&self.rules, count)) {
+                count = USUAL_SEARCH;
+            }
+        }
+        self.prove_within(count, threads, limits)?;
+        Ok(count)
+    }
+
+    /// The period, if the first `count` values prove one.
+    pub fn prove_within(&mut self, count: usize, threads: usize, limits: &Limits) -> Fallible<Option<Period>> {
+        self.reach(count, threads, limits)?;
+        Ok(self.proved_within(count))
+    }
+
+    /// The same, from the values that have been computed.
+    pub fn proved_within(&mut self, count: usize) -> Option<Period> {
+        self.attempt_proof();
+        self.period.filter(|period| period.proof.is_some_and(|proof| proof.heaps <= count))
+    }
+
+    /// Makes [`Sequence::get`] answer for the first `count` heaps.
+    pub fn reach(&mut self, count: usize, threads: usize, limits: &Limits) -> Fallible<()> {
+        if self.period.is_some() || self.computed() >= count {
+            return Ok(());
+        }
+        debug_assert!(self.computed() >= self.rules.regular_from, "the irregular heaps come first");
+        let run = Run { limits, tuning: self.tuning, shared: false, goal: count };
+        // Most periods show early, before threads could help.
+        let alone = count.min(self.computed() + SMALLEST_SHARED_EXTENSION);
+        let mut result = self.extend(alone, &run);
+        if result.is_ok() && self.period.is_none() && alone < count {
+            let pool = (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok());
+            result = match pool.flatten() {
+                Some(pool) => pool.install(|| self.extend(count, &Run { shared: true, ..run })),
+                None => self.extend(count, &run),
+            };
+        }
+        result.map_err(|fault| fault.note(self.extent()))
+    }
+
+    fn extend(&mut self, count: usize, run: &Run) -> Fallible<()> {
+        while self.period.is_none() && self.computed() < count {
+            if self.computed() >= MAX_HEAPS {
+                return Err(Diagnostic::limit(format!("at most {MAX_HEAPS} heaps can be computed")));
+            }
+            let stop = count.min(self.next_proof_attempt).min(MAX_HEAPS);
+            run.limits.reserve(stop.saturating_sub(self.computed()), BYTES_PER_HEAP)?;
+            if let Some(too_wide) = with_table!(&mut self.table, table => table.extend(&self.rules, stop, run))? {
+                let too_large = |_| Diagnostic::limit("a Grundy number of this heap game does not fit in 32 bits");
+                self.push(u32::try_from(too_wide).map_err(too_large)?);
+            }
+            if self.computed() >= self.next_proof_attempt {
+                self.check_heap(self.computed() - 1)?;
+                self.attempt_proof();
+                if self.period.is_some() {
+                    self.check_heap(self.computed())?;
+                }
+                self.next_proof_attempt = self.computed() + self.computed() / 2;
+            }
+        }
+        Ok(())
+    }
+
+    /// Compares the value of a regular heap with the mex of all its options, taken one by one.
+    fn check_heap(&self, heap: usize) -> Fallible<()> {
+        let value = |heap| self.get(heap).expect("the heap and all smaller ones are known") as usize;
+        let mut seen = vec![false; value(heap) + 1];
+        for step in self.rules.moves() {
+            let rest = || if step.leaves == Leaves::Nothing { 0 } else { value(heap - step.take) };
+            let splits = step.smaller_parts(heap).map(|part| value(part) ^ value(heap - step.take - part));
+            for option in step.shortens(heap).then(rest).into_iter().chain(splits) {
+                if let Some(seen) = seen.get_mut(option) {
+                    *seen = true;
+                }
+            }
+        }
+        if seen.iter().position(|seen| !seen) == Some(value(heap)) {
+            return Ok(());
+        }
+        Err(Diagnostic::internal(format!("the Grundy number found for heap {heap} is not the mex of its options")))
+    }
+
+    fn attempt_proof(&mut self) {
+        if self.period.is_none() {
+            self.period = with_table!(&self.table, table => proved_period(&table.values, &self.rules));
+        }
+    }
+
+    /// How far the values got, for a message.
+    fn extent(&self) -> String {
+        let largest = with_table!(&self.table, table => table.values.iter().max().map(|value| value.widen()));
+        largest.map_or("no Grundy number had been computed".to_owned(), |largest| {
+            let last = self.computed() - 1;
+            format!("the Grundy numbers of heaps 0 to {last} were computed, and the largest is {largest}")
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! Searches for the best state of a problem.
+//!
+//! A state is a row of genes in a [`Space`], and a [`Problem`] scores it. Every search scores states through one
+//! `Run`, which counts the evaluations, keeps the best state and says when to stop, so that all the searches are
+//! measured alike. The local searches move a `Walker`, which tells the problem which genes changed.
+
+mod annealing;
+mod beam;
+mod breeding;
+mod climb;
+mod exhaustive;
+mod genetic;
+mod landscape;
+mod neighbours;
+mod outcome;
+mod parallel;
+mod race;
+mod random;
+mod run;
+mod selection;
+mod space;
+#[cfg(test)]
+mod tests;
+mod walker;
+
+use std::time::Duration;
+
+pub use annealing::Annealing;
+pub use beam::Beam;
+pub use breeding::Crossover;
+pub use climb::{Climb, ClimbRule};
+pub use genetic::Genetic;
+pub use landscape::{Basin, Landscape, Neighbourhood, landscape, neighbourhood};
+pub use neighbours::Edit;
+pub use outcome::*;
+pub use race::{Standing, race};
+pub use selection::Selection;
+pub use space::{Alleles, Gene, Space, Variable};
+
+use crate::base::{Fallible, Limits};
+use run::Run;
+
+/// One thread's way to score states.
+pub trait Problem {
+    /// Greater is better, whichever way the objective runs. States that break the requirement come below all others,
+    /// ordered by how nearly they keep it.
+    type Score: Clone + Ord + Send + Sync;
+
+    fn evaluate(&mut self, genes: &[Gene]) -> Fallible<Evaluation<Self::Score>>;
+
+    /// The objective's value, rounded, or `None` for a state that breaks the requirement.
+    fn value(&self, score: &Self::Score) -> Option<f64>;
+
+    /// The objective's value as it is, or `None` for a state that breaks the requirement.
+    fn amount(&self, score: &Self::Score) -> Option<Amount>;
+
+    fn is_minimising(&self) -> bool;
+
+    /// The value, signed so that greater is better.
+    #[inline]
+    fn height(&self, score: &Self::Score) -> Option<f64> {
+        self.value(score).map(|value| if self.is_minimising() { -value } else { value })
+    }
+
+    /// How much better `to` is than `from`, unless either breaks the requirement.
+    #[inline]
+    fn rise(&self, from: &Self::Score, to: &Self::Score) -> Option<f64> {
+        Some(self.height(to)? - self.height(from)?)
+    }
+
+    /// Whether knowing the edits saves it any work.
+    fn uses_edits(&self) -> bool {
+        false
+    }
+
+    /// Notes that later edits start from a state that has nothing to do with the earlier ones.
+    fn forget_edits(&mut self) {}
+
+    /// Scores `genes`, which differ by `edits` from the state last kept. A score that is below `bar` may be inexact,
+    /// by [`Problem::slack`] or in its rank among the states that break the requirement, if the true one is below too.
+    #[inline]
+    fn evaluate_edited(
+        &mut self,
+        genes: &[Gene],
+        _edits: &[Edit],
+        _bar: &Self::Score,
+    ) -> Fallible<Evaluation<Self::Score>> {
+        self.evaluate(genes)
+    }
+
+    /// The most by which the height of the score that [`Problem::evaluate_edited`] last gave may be off.
+    #[inline]
+    fn slack(&self) -> f64 {
+        0.0
+    }
+
+    /// Notes that later edits start from `genes`. `is_latest` says that these very edits were the last evaluated.
+    #[inline]
+    fn keep_edits(&mut self, _genes: &[Gene], _edits: &[Edit], _is_latest: bool) {}
+
+    /// Whether the problem has moves of its own, which replace the neighbours of its space.
+    fn has_moves(&self) -> bool {
+        false
+    }
+
+    /// Lists the moves that may be legal in a state, and gives how many there are.
+    fn list_moves(&mut self, _genes: &[Gene]) -> Fallible<usize> {
+        Ok(0)
+    }
+
+    /// The state after one of the moves last listed, if it is legal.
+    fn make_move(&mut self, _genes: &[Gene], _index: usize) -> Fallible<Option<&[Gene]>> {
+        Ok(None)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Evaluation<S> {
+    pub score: S,
+    /// Never true of a state that breaks the requirement.
+    pub is_goal: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Method {
+    Exhaustive,
+    Sampling,
+    Climb(Climb),
+    Annealing(Annealing),
+    Beam(Beam),
+    Genetic(Genetic),
+}
+
+/// One search, with all that decides its result.
+#[derive(Clone, Debug)]
+pub struct Plan<S> {
+    pub method: Method,
+    /// The most states that may be evaluated; at least 1, and `u64::MAX` for no limit.
+    pub budget: u64,
+    /// The least score that ends the search.
+    pub target: Option<S>,
+    pub time: Option<Duration>,
+    pub seed: u64,
+    /// For each variable, the genes that it starts with, if they are given.
+    pub start: Vec<Option<Vec<Gene>>>,
+    pub recording: Recording,
+}
+
+impl<S> Plan<S> {
+    /// Whether its time is all that it has to spend.
+    pub fn is_timed(&self) -> bool {
+        self.budget == u64::MAX && self.time.is_some()
+    }
+}
+
+/// How much of its course a search keeps. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Recording {
+    Result,
+    History,
+    Trace,
+}
+
+/// Runs a search. Each thread gets a problem from `problem`. A limit or an interruption is not an error here, but an
+/// [`Ending`], so that the best state so far is not lost.
+pub fn search<P: Problem>(
+    space: &Space,
+    problem: &(impl Fn() -> P + Sync),
+    plan: &Plan<P::Score>,
+    threads: usize,
+    limits: &Limits,
+) -> Fallible<Outcome> {
+    let mut scorer = problem();
+    let mut run = Run::new(space, &mut scorer, plan, limits);
+    let result = match &plan.method {
+        Method::Exhaustive => exhaustive::enumerate(&mut run, problem, threads),
+        Method::Sampling => exhaustive::sample(&mut run),
+        Method::Climb(climb) => climb.search(&mut run),
+        Method::Annealing(annealing) => annealing.search(&mut run),
+        Method::Beam(beam) => beam.search(&mut run),
+        Method::Genetic(genetic) => genetic.search(&mut run),
+    };
+    run.finish(result)
+}

@@ -1,0 +1,187 @@
+//! What a search found, and how it went.
+
+use super::Gene;
+use crate::base::Fault;
+use crate::number::Exact;
+
+/// A value of the objective, with nothing lost to rounding.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Amount {
+    Int(i64),
+    Exact(Exact),
+    Float(f64),
+}
+
+impl Amount {
+    pub fn to_f64(&self) -> f64 {
+        match self {
+            Amount::Int(number) => *number as f64,
+            Amount::Exact(number) => number.to_f64(),
+            Amount::Float(number) => *number,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    /// The state that met the goal, or else the first of the best. `None` if no state kept the requirement.
+    pub best: Option<Best>,
+    /// Where there is no best, the state that came nearest to keeping the requirement.
+    pub nearest: Option<Vec<Gene>>,
+    pub ending: Ending,
+    pub evaluations: u64,
+    /// The moves of a climb, the changes tried by annealing, the generations of a population, or else the evaluations.
+    pub steps: u64,
+    /// How many states share the best value, if every state was evaluated.
+    pub optima: Option<u64>,
+    /// Evenly spaced steps, and the last. It starts once some state has kept the requirement.
+    pub history: Vec<Moment>,
+    pub trace: Trace,
+    pub detail: Detail,
+}
+
+impl Outcome {
+    /// Whether it met the goal or the target.
+    pub fn reached(&self) -> bool {
+        matches!(self.ending, Ending::Goal | Ending::Target)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Best {
+    pub genes: Vec<Gene>,
+    pub value: Amount,
+    /// The evaluation that found it, counted from 1.
+    pub evaluation: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    /// The method had nothing left to do.
+    Finished,
+    Goal,
+    Target,
+    Budget,
+    Time,
+    /// By a limit on the whole program, or by the user.
+    Stopped(Fault),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Moment {
+    pub step: u64,
+    pub evaluations: u64,
+    /// The best value so far.
+    pub best: Amount,
+    /// The mean of a population, or the value where a local search stands, among states that keep the requirement.
+    pub mean: Option<f64>,
+    pub population: Option<Variety>,
+}
+
+/// How alike the members of a population are.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variety {
+    pub distinct: usize,
+    /// The share of the members that are copies of the commonest.
+    pub commonest: f64,
+    /// The best member, unless states are too long to keep one for each moment.
+    pub leader: Option<Vec<Gene>>,
+}
+
+/// What only some methods have to tell.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Detail {
+    #[default]
+    None,
+    Climb {
+        /// How many climbs were begun.
+        climbs: u64,
+        /// How many got stuck with every neighbour worse, and how many with some as good.
+        peaks: u64,
+        plateaus: u64,
+        /// How many equal neighbours there were where the best climb got stuck.
+        equal_at_best: Option<u64>,
+    },
+    Annealing {
+        /// The first and the last.
+        temperatures: (f64, f64),
+        accepted: u64,
+    },
+}
+
+/// The first events of a search.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trace {
+    pub events: Vec<Event>,
+    /// Whether there were more.
+    pub is_cut_short: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// A local search starts here.
+    Start(Scored),
+    /// `exhaustive` or `sampling` evaluates this state.
+    Visit(Scored),
+    /// A climb moves here, from a state with this many better and equal neighbours among those that it evaluated.
+    Step {
+        to: Scored,
+        better: u64,
+        equal: u64,
+    },
+    /// A climb ends, at a state with this many equal neighbours.
+    Stuck {
+        equal: u64,
+    },
+    /// Annealing tries this state, which it accepts with probability `chance`.
+    Trial {
+        to: Scored,
+        temperature: f64,
+        chance: f64,
+        is_accepted: bool,
+    },
+    /// A whole population. In a genetic search, each member has its chance of being picked as a parent.
+    Generation {
+        number: u64,
+        members: Vec<Scored>,
+        chances: Vec<f64>,
+    },
+    /// These members pass unchanged into the next generation.
+    Elite(Vec<usize>),
+    Mating(Mating),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scored {
+    pub genes: Vec<Gene>,
+    /// `None` if it breaks the requirement.
+    pub value: Option<Amount>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mating {
+    /// Their places in the last generation.
+    pub parents: [usize; 2],
+    /// How many genes come before each cut, or `None` if the parents were copied. Uniform crossover has no cuts.
+    pub cuts: Option<Vec<usize>>,
+    /// Two, or one where the generation has room for no more.
+    pub children: Vec<Child>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Child {
+    pub genes: Vec<Gene>,
+    /// The places that mutation struck.
+    pub mutations: Vec<usize>,
+}
+
+impl Event {
+    /// How many states it holds.
+    pub(super) fn states(&self) -> usize {
+        match self {
+            Event::Generation { members, .. } => members.len(),
+            Event::Mating(mating) => mating.children.len(),
+            _ => 1,
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! The bookkeeping that every search shares: the count of evaluations, the best state, the records, and when to stop.
+
+use std::time::{Duration, Instant};
+
+use super::neighbours::Edit;
+use super::random::Random;
+use super::{
+    Best, Detail, Ending, Evaluation, Event, Gene, Moment, Outcome, Plan, Problem, Recording, Scored, Space, Trace,
+    Variety,
+};
+use crate::base::{Fallible, Fault, Limits};
+
+/// When a history grows this long, every other moment is dropped, so that memory does not grow with the budget.
+const LONGEST_HISTORY: usize = 1024;
+/// A trace ends once it holds this many states, or this many genes.
+const TRACED_STATES: usize = 10_000;
+const TRACED_GENES: usize = 4_000_000;
+/// About how often the clock is read and progress is offered.
+const CHECK_INTERVAL: Duration = Duration::from_millis(1);
+
+/// Why a search returns early. Boxed, so that a result stays small on the paths that go on.
+pub struct Halt(Box<Ending>);
+
+/// A search leaves by `?` as soon as its run is over.
+pub type Going<T = ()> = Result<T, Halt>;
+
+impl From<Ending> for Halt {
+    #[cold]
+    fn from(ending: Ending) -> Halt {
+        Halt(Box::new(ending))
+    }
+}
+
+impl From<Fault> for Halt {
+    #[cold]
+    fn from(fault: Fault) -> Halt {
+        Ending::Stopped(fault).into()
+    }
+}
+
+impl Halt {
+    pub fn ending(self) -> Ending {
+        *self.0
+    }
+}
+
+/// The best state so far, which may break the requirement.
+pub struct Leader<S> {
+    pub genes: Vec<Gene>,
+    pub score: S,
+    pub evaluation: u64,
+}
+
+pub struct Run<'a, P: Problem> {
+    pub space: &'a Space,
+    pub problem: &'a mut P,
+    pub plan: &'a Plan<P::Score>,
+    pub limits: &'a Limits,
+    pub random: Random,
+    pub evaluations: u64,
+    pub steps: u64,
+    pub leader: Option<Leader<P::Score>>,
+    pub optima: Option<u64>,
+    pub detail: Detail,
+    /// How many evaluations the method expects to make, if it knows, for showing progress.
+    pub expected: Option<u64>,
+    pub deadline: Option<Instant>,
+    /// The share of its time that had passed when it last read the clock.
+    pub time_spent: f64,
+    /// The count of evaluations at which to look at the budget and the clock next, and the gap before that.
+    next_check: u64,
+    check_gap: u64,
+    last_check: Instant,
+    history: Vec<Moment>,
+    next_moment: u64,
+    moment_gap: u64,
+    trace: Trace,
+    /// How many more states the trace may hold.
+    trace_room: usize,
+}
+
+impl<'a, P: Problem> Run<'a, P> {
+    pub fn new(space: &'a Space, problem: &'a mut P, plan: &'a Plan<P::Score>, limits: &'a Limits) -> Self {
+        let now = Instant::now();
+        let traced = TRACED_STATES.min(TRACED_GENES / space.genes().max(1));
+        Run {
+            space,
+            problem,
+            plan,
+            limits,
+            random: Random::new(plan.seed),
+            evaluations: 0,
+            steps: 0,
+            leader: None,
+            optima: None,
+            detail: Detail::None,
+            expected: None,
+            deadline: plan.time.map(|time| now + time),
+            time_spent: 0.0,
+            next_check: 1,
+            check_gap: 1,
+            last_check: now,
+            history: Vec::new(),
+            next_moment: if plan.recording >= Recording::History { 0 } else { u64::MAX },
+            moment_gap: 1,
+            trace: Trace::default(),
+            trace_room: if plan.recording == Recording::Trace { traced.max(1) } else { 0 },
+        }
+    }
+
+    /// Writes a state to start from: at random, except that a run's first takes the genes that were given.
+    pub fn place_start(&mut self, genes: &mut [Gene], is_first: bool) {
+        self.space.randomise(genes, &mut self.random);
+        for (variable, given) in self.space.variables().iter().zip(&self.plan.start).filter(|_| is_first) {
+            if let Some(given) = given {
+                genes[variable.places()].copy_from_slice(given);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn evaluate(&mut self, genes: &[Gene]) -> Going<P::Score> {
+        self.permit()?;
+        let evaluation = self.problem.evaluate(genes)?;
+        self.count(genes, evaluation)
+    }
+
+    /// Evaluates as [`Problem::evaluate_edited`] does. With no `bar`, only a new best needs to be exact.
+    #[inline(always)]
+    pub fn evaluate_edited(&mut self, genes: &[Gene], edits: &[Edit], bar: Option<&P::Score>) -> Going<P::Score> {
+        self.permit()?;
+        let evaluation = match bar.or(self.leader.as_ref().map(|leader| &leader.score)) {
+            Some(bar) => self.problem.evaluate_edited(genes, edits, bar)?,
+            None => self.problem.evaluate(genes)?,
+        };
+        self.count(genes, evaluation)
+    }
+
+    #[inline(always)]
+    fn permit(&mut self) -> Going {
+        self.limits.check()?;
+        if self.evaluations >= self.next_check { self.check_budget_and_clock() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn check_budget_and_clock(&mut self) -> Going {
+        if self.evaluations >= self.plan.budget {
+            return Err(Ending::Budget.into());
+        }
+        let now = Instant::now();
+        if let Some((deadline, time)) = self.deadline.zip(self.plan.time) {
+            if now >= deadline {
+                return Err(Ending::Time.into());
+            }
+            self.time_spent = 1.0 - (deadline - now).div_duration_f64(time);
+        }
+        let is_soon = now - std::mem::replace(&mut self.last_check, now) < CHECK_INTERVAL;
+        self.check_gap = if is_soon { self.check_gap * 2 } else { self.check_gap.div_ceil(2) };
+        self.next_check = self.plan.budget.min(self.evaluations + self.check_gap);
+        self.offer_progress();
+        Ok(())
+    }
+
+    pub fn offer_progress(&self) {
+        // A run that keeps only its result is a small part of something larger, which shows the progress.
+        if self.keeps_history() {
+            self.limits.progress(|| {
+                let best = self.best_value().map_or(String::new(), |value| format!(", best {}", value as f32));
+                let done = self.expected.map(|all| self.evaluations as f64 / all.min(self.plan.budget) as f64);
+                (format!("{} evaluations{best}", self.evaluations), done.map(|done| done.max(self.time_spent)))
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn count(&mut self, genes: &[Gene], evaluation: Evaluation<P::Score>) -> Going<P::Score> {
+        self.evaluations += 1;
+        if evaluation.is_goal || self.leader.as_ref().is_none_or(|leader| evaluation.score > leader.score) {
+            self.promote(genes, &evaluation)?;
+        }
+        Ok(evaluation.score)
+    }
+
+    #[cold]
+    fn promote(&mut self, genes: &[Gene], Evaluation { score, is_goal }: &Evaluation<P::Score>) -> Going {
+        let mut kept = self.leader.take().map_or_else(Vec::new, |leader| leader.genes);
+        genes.clone_into(&mut kept);
+        self.leader = Some(Leader { genes: kept, score: score.clone(), evaluation: self.evaluations });
+        if *is_goal {
+            return Err(Ending::Goal.into());
+        }
+        if self.plan.target.as_ref().is_some_and(|target| score >= target) {
+            return Err(Ending::Target.into());
+        }
+        Ok(())
+    }
+
+    fn best_value(&self) -> Option<f64> {
+        self.problem.value(&self.leader.as_ref()?.score)
+    }
+
+    pub fn keeps_history(&self) -> bool {
+        self.plan.recording >= Recording::History
+    }
+
+    /// Whether the history wants this step.
+    #[inline]
+    pub fn wants_moment(&self) -> bool {
+        self.steps >= self.next_moment
+    }
+
+    /// Adds to the history where a local search stands, if this step is wanted.
+    #[inline]
+    pub fn record_standing(&mut self, score: &P::Score) {
+        if self.wants_moment() {
+            self.record(self.problem.value(score), None);
+        }
+    }
+
+    #[cold]
+    pub fn record(&mut self, mean: Option<f64>, population: Option<Variety>) {
+        let Some(best) = self.leader.as_ref().and_then(|leader| self.problem.amount(&leader.score)) else { return };
+        if self.history.len() == LONGEST_HISTORY {
+            self.history = std::mem::take(&mut self.history).into_iter().step_by(2).collect();
+            self.moment_gap *= 2;
+        }
+        self.history.push(Moment { step: self.steps, evaluations: self.evaluations, best, mean, population });
+        self.next_moment = self.steps + self.moment_gap;
+    }
+
+    #[inline]
+    pub fn is_tracing(&self) -> bool {
+        self.trace_room > 0
+    }
+
+    #[inline]
+    pub fn trace(&mut self, event: impl FnOnce(&Self) -> Event) {
+        if self.is_tracing() {
+            let event = event(self);
+            self.trace_room = self.trace_room.saturating_sub(event.states());
+            self.trace.is_cut_short = self.trace_room == 0;
+            self.trace.events.push(event);
+        }
+    }
+
+    pub fn scored(&self, genes: &[Gene], score: &P::Score) -> Scored {
+        Scored { genes: genes.to_vec(), value: self.problem.amount(score) }
+    }
+
+    pub fn finish(mut self, result: Going) -> Fallible<Outcome> {
+        let ending = match result.map_or_else(Halt::ending, |()| Ending::Finished) {
+            Ending::Stopped(fault) if !fault.is_stop() => return Err(fault),
+            ending => ending,
+        };
+        let is_recorded = self.history.last().is_some_and(|last| last.evaluations == self.evaluations);
+        if self.keeps_history() && !is_recorded {
+            self.record(None, None);
+        }
+        let (mut best, mut nearest) = (None, None);
+        if let Some(Leader { genes, score, evaluation }) = self.leader {
+            match self.problem.amount(&score) {
+                Some(value) => best = Some(Best { genes, value, evaluation }),
+                None => nearest = Some(genes),
+            }
+        }
+        Ok(Outcome {
+            best,
+            nearest,
+            ending,
+            evaluations: self.evaluations,
+            steps: self.steps,
+            optima: self.optima,
+            history: self.history,
+            trace: self.trace,
+            detail: self.detail,
+        })
+    }
+}

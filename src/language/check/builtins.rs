@@ -1,0 +1,259 @@
+//! Calls of built-in functions and commands. Each brings its own rule for its types.
+
+use super::access::no_field;
+use super::arguments::{Argument, Parameters};
+use super::body::{Body, faulty, is_never, unreached};
+use super::expressions::tuple;
+use super::members::MemberKind;
+use super::names::Meaning;
+use super::{Declaration, Declared, hints};
+use crate::base::{Diagnostic, Span};
+use crate::language::ir::{Expr, ExprKind};
+use crate::language::library::{self, Builtin, Call, Lowering, Signature};
+use crate::language::value::{ModelKind, Type};
+use crate::syntax::ast;
+
+impl Body<'_> {
+    pub fn call_builtin(&mut self, builtin: &'static Builtin, written: &[ast::Argument], span: Span) -> Expr {
+        let signature = &builtin.signature;
+        let arguments = self.arguments(written);
+        if signature.name == "at" {
+            return self.at(arguments, span);
+        }
+        let Some(matched) = self.match_arguments(&Parameters::built_in(signature), arguments, span) else {
+            return faulty(span);
+        };
+        match signature.name {
+            "again" => return self.again(span),
+            "rewrite" => return self.rewrite(matched.into_iter().flatten().collect(), span),
+            "print" => self.impure(span, || "print".to_owned()),
+            _ => {}
+        }
+        let is_bare = matches!(written, [only] if matches!(&only.value.kind, ast::ExprKind::Comprehension(inner) if matches!(inner.output, ast::Output::Bare(_))));
+        match (self.typed_call(signature, matched, is_bare, span), builtin.lowering) {
+            (Ok((operands, ty)), Lowering::Intrinsic(intrinsic)) => {
+                Expr::new(ExprKind::Intrinsic(intrinsic, operands.into_iter().flatten().collect()), ty, span)
+            }
+            (Ok((mut rewritten, _)), _) => rewritten.pop().flatten().unwrap_or(faulty(span)),
+            (Err(failing), _) => failing,
+        }
+    }
+
+    /// Calls the command, among those at these places of the catalogue, that takes the first argument.
+    pub fn call_command(&mut self, places: &[usize], written: &[ast::Argument], span: Span) -> Expr {
+        let commands = &self.checker.catalogue.commands;
+        let name = commands[places[0]].name;
+        self.impure(span, || format!("call `{name}`"));
+        let mut arguments = self.arguments(written);
+        if arguments.iter().any(|argument| is_never(&argument.value)) {
+            return unreached(arguments.into_iter().map(|argument| argument.value), span);
+        }
+        let names_first =
+            |name: &ast::Name| places.iter().any(|&place| commands[place].parameters.first() == Some(&&*name.text));
+        let mut chosen = places[0];
+        if let Some(at) = arguments.iter().position(|argument| argument.name.is_none_or(names_first)) {
+            let first = &mut arguments[at].value;
+            let taking = |ty: &Type| places.iter().copied().find(|&place| (commands[place].accepts)(ty));
+            if taking(&first.ty).is_none() {
+                let other = self.other_reading(&written[at].value, first).filter(|other| taking(&other.ty).is_some());
+                other.into_iter().for_each(|other| *first = other);
+            }
+            let Some(place) = taking(&first.ty) else {
+                let subjects: Vec<&str> = places
+                    .iter()
+                    .flat_map(|&place| commands[place].subject.split(" or "))
+                    .map(|subject| subject.trim_end_matches(','))
+                    .collect();
+                let wanted = match subjects.split_last() {
+                    Some((last, others @ [_, ..])) => format!("{} or {last}", others.join(", ")),
+                    _ => subjects.concat(),
+                };
+                let mut error =
+                    Diagnostic::program(format!("`{name}` needs {wanted}, but this is {}", first.ty.described()));
+                error.help = self.other_commands(&first.ty);
+                return self.error(first.span, error);
+            };
+            chosen = place;
+        }
+        let Some(matched) = self.match_arguments(&Parameters::built_in(commands[chosen]), arguments, span) else {
+            return faulty(span);
+        };
+        match self.typed_call(commands[chosen], matched, false, span) {
+            Ok((operands, ty)) => Expr::new(ExprKind::Command(chosen, operands), ty, span),
+            Err(failing) => failing,
+        }
+    }
+
+    /// What else a command's first argument may mean: a number is also a Position, and the bare name of a rule set whose
+    /// parameters all have defaults is also the rules themselves.
+    fn other_reading(&mut self, written: &ast::Expr, value: &Expr) -> Option<Expr> {
+        if value.ty != Type::Position {
+            return value.ty.widens_to(&Type::Position).then(|| value.clone().widened(&Type::Position));
+        }
+        let ast::ExprKind::Name(name) = &written.kind else { return None };
+        let Meaning::Declared(Declared { declaration: Declaration::Model(model), module, .. }) = self.resolve(name)
+        else {
+            return None;
+        };
+        let is_int = |parameter: &&ast::Parameter| {
+            matches!(parameter.default, Some(ast::Expr { kind: ast::ExprKind::Int(_), .. }))
+        };
+        let open: Vec<usize> = (0..model.parameters.iter().take_while(is_int).count()).collect();
+        Some(self.apply_model(&model, module, vec![None; model.parameters.len()], &open, written.span))
+    }
+
+    /// Names the commands that do take a value of this type.
+    fn other_commands(&self, ty: &Type) -> Option<String> {
+        let mut names: Vec<&str> = self
+            .checker
+            .catalogue
+            .commands
+            .iter()
+            .filter(|command| (command.accepts)(ty))
+            .map(|command| command.name)
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        let is_subject = matches!(ty, Type::Model(_) | Type::Position | Type::RuleSet(_) | Type::Tree(_));
+        let sized = if matches!(ty, Type::RuleSet(_)) { "give it its size, as in `nim(3)`, or " } else { "" };
+        (is_subject && !names.is_empty()).then(|| format!("{sized}use one of `{}`", names.join("`, `")))
+    }
+
+    /// Runs a signature's typing. Gives the arguments as that left them and the result's type, or else what stands in
+    /// for the call.
+    fn typed_call(
+        &mut self,
+        signature: &'static Signature,
+        arguments: Vec<Option<Expr>>,
+        is_bare: bool,
+        span: Span,
+    ) -> Result<(Vec<Option<Expr>>, Type), Expr> {
+        let is_unready = |body: &mut Self, value: &Expr| {
+            is_never(value) || matches!(&value.ty, Type::Model(model) if !body.is_ready(model.id, span))
+        };
+        if arguments.iter().flatten().any(|value| is_unready(self, value)) {
+            let failing = unreached(arguments.into_iter().flatten(), span);
+            // What `print` gives does not depend on its arguments.
+            return Err(if signature.name == "print" { Expr::block(vec![failing, Expr::unit()]) } else { failing });
+        }
+        let search = |value: &Expr| {
+            self.known_value(value).filter(|_| value.ty == Type::Search).map(|search| search.as_search().kind)
+        };
+        let searches = arguments.iter().map(|argument| argument.as_ref().and_then(search)).collect();
+        let mut call = Call {
+            signature,
+            program: &self.checker.program,
+            arguments,
+            searches,
+            is_bare,
+            locals: &mut self.locals,
+            span,
+        };
+        match (signature.typing)(&mut call) {
+            Ok(ty) => Ok((call.arguments, ty)),
+            Err(error) => Err(self.error(span, error)),
+        }
+    }
+
+    /// `at(model, x: value, ...)`
+    fn at(&mut self, arguments: Vec<Argument>, span: Span) -> Expr {
+        let usage = "it is called as `at(model, x: value, ...)`";
+        let mut arguments = arguments.into_iter();
+        let Some(Argument { name: None, value: target }) = arguments.next() else {
+            return self.error(span, Diagnostic::program("`at` needs a model").help(usage));
+        };
+        let model = match &target.ty {
+            Type::Model(model) if self.checker.models.contains_key(&model.id) => model.clone(),
+            Type::Never | Type::Model(_) => return unreached([target], span),
+            _ => {
+                return self.mismatch(
+                    &target,
+                    "a game, a problem or a puzzle",
+                    "the first argument of `at`",
+                    Some(usage),
+                );
+            }
+        };
+        let mut changes = Vec::new();
+        for Argument { name, value } in arguments {
+            let Some(name) = name else {
+                return self.error(
+                    value.span,
+                    Diagnostic::program("`at` needs the name of the state variable to set").help(usage),
+                );
+            };
+            let (owner, place) = match self
+                .checker
+                .member(model.id, &name.text, Span::NOWHERE)
+                .map(|(owner, member)| (owner, member.kind))
+            {
+                Some((owner, MemberKind::State(place))) => (owner, place),
+                Some((owner, MemberKind::Turn)) if self.checker.models[&owner].keeps_turn() => {
+                    (owner, model.state_names.len())
+                }
+                found => {
+                    let error = no_field(
+                        &format!("`{}`", model.name),
+                        "state variable",
+                        name,
+                        model.state_names.iter().map(String::as_str),
+                    );
+                    let as_argument = format!("`{0}` is a parameter, so write `{1}({0}: ...)`", name.text, model.name);
+                    return self.error(
+                        name.span,
+                        if matches!(found, Some((_, MemberKind::Parameter(_)))) {
+                            error.help(as_argument)
+                        } else {
+                            error
+                        },
+                    );
+                }
+            };
+            let held = self.state_type(owner, place, span);
+            match self.widen_state(owner, place, &value.ty) {
+                Some(ty) => changes.push((place, value.widened(&ty))),
+                None => {
+                    return self.mismatch(
+                        &value,
+                        &held.described(),
+                        &format!("`{}`", name.text),
+                        hints::conversion(&value.ty, &held),
+                    );
+                }
+            }
+        }
+        Expr::new(ExprKind::At(Box::new(target), changes), Type::Model(model), span)
+    }
+
+    /// `rewrite(from, to)`, which is the tuple of its two lists.
+    fn rewrite(&mut self, sides: Vec<Expr>, span: Span) -> Expr {
+        if self.home.model.is_none_or(|model| self.checker.models[&model].ty.kind != ModelKind::Pegs) {
+            return self.name_error(span, Diagnostic::program("`rewrite` can stand only in a `pegs` declaration"));
+        }
+        let mut sides: Vec<Expr> =
+            sides.into_iter().map(|side| self.cells(side, "each argument of `rewrite`")).collect();
+        if self.unify(&mut sides, "the two lists of `rewrite`") == Type::Never || sides.iter().any(is_never) {
+            return unreached(sides, span);
+        }
+        tuple(sides)
+    }
+
+    /// A list of cells, from a list or a set of them.
+    pub fn cells(&mut self, value: Expr, subject: &str) -> Expr {
+        match &value.ty {
+            Type::Never => value,
+            Type::List(cell) | Type::Set(cell) if is_cell(cell) => library::as_list(value, &mut self.locals),
+            _ => self.mismatch(
+                &value,
+                "a list of cells",
+                subject,
+                Some("a cell is a tuple of Ints, or on a line an Int: `[(0, 0), (0, 1)]`"),
+            ),
+        }
+    }
+}
+
+pub(super) fn is_cell(ty: &Type) -> bool {
+    let is_int = |ty: &Type| matches!(ty, Type::Int | Type::Never);
+    is_int(ty) || matches!(ty, Type::Tuple(items) if items.iter().all(is_int))
+}

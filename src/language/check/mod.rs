@@ -1,0 +1,272 @@
+//! From syntax to typed IR: names, types, clauses and settings, with every independent error.
+//!
+//! A function or model is checked once for each list of argument types, when a call first needs it. Some types depend
+//! on themselves or on later lines: a `var`'s, a state variable's and a recursive function's. Each of those is a cell
+//! that starts narrow and only widens, and the whole input is checked again until no cell changes, which usually takes
+//! two passes. Only the last pass counts, and of that only what the top level reaches.
+//!
+//! The type `Never` stands both for "not known yet" and for "an error was reported here". An operation on it gives
+//! `Never` and no error, so one mistake gives one message.
+
+mod access;
+mod arguments;
+mod assertions;
+mod assignment;
+mod body;
+mod builtins;
+mod calls;
+mod clauses;
+mod declarations;
+mod expressions;
+mod graph;
+mod growing;
+mod hints;
+mod history;
+mod instances;
+mod journal;
+mod members;
+mod models;
+mod moves;
+mod names;
+mod operators;
+mod redefinition;
+mod script;
+mod statements;
+mod transaction;
+mod trees;
+mod turns;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use clauses::clause_names;
+pub use declarations::{Declaration, Declared};
+pub use history::{Referent, Turn, Viewpoint};
+
+use crate::base::{Diagnostic, Fault, Limits, Span};
+use crate::language::ir::{Expr, Function, FunctionId, Program};
+use crate::language::library::Catalogue;
+use crate::language::value::{ModelId, Type, Value};
+use crate::syntax::ast;
+use body::Body;
+use declarations::{GlobalType, Module, ModuleId};
+use graph::{Facts, Node};
+use growing::Successors;
+use history::{FormerMeaning, History};
+use instances::{Instance, Key};
+use journal::Journal;
+use models::{ModelInstance, ModelKey};
+use names::Predefined;
+use redefinition::Users;
+use script::Variable;
+
+/// How often an input is checked before its types are taken to grow for ever.
+const MAX_PASSES: usize = 64;
+/// How many errors one input reports.
+const MAX_ERRORS: usize = 100;
+/// The steps that checking may take. Real programs need a few for each byte; the rest allows for generic code.
+const FREE_STEPS: usize = 2_000_000;
+const STEPS_PER_BYTE: usize = 100;
+
+/// What has been declared and checked so far. An input that checks must then be committed, rolled back or discarded.
+pub struct Checker {
+    catalogue: &'static Catalogue,
+    predefined: FxHashMap<&'static str, Predefined>,
+    pub program: Program,
+    modules: Vec<Module>,
+    /// By the place of the global's name.
+    globals: Journal<Span, GlobalType>,
+    function_ids: Journal<Key, FunctionId>,
+    functions: Journal<FunctionId, Instance>,
+    model_ids: Journal<ModelKey, ModelId>,
+    models: Journal<ModelId, ModelInstance>,
+    facts: Journal<Node, Facts>,
+    users: Users,
+    history: History,
+    /// The types that only widen, by owner and by the place of the variable's name.
+    cells: FxHashMap<(Node, Span), Type>,
+    /// Counts the passes of all inputs.
+    pass: usize,
+    run: Run,
+}
+
+/// What lasts for one input.
+#[derive(Default)]
+struct Run {
+    limits: Limits,
+    /// What was checked before this pass belongs to an earlier input, and is final.
+    first_pass: usize,
+    /// The first numbers that it gives out.
+    first_function: usize,
+    first_model: usize,
+    first_module: usize,
+    /// The names whose meaning it may change, the bodies that this puts out of date, and the enums that it redefines.
+    changed: FxHashSet<Arc<str>>,
+    retired: Vec<Node>,
+    successors: Successors,
+    /// What it adds to the history.
+    former_meanings: Vec<(Arc<str>, FormerMeaning)>,
+    references: FxHashMap<Span, Arc<str>>,
+    /// The steps that fetch the `var`s of earlier inputs that it names.
+    fetches: Vec<Expr>,
+    /// The `var`s whose values its script gives.
+    variables: Vec<Variable>,
+    /// The variable or function whose type widened in this pass, which calls for another.
+    widened: Option<Span>,
+    steps_left: usize,
+    /// Why checking was given up.
+    abort: Option<Fault>,
+    /// Set while looking at declarations without calling them, when only errors in names count.
+    names_only: bool,
+    /// Errors that hold whatever the types are, by their place.
+    name_errors: BTreeMap<Span, Fault>,
+    /// The names that draw a warning if they are not used, the declarations that are, and the fields that are read.
+    should_be_used: BTreeMap<Span, Arc<str>>,
+    used: FxHashSet<Span>,
+    used_fields: FxHashSet<Arc<str>>,
+    /// The defaults that are being checked, one inside another.
+    open_defaults: Vec<Span>,
+    last_result: Option<(Type, Option<Value>)>,
+}
+
+/// One input with the files that it imports.
+pub struct Input {
+    /// Each file comes after those that it imports, and the input itself is last.
+    pub units: Vec<Unit>,
+    /// New values for top-level `let`s.
+    pub replacements: Vec<(String, ast::Expr)>,
+    pub source_bytes: usize,
+}
+
+pub struct Unit {
+    pub file: ast::File,
+    /// Places in `Input::units`.
+    pub imports: Vec<usize>,
+    /// Whether an import failed, so that any name might have come from there.
+    pub has_gaps: bool,
+    pub takes_replacements: bool,
+}
+
+pub struct Checked {
+    /// The top levels of the imported files, to be run first and silently.
+    pub imports: Vec<Arc<Function>>,
+    /// Gives a tuple of the values of the `var`s that it names, for [`Checker::commit`].
+    pub script: Arc<Function>,
+    pub warnings: Vec<Fault>,
+    /// The type of the last expression that the top level shows, and its value as far as that is known.
+    pub last_result: Option<(Type, Option<Value>)>,
+}
+
+impl Checker {
+    pub fn new(catalogue: &'static Catalogue) -> Checker {
+        Checker {
+            catalogue,
+            predefined: names::predefined(catalogue),
+            program: Program::default(),
+            modules: vec![Module::default()],
+            globals: Journal::default(),
+            function_ids: Journal::default(),
+            functions: Journal::default(),
+            model_ids: Journal::default(),
+            models: Journal::default(),
+            facts: Journal::default(),
+            users: Users::default(),
+            history: History::default(),
+            cells: FxHashMap::default(),
+            pass: 0,
+            run: Run::default(),
+        }
+    }
+
+    /// Checks an input. Its errors, and the warnings among them, come in the order of the source.
+    pub fn check(&mut self, input: &Input, limits: &Limits) -> Result<Checked, Vec<Fault>> {
+        self.begin();
+        self.run.limits = limits.clone();
+        self.run.steps_left = FREE_STEPS.saturating_add(input.source_bytes.saturating_mul(STEPS_PER_BYTE));
+        self.check_input(input).inspect_err(|_| self.discard())
+    }
+
+    fn check_input(&mut self, input: &Input) -> Result<Checked, Vec<Fault>> {
+        let modules = self.declare_all(input);
+        self.carry_values();
+        self.run.limits.check().map_err(|stop| vec![stop])?;
+        let dependents = self.retire();
+
+        let mut scripts = Vec::new();
+        let mut roots = Facts::default();
+        for _ in 0..MAX_PASSES {
+            self.pass += 1;
+            self.run.widened = None;
+            let mut root = Body::root(self);
+            scripts = root.scripts(input, &modules);
+            root.check_again(&dependents);
+            roots = root.facts;
+            if self.run.widened.is_none() || self.run.abort.is_some() {
+                break;
+            }
+        }
+        let unsettled = self.run.widened.map(growing_type);
+        let (reached, mut errors) = self.reach(roots);
+        self.check_names(input, &modules);
+
+        errors.extend(std::mem::take(&mut self.run.name_errors).into_values());
+        errors.extend(self.run.abort.take().or(unsettled.filter(|_| errors.is_empty())));
+        if let Some(stop) = errors.iter().find(|error| error.is_stop()) {
+            return Err(vec![stop.clone()]);
+        }
+        if !errors.is_empty() {
+            errors.sort_by_key(|error| error.span);
+            errors.dedup_by_key(|error| error.span);
+            errors.truncate(MAX_ERRORS);
+            errors.iter_mut().for_each(|error| self.explain_old_enum(error));
+            return Err(errors);
+        }
+        let mut imports: Vec<Arc<Function>> = scripts.iter().filter_map(|&id| self.forget(id)).collect();
+        let script = imports.pop().expect("an input has a top level");
+        self.keep_only(&reached);
+        Ok(Checked { imports, script, warnings: self.unused_names(input), last_result: self.run.last_result.take() })
+    }
+
+    /// Looks at every declaration without calling it, which is all the checking that an uncalled one gets.
+    fn check_names(&mut self, input: &Input, modules: &[ModuleId]) {
+        self.run.names_only = true;
+        let mut root = Body::root(self);
+        for (unit, &module) in input.units.iter().zip(modules) {
+            root.home.module = module;
+            for statement in &unit.file.statements {
+                match &statement.kind {
+                    ast::StatementKind::Function(function) => root.look_at_function(function),
+                    ast::StatementKind::Model(model) => _ = root.look_at_model(model, module),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Warnings for the input's own names that nothing reads.
+    fn unused_names(&self, input: &Input) -> Vec<Fault> {
+        let statements = input.units.last().map_or(&[][..], |unit| &unit.file.statements);
+        let Some(whole) = statements.first().zip(statements.last()).map(|(first, last)| first.span.to(last.span))
+        else {
+            return Vec::new();
+        };
+        let own = self.run.should_be_used.range(Span::new(whole.start, 0)..Span::new(whole.end, 0));
+        own.filter(|(span, name)| {
+            !self.run.used.contains(span) && !name.starts_with('_') && !self.run.used_fields.contains(*name)
+        })
+        .map(|(span, name)| {
+            Diagnostic::warning(format!("`{name}` is never used"))
+                .at(*span)
+                .help(format!("remove it, or call it `_{name}`"))
+        })
+        .collect()
+    }
+}
+
+fn growing_type(span: Span) -> Fault {
+    Diagnostic::program("the type of this keeps growing")
+        .at(span)
+        .help("a value cannot hold others of its own type; keep them in one list, and refer to them by index")
+}

@@ -1,0 +1,92 @@
+//! Keeping or undoing an input that has been checked. Either costs as much as the input, however many came before it.
+
+use rustc_hash::FxHashMap;
+
+use super::declarations::ModuleId;
+use super::graph::Node;
+use super::{Checker, Declaration, Run};
+use crate::language::ir::FunctionId;
+use crate::language::value::{ModelId, Value};
+
+impl Checker {
+    pub(super) fn begin(&mut self) {
+        self.run = Run {
+            first_pass: self.pass + 1,
+            first_function: self.program.functions.len(),
+            first_model: self.program.models.len(),
+            first_module: self.modules.len(),
+            ..Run::default()
+        };
+    }
+
+    /// Keeps the input. `variables` are the values that its script gave.
+    pub fn commit(&mut self, variables: &[Value]) {
+        for (variable, value) in std::mem::take(&mut self.run.variables).into_iter().zip(variables) {
+            let entry = self.globals.entry(variable.span).or_default();
+            (entry.ty, entry.value) = (variable.ty, value.clone());
+            entry.is_assigned |= variable.is_assigned;
+        }
+        for old in std::mem::take(&mut self.modules[ModuleId::MAIN.0].replaced).into_values() {
+            if matches!(old.declaration, Declaration::Variable) {
+                self.globals.remove(&old.span);
+            }
+        }
+        self.index_users();
+        let run = std::mem::take(&mut self.run);
+        self.history.extend(run.former_meanings, run.references);
+
+        let main = &mut self.modules[ModuleId::MAIN.0];
+        main.own.commit();
+        main.imported.commit();
+        self.globals.commit();
+        self.function_ids.commit();
+        self.functions.commit();
+        self.model_ids.commit();
+        self.models.commit();
+        self.facts.commit();
+    }
+
+    /// Undoes an input that has run. Its code stays in the program, because engines may have cached it by number.
+    pub fn roll_back(&mut self) {
+        self.modules.truncate(std::mem::take(&mut self.run).first_module);
+        self.cells = FxHashMap::default();
+
+        let main = &mut self.modules[ModuleId::MAIN.0];
+        main.replaced = FxHashMap::default();
+        main.own.roll_back();
+        main.imported.roll_back();
+        self.globals.roll_back();
+        self.function_ids.roll_back();
+        self.functions.roll_back();
+        self.model_ids.roll_back();
+        self.models.roll_back();
+        self.facts.roll_back();
+    }
+
+    /// Undoes an input that has not run.
+    pub fn discard(&mut self) {
+        for node in self.new_nodes() {
+            match node {
+                Node::Function(id) => self.program.functions[id.0 as usize] = None,
+                Node::Model(id) => self.program.models[id.0 as usize] = None,
+                Node::Root => {}
+            }
+        }
+        self.roll_back();
+    }
+
+    /// The bodies that this input has numbered.
+    pub(super) fn new_nodes(&self) -> impl Iterator<Item = Node> + use<> {
+        let functions = self.run.first_function as u32..self.program.functions.len() as u32;
+        let models = self.run.first_model as u32..self.program.models.len() as u32;
+        functions.map(|id| Node::Function(FunctionId(id))).chain(models.map(|id| Node::Model(ModelId(id))))
+    }
+
+    pub(super) fn is_from_earlier_input(&self, node: Node) -> bool {
+        match node {
+            Node::Function(id) => (id.0 as usize) < self.run.first_function,
+            Node::Model(id) => (id.0 as usize) < self.run.first_model,
+            Node::Root => false,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Binding, assignment and loops.
+
+use smallvec::SmallVec;
+
+use super::evaluate::placed;
+use super::{Flow, Interpreter, Jump};
+use crate::base::Span;
+use crate::language::ir::{BinaryOp, Expr, ExprKind, Pattern, Place, Root, Step};
+use crate::language::library;
+use crate::language::value::Value;
+
+impl Interpreter<'_> {
+    #[inline]
+    pub(super) fn bind(&mut self, pattern: &Pattern, value: Value) {
+        match pattern {
+            Pattern::Ignore => {}
+            Pattern::Local(local) => self.stack[self.base + local.0 as usize] = value,
+            Pattern::Tuple(parts) => {
+                parts.iter().zip(value.as_tuple()).for_each(|(part, item)| self.bind(part, item.clone()))
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn assign(&mut self, place: &Place, op: Option<BinaryOp>, value: &Expr, span: Span) -> Flow {
+        let mut indices: SmallVec<[Value; 2]> = SmallVec::new();
+        for step in &place.path {
+            indices.push(match step {
+                Step::Item(item) => Value::count(*item),
+                Step::Index(index) => self.eval(index)?,
+            });
+        }
+        let value = self.eval(value)?;
+        let limits = self.limits;
+        let mut target = match place.root {
+            Root::Local(local) => &mut self.stack[self.base + local.0 as usize],
+            Root::State(variable) => {
+                if op.is_some() || !indices.is_empty() {
+                    placed(self.read_state(variable), span)?;
+                }
+                self.derived.clear();
+                &mut self.current_model().state[variable]
+            }
+        };
+        let steps = indices.len();
+        for (step, index) in indices.into_iter().enumerate() {
+            let may_add = step + 1 == steps && op.is_none();
+            target = placed(library::index_mut(target, index, may_add, limits), span)?;
+        }
+        *target = match op {
+            // Taking the old value out leaves it with one owner, so that `xs ++= [x]` extends it in place.
+            Some(op) => placed(library::binary(op, std::mem::take(target), &value, limits), span)?,
+            None => value,
+        };
+        Ok(Value::Unit)
+    }
+
+    /// Binds each item of `source` in turn and runs `body`, until that gives false. Gives whether it never did.
+    #[inline]
+    pub(super) fn for_each(
+        &mut self,
+        pattern: &Pattern,
+        source: &Expr,
+        span: Span,
+        mut body: impl FnMut(&mut Self) -> Flow<bool>,
+    ) -> Flow<bool> {
+        let collection;
+        let items = if let ExprKind::Range { low, high, inclusive } = &source.kind {
+            crate::language::value::Items::Counted(self.eval_range(low, high, *inclusive)?)
+        } else {
+            collection = self.eval(source)?;
+            placed(collection.check_listable(), source.span)?;
+            collection.items()
+        };
+        for item in items {
+            placed(self.limits.check(), span)?;
+            self.bind(pattern, item);
+            if !body(self)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    pub(super) fn run_for(&mut self, pattern: &Pattern, source: &Expr, body: &Expr, span: Span) -> Flow {
+        self.for_each(pattern, source, span, |this| this.run_round(body))?;
+        Ok(Value::Unit)
+    }
+
+    pub(super) fn run_while(&mut self, condition: &Expr, body: &Expr, span: Span) -> Flow {
+        while self.eval(condition)?.as_bool() && self.run_round(body)? {
+            placed(self.limits.check(), span)?;
+        }
+        Ok(Value::Unit)
+    }
+
+    /// Runs a loop's body once, and gives whether the loop goes on.
+    #[inline]
+    fn run_round(&mut self, body: &Expr) -> Flow<bool> {
+        match self.eval(body) {
+            Ok(_) | Err(Jump::Continue) => Ok(true),
+            Err(Jump::Break) => Ok(false),
+            Err(other) => Err(other),
+        }
+    }
+}

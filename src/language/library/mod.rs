@@ -1,0 +1,96 @@
+//! The pure built-ins: what the operators do, and each function's signature, documentation, example and body.
+//!
+//! A body returns a plain message, and its caller adds the place.
+
+mod access;
+mod cells;
+mod collections;
+mod constants;
+mod folds;
+mod models;
+mod numbers;
+mod operators;
+mod ordering;
+mod signature;
+mod strings;
+
+pub use access::{index, index_mut, map_of, slice};
+pub use constants::CONSTANTS;
+pub use folds::{as_list, iterable, require_comparable, require_ordered};
+#[cfg(feature = "native")]
+pub use numbers::angle;
+pub use operators::{binary, order_satisfies, unary, whole_number, widen};
+pub use signature::{Call, Catalogue, Signature};
+pub use strings::text;
+
+use crate::base::{Fallible, Limits};
+use crate::language::ir::Intrinsic;
+use crate::language::value::{Type, Value};
+
+pub struct Builtin {
+    pub signature: Signature,
+    pub lowering: Lowering,
+}
+
+/// What a checked call becomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lowering {
+    /// This intrinsic, of the arguments as the typing left them.
+    Intrinsic(Intrinsic),
+    /// The expression that the typing gave to [`Call::rewrite`].
+    Rewritten,
+    /// The checker handles the call itself, since it depends on a model.
+    Special,
+}
+
+/// The functions by topic, in the order of the reference.
+pub const TOPICS: &[(&str, &[Builtin])] = &[
+    ("Numbers and bits", numbers::BUILTINS),
+    ("Totals and comprehensions", folds::BUILTINS),
+    ("Collections", collections::BUILTINS),
+    ("Text", strings::BUILTINS),
+    ("Cells", cells::BUILTINS),
+    ("Models", models::BUILTINS),
+];
+
+pub fn builtins() -> impl Iterator<Item = &'static Builtin> {
+    TOPICS.iter().flat_map(|(_, builtins)| *builtins)
+}
+
+const fn builtin(
+    name: &'static str,
+    parameters: &'static [&'static str],
+    lowering: Lowering,
+    typing: fn(&mut Call) -> Fallible<Type>,
+    doc: &'static str,
+    example: &'static str,
+) -> Builtin {
+    Builtin {
+        signature: Signature { name, parameters, subject: "", accepts: |_| true, typing, doc, example },
+        lowering,
+    }
+}
+
+/// Runs an intrinsic whose value has the type `result`. `Moves` and `After` run rules, so they are the interpreter's.
+pub fn apply(intrinsic: Intrinsic, arguments: Vec<Value>, result: &Type, limits: &Limits) -> Fallible<Value> {
+    use Intrinsic::*;
+    match intrinsic {
+        Abs | Sign | Floor | Ceil | Round | Min | Max | Sqrt | Exp | Ln | Log2 | Sin | Cos | Tan | Asin | Acos
+        | Atan2 | Close | Gcd | Isqrt | Popcount | TrailingZeros | Ones | ToInt | ToFloat | ToExact | Surd | Root
+        | ExactPower => numbers::apply(intrinsic, &arguments, limits),
+        Len | Sorted | Reversed | Enumerate | Zip | Tally | IndexOf | Swap | Replace | Mex | Repeat => {
+            collections::apply(intrinsic, arguments, limits)
+        }
+        Text | Join | Split | Grid => strings::apply(intrinsic, &arguments, limits),
+        Rectangle | Regions | Symmetries => cells::apply(intrinsic, &arguments, limits),
+        Bits | Ints | Permutations | Subsets | Reals | UniformTree | Nimber | Form | Octal | Subtraction
+        | ApplyRuleSet | NameSearch | Moves | After => models::apply(intrinsic, &arguments, result, limits),
+    }
+}
+
+/// A count that an argument gives, such as a length.
+fn count_of(argument: &Value, what: &str) -> Fallible<usize> {
+    let count = argument.as_int();
+    usize::try_from(count)
+        .map_err(|_| crate::base::Diagnostic::runtime(format!("{what} cannot be negative, but it is {count}")))
+}

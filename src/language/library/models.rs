@@ -1,0 +1,172 @@
+//! The pure functions that make or change models: domains, trees, heap games and states.
+
+use std::sync::Arc;
+
+use super::Lowering::Special;
+use super::{Builtin, Call, Lowering, builtin, count_of};
+use crate::base::{Diagnostic, Fallible, Limits, Span};
+use crate::language::ir::Intrinsic;
+use crate::language::ir::Intrinsic::*;
+use crate::language::value::{
+    Domain, Position, RuleSet, Search, Tree, TreeNode, Type, Value, WrittenKind, WrittenNode,
+};
+
+/// What the engines keep for one gene, generously.
+const GENE_BYTES: usize = 64;
+
+#[rustfmt::skip]
+pub const BUILTINS: &[Builtin] = &[
+    builtin("at", &["model", "changes..."], Special, special, "The model with state variables set, each given by name.",
+        "puzzle walk { state x = 0; move step => x += 1; goal: x == 9 }\nassert at(walk, x: 7).x == 7"),
+    builtin("after", &["model", "moves"], Lowering::Intrinsic(After), after, "The model after the moves of these names.",
+        "puzzle walk { state x = 0; move step(k in 1..2) => x += k; goal: x == 9 }\nassert after(walk, [\"step(2)\"]).x == 2"),
+    builtin("moves", &["model"], Lowering::Intrinsic(Moves), |call| with_states(call).map(|_| Type::list(Type::String)),
+        "The names of the legal moves, in written order.",
+        "puzzle walk { state x = 0; move step(k in 1..2) => x += k; goal: x == 9 }\nassert moves(walk) == [\"step(1)\", \"step(2)\"]"),
+    builtin("again", &[], Special, special, "In the body of a game's move: the same player moves next.",
+        "game g { state n = 2; move take when n > 0 { n -= 1; again() }; utility: 0 }\nassert after(g, [\"take\"]).turn == MAX"),
+    builtin("rewrite", &["from", "to"], Special, special,
+        "The move of a peg board: `from` must be full and the rest of `to` empty; then `to` is full and the rest of `from` empty.",
+        "pegs line { start: [0, 1]; move jump => rewrite([0, 1], [2]); fill: [2] }\nassert solve(line).solvable"),
+    builtin("uniform_tree", &["branching", "leaves"], Lowering::Intrinsic(UniformTree), tree_type,
+        "The tree with these numbers of children at each level, and these leaves from left to right.",
+        "assert solve(uniform_tree([2, 2], [3, 5, 2, 9])).value == 3"),
+    builtin("octal", &["code"], Lowering::Intrinsic(Octal), |call| call.expect(0, &Type::String).map(|()| Type::RuleSet(1)),
+        "The heap game with this octal code.", "let kayles = octal(\"0.77\")\nassert grundy(kayles(5)) == 4"),
+    builtin("subtraction", &["amounts"], Lowering::Intrinsic(Subtraction),
+        |call| call.expect_list_of(0, &Type::Int).map(|()| Type::RuleSet(1)),
+        "The heap game in which a move takes one of these amounts.", "assert grundy(subtraction([1, 2])(9)) == 0"),
+    builtin("bits", &["n"], Lowering::Intrinsic(Bits), int_domain, "The domain of lists of `n` Ints that are 0 or 1.",
+        "assert list(bits(2)) == [[0, 0], [0, 1], [1, 0], [1, 1]]"),
+    builtin("ints", &["n", "low", "high"], Lowering::Intrinsic(Ints), int_domain,
+        "The domain of lists of `n` Ints from `low` to `high`.", "assert len(ints(2, 1, 6)) == 36"),
+    builtin("permutations", &["n"], Lowering::Intrinsic(Permutations), int_domain, "The domain of the orders of `0..<n`.",
+        "assert len(permutations(4)) == 24"),
+    builtin("subsets", &["n", "k"], Lowering::Intrinsic(Subsets), int_domain,
+        "The domain of ascending lists of `k` Ints from `0..<n`.", "assert list(subsets(3, 2)) == [[0, 1], [0, 2], [1, 2]]"),
+    builtin("reals", &["n", "low", "high"], Lowering::Intrinsic(Reals), real_domain,
+        "The domain of lists of `n` Floats from `low` to `high`.", "assert [0.5, 1.0] in reals(2, 0, 1)"),
+];
+
+fn special(_: &mut Call) -> Fallible<Type> {
+    Ok(Type::Never)
+}
+
+fn with_states(call: &mut Call) -> Fallible<Type> {
+    if call.model(0).is_some_and(|model| model.has_states()) {
+        return Ok(call.ty(0));
+    }
+    let error = call.mismatch(0, "a game, a problem or a puzzle");
+    Err(if matches!(call.ty(0), Type::Position | Type::Tree(_)) {
+        error.help("`options` lists its moves")
+    } else {
+        error
+    })
+}
+
+fn after(call: &mut Call) -> Fallible<Type> {
+    let model = with_states(call)?;
+    call.expect(1, &Type::list(Type::String)).map(|()| model)
+}
+
+fn int_domain(call: &mut Call) -> Fallible<Type> {
+    call.expect_all(0, &Type::Int).map(|()| Type::list(Type::list(Type::Int)))
+}
+
+fn real_domain(call: &mut Call) -> Fallible<Type> {
+    call.expect(0, &Type::Int)?;
+    call.expect_all(1, &Type::Float).map(|()| Type::list(Type::list(Type::Float)))
+}
+
+fn tree_type(call: &mut Call) -> Fallible<Type> {
+    call.expect_list_of(0, &Type::Int)?;
+    let leaf = call.expect_list(1)?;
+    let numbers = if let Type::Tuple(payoffs) = &leaf { payoffs } else { std::slice::from_ref(&leaf) };
+    let number = numbers.iter().try_fold(Type::Exact, |joined, next| joined.join(next)).filter(Type::is_number);
+    let number = number.ok_or_else(|| call.mismatch(1, "numbers, or tuples of numbers,"))?;
+    let leaf = if let Type::Tuple(payoffs) = &leaf {
+        Type::tuple(vec![number.clone(); payoffs.len()])
+    } else {
+        number.clone()
+    };
+    call.expect(1, &Type::list(leaf)).map(|()| Type::Tree(Arc::new(number)))
+}
+
+pub fn apply(intrinsic: Intrinsic, arguments: &[Value], result: &Type, limits: &Limits) -> Fallible<Value> {
+    let first = &arguments[0];
+    let ints = |list: &Value| -> Fallible<Vec<i64>> { Ok(list.stored(limits)?.iter().map(Value::as_int).collect()) };
+    let positions = |list: &Value| list.items().map(|option| option.as_position().clone()).collect();
+    Ok(match (intrinsic, first) {
+        (Nimber, _) => Position::nimber(first.as_int())?.into(),
+        (Form, _) => Position::form(positions(first), positions(&arguments[1]))?.into(),
+        (Octal, _) => Value::RuleSet(Arc::new(RuleSet::octal(first.as_str())?)),
+        (Subtraction, _) => Value::RuleSet(Arc::new(RuleSet::subtraction(ints(first)?)?)),
+        (ApplyRuleSet, Value::RuleSet(rules)) => {
+            rules.position(&arguments[1..].iter().map(Value::as_int).collect::<Vec<_>>())?.into()
+        }
+        (NameSearch, _) => Value::Search(Arc::new(Search { name: arguments[1].text(), ..first.as_search().clone() })),
+        (UniformTree, _) => {
+            let is_float = *result == Type::Tree(Arc::new(Type::Float));
+            Value::Tree(Arc::new(uniform_tree(&ints(first)?, &arguments[1].stored(limits)?, is_float, limits)?))
+        }
+        _ => domain(intrinsic, arguments, limits)?,
+    })
+}
+
+fn domain(kind: Intrinsic, arguments: &[Value], limits: &Limits) -> Fallible<Value> {
+    let count = count_of(&arguments[0], "`n`")?;
+    if let [_, low, high] = arguments {
+        if low > high {
+            return Err(Diagnostic::runtime(format!(
+                "this domain is empty, since `low` is {low} and `high` is {high}"
+            )));
+        }
+        if !(high.to_float() - low.to_float()).is_finite() {
+            return Err(Diagnostic::runtime("the bounds of `reals` must be a finite distance apart"));
+        }
+    }
+    let domain = match kind {
+        Bits => Domain::Bits { length: count },
+        Ints => Domain::Ints { length: count, low: arguments[1].as_int(), high: arguments[2].as_int() },
+        Permutations => Domain::Permutations { length: count },
+        Subsets => match count_of(&arguments[1], "`k`")? {
+            length if length > count => return Ok(Value::list([])),
+            length => Domain::Subsets { universe: count, length },
+        },
+        _ => Domain::Reals { length: count, low: arguments[1].as_float(), high: arguments[2].as_float() },
+    };
+    limits.reserve(domain.length(), GENE_BYTES)?;
+    Ok(Value::Domain(Arc::new(domain)))
+}
+
+fn uniform_tree(branching: &[i64], leaves: &[Value], is_float: bool, limits: &Limits) -> Fallible<Tree> {
+    if let Some(factor) = branching.iter().find(|factor| **factor < 1) {
+        return Err(Diagnostic::runtime(format!("a branching factor must be at least 1, but one is {factor}")));
+    }
+    let widths: Vec<usize> = (branching.iter())
+        .scan(1usize, |width, factor| {
+            *width = width.saturating_mul(*factor as usize);
+            Some(*width)
+        })
+        .collect();
+    let needed = widths.last().copied().unwrap_or(1);
+    if needed != leaves.len() {
+        let needed = if needed == usize::MAX { "far more".to_owned() } else { needed.to_string() };
+        return Err(Diagnostic::runtime(format!(
+            "these branching factors need {needed} leaves, but there are {}",
+            leaves.len()
+        )));
+    }
+    let count = widths.iter().fold(1usize, |count, width| count.saturating_add(*width));
+    limits.reserve(count, size_of::<WrittenNode>() + size_of::<TreeNode>())?;
+    let mut nodes: Vec<WrittenNode> = Vec::with_capacity(count);
+    // Siblings are all alike, so the order in which they leave the stack does not matter.
+    let mut waiting = vec![(None, 0)];
+    while let Some((parent, level)) = waiting.pop() {
+        let children = branching.get(level).map_or(0, |factor| *factor as usize);
+        waiting.extend(std::iter::repeat_n((Some(nodes.len() as u32), level + 1), children));
+        let kind = if children == 0 { WrittenKind::Leaf } else { WrittenKind::Unmarked };
+        nodes.push(WrittenNode { label: None, kind, parent, has_probability: false, span: Span::NOWHERE });
+    }
+    Tree::new(&nodes, leaves.iter().cloned(), is_float)
+}

@@ -1,0 +1,234 @@
+//! Searches as values: a method, and the settings that have been changed.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::text::separated;
+use super::{BuiltinEnum, Choice, Type, Value};
+use crate::base::{Diagnostic, Fallible};
+
+/// A search method, declared once with its documentation.
+#[derive(Debug)]
+pub struct SearchKind {
+    pub name: &'static str,
+    pub family: Family,
+    pub doc: &'static str,
+    pub example: &'static str,
+    /// Its own settings. Every search also takes `time` and `threads`.
+    pub settings: &'static [Setting],
+}
+
+/// What a search works on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Games,
+    Problems,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    pub name: &'static str,
+    pub kind: SettingKind,
+    /// What it does, and its default.
+    pub doc: &'static str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum SettingKind {
+    Bool,
+    /// An Int from the first to the second, both included.
+    Int(i64, i64),
+    /// A number from the first to the second, both included; kept as a Float.
+    Float(f64, f64),
+    /// A finite number above 0; kept as a Float.
+    Positive,
+    /// Any number, kept as it was given.
+    Number,
+    Choice(&'static BuiltinEnum),
+}
+
+/// A setting with the Rust type that it is read as, by [`Search::get`].
+pub struct SettingOf<T> {
+    pub setting: Setting,
+    read: fn(&Value) -> T,
+}
+
+impl<T> SettingOf<T> {
+    const fn new(name: &'static str, kind: SettingKind, doc: &'static str, read: fn(&Value) -> T) -> Self {
+        SettingOf { setting: Setting { name, kind, doc }, read }
+    }
+
+    /// The setting as a search lists it that has its own words for it.
+    pub const fn with_doc(&self, doc: &'static str) -> Setting {
+        Setting { doc, ..self.setting }
+    }
+
+    /// `value` as it is read, if it is in range.
+    pub fn admit(&self, value: &Value) -> Fallible<T> {
+        self.setting.admit(value).map(|value| (self.read)(&value))
+    }
+}
+
+pub const TIME: SettingOf<Duration> = SettingOf::new(
+    "time",
+    SettingKind::Float(0.0, 1e9),
+    "Stop after this many seconds with the best so far.",
+    |seconds| Duration::from_secs_f64(seconds.as_float()),
+);
+pub const THREADS: SettingOf<u64> =
+    Setting::count("threads", 1, Setting::MAX_THREADS, "How many threads to use; by default `--threads`.");
+pub const SEED: SettingOf<i64> = SettingOf::new(
+    "seed",
+    SettingKind::Int(i64::MIN, i64::MAX),
+    "Where the random numbers start; by default `--seed`.",
+    Value::as_int,
+);
+
+impl Setting {
+    pub const MAX_THREADS: i64 = 1024;
+
+    pub const fn switch(name: &'static str, doc: &'static str) -> SettingOf<bool> {
+        SettingOf::new(name, SettingKind::Bool, doc, Value::as_bool)
+    }
+
+    /// `least` is not negative.
+    pub const fn count(name: &'static str, least: i64, most: i64, doc: &'static str) -> SettingOf<u64> {
+        SettingOf::new(name, SettingKind::Int(least, most), doc, |count| count.as_int() as u64)
+    }
+
+    pub const fn float(name: &'static str, least: f64, most: f64, doc: &'static str) -> SettingOf<f64> {
+        SettingOf::new(name, SettingKind::Float(least, most), doc, Value::as_float)
+    }
+
+    pub const fn positive(name: &'static str, doc: &'static str) -> SettingOf<f64> {
+        SettingOf::new(name, SettingKind::Positive, doc, Value::as_float)
+    }
+
+    pub const fn number(name: &'static str, doc: &'static str) -> SettingOf<Value> {
+        SettingOf::new(name, SettingKind::Number, doc, Value::clone)
+    }
+
+    pub const fn choice<T: Choice>(name: &'static str, doc: &'static str) -> SettingOf<T> {
+        SettingOf::new(name, SettingKind::Choice(T::ENUM), doc, T::of)
+    }
+
+    pub fn accepts(&self, ty: &Type) -> bool {
+        match self.kind {
+            SettingKind::Bool => *ty == Type::Bool,
+            SettingKind::Int(..) => *ty == Type::Int,
+            SettingKind::Float(..) | SettingKind::Positive | SettingKind::Number => ty.is_number(),
+            SettingKind::Choice(choices) => *ty == choices.ty(),
+        }
+    }
+
+    /// The values that it takes, in words.
+    pub fn range(&self) -> String {
+        match self.kind {
+            SettingKind::Bool => "`true` or `false`".to_owned(),
+            SettingKind::Int(i64::MIN, i64::MAX) => "an Int".to_owned(),
+            SettingKind::Int(low, i64::MAX) => format!("an Int of at least {low}"),
+            SettingKind::Int(low, high) => format!("an Int from {low} to {high}"),
+            SettingKind::Float(low, high) if high >= 1e9 => format!("a number of at least {low}"),
+            SettingKind::Float(low, high) => format!("a number from {low} to {high}"),
+            SettingKind::Positive => "a number above 0".to_owned(),
+            SettingKind::Number => "a number".to_owned(),
+            SettingKind::Choice(choices) => format!("one of `{}`", choices.variants.join("`, `")),
+        }
+    }
+
+    /// `value` as it is kept, if it is in range.
+    pub fn admit(&self, value: &Value) -> Fallible<Value> {
+        let number = matches!(value, Value::Int(_) | Value::Exact(_) | Value::Float(_)).then(|| value.to_float());
+        let admitted = match (self.kind, value) {
+            (SettingKind::Bool, Value::Bool(_)) => Some(value.clone()),
+            (SettingKind::Int(low, high), Value::Int(given)) => (low..=high).contains(given).then(|| value.clone()),
+            (SettingKind::Float(low, high), _) => number.filter(|given| (low..=high).contains(given)).map(Value::Float),
+            (SettingKind::Positive, _) => number.filter(|given| *given > 0.0 && given.is_finite()).map(Value::Float),
+            (SettingKind::Number, _) => number.map(|_| value.clone()),
+            (SettingKind::Choice(choices), Value::Enum(ty, _)) => (*ty == choices.interned()).then(|| value.clone()),
+            _ => None,
+        };
+        admitted.ok_or_else(|| {
+            let error =
+                Diagnostic::runtime(format!("`{}` must be {}, but it is {}", self.name, self.range(), value.brief()));
+            match (self.kind, number) {
+                (SettingKind::Float(_, 1.0), Some(percent @ 1.0..=100.0)) => {
+                    error.help(format!("for {percent}%, write {}", percent / 100.0))
+                }
+                _ => error,
+            }
+        })
+    }
+}
+
+impl SearchKind {
+    /// Fails unless this search works on `family`.
+    pub fn check_family(&self, family: Family) -> Fallible<()> {
+        let (made_for, given, instead) = match (self.family, family) {
+            (Family::Problems, Family::Games) => ("problems", "games or trees", "`minimax`, `alphabeta` or `tuned`"),
+            (Family::Games, Family::Problems) => {
+                ("games and trees", "problems", "`exhaustive`, `annealing` or `genetic`")
+            }
+            _ => return Ok(()),
+        };
+        Err(Diagnostic::runtime(format!("`{}` searches {made_for}, not {given}", self.name))
+            .help(format!("use {instead}, or leave the search out")))
+    }
+
+    pub fn all_settings(&self) -> impl Iterator<Item = &Setting> {
+        self.settings.iter().chain([&TIME.setting, &THREADS.setting])
+    }
+
+    pub fn setting(&self, name: &str) -> Fallible<&Setting> {
+        self.all_settings().find(|setting| setting.name == name).ok_or_else(|| {
+            let names: Vec<&str> = self.all_settings().map(|setting| setting.name).collect();
+            Diagnostic::runtime(format!("`{}` has no setting `{name}`", self.name))
+                .help(format!("its settings are `{}`", names.join("`, `")))
+                .suggest(name, names)
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Search {
+    pub kind: &'static SearchKind,
+    /// What reports call it: the name from a `search` declaration, or else its method's.
+    pub name: String,
+    /// The settings that were given. Each has been admitted.
+    pub settings: Vec<(&'static str, Value)>,
+}
+
+impl Search {
+    pub fn new(kind: &'static SearchKind) -> Search {
+        Search { kind, name: kind.name.to_owned(), settings: Vec::new() }
+    }
+
+    pub fn set(&mut self, name: &str, value: &Value) -> Fallible<()> {
+        let setting = self.kind.setting(name)?;
+        let value = setting.admit(value)?;
+        self.settings.retain(|(given, _)| *given != name);
+        self.settings.push((setting.name, value));
+        Ok(())
+    }
+
+    /// The setting's value, if one was given.
+    pub fn get<T>(&self, setting: SettingOf<T>) -> Option<T> {
+        self.given(setting.setting.name).map(setting.read)
+    }
+
+    pub fn given(&self, name: &str) -> Option<&Value> {
+        self.settings.iter().find(|(given, _)| *given == name).map(|(_, value)| value)
+    }
+}
+
+impl fmt::Display for Search {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.kind.name)?;
+        if self.settings.is_empty() {
+            return Ok(());
+        }
+        f.write_str("(")?;
+        separated(f, self.settings.iter().map(|(name, value)| format!("{name}: {value}")))?;
+        f.write_str(")")
+    }
+}

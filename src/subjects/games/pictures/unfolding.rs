@@ -1,0 +1,251 @@
+//! A game or a tree, opened node by node as far as a picture asks, with what a search found laid over it.
+//!
+//! The nodes come from the rules and not from the search's record, so that a pruned branch is drawn in full.
+
+use std::collections::HashMap;
+
+use crate::base::{Fallible, Fault, Limits};
+use crate::command::Context;
+use crate::command::numbers::{brief, payoff};
+use crate::engine::games::{self as engine, Game, Moves, Payoff, Record, RecordedNode, Relation, Turn, Window};
+use crate::language::ir::RuleName;
+use crate::language::value::Value;
+use crate::picture::tree::{Cut, Kind, Node, Source};
+use crate::subjects::games::rules::Rules;
+
+/// What is known about the tree beyond its rules.
+#[derive(Clone, Copy, Default)]
+pub struct Findings<'a> {
+    pub record: Option<&'a Record>,
+    pub has_windows: bool,
+    /// The player whose strategy the record is. Their other moves are not drawn.
+    pub strategist: Option<usize>,
+    /// The ordinals of the best moves from the root, and the value of every node on the way.
+    pub line: &'a [usize],
+    pub line_value: Option<&'a Payoff>,
+    /// How many moves deep the search looked.
+    pub horizon: Option<usize>,
+}
+
+pub struct Unfolding<'a> {
+    subject: &'a Value,
+    rules: &'a Rules,
+    game: Box<dyn Game<Payoff>>,
+    limits: &'a Limits,
+    has_show: bool,
+    findings: Findings<'a>,
+    /// For each recorded node that was entered, the step that did so.
+    entered: HashMap<usize, usize>,
+    places: Vec<Place>,
+    /// Some node's children were put in the order in which the search tried them.
+    pub is_reordered: bool,
+}
+
+#[derive(Default)]
+struct Place {
+    state: Vec<u64>,
+    /// The place above, and the ordinal of the move from there.
+    origin: Option<(usize, usize)>,
+    probability: Option<String>,
+    /// The moves from the root: all of them, and those that players made.
+    level: usize,
+    depth: usize,
+    recorded: Option<usize>,
+    pruned: bool,
+    on_line: bool,
+    opened: Option<(Turn, Vec<usize>)>,
+}
+
+impl<'a> Unfolding<'a> {
+    pub fn new(context: &Context<'a>, subject: &'a Value, rules: &'a Rules, findings: Findings<'a>) -> Unfolding<'a> {
+        let steps = findings.record.iter().flat_map(|record| record.steps.iter().enumerate());
+        let entered = steps.filter(|(_, step)| step.event == engine::Event::Enter);
+        let root = Place {
+            state: rules.root.clone(),
+            recorded: findings.record.map(|_| 0),
+            on_line: true,
+            ..Place::default()
+        };
+        Unfolding {
+            subject,
+            rules,
+            game: rules.game(context.limits),
+            limits: context.limits,
+            has_show: matches!(subject, Value::Model(model) if context.program.model(model.ty.id).clause(RuleName::Show).is_some()),
+            findings,
+            entered: entered.map(|(index, step)| (step.node, index)).collect(),
+            places: vec![root],
+            is_reordered: false,
+        }
+    }
+
+    /// A node's place in the record.
+    pub fn recorded(&self, id: usize) -> Option<usize> {
+        self.places[id].recorded
+    }
+
+    /// What to call a node in a sentence.
+    pub fn name(&mut self, id: usize) -> Fallible<String> {
+        match (self.subject, self.places[id].origin) {
+            (Value::Tree(tree), _) => Ok(tree.name(self.places[id].state[0] as usize)),
+            (_, Some((above, ordinal))) => self.game.move_name(&self.places[above].state, ordinal),
+            (_, None) => Ok("the start".to_owned()),
+        }
+    }
+
+    fn record_of(&self, id: usize) -> Option<&'a RecordedNode> {
+        Some(&self.findings.record?.nodes[self.places[id].recorded?])
+    }
+
+    fn source(&self, recorded: Option<usize>) -> Option<engine::Source> {
+        Some(self.findings.record?.nodes[recorded?].source)
+    }
+
+    /// Whose turn it is, and the children that belong in the picture.
+    fn open(&mut self, id: usize) -> Fallible<(Turn, Vec<usize>)> {
+        if let Some(opened) = &self.places[id].opened {
+            return Ok(opened.clone());
+        }
+        self.limits.check()?;
+        let mut moves = Moves::default();
+        let turn = self.game.expand(&self.places[id].state, &mut moves)?;
+        let recorded_children =
+            self.record_of(id).map(|node| node.children.clone()).filter(|range| range.len() == moves.len());
+        let Place { level, depth, pruned, on_line, .. } = self.places[id];
+        let is_at_horizon = turn != Turn::Chance && self.findings.horizon.is_some_and(|horizon| depth >= horizon);
+        let source = self.source(self.places[id].recorded);
+        // Past the horizon, only quiescence search goes on, and the record says where.
+        let stops = is_at_horizon && recorded_children.is_none() || source == Some(engine::Source::Estimate);
+
+        let mut children = Vec::new();
+        for ordinal in (0..moves.len()).filter(|_| !stops) {
+            let recorded = recorded_children.as_ref().map(|range| range.start + ordinal);
+            let skipped = self.source(recorded) == Some(engine::Source::Skipped);
+            if skipped && self.findings.strategist.is_some() {
+                continue;
+            }
+            children.push(self.places.len());
+            self.places.push(Place {
+                state: moves.child(ordinal).to_vec(),
+                origin: Some((id, ordinal)),
+                probability: moves.probabilities.get(ordinal).map(brief),
+                level: level + 1,
+                depth: depth + usize::from(turn != Turn::Chance),
+                recorded,
+                pruned: pruned || skipped || source == Some(engine::Source::Table),
+                on_line: on_line && self.findings.line.get(level) == Some(&ordinal),
+                opened: None,
+            });
+        }
+        let entry = |child: &usize| {
+            self.places[*child].recorded.and_then(|node| self.entered.get(&node).copied()).unwrap_or(usize::MAX)
+        };
+        if turn != Turn::Chance && !children.is_sorted_by_key(entry) {
+            children.sort_by_key(entry);
+            self.is_reordered = true;
+        }
+        Ok(self.places[id].opened.insert((turn, children)).clone())
+    }
+
+    fn state_text(&mut self, id: usize) -> Fallible<String> {
+        let state = &self.places[id].state;
+        if self.has_show {
+            return self.game.show(state);
+        }
+        let Value::Model(_) = self.subject else { return Ok(String::new()) };
+        let decoded = self.rules.decode(state);
+        let model = decoded.as_model();
+        let variables =
+            model.ty.state_names.iter().zip(&model.state).map(|(name, value)| format!("{name} = {}", value.brief()));
+        Ok(variables.collect::<Vec<_>>().join("\n"))
+    }
+
+    fn value_text(&mut self, id: usize, turn: Turn, is_leaf: bool) -> Fallible<String> {
+        let place = &self.places[id];
+        Ok(match self.record_of(id) {
+            Some(RecordedNode { value: Some(value), relation, .. }) => related(value, *relation),
+            _ if turn == Turn::Over => payoff(&self.game.utility(&place.state)?),
+            _ if let Some(value) = self.findings.line_value.filter(|_| place.on_line) => payoff(value),
+            _ if is_leaf => payoff(&self.game.estimate(&place.state)?),
+            _ => String::new(),
+        })
+    }
+
+    fn describe(&mut self, id: usize) -> Fallible<Node> {
+        let (turn, children) = self.open(id)?;
+        let kind = match turn {
+            _ if children.is_empty() => Kind::Leaf,
+            Turn::Player(player) if self.rules.traits().has_payoffs => Kind::Player(self.rules.player_name(player)),
+            Turn::Player(0) => Kind::Max,
+            Turn::Player(_) => Kind::Min,
+            Turn::Chance | Turn::Over => Kind::Chance,
+        };
+        let (name, made) = match self.subject {
+            Value::Tree(tree) => {
+                (tree.nodes[self.places[id].state[0] as usize].label.as_deref().map(str::to_owned), None)
+            }
+            _ => (None, (id > 0).then(|| self.name(id)).transpose()?),
+        };
+        let edge: Vec<String> = made.into_iter().chain(self.places[id].probability.clone()).collect();
+        let searched = self.record_of(id).filter(|node| node.source == engine::Source::Children);
+        Ok(Node {
+            edge: edge.join(": "),
+            name: name.unwrap_or_default(),
+            state: self.state_text(id)?,
+            value: self.value_text(id, turn, kind == Kind::Leaf)?,
+            window: searched
+                .filter(|_| self.findings.has_windows && kind != Kind::Leaf)
+                .map(|node| window(&node.window)),
+            cut: searched.and_then(|node| node.cut).map(cut),
+            pruned: self.places[id].pruned,
+            kind,
+            ..Node::default()
+        })
+    }
+
+    /// Adds the state and the moves that led there to the fault of a rule.
+    fn blame(&mut self, id: usize, fault: Fault) -> Fault {
+        let upwards = std::iter::successors(self.places[id].origin, |(above, _)| self.places[*above].origin);
+        let mut ordinals: Vec<usize> = upwards.map(|(_, ordinal)| ordinal).collect();
+        ordinals.reverse();
+        engine::blame(&mut *self.game, &self.rules.root, &ordinals, fault)
+    }
+}
+
+impl Source for Unfolding<'_> {
+    fn children(&mut self, id: usize) -> Fallible<Vec<usize>> {
+        Ok(self.open(id).map_err(|fault| self.blame(id, fault))?.1)
+    }
+
+    fn node(&mut self, id: usize) -> Fallible<Node> {
+        self.describe(id).map_err(|fault| self.blame(id, fault))
+    }
+
+    fn is_chosen(&self, id: usize) -> bool {
+        match self.places[id].origin.and_then(|(above, _)| self.record_of(above)) {
+            Some(above) if let Some(player) = self.findings.strategist => above.turn == Some(Turn::Player(player)),
+            _ => self.places[id].on_line,
+        }
+    }
+}
+
+/// A value that may be only a bound.
+fn related(value: &Payoff, relation: Relation) -> String {
+    let sign = match relation {
+        Relation::Equal => "",
+        Relation::AtLeast => "≥",
+        Relation::AtMost => "≤",
+    };
+    format!("{sign}{}", payoff(value))
+}
+
+pub fn window(window: &Window<Payoff>) -> [String; 2] {
+    [(&window.alpha, "-∞"), (&window.beta, "+∞")].map(|(end, open)| end.as_ref().map_or(open.to_owned(), payoff))
+}
+
+fn cut(cut: engine::Cut) -> Cut {
+    match cut {
+        engine::Cut::Alpha => Cut::Alpha,
+        engine::Cut::Beta => Cut::Beta,
+    }
+}

@@ -1,0 +1,145 @@
+//! Playing a game or a tree.
+
+use std::time::Duration;
+
+use crate::base::{Fallible, Limits};
+use crate::command::Context;
+use crate::command::play::{Advice, Playable, Settings, Turn, dialogue};
+use crate::engine::games::{
+    self as engine, Method, Moves, Number, Outcome, Payoff, Plan, Reach, Sampling, Score, Stop,
+};
+use crate::language::value::Value;
+use crate::subjects::games::plan;
+use crate::subjects::games::rules::Rules;
+
+pub fn play(context: &mut Context, subject: &Value, settings: &Settings) -> Fallible<()> {
+    let rules = context.rules(subject)?;
+    let (plan, reach) = plan(context, subject, settings.search.as_ref().map(Value::as_search), None)?;
+    let time = Duration::from_secs_f64(settings.seconds);
+    let start = rules.root.clone();
+    let seed = context.seed(None) as u64;
+    dialogue::converse(context, Opponent { rules, plan, reach, time, seed, may_fit_in_time: true }, start, settings)
+}
+
+struct Opponent {
+    rules: Rules,
+    plan: Plan,
+    reach: Reach,
+    time: Duration,
+    seed: u64,
+    /// Solving the whole state graph has not yet proved too slow.
+    may_fit_in_time: bool,
+}
+
+impl Opponent {
+    fn search(&mut self, rules: &Rules, limits: &Limits) -> Fallible<Outcome> {
+        let within = |time: Duration| Reach { depth: None, time: Some(time) };
+        let tuning = match self.plan {
+            Plan::Automatic(tuning) => tuning,
+            // A search that would not stop by itself is given the clock.
+            Plan::Minimax(_) | Plan::AlphaBeta(_) | Plan::Tuned(_)
+                if self.reach.depth.or(self.reach.time.map(|_| 0)).is_none() =>
+            {
+                return rules.solve(self.plan, within(self.time), limits);
+            }
+            plan => return rules.solve(plan, self.reach, limits),
+        };
+        if self.may_fit_in_time {
+            match rules.solve(Plan::Retrograde, within(self.time / 4), limits) {
+                Ok(outcome) => return Ok(outcome),
+                // If a rule is at fault, the other searches will say so when it matters.
+                Err(_) => self.may_fit_in_time = false,
+            }
+        }
+        if rules.traits().has_estimate {
+            return rules.solve(Plan::Tuned(tuning), within(self.time), limits);
+        }
+        // With no estimate, a search sees only forced results, and sampling tells the other moves apart.
+        let seen = rules.solve(Plan::Tuned(tuning), within(self.time / 2), limits)?;
+        if seen.exact || !matches!(seen.stop, Some(Stop::Time)) {
+            return Ok(seen);
+        }
+        let sampling = Sampling { playouts: u64::MAX, exploration: Sampling::EXPLORATION, seed: self.seed };
+        let sampled = rules.solve(Plan::MonteCarlo(sampling), within(self.time / 4), limits)?;
+        let check = Reach { depth: Some(seen.depth), time: Some(self.time / 4) };
+        let mut moves = Moves::default();
+        rules.game(limits).expand(&rules.root, &mut moves)?;
+        let after = rules.solve_after((&moves, sampled.line[0]), Plan::Tuned(tuning), check, limits)?;
+        let is_safe = after.value == seen.value;
+        Ok(if is_safe { sampled } else { seen })
+    }
+
+    /// How a result reads, such as "X wins (1)". A sign means a win only where the rules have results of both signs.
+    fn describe(&self, payoff: &Payoff) -> String {
+        let name = |player| self.rules.player_name(player);
+        let zero = Number::from(0);
+        let is_one_sided =
+            self.rules.traits().utility_range.as_ref().is_some_and(|(low, high)| *low >= zero || *high <= zero);
+        match payoff {
+            Payoff::Each(numbers) => {
+                let share = |(player, number)| format!("{} gets {number}", name(player));
+                numbers.iter().enumerate().map(share).collect::<Vec<_>>().join(", ")
+            }
+            Payoff::One(number) if is_one_sided || self.rules.players.len() == 1 => {
+                format!("{} gets {number}", name(0))
+            }
+            Payoff::One(number) if number.is_zero() => "a draw".to_owned(),
+            Payoff::One(number) => {
+                format!("{} wins, with {number} for {}", name(usize::from(payoff.reward(0) < 0.0)), name(0))
+            }
+        }
+    }
+}
+
+impl Playable for Opponent {
+    type State = Vec<u64>;
+
+    fn sides(&self) -> Vec<String> {
+        (0..self.rules.players.len()).map(|player| self.rules.player_name(player)).collect()
+    }
+
+    fn show(&mut self, context: &mut Context, state: &Vec<u64>) -> Fallible<String> {
+        match self.rules.decode(state) {
+            Value::Model(model) => context.interpreter().display(&model),
+            tree => Ok(tree.brief()),
+        }
+    }
+
+    fn turn(&mut self, context: &mut Context, state: &Vec<u64>) -> Fallible<Turn<Vec<u64>>> {
+        let (game, mut moves) = (&mut *self.rules.game(context.limits), Moves::default());
+        let turn = game.expand(state, &mut moves)?;
+        if turn == engine::Turn::Over {
+            return Ok(Turn::Over(self.describe(&game.utility(state)?)));
+        }
+        let named =
+            (0..moves.len()).map(|ordinal| Ok((game.move_name(state, ordinal)?, moves.child(ordinal).to_vec())));
+        let named = named.collect::<Fallible<Vec<_>>>()?;
+        Ok(match turn {
+            engine::Turn::Player(side) => Turn::Choice { side, moves: named },
+            _ => Turn::Chance(
+                named
+                    .into_iter()
+                    .zip(&moves.probabilities)
+                    .map(|((name, to), share)| (name, to, share.to_f64()))
+                    .collect(),
+            ),
+        })
+    }
+
+    fn advise(&mut self, context: &mut Context, state: &Vec<u64>) -> Fallible<Advice> {
+        let outcome = self.search(&self.rules.at(state), context.limits)?;
+        let value = format!("value {} for {}", outcome.value.first(), self.rules.player_name(0));
+        let reason = match outcome.method {
+            _ if outcome.exact && !self.rules.traits().has_chance => {
+                format!("with best play {}", self.describe(&outcome.value))
+            }
+            Method::MonteCarlo => format!("{value}, estimated by random play"),
+            _ if outcome.depth_limited && !outcome.exact => format!("{value}, estimated at depth {}", outcome.depth),
+            _ => format!("{value} on average"),
+        };
+        match outcome.stop {
+            Some(Stop::Outside(fault)) => Err(fault),
+            _ => Ok(Advice { choice: outcome.line.first().copied(), reason }),
+        }
+    }
+}

@@ -1,0 +1,392 @@
+//! A game's rules, run through a kernel. This reads what the entry points emit.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::emitted::{Emitted, take};
+use super::entries::{self, CHANCE, Entry, OVER, Types};
+use super::range;
+use crate::base::{Diagnostic, Fallible, Fault, Limits};
+use crate::compile::kernel::{Compiler, Kernel, Runner, Subject, encoded_len};
+use crate::engine::games::{
+    Family, Frontier, Game, Horizon, Move, Moves, Number, Preview, Score, Traits, Turn, Walked, preview_one_by_one,
+};
+use crate::language::interpreter::Interpreter;
+use crate::language::ir::{Model, Program, RuleName};
+use crate::language::value::{ModelValue, Type, Value};
+
+/// What all threads share.
+pub struct Compiled {
+    pub kernel: Arc<Kernel>,
+    pub traits: Traits,
+    pub types: Types,
+    pub players: Arc<[Value]>,
+    pub program: Arc<Program>,
+    pub model: Arc<Model>,
+    /// Some utility is known not to fit in a Float, so a search in Floats could take two results for one.
+    pub outgrows_floats: AtomicBool,
+    /// For each value of the players' enum, its place among the players.
+    seats: Vec<Option<usize>>,
+}
+
+impl Compiled {
+    pub fn new(start: &ModelValue, compiler: &Compiler) -> Fallible<Compiled> {
+        let program = compiler.program.clone();
+        let model = program.model(start.ty.id).clone();
+        let types = Types::of(&program, &model);
+        let players = read_players(&program, start, &types, &compiler.limits)?;
+        let Value::Enum(variants, _) = players[0] else { players[0].mistyped("players") };
+        let seats = variants.values().map(|variant| players.iter().position(|player| *player == variant)).collect();
+        let subject = Subject::States(std::slice::from_ref(start));
+        let kernel = compiler.build("game", subject, || entries::entries(&program, &model, &types, &players))?;
+        let utility_range = range::utility_range(&program, &model, &start.arguments.values);
+        let as_value = |number: Number| if types.value == Type::Float { number.shown_as_float() } else { number };
+        let outgrows_floats = types.value == Type::Float
+            && utility_range.as_ref().is_some_and(|(low, high)| low.as_float().and(high.as_float()).is_none());
+        let traits = Traits {
+            players: players.len(),
+            has_payoffs: types.has_payoffs,
+            has_chance: types.has_chance,
+            has_estimate: model.clause(RuleName::Evaluate).is_some(),
+            key: model.clause(RuleName::Key).map(|key| key.span),
+            bounds: types.bound.as_ref().and(model.clause(RuleName::Bounds)).map(|bounds| bounds.span),
+            utility_range: utility_range
+                .filter(|_| !types.has_payoffs)
+                .map(|(low, high)| (as_value(low), as_value(high))),
+        };
+        Ok(Compiled { kernel, traits, types, players, program, model, outgrows_floats: outgrows_floats.into(), seats })
+    }
+
+    /// The type of its values, if one word holds each of them.
+    pub fn word_score(&self) -> Option<Type> {
+        match self.types.value {
+            _ if self.types.has_payoffs || self.types.has_chance => None,
+            Type::Int => Some(Type::Int),
+            Type::Float if !self.outgrows_floats.load(Relaxed) => Some(Type::Float),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn seat(&self, variant: u64) -> Fallible<usize> {
+        self.seats[variant as usize].ok_or_else(|| self.not_a_player(variant))
+    }
+
+    #[cold]
+    fn not_a_player(&self, variant: u64) -> Fault {
+        let Value::Enum(variants, _) = self.players[0] else { self.players[0].mistyped("players") };
+        let fault = Diagnostic::runtime(format!(
+            "it is the turn of {}, who is not a player",
+            variants.variants[variant as usize]
+        ));
+        fault.at(self.model.clause(RuleName::Turn).map_or(self.model.span, |turn| turn.span)).at(self.model.span)
+    }
+}
+
+fn read_players(program: &Program, start: &ModelValue, types: &Types, limits: &Limits) -> Fallible<Arc<[Value]>> {
+    let model = program.model(start.ty.id);
+    let clause = model.clause(RuleName::Players).expect("a game always has `players`");
+    let listed = Interpreter::new(program, limits).call(clause.function, Vec::new(), Some(start))?;
+    let players: Arc<[Value]> = listed.items().collect();
+    let fault = if players.is_empty() {
+        Diagnostic::runtime("a game needs at least one player")
+    } else if let Some(place) = (1..players.len()).find(|&place| players[..place].contains(&players[place])) {
+        Diagnostic::runtime(format!("{} is listed twice as a player", players[place]))
+    } else if players.len() > 2 && !types.has_payoffs {
+        Diagnostic::runtime(format!("this game has {} players, but one `utility` for two", players.len()))
+            .help("give each player's result, as `utility(p): ...`")
+    } else {
+        return Ok(players);
+    };
+    Err(fault.at(clause.span).at(model.span))
+}
+
+/// One thread's way into the rules.
+pub struct CompiledGame {
+    compiled: Arc<Compiled>,
+    runner: Runner,
+    limits: Limits,
+    out: Vec<u64>,
+    /// The last weights of a chance node, as emitted, and their probabilities. Dice are the same every time.
+    last_weights: (Vec<u64>, Vec<Number>),
+    /// The last state whose moves were named, and their names.
+    last_named: Option<(Vec<u64>, Vec<String>)>,
+}
+
+impl CompiledGame {
+    pub fn new(compiled: &Arc<Compiled>, limits: &Limits) -> CompiledGame {
+        CompiledGame {
+            compiled: compiled.clone(),
+            runner: compiled.kernel.runner(limits),
+            limits: limits.clone(),
+            out: Vec::new(),
+            last_weights: Default::default(),
+            last_named: None,
+        }
+    }
+
+    #[inline(always)]
+    fn call(&mut self, entry: Entry, state: &[u64]) -> Fallible<u64> {
+        self.out.clear();
+        self.runner.call(entry as usize, state, &[], &mut self.out)
+    }
+
+    #[inline(always)]
+    fn emitted_utility<V: Emitted>(&self) -> Fallible<V> {
+        V::read_utility(&self.compiled, &mut &self.out[..])
+    }
+
+    #[inline(always)]
+    fn emitted_estimate<V: Emitted>(&self) -> V {
+        V::read_estimate(&self.compiled, &mut &self.out[..])
+    }
+
+    /// Runs one of the entry points that list moves, and finds each move's parts where they were emitted.
+    #[inline(always)]
+    fn list_moves<V: Emitted>(&mut self, entry: Entry, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        moves.clear();
+        let turn = match self.runner.call(entry as usize, state, &[], &mut moves.words) {
+            Ok(turn) if turn as i64 == OVER => return Ok(Turn::Over),
+            Ok(turn) if turn as i64 == CHANCE => return self.list_outcomes(moves).map(|()| Turn::Chance),
+            Ok(turn) => Turn::Player(self.compiled.seat(turn)?),
+            Err(fault) => return Err(self.name_the_move(state, fault)),
+        };
+        let compiled = &*self.compiled;
+        let state_words = compiled.kernel.state_words();
+        let total = moves.words.len();
+        let mut rest = &moves.words[..];
+        let place = |rest: &[u64]| (total - rest.len()) as u32;
+        while !rest.is_empty() {
+            let mut found = Move::default();
+            if entry != Entry::Expand {
+                found.id = take(&mut rest);
+                found.priority = match compiled.types.priority {
+                    Type::Int => take(&mut rest) as i64,
+                    _ => f64::from_bits(take(&mut rest)).rank(),
+                };
+                found.noisy = take(&mut rest) != 0;
+            }
+            let length = state_words.unwrap_or_else(|| take(&mut rest) as usize);
+            found.start = place(rest);
+            rest = &rest[length..];
+            found.end = place(rest);
+            moves.list.push(found);
+            if !matches!(entry, Entry::Preview | Entry::PreviewPromises) {
+                continue;
+            }
+            let is_over = take(&mut rest) != 0;
+            let mut preview =
+                Preview { is_over, low: i64::MIN, high: i64::MAX, key_start: found.start, key_end: found.end };
+            if is_over {
+                preview.low = V::read_utility(compiled, &mut rest)?.rank();
+                preview.high = preview.low;
+            } else if entry == Entry::PreviewPromises {
+                if let Some(ty) = &compiled.types.bound {
+                    let (low, high) = V::read_bounds(compiled, &mut rest, ty);
+                    (preview.low, preview.high) = (low.rank(), high.rank());
+                }
+                if let Some(ty) = &compiled.types.key {
+                    preview.key_start = place(rest);
+                    rest = &rest[1 + if *ty == Type::Int { 1 } else { encoded_len(&rest[1..], ty) }..];
+                    preview.key_end = place(rest);
+                }
+            }
+            moves.previews.push(preview);
+        }
+        Ok(turn)
+    }
+
+    #[cold]
+    fn expand_stateless<V: Emitted>(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        self.list_moves::<V>(Entry::Described, state, moves)
+    }
+
+    fn list_outcomes(&mut self, moves: &mut Moves) -> Fallible<()> {
+        let Compiled { kernel, types, .. } = &*self.compiled;
+        let mut rest = &moves.words[..];
+        self.out.clear();
+        while !rest.is_empty() {
+            let (header, after) = rest.split_at(1 + encoded_len(&rest[1..], &types.weights[rest[0] as usize]));
+            self.out.extend_from_slice(header);
+            rest = after;
+            let length = kernel.take_state(&mut rest).len();
+            let end = moves.words.len() - rest.len();
+            moves.list.push(Move { start: (end - length) as u32, end: end as u32, ..Move::default() });
+        }
+        if self.out != self.last_weights.0 {
+            self.last_weights = (self.out.clone(), self.normalise(&self.out)?);
+        }
+        moves.probabilities.extend_from_slice(&self.last_weights.1);
+        Ok(())
+    }
+
+    /// The probabilities that come of `words`, which hold each outcome's line and weight.
+    fn normalise(&self, mut words: &[u64]) -> Fallible<Vec<Number>> {
+        let Compiled { model, types, .. } = &*self.compiled;
+        let (mut weights, mut total, mut span) = (Vec::new(), Number::from(0), model.span);
+        while !words.is_empty() {
+            let place = take(&mut words) as usize;
+            let line = &model.moves[place];
+            span = line.attribute(RuleName::Weight).map_or(line.span, |weight| weight.span);
+            let weight = match self.compiled.read_number(&mut words, &types.weights[place]) {
+                Number::Float(float) => Number::on_paper(float),
+                exact => exact,
+            };
+            if weight < Number::from(0) {
+                return Err(
+                    Diagnostic::runtime(format!("a move of `{}` has the negative weight {weight}", line.name)).at(span)
+                );
+            }
+            total = total.plus(&weight).map_err(|fault| fault.at(span))?;
+            weights.push(weight);
+        }
+        if total.is_zero() || total == Number::Float(f64::INFINITY) {
+            return Err(Diagnostic::runtime(format!("the weights of this chance node add up to {total}"))
+                .at(span)
+                .help("weights are shared out as probabilities, so their total must be finite and above 0"));
+        }
+        weights.iter().map(|weight| weight.over(&total).map_err(|fault| fault.at(span))).collect()
+    }
+
+    /// The interpreter's account of a fault in listing moves, which says which move was being made.
+    #[cold]
+    fn name_the_move(&self, state: &[u64], fault: Fault) -> Fault {
+        if fault.is_stop() {
+            return fault;
+        }
+        let listed = self.interpreter().legal_moves(&self.compiled.kernel.decode_state(state));
+        listed.err().filter(|named| named.span == fault.span && named.message == fault.message).unwrap_or(fault)
+    }
+
+    fn interpreter(&self) -> Interpreter<'_> {
+        Interpreter::new(&self.compiled.program, &self.limits)
+    }
+}
+
+impl<V: Emitted> Game<V> for CompiledGame {
+    fn traits(&self) -> &Traits {
+        &self.compiled.traits
+    }
+
+    fn fork(&self) -> Box<dyn Game<V>> {
+        Box::new(CompiledGame::new(&self.compiled, &self.limits))
+    }
+
+    fn expand(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        // States of no words cannot be counted without something between them.
+        match self.compiled.kernel.state_words() {
+            Some(0) => self.expand_stateless::<V>(state, moves),
+            _ => self.list_moves::<V>(Entry::Expand, state, moves),
+        }
+    }
+
+    fn expand_described(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        self.list_moves::<V>(Entry::Described, state, moves)
+    }
+
+    fn expand_noisy(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
+        self.list_moves::<V>(Entry::Noisy, state, moves)
+    }
+
+    fn preview(&mut self, state: &[u64], promises: bool, moves: &mut Moves) -> Walked<Turn> {
+        if !self.compiled.types.judges_in_place {
+            return preview_one_by_one::<V, _>(self, state, promises, moves);
+        }
+        let listed = match promises {
+            true => self.list_moves::<V>(Entry::PreviewPromises, state, moves),
+            false => self.list_moves::<V>(Entry::Preview, state, moves),
+        };
+        listed.or_else(|_| preview_one_by_one::<V, _>(self, state, promises, moves))
+    }
+
+    fn utility(&mut self, state: &[u64]) -> Fallible<V> {
+        self.call(Entry::Utility, state).and_then(|_| self.emitted_utility())
+    }
+
+    fn ending(&mut self, state: &[u64]) -> Fallible<Option<V>> {
+        let is_over = self.call(Entry::Ending, state).map_err(|fault| self.name_the_move(state, fault))? != 0;
+        is_over.then(|| self.emitted_utility()).transpose()
+    }
+
+    fn estimate(&mut self, state: &[u64]) -> Fallible<V> {
+        self.call(Entry::Estimate, state).map(|_| self.emitted_estimate())
+    }
+
+    fn horizon(&mut self, state: &[u64]) -> Fallible<Horizon<V>> {
+        Ok(match self.call(Entry::Horizon, state)? as i64 {
+            OVER => Horizon::Over(self.emitted_utility()?),
+            CHANCE => Horizon::Chance,
+            turn => Horizon::Estimate(self.emitted_estimate(), self.compiled.seat(turn as u64)?),
+        })
+    }
+
+    fn frontier(&mut self, state: &[u64]) -> Option<Frontier<V>> {
+        if self.compiled.types.has_chance {
+            return None;
+        }
+        let children = self.call(Entry::Frontier, state).ok().filter(|&children| children > 0)?;
+        let (compiled, mut words) = (&*self.compiled, &self.out[..]);
+        let (mover, endings) = (compiled.seats[take(&mut words) as usize]?, take(&mut words));
+        let (mut utilities, mut words) = words.split_at(2);
+        let mut utility = || V::read_utility(compiled, &mut utilities).ok();
+        let estimates = (V::read_estimate(compiled, &mut words), V::read_estimate(compiled, &mut words));
+        Some(Frontier {
+            mover,
+            children,
+            endings: if endings > 0 { Some((utility()?, utility()?)) } else { None },
+            estimates: (endings < children).then_some(estimates),
+        })
+    }
+
+    fn family(&mut self, state: &[u64], words: &mut Vec<u64>) -> Option<Family> {
+        let compiled = &*self.compiled;
+        let state_words = compiled.kernel.state_words().filter(|_| V::RANKED && !compiled.types.has_chance)?;
+        words.clear();
+        let turn = self.runner.call(Entry::Family as usize, state, &[], words).ok()?;
+        if matches!(compiled.types.value, Type::Float) {
+            for child in words.chunks_exact_mut(2 + state_words).filter(|child| child[0] != 0) {
+                child[1] = V::read_utility(compiled, &mut &child[1..]).ok()?.rank() as u64;
+            }
+        }
+        Some(Family { mover: compiled.seats[turn as usize]?, state_words })
+    }
+
+    fn count_moves(&mut self, state: &[u64]) -> Fallible<u64> {
+        self.call(Entry::Count, state).map_err(|fault| self.name_the_move(state, fault))
+    }
+
+    fn forced(&mut self, state: &[u64]) -> Fallible<bool> {
+        Ok(self.call(Entry::Forced, state)? != 0)
+    }
+
+    fn key(&mut self, state: &[u64], key: &mut Vec<u64>) -> Fallible<()> {
+        if self.compiled.types.key.is_none() {
+            key.extend_from_slice(state);
+            return Ok(());
+        }
+        self.runner.call(Entry::Key as usize, state, &[], key).map(|_| ())
+    }
+
+    fn bounds(&mut self, state: &[u64]) -> Fallible<Option<(V, V)>> {
+        if self.compiled.types.bound.is_some() {
+            self.call(Entry::Bounds, state)?;
+        }
+        Ok(self.compiled.types.bound.as_ref().map(|ty| V::read_bounds(&self.compiled, &mut &self.out[..], ty)))
+    }
+
+    fn move_name(&mut self, state: &[u64], ordinal: usize) -> Fallible<String> {
+        let names = match self.last_named.take() {
+            Some((named, names)) if named == state => names,
+            _ => {
+                let legal = self.interpreter().legal_moves(&self.compiled.kernel.decode_state(state))?;
+                legal.into_iter().map(|legal| legal.name).collect()
+            }
+        };
+        let name = self.last_named.insert((state.to_vec(), names)).1.get(ordinal).cloned();
+        name.ok_or_else(|| Diagnostic::internal("a search made a move that the rules do not have"))
+    }
+
+    fn show(&mut self, state: &[u64]) -> Fallible<String> {
+        self.interpreter().display(&self.compiled.kernel.decode_state(state))
+    }
+}

@@ -1,0 +1,169 @@
+//! Playing a peg board. A state is the set of cells that differ from the start, which is finite on any board.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use crate::base::{Diagnostic, Fallible, Limits, within};
+use crate::command::Context;
+use crate::command::play::{Advice, Playable, Settings, Turn, dialogue};
+use crate::engine::pegs::{self as proof, Board, Cases, Cell, CellSet, Formula, Obstacle, Placement, Rewrite, Solved};
+use crate::language::value::{ModelValue, Value};
+use crate::subjects::pegs::results::{Window, peg_text};
+use crate::subjects::pegs::rules::{DEFAULT_STATES, Failure, default_cases};
+
+/// On an endless board, moves are offered this many steps around the goal and the start.
+const REACH: usize = 10;
+/// With many dimensions the reach is shorter, so that it covers about this many cells.
+const MOST_NEARBY_CELLS: usize = 5000;
+
+pub fn play(context: &mut Context, model: &Value, settings: &Settings) -> Fallible<()> {
+    let model = model.as_model();
+    let read = context.peg_reader(model).board();
+    let board = explained(context, model, read)?;
+    let (focus, nearby) = explained(context, model, surroundings(&board, context.limits))?;
+    let pegs = Pegs { model, board, focus, nearby, seconds: settings.seconds, plan: HashMap::new() };
+    dialogue::converse(context, pegs, CellSet::default(), settings)
+}
+
+fn explained<T>(context: &Context, model: &Arc<ModelValue>, outcome: Result<T, impl Into<Failure>>) -> Fallible<T> {
+    outcome.or_else(|failure| {
+        let reason = context.peg_reader(model).reason(failure.into())?;
+        Err(Diagnostic::limit(format!("`{}` cannot be played", model.title())).note(reason))
+    })
+}
+
+/// A cell of the goal, and the cells through which moves are offered: all of them, if they can be listed.
+fn surroundings(board: &Board, limits: &Limits) -> Result<(Cell, Vec<Cell>), Obstacle> {
+    let cases = &mut Cases::new(limits, default_cases(Some(board)));
+    let focus = board.focus(cases)?;
+    if let Some(cells) = &board.listed {
+        return Ok((focus, cells.to_vec()));
+    }
+    let mut cells: HashSet<Cell> = [focus.clone()].into_iter().chain(board.any_cell(&board.start, cases)?).collect();
+    for _ in 0..REACH {
+        if cells.len() * 2 * board.dimension < MOST_NEARBY_CELLS {
+            cells.extend(cells.iter().flat_map(neighbours).collect::<Vec<_>>());
+        }
+    }
+    Ok((focus, cells.into_iter().collect()))
+}
+
+fn neighbours(cell: &Cell) -> impl Iterator<Item = Cell> {
+    (0..cell.len()).flat_map(|axis| [(axis, -1), (axis, 1)]).map(|(axis, step)| {
+        let mut neighbour = cell.clone();
+        neighbour[axis] = cell[axis].saturating_add(step);
+        neighbour
+    })
+}
+
+struct Pegs<'a> {
+    model: &'a Arc<ModelValue>,
+    board: Board,
+    focus: Cell,
+    nearby: Vec<Cell>,
+    seconds: f64,
+    /// For each state of a solution that was found: its next move, and how many are left. Hints stay on that solution.
+    plan: HashMap<CellSet, (Rewrite, usize)>,
+}
+
+impl Pegs<'_> {
+    /// The board that starts in this state.
+    fn board_at(&self, changed: &CellSet) -> Board {
+        let emptied = Formula::choose(self.board.start.clone(), Formula::truth(false), Formula::truth(true));
+        let start = Formula::choose(Formula::listed(changed.clone()), emptied, self.board.start.clone());
+        Board { start, ..self.board.clone() }
+    }
+
+    fn is_solved(&self, changed: &CellSet, limits: &Limits) -> Result<bool, Obstacle> {
+        let board = self.board_at(changed);
+        let unmet = Formula::choose(board.start.clone(), board.clear.clone(), board.fill.clone());
+        Ok(board.any_cell(&unmet, &mut Cases::new(limits, default_cases(Some(&board))))?.is_none())
+    }
+
+    /// The legal moves through a nearby or a changed cell, nearest to the goal first.
+    fn legal_moves(&self, changed: &CellSet, limits: &Limits) -> Result<Vec<Rewrite>, Obstacle> {
+        let board = &self.board;
+        let is = |cell: &Cell, full: bool| -> Result<bool, Obstacle> {
+            Ok(board.cells.holds_at(cell)? && (board.start.holds_at(cell)? != changed.has(cell)) == full)
+        };
+        let mut placements = HashSet::new();
+        for cell in self.nearby.iter().chain(changed.iter()) {
+            limits.check()?;
+            placements.extend(board.placements_through(cell, Rewrite::cells)?);
+        }
+        let mut placements: Vec<Placement> = placements.into_iter().collect();
+        let distance = |at: &Cell| at.iter().zip(&self.focus).map(|(a, b)| u128::from(a.abs_diff(*b))).sum::<u128>();
+        placements.sort_by_key(|placement| (distance(&placement.at), placement.at.clone(), placement.rewrite));
+        let mut moves = vec![];
+        for placement in placements {
+            let placed = board.placed(&placement)?;
+            let needs = placed.cells().map(|cell| is(cell, !placed.given.contains(cell)));
+            if needs.collect::<Result<Vec<bool>, _>>()?.into_iter().all(|met| met) {
+                moves.push(placed);
+            }
+        }
+        Ok(moves)
+    }
+}
+
+fn after(changed: &CellSet, made: &Rewrite) -> CellSet {
+    let flipped: CellSet = made.taken.iter().chain(&made.given).cloned().collect();
+    changed.iter().chain(flipped.iter()).filter(|cell| changed.has(cell) != flipped.has(cell)).cloned().collect()
+}
+
+impl Playable for Pegs<'_> {
+    type State = CellSet;
+
+    fn sides(&self) -> Vec<String> {
+        vec!["you".to_owned()]
+    }
+
+    fn show(&mut self, context: &mut Context, changed: &CellSet) -> Fallible<String> {
+        let moves = explained(context, self.model, self.legal_moves(changed, context.limits))?;
+        let window = match self.board.listed {
+            Some(_) => Window::of(&self.board, &self.focus),
+            None => Window::around(&self.focus, moves.iter().flat_map(Rewrite::cells).chain(changed.iter()), [1, 1]),
+        };
+        let is_full = |cell: &Cell| self.board.start.holds_at(cell).is_ok_and(|started| started != changed.has(cell));
+        let rows = window.draw(&self.board, |cell| peg_text(&self.board, cell, is_full(cell)));
+        Ok(window.slice().into_iter().chain(rows).collect::<Vec<_>>().join("\n"))
+    }
+
+    fn turn(&mut self, context: &mut Context, changed: &CellSet) -> Fallible<Turn<CellSet>> {
+        if explained(context, self.model, self.is_solved(changed, context.limits))? {
+            return Ok(Turn::Over("solved".to_owned()));
+        }
+        let legal = explained(context, self.model, self.legal_moves(changed, context.limits))?;
+        let moves: Vec<_> = legal.iter().map(|made| (made.name.clone(), after(changed, made))).collect();
+        Ok(if moves.is_empty() { Turn::Stuck } else { Turn::Choice { side: 0, moves } })
+    }
+
+    fn advise(&mut self, context: &mut Context, changed: &CellSet) -> Fallible<Advice> {
+        if !self.plan.contains_key(changed) {
+            let board = self.board_at(changed);
+            let solved = within(self.seconds, context.limits, |limits| {
+                let cases = &mut Cases::new(&limits, default_cases(Some(&board)));
+                explained(context, self.model, proof::solve(&board, DEFAULT_STATES, cases))
+            })?;
+            let line = match solved.flatten() {
+                Some(Solved::Play(play)) => play.moves,
+                Some(Solved::Impossible(_) | Solved::Exhausted(_)) => return Ok(Advice::unsolvable()),
+                None => return Ok(Advice::undecided(self.seconds)),
+            };
+            let mut state = changed.clone();
+            for (done, made) in line.iter().enumerate() {
+                let next = after(&state, made);
+                self.plan.insert(std::mem::replace(&mut state, next), (made.clone(), line.len() - done));
+            }
+        }
+        let (next, length) = &self.plan[changed];
+        let legal = explained(context, self.model, self.legal_moves(changed, context.limits))?;
+        Ok(match legal.iter().position(|made| made == next) {
+            None => {
+                let name = &next.name;
+                Advice::none(format!("there is a solution, but its first move, {name}, is too far away to be offered"))
+            }
+            choice => Advice { choice, reason: format!("it starts a solution of length {length}") },
+        })
+    }
+}

@@ -1,0 +1,208 @@
+//! Pictures of impartial and partizan games.
+
+use std::sync::Arc;
+
+use crate::base::{Diagnostic, Fallible, Fault, grouped};
+use crate::command::{Context, DrawOptions};
+use crate::engine::positions::Side;
+use crate::language::value::{Answer, Position, RuleSet, Value};
+use crate::number::Exact;
+use crate::picture::graph::{Edge, EdgeKind, Graph, Node};
+use crate::picture::heat_map::{self, HeatMap, MAX_SIDE};
+use crate::picture::plot::{Axis, Band, Plot, Series, Style, Ticks};
+use crate::picture::thermograph::thermograph;
+use crate::picture::{Figure, Picture};
+use crate::subjects::positions::results::position::assuming;
+use crate::subjects::positions::rules::{Periodicity, Solver};
+
+const MAX_GRAPH_POSITIONS: usize = 64;
+const MAX_GRAPH_MOVES: usize = 400;
+const LONGEST_NAME: usize = 160;
+/// How many heaps are drawn at least, and how many of each Int in a table of a rule set.
+const USUAL_HEAPS: usize = 40;
+const USUAL_TABLE_SIDE: i64 = 24;
+const MAX_HEAPS: usize = 1 << 17;
+const PERIODS_SHOWN: usize = 4;
+
+pub fn position(context: &mut Context, position: &Position, options: &DrawOptions) -> Fallible<Picture> {
+    context.with_positions(|solver| {
+        let picture = if options.thermograph { heat(solver, position) } else { graph(solver, position) }?;
+        Ok(Picture { title: picture.title + &assuming(&solver.assumes()), ..picture })
+    })
+}
+
+fn graph(solver: &mut Solver, start: &Position) -> Fallible<Picture> {
+    let is_impartial = start.is_impartial();
+    let (positions, mut edges) = explore(solver, start)?;
+    let mut nodes = Vec::new();
+    for position in &positions {
+        let value = solver.value(position)?;
+        let nimber = value.as_nimber();
+        let text = nimber.filter(|_| is_impartial).map_or_else(|| value.brief(), |grundy| grundy.to_string());
+        nodes.push(Node {
+            name: Value::from(position.clone()).text_within(LONGEST_NAME).unwrap_or_else(|start| start + "…"),
+            value: text,
+            lost: nimber == Some(0),
+        });
+    }
+    for edge in edges.iter_mut().filter(|edge| is_impartial && nodes[edge.to].lost) {
+        edge.kind = EdgeKind::Winning;
+    }
+    let key = match is_impartial {
+        true => "Each position has its Grundy number. A thick frame: the player to move loses. A thick arrow wins.",
+        false => "Solid arrows are Left's moves, and dashed ones Right's. A thick frame: the player to move loses.",
+    };
+    Ok(Picture::new(format!("The game {}", start.brief()), Figure::Graph(Graph { nodes, edges })).note(key))
+}
+
+/// Every position that play can reach, with the parts of a sum in one order, and the moves between them.
+fn explore(solver: &mut Solver, start: &Position) -> Fallible<(Vec<Position>, Vec<Edge>)> {
+    let sides: &[_] = match start.is_impartial() {
+        true => &[(Side::Left, EdgeKind::Either)],
+        false => &[(Side::Left, EdgeKind::Left), (Side::Right, EdgeKind::Right)],
+    };
+    let mut positions = vec![start.clone()];
+    let sorted = |sum: &Position| {
+        let mut parts = sum.parts.clone();
+        parts.sort_unstable();
+        parts
+    };
+    let mut edges = Vec::new();
+    for from in 0.. {
+        let Some(position) = positions.get(from).cloned() else { break };
+        for &(side, kind) in sides {
+            let moves = solver.first_moves(&position, side, MAX_GRAPH_MOVES + 1)?;
+            if moves.len() > MAX_GRAPH_MOVES || position.parts.len() > MAX_GRAPH_POSITIONS {
+                return Err(too_large(start));
+            }
+            for made in moves {
+                let next = without_dead_parts(solver, made.to)?;
+                let parts = sorted(&next);
+                let to = positions.iter().position(|known| sorted(known) == parts).unwrap_or_else(|| {
+                    positions.push(next);
+                    positions.len() - 1
+                });
+                if !edges.contains(&Edge { from, to, kind }) {
+                    edges.push(Edge { from, to, kind });
+                }
+                if positions.len() > MAX_GRAPH_POSITIONS || edges.len() > MAX_GRAPH_MOVES {
+                    return Err(too_large(start));
+                }
+            }
+        }
+    }
+    Ok((positions, edges))
+}
+
+/// A sum without its parts that have no moves, so that `kayles(0) + kayles(2)` is drawn as `kayles(2)`.
+fn without_dead_parts(solver: &mut Solver, sum: Position) -> Fallible<Position> {
+    if sum.parts.len() < 2 {
+        return Ok(sum);
+    }
+    let mut living = Vec::new();
+    for part in &sum.parts {
+        let alone = Position::sum_of(vec![part.clone()]);
+        if !solver.first_moves(&alone, Side::Left, 1)?.is_empty()
+            || !solver.first_moves(&alone, Side::Right, 1)?.is_empty()
+        {
+            living.push(part.clone());
+        }
+    }
+    Ok(Position::sum_of(if living.is_empty() { sum.parts[..1].to_vec() } else { living }))
+}
+
+fn too_large(start: &Position) -> Fault {
+    let instead = match start.is_impartial() {
+        true => "draw a smaller position, or the rule set itself for its Grundy numbers",
+        false => "draw a smaller position, its `value`, or its thermograph with `thermograph: true`",
+    };
+    Diagnostic::runtime(format!("the graph of {} is too large to draw", start.brief()))
+        .note(format!("a graph holds {MAX_GRAPH_POSITIONS} positions and {MAX_GRAPH_MOVES} moves"))
+        .help(instead)
+}
+
+fn heat(solver: &mut Solver, position: &Position) -> Fallible<Picture> {
+    let found = solver.thermograph(position)?;
+    let labelled = |number| {
+        let number = Exact::from(number);
+        (number.to_f64(), number.to_string())
+    };
+    let walls =
+        found.walls.map(|wall| wall.corners.into_iter().map(|(tax, value)| (labelled(value), labelled(tax))).collect());
+    Ok(Picture::new(format!("Thermograph of {}", position.brief()), Figure::Plot(thermograph(&walls)))
+        .note(format!("Temperature {}, mean {}. Values grow to the left.", found.temperature, found.mean)))
+}
+
+/// The Grundy numbers of a heap game, or of a rule set of two Ints.
+pub fn rule_set(context: &mut Context, rules: &Arc<RuleSet>) -> Fallible<Picture> {
+    let open: Vec<String> = match &**rules {
+        RuleSet::Declared(ty, given) => {
+            let parameters = context.program.model(ty.id).parameters.iter().zip(given);
+            parameters.filter(|(_, given)| given.is_none()).map(|((name, _), _)| name.clone()).collect()
+        }
+        _ => Vec::new(),
+    };
+    if let [rows, columns] = &open[..] {
+        let range: Vec<Value> = (0..USUAL_TABLE_SIDE).map(Value::Int).collect();
+        let (values, assumes) =
+            context.with_positions(|solver| Ok((solver.table(rules, &range, &range)?, solver.assumes())))?;
+        let picture = table(&Value::list(values.into_iter().map(Value::list)), [rows, columns])?;
+        return Ok(Picture { title: format!("Grundy numbers of {rules}{}", assuming(&assumes)), ..picture });
+    }
+    let found = context.with_positions(|solver| solver.period(rules, None))?;
+    period(context, &found)
+}
+
+pub fn period(context: &mut Context, found: &Periodicity) -> Fallible<Picture> {
+    let enough = found.period.map_or(found.values.len(), |period| period.start + PERIODS_SHOWN * period.length);
+    let values = match &found.rules {
+        Some(rules) => {
+            let count = enough.clamp(USUAL_HEAPS, MAX_HEAPS);
+            context.with_positions(|solver| solver.sequence(rules, count, |value| value))?
+        }
+        None => found.values.clone(),
+    };
+    let (title, x, y) = match &found.rules {
+        Some(rules) => (format!("Grundy numbers of {rules}"), "heap", "Grundy number"),
+        None => (format!("A sequence of {} values", grouped(found.checked)), "index", "value"),
+    };
+    let band = found.period.filter(|period| period.start + period.length <= values.len()).map(|period| Band {
+        from: period.start as f64 - 0.5,
+        to: (period.start + period.length) as f64 - 0.5,
+        label: format!("period {} from {x} {}", grouped(period.length), grouped(period.start)),
+    });
+    let points = values.iter().enumerate().map(|(index, value)| (index as f64, *value as f64));
+    let plot = Plot {
+        x: Axis::new(x, Ticks::Whole),
+        y: Axis::new(y, Ticks::Whole),
+        series: vec![Series::new("", Style::Dots, points)],
+        band,
+        ..Plot::default()
+    };
+    let report = found.report();
+    let mut picture = Picture::new(title, Figure::Plot(plot)).note(crate::command::headline(&report));
+    if values.len() == MAX_HEAPS && found.checked > MAX_HEAPS {
+        picture = picture.note(format!("Only the first {} values are drawn.", grouped(MAX_HEAPS)));
+    }
+    Ok(picture)
+}
+
+/// A list of lists of Int, with the names of its rows and columns.
+pub fn table(rows: &Value, [row_name, column_name]: [&str; 2]) -> Fallible<Picture> {
+    let entry = |value: Value| {
+        u64::try_from(value.as_int())
+            .map_err(|_| Diagnostic::runtime(format!("a heat map shows no negative numbers, but this has {value}")))
+    };
+    let row = |row: Value| row.items().take(MAX_SIDE).map(entry).collect::<Fallible<Vec<u64>>>();
+    let values = rows.items().take(MAX_SIDE).map(row).collect::<Fallible<Vec<_>>>()?;
+    let side = |name: &str, count: usize| heat_map::Side { name: name.to_owned(), labels: (0..count as i64).collect() };
+    let width = values.iter().map(Vec::len).max().unwrap_or(0);
+    let map = HeatMap { rows: side(row_name, values.len()), columns: side(column_name, width), values };
+    let picture =
+        Picture::new("A table of values", Figure::HeatMap(map)).note("Zeros are black; larger values are lighter.");
+    let is_long = |list: &Value| list.items().nth(MAX_SIDE).is_some();
+    Ok(match is_long(rows) || rows.items().any(|row| is_long(&row)) {
+        true => picture.note(format!("Only the first {MAX_SIDE} rows and columns are drawn.")),
+        false => picture,
+    })
+}

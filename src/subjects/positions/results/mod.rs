@@ -1,0 +1,4 @@
+//! The reports on Positions and periods.
+
+mod period;
+pub mod position;

@@ -1,0 +1,251 @@
+//! The parts as the graph that the engines walk.
+
+use num_bigint::BigInt;
+
+use super::moves::{Step, not_impartial, written_options};
+use super::parts::{Network, Rules, Tag};
+use super::rational;
+use crate::base::{Fallible, Fault, Severity};
+use crate::compile::kernel::encoded_len;
+use crate::engine::positions::forms::{Form, Forms};
+use crate::engine::positions::{Class, Graph, Node, Options, Side, Term};
+use crate::language::interpreter::Interpreter;
+use crate::language::value::{ModelKind, PartKind, Value};
+
+/// Its words, its place in the index and its value.
+const BYTES_PER_NODE: usize = 64;
+/// How many of the moves that led to an error are named.
+const MOVES_SHOWN: usize = 8;
+/// A line this long, with an argument this far below zero, has probably lost its way.
+const SUSPICIOUS_LENGTH: usize = 1000;
+
+impl Graph for Network<'_> {
+    fn options(&mut self, node: Node, side: Side, out: &mut Options) -> Fallible<()> {
+        match self.tag(node) {
+            Tag::Rules(_) => self.options_by_rules(node, side, out)?,
+            Tag::Heap(family) => {
+                let size = self.parts.nodes.get(node)[1] as i64;
+                let rules = self.parts.families[family].rule_set.clone();
+                self.compiler.limits.reserve(rules.long_moves(size), BYTES_PER_NODE)?;
+                for step in rules.moves(size, size) {
+                    self.compiler.limits.check()?;
+                    for part in step.parts(size) {
+                        out.push(Term::new(self.heap(family, part)?, false));
+                    }
+                    out.end_option();
+                }
+            }
+            _ => {
+                let kind = self.kind(node);
+                self.compiler.limits.reserve(kind.long_moves(), BYTES_PER_NODE)?;
+                for option in written_options(&kind, side)? {
+                    self.terms(&option)?.into_iter().for_each(|term| out.push(term));
+                    out.end_option();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn is_impartial(&self, node: Node) -> bool {
+        match self.tag(node) {
+            Tag::Rules(id) => self.compiler.program.model(id).kind() == ModelKind::Impartial,
+            Tag::Written(place) => self.parts.written[place].is_impartial(),
+            _ => true,
+        }
+    }
+
+    #[inline]
+    fn known_grundy(&mut self, node: Node) -> Fallible<Option<u64>> {
+        let Some((family, size)) = self.as_heap(node) else { return Ok(None) };
+        self.heap_value(family, size)
+    }
+
+    fn known_form(&mut self, node: Node, forms: &mut Forms) -> Fallible<Option<Form>> {
+        let Tag::Written(place) = self.tag(node) else { return Ok(None) };
+        match &self.parts.written[place] {
+            PartKind::Number(number) => forms.number(&rational(number)).map(Some),
+            PartKind::Up => forms.ups(1).map(Some),
+            PartKind::Atom(atom) => {
+                let (number, ups) = (forms.number(&rational(&atom.number))?, forms.ups(atom.ups)?);
+                let (rest, nimber) = (forms.sum(number, ups)?, forms.nimber(atom.nimber as u64)?);
+                forms.sum(rest, nimber).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn long_moves(&self, node: Node) -> usize {
+        if matches!(self.tag(node), Tag::Rules(_)) { 0 } else { self.kind(node).long_moves() }
+    }
+
+    fn integer(&self, node: Node) -> Option<BigInt> {
+        let Tag::Written(place) = self.tag(node) else { return None };
+        let PartKind::Number(number) = &self.parts.written[place] else { return None };
+        number.is_integer().then(|| number.floor())
+    }
+
+    #[inline]
+    fn class(&mut self, node: Node) -> Fallible<Option<Class>> {
+        self.class_of(node)
+    }
+
+    fn trusts_key(&mut self, node: Node, class: Class) -> bool {
+        self.spares_test(node, class)
+    }
+
+    fn blame_key(&mut self, node: Node, fault: Fault) -> Fault {
+        self.refute_key(node, fault)
+    }
+
+    fn describe(&self, node: Node) -> String {
+        self.brief(node)
+    }
+
+    fn explain(&mut self, fault: Fault, line: &[Node]) -> Fault {
+        let Some(&last) = line.last().filter(|_| fault.severity != Severity::Interrupted) else { return fault };
+        let kind = self.kind(last);
+        let PartKind::Rules(rules, arguments) = &kind else { return fault };
+        let declaration = self.compiler.program.model(rules.id).span;
+        if fault.is_stop() {
+            if line.len() < SUSPICIOUS_LENGTH {
+                return fault.note(format!("in the position {}", self.brief(last)));
+            }
+            let is_negative =
+                |argument: &Value| matches!(argument, Value::Int(n) if *n < -(SUSPICIOUS_LENGTH as i64) / 2);
+            let fault = fault.note(format!("play from {} had reached {}", self.brief(line[0]), self.brief(last)));
+            return if arguments.iter().any(is_negative) {
+                fault
+                    .at(declaration)
+                    .help("the heap runs below zero: a move probably lacks a guard such as `when k <= n`")
+            } else if fault.help.is_none() {
+                fault.at(declaration).help("check that every move brings the game nearer to its end")
+            } else {
+                fault
+            };
+        }
+        if fault.span.is_none() {
+            return fault.at(declaration);
+        }
+        // Listing the moves meets the same error, and names the move.
+        let mut listing =
+            Side::BOTH.into_iter().filter_map(|side| self.lister().for_each(&kind, side, &mut |_| Ok(true)).err());
+        let fault = listing.find(|named| named.message == fault.message).unwrap_or(fault);
+        let fault = fault.note(format!("in the position {}", self.brief(last)));
+        match self.moves_along(line) {
+            Some(moves) if line.len() > 1 => fault.note(format!("reached from {} by {moves}", self.brief(line[0]))),
+            _ => fault,
+        }
+    }
+}
+
+impl Network<'_> {
+    /// The options of a position of declared rules, from their compiled form.
+    #[inline]
+    pub fn options_by_rules(&mut self, node: Node, side: Side, out: &mut Options) -> Fallible<()> {
+        let Tag::Rules(id) = self.tag(node) else { unreachable!("only declared rules are compiled") };
+        let rules = self.rules(id)?.clone();
+        let mut emitted = std::mem::take(&mut self.emitted);
+        emitted.clear();
+        self.call(&rules, side as usize, node, &mut emitted)?;
+        if self.parts.calls(id, side).is_due(emitted.len()) {
+            let mut compiled = Options::default();
+            self.read_options(&rules, &emitted, &mut compiled)?;
+            self.check_compiled_options(node, side, &compiled)?;
+        }
+        self.read_options(&rules, &emitted, out)?;
+        self.emitted = emitted;
+        Ok(())
+    }
+
+    fn read_options(&mut self, rules: &Rules, mut words: &[u64], out: &mut Options) -> Fallible<()> {
+        let own = Tag::Rules(rules.model.ty.id).word();
+        let (end, mut negated) = (Tag::End.word(), false);
+        while let Some(&tag) = words.first() {
+            let mut length = 1;
+            if tag == own {
+                length = part_length(rules, words);
+                out.push(Term::new(self.declared(rules, &words[..length])?, std::mem::take(&mut negated)));
+            } else if tag == end {
+                out.end_option();
+            } else if Tag::of(tag) == Tag::Negate {
+                negated = true;
+            } else {
+                length = self.read_foreign(rules, words, std::mem::take(&mut negated), out)?;
+            }
+            words = &words[length..];
+        }
+        Ok(())
+    }
+
+    /// Reads a position of another rule set or of a site, and gives the number of its words.
+    fn read_foreign(&mut self, rules: &Rules, words: &[u64], negated: bool, out: &mut Options) -> Fallible<usize> {
+        let (length, terms, negated) = match Tag::of(words[0]) {
+            Tag::Rules(id) => {
+                let other = self.rules(id)?.clone();
+                let length = part_length(&other, words);
+                (length, vec![Term::new(self.declared(&other, &words[..length])?, false)], negated)
+            }
+            Tag::Site { site, negated } => {
+                let length =
+                    rules.sites[site].types.iter().fold(1, |start, ty| start + encoded_len(&words[start..], ty));
+                (length, self.site_terms(rules, site, &words[..length])?, negated)
+            }
+            tag => unreachable!("rules do not emit {tag:?} as a part"),
+        };
+        for term in terms {
+            if rules.model.kind() == ModelKind::Impartial && !self.is_impartial(term.node()) {
+                return Err(not_impartial(&rules.model.ty.name, &self.brief(term.node())).at(rules.model.span));
+            }
+            out.push(Term::new(term.node(), term.is_negated() != negated));
+        }
+        Ok(length)
+    }
+
+    /// It is remembered, because a form that was made again would be a new node.
+    fn site_terms(&mut self, rules: &Rules, site: usize, words: &[u64]) -> Fallible<Vec<Term>> {
+        let key = [&[Tag::Rules(rules.model.ty.id).word()], words].concat();
+        if let Some(terms) = self.parts.sites.get(&key) {
+            return Ok(terms.clone());
+        }
+        let (site, mut words) = (&rules.sites[site], &words[1..]);
+        let mut values = site.types.iter().map(|ty| self.compiler.codec().decode(&mut words, ty)).collect();
+        let position = Interpreter::new(&self.compiler.program, &self.compiler.limits).evaluate(
+            &site.position,
+            &mut values,
+            None,
+        )?;
+        let terms = self.terms(position.as_position())?;
+        self.parts.sites.insert(key, terms.clone());
+        Ok(terms)
+    }
+
+    /// The names of the last moves of a line.
+    fn moves_along(&mut self, line: &[Node]) -> Option<String> {
+        let hidden = (line.len() - 1).saturating_sub(MOVES_SHOWN);
+        let (lister, mut names) = (self.lister(), Vec::new());
+        for &[from, to] in line[hidden..].array_windows() {
+            let (kind, mut found) = (self.kind(from), None);
+            let mut search = |step: Step| {
+                if found.is_none() && self.terms(&step.result)?.iter().any(|term| term.node() == to) {
+                    found = Some(lister.name(&step)?);
+                }
+                Ok(found.is_none())
+            };
+            for side in Side::BOTH {
+                lister.for_each(&kind, side, &mut search).ok()?;
+            }
+            names.push(found?);
+        }
+        Some(if hidden > 0 { format!("{hidden} moves and then {}", names.join(", ")) } else { names.join(", ") })
+    }
+}
+
+#[inline]
+fn part_length(rules: &Rules, words: &[u64]) -> usize {
+    match rules.words {
+        Some(length) => 1 + length,
+        None => rules.model.parameters.iter().fold(1, |start, (_, ty)| start + encoded_len(&words[start..], ty)),
+    }
+}

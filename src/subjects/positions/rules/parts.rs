@@ -1,0 +1,272 @@
+//! Every part that has been met, as a numbered node.
+//!
+//! A node's words are a [`Tag`] and then its arguments, exactly as compiled rules emit them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::checks::Calls;
+use super::heaps::Families;
+use super::keys::Keys;
+use super::lower::{Site, lower};
+use super::moves::Lister;
+use crate::base::{Fallible, Span};
+use crate::compile::kernel::{Compiler, Kernel, Runner, Subject};
+use crate::engine::positions::{Interner, Node, Side, Term};
+use crate::language::ir::{Model, Program, RuleName};
+use crate::language::value::{ModelId, PartKind, Position, RuleSet, Type};
+
+/// Positions of two Ints below this, or of one below its square, are found without hashing. It is odd, so that a column
+/// does not crowd into a few cache sets.
+const GRID_SIDE: u64 = 1031;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tag {
+    /// The arguments of a declared rule set follow.
+    Rules(ModelId),
+    /// A size follows, of a heap of this built-in family.
+    Heap(usize),
+    /// A number, `up`, an atom or a `{L | R}` form, by its place in [`Parts::written`].
+    Written(usize),
+    /// Only emitted: the values of a site follow.
+    Site { site: usize, negated: bool },
+    /// Only emitted: the next part is negated.
+    Negate,
+    /// Only emitted: the option is complete.
+    End,
+}
+
+impl Tag {
+    #[inline]
+    pub fn word(self) -> u64 {
+        let (kind, number) = match self {
+            Tag::Rules(rules) => (0, rules.0 as usize),
+            Tag::Heap(family) => (1, family),
+            Tag::Written(place) => (2, place),
+            Tag::Site { site, negated } => (3, site << 1 | usize::from(negated)),
+            Tag::Negate => (4, 0),
+            Tag::End => (5, 0),
+        };
+        (number as u64) << 3 | kind
+    }
+
+    #[inline]
+    pub fn of(word: u64) -> Tag {
+        let number = (word >> 3) as usize;
+        match word & 7 {
+            0 => Tag::Rules(ModelId(number as u32)),
+            1 => Tag::Heap(number),
+            2 => Tag::Written(number),
+            3 => Tag::Site { site: number >> 1, negated: number & 1 == 1 },
+            4 => Tag::Negate,
+            _ => Tag::End,
+        }
+    }
+}
+
+/// A declared rule set, compiled.
+pub struct Rules {
+    pub model: Arc<Model>,
+    pub kernel: Arc<Kernel>,
+    pub sites: Vec<Site>,
+    /// How many words its arguments take, if that is fixed.
+    pub words: Option<usize>,
+    /// Where its `key:` is.
+    pub key: Option<Span>,
+}
+
+#[derive(Default)]
+pub struct Parts {
+    pub nodes: Interner<u64>,
+    /// By model.
+    pub rules: Vec<Option<Arc<Rules>>>,
+    /// By model and by [`grid_place`]: one more than the node, or 0. Pages that are never written cost nothing.
+    grids: Vec<Option<Vec<Node>>>,
+    /// By model and by side.
+    calls: Vec<Option<[Calls; 2]>>,
+    pub families: Families,
+    pub written: Vec<PartKind>,
+    numbers: FxHashMap<PartKind, usize>,
+    /// Forms are told apart by their addresses, since comparing two may take as long as writing them out.
+    forms: FxHashMap<usize, usize>,
+    /// What each site gave for the words that it emitted, after its rule set's tag.
+    pub sites: FxHashMap<Vec<u64>, Vec<Term>>,
+    pub keys: Keys,
+}
+
+impl Parts {
+    /// False if the program no longer has these rules, because the input that declared them was undone.
+    pub fn belongs_to(&self, program: &Program) -> bool {
+        self.rules.iter().flatten().all(|rules| {
+            let current = program.models.get(rules.model.ty.id.0 as usize);
+            matches!(current, Some(Some(model)) if Arc::ptr_eq(model, &rules.model))
+        })
+    }
+
+    #[inline]
+    pub fn calls(&mut self, id: ModelId, side: Side) -> &mut Calls {
+        &mut slot(&mut self.calls, id).get_or_insert_default()[side as usize]
+    }
+
+    fn written_place(&mut self, kind: &PartKind) -> usize {
+        let next = self.written.len();
+        let place = match kind {
+            PartKind::Form(form) => *self.forms.entry(Arc::as_ptr(form).addr()).or_insert(next),
+            _ => *self.numbers.entry(kind.clone()).or_insert(next),
+        };
+        if place == next {
+            self.written.push(kind.clone());
+        }
+        place
+    }
+}
+
+/// The parts, with what it takes to find more of them during one command.
+pub struct Network<'a> {
+    pub parts: &'a mut Parts,
+    pub compiler: Compiler,
+    pub threads: usize,
+    /// Lines for `--stats`.
+    pub stats: Vec<String>,
+    /// By model.
+    runners: Vec<Option<Runner>>,
+    pub emitted: Vec<u64>,
+    /// How many nodes there were when the command began.
+    pub earlier_nodes: usize,
+}
+
+impl<'a> Network<'a> {
+    pub fn new(parts: &'a mut Parts, compiler: Compiler, threads: usize) -> Network<'a> {
+        let (stats, runners, emitted) = Default::default();
+        Network { earlier_nodes: parts.nodes.count(), parts, compiler, threads, stats, runners, emitted }
+    }
+
+    #[inline]
+    pub fn rules(&mut self, id: ModelId) -> Fallible<&Arc<Rules>> {
+        let place = id.0 as usize;
+        if !matches!(self.parts.rules.get(place), Some(Some(_))) {
+            self.compile(id)?;
+        }
+        Ok(self.parts.rules[place].as_ref().expect("the rules have just been compiled"))
+    }
+
+    #[cold]
+    fn compile(&mut self, id: ModelId) -> Fallible<()> {
+        let model = self.compiler.program.model(id).clone();
+        let lowered = lower(&self.compiler.program, &model);
+        let compiler = Compiler { program: lowered.program, ..self.compiler.clone() };
+        let kernel = compiler.build("options", Subject::RuleSet(id), || lowered.entries)?;
+        let words = kernel.state_words();
+        let key = model.clause(RuleName::Key).map(|clause| clause.span);
+        *slot(&mut self.parts.rules, id) = Some(Arc::new(Rules { model, kernel, sites: lowered.sites, words, key }));
+        Ok(())
+    }
+
+    /// Calls an entry point of the compiled rules that `node` belongs to.
+    #[inline]
+    pub fn call(&mut self, rules: &Rules, entry: usize, node: Node, out: &mut Vec<u64>) -> Fallible<()> {
+        let runner = slot(&mut self.runners, rules.model.ty.id);
+        let runner = runner.get_or_insert_with(|| rules.kernel.runner(&self.compiler.limits));
+        runner.call(entry, &self.parts.nodes.get(node)[1..], &[], out).map(drop)
+    }
+
+    /// The node for a position of `rules`.
+    #[inline(always)]
+    pub fn declared(&mut self, rules: &Rules, words: &[u64]) -> Fallible<Node> {
+        let Some(place) = rules.words.and_then(|_| grid_place(words)) else { return self.parts.nodes.intern(words) };
+        let id = rules.model.ty.id;
+        if let Some(Some(grid)) = self.parts.grids.get(id.0 as usize)
+            && let Some(node) = grid[place].checked_sub(1)
+        {
+            return Ok(node);
+        }
+        self.enter_in_grid(rules, words, place)
+    }
+
+    #[cold]
+    fn enter_in_grid(&mut self, rules: &Rules, words: &[u64], place: usize) -> Fallible<Node> {
+        let (node, id) = (self.parts.nodes.intern(words)?, rules.model.ty.id);
+        slot(&mut self.parts.grids, id).get_or_insert_with(|| vec![0; GRID_SIDE.pow(2) as usize])[place] = node + 1;
+        Ok(node)
+    }
+
+    pub fn lister(&self) -> Lister {
+        Lister { program: self.compiler.program.clone(), limits: self.compiler.limits.clone() }
+    }
+
+    pub fn heap(&mut self, family: usize, size: i64) -> Fallible<Node> {
+        self.parts.nodes.intern(&[Tag::Heap(family).word(), size as u64])
+    }
+
+    pub fn node(&mut self, kind: &PartKind) -> Fallible<Node> {
+        match kind {
+            PartKind::Rules(rules, arguments) => {
+                let rules = self.rules(rules.id)?.clone();
+                let mut words = vec![Tag::Rules(rules.model.ty.id).word()];
+                for (argument, (_, ty)) in arguments.iter().zip(&rules.model.parameters) {
+                    self.compiler.codec().encode(argument, ty, &self.compiler.limits, &mut words)?;
+                }
+                self.declared(&rules, &words)
+            }
+            PartKind::Heap(rules, size) => {
+                let family = self.family(rules);
+                self.heap(family, *size)
+            }
+            PartKind::Nimber(size) => self.node(&PartKind::Heap(Arc::new(RuleSet::Nim), *size)),
+            PartKind::Number(_) | PartKind::Up | PartKind::Form(_) | PartKind::Atom(_) => {
+                let place = self.parts.written_place(kind);
+                self.parts.nodes.intern(&[Tag::Written(place).word()])
+            }
+        }
+    }
+
+    pub fn terms(&mut self, position: &Position) -> Fallible<Vec<Term>> {
+        let term = |part: &crate::language::value::Part| {
+            self.compiler.limits.check()?;
+            Ok(Term::new(self.node(&part.kind)?, part.negated))
+        };
+        position.parts.iter().map(term).collect()
+    }
+
+    #[inline]
+    pub fn tag(&self, node: Node) -> Tag {
+        Tag::of(self.parts.nodes.get(node)[0])
+    }
+
+    /// The part that a node stands for.
+    pub fn kind(&self, node: Node) -> PartKind {
+        let mut words = &self.parts.nodes.get(node)[1..];
+        match self.tag(node) {
+            Tag::Rules(id) => {
+                let model = self.compiler.program.model(id);
+                let decode = |(_, ty): &(String, Type)| self.compiler.codec().decode(&mut words, ty);
+                PartKind::Rules(model.ty.clone(), model.parameters.iter().map(decode).collect())
+            }
+            Tag::Heap(family) => PartKind::Heap(self.parts.families[family].rule_set.clone(), words[0] as i64),
+            Tag::Written(place) => self.parts.written[place].clone(),
+            tag => unreachable!("{tag:?} is never the tag of a node"),
+        }
+    }
+
+    pub fn brief(&self, node: Node) -> String {
+        Position::from(self.kind(node)).brief()
+    }
+}
+
+#[inline]
+fn grid_place(words: &[u64]) -> Option<usize> {
+    match *words {
+        [_, only] if only < GRID_SIDE.pow(2) => Some(only as usize),
+        [_, row, column] if row < GRID_SIDE && column < GRID_SIDE => Some((row * GRID_SIDE + column) as usize),
+        _ => None,
+    }
+}
+
+#[inline]
+fn slot<T>(by_model: &mut Vec<Option<T>>, id: ModelId) -> &mut Option<T> {
+    if by_model.len() <= id.0 as usize {
+        by_model.resize_with(id.0 as usize + 1, || None);
+    }
+    &mut by_model[id.0 as usize]
+}

@@ -1,0 +1,106 @@
+//! Values that may depend on the size of the heap.
+
+use super::linear::{Linear, Quotient};
+use crate::compile::encoding::small_fraction;
+use crate::language::ir::Pattern;
+use crate::language::value::Value;
+
+/// The longest list that is tested or folded item by item.
+pub const LONGEST_LIST: i64 = 2000;
+
+#[derive(Clone, Debug)]
+pub enum Symbol {
+    Known(Value),
+    Number(Quotient),
+    /// An Exact: a linear form over a positive constant.
+    Fraction(Linear, i64),
+    /// Both ends are included.
+    Range(Quotient, Quotient),
+    /// A tuple or a list.
+    Items(Vec<Symbol>),
+    /// A sum of heaps of the game in hand.
+    Heaps(Vec<Linear>),
+}
+
+impl Symbol {
+    pub fn from_number(number: Quotient) -> Symbol {
+        match number.as_linear().and_then(Linear::as_constant) {
+            Some(constant) => Symbol::Known(Value::Int(constant)),
+            None => Symbol::Number(number),
+        }
+    }
+
+    pub fn known(&self) -> Option<&Value> {
+        if let Symbol::Known(value) = self { Some(value) } else { None }
+    }
+
+    pub fn number(&self) -> Option<Quotient> {
+        match self {
+            Symbol::Known(Value::Int(number)) => Some(Linear::default().offset(*number)?.into()),
+            Symbol::Number(number) => Some(*number),
+            _ => None,
+        }
+    }
+
+    /// An Exact as its numerator and denominator.
+    pub fn fraction(&self) -> Option<(Linear, i64)> {
+        match self {
+            Symbol::Known(Value::Exact(number)) => {
+                let (numerator, denominator) = small_fraction(number)?;
+                Some((Linear::default().offset(numerator)?, denominator))
+            }
+            Symbol::Fraction(numerator, denominator) => Some((*numerator, *denominator)),
+            _ => None,
+        }
+    }
+
+    pub fn items(&self, most: i64) -> Option<Vec<Symbol>> {
+        match self {
+            Symbol::Known(Value::Tuple(items)) => Some(items.iter().cloned().map(Symbol::Known).collect()),
+            Symbol::Known(list @ (Value::List(_) | Value::Range(_) | Value::Set(_))) if list.item_count()? <= most => {
+                Some(list.items().map(Symbol::Known).collect())
+            }
+            Symbol::Items(items) => Some(items.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// The locals of one call.
+pub struct Frame {
+    pub values: Vec<Value>,
+    /// Where there is one, it stands instead of the value.
+    pub symbols: Vec<Option<Symbol>>,
+}
+
+impl Frame {
+    pub fn bind(&mut self, pattern: &Pattern, symbol: Symbol) -> Option<()> {
+        match (pattern, symbol) {
+            (Pattern::Ignore, _) => {}
+            (Pattern::Local(local), Symbol::Known(value)) => {
+                (self.values[local.0 as usize], self.symbols[local.0 as usize]) = (value, None);
+            }
+            (Pattern::Local(local), symbol) => self.symbols[local.0 as usize] = Some(symbol),
+            (Pattern::Tuple(patterns), tuple) => {
+                patterns.iter().zip(tuple.items(0)?).try_for_each(|(pattern, item)| self.bind(pattern, item))?;
+            }
+        }
+        Some(())
+    }
+
+    pub fn is_symbolic(&self, pattern: &Pattern) -> bool {
+        match pattern {
+            Pattern::Ignore => false,
+            Pattern::Local(local) => self.symbols[local.0 as usize].is_some(),
+            Pattern::Tuple(patterns) => patterns.iter().any(|pattern| self.is_symbolic(pattern)),
+        }
+    }
+}
+
+pub fn truth(truth: bool) -> Option<Symbol> {
+    Some(Symbol::Known(Value::Bool(truth)))
+}
+
+pub fn all_known(symbols: &[Symbol]) -> Option<Vec<Value>> {
+    symbols.iter().map(|symbol| symbol.known().cloned()).collect()
+}

@@ -1,0 +1,120 @@
+//! Checks what a search found against the problem's own clauses, run by the interpreter as they were written.
+//!
+//! Native code and incremental evaluation must give what these give. If they do not, there is no answer to report.
+
+use super::{CompiledProblem, objective};
+use crate::base::{Diagnostic, Fallible, Fault, Limits};
+use crate::engine::problems::{Amount, Ending, Gene, Outcome};
+use crate::language::interpreter::Interpreter;
+use crate::language::ir::{FunctionId, RuleName};
+use crate::language::value::{ModelValue, Value};
+
+pub fn value_of(amount: &Amount) -> Value {
+    match amount {
+        Amount::Int(number) => Value::Int(*number),
+        Amount::Exact(number) => number.clone().into(),
+        Amount::Float(number) => Value::Float(*number),
+    }
+}
+
+impl CompiledProblem {
+    /// The value of a state, which must be the one claimed. `None` says that it breaks the requirement.
+    pub fn confirm(&self, genes: &[Gene], claimed: Option<&Amount>, limits: &Limits) -> Fallible<Option<Value>> {
+        let state = self.decode(genes);
+        let is_feasible = self.holds(RuleName::Require, &state, limits)?.unwrap_or(true);
+        let value = is_feasible.then(|| self.run(objective(&self.rules), &state, limits)).transpose()?;
+        let claimed = claimed.map(value_of);
+        if value == claimed {
+            return Ok(value);
+        }
+        let [claimed, value] = [claimed, value]
+            .map(|value| value.map_or("breaks `require`".to_owned(), |value| format!("has the value {value}")));
+        Err(disagreement(&state, &claimed, &value))
+    }
+
+    /// The value of the best state of a search, if it found any that keeps the requirement.
+    pub fn confirm_outcome(&self, outcome: &Outcome, limits: &Limits) -> Fallible<Option<Value>> {
+        let Some(best) = &outcome.best else {
+            return outcome.nearest.as_ref().map_or(Ok(None), |nearest| self.confirm(nearest, None, limits));
+        };
+        let value = self.confirm(&best.genes, Some(&best.value), limits)?;
+        let state = self.decode(&best.genes);
+        let is_goal = self.holds(RuleName::Goal, &state, limits)?.unwrap_or(false);
+        if is_goal == (outcome.ending == Ending::Goal) {
+            return Ok(value);
+        }
+        let [claimed, truth] = [!is_goal, is_goal].map(|meets| if meets { "meets `goal`" } else { "misses `goal`" });
+        Err(disagreement(&state, claimed, truth))
+    }
+
+    /// Whether a clause holds, if the problem has it.
+    fn holds(&self, clause: RuleName, state: &ModelValue, limits: &Limits) -> Fallible<Option<bool>> {
+        self.rules.clause(clause).map(|clause| Ok(self.run(clause.function, state, limits)?.as_bool())).transpose()
+    }
+
+    fn run(&self, clause: FunctionId, state: &ModelValue, limits: &Limits) -> Fallible<Value> {
+        let result = Interpreter::new(&self.program, limits).call(clause, Vec::new(), Some(state));
+        result.map_err(|fault| if fault.is_stop() { fault } else { fault.note(format!("in the state {state}")) })
+    }
+}
+
+#[cold]
+fn disagreement(state: &ModelValue, claimed: &str, truth: &str) -> Fault {
+    Diagnostic::internal(format!("the search found that a state {claimed}, but by the rules it {truth}"))
+        .note(format!("in the state {state}"))
+        .help("this is a fault in nimply; `incremental: false` or `--backend interpreter` may get round it")
+}
+
+#[cfg(all(test, feature = "lab"))]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::engine::problems::{Best, Detail, Trace};
+    use crate::{Host, Options, OutputKind, Workspace};
+
+    struct Silent;
+
+    impl Host for Silent {
+        fn output(&self, _: OutputKind, _: &str) {}
+    }
+
+    /// The outcome of a search that says this of the state `x`.
+    fn claim(x: Gene, value: Option<i64>, ending: Ending) -> Outcome {
+        Outcome {
+            best: value.map(|value| Best { genes: vec![x], value: Amount::Int(value), evaluation: 1 }),
+            nearest: value.is_none().then(|| vec![x]),
+            ending,
+            evaluations: 1,
+            steps: 1,
+            optima: None,
+            history: Vec::new(),
+            trace: Trace::default(),
+            detail: Detail::None,
+        }
+    }
+
+    #[test]
+    fn a_claim_that_the_rules_deny_is_an_internal_error() {
+        let mut workspace = Workspace::new(Options::default(), Arc::new(Silent));
+        let source = "problem p { state x in 0..9; require: x > 1; maximize: 10 * x; goal: x == 7 }";
+        let (model, _) = workspace.run("test.game", source).and_then(|()| workspace.evaluate("p")).unwrap();
+        let problem = workspace.with_context(|context| CompiledProblem::new(&context.compiler(), model.as_model()));
+        let problem = problem.unwrap();
+        let confirm = |x, value, ending| problem.confirm_outcome(&claim(x, value, ending), &Limits::default());
+
+        assert_eq!(confirm(3, Some(30), Ending::Budget), Ok(Some(Value::Int(30))));
+        assert_eq!(confirm(7, Some(70), Ending::Goal), Ok(Some(Value::Int(70))));
+        assert_eq!(confirm(1, None, Ending::Finished), Ok(None));
+        let false_claims = [
+            (3, Some(31), Ending::Budget),
+            (1, Some(10), Ending::Budget),
+            (3, None, Ending::Finished),
+            (3, Some(30), Ending::Goal),
+            (7, Some(70), Ending::Finished),
+        ];
+        for (x, value, ending) in false_claims {
+            assert!(confirm(x, value, ending).unwrap_err().message.starts_with("internal error"), "{x} {value:?}");
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The entry points of a problem's kernel.
+
+use super::inline::Inliner;
+use super::reading::{Setting, reads_state};
+use super::{objective, objective_type, shortfall};
+use crate::language::ir::{Builder, Expr, Function, Local, Model, MoveLine, RuleName};
+use crate::language::value::Type;
+
+/// Gives a [`Reply`].
+pub const EVALUATE: usize = 0;
+/// Gives a Float that says how far a state is from keeping the requirement.
+pub const SHORTFALL: usize = 1;
+/// Emits each move's line and parameters. If the moves are fixed, it leaves their guards untested.
+pub const LIST_MOVES: usize = 2;
+
+/// Takes a move's parameters and gives whether its guard holds.
+pub fn guard(line: usize) -> usize {
+    LIST_MOVES + 1 + 2 * line
+}
+
+/// Takes a move's parameters and emits the next state, if that is legal.
+pub fn make(line: usize) -> usize {
+    guard(line) + 1
+}
+
+const BROKEN: i64 = 0;
+const GOAL: i64 = 1;
+
+/// What evaluating a state gave. An Int or a Float is returned, and an Exact is emitted as two words. One more word is
+/// emitted only for a state that breaks the requirement or meets the goal, so most calls emit nothing.
+#[derive(Clone, Copy)]
+pub struct Reply<'a> {
+    pub word: u64,
+    pub emitted: &'a [u64],
+}
+
+impl Reply<'_> {
+    #[inline]
+    fn has_flag(self, flag: i64) -> bool {
+        self.emitted.len() % 2 == 1 && self.emitted.last() == Some(&(flag as u64))
+    }
+
+    #[inline]
+    pub fn is_broken(self) -> bool {
+        self.has_flag(BROKEN)
+    }
+
+    #[inline]
+    pub fn is_goal(self) -> bool {
+        self.has_flag(GOAL)
+    }
+}
+
+/// The clauses that decide a state's score.
+pub struct Clauses {
+    pub require: Option<Expr>,
+    pub objective: Expr,
+    pub goal: Option<Expr>,
+}
+
+impl Clauses {
+    /// Each as a call.
+    pub fn new(builder: &Builder, rules: &Model) -> Clauses {
+        let ty = objective_type(builder.program, rules);
+        let call = builder.call(objective(rules), Vec::new());
+        Clauses {
+            require: builder.clause(rules, RuleName::Require, Vec::new()),
+            objective: Expr { ty, ..call },
+            goal: builder.clause(rules, RuleName::Goal, Vec::new()),
+        }
+    }
+
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        self.require.iter_mut().chain([&mut self.objective]).chain(&mut self.goal)
+    }
+
+    /// The body of an entry point that gives a [`Reply`].
+    pub fn reply(self, builder: &mut Builder) -> Expr {
+        let flag = |flag: i64| Expr::emit(vec![Expr::int(flag)]);
+        let is_exact = self.objective.ty == Type::Exact;
+        let value = builder.local(self.objective.ty.clone());
+        let mut steps = vec![Expr::bind(value, self.objective)];
+        steps.extend(is_exact.then(|| Expr::emit(vec![builder.read(value)])));
+        steps.extend(self.goal.map(|goal| Expr::when(goal, flag(GOAL))));
+        steps.push(if is_exact { Expr::int(0) } else { builder.read(value) });
+        let body = Expr::block(steps);
+        let nothing = Expr::int(0).widened(&body.ty);
+        match self.require {
+            Some(require) => Expr::choose(require, body, Expr::block(vec![flag(BROKEN), nothing])),
+            None => body,
+        }
+    }
+}
+
+pub fn all(setting: Setting, has_fixed_moves: bool) -> Vec<Function> {
+    let mut builder = Builder::new(setting.program, []);
+    let body = Clauses::new(&builder, setting.rules).reply(&mut builder);
+    let mut entries =
+        vec![builder.finish("evaluate", body), shortfall::entry(setting), list_moves(setting, has_fixed_moves)];
+    for line in &setting.rules.moves {
+        let (builder, arguments) = taking_parameters(setting, line);
+        let holds = line.guard.map_or(Expr::bool(true), |guard| builder.call(guard, arguments));
+        entries.push(builder.finish("guard", holds));
+        let (builder, arguments) = taking_parameters(setting, line);
+        let make = Expr::when(builder.call(line.apply, arguments), Expr::emit_state());
+        entries.push(builder.finish("make", make));
+    }
+    entries
+}
+
+/// Whether the moves' parameters range over the same values in every state.
+pub fn has_fixed_moves(setting: Setting) -> bool {
+    setting.rules.moves.iter().all(|line| {
+        let (builder, arguments) = taking_parameters(setting, line);
+        let mut inliner = Inliner::new(setting, builder);
+        line.ranges.iter().enumerate().all(|(place, &range)| {
+            let range = inliner.builder.call(range, arguments[..place].to_vec());
+            !reads_state(&inliner.inline(&range), setting)
+        })
+    })
+}
+
+fn taking_parameters<'a>(setting: Setting<'a>, line: &MoveLine) -> (Builder<'a>, Vec<Expr>) {
+    let apply = setting.program.function(line.apply);
+    let builder = Builder::new(setting.program, apply.locals[..apply.parameters].iter().cloned());
+    let arguments = (0..apply.parameters).map(|place| builder.read(Local(place as u32))).collect();
+    (builder, arguments)
+}
+
+fn list_moves(setting: Setting, has_fixed_moves: bool) -> Function {
+    let mut rules = setting.rules.clone();
+    rules.moves.iter_mut().filter(|_| has_fixed_moves).for_each(|line| line.guard = None);
+    let mut builder = Builder::new(setting.program, []);
+    let body = builder.for_each_move(
+        &rules,
+        |_| true,
+        |_, site| Expr::emit([vec![Expr::int(site.index as i64)], site.arguments()].concat()),
+    );
+    builder.finish("moves", body)
+}

@@ -1,0 +1,97 @@
+//! How far a state is from keeping the requirement: the slope that a search follows until it meets it.
+//!
+//! ```text
+//! require: load <= 750 and all(ok(i) for i in 0..<n)
+//!
+//! (if load <= 750 { 0 } else { 1 + abs(load - 750) }) + sum(if ok(i) { 0 } else { 1 } for i in 0..<n)
+//! ```
+
+use super::inline::Inliner;
+use super::reading::{Setting, may_not_end};
+use crate::base::with_stack;
+use crate::language::ir::{BinaryOp, Builder, Expr, ExprKind, Fold, Function, Intrinsic, Reducer, RuleName};
+use crate::language::value::{Type, Value};
+
+/// Beyond this a gap counts by its logarithm, so that not even an infinite one hides what the other parts lack.
+const WIDEST_PLAIN_GAP: f64 = 1e9;
+
+/// The entry point that gives the shortfall, as a Float.
+pub fn entry(setting: Setting) -> Function {
+    let mut inliner = Inliner::new(setting, Builder::new(setting.program, []));
+    let require = inliner.builder.clause(setting.rules, RuleName::Require, Vec::new());
+    // It also evaluates what `and` and `all` would have skipped, which may fail but must not hang.
+    let require = require.filter(|require| !may_not_end(require, setting)).map(|require| inliner.inline(&require));
+    let body = require.map_or(float(1.0), |require| distance(require, &mut inliner.builder));
+    inliner.builder.finish("shortfall", body)
+}
+
+/// 0 if the condition holds, and otherwise 1 for each part that fails, plus the gap in each failed comparison.
+fn distance(mut condition: Expr, builder: &mut Builder) -> Expr {
+    use BinaryOp::{Add, Equal, Greater, GreaterEqual, Less, LessEqual};
+    let mut inner = |part: Expr| with_stack(|| distance(part, builder));
+    match condition.kind {
+        ExprKind::And(parts) => parts.into_iter().map(inner).fold(float(0.0), |sum, part| Expr::binary(Add, sum, part)),
+        ExprKind::Or(parts) if parts.len() > 1 => intrinsic(Intrinsic::Min, parts.into_iter().map(inner).collect()),
+        ExprKind::Fold(fold) if fold.reducer == Reducer::All => {
+            let Fold { clauses, element, .. } = *fold;
+            let sum = Fold { reducer: Reducer::Sum, clauses, element: inner(element) };
+            Expr::made(ExprKind::Fold(Box::new(sum)), Type::Float)
+        }
+        ExprKind::Block(mut steps) if condition.ty == Type::Bool => {
+            let last = steps.pop().map(inner);
+            Expr::block(steps.into_iter().chain(last).collect())
+        }
+        ExprKind::Binary(op @ (Equal | Less | LessEqual | Greater | GreaterEqual), left, right)
+            if left.ty.is_number() && left.ty == right.ty =>
+        {
+            let sides = [builder.local(left.ty.clone()), builder.local(right.ty.clone())];
+            let [one, other] = sides.map(|side| builder.read(side));
+            let missed = Expr::binary(Add, float(1.0), tamed(gap(&one, &other), builder));
+            let measure = Expr::choose(Expr::binary(op, one, other), float(0.0), missed);
+            Expr::block(vec![Expr::bind(sides[0], *left), Expr::bind(sides[1], *right), measure])
+        }
+        // Any other condition is taken whole.
+        kind => {
+            condition.kind = kind;
+            Expr::choose(condition, float(0.0), float(1.0))
+        }
+    }
+}
+
+/// How far apart two numbers of one type are, as a Float. It never fails, and rounds only after subtracting.
+fn gap(one: &Expr, other: &Expr) -> Expr {
+    let as_float = |number: &Expr| number.clone().widened(&Type::Float);
+    let apart = |one: Expr, other: Expr| {
+        intrinsic(Intrinsic::Abs, vec![Expr::binary(BinaryOp::Subtract, one, other).widened(&Type::Float)])
+    };
+    let plain = apart(one.clone(), other.clone());
+    match one.ty {
+        // Two equal infinities have no difference.
+        Type::Float => Expr::choose(Expr::binary(BinaryOp::Equal, one.clone(), other.clone()), float(0.0), plain),
+        Type::Int => {
+            let rounded = apart(as_float(one), as_float(other));
+            let fits = Expr::binary(BinaryOp::Less, rounded.clone(), float(i64::MAX as f64 / 2.0));
+            Expr::choose(fits, plain, rounded)
+        }
+        _ => plain,
+    }
+}
+
+/// The gap itself up to [`WIDEST_PLAIN_GAP`], and from there something that still grows, to about 700 times that.
+fn tamed(gap: Expr, builder: &mut Builder) -> Expr {
+    use BinaryOp::{Add, Divide, LessEqual, Multiply};
+    let local = builder.local(Type::Float);
+    let finite = intrinsic(Intrinsic::Min, vec![builder.read(local), float(f64::MAX)]);
+    let logarithm = intrinsic(Intrinsic::Ln, vec![Expr::binary(Divide, finite, float(WIDEST_PLAIN_GAP))]);
+    let beyond = Expr::binary(Multiply, Expr::binary(Add, logarithm, float(1.0)), float(WIDEST_PLAIN_GAP));
+    let is_plain = Expr::binary(LessEqual, builder.read(local), float(WIDEST_PLAIN_GAP));
+    Expr::block(vec![Expr::bind(local, gap), Expr::choose(is_plain, builder.read(local), beyond)])
+}
+
+fn intrinsic(intrinsic: Intrinsic, floats: Vec<Expr>) -> Expr {
+    Expr::made(ExprKind::Intrinsic(intrinsic, floats), Type::Float)
+}
+
+fn float(number: f64) -> Expr {
+    Expr::constant(Value::Float(number), Type::Float)
+}

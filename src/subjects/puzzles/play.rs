@@ -1,0 +1,57 @@
+//! Playing a puzzle. A hint is the first move of a shortest solution.
+
+use std::sync::Arc;
+
+use crate::base::{Fallible, within};
+use crate::command::Context;
+use crate::command::play::{Advice, Playable, Settings, Turn, dialogue};
+use crate::compile::kernel::Compiler;
+use crate::language::ir::RuleName;
+use crate::language::value::{ModelValue, Value};
+use crate::subjects::puzzles::rules::{DEFAULT_STATES, PuzzleSolution};
+
+pub fn play(context: &mut Context, puzzle: &Value, settings: &Settings) -> Fallible<()> {
+    dialogue::converse(context, Puzzle { seconds: settings.seconds }, puzzle.as_model().clone(), settings)
+}
+
+struct Puzzle {
+    seconds: f64,
+}
+
+impl Playable for Puzzle {
+    type State = Arc<ModelValue>;
+
+    fn sides(&self) -> Vec<String> {
+        vec!["you".to_owned()]
+    }
+
+    fn show(&mut self, context: &mut Context, state: &Self::State) -> Fallible<String> {
+        context.interpreter().display(state)
+    }
+
+    fn turn(&mut self, context: &mut Context, state: &Self::State) -> Fallible<Turn<Self::State>> {
+        let mut interpreter = context.interpreter();
+        if let Some(goal) = context.program.model(state.ty.id).clause(RuleName::Goal)
+            && interpreter.call(goal.function, vec![], Some(state))?.as_bool()
+        {
+            return Ok(Turn::Over("solved".to_owned()));
+        }
+        let legal = interpreter.legal_moves(state)?;
+        let moves: Vec<_> = legal.into_iter().map(|made| (made.name, made.result.as_model().clone())).collect();
+        Ok(if moves.is_empty() { Turn::Stuck } else { Turn::Choice { side: 0, moves } })
+    }
+
+    fn advise(&mut self, context: &mut Context, state: &Self::State) -> Fallible<Advice> {
+        if context.program.model(state.ty.id).clause(RuleName::Goal).is_none() {
+            return Ok(Advice::none("this puzzle has no goal"));
+        }
+        let compiler = context.compiler();
+        let solve = |limits| PuzzleSolution::new(&Compiler { limits, ..compiler }, state, DEFAULT_STATES);
+        let Some(solution) = within(self.seconds, context.limits, solve)? else {
+            return Ok(Advice::undecided(self.seconds));
+        };
+        let Some(line) = solution.line else { return Ok(Advice::unsolvable()) };
+        let choice = line.choices.first().copied();
+        Ok(Advice { choice, reason: format!("it starts a shortest solution, of length {}", line.names.len()) })
+    }
+}
