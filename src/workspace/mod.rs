@@ -7,6 +7,8 @@ mod origins;
 mod queries;
 #[cfg(test)]
 mod reference;
+#[cfg(feature = "lab")]
+mod results;
 mod running;
 mod saving;
 
@@ -18,10 +20,10 @@ use std::time::Duration;
 use crate::base::{Error, Fault, Host, Interrupter, Limits, Message, Notice, Options, Sources, Span};
 use crate::command::Caches;
 use crate::language::check::{Checked, Checker};
-pub(crate) use catalogue::{CATALOGUE, COMMANDS};
+use crate::language::value::{Type, Value};
+pub(crate) use catalogue::CATALOGUE;
 use loading::{Origin, Text};
 use origins::Origins;
-use running::Shown;
 pub(crate) use saving::SAVED_MARK;
 
 /// How long an input may take to stop, in a workspace that outlives overruns.
@@ -48,6 +50,9 @@ pub struct Workspace {
     replaced: HashSet<String>,
     caches: Caches,
 }
+
+/// A value with its type, by which commands choose what to do with it.
+pub(crate) type Evaluated = (Value, Type);
 
 /// An input that has been checked, and must be executed or discarded.
 struct Prepared {
@@ -107,8 +112,12 @@ impl Workspace {
 
     /// Forgets all that has been declared.
     pub fn reset(&mut self) {
+        *self = self.emptied();
+    }
+
+    fn emptied(&self) -> Workspace {
         let fresh = Workspace::new(self.options.clone(), self.host.clone());
-        *self = Workspace { interrupter: self.interrupter(), outlives_overruns: self.outlives_overruns, ..fresh };
+        Workspace { interrupter: self.interrupter(), outlives_overruns: self.outlives_overruns, ..fresh }
     }
 
     /// From here on, an input that does not stop when told to is left behind on its own thread. Each time that happens,
@@ -125,7 +134,7 @@ impl Workspace {
     }
 
     /// Checks and runs an input, and gives its last result.
-    fn perform(&mut self, text: &Text) -> Result<Shown, Error> {
+    fn perform(&mut self, text: &Text) -> Result<Option<Evaluated>, Error> {
         let outcome = self.limited(|this, limits| {
             let prepared = this.prepare(text, limits)?;
             this.execute(prepared, text.origin == Origin::Query, limits).map_err(|fault| vec![fault])

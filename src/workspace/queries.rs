@@ -1,7 +1,7 @@
 //! What the prompt and the lab ask about a workspace.
 
-use super::Workspace;
 use super::loading::{Origin, Text};
+use super::{Evaluated, Workspace};
 use crate::base::{Error, Span};
 use crate::language::check::{Declaration, Viewpoint};
 use crate::language::value::{Type, Value};
@@ -59,7 +59,7 @@ impl Workspace {
     }
 
     /// The value of an expression, which is not shown.
-    pub(crate) fn evaluate(&mut self, text: &str) -> Result<(Value, Type), Error> {
+    pub(crate) fn evaluate(&mut self, text: &str) -> Result<Evaluated, Error> {
         Ok(self.perform(&query(text))?.unwrap_or((Value::Unit, Type::Unit)))
     }
 

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::catalogue::COMMANDS;
 use super::origins::{Call, Origins};
-use super::{COMMANDS, Prepared, TIME_TO_STOP, Workspace, detached};
+use super::{Evaluated, Prepared, TIME_TO_STOP, Workspace, detached};
 use crate::base::{Fallible, Host, Interrupter, Limits, Message, Options, OutputKind, Progress, Sources};
 use crate::command::{Caches, Context, Invocation};
 use crate::language::check::Checked;
@@ -14,10 +15,9 @@ use crate::language::interpreter::{Effects, Interpreter};
 use crate::language::ir::{Function, Program};
 use crate::language::value::{Position, Type, Value};
 use crate::subjects::{draw, positions};
-use crate::workspace::CATALOGUE;
 
 /// The last result that an input shows.
-pub(super) type Shown = Option<(Value, Type)>;
+type Shown = Option<Evaluated>;
 
 /// All that running takes. It borrows nothing from the workspace, which may have to go on without it.
 struct Runner {
@@ -52,7 +52,7 @@ impl Workspace {
     }
 
     /// Lends `work` what a command has, under the usual limits.
-    #[cfg(feature = "lab")]
+    #[cfg(any(feature = "lab", test))]
     pub(crate) fn with_context<T>(
         &mut self,
         work: impl FnOnce(&mut Context) -> Fallible<T>,
@@ -124,7 +124,7 @@ impl Effects for TopLevel<'_, '_> {
     fn command(&mut self, command: usize, call: &Invocation) -> Fallible<Value> {
         let value = self.context.run(COMMANDS[command], call)?;
         let Invocation { arguments, result, span, .. } = *call;
-        let command = CATALOGUE.commands[command];
+        let command = &COMMANDS[command].signature;
         let mut origins = self.origins.lock().unwrap_or_else(PoisonError::into_inner);
         origins.note_if_unrepeatable(command, arguments, span);
         if let Value::Answer(answer) = &value {

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use serde_json::{Value as Json, json};
 
 use super::session::{Form, Outcome, Session, refuse};
-use crate::base::Fallible;
-use crate::command::Context;
-use crate::language::ir::RuleName;
+use crate::base::{Fallible, Limits};
+use crate::language::interpreter::Interpreter;
+use crate::language::ir::{Program, RuleName};
 use crate::language::value::{Domain, ModelKind, ModelValue, Value};
 
 const MAX_BITS: usize = 1024;
@@ -17,14 +17,16 @@ const PLAIN_COLUMNS: usize = 12;
 /// The length of each state variable, if `subject` is a problem and they are all bits.
 pub fn lengths(session: &mut Session, subject: &Value) -> Outcome<Vec<usize>> {
     let lengths = match subject {
-        Value::Model(model) if model.ty.kind == ModelKind::Problem => session.with_context(|context| {
-            let domains = context.program.model(model.ty.id).state.iter().filter_map(|variable| variable.domain);
-            let length = |domain| match context.interpreter().call(domain, Vec::new(), Some(model))? {
-                Value::Domain(domain) if matches!(*domain, Domain::Bits { .. }) => Ok(Some(domain.length())),
-                _ => Ok(None),
-            };
-            domains.map(length).collect::<Fallible<Option<Vec<usize>>>>()
-        })?,
+        Value::Model(model) if model.ty.kind == ModelKind::Problem => {
+            session.workspace.with_rules(|program, limits| {
+                let domains = program.model(model.ty.id).state.iter().filter_map(|variable| variable.domain);
+                let length = |domain| match Interpreter::new(program, limits).call(domain, Vec::new(), Some(model))? {
+                    Value::Domain(domain) if matches!(*domain, Domain::Bits { .. }) => Ok(Some(domain.length())),
+                    _ => Ok(None),
+                };
+                domains.map(length).collect::<Fallible<Option<Vec<usize>>>>()
+            })?
+        }
         _ => None,
     };
     match lengths {
@@ -35,7 +37,7 @@ pub fn lengths(session: &mut Session, subject: &Value) -> Outcome<Vec<usize>> {
 
 pub fn show(session: &mut Session, form: Form) -> Outcome {
     let subject = form.text("subject")?;
-    let value = session.evaluate(subject)?;
+    let (value, _) = session.workspace.evaluate(subject)?;
     let lengths = lengths(session, &value)?;
     let mut model = value.as_model().with_state(clicked(form, value.as_model(), &lengths));
 
@@ -43,17 +45,15 @@ pub fn show(session: &mut Session, form: Form) -> Outcome {
     if let Ok(seed) = form.int("climb_seed") {
         let sideways = form.int("sideways")?;
         let code = format!("solve({}, climb(sideways: {sideways}, seed: {seed}))", at(subject, &model));
-        let result = session.evaluate(&code).inspect_err(|_| session.events.text("code", &code))?;
-        if let Value::Answer(answer) = &result {
-            model = ModelValue::clone(session.with_context(|_| answer.field("state"))?.as_model());
-        }
-        climb = Some((code, result));
+        let result = session.workspace.evaluate(&code).inspect_err(|_| session.events.text("code", &code))?;
+        model = ModelValue::clone(session.workspace.evaluate_on(&result, "it.state")?.0.as_model());
+        climb = Some((code, result.0));
     }
 
-    let (text, flips) = session.with_context(|context| {
-        let has_show = context.program.model(model.ty.id).clause(RuleName::Show).is_some();
-        let text = if has_show { context.interpreter().display(&model)? } else { String::new() };
-        Ok((text, flips(context, &model)?))
+    let (text, flips) = session.workspace.with_rules(|program, limits| {
+        let has_show = program.model(model.ty.id).clause(RuleName::Show).is_some();
+        let text = if has_show { Interpreter::new(program, limits).display(&model)? } else { String::new() };
+        Ok((text, flips(program, limits, &model)?))
     })?;
     let board = |((name, bits), flips): ((&String, &Value), Vec<Option<&str>>)| {
         let bits: Vec<i64> = bits.items().map(|bit| bit.as_int()).collect();
@@ -63,7 +63,7 @@ pub fn show(session: &mut Session, form: Form) -> Outcome {
     session.events.send(json!({ "kind": "bits", "boards": boards }));
 
     let code = format!("neighbourhood({})", at(subject, &model));
-    let around = session.evaluate(&code)?;
+    let (around, _) = session.workspace.evaluate(&code)?;
     session.events.text("text", &around.to_string());
     if let Some((_, result)) = &climb {
         session.events.text("text", &format!("The climb to here: {result}"));
@@ -101,13 +101,16 @@ fn columns(bits: usize, lines: usize) -> usize {
 }
 
 /// For each bit, how the state with that bit flipped compares with this one, unless a rule fails on either.
-fn flips(context: &Context, model: &ModelValue) -> Fallible<Vec<Vec<Option<&'static str>>>> {
-    let rules = context.program.model(model.ty.id);
+fn flips(program: &Program, limits: &Limits, model: &ModelValue) -> Fallible<Vec<Vec<Option<&'static str>>>> {
+    let rules = program.model(model.ty.id);
     let minimizes = rules.clause(RuleName::Minimize).is_some();
     // `None` inside is a state that breaks `require`.
     let value = |state: &ModelValue| -> Fallible<Option<Value>> {
-        let clause =
-            |name| rules.clause(name).map(|rule| context.interpreter().call(rule.function, Vec::new(), Some(state)));
+        let clause = |name| {
+            rules
+                .clause(name)
+                .map(|rule| Interpreter::new(program, limits).call(rule.function, Vec::new(), Some(state)))
+        };
         if clause(RuleName::Require).transpose()?.is_some_and(|kept| !kept.as_bool()) {
             return Ok(None);
         }
@@ -115,7 +118,7 @@ fn flips(context: &Context, model: &ModelValue) -> Fallible<Vec<Vec<Option<&'sta
     };
     let here = value(model).ok();
     let flip = |place: usize, index: usize| {
-        context.limits.check()?;
+        limits.check()?;
         let mut flipped = model.clone();
         let bits = model.state[place].items().enumerate();
         flipped.state[place] = Value::list(bits.map(|(at, bit)| Value::Int(bit.as_int() ^ i64::from(at == index))));

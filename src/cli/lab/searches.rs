@@ -24,7 +24,7 @@ pub fn race(session: &mut Session, form: Form) -> Outcome {
     let code = |runs: i64| format!("race({subject}, [{searches}], runs: {runs}, budget: {budget})");
     let earlier = std::iter::successors(Some(1i64), |runs| runs.checked_mul(4)).take_while(|early| *early <= runs / 2);
     for so_far in earlier.chain([runs]) {
-        let result = session.evaluate(&code(so_far))?;
+        let result = session.workspace.evaluate(&code(so_far))?;
         session.present(&result)?;
         session.events.text("code", &code(so_far));
     }

@@ -6,12 +6,8 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::events::Events;
-use crate::base::{Error, Fallible};
-use crate::command::Context;
-use crate::language::value::Value;
-use crate::picture::Picture;
-use crate::subjects::draw;
-use crate::workspace::Workspace;
+use crate::base::Error;
+use crate::workspace::{Evaluated, Workspace};
 
 /// Why a task ended early.
 pub enum Failure {
@@ -106,38 +102,16 @@ impl Session {
         self.workspace.reset();
     }
 
-    pub fn evaluate(&mut self, code: &str) -> Outcome<Value> {
-        Ok(self.workspace.evaluate(code)?.0)
-    }
-
     /// Evaluates `code` and shows it, so that a student can paste it into a program.
-    pub fn demonstrate(&mut self, code: &str) -> Outcome<Value> {
+    pub fn demonstrate(&mut self, code: &str) -> Outcome<Evaluated> {
         self.events.text("code", code);
-        self.evaluate(code)
-    }
-
-    pub fn with_context<T>(&mut self, work: impl FnOnce(&mut Context) -> Fallible<T>) -> Outcome<T> {
-        Ok(self.workspace.with_context(work)?)
-    }
-
-    pub fn picture(&mut self, value: &Value) -> Outcome<Picture> {
-        use crate::subjects::{games::results::StrategyResult, problems::results::Solution};
-        let name = if value.as_answer::<Solution>().is_some() {
-            "solution"
-        } else if value.as_answer::<StrategyResult>().is_some() {
-            "strategy"
-        } else {
-            "search result"
-        };
-        let ty = crate::language::value::Type::answer(name, []);
-        self.with_context(|context| draw::picture(context, value, &ty, &Default::default()))
+        Ok(self.workspace.evaluate(code)?)
     }
 
     /// Sends a result's picture, then its report.
-    pub fn present(&mut self, result: &Value) -> Outcome {
-        let picture = self.picture(result)?;
-        self.events.figure(&picture.figure_markup());
-        self.events.text("text", &result.to_string());
+    pub fn present(&mut self, result: &Evaluated) -> Outcome {
+        self.events.figure(&self.workspace.picture(result, false)?.figure_markup());
+        self.events.text("text", &result.0.to_string());
         Ok(())
     }
 }

@@ -5,56 +5,42 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 
 use super::session::{Form, Outcome, Session, refuse};
-use crate::base::{Fallible, Span};
-use crate::command::{Context, DrawOptions};
+use crate::base::counted;
 use crate::language::value::{ModelKind, NodeKind, Tree, TreeNode, Type, Value};
 use crate::picture::{self, Figure, Picture};
-use crate::subjects::draw::{self};
-use crate::subjects::games::results::SearchResult;
-use crate::workspace::CATALOGUE;
+use crate::workspace::Evaluated;
 
 pub fn edit(session: &mut Session, form: Form) -> Outcome {
     let subject = form.text("subject")?;
-    let Value::Tree(written) = session.evaluate(subject)? else { return refuse("this lab needs a tree") };
+    let (Value::Tree(written), _) = session.workspace.evaluate(subject)? else {
+        return refuse("this lab needs a tree");
+    };
     let tree = Arc::new(with_leaves(session, &written, form.list("leaves"))?);
     let players = tree.payoffs.unwrap_or(2);
     let player = usize::try_from(form.int("player")?).unwrap_or(0).min(players - 1);
 
-    let minimax = Value::Search(Arc::new(crate::subjects::games::pictures::minimax()));
-    let solved = session.with_context(|context| call(context, "solve", &tree, minimax))?;
-    let mut values = session.picture(&solved)?;
+    let number = if tree.is_float { Type::Float } else { Type::Exact };
+    let edited = (Value::Tree(tree.clone()), Type::Tree(Arc::new(number)));
+    let solved = session.workspace.evaluate_on(&edited, "solve(it, minimax)")?;
+    let mut values = session.workspace.picture(&solved, false)?;
     let Figure::Tree(drawn) = &mut values.figure else { return refuse("this lab needs a tree") };
     if drawn.is_folded() {
         return refuse("this tree is too large to edit here");
     }
     drawn.steps.clear();
     let leaves = leaves(&tree, drawn);
-    let names: Vec<String> = solved
-        .as_answer::<SearchResult>()
-        .into_iter()
-        .flat_map(|result| (0..players).map(|player| result.rules.player_name(player)))
-        .collect();
+    let names = match players {
+        2 => drawn.players.to_vec(),
+        _ => (1..=players).map(|number| format!("player {number}")).collect(),
+    };
     session.events.send(json!({
         "kind": "tree", "markup": values.figure_markup(), "leaves": leaves, "players": names, "player": player,
     }));
 
-    let strategy = session.with_context(|context| call(context, "strategy", &tree, Value::count(player + 1)))?;
-    let picture = session.picture(&strategy)?;
-    session.events.figure(&picture.figure_markup());
+    let strategy = session.workspace.evaluate_on(&edited, &format!("strategy(it, {})", player + 1))?;
+    session.events.figure(&session.workspace.picture(&strategy, false)?.figure_markup());
     session.events.text("code", &format!("tree edited = {tree}"));
     Ok(())
-}
-
-/// Runs a command on a tree that no program has a name for.
-fn call(context: &mut Context, name: &str, tree: &Arc<Tree>, second: Value) -> Fallible<Value> {
-    let ty = Type::Tree(Arc::new(Type::Exact));
-    let command = CATALOGUE.commands.iter().position(|signature| signature.name == name && (signature.accepts)(&ty));
-    let command = command.expect("the lab names commands that take trees");
-    let arguments = &[Some(Value::Tree(tree.clone())), Some(second)];
-    context.run(
-        crate::workspace::COMMANDS[command],
-        &crate::command::Invocation { arguments, subject: &ty, result: &Type::Never, span: Span::NOWHERE },
-    )
 }
 
 /// `tree` with the leaves that the page holds, each of which is an expression.
@@ -66,8 +52,8 @@ fn with_leaves(session: &mut Session, tree: &Tree, texts: Option<&[Json]>) -> Ou
         if matches!(&tree.nodes[index].kind, NodeKind::Leaf(payoff) if payoff.to_string() == text) {
             continue;
         }
-        let value = session.evaluate(text).ok();
-        let payoff = value.and_then(|value| match (tree.payoffs, &value) {
+        let value = session.workspace.evaluate(text).ok();
+        let payoff = value.and_then(|(value, _)| match (tree.payoffs, &value) {
             (None, _) => number(&value, &mut edited.is_float),
             (Some(players), Value::Tuple(payoffs)) if payoffs.len() == players => payoffs
                 .iter()
@@ -120,33 +106,33 @@ fn preorder(tree: &picture::tree::Tree) -> Vec<(usize, String)> {
 
 pub fn alphabeta(session: &mut Session, form: Form) -> Outcome {
     let subject = form.text("subject")?;
-    let mut settings = match session.evaluate(subject)? {
+    let mut settings = match session.workspace.evaluate(subject)?.0 {
         Value::Tree(_) => Vec::new(),
         Value::Model(model) if model.ty.kind == ModelKind::Game => vec![format!("depth: {}", form.int("depth")?)],
         _ => return refuse("this lab needs a tree or a game"),
     };
     settings.extend((form.0["prune_ties"] == false).then(|| "prune_ties: false".to_owned()));
-    let mut solve = |ordering: Option<&str>| {
+    let solve = |session: &mut Session, ordering: Option<&str>| {
         let settings: Vec<String> =
             settings.iter().cloned().chain(ordering.map(|name| format!("ordering: {name}"))).collect();
         let search =
             if settings.is_empty() { "alphabeta".to_owned() } else { format!("alphabeta({})", settings.join(", ")) };
         let result = session.demonstrate(&format!("solve({subject}, {search})"))?;
-        let leaves = result.as_answer::<SearchResult>().map_or(0, |result| result.outcome.counts.leaves);
-        Outcome::Ok((session.picture(&result)?, leaves, result))
+        Outcome::Ok((session.workspace.picture(&result, false)?, result))
     };
     let event = match form.text("mode")? {
         "orders" => {
             let mut figures = Vec::new();
             for (ordering, name) in [("BestFirst", "Best"), ("WorstFirst", "Worst")] {
-                let (picture, leaves, _) = solve(Some(ordering))?;
-                let title = format!("{name} order: {leaves} {} visited", if leaves == 1 { "leaf" } else { "leaves" });
+                let (picture, result) = solve(session, Some(ordering))?;
+                let (leaves, _) = session.workspace.evaluate_on(&result, "it.leaves")?;
+                let title = format!("{name} order: {} visited", counted(leaves, "leaf"));
                 figures.push(Picture { title, ..picture }.figure_markup());
             }
             json!({ "kind": "alphabeta", "figures": figures })
         }
         "practice" => {
-            let (answer, _, result) = solve(None)?;
+            let (answer, result) = solve(session, None)?;
             match (form.list("marked"), &answer.figure) {
                 (_, Figure::Tree(tree)) if tree.is_folded() => {
                     return refuse("this tree is too large to practise on; for a game, lower the depth");
@@ -155,21 +141,14 @@ pub fn alphabeta(session: &mut Session, form: Form) -> Outcome {
                 _ => question(session, &result)?,
             }
         }
-        _ => json!({ "kind": "alphabeta", "figures": [solve(None)?.0.figure_markup()] }),
+        _ => json!({ "kind": "alphabeta", "figures": [solve(session, None)?.0.figure_markup()] }),
     };
     session.events.send(event);
     Ok(())
 }
 
-fn question(session: &mut Session, result: &Value) -> Outcome<Json> {
-    let mut blank = session.with_context(|context| {
-        draw::picture(
-            context,
-            result,
-            &Type::answer("search result", []),
-            &DrawOptions { blank: true, ..DrawOptions::default() },
-        )
-    })?;
+fn question(session: &mut Session, result: &Evaluated) -> Outcome<Json> {
+    let mut blank = session.workspace.picture(result, true)?;
     let Figure::Tree(tree) = &mut blank.figure else { return refuse("this lab needs a tree or a game") };
     tree.nodes.iter_mut().for_each(|node| node.window = None);
     let entry = |(place, path): (usize, String)| {
