@@ -33,6 +33,7 @@
 //! # Ok::<(), nimply::Error>(())
 //! ```
 
+mod analysis;
 mod base;
 mod cli;
 mod command;

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::summary::{Summaries, assigned_locals};
 use super::translate::{Flow, Frame, Translator};
 use super::{Node, Op, Routine, Rules, Unit, Var};
+use crate::analysis::{Summaries, assigned_locals};
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::{Expr, Function, FunctionId, Local, Pattern};
 use crate::language::value::Type;
@@ -12,7 +12,7 @@ use crate::language::value::Type;
 /// A function of at most this many expressions is always inlined; a larger one, while the entry point stays below
 /// `INLINING_SIZE_LIMIT`.
 const SMALL_FUNCTION: usize = 40;
-pub(super) const INLINING_SIZE_LIMIT: usize = 5000;
+const INLINING_SIZE_LIMIT: usize = 5000;
 /// The most functions that are open at once in one routine.
 pub const MAX_INLINED_FRAMES: usize = 64;
 
@@ -79,7 +79,7 @@ impl<'a> Translator<'a> {
     pub(super) fn call(&mut self, id: FunctionId, arguments: &[Expr]) -> Node {
         let (function, summary) = (self.program.function(id), self.summaries.of(id));
         let arguments = self.translate_all(arguments);
-        let size = self.summaries.size_of(id);
+        let size = self.summaries.size_of(id, MAX_INLINED_FRAMES, INLINING_SIZE_LIMIT);
         let fits = size <= SMALL_FUNCTION || self.size + size <= INLINING_SIZE_LIMIT;
         let can_inline = !summary.is_recursive && self.frame.nesting < MAX_INLINED_FRAMES;
         if can_inline && (fits || !summary.writes.is_empty()) {

@@ -1,8 +1,8 @@
 //! Loops and comprehensions, unrolled where their source is constant and the copies come out small.
 
-use super::summary::assigned_locals;
 use super::translate::Translator;
 use super::{Node, Op};
+use crate::analysis::assigned_locals;
 use crate::base::with_stack;
 use crate::language::ir::{Clause, Expr, Fold, Pattern};
 use crate::language::value::{Type, Value};

@@ -10,7 +10,6 @@ mod facts;
 mod loops;
 mod simplify;
 mod state;
-mod summary;
 mod transfer;
 mod translate;
 mod tree;

@@ -3,9 +3,9 @@
 //! `Tentative` works on copies of the variables that it writes, so nothing has to be put back. A `let` is kept beside
 //! a flag that says whether it is up to date. The flag is nearly always a known constant, and then costs nothing.
 
-use super::summary::Places;
 use super::translate::{TOO_LARGE, Translator};
 use super::{Node, Op, Var};
+use crate::analysis::Places;
 use crate::language::ir::{Expr, ExprKind, FunctionId, UnaryOp};
 use crate::language::value::{Type, Value};
 

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::state::Memo;
-use super::summary::Summaries;
 use super::{Facts, Label, Node, Op, PathStep, Unit, Var, Variable};
+use crate::analysis::Summaries;
 use crate::base::{Limits, with_stack};
 use crate::language::ir::{
     BinaryOp, Expr, ExprKind, FunctionId, Intrinsic, Local, Model, Pattern, Place, Program, Root, Step,

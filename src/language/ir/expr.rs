@@ -165,6 +165,16 @@ pub enum Pattern {
     Tuple(Vec<Pattern>),
 }
 
+impl Pattern {
+    pub fn locals(&self) -> Vec<Local> {
+        match self {
+            Pattern::Ignore => Vec::new(),
+            Pattern::Local(local) => vec![*local],
+            Pattern::Tuple(parts) => parts.iter().flat_map(Pattern::locals).collect(),
+        }
+    }
+}
+
 /// A variable, or a part of one.
 #[derive(Clone, Debug)]
 pub struct Place {

@@ -1,6 +1,8 @@
 //! Visiting an expression's operands, for analyses and rewrites that treat most kinds alike.
 
 use super::{Clause, Expr, ExprKind, Step};
+use crate::base::with_stack;
+use crate::language::value::Value;
 
 /// The shared and the mutable walk differ only in how they borrow.
 macro_rules! walker {
@@ -65,10 +67,23 @@ impl Expr {
     );
     walker!(for_each_operand_mut, mut);
 
+    pub fn operands(&self) -> Vec<&Expr> {
+        let mut operands = Vec::new();
+        self.for_each_operand(|operand| operands.push(operand));
+        operands
+    }
+
+    /// A copy whose operands are these constants.
+    pub fn with_operands(&self, values: Vec<Value>) -> Expr {
+        let (mut copy, mut values) = (self.clone(), values.into_iter());
+        copy.for_each_operand_mut(|operand| operand.kind = ExprKind::Constant(values.next().unwrap_or_default()));
+        copy
+    }
+
     /// Whether `test` holds for this expression or any inside it. It does not follow calls.
     pub fn contains(&self, test: &mut impl FnMut(&Expr) -> bool) -> bool {
         let mut found = test(self);
-        self.for_each_operand(|operand| found = found || crate::base::with_stack(|| operand.contains(test)));
+        self.for_each_operand(|operand| found = found || with_stack(|| operand.contains(test)));
         found
     }
 }

@@ -11,44 +11,48 @@ use crate::language::value::{Type, Value};
 /// How many expressions are looked at before giving up, which also ends a recursion.
 const MAX_STEPS: usize = 256;
 
-type Span = (Number, Number);
+type Interval = (Number, Number);
 
-pub fn utility_range(program: &Program, model: &Model, arguments: &[Value]) -> Option<Span> {
-    Reader { program, model, arguments, steps_left: MAX_STEPS }.function(model.clause(RuleName::Utility)?.function)
+pub fn utility_range(program: &Program, model: &Model, arguments: &[Value]) -> Option<Interval> {
+    RangeReader { program, model, arguments, steps_left: MAX_STEPS }.function(model.clause(RuleName::Utility)?.function)
 }
 
-struct Reader<'a> {
+struct RangeReader<'a> {
     program: &'a Program,
     model: &'a Model,
     arguments: &'a [Value],
     steps_left: usize,
 }
 
-fn hull(numbers: impl IntoIterator<Item = Number>) -> Option<Span> {
-    numbers.into_iter().fold(None, |span, number| match span {
+fn hull(numbers: impl IntoIterator<Item = Number>) -> Option<Interval> {
+    numbers.into_iter().fold(None, |interval, number| match interval {
         None => Some((number.clone(), number)),
         Some((low, high)) if number < low => Some((number, high)),
         Some((low, high)) if number > high => Some((low, number)),
-        span => span,
+        interval => interval,
     })
 }
 
-fn point(value: &Value) -> Option<Span> {
+fn point(value: &Value) -> Option<Interval> {
     matches!(value, Value::Int(_) | Value::Exact(_) | Value::Float(_)).then(|| (number_of(value), number_of(value)))
 }
 
-/// Sums and products are greatest and least at the ends of their operands' spans.
-fn corners(left: &Span, right: &Span, combine: impl Fn(&Number, &Number) -> Option<Number>) -> Option<Span> {
+/// Sums and products are greatest and least at the ends of their operands' intervals.
+fn corners(
+    left: &Interval,
+    right: &Interval,
+    combine: impl Fn(&Number, &Number) -> Option<Number>,
+) -> Option<Interval> {
     let pairs = [(&left.0, &right.0), (&left.0, &right.1), (&left.1, &right.0), (&left.1, &right.1)];
     hull(pairs.into_iter().map(|(left, right)| combine(left, right)).collect::<Option<Vec<_>>>()?)
 }
 
-fn negated((low, high): Span) -> Option<Span> {
+fn negated((low, high): Interval) -> Option<Interval> {
     Some((high.times(&Number::from(-1)).ok()?, low.times(&Number::from(-1)).ok()?))
 }
 
-impl Reader<'_> {
-    fn function(&mut self, id: FunctionId) -> Option<Span> {
+impl RangeReader<'_> {
+    fn function(&mut self, id: FunctionId) -> Option<Interval> {
         let body = &self.program.function(id).body;
         let mut results = vec![body];
         let mut pending = vec![body];
@@ -66,15 +70,15 @@ impl Reader<'_> {
         self.any_of(results)
     }
 
-    /// The span of a value that is one of `choices`. Those that never finish give none.
-    fn any_of<'e>(&mut self, choices: impl IntoIterator<Item = &'e Expr>) -> Option<Span> {
-        let spans = choices.into_iter().filter(|choice| choice.ty != Type::Never).map(|choice| self.read(choice));
-        hull(spans.collect::<Option<Vec<_>>>()?.into_iter().flat_map(|(low, high)| [low, high]))
+    /// The interval of a value that is one of `choices`. Those that never finish give none.
+    fn any_of<'e>(&mut self, choices: impl IntoIterator<Item = &'e Expr>) -> Option<Interval> {
+        let intervals = choices.into_iter().filter(|choice| choice.ty != Type::Never).map(|choice| self.read(choice));
+        hull(intervals.collect::<Option<Vec<_>>>()?.into_iter().flat_map(|(low, high)| [low, high]))
     }
 
-    fn read(&mut self, expr: &Expr) -> Option<Span> {
+    fn read(&mut self, expr: &Expr) -> Option<Interval> {
         self.steps_left = self.steps_left.checked_sub(1)?;
-        let span = match &expr.kind {
+        let interval = match &expr.kind {
             ExprKind::Constant(value) => point(value),
             ExprKind::Global(global) => point(global.value.get()?),
             ExprKind::Parameter(place) => point(&self.arguments[*place]),
@@ -96,53 +100,14 @@ impl Reader<'_> {
             ExprKind::Intrinsic(Intrinsic::ToInt, operands) if operands[0].ty == Type::Bool => {
                 Some((Number::from(0), Number::from(1)))
             }
-            ExprKind::Local(_)
-            | ExprKind::State(_)
-            | ExprKind::Unary(UnaryOp::Not | UnaryOp::BitNot, _)
-            | ExprKind::Binary(..)
-            | ExprKind::And(_)
-            | ExprKind::Or(_)
-            | ExprKind::Tuple(_)
-            | ExprKind::List(_)
-            | ExprKind::Set(_)
-            | ExprKind::Map(_)
-            | ExprKind::Range { .. }
-            | ExprKind::Item(..)
-            | ExprKind::Index(..)
-            | ExprKind::Slice(..)
-            | ExprKind::Fold(_)
-            | ExprKind::Bind(..)
-            | ExprKind::Assign(..)
-            | ExprKind::For(..)
-            | ExprKind::While(..)
-            | ExprKind::Break
-            | ExprKind::Continue
-            | ExprKind::Return(_)
-            | ExprKind::Fail(..)
-            | ExprKind::Intrinsic(..)
-            | ExprKind::NewPosition(..)
-            | ExprKind::NewRuleSet(..)
-            | ExprKind::NewModel(..)
-            | ExprKind::NewTree(..)
-            | ExprKind::Within(..)
-            | ExprKind::At(..)
-            | ExprKind::Configure(..)
-            | ExprKind::Field(..)
-            | ExprKind::Command(..)
-            | ExprKind::CompareGames(..)
-            | ExprKind::Print(_)
-            | ExprKind::Show(_)
-            | ExprKind::Define(..)
-            | ExprKind::Emit(_)
-            | ExprKind::EmitState
-            | ExprKind::Tentative(_) => None,
+            _ => None,
         }?;
-        match (&expr.ty, &span) {
+        match (&expr.ty, &interval) {
             (Type::Float, (low, high)) => Some((Number::Float(low.to_f64()), Number::Float(high.to_f64()))),
             (Type::Int, (Number::Exact(low), Number::Exact(high))) => {
-                low.to_i64().and(high.to_i64()).map(|_| span.clone())
+                low.to_i64().and(high.to_i64()).map(|_| interval.clone())
             }
-            (Type::Exact, _) => Some(span),
+            (Type::Exact, _) => Some(interval),
             _ => None,
         }
     }

@@ -5,9 +5,10 @@
 //! before one that could assign or jump, and after one that has failed.
 
 use super::symbol::Symbol;
-use super::trace::{Exit, Flow, Tracer, outside};
+use super::trace::{Flow, Halt, Tracer, UNDEFINED, outside};
+use crate::analysis::{Executor, Exit, has_effects};
 use crate::engine::pegs::Formula;
-use crate::language::ir::{Expr, ExprKind};
+use crate::language::ir::Expr;
 use crate::language::value::Value;
 
 /// An `or`, which `true` decides, or an `and`, so far.
@@ -38,12 +39,8 @@ impl Tracer<'_> {
             Ok(false) => known(decisive),
             Ok(true) if junction.parts.is_empty() => known(!decisive),
             Ok(true) => Ok(Symbol::Whole(junction.formula())),
-            Err(Exit::Undefined) if !junction.parts.is_empty() => {
-                if self.ask(junction.formula())? == decisive {
-                    known(decisive)
-                } else {
-                    Err(Exit::Undefined)
-                }
+            Err(Exit::Halt(Halt::Undefined)) if !junction.parts.is_empty() => {
+                if self.ask(junction.formula())? == decisive { known(decisive) } else { Err(UNDEFINED) }
             }
             Err(exit) => Err(exit),
         }
@@ -61,19 +58,4 @@ impl Tracer<'_> {
         junction.parts.push(condition);
         Ok(true)
     }
-}
-
-/// Whether evaluating this might do more than give a value or fail. A call has locals and loops of its own.
-pub(super) fn has_effects(expr: &Expr) -> bool {
-    use ExprKind::*;
-    expr.contains(&mut |inner| match inner.kind {
-        Assign(..) | Break | Continue | Return(_) => true,
-        Command(..) | CompareGames(..) | Print(_) | Show(_) | Define(..) | Emit(_) | EmitState | Tentative(_) => true,
-        Constant(_) | Local(_) | Global(_) | Parameter(_) | State(_) | Derived(_) => false,
-        Unary(..) | Binary(..) | And(_) | Or(_) | Widen(_) | Intrinsic(..) | Call(..) | Fail(..) => false,
-        Tuple(_) | List(_) | Set(_) | Map(_) | Range { .. } | Item(..) | Index(..) | Slice(..) | Fold(_) => false,
-        If(..) | Block(_) | Bind(..) | For(..) | While(..) => false,
-        NewPosition(..) | NewRuleSet(..) | NewModel(..) | NewTree(..) => false,
-        Within(..) | At(..) | Configure(..) | Field(..) => false,
-    })
 }

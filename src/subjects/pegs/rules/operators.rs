@@ -4,9 +4,11 @@
 use std::sync::Arc;
 
 use super::symbol::{Number, Symbol};
-use super::trace::{Exit, Flow, Tracer, outside};
+use super::trace::{Flow, Tracer, UNDEFINED, outside};
+use crate::analysis::{Symbolic, all_known};
 use crate::engine::pegs::{Cell, CellSet, Formula};
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Intrinsic, UnaryOp};
+use crate::language::library;
 use crate::language::value::{Type, Value};
 use crate::number::Exact;
 
@@ -21,14 +23,12 @@ impl Tracer<'_> {
         {
             return Ok(result);
         }
-        let mut types = Vec::new();
-        expr.for_each_operand(|operand| types.push(&operand.ty));
         let mut values = Vec::new();
-        for (operand, ty) in operands.iter().zip(types) {
-            let Some(value) = self.pin_down(operand, ty)? else { return outside(expr) };
+        for (symbol, operand) in operands.iter().zip(expr.operands()) {
+            let Some(value) = self.pin_down(symbol, &operand.ty)? else { return outside(expr) };
             values.push(value);
         }
-        self.interpret(expr, values)
+        Ok(self.machine.interpret(&expr.with_operands(values))?)
     }
 
     fn follow(&mut self, expr: &Expr, operands: &[Symbol]) -> Flow<Option<Symbol>> {
@@ -51,9 +51,7 @@ impl Tracer<'_> {
             ty.tuple_items().map(|types| types[place].clone()).or_else(|| ty.element()).unwrap_or(Type::Never)
         };
         Ok(match symbol {
-            Symbol::Known(value) => {
-                Symbol::Known(crate::language::library::widen(value.clone(), from, to, self.limits)?)
-            }
+            Symbol::Known(value) => Symbol::Known(library::widen(value.clone(), from, to, self.machine.limits)?),
             Symbol::Items(items) => {
                 let widened =
                     items.iter().enumerate().map(|(at, item)| self.widen(item, &inner(from, at), &inner(to, at)));
@@ -77,7 +75,7 @@ impl Tracer<'_> {
         let (low, high) = place.bounds().unwrap_or((i64::MIN, i64::MAX));
         let count = items.len() as i64;
         let found = self.locate(&place, low.clamp(-1, count), high.clamp(-1, count))?;
-        usize::try_from(found).ok().and_then(|found| items.get(found).cloned()).map(Some).ok_or(Exit::Undefined)
+        usize::try_from(found).ok().and_then(|found| items.get(found).cloned()).map(Some).ok_or(UNDEFINED)
     }
 
     /// The items of a list or a set, or the keys of a map.
@@ -86,7 +84,9 @@ impl Tracer<'_> {
             Symbol::Items(items) => Some(items.to_vec()),
             Symbol::Known(Value::Map(map)) => Some(map.keys().cloned().map(Symbol::Known).collect()),
             Symbol::Known(Value::String(_)) | Symbol::Whole(_) | Symbol::Number(_) => None,
-            Symbol::Known(value) => Some(value.stored(self.limits)?.iter().cloned().map(Symbol::Known).collect()),
+            Symbol::Known(value) => {
+                Some(value.stored(self.machine.limits)?.iter().cloned().map(Symbol::Known).collect())
+            }
         })
     }
 
@@ -139,8 +139,7 @@ impl Tracer<'_> {
             return Ok(Some(Formula::all(vec![item.at_least(*range.start()), below_end])));
         }
         let Some(members) = self.members(collection)? else { return Ok(None) };
-        let known: Option<Vec<Value>> = members.iter().map(|member| member.as_known().cloned()).collect();
-        Ok(match known.and_then(|known| place_among(item, known.into_iter())) {
+        Ok(match all_known(&members).and_then(|known| place_among(item, known.into_iter())) {
             Some(place) => Some(place.at_least_zero()),
             None => members.iter().map(|member| equal(item, member)).collect::<Option<_>>().map(Formula::any),
         })
@@ -149,7 +148,7 @@ impl Tracer<'_> {
     fn power(&mut self, base: &Symbol, exponent: &Symbol, is_int: bool) -> Flow<Option<Number>> {
         if let (Some(base), Symbol::Known(Value::Int(exponent))) = (base.as_number(), exponent) {
             if is_int && *exponent < 0 {
-                return Err(Exit::Undefined);
+                return Err(UNDEFINED);
             }
             return Ok(match base.raised(*exponent)? {
                 None if (0..=MAX_EXPANDED_POWER).contains(exponent) => {
@@ -170,7 +169,7 @@ impl Tracer<'_> {
             return Ok(None);
         };
         if (is_int || base.is_zero()) && !self.ask(exponent.clone().at_least_zero())? {
-            return Err(Exit::Undefined);
+            return Err(UNDEFINED);
         }
         if base.is_zero() {
             return Ok(Some(Number::whole(exponent.equals_zero())));
@@ -210,7 +209,7 @@ impl Tracer<'_> {
                 });
             }
             (ToExact, ..) if matches!(operands[0], Symbol::Number(_)) => return Ok(Some(operands[0].clone())),
-            (Len, ..) => return Ok(operands[0].as_items().map(|items| Symbol::Known(Value::count(items.len())))),
+            (Len, ..) => return Ok(operands[0].tuple_items().map(|items| Symbol::Known(Value::count(items.len())))),
             _ => return Ok(None),
         };
         Ok(Some(Symbol::Whole(formula)))
@@ -236,7 +235,7 @@ fn equal(left: &Symbol, right: &Symbol) -> Option<Formula> {
     if let Some((left, right)) = left.as_known().zip(right.as_known()) {
         return Some(Formula::truth(left == right));
     }
-    match left.as_items().zip(right.as_items()) {
+    match left.tuple_items().zip(right.tuple_items()) {
         Some((left, right)) if left.len() != right.len() => Some(Formula::truth(false)),
         Some((left, right)) => {
             left.iter().zip(&right).map(|(a, b)| equal(a, b)).collect::<Option<_>>().map(Formula::all)
@@ -247,7 +246,7 @@ fn equal(left: &Symbol, right: &Symbol) -> Option<Formula> {
 
 /// The place of an Int or a tuple of Ints among some others, taken in ascending order, or -1.
 fn place_among(item: &Symbol, members: impl Iterator<Item = Value>) -> Option<Formula> {
-    let coordinates = item.as_items().unwrap_or_else(|| vec![item.clone()]);
+    let coordinates = item.tuple_items().unwrap_or_else(|| vec![item.clone()]);
     let coordinates = coordinates.iter().map(Symbol::as_formula).collect::<Option<_>>()?;
     Some(Formula::place(coordinates, Arc::new(members.map(|member| cell_of(&member)).collect::<Option<CellSet>>()?)))
 }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
+use super::trace::Halt;
+use crate::analysis::Symbolic;
 use crate::base::Fallible;
 use crate::engine::pegs::{Formula, Shape};
 use crate::language::value::{Type, Value};
@@ -36,11 +38,29 @@ struct Term {
     powers: Vec<(usize, Formula)>,
 }
 
-impl Symbol {
-    pub fn as_known(&self) -> Option<&Value> {
+impl Symbolic for Symbol {
+    type Halt = Halt;
+
+    fn known(value: Value) -> Symbol {
+        Symbol::Known(value)
+    }
+
+    fn as_known(&self) -> Option<&Value> {
         if let Symbol::Known(value) = self { Some(value) } else { None }
     }
 
+    fn tuple_items(&self) -> Option<Vec<Symbol>> {
+        match self {
+            Symbol::Items(items) => Some(items.to_vec()),
+            Symbol::Known(tuple @ (Value::Tuple(_) | Value::Record(_))) => {
+                Some(tuple.as_tuple().iter().cloned().map(Symbol::Known).collect())
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Symbol {
     pub fn as_formula(&self) -> Option<Formula> {
         match self {
             Symbol::Whole(formula) => Some(formula.clone()),
@@ -57,17 +77,6 @@ impl Symbol {
             Symbol::Number(number) => Some(number.clone()),
             Symbol::Whole(formula) => Some(Number::whole(formula.clone())),
             Symbol::Known(number @ (Value::Int(_) | Value::Exact(_))) => Some(Number::constant(number.to_exact())),
-            _ => None,
-        }
-    }
-
-    /// The items of a tuple.
-    pub fn as_items(&self) -> Option<Vec<Symbol>> {
-        match self {
-            Symbol::Items(items) => Some(items.to_vec()),
-            Symbol::Known(tuple @ (Value::Tuple(_) | Value::Record(_))) => {
-                Some(tuple.as_tuple().iter().cloned().map(Symbol::Known).collect())
-            }
             _ => None,
         }
     }

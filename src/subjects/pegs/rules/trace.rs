@@ -6,20 +6,17 @@
 
 use std::sync::Arc;
 
-use super::junction::has_effects;
-use super::symbol::Symbol;
+use super::symbol::{Symbol, whole_value};
+use crate::analysis::{self, Executor, Exit, Items, Machine, Symbolic, has_effects, is_operation};
 use crate::base::{Fault, Limits, Span, with_stack};
 use crate::engine::pegs::{Formula, Shape, Weight};
-use crate::language::interpreter::Interpreter;
-use crate::language::ir::{
-    BinaryOp, Clause, Expr, ExprKind, Fold, FunctionId, Intrinsic, Pattern, Program, Reducer, Root,
-};
+use crate::language::ir::{BinaryOp, Expr, ExprKind, Fold, FunctionId, Intrinsic, Program, Reducer};
+use crate::language::library::whole_number;
 use crate::language::value::{ModelValue, Type, Value};
 use crate::number::Exact;
 
 const MAX_QUESTIONS: usize = 200;
 const MAX_STEPS: usize = 3_000_000;
-const MAX_CALL_DEPTH: usize = 2_000;
 
 /// Why a rule could not be read.
 #[derive(Debug)]
@@ -30,63 +27,40 @@ pub enum Unreadable {
     Stopped(Fault),
 }
 
-/// How the evaluation of an expression can end without a value.
-pub(super) enum Exit {
-    Break,
-    Continue,
-    Return(Symbol),
+pub enum Halt {
     /// The rule fails, for the cells that give these answers.
     Undefined,
     Unreadable(Unreadable),
 }
 
-impl From<Fault> for Exit {
-    fn from(fault: Fault) -> Exit {
-        if fault.is_stop() { Exit::Unreadable(Unreadable::Stopped(fault)) } else { Exit::Undefined }
+impl From<Fault> for Halt {
+    fn from(fault: Fault) -> Halt {
+        if fault.is_stop() { Halt::Unreadable(Unreadable::Stopped(fault)) } else { Halt::Undefined }
     }
 }
 
-pub(super) type Flow<T = Symbol> = Result<T, Exit>;
+pub(super) const UNDEFINED: Exit<Symbol> = Exit::Halt(Halt::Undefined);
+const TOO_INVOLVED: Exit<Symbol> = Exit::Halt(Halt::Unreadable(Unreadable::TooInvolved));
+
+pub(super) type Flow<T = Symbol> = analysis::Flow<Symbol, T>;
 
 pub(super) fn outside<T>(expr: &Expr) -> Flow<T> {
-    Err(Exit::Unreadable(Unreadable::Outside(expr.span)))
-}
-
-fn too_involved<T>() -> Flow<T> {
-    Err(Exit::Unreadable(Unreadable::TooInvolved))
+    Err(Tracer::cannot_follow(expr))
 }
 
 pub struct Tracer<'a> {
-    program: &'a Program,
-    pub(super) limits: &'a Limits,
-    /// The model whose rules are running, which is another inside `m.f(x)`.
-    model: Arc<ModelValue>,
-    interpreter: Interpreter<'a>,
+    pub(super) machine: Machine<'a, Symbol>,
     pub(super) bases: Vec<Exact>,
     /// The questions of this run so far, and the answers to the first few. All later answers are yes.
     questions: Vec<Formula>,
     answers: Vec<bool>,
-    locals: Vec<Symbol>,
-    local_types: &'a [Type],
-    depth: usize,
     steps: usize,
 }
 
 impl<'a> Tracer<'a> {
     pub fn new(program: &'a Program, limits: &'a Limits, model: &Arc<ModelValue>) -> Tracer<'a> {
-        Tracer {
-            program,
-            limits,
-            model: model.clone(),
-            interpreter: Interpreter::new(program, limits),
-            bases: Vec::new(),
-            questions: Vec::new(),
-            answers: Vec::new(),
-            locals: Vec::new(),
-            local_types: &[],
-            depth: 0,
-            steps: 0,
-        }
+        let machine = Machine::new(program, limits, model.clone());
+        Tracer { machine, bases: Vec::new(), questions: Vec::new(), answers: Vec::new(), steps: 0 }
     }
 
     pub fn region(mut self, function: FunctionId) -> Result<Formula, Unreadable> {
@@ -113,11 +87,11 @@ impl<'a> Tracer<'a> {
         leaf: &impl Fn(Option<Symbol>) -> Option<T>,
         choose: fn(Formula, T, T) -> T,
     ) -> Result<T, Unreadable> {
-        let rule = self.program.function(function);
+        let rule = self.machine.program.function(function);
         let cell = (0..rule.parameters).map(|axis| Symbol::Whole(Formula::coordinate(axis))).collect();
         self.answers.clone_from(&answers);
         let result = match self.call(function, cell) {
-            Err(Exit::Unreadable(why)) => return Err(why),
+            Err(Exit::Halt(Halt::Unreadable(why))) => return Err(why),
             result => result.ok(),
         };
         let mut tree = leaf(result).ok_or(Unreadable::Outside(rule.body.span))?;
@@ -134,7 +108,7 @@ impl<'a> Tracer<'a> {
     pub(super) fn ask(&mut self, condition: Formula) -> Flow<bool> {
         let place = self.questions.iter().position(|asked| *asked == condition).unwrap_or(self.questions.len());
         if place == MAX_QUESTIONS || condition.is_too_large() {
-            return too_involved();
+            return Err(TOO_INVOLVED);
         }
         if place == self.questions.len() {
             self.questions.push(condition);
@@ -142,213 +116,23 @@ impl<'a> Tracer<'a> {
         Ok(self.answers.get(place).copied().unwrap_or(true))
     }
 
-    fn test(&mut self, condition: &Expr) -> Flow<bool> {
-        match self.eval(condition)? {
-            Symbol::Known(truth) => Ok(truth.as_bool()),
-            other => other.as_formula().map_or_else(|| outside(condition), |formula| self.ask(formula)),
-        }
-    }
-
-    fn call(&mut self, function: FunctionId, mut arguments: Vec<Symbol>) -> Flow {
-        if let Some(values) = arguments.iter().map(|it| it.as_known().cloned()).collect() {
-            return Ok(Symbol::Known(self.interpreter.call(function, values, Some(&self.model))?));
-        }
-        if self.depth == MAX_CALL_DEPTH {
-            return too_involved();
-        }
-        let function = self.program.function(function);
-        arguments.resize(function.locals.len(), Symbol::Known(Value::Unit));
-        let caller = std::mem::replace(&mut self.locals, arguments);
-        let caller_types = std::mem::replace(&mut self.local_types, &function.locals);
-        self.depth += 1;
-        let result = self.eval(&function.body);
-        self.depth -= 1;
-        self.locals = caller;
-        self.local_types = caller_types;
-        match result {
-            Err(Exit::Return(value)) => Ok(value),
-            other => other,
-        }
-    }
-
     fn step(&mut self) -> Flow<()> {
         self.steps += 1;
-        if self.steps > MAX_STEPS { too_involved() } else { Ok(self.limits.check()?) }
-    }
-
-    pub(super) fn eval(&mut self, expr: &Expr) -> Flow {
-        self.step()?;
-        let result = with_stack(|| self.eval_kind(expr))?;
-        if result.is_too_large() { too_involved() } else { Ok(result) }
+        if self.steps > MAX_STEPS { Err(TOO_INVOLVED) } else { Ok(self.machine.limits.check()?) }
     }
 
     fn eval_kind(&mut self, expr: &Expr) -> Flow {
-        const UNIT: Symbol = Symbol::Known(Value::Unit);
         match &expr.kind {
             ExprKind::Constant(value) => Ok(Symbol::Known(value.clone())),
-            ExprKind::Local(local) => Ok(self.locals[local.0 as usize].clone()),
             ExprKind::And(operands) | ExprKind::Or(operands) => {
                 self.junction(expr, matches!(expr.kind, ExprKind::Or(_)), |this, junction| {
                     operands.iter().try_fold(true, |goes_on, operand| Ok(goes_on && this.join(junction, operand)?))
                 })
             }
-            ExprKind::If(arms, otherwise) => {
-                for (condition, value) in arms {
-                    if self.test(condition)? {
-                        return self.eval(value);
-                    }
-                }
-                self.eval(otherwise)
-            }
-            ExprKind::Block(steps) => steps.iter().try_fold(UNIT, |_, step| self.eval(step)),
-            ExprKind::Bind(pattern, value) => {
-                let value = self.eval(value)?;
-                self.bind(pattern, value);
-                Ok(UNIT)
-            }
-            ExprKind::Assign(place, op, value) => {
-                let (Root::Local(local), []) = (place.root, &place.path[..]) else { return outside(expr) };
-                let mut symbol = self.eval(value)?;
-                if let Some(op) = op {
-                    let ty = &self.local_types[local.0 as usize];
-                    let operands = [(self.locals[local.0 as usize].clone(), ty), (symbol, &value.ty)];
-                    symbol = self.combine(*op, operands, expr.span)?;
-                }
-                self.locals[local.0 as usize] = symbol;
-                Ok(UNIT)
-            }
-            ExprKind::For(pattern, source, body) => {
-                self.for_each(pattern, source, |this| this.round(body)).map(|_| UNIT)
-            }
-            ExprKind::While(condition, body) => {
-                while self.test(condition)? && self.round(body)? {}
-                Ok(UNIT)
-            }
-            ExprKind::Break => Err(Exit::Break),
-            ExprKind::Continue => Err(Exit::Continue),
-            ExprKind::Return(value) => Err(Exit::Return(self.eval(value)?)),
-            ExprKind::Fail(..) if has_effects(expr) => outside(expr),
-            ExprKind::Fail(..) => Err(Exit::Undefined),
+            ExprKind::Fail(..) if !has_effects(expr) => Err(UNDEFINED),
             ExprKind::Fold(fold) => self.fold(fold, expr),
-            ExprKind::Within(model, inner) => {
-                let Symbol::Known(Value::Model(model)) = self.eval(model)? else { return outside(expr) };
-                let outer = std::mem::replace(&mut self.model, model);
-                let result = self.eval(inner);
-                self.model = outer;
-                result
-            }
-            ExprKind::Call(function, _) => {
-                let arguments = self.operands(expr)?;
-                self.call(*function, arguments)
-            }
-            // These evaluate each operand once, in order, and then need nothing but those values and the model.
-            ExprKind::Global(_)
-            | ExprKind::Parameter(_)
-            | ExprKind::State(_)
-            | ExprKind::Derived(_)
-            | ExprKind::Unary(..)
-            | ExprKind::Binary(..)
-            | ExprKind::Widen(_)
-            | ExprKind::Tuple(_)
-            | ExprKind::List(_)
-            | ExprKind::Set(_)
-            | ExprKind::Map(_)
-            | ExprKind::Range { .. }
-            | ExprKind::Item(..)
-            | ExprKind::Index(..)
-            | ExprKind::Slice(..)
-            | ExprKind::Intrinsic(..)
-            | ExprKind::NewPosition(..)
-            | ExprKind::NewRuleSet(..)
-            | ExprKind::NewModel(..)
-            | ExprKind::NewTree(..)
-            | ExprKind::At(..)
-            | ExprKind::Configure(..)
-            | ExprKind::Field(..) => {
-                let operands = self.operands(expr)?;
-                self.apply(expr, operands)
-            }
-            ExprKind::Command(..)
-            | ExprKind::CompareGames(..)
-            | ExprKind::Print(_)
-            | ExprKind::Show(_)
-            | ExprKind::Define(..)
-            | ExprKind::Emit(_)
-            | ExprKind::EmitState
-            | ExprKind::Tentative(_) => outside(expr),
-        }
-    }
-
-    fn operands(&mut self, expr: &Expr) -> Flow<Vec<Symbol>> {
-        let mut operands = Vec::new();
-        expr.for_each_operand(|operand| operands.push(operand));
-        operands.into_iter().map(|operand| self.eval(operand)).collect()
-    }
-
-    /// The interpreter's value for an expression whose first operands have these values.
-    pub(super) fn interpret(&mut self, expr: &Expr, values: Vec<Value>) -> Flow {
-        let (mut closed, mut values) = (expr.clone(), values.into_iter());
-        closed.for_each_operand_mut(|operand| {
-            if let Some(value) = values.next() {
-                operand.kind = ExprKind::Constant(value);
-            }
-        });
-        Ok(Symbol::Known(self.interpreter.evaluate(&closed, &mut Vec::new(), Some(&self.model))?))
-    }
-
-    /// A binary operation whose result has the type of its left operand.
-    fn combine(&mut self, op: BinaryOp, operands: [(Symbol, &Type); 2], span: Span) -> Flow {
-        let [left, right] = operands.each_ref().map(|(_, ty)| Expr::constant(Value::Unit, (*ty).clone()));
-        self.apply(&Expr::binary(op, left, right).at(span), operands.map(|(symbol, _)| symbol).into())
-    }
-
-    fn bind(&mut self, pattern: &Pattern, value: Symbol) {
-        match pattern {
-            Pattern::Ignore => {}
-            Pattern::Local(local) => self.locals[local.0 as usize] = value,
-            Pattern::Tuple(parts) => {
-                parts.iter().zip(value.as_items().unwrap_or_default()).for_each(|(part, item)| self.bind(part, item))
-            }
-        }
-    }
-
-    /// Runs a loop's body once, and gives whether the loop goes on.
-    fn round(&mut self, body: &Expr) -> Flow<bool> {
-        match self.eval(body) {
-            Ok(_) | Err(Exit::Continue) => Ok(true),
-            Err(Exit::Break) => Ok(false),
-            Err(other) => Err(other),
-        }
-    }
-
-    /// Binds each item in turn and runs `body`, until that gives false. Gives whether it never did.
-    fn for_each(
-        &mut self,
-        pattern: &Pattern,
-        source: &Expr,
-        mut body: impl FnMut(&mut Self) -> Flow<bool>,
-    ) -> Flow<bool> {
-        let collection = self.eval(source)?;
-        let items: Box<dyn Iterator<Item = Symbol>> = match &collection {
-            Symbol::Known(value) => value.check_listable().map(|()| Box::new(value.items().map(Symbol::Known)))?,
-            Symbol::Items(items) => Box::new(items.iter().cloned()),
-            _ => return outside(source),
-        };
-        for item in items {
-            self.step()?;
-            self.bind(pattern, item);
-            if !body(self)? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    fn feed(&mut self, clauses: &[Clause], take: &mut dyn FnMut(&mut Self) -> Flow<bool>) -> Flow<bool> {
-        match clauses {
-            [] => take(self),
-            [Clause::If(condition), rest @ ..] => Ok(!self.test(condition)? || self.feed(rest, take)?),
-            [Clause::For(pattern, source), rest @ ..] => self.for_each(pattern, source, |this| this.feed(rest, take)),
+            _ if is_operation(expr) => self.operands(expr).and_then(|operands| self.apply(expr, operands)),
+            _ => self.execute(expr),
         }
     }
 
@@ -368,10 +152,10 @@ impl<'a> Tracer<'a> {
             Reducer::Sum | Reducer::Product => {
                 let is_sum = fold.reducer == Reducer::Sum;
                 let op = if is_sum { BinaryOp::Add } else { BinaryOp::Multiply };
-                let first = Symbol::Known(crate::language::library::whole_number((!is_sum).into(), &expr.ty));
+                let first = Symbol::Known(whole_number((!is_sum).into(), &expr.ty));
                 return elements.into_iter().try_fold(first, |total, element| {
                     let total = self.combine(op, [(total, &expr.ty), (element, &fold.element.ty)], expr.span)?;
-                    if total.is_too_large() { too_involved() } else { Ok(total) }
+                    if total.is_too_large() { Err(TOO_INVOLVED) } else { Ok(total) }
                 });
             }
             Reducer::Count => {
@@ -382,7 +166,7 @@ impl<'a> Tracer<'a> {
                 let terms: Option<Vec<_>> = elements.iter().map(|it| Some((1, it.as_formula()?))).collect();
                 return terms.map_or_else(|| outside(expr), |terms| Ok(Symbol::Whole(Formula::linear(terms, 0))));
             }
-            Reducer::Min | Reducer::Max if elements.len() < 2 => return elements.pop().ok_or(Exit::Undefined),
+            Reducer::Min | Reducer::Max if elements.len() < 2 => return elements.pop().ok_or(UNDEFINED),
             Reducer::Min => ExprKind::Intrinsic(Intrinsic::Min, operands),
             Reducer::Max => ExprKind::Intrinsic(Intrinsic::Max, operands),
             Reducer::Set => ExprKind::Set(operands),
@@ -399,7 +183,7 @@ impl<'a> Tracer<'a> {
             Symbol::Known(value) => Some(value.clone()),
             Symbol::Number(_) => None,
             Symbol::Whole(formula) => match formula.bounds().filter(|(low, high)| high.abs_diff(*low) < MOST_VALUES) {
-                Some((low, high)) => Some(super::symbol::whole_value(self.locate(formula, low, high)?, ty)),
+                Some((low, high)) => Some(whole_value(self.locate(formula, low, high)?, ty)),
                 None => None,
             },
             Symbol::Items(items) => {
@@ -425,5 +209,52 @@ impl<'a> Tracer<'a> {
             if self.ask(formula.clone().at_least(middle))? { low = middle } else { high = middle - 1 }
         }
         Ok(low)
+    }
+}
+
+impl<'a> Executor<'a, Symbol> for Tracer<'a> {
+    const MAX_CALL_DEPTH: usize = 2_000;
+    const TOO_DEEP: Exit<Symbol> = TOO_INVOLVED;
+
+    fn machine(&mut self) -> &mut Machine<'a, Symbol> {
+        &mut self.machine
+    }
+
+    fn cannot_follow(expr: &Expr) -> Exit<Symbol> {
+        Exit::Halt(Halt::Unreadable(Unreadable::Outside(expr.span)))
+    }
+
+    fn eval(&mut self, expr: &Expr) -> Flow {
+        self.step()?;
+        let result = with_stack(|| self.eval_kind(expr))?;
+        if result.is_too_large() { Err(TOO_INVOLVED) } else { Ok(result) }
+    }
+
+    fn test(&mut self, condition: &Expr) -> Flow<bool> {
+        match self.eval(condition)? {
+            Symbol::Known(truth) => Ok(truth.as_bool()),
+            other => other.as_formula().map_or_else(|| outside(condition), |formula| self.ask(formula)),
+        }
+    }
+
+    fn combine(&mut self, op: BinaryOp, operands: [(Symbol, &Type); 2], span: Span) -> Flow {
+        let [left, right] = operands.each_ref().map(|(_, ty)| Expr::constant(Value::Unit, (*ty).clone()));
+        self.apply(&Expr::binary(op, left, right).at(span), operands.map(|(symbol, _)| symbol).into())
+    }
+
+    fn items<'s>(collection: &'s Symbol, source: &Expr) -> Flow<Items<'s, Symbol>> {
+        Ok(match collection {
+            Symbol::Known(value) => value.check_listable().map(|()| Box::new(value.items().map(Symbol::Known)))?,
+            Symbol::Items(items) => Box::new(items.iter().cloned()),
+            _ => return outside(source),
+        })
+    }
+
+    fn count_item(&mut self) -> Flow<()> {
+        self.step()
+    }
+
+    fn reads_unknown(&mut self, _: FunctionId) -> bool {
+        false
     }
 }

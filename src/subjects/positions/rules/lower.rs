@@ -11,12 +11,13 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::parts::Tag;
-use super::totals::{Totals, inner_statements, jumps};
+use super::totals::{Totals, inner_statements};
+use crate::analysis::jumps;
 use crate::base::with_stack;
 use crate::engine::positions::Side;
 use crate::language::ir::{
     BinaryOp, Builder, Clause, Expr, ExprKind, Function, FunctionId, Local, Model, Program, Reducer, Root, RuleName,
-    UnaryOp,
+    StateVariable, UnaryOp,
 };
 use crate::language::value::{Type, Value};
 
@@ -40,7 +41,7 @@ pub struct Lowered {
 pub fn lower(program: &Program, model: &Model) -> Lowered {
     let mut lowering = Lowering { program: program.clone(), copies: FxHashMap::default(), sites: Vec::new() };
     let set_turn = |side: Side| {
-        let set = |turn: &crate::language::ir::StateVariable| {
+        let set = |turn: &StateVariable| {
             Expr::assign(Root::State(0), None, Expr::constant(super::player(side), turn.ty.clone()))
         };
         model.state.first().map_or_else(Expr::unit, set)

@@ -10,6 +10,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::{Effect, jumps};
 use crate::base::with_stack;
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Local, Pattern, Root, UnaryOp};
 use crate::language::value::Type;
@@ -81,7 +82,9 @@ pub fn inner_statements(statement: &mut Expr) -> Vec<&mut Expr> {
 }
 
 fn count_uses(expr: &Expr, uses: &mut Uses) {
-    if let Effect::Uses(local) = effect(expr)
+    // A local that a tuple, a loop or a fold binds is bound nowhere else, so it is no total.
+    if let Effect::ReadsLocal(local) | Effect::Assigns(Root::Local(local)) | Effect::Binds(&Pattern::Local(local)) =
+        Effect::of(expr)
         && let Some(count) = uses.get_mut(&local)
     {
         *count += 1;
@@ -104,83 +107,4 @@ fn addition(statement: &Expr) -> Option<(Local, &Expr, bool)> {
     };
     let is_sum = matches!(op, BinaryOp::Add | BinaryOp::Subtract) && term.ty == Type::Position && !jumps(term);
     is_sum.then_some((total, term, op == BinaryOp::Subtract))
-}
-
-/// Whether a `return`, `break` or `continue` may leave this expression.
-pub fn jumps(expr: &Expr) -> bool {
-    match effect(expr) {
-        Effect::LeavesFunction | Effect::LeavesLoop => true,
-        Effect::Loops { head, body } => {
-            with_stack(|| jumps(head)) || body.contains(&mut |inner| matches!(effect(inner), Effect::LeavesFunction))
-        }
-        Effect::Uses(_) | Effect::None => {
-            let mut found = false;
-            expr.for_each_operand(|operand| found = found || with_stack(|| jumps(operand)));
-            found
-        }
-    }
-}
-
-/// What an expression does to its function's locals and its flow, apart from evaluating its operands.
-enum Effect<'e> {
-    None,
-    Uses(Local),
-    Loops { head: &'e Expr, body: &'e Expr },
-    LeavesLoop,
-    LeavesFunction,
-}
-
-fn effect(expr: &Expr) -> Effect<'_> {
-    use ExprKind::*;
-    match &expr.kind {
-        Local(local) | Bind(Pattern::Local(local), _) => Effect::Uses(*local),
-        Assign(place, ..) => match place.root {
-            Root::Local(local) => Effect::Uses(local),
-            Root::State(_) => Effect::None,
-        },
-        For(_, head, body) | While(head, body) => Effect::Loops { head, body },
-        Break | Continue => Effect::LeavesLoop,
-        Return(_) => Effect::LeavesFunction,
-        // A local that a tuple, a loop or a fold binds is bound nowhere else, so it is no total.
-        Bind(Pattern::Ignore | Pattern::Tuple(_), _) | Fold(_) => Effect::None,
-        Constant(_)
-        | Global(_)
-        | Parameter(_)
-        | State(_)
-        | Derived(_)
-        | Unary(..)
-        | Binary(..)
-        | And(_)
-        | Or(_)
-        | Widen(_)
-        | Tuple(_)
-        | List(_)
-        | Set(_)
-        | Map(_)
-        | Range { .. }
-        | Item(..)
-        | Index(..)
-        | Slice(..)
-        | If(..)
-        | Block(_)
-        | Fail(..)
-        | Call(..)
-        | Intrinsic(..)
-        | NewPosition(..)
-        | NewRuleSet(..)
-        | NewModel(..)
-        | NewTree(..)
-        | Within(..)
-        | At(..)
-        | Configure(..)
-        | Field(..)
-        | Command(..)
-        | CompareGames(..)
-        | Print(_)
-        | Show(_)
-        | Define(..)
-        | Emit(_)
-        | EmitState
-        | Tentative(_) => Effect::None,
-    }
 }

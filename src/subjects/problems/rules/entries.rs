@@ -1,8 +1,8 @@
 //! The entry points of a problem's kernel.
 
-use super::inline::Inliner;
-use super::reading::{Setting, reads_state};
+use super::reading::Setting;
 use super::{objective, objective_type, shortfall};
+use crate::analysis::Sought;
 use crate::language::ir::{Builder, Expr, Function, Local, Model, MoveLine, RuleName};
 use crate::language::value::Type;
 
@@ -112,10 +112,10 @@ pub fn all(setting: Setting, has_fixed_moves: bool) -> Vec<Function> {
 pub fn has_fixed_moves(setting: Setting) -> bool {
     setting.rules.moves.iter().all(|line| {
         let (builder, arguments) = taking_parameters(setting, line);
-        let mut inliner = Inliner::new(setting, builder);
+        let mut inliner = setting.inliner(builder);
         line.ranges.iter().enumerate().all(|(place, &range)| {
             let range = inliner.builder.call(range, arguments[..place].to_vec());
-            !reads_state(&inliner.inline(&range), setting)
+            !setting.may_reach(Sought::State, &inliner.inline(&range))
         })
     })
 }

@@ -10,7 +10,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::reading::{Setting, assigned_locals, construction, effect};
+use super::reading::Setting;
+use crate::analysis::{assigned_locals, is_operation};
 use crate::base::with_stack;
 use crate::language::ir::{Clause, Expr, ExprKind, FunctionId, Intrinsic, Pattern, Reducer, Root};
 use crate::language::library;
@@ -49,7 +50,7 @@ pub struct Footprint<'a> {
 }
 
 impl<'a> Footprint<'a> {
-    /// What it is given must not be one that [`super::reading::may_not_end`].
+    /// What it is given must be sure to end.
     pub fn new(setting: Setting<'a>, fuel: usize) -> Footprint<'a> {
         Footprint { setting, locals: Vec::new(), lets: FxHashMap::default(), genes: Vec::new(), fuel }
     }
@@ -111,7 +112,6 @@ impl<'a> Footprint<'a> {
     }
 
     fn peek_by_kind(&mut self, expr: &Expr) -> Seen {
-        use ExprKind::{Global, Item, List, Parameter, Tuple, Unary, Widen};
         let known = Seen::from;
         match &expr.kind {
             ExprKind::Constant(value) => Seen::Known(value.clone()),
@@ -194,18 +194,10 @@ impl<'a> Footprint<'a> {
                 self.read_operands(expr);
                 Seen::Unknown
             }
-            Global(_)
-            | Parameter(_)
-            | ExprKind::Derived(_)
-            | Unary(..)
-            | Widen(_)
-            | Tuple(_)
-            | List(_)
-            | ExprKind::Range { .. }
-            | Item(..)
-            | ExprKind::Intrinsic(..)
-            | construction!() => known(self.read_operands(expr).and_then(|operands| self.computed(expr, operands))),
-            ExprKind::While(..) | ExprKind::Within(..) | effect!() => {
+            _ if is_operation(expr) => {
+                known(self.read_operands(expr).and_then(|operands| self.computed(expr, operands)))
+            }
+            _ => {
                 self.give_up();
                 Seen::Unknown
             }
@@ -322,8 +314,6 @@ impl<'a> Footprint<'a> {
 
     /// The value of `expr` with these as its operands.
     fn computed(&self, expr: &Expr, operands: Vec<Value>) -> Option<Value> {
-        let (mut copy, mut operands) = (expr.clone(), operands.into_iter());
-        copy.for_each_operand_mut(|operand| operand.kind = ExprKind::Constant(operands.next().unwrap_or_default()));
-        self.setting.evaluate(&copy)
+        self.setting.evaluate(&expr.with_operands(operands))
     }
 }

@@ -8,7 +8,6 @@ mod confirm;
 mod drift;
 mod entries;
 mod footprint;
-mod inline;
 mod reading;
 mod scale;
 mod scorer;

@@ -6,8 +6,8 @@
 //! (if load <= 750 { 0 } else { 1 + abs(load - 750) }) + sum(if ok(i) { 0 } else { 1 } for i in 0..<n)
 //! ```
 
-use super::inline::Inliner;
-use super::reading::{Setting, may_not_end};
+use super::reading::Setting;
+use crate::analysis::Sought;
 use crate::base::with_stack;
 use crate::language::ir::{BinaryOp, Builder, Expr, ExprKind, Fold, Function, Intrinsic, Reducer, RuleName};
 use crate::language::value::{Type, Value};
@@ -17,11 +17,11 @@ const WIDEST_PLAIN_GAP: f64 = 1e9;
 
 /// The entry point that gives the shortfall, as a Float.
 pub fn entry(setting: Setting) -> Function {
-    let mut inliner = Inliner::new(setting, Builder::new(setting.program, []));
+    let mut inliner = setting.inliner(Builder::new(setting.program, []));
     let require = inliner.builder.clause(setting.rules, RuleName::Require, Vec::new());
     // It also evaluates what `and` and `all` would have skipped, which may fail but must not hang.
-    let require = require.filter(|require| !may_not_end(require, setting)).map(|require| inliner.inline(&require));
-    let body = require.map_or(float(1.0), |require| distance(require, &mut inliner.builder));
+    let require = require.filter(|require| !setting.may_reach(Sought::Divergence, require));
+    let body = require.map_or(float(1.0), |require| distance(inliner.inline(&require), &mut inliner.builder));
     inliner.builder.finish("shortfall", body)
 }
 

@@ -17,8 +17,8 @@ use std::sync::Arc;
 use super::drift::{Drift, has_float_total};
 use super::entries::Clauses;
 use super::footprint::Footprint;
-use super::inline::Inliner;
-use super::reading::{Setting, assigned_locals, effect, may_not_end, reads_state};
+use super::reading::Setting;
+use crate::analysis::{Inliner, Sought, is_self_contained, loop_variables};
 use crate::base::{Fallible, with_stack};
 use crate::compile::kernel::{Compiler, Kernel, Subject};
 use crate::engine::problems::Alleles;
@@ -105,7 +105,7 @@ impl Sums {
     /// The problem's sums, unless it has none that are worth keeping up to date.
     pub fn find(setting: Setting, compiler: &Compiler) -> Fallible<Option<Sums>> {
         // The first locals are set aside for the totals, which are `combine`'s parameters.
-        let inliner = Inliner::new(setting, Builder::new(setting.program, vec![Type::Int; MOST_SUMS]));
+        let inliner = setting.inliner(Builder::new(setting.program, vec![Type::Int; MOST_SUMS]));
         let mut finder = Finder { setting, inliner, footprint: Footprint::new(setting, FUEL), found: Vec::new() };
         let mut clauses = Clauses::new(&finder.inliner.builder, setting.rules);
         for clause in clauses.all_mut() {
@@ -209,7 +209,7 @@ impl Finder<'_> {
         match &expr.kind {
             // The state there is another model's.
             ExprKind::Within(..) => return,
-            ExprKind::Fold(fold) if reads_state(expr, self.setting) => {
+            ExprKind::Fold(fold) if self.setting.may_reach(Sought::State, expr) => {
                 if let Some(total) = self.total(expr, fold) {
                     *expr = total;
                     return;
@@ -238,9 +238,8 @@ impl Finder<'_> {
         let identity = variables.first().copied();
         let place = match self.found.iter().position(|sum| identity.is_some() && sum.identity == identity) {
             Some(place) => place,
-            None if self.found.len() == MOST_SUMS || !is_self_contained(expr) || may_not_end(expr, self.setting) => {
-                return None;
-            }
+            None if self.found.len() == MOST_SUMS || !is_self_contained(expr) => return None,
+            None if self.setting.may_reach(Sought::Divergence, expr) => return None,
             None => {
                 let sum = self.enumerate(&fold.clauses, element, variables)?;
                 self.found.push(sum);
@@ -433,49 +432,4 @@ fn links(found: &[Found], genes: usize) -> Vec<Box<[u32]>> {
         linked.into()
     };
     links.into_iter().map(distinct).collect()
-}
-
-fn loop_variables(clauses: &[Clause]) -> Vec<Local> {
-    let mut locals = Vec::new();
-    for clause in clauses {
-        if let Clause::For(pattern, _) = clause {
-            add_locals(pattern, &mut locals);
-        }
-    }
-    locals
-}
-
-fn add_locals(pattern: &Pattern, locals: &mut Vec<Local>) {
-    match pattern {
-        Pattern::Ignore => {}
-        Pattern::Local(local) => locals.push(*local),
-        Pattern::Tuple(parts) => parts.iter().for_each(|part| add_locals(part, locals)),
-    }
-}
-
-/// Whether `expr` uses only locals of its own, and never jumps out of itself.
-fn is_self_contained(expr: &Expr) -> bool {
-    let (mut bound, mut used) = (Vec::new(), assigned_locals(expr));
-    let escapes = expr.contains(&mut |inner| {
-        match &inner.kind {
-            ExprKind::Local(local) => drop(used.insert(*local)),
-            ExprKind::Bind(pattern, _) | ExprKind::For(pattern, ..) => add_locals(pattern, &mut bound),
-            ExprKind::Fold(fold) => bound.extend(loop_variables(&fold.clauses)),
-            other => return matches!(other, ExprKind::Return(_) | effect!()),
-        }
-        false
-    });
-    !escapes && used.is_subset(&bound.into_iter().collect()) && !leaves_loop(expr)
-}
-
-fn leaves_loop(expr: &Expr) -> bool {
-    match &expr.kind {
-        ExprKind::Break | ExprKind::Continue => true,
-        ExprKind::For(_, source, _) => with_stack(|| leaves_loop(source)),
-        _ => {
-            let mut leaves = false;
-            expr.for_each_operand(|operand| leaves = leaves || with_stack(|| leaves_loop(operand)));
-            leaves
-        }
-    }
 }

@@ -8,16 +8,16 @@
 //! `n - 1 - left`". A template that holds only for small heaps makes those irregular. Each of the others must take a
 //! fixed amount and leave one heap or two. Anything that cannot be followed leaves the rules to the general engine.
 
+mod executor;
 mod linear;
 mod operations;
 mod shape;
 mod symbol;
-mod symbolic;
 mod template;
 
+use executor::HeapExecutor;
 use linear::{HEAP, Linear, Region, VARIABLES};
 use symbol::Symbol;
-use symbolic::Symbolic;
 use template::Parameter;
 pub use template::Template;
 
@@ -46,8 +46,8 @@ impl Recognised {
 
 /// Reads `model`, an impartial rule set, as a game on its Int parameter at `place`.
 pub fn recognise(program: &Program, limits: &Limits, model: &ModelValue, place: usize) -> Option<Recognised> {
-    let symbolic = Symbolic::new(program, limits, model, place);
-    let mut reader = Reader { symbolic, templates: Vec::new(), regular_from: 0, budget: MAX_TEMPLATES };
+    let executor = HeapExecutor::new(program, limits, model, place);
+    let mut reader = Reader { executor, templates: Vec::new(), regular_from: 0, budget: MAX_TEMPLATES };
     for (line, written) in program.model(model.ty.id).moves.iter().enumerate() {
         let region = Region::default().with(Linear::variable(HEAP));
         reader.bind_parameters(written, Template { line, region, ..Template::default() })?;
@@ -61,7 +61,7 @@ pub fn recognise(program: &Program, limits: &Limits, model: &ModelValue, place: 
 }
 
 struct Reader<'a> {
-    symbolic: Symbolic<'a>,
+    executor: HeapExecutor<'a>,
     templates: Vec<Template>,
     regular_from: i64,
     budget: i64,
@@ -77,7 +77,7 @@ impl Reader<'_> {
         };
         let arguments: Vec<Symbol> = bound.parameters.iter().map(symbol).collect();
         let Some(&range) = line.ranges.get(arguments.len()) else { return self.make_move(line, &arguments, &bound) };
-        for (region, range) in self.symbolic.cases(range, &arguments, &bound.region)? {
+        for (region, range) in self.executor.cases(range, &arguments, &bound.region)? {
             let Some(parameters) = range.and_then(|range| self.parameters(&range, &region, &bound)) else {
                 self.set_aside(&region)?;
                 continue;
@@ -113,17 +113,17 @@ impl Reader<'_> {
 
     fn make_move(&mut self, line: &MoveLine, arguments: &[Symbol], bound: &Template) -> Option<()> {
         let guards = match line.guard {
-            Some(guard) => self.symbolic.cases(guard, arguments, &bound.region)?,
+            Some(guard) => self.executor.cases(guard, arguments, &bound.region)?,
             None => vec![(bound.region.clone(), Some(Symbol::Known(Value::Bool(true))))],
         };
         for (region, guard) in guards {
             let results = match guard {
                 Some(Symbol::Known(Value::Bool(false))) => continue,
-                Some(_) => self.symbolic.cases(line.apply, arguments, &region)?,
+                Some(_) => self.executor.cases(line.apply, arguments, &region)?,
                 None => vec![(region, None)],
             };
             for (region, result) in results {
-                match result.and_then(|result| self.symbolic.heaps(&result)) {
+                match result.and_then(|result| self.executor.heaps(&result)) {
                     Some(parts) => self.add(Template { region, parts, ..bound.clone() })?,
                     None => self.set_aside(&region)?,
                 }

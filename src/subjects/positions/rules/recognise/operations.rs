@@ -1,29 +1,23 @@
 //! Operators and built-ins on values that depend on the size of the heap.
 
+use super::executor::HeapExecutor;
 use super::linear::{Linear, Quotient};
-use super::symbol::{Frame, LONGEST_LIST, Symbol, all_known, truth};
-use super::symbolic::Symbolic;
+use super::symbol::{LONGEST_LIST, Symbol, truth};
+use crate::analysis::{Symbolic, all_known};
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Intrinsic, UnaryOp};
+use crate::language::library;
 use crate::language::value::{Type, Value};
 
-impl Symbolic<'_> {
-    /// An expression that evaluates all its operands.
-    pub(super) fn operation(&mut self, expr: &Expr, frame: &mut Frame) -> Option<Symbol> {
-        let mut written = Vec::new();
-        expr.for_each_operand(|operand| written.push(operand));
-        let operands = written.into_iter().map(|operand| self.eval(operand, frame)).collect::<Option<Vec<_>>>()?;
-        if let ExprKind::Call(function, _) = expr.kind {
-            return self.call(function, operands);
-        }
+impl HeapExecutor<'_> {
+    /// The value of an expression that evaluates all its operands, from those.
+    pub(super) fn apply(&mut self, expr: &Expr, operands: Vec<Symbol>) -> Option<Symbol> {
         if let Some(values) = all_known(&operands) {
-            let (mut folded, mut values) = (expr.clone(), values.into_iter());
-            folded.for_each_operand_mut(|operand| operand.kind = ExprKind::Constant(values.next().unwrap_or_default()));
-            return self.interpret(&folded, frame);
+            return self.machine.interpret(&expr.with_operands(values)).ok();
         }
         let number = match (&expr.kind, &operands[..]) {
             (ExprKind::Binary(op, ..), [left, right]) => return self.binary(*op, left, right),
             (ExprKind::Tuple(_) | ExprKind::List(_), _) => return Some(Symbol::Items(operands)),
-            (ExprKind::Item(_, place), [tuple]) => return tuple.items(0)?.get(*place).cloned(),
+            (ExprKind::Item(_, place), [tuple]) => return tuple.tuple_items()?.get(*place).cloned(),
             (ExprKind::Index(..), [Symbol::Items(items), Symbol::Known(Value::Int(place))]) => {
                 return items.get(usize::try_from(*place).ok()?).cloned();
             }
@@ -31,7 +25,7 @@ impl Symbolic<'_> {
                 let excluded = Linear::constant(i64::from(!inclusive));
                 return Some(Symbol::Range(low.number()?, high.number()?.minus(excluded.into())?));
             }
-            (ExprKind::NewPosition(rules, _), _) if *rules == self.model.ty.id => {
+            (ExprKind::NewPosition(rules, _), _) if *rules == self.machine.model.ty.id => {
                 return Some(Symbol::Heaps(vec![self.heap(&operands)?]));
             }
             (ExprKind::Widen(_), [only]) if expr.ty == Type::Exact => {
@@ -57,8 +51,8 @@ impl Symbolic<'_> {
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: &Symbol, right: &Symbol) -> Option<Symbol> {
         use BinaryOp::*;
-        if let (Some(left), Some(right)) = (left.known(), right.known()) {
-            return crate::language::library::binary(op, left.clone(), right, self.limits).ok().map(Symbol::Known);
+        if let (Some(left), Some(right)) = (left.as_known(), right.as_known()) {
+            return library::binary(op, left.clone(), right, self.machine.limits).ok().map(Symbol::Known);
         }
         if let (Add, Some(left), Some(right)) = (op, self.heaps(left), self.heaps(right)) {
             return Some(Symbol::Heaps([left, right].concat()));
@@ -74,7 +68,7 @@ impl Symbolic<'_> {
         let number = match op {
             Add => a.plus(b)?,
             Subtract => a.minus(b)?,
-            Multiply if right.known().is_some() => a.as_linear()?.times(constant(b)?)?.into(),
+            Multiply if right.as_known().is_some() => a.as_linear()?.times(constant(b)?)?.into(),
             Multiply => b.as_linear()?.times(constant(a)?)?.into(),
             FloorDivide => a.divided(constant(b)?)?,
             LessEqual | Greater => return truth(self.at_most(a, b)? == (op == LessEqual)),

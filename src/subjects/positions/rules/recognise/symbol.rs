@@ -1,8 +1,9 @@
 //! Values that may depend on the size of the heap.
 
 use super::linear::{Linear, Quotient};
+use crate::analysis::Symbolic;
+use crate::base::Fault;
 use crate::compile::encoding::small_fraction;
-use crate::language::ir::Pattern;
 use crate::language::value::Value;
 
 /// The longest list that is tested or folded item by item.
@@ -28,10 +29,6 @@ impl Symbol {
             Some(constant) => Symbol::Known(Value::Int(constant)),
             None => Symbol::Number(number),
         }
-    }
-
-    pub fn known(&self) -> Option<&Value> {
-        if let Symbol::Known(value) = self { Some(value) } else { None }
     }
 
     pub fn number(&self) -> Option<Quotient> {
@@ -66,41 +63,31 @@ impl Symbol {
     }
 }
 
-/// The locals of one call.
-pub struct Frame {
-    pub values: Vec<Value>,
-    /// Where there is one, it stands instead of the value.
-    pub symbols: Vec<Option<Symbol>>,
+/// The run has met something that it cannot follow, which a rule that fails is too.
+pub struct GaveUp;
+
+impl From<Fault> for GaveUp {
+    fn from(_: Fault) -> GaveUp {
+        GaveUp
+    }
 }
 
-impl Frame {
-    pub fn bind(&mut self, pattern: &Pattern, symbol: Symbol) -> Option<()> {
-        match (pattern, symbol) {
-            (Pattern::Ignore, _) => {}
-            (Pattern::Local(local), Symbol::Known(value)) => {
-                (self.values[local.0 as usize], self.symbols[local.0 as usize]) = (value, None);
-            }
-            (Pattern::Local(local), symbol) => self.symbols[local.0 as usize] = Some(symbol),
-            (Pattern::Tuple(patterns), tuple) => {
-                patterns.iter().zip(tuple.items(0)?).try_for_each(|(pattern, item)| self.bind(pattern, item))?;
-            }
-        }
-        Some(())
+impl Symbolic for Symbol {
+    type Halt = GaveUp;
+
+    fn known(value: Value) -> Symbol {
+        Symbol::Known(value)
     }
 
-    pub fn is_symbolic(&self, pattern: &Pattern) -> bool {
-        match pattern {
-            Pattern::Ignore => false,
-            Pattern::Local(local) => self.symbols[local.0 as usize].is_some(),
-            Pattern::Tuple(patterns) => patterns.iter().any(|pattern| self.is_symbolic(pattern)),
-        }
+    fn as_known(&self) -> Option<&Value> {
+        if let Symbol::Known(value) = self { Some(value) } else { None }
+    }
+
+    fn tuple_items(&self) -> Option<Vec<Symbol>> {
+        self.items(0)
     }
 }
 
 pub fn truth(truth: bool) -> Option<Symbol> {
     Some(Symbol::Known(Value::Bool(truth)))
-}
-
-pub fn all_known(symbols: &[Symbol]) -> Option<Vec<Value>> {
-    symbols.iter().map(|symbol| symbol.known().cloned()).collect()
 }

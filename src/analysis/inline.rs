@@ -1,5 +1,6 @@
 //! Rewrites a clause as one expression, so that its structure can be read: helpers and `let`s are inlined, what is
-//! constant is folded, and a comprehension over a state variable becomes one over its indices.
+//! constant is folded, and a comprehension over a state variable becomes one over its indices. The clause must
+//! not change the state.
 //!
 //! ```text
 //! sum(w * b for (w, b) in zip(WEIGHTS, pick))    becomes    sum([3, 5][k] * pick[k] for k in 0..<2)
@@ -7,12 +8,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reading::{Setting, assigned_locals, construction, effect};
-use crate::base::with_stack;
+use super::{assigned_locals, is_operation};
+use crate::base::{Limits, with_stack};
+use crate::language::interpreter::Interpreter;
 use crate::language::ir::{
-    Builder, Clause, Expr, ExprKind, Fold, Function, FunctionId, Intrinsic, Local, Pattern, Reducer, Root,
+    Builder, Clause, Derived, Expr, ExprKind, Fold, FunctionId, Intrinsic, Local, Pattern, Reducer, Root,
 };
-use crate::language::value::{Type, Value};
+use crate::language::value::{ModelValue, Type, Value};
 
 /// Past this many expressions, or this many calls deep, calls and `let`s stay as they are.
 const MOST_EXPRESSIONS: usize = 20_000;
@@ -21,7 +23,11 @@ const DEEPEST_CALL: usize = 64;
 const LARGEST_PLAIN_LET: usize = 200;
 
 pub struct Inliner<'a> {
-    setting: Setting<'a>,
+    /// It gives the parameters. Its state is not read.
+    model: &'a ModelValue,
+    /// The length that each state variable always has, if it is a list.
+    lengths: Vec<usize>,
+    limits: &'a Limits,
     /// It holds the locals of everything that is inlined.
     pub builder: Builder<'a>,
     /// Each `let` as it was first inlined. Its copies share their locals, by which they can be told to be the same.
@@ -43,8 +49,8 @@ impl Frame {
 }
 
 impl<'a> Inliner<'a> {
-    pub fn new(setting: Setting<'a>, builder: Builder<'a>) -> Inliner<'a> {
-        Inliner { setting, builder, lets: FxHashMap::default(), calls: Vec::new(), size: 0 }
+    pub fn new(builder: Builder<'a>, model: &'a ModelValue, lengths: Vec<usize>, limits: &'a Limits) -> Inliner<'a> {
+        Inliner { model, lengths, limits, builder, lets: FxHashMap::default(), calls: Vec::new(), size: 0 }
     }
 
     /// Inlines an expression whose locals are the builder's, and which [`is_readable`].
@@ -74,11 +80,10 @@ impl<'a> Inliner<'a> {
 
     /// Rewrites the parts of `expr`, and gives what should stand for the whole, if that changes.
     fn replacement(&mut self, expr: &mut Expr, frame: &mut Frame) -> Option<Expr> {
-        use ExprKind::{And, Binary, Global, Index, Item, List, Or, Parameter, Range, Tuple, Unary, Widen};
         match &mut expr.kind {
             ExprKind::Constant(_) | ExprKind::State(_) | ExprKind::Break | ExprKind::Continue => None,
             ExprKind::Local(local) => frame.replacements.get(local).cloned(),
-            ExprKind::Derived(place) if self.setting.rules.derived[*place].reads_state => self.inline_let(*place),
+            ExprKind::Derived(place) if self.derived(*place).reads_state => self.inline_let(*place),
             ExprKind::Bind(pattern, value) => {
                 self.rewrite_in_place(value, frame);
                 if is_atom(value) && self.substitute(pattern, (**value).clone(), frame) {
@@ -141,28 +146,11 @@ impl<'a> Inliner<'a> {
                 arguments.iter_mut().for_each(|argument| self.rewrite_in_place(argument, frame));
                 self.inline_call(*function, arguments)
             }
-            Global(_)
-            | Parameter(_)
-            | ExprKind::Derived(_)
-            | Unary(..)
-            | Binary(..)
-            | And(_)
-            | Or(_)
-            | Widen(_)
-            | Tuple(_)
-            | List(_)
-            | Range { .. }
-            | Item(..)
-            | Index(..)
-            | ExprKind::Intrinsic(..) => {
+            // What is left of the kinds that `is_readable` allows binds no local.
+            _ => {
                 self.rewrite_operands(expr, frame);
                 self.folded(expr)
             }
-            ExprKind::Slice(..) | ExprKind::While(..) | ExprKind::Fail(..) | construction!() => {
-                self.rewrite_operands(expr, frame);
-                None
-            }
-            ExprKind::Return(_) | effect!() => unreachable!("a function with one of these is not inlined"),
         }
     }
 
@@ -183,9 +171,10 @@ impl<'a> Inliner<'a> {
         {
             return Some(items[*place].clone());
         }
-        let mut is_constant = true;
+        let mut is_constant = is_foldable(expr);
         expr.for_each_operand(|operand| is_constant &= operand.as_constant().is_some());
-        let value = is_constant.then(|| self.setting.evaluate(expr))??;
+        let mut interpreter = is_constant.then(|| Interpreter::new(self.builder.program, self.limits))?;
+        let value = interpreter.evaluate(expr, &mut Vec::new(), Some(self.model)).ok()?;
         Some(Expr::constant(value, expr.ty.clone()))
     }
 
@@ -207,13 +196,17 @@ impl<'a> Inliner<'a> {
         }
     }
 
+    fn derived(&self, place: usize) -> &'a Derived {
+        &self.builder.program.model(self.model.ty.id).derived[place]
+    }
+
     fn inline_let(&mut self, place: usize) -> Option<Expr> {
         if let Some((known, size)) = self.lets.get(&place) {
             self.size += size;
             return (self.size < MOST_EXPRESSIONS).then(|| known.clone());
         }
         let size_before = self.size;
-        let mut inlined = self.inline_call(self.setting.rules.derived[place].function, &[])?;
+        let mut inlined = self.inline_call(self.derived(place).function, &[])?;
         let mut size = self.size - size_before;
         let has_structure =
             |expr: &Expr| expr.ty == Type::Bool || expr.contains(&mut |inner| matches!(inner.kind, ExprKind::Fold(_)));
@@ -227,7 +220,7 @@ impl<'a> Inliner<'a> {
     }
 
     fn inline_call(&mut self, id: FunctionId, arguments: &[Expr]) -> Option<Expr> {
-        let Function { body, .. } = self.setting.program.function(id);
+        let body = &self.builder.program.function(id).body;
         let has_room = self.size < MOST_EXPRESSIONS && self.calls.len() < DEEPEST_CALL;
         if !has_room || self.calls.contains(&id) || !is_readable(body) {
             return None;
@@ -276,7 +269,7 @@ impl<'a> Inliner<'a> {
         }
     }
 
-    /// A loop over indices that does the work of one over genes.
+    /// A loop over indices that does the work of one over a state variable.
     fn by_index(&mut self, pattern: &Pattern, source: &Expr, frame: &mut Frame) -> Option<Clause> {
         source.contains(&mut |inner| matches!(inner.kind, ExprKind::State(_))).then_some(())?;
         let index = self.builder.local(Type::Int);
@@ -299,7 +292,7 @@ impl<'a> Inliner<'a> {
     fn length(&self, list: &Expr) -> Option<i64> {
         list.ty.element().filter(|_| matches!(list.ty, Type::List(_)))?;
         match &list.kind {
-            ExprKind::State(variable) => Some(self.setting.space.variables()[*variable].length as i64),
+            ExprKind::State(variable) => Some(self.lengths[*variable] as i64),
             ExprKind::Constant(items) => items.item_count(),
             ExprKind::Intrinsic(Intrinsic::Enumerate | Intrinsic::Zip, lists) => {
                 let length = self.length(lists.first()?)?;
@@ -348,12 +341,21 @@ impl<'a> Inliner<'a> {
 /// Whether a function with this body can be inlined: it never returns early, and in what another model sees, locals
 /// are only bound and read.
 fn is_readable(body: &Expr) -> bool {
-    let mut is_loop_or_change =
-        |inner: &Expr| matches!(inner.kind, ExprKind::For(..) | ExprKind::Fold(_) | ExprKind::Assign(..));
+    use ExprKind::*;
+    let mut is_loop_or_change = |inner: &Expr| matches!(inner.kind, For(..) | Fold(_) | Assign(..));
     !body.contains(&mut |inner| match &inner.kind {
-        ExprKind::Within(_, seen) => seen.contains(&mut is_loop_or_change),
-        other => matches!(other, ExprKind::Return(_) | effect!()),
+        Within(_, seen) => seen.contains(&mut is_loop_or_change),
+        Local(_) | Call(..) | And(_) | Or(_) | If(..) | Block(_) | Fail(..) => false,
+        Bind(..) | Assign(..) | For(..) | While(..) | Fold(_) | Break | Continue => false,
+        _ => !is_operation(inner),
     })
+}
+
+/// Whether it is replaced by its value when its operands are constants.
+fn is_foldable(expr: &Expr) -> bool {
+    use ExprKind::*;
+    matches!(expr.kind, Global(_) | Parameter(_) | Derived(_) | Unary(..) | Binary(..) | And(_) | Or(_) | Widen(_))
+        || matches!(expr.kind, Tuple(_) | List(_) | Range { .. } | Item(..) | Index(..) | Intrinsic(..))
 }
 
 /// Whether it can neither fail nor change while a clause runs.

@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::calls::{INLINING_SIZE_LIMIT, MAX_INLINED_FRAMES};
+use super::effect::{Effect, Impurity};
 use crate::base::with_stack;
-use crate::language::ir::{Expr, ExprKind, FunctionId, Local, Model, Program, Root};
+use crate::language::ir::{Expr, FunctionId, Model, Program, Root};
 
 /// A set of places among the parameters or the state variables. Those from 63 on share a bit.
 #[derive(Clone, Copy, Debug, Default)]
@@ -131,15 +131,15 @@ impl<'a> Summaries<'a> {
         }
     }
 
-    /// The expressions in a function and in all that it calls. They are counted only while they might all be inlined.
-    pub fn size_of(&mut self, function: FunctionId) -> usize {
+    /// The expressions in a function and in all that it calls. Past either limit, they are not all counted.
+    pub fn size_of(&mut self, function: FunctionId, max_height: usize, max_size: usize) -> usize {
         let summary = self.of(function);
-        if summary.height > MAX_INLINED_FRAMES {
+        if summary.height > max_height {
             return summary.chain_size;
         }
         *self.sizes.entry(function).or_insert_with(|| {
             let (mut size, mut pending, mut seen) = (0, vec![function], FxHashSet::from_iter([function]));
-            while let Some(next) = pending.pop().filter(|_| size <= INLINING_SIZE_LIMIT) {
+            while let Some(next) = pending.pop().filter(|_| size <= max_size) {
                 let body = &self.bodies[&next];
                 size += body.size;
                 pending.extend(body.callees.iter().filter(|callee| seen.insert(**callee)));
@@ -151,85 +151,29 @@ impl<'a> Summaries<'a> {
     fn read(&self, expr: &Expr, body: &mut Body) {
         let summary = &mut body.summary;
         body.size += 1;
-        match Access::of(expr) {
-            Access::Parameter(place) => summary.parameters.0 |= Places::only(place).0,
-            Access::Read(place) => summary.reads.0 |= Places::only(place).0,
-            Access::ReadAll => (summary.parameters, summary.reads) = (Places(u64::MAX), Places(u64::MAX)),
-            Access::Write(place) => summary.writes.0 |= Places::only(place).0,
-            Access::Let(place) => body.callees.push(self.model.derived[place].function),
-            Access::Call(callee) => body.callees.push(callee),
-            Access::Only(operand) => return with_stack(|| self.read(operand, body)),
-            Access::Undone | Access::None => {}
+        match Effect::of(expr) {
+            Effect::ReadsParameter(place) => summary.parameters.0 |= Places::only(place).0,
+            Effect::ReadsState(place) => summary.reads.0 |= Places::only(place).0,
+            Effect::Impure(Impurity::EmitsState) => (summary.parameters.0, summary.reads.0) = (u64::MAX, u64::MAX),
+            Effect::Assigns(Root::State(place)) => summary.writes.0 |= Places::only(place).0,
+            Effect::ReadsLet(place) => body.callees.push(self.model.derived[place].function),
+            Effect::Calls(callee) => body.callees.push(callee),
+            Effect::Enters(model) => return with_stack(|| self.read(model, body)),
+            _ => {}
         }
         with_stack(|| expr.for_each_operand(|operand| self.read(operand, body)));
     }
 
     /// The state variables that may differ after `expr` has run.
     pub fn written_by(&mut self, expr: &Expr) -> Places {
-        let mut written = match Access::of(expr) {
-            Access::Undone => return Places::default(),
-            Access::Only(operand) => return with_stack(|| self.written_by(operand)),
-            Access::Write(place) => Places::only(place),
-            Access::Call(callee) => self.of(callee).writes,
-            Access::Parameter(_) | Access::Read(_) | Access::ReadAll | Access::Let(_) | Access::None => {
-                Places::default()
-            }
+        let mut written = match Effect::of(expr) {
+            Effect::Impure(Impurity::Undoes) => return Places::default(),
+            Effect::Enters(model) => return with_stack(|| self.written_by(model)),
+            Effect::Assigns(Root::State(place)) => Places::only(place),
+            Effect::Calls(callee) => self.of(callee).writes,
+            _ => Places::default(),
         };
         with_stack(|| expr.for_each_operand(|operand| written.0 |= self.written_by(operand).0));
         written
     }
-}
-
-/// What an expression does with the current model, beside what its operands do.
-enum Access<'e> {
-    None,
-    Parameter(usize),
-    Read(usize),
-    ReadAll,
-    Write(usize),
-    Let(usize),
-    Call(FunctionId),
-    /// Its other operand belongs to another model.
-    Only(&'e Expr),
-    /// What its operand writes is put back.
-    Undone,
-}
-
-impl Access<'_> {
-    #[rustfmt::skip]
-    fn of(expr: &Expr) -> Access<'_> {
-        use ExprKind::*;
-        match &expr.kind {
-            Parameter(place) => Access::Parameter(*place),
-            State(place) => Access::Read(*place),
-            EmitState => Access::ReadAll,
-            Assign(place, ..) => match place.root {
-                Root::State(place) => Access::Write(place),
-                Root::Local(_) => Access::None,
-            },
-            Derived(place) => Access::Let(*place),
-            Call(callee, _) => Access::Call(*callee),
-            Within(model, _) => Access::Only(model),
-            Tentative(_) => Access::Undone,
-            Constant(_) | Local(_) | Global(_) | Unary(..) | Binary(..) | And(_) | Or(_) | Widen(_) | Tuple(_) | List(_)
-            | Set(_) | Map(_) | Range { .. } | Item(..) | Index(..) | Slice(..) | Fold(_) | If(..) | Block(_) | Bind(..)
-            | For(..) | While(..) | Break | Continue | Return(_) | Fail(..) | Intrinsic(..) | NewPosition(..)
-            | NewRuleSet(..) | NewModel(..) | NewTree(..) | At(..) | Configure(..) | Field(..) | Command(..)
-            | CompareGames(..) | Print(_) | Show(_) | Define(..) | Emit(_) => Access::None,
-        }
-    }
-}
-
-/// The locals that `expr` assigns to.
-pub fn assigned_locals(expr: &Expr) -> FxHashSet<Local> {
-    let mut assigned = FxHashSet::default();
-    expr.contains(&mut |expr| {
-        if let ExprKind::Assign(place, ..) = &expr.kind
-            && let Root::Local(local) = place.root
-        {
-            assigned.insert(local);
-        }
-        false
-    });
-    assigned
 }
