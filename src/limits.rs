@@ -36,6 +36,9 @@ const GRACE: Duration = Duration::from_secs(5);
 /// Work that has run for this long, or for half of the input's time, is taken to be what used the time up.
 const LONG_WORK_MILLISECONDS: u64 = 2000;
 
+/// What follows the advice in the help of a limit.
+const OR_RAISE: &str = "; or raise";
+
 const RUNNING: u8 = 0;
 const INTERRUPTED: u8 = 1;
 const OUT_OF_TIME: u8 = 2;
@@ -175,12 +178,14 @@ impl Limits {
         self.shared.is_rule_to_blame.load(Relaxed)
     }
 
-    /// The fault with the present advice, if it is that time or memory ran out.
+    /// The fault with the present advice, if it is that time or memory ran out and no engine has given better help.
     #[cold]
     pub fn with_present_advice(&self, fault: Fault) -> Fault {
         match [self.out_of_time(), self.out_of_memory()].into_iter().find(|fresh| fresh.message == fault.message) {
-            Some(fresh) => Box::new(Diagnostic { help: fresh.help, ..*fault }),
-            None => fault,
+            Some(fresh) if fault.help.as_ref().is_none_or(|help| help.contains(OR_RAISE)) => {
+                Box::new(Diagnostic { help: fresh.help, ..*fault })
+            }
+            _ => fault,
         }
     }
 
@@ -275,7 +280,7 @@ impl Limits {
     fn out_of_time(&self) -> Fault {
         let seconds = self.shared.time.unwrap_or_default().as_secs_f64();
         Diagnostic::limit(format!("the time limit of {seconds} s was reached"))
-            .help(format!("{}; or raise `--time-limit`", self.advice().time))
+            .help(format!("{}{OR_RAISE} `--time-limit`", self.advice().time))
     }
 
     #[cold]
@@ -283,7 +288,7 @@ impl Limits {
         let limit = self.memory_limit();
         let setting = if limit == system::largest_memory_limit() { "ulimit -v" } else { "--memory-limit" };
         Diagnostic::limit(format!("the memory limit of {} MB was reached", limit >> 20))
-            .help(format!("{}; or raise `{setting}`", self.advice().memory))
+            .help(format!("{}{OR_RAISE} `{setting}`", self.advice().memory))
     }
 }
 

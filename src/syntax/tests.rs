@@ -205,7 +205,8 @@ pub(super) fn sample_programs() -> Vec<(String, String)> {
 fn only_samples_that_expect_it_have_syntax_errors() {
     let programs = sample_programs();
     assert!(programs.len() > 50);
-    for (path, text) in programs {
+    // What is typed at the prompt may hold its commands.
+    for (path, text) in programs.into_iter().filter(|(_, text)| !text.starts_with("# at the prompt")) {
         let faults = faults(&text);
         assert!(faults.is_empty() || text.starts_with("# expect: exit 2") && faults.len() == 1, "{path}: {faults:?}");
     }
