@@ -19,6 +19,7 @@ mod proofs;
 #[cfg(unix)]
 mod repl;
 mod shortcuts;
+mod signature;
 mod support;
 mod syntax;
 mod workspace;
