@@ -7,7 +7,7 @@
 //! A score that comes from edits may be a little off. It is evaluated again whenever that could change a decision or
 //! a record, so the walk is always the one that exact scores give.
 
-use super::run::{Going, Run};
+use super::run::{Flow, Run};
 use super::walker::Walker;
 use super::{Amount, Detail, Event, Problem};
 
@@ -48,16 +48,8 @@ struct Anneal<'r, 'a, P: Problem> {
     odds: Odds,
 }
 
-/// What came of trying one change.
-enum Trial {
-    /// The state has no neighbours.
-    Impossible,
-    /// The change was worse by this much, which is 0 if it was not worse, and 0 or infinite if it has no size.
-    Made(f64),
-}
-
 impl Annealing {
-    pub(super) fn search<P: Problem>(&self, run: &mut Run<P>) -> Going {
+    pub(super) fn search<P: Problem>(&self, run: &mut Run<P>) -> Flow {
         run.expected = Some(run.plan.budget);
         let mut walker = Walker::new(run.space);
         let score = walker.start(run, true)?;
@@ -87,14 +79,15 @@ impl Annealing {
         result
     }
 
-    fn anneal<P: Problem>(&self, anneal: &mut Anneal<P>, temperatures: (f64, f64)) -> Going {
+    fn anneal<P: Problem>(&self, anneal: &mut Anneal<P>, temperatures: (f64, f64)) -> Flow {
         let budget = anneal.run.plan.budget;
         let ends_greedily = self.final_temperature.is_none();
         let cooled_by = budget - if ends_greedily { budget / GREEDY_PARTS } else { 0 };
         let cooled_at = 1.0 - if ends_greedily { GREEDY_SHARE } else { 0.0 };
         for round in 0..=self.restarts {
             if round > 0 {
-                anneal.restart()?;
+                let score = anneal.walker.start(anneal.run, false)?;
+                anneal.stand(score);
             }
             let rounds_left = self.restarts - round + 1;
             if anneal.run.plan.is_timed() {
@@ -103,17 +96,18 @@ impl Annealing {
                 anneal.cool(temperatures, cooled_by.saturating_sub(anneal.run.evaluations) / rounds_left)?;
             }
         }
-        if anneal.run.evaluations < budget {
-            anneal.return_to_best();
+        if let Some(best) = anneal.run.leader.as_ref().filter(|_| anneal.run.evaluations < budget) {
+            anneal.walker.jump(anneal.run.problem, &best.genes);
+            anneal.stand(best.score.clone());
         }
-        while let Trial::Made(_) = anneal.try_change(0.0)? {}
+        while anneal.try_change(0.0)?.is_some() {}
         Ok(())
     }
 }
 
 impl<P: Problem> Anneal<'_, '_, P> {
     /// Walks greedily, and gives the first and last temperatures that suit the losses that it met.
-    fn calibrate(&mut self) -> Going<(f64, f64)> {
+    fn calibrate(&mut self) -> Flow<(f64, f64)> {
         let wanted = self.run.space.genes().saturating_mul(SAMPLES_PER_GENE).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
         let mut losses = Vec::new();
         let has_room = |run: &Run<P>| match run.plan.is_timed() {
@@ -122,11 +116,8 @@ impl<P: Problem> Anneal<'_, '_, P> {
         };
         self.is_calibrating = true;
         while losses.len() < wanted && has_room(self.run) {
-            match self.try_change(0.0)? {
-                Trial::Impossible => break,
-                Trial::Made(loss) if loss.is_finite() && loss > self.rounding() => losses.push(loss),
-                Trial::Made(_) => {}
-            }
+            let Some(loss) = self.try_change(0.0)? else { break };
+            losses.extend((loss.is_finite() && loss > self.rounding()).then_some(loss));
         }
         self.is_calibrating = false;
         if losses.is_empty() {
@@ -153,13 +144,13 @@ impl<P: Problem> Anneal<'_, '_, P> {
 
     /// Cools geometrically over this share of the time.
     #[inline(never)]
-    fn cool_by_clock(&mut self, (first, last): (f64, f64), share: f64) -> Going {
+    fn cool_by_clock(&mut self, (first, last): (f64, f64), share: f64) -> Flow {
         let start = self.run.time_spent;
         while self.run.time_spent < start + share {
             let now = self.run.time_spent;
             let temperature = (first.ln() + (last.ln() - first.ln()) * (now - start) / share).exp();
             while self.run.time_spent == now {
-                if let Trial::Impossible = self.try_change(temperature)? {
+                if self.try_change(temperature)?.is_none() {
                     return Ok(());
                 }
             }
@@ -169,13 +160,13 @@ impl<P: Problem> Anneal<'_, '_, P> {
 
     /// Cools geometrically over this many evaluations.
     #[inline(never)]
-    fn cool(&mut self, (first, last): (f64, f64), evaluations: u64) -> Going {
+    fn cool(&mut self, (first, last): (f64, f64), evaluations: u64) -> Flow {
         let end = self.run.evaluations + evaluations;
         let cooling = ((last.ln() - first.ln()) / evaluations.saturating_sub(1).max(1) as f64).exp();
         let mut temperature = first;
         while self.run.evaluations < end {
             let before = self.run.evaluations;
-            if let Trial::Impossible = self.try_change(temperature)? {
+            if self.try_change(temperature)?.is_none() {
                 break;
             }
             temperature *= if self.run.evaluations - before == 1 { cooling } else { cooling * cooling };
@@ -183,10 +174,11 @@ impl<P: Problem> Anneal<'_, '_, P> {
         Ok(())
     }
 
+    /// Tries a random neighbour, if there is one, and gives how much worse it was: 0 or infinite if that has no size.
     #[inline(always)]
-    fn try_change(&mut self, temperature: f64) -> Going<Trial> {
+    fn try_change(&mut self, temperature: f64) -> Flow<Option<f64>> {
         if !self.walker.try_random(self.run)? {
-            return Ok(Trial::Impossible);
+            return Ok(None);
         }
         let before = self.run.evaluations;
         let result = self.evaluate(temperature);
@@ -228,11 +220,11 @@ impl<P: Problem> Anneal<'_, '_, P> {
         } else {
             walker.undo();
         }
-        if self.run.wants_moment() {
+        if self.run.wants_snapshot() {
             self.settle()?;
             self.run.record_standing(&self.score);
         }
-        Ok(Trial::Made(measured))
+        Ok(Some(measured))
     }
 
     /// Whether the slack in `tried`, and in the score where it stands, could change what comes of this trial.
@@ -249,7 +241,7 @@ impl<P: Problem> Anneal<'_, '_, P> {
 
     /// Makes exact the score where it stands.
     #[cold]
-    fn settle(&mut self) -> Going {
+    fn settle(&mut self) -> Flow {
         if std::mem::take(&mut self.slack) > 0.0 {
             self.score = self.run.problem.evaluate(&self.walker.kept())?.score;
         }
@@ -257,7 +249,7 @@ impl<P: Problem> Anneal<'_, '_, P> {
     }
 
     #[inline(always)]
-    fn evaluate(&mut self, temperature: f64) -> Going<P::Score> {
+    fn evaluate(&mut self, temperature: f64) -> Flow<P::Score> {
         // A greedy walk, and one towards the requirement, turn on the finest differences from where they stand.
         let bar = ((temperature == 0.0 && self.slack == 0.0) || !self.is_feasible).then_some(&self.score);
         self.walker.evaluate(self.run, bar)
@@ -265,22 +257,9 @@ impl<P: Problem> Anneal<'_, '_, P> {
 
     /// A second change may mend the requirement, as when one item makes room for another in a knapsack.
     #[inline(never)]
-    fn try_to_mend(&mut self, temperature: f64) -> Going<P::Score> {
+    fn try_to_mend(&mut self, temperature: f64) -> Flow<P::Score> {
         self.walker.mutate(self.run);
         self.evaluate(temperature)
-    }
-
-    fn restart(&mut self) -> Going {
-        let score = self.walker.start(self.run, false)?;
-        self.stand(score);
-        Ok(())
-    }
-
-    fn return_to_best(&mut self) {
-        if let Some(leader) = &self.run.leader {
-            self.walker.jump(self.run.problem, &leader.genes);
-            self.stand(leader.score.clone());
-        }
     }
 
     fn stand(&mut self, score: P::Score) {

@@ -5,9 +5,9 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashSet;
 
-use super::run::{Going, Run};
+use super::run::{Flow, Run};
 use super::walker::Walker;
-use super::{Event, Gene, Problem};
+use super::{Event, Gene, Problem, mean};
 
 /// In a stochastic beam, a neighbour that is one standard deviation better is e to this power times as likely.
 const PRESSURE: f64 = 2.5;
@@ -21,17 +21,17 @@ pub struct Beam {
 
 /// What decides a neighbour's place in the beam, in order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Claim<S> {
+struct Priority<S> {
     /// In a stochastic beam, its height plus Gumbel noise: the greatest of those are a weighted draw.
     draw: i64,
     score: S,
     tie_break: u64,
 }
 
-/// The distinct states with the best claims so far.
+/// The distinct states with the best priorities so far.
 struct Shortlist<S> {
     width: usize,
-    weakest_first: BinaryHeap<Reverse<(Claim<S>, Vec<Gene>)>>,
+    weakest_first: BinaryHeap<Reverse<(Priority<S>, Vec<Gene>)>>,
     members: FxHashSet<Vec<Gene>>,
 }
 
@@ -44,7 +44,7 @@ struct Spread {
 }
 
 impl Beam {
-    pub(super) fn search<P: Problem>(&self, run: &mut Run<P>) -> Going {
+    pub(super) fn search<P: Problem>(&self, run: &mut Run<P>) -> Flow {
         run.expected = Some(run.plan.budget);
         let held = self.width.min(run.plan.budget.try_into().unwrap_or(usize::MAX));
         run.limits.reserve(held, 3 * (size_of::<Gene>() * run.space.genes() + 64))?;
@@ -74,7 +74,7 @@ impl Beam {
         beam: &[(Vec<Gene>, P::Score)],
         temperature: f64,
         spread: &mut Spread,
-    ) -> Going<Vec<(Vec<Gene>, P::Score)>> {
+    ) -> Flow<Vec<(Vec<Gene>, P::Score)>> {
         let mut shortlist =
             Shortlist { width: self.width, weakest_first: BinaryHeap::new(), members: FxHashSet::default() };
         for (genes, _) in beam {
@@ -93,20 +93,20 @@ impl Beam {
                     && let Some(height) = run.problem.height(&score)
                 {
                     spread.add(Some(height));
-                    draw = in_order(height - temperature * (-run.random.fraction().ln()).ln());
+                    draw = ordered(height - temperature * (-run.random.fraction().ln()).ln());
                 }
-                shortlist.offer(Claim { draw, score, tie_break: run.random.word() }, &walker.genes);
+                shortlist.offer(Priority { draw, score, tie_break: run.random.word() }, &walker.genes);
                 walker.undo();
             }
         }
         let best_first = shortlist.weakest_first.into_sorted_vec().into_iter();
-        Ok(best_first.map(|Reverse((claim, genes))| (genes, claim.score)).collect())
+        Ok(best_first.map(|Reverse((priority, genes))| (genes, priority.score)).collect())
     }
 }
 
 fn record<P: Problem>(run: &mut Run<P>, beam: &[(Vec<Gene>, P::Score)]) {
-    if run.wants_moment() {
-        run.record(super::genetic::mean(beam.iter().filter_map(|(_, score)| run.problem.value(score))), None);
+    if run.wants_snapshot() {
+        run.record(mean(beam.iter().filter_map(|(_, score)| run.problem.value(score))), None);
     }
     run.trace(|run| {
         let members = beam.iter().map(|(genes, score)| run.scored(genes, score)).collect();
@@ -115,16 +115,17 @@ fn record<P: Problem>(run: &mut Run<P>, beam: &[(Vec<Gene>, P::Score)]) {
 }
 
 impl<S: Ord> Shortlist<S> {
-    /// The claim to beat, once the list is full.
-    fn weakest(&self) -> Option<&Claim<S>> {
-        self.weakest_first.peek().filter(|_| self.weakest_first.len() == self.width).map(|Reverse((claim, _))| claim)
+    /// The priority to beat, once the list is full.
+    fn weakest(&self) -> Option<&Priority<S>> {
+        let Reverse((weakest, _)) = self.weakest_first.peek()?;
+        (self.weakest_first.len() == self.width).then_some(weakest)
     }
 
-    fn offer(&mut self, claim: Claim<S>, genes: &[Gene]) {
-        if self.weakest().is_some_and(|weakest| claim <= *weakest) || !self.members.insert(genes.to_vec()) {
+    fn offer(&mut self, priority: Priority<S>, genes: &[Gene]) {
+        if self.weakest().is_some_and(|weakest| priority <= *weakest) || !self.members.insert(genes.to_vec()) {
             return;
         }
-        self.weakest_first.push(Reverse((claim, genes.to_vec())));
+        self.weakest_first.push(Reverse((priority, genes.to_vec())));
         if self.weakest_first.len() > self.width
             && let Some(Reverse((_, dropped))) = self.weakest_first.pop()
         {
@@ -149,7 +150,7 @@ impl Spread {
 }
 
 /// An Int that is ordered as the Float is.
-fn in_order(number: f64) -> i64 {
+fn ordered(number: f64) -> i64 {
     let bits = number.to_bits() as i64;
     bits ^ ((bits >> 63) & i64::MAX)
 }

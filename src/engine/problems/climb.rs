@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::run::{Going, Run};
+use super::run::{Flow, Run};
 use super::walker::Walker;
 use super::{Detail, Event, Problem};
 
@@ -25,7 +25,7 @@ pub enum ClimbRule {
 }
 
 /// What a look at the neighbours found. Each choice is a change's number and its score.
-struct Survey<S> {
+struct Neighbours<S> {
     better: u64,
     equal: u64,
     uphill: Option<(u64, S)>,
@@ -33,7 +33,7 @@ struct Survey<S> {
 }
 
 impl Climb {
-    pub(super) fn search<P: Problem>(&self, run: &mut Run<P>) -> Going {
+    pub(super) fn search<P: Problem>(&self, run: &mut Run<P>) -> Flow {
         let mut walker = Walker::new(run.space);
         let (mut peaks, mut plateaus) = (0, 0);
         // The score at which the best climb got stuck, and how many equal neighbours it had.
@@ -57,13 +57,13 @@ impl Climb {
     }
 
     /// Climbs until stuck, and gives the score there and how many neighbours equal it.
-    fn climb<P: Problem>(&self, run: &mut Run<P>, walker: &mut Walker, is_first: bool) -> Going<(P::Score, u64)> {
+    fn climb<P: Problem>(&self, run: &mut Run<P>, walker: &mut Walker, is_first: bool) -> Flow<(P::Score, u64)> {
         let mut score = walker.start(run, is_first)?;
         run.trace(|run| Event::Start(run.scored(&walker.genes, &score)));
         let mut sideways = 0;
         loop {
             run.record_standing(&score);
-            let Survey { better, equal, uphill, level } = self.survey(run, walker, &score)?;
+            let Neighbours { better, equal, uphill, level } = self.scan(run, walker, &score)?;
             sideways = if uphill.is_some() { 0 } else { sideways + 1 };
             let Some((change, next)) = uphill.or(level.filter(|_| sideways <= self.sideways)) else {
                 run.trace(|_| Event::Stuck { equal });
@@ -77,10 +77,10 @@ impl Climb {
         }
     }
 
-    fn survey<P: Problem>(&self, run: &mut Run<P>, walker: &mut Walker, here: &P::Score) -> Going<Survey<P::Score>> {
+    fn scan<P: Problem>(&self, run: &mut Run<P>, walker: &mut Walker, here: &P::Score) -> Flow<Neighbours<P::Score>> {
         let changes = walker.changes(run.space, run.problem)?;
         let mut shuffled = (self.rule == ClimbRule::FirstChoice).then(|| run.random.tour(changes));
-        let mut survey = Survey { better: 0, equal: 0, uphill: None, level: None };
+        let mut seen = Neighbours { better: 0, equal: 0, uphill: None, level: None };
         // The total weight of the candidates for `uphill`. Each takes its place with a chance of its own share.
         let mut weights = 0.0;
         for place in 0..changes {
@@ -96,7 +96,7 @@ impl Climb {
                     // A neighbour that ends the search is the climb's last step.
                     if let Some(leader) = run.leader.as_ref().filter(|leader| leader.evaluation > before) {
                         let (to, better, equal) =
-                            (run.scored(&leader.genes, &leader.score), survey.better + 1, survey.equal);
+                            (run.scored(&leader.genes, &leader.score), seen.better + 1, seen.equal);
                         run.steps += 1;
                         run.trace(|_| Event::Step { to, better, equal });
                     }
@@ -107,14 +107,14 @@ impl Climb {
             match score.cmp(here) {
                 Ordering::Less => {}
                 Ordering::Equal => {
-                    survey.equal += 1;
-                    if run.random.up_to(survey.equal - 1) == 0 {
-                        survey.level = Some((change, score));
+                    seen.equal += 1;
+                    if run.random.up_to(seen.equal - 1) == 0 {
+                        seen.level = Some((change, score));
                     }
                 }
                 Ordering::Greater => {
-                    survey.better += 1;
-                    let weight = match (self.rule, &survey.uphill) {
+                    seen.better += 1;
+                    let weight = match (self.rule, &seen.uphill) {
                         (ClimbRule::Stochastic, _) => gain(run.problem, here, &score),
                         (_, Some((_, best))) if score < *best => continue,
                         (_, Some((_, best))) if score == *best => 1.0,
@@ -125,7 +125,7 @@ impl Climb {
                     };
                     weights += weight;
                     if run.random.chance(weight / weights) {
-                        survey.uphill = Some((change, score));
+                        seen.uphill = Some((change, score));
                     }
                     if self.rule == ClimbRule::FirstChoice {
                         break;
@@ -133,7 +133,7 @@ impl Climb {
                 }
             }
         }
-        Ok(survey)
+        Ok(seen)
     }
 }
 

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::parallel::in_order;
-use super::run::{Going, Leader, Run};
+use super::run::{Flow, Leader, Run};
 use super::walker::Walker;
-use super::{Ending, Event, Plan, Problem, Recording};
+use super::{Ending, Event, Plan, Problem, Reached, Recording};
 
 /// A space is cut into about this many blocks, within the bounds below. The cuts do not depend on the threads.
 const BLOCKS: u64 = 128;
@@ -18,10 +18,10 @@ struct Block<S> {
     leader: Option<Leader<S>>,
     /// How many of its states are as good as the leader.
     ties: u64,
-    result: Going,
+    result: Flow,
 }
 
-pub fn enumerate<P: Problem>(run: &mut Run<P>, problem: &(impl Fn() -> P + Sync), threads: usize) -> Going {
+pub fn enumerate<P: Problem>(run: &mut Run<P>, problem: &(impl Fn() -> P + Sync), threads: usize) -> Flow {
     let size = run.space.size();
     let count = size.unwrap_or(u64::MAX).min(run.plan.budget);
     let block = (count / BLOCKS).clamp(SMALLEST_BLOCK, LARGEST_BLOCK);
@@ -38,13 +38,13 @@ pub fn enumerate<P: Problem>(run: &mut Run<P>, problem: &(impl Fn() -> P + Sync)
         done = end;
     }
 
-    let (space, limits, deadline) = (run.space, run.limits, run.deadline);
+    let (space, limits, stopwatch) = (run.space, run.limits, run.stopwatch);
     let plan = Plan { recording: Recording::Result, ..run.plan.clone() };
     let job = |number: u64| {
         let first = done + number * block;
         let (mut scorer, mut ties) = (problem(), 0);
         let mut part = Run::new(space, &mut scorer, &plan, limits);
-        part.deadline = deadline;
+        part.stopwatch = stopwatch;
         let result = scan(&mut part, first..count.min(first.saturating_add(block)), &mut ties);
         Block { evaluations: part.evaluations, leader: part.leader, ties, result }
     };
@@ -58,7 +58,7 @@ pub fn enumerate<P: Problem>(run: &mut Run<P>, problem: &(impl Fn() -> P + Sync)
 }
 
 /// Evaluates the states with these numbers, and keeps in `ties` how many are as good as the best.
-fn scan<P: Problem>(run: &mut Run<P>, numbers: Range<u64>, ties: &mut u64) -> Going {
+fn scan<P: Problem>(run: &mut Run<P>, numbers: Range<u64>, ties: &mut u64) -> Flow {
     let mut genes = run.space.state(numbers.start);
     let mut walker = Walker::new(run.space);
     walker.jump(run.problem, &genes);
@@ -78,33 +78,34 @@ fn scan<P: Problem>(run: &mut Run<P>, numbers: Range<u64>, ties: &mut u64) -> Go
             walker.try_tail(&genes, first_changed);
         }
     }
-    run.steps = run.evaluations;
-    if run.wants_moment() {
-        run.record(None, None);
-    }
+    end_block(run);
     Ok(())
 }
 
-fn merge<P: Problem>(run: &mut Run<P>, block: Block<P::Score>, ties: &mut u64) -> Going {
-    let ending = block.result.err().map(|halt| halt.ending());
+fn merge<P: Problem>(run: &mut Run<P>, block: Block<P::Score>, ties: &mut u64) -> Flow {
+    let is_goal = block.result.as_ref().is_err_and(|halt| *halt.0 == Ending::Found(Reached::Goal));
     if let Some(mut leader) = block.leader {
         leader.evaluation += run.evaluations;
-        if ending == Some(Ending::Goal) || run.leader.as_ref().is_none_or(|best| leader.score > best.score) {
+        if is_goal || run.leader.as_ref().is_none_or(|best| leader.score > best.score) {
             (run.leader, *ties) = (Some(leader), block.ties);
         } else if run.leader.as_ref().is_some_and(|best| leader.score == best.score) {
             *ties += block.ties;
         }
     }
     run.evaluations += block.evaluations;
-    run.steps = run.evaluations;
-    if run.wants_moment() {
-        run.record(None, None);
-    }
+    end_block(run);
     run.offer_progress();
-    ending.map_or(Ok(()), |ending| Err(ending.into()))
+    block.result
 }
 
-pub fn sample<P: Problem>(run: &mut Run<P>) -> Going {
+fn end_block<P: Problem>(run: &mut Run<P>) {
+    run.steps = run.evaluations;
+    if run.wants_snapshot() {
+        run.record(None, None);
+    }
+}
+
+pub fn sample<P: Problem>(run: &mut Run<P>) -> Flow {
     run.expected = Some(run.plan.budget);
     let mut genes = vec![0; run.space.genes()];
     loop {

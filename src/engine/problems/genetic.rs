@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::breeding::{Breeder, Crossover};
-use super::run::{Going, Run};
+use super::run::{Flow, Run};
 use super::selection::{Selection, Selector};
-use super::{Child, Event, Gene, Mating, Problem, Variety};
+use super::{Child, Diversity, Event, Gene, Mating, Problem, mean};
 
-/// The longest state that the history keeps for each of its moments.
+/// The longest state that the history keeps for each of its snapshots.
 const LONGEST_KEPT_LEADER: usize = 1024;
 /// A larger elite is found by sorting the whole population.
 const LARGEST_INSERTED_ELITE: usize = 16;
@@ -17,6 +17,8 @@ pub struct Genetic {
     pub population: usize,
     pub generations: u64,
     pub selection: Selection,
+    /// How many members each tournament has.
+    pub tournament: usize,
     pub crossover: Crossover,
     pub crossover_rate: f64,
     pub mutation_rate: f64,
@@ -53,7 +55,7 @@ impl<S> Population<S> {
 }
 
 impl Genetic {
-    pub(super) fn search<P: Problem>(&self, run: &mut Run<P>) -> Going {
+    pub(super) fn search<P: Problem>(&self, run: &mut Run<P>) -> Flow {
         let length = run.space.genes();
         let member_bytes = length.saturating_mul(size_of::<Gene>()).saturating_add(size_of::<P::Score>() + 16);
         run.limits.reserve(self.population.saturating_add(1), member_bytes.saturating_mul(2))?;
@@ -62,7 +64,7 @@ impl Genetic {
 
         let mut parents = Population::new(self.population, length);
         let mut children = Population::new(self.population, length);
-        let mut selector = Selector::new(self.selection);
+        let mut selector = Selector::new(self.selection, self.tournament);
         let mut breeder = Breeder::new(run.space, self.crossover, self.mutation_rate);
         for member in 0..self.population {
             run.place_start(parents.member_mut(member), member == 0);
@@ -83,14 +85,14 @@ impl Genetic {
     }
 
     /// Scores the members that have no score yet, and records the generation.
-    fn evaluate<P: Problem>(&self, run: &mut Run<P>, members: &mut Population<P::Score>, selector: &Selector) -> Going {
+    fn evaluate<P: Problem>(&self, run: &mut Run<P>, members: &mut Population<P::Score>, selector: &Selector) -> Flow {
         for member in members.scores.len()..self.population {
             let score = run.evaluate(members.member(member))?;
             members.scores.push(score);
         }
         let scores = &members.scores;
-        if run.wants_moment() || (run.steps == self.generations && run.keeps_history()) {
-            run.record(mean(scores.iter().filter_map(|score| run.problem.value(score))), Some(variety(members)));
+        if run.wants_snapshot() || (run.steps == self.generations && run.keeps_history()) {
+            run.record(mean(scores.iter().filter_map(|score| run.problem.value(score))), Some(diversity(members)));
         }
         run.trace(|run| Event::Generation {
             number: run.steps,
@@ -100,21 +102,15 @@ impl Genetic {
         Ok(())
     }
 
-    fn copy_elite<P: Problem>(
-        &self,
-        run: &mut Run<P>,
-        parents: &Population<P::Score>,
-        next: &mut Population<P::Score>,
-    ) {
+    fn copy_elite<P: Problem>(&self, run: &mut Run<P>, last: &Population<P::Score>, next: &mut Population<P::Score>) {
         next.scores.clear();
         if self.elite == 0 {
             return;
         }
-        let scores = &parents.scores;
-        let elite = best_members(scores, self.elite);
+        let elite = best_members(&last.scores, self.elite);
         for (place, &member) in elite.iter().enumerate() {
-            next.member_mut(place).copy_from_slice(parents.member(member));
-            next.scores.push(scores[member].clone());
+            next.member_mut(place).copy_from_slice(last.member(member));
+            next.scores.push(last.scores[member].clone());
         }
         run.trace(|_| Event::Elite(elite));
     }
@@ -128,7 +124,7 @@ impl Genetic {
         breeder: &mut Breeder,
         parents: &Population<P::Score>,
         children: &mut Population<P::Score>,
-    ) -> Going {
+    ) -> Flow {
         let (length, is_tracing) = (parents.length, run.is_tracing());
         // A local copy of the generator can stay in registers.
         let mut random = run.random.clone();
@@ -179,20 +175,14 @@ fn best_members<S: Ord>(scores: &[S], count: usize) -> Vec<usize> {
     best
 }
 
-fn variety<S: Ord>(members: &Population<S>) -> Variety {
+fn diversity<S: Ord>(members: &Population<S>) -> Diversity {
     let count = members.scores.len();
     let mut copies: FxHashMap<&[Gene], usize> = FxHashMap::with_capacity_and_hasher(count, Default::default());
     (0..count).for_each(|member| *copies.entry(members.member(member)).or_default() += 1);
     let leader = (0..count).rev().max_by_key(|&member| &members.scores[member]);
-    Variety {
+    Diversity {
         distinct: copies.len(),
         commonest: copies.into_values().max().unwrap_or(0) as f64 / count as f64,
         leader: leader.filter(|_| members.length <= LONGEST_KEPT_LEADER).map(|member| members.member(member).to_vec()),
     }
-}
-
-/// The mean, unless there are no values, or infinities of both signs.
-pub(super) fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (count, sum) = values.fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value));
-    Some(sum / count).filter(|mean: &f64| !mean.is_nan())
 }

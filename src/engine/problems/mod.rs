@@ -3,6 +3,8 @@
 //! A state is a row of genes in a [`Space`], and a [`Problem`] scores it. Every search scores states through one
 //! `Run`, which counts the evaluations, keeps the best state and says when to stop, so that all the searches are
 //! measured alike. The local searches move a `Walker`, which tells the problem which genes changed.
+//!
+//! A new search is a variant of [`Method`], and a function that takes a `Run`.
 
 mod annealing;
 mod beam;
@@ -31,7 +33,7 @@ pub use breeding::Crossover;
 pub use climb::{Climb, ClimbRule};
 pub use genetic::Genetic;
 pub use landscape::{Basin, Landscape, Neighbourhood, landscape, neighbourhood};
-pub use neighbours::Edit;
+pub use neighbours::{Edit, before_edits};
 pub use outcome::*;
 pub use race::{Standing, race};
 pub use selection::Selection;
@@ -46,7 +48,7 @@ pub trait Problem {
     /// ordered by how nearly they keep it.
     type Score: Clone + Ord + Send + Sync;
 
-    fn evaluate(&mut self, genes: &[Gene]) -> Fallible<Evaluation<Self::Score>>;
+    fn evaluate(&mut self, genes: &[Gene]) -> Evaluated<Self::Score>;
 
     /// The objective's value, rounded, or `None` for a state that breaks the requirement.
     fn value(&self, score: &Self::Score) -> Option<f64>;
@@ -57,46 +59,28 @@ pub trait Problem {
     fn is_minimising(&self) -> bool;
 
     /// The value, signed so that greater is better.
-    #[inline]
-    fn height(&self, score: &Self::Score) -> Option<f64> {
-        self.value(score).map(|value| if self.is_minimising() { -value } else { value })
-    }
+    fn height(&self, score: &Self::Score) -> Option<f64>;
 
     /// How much better `to` is than `from`, unless either breaks the requirement.
-    #[inline]
-    fn rise(&self, from: &Self::Score, to: &Self::Score) -> Option<f64> {
-        Some(self.height(to)? - self.height(from)?)
-    }
+    fn rise(&self, from: &Self::Score, to: &Self::Score) -> Option<f64>;
 
     /// Whether knowing the edits saves it any work.
-    fn uses_edits(&self) -> bool {
-        false
-    }
+    fn uses_edits(&self) -> bool;
 
     /// Notes that later edits start from a state that has nothing to do with the earlier ones.
-    fn forget_edits(&mut self) {}
+    fn forget_edits(&mut self);
 
     /// Scores `genes`, which differ by `edits` from the state last kept. A score that is below `bar` may be inexact,
     /// by [`Problem::slack`] or in its rank among the states that break the requirement, if the true one is below too.
-    #[inline]
-    fn evaluate_edited(
-        &mut self,
-        genes: &[Gene],
-        _edits: &[Edit],
-        _bar: &Self::Score,
-    ) -> Fallible<Evaluation<Self::Score>> {
-        self.evaluate(genes)
-    }
+    fn evaluate_edited(&mut self, genes: &[Gene], edits: &[Edit], bar: &Self::Score) -> Evaluated<Self::Score>;
 
     /// The most by which the height of the score that [`Problem::evaluate_edited`] last gave may be off.
-    #[inline]
     fn slack(&self) -> f64 {
         0.0
     }
 
     /// Notes that later edits start from `genes`. `is_latest` says that these very edits were the last evaluated.
-    #[inline]
-    fn keep_edits(&mut self, _genes: &[Gene], _edits: &[Edit], _is_latest: bool) {}
+    fn keep_edits(&mut self, genes: &[Gene], edits: &[Edit], is_latest: bool);
 
     /// Whether the problem has moves of its own, which replace the neighbours of its space.
     fn has_moves(&self) -> bool {
@@ -114,7 +98,8 @@ pub trait Problem {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+pub type Evaluated<S> = Fallible<Evaluation<S>>;
+
 pub struct Evaluation<S> {
     pub score: S,
     /// Never true of a state that breaks the requirement.
@@ -129,6 +114,30 @@ pub enum Method {
     Annealing(Annealing),
     Beam(Beam),
     Genetic(Genetic),
+}
+
+/// What those who run a method, or report on it, need to know of it.
+pub struct Traits {
+    pub is_random: bool,
+    /// Whether it goes from state to state by small changes, which can be evaluated incrementally.
+    pub makes_edits: bool,
+    pub has_generations: bool,
+    /// Whether it has an end of its own, so that running out of budget cuts it short.
+    pub can_finish: bool,
+}
+
+impl Method {
+    pub fn traits(&self) -> Traits {
+        let usual = Traits { is_random: true, makes_edits: true, has_generations: false, can_finish: false };
+        match self {
+            Method::Exhaustive => Traits { is_random: false, can_finish: true, ..usual },
+            Method::Sampling => Traits { makes_edits: false, ..usual },
+            Method::Climb(_) => Traits { can_finish: true, ..usual },
+            Method::Annealing(_) => usual,
+            Method::Beam(_) => Traits { has_generations: true, ..usual },
+            Method::Genetic(_) => Traits { makes_edits: false, has_generations: true, can_finish: true, ..usual },
+        }
+    }
 }
 
 /// One search, with all that decides its result.
@@ -181,4 +190,10 @@ pub fn search<P: Problem>(
         Method::Genetic(genetic) => genetic.search(&mut run),
     };
     run.finish(result)
+}
+
+/// The mean, unless there are no values, or infinities of both signs.
+fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (count, sum) = values.fold((0.0, 0.0), |(count, sum), value| (count + 1.0, sum + value));
+    Some(sum / count).filter(|mean: &f64| !mean.is_nan())
 }

@@ -26,6 +26,13 @@ pub struct Edit {
     pub before: Gene,
 }
 
+/// The state that `edits` turned into `genes`.
+pub fn before_edits(genes: &[Gene], edits: &[Edit]) -> Vec<Gene> {
+    let mut before = genes.to_vec();
+    edits.iter().rev().for_each(|edit| before[edit.place] = edit.before);
+    before
+}
+
 /// A state under change, which can be put back.
 pub struct Draft<'a> {
     pub genes: &'a mut [Gene],
@@ -100,13 +107,8 @@ impl Variable {
             Alleles::Ints { low, high } => 2 * u64::from(high.abs_diff(low).ilog2() + 1),
             Alleles::Permutation => self.length.saturating_sub(1) as u64,
             Alleles::Subset { universe } => (universe - self.length) as u64,
-            Alleles::Reals { low, high } => {
-                if low < high {
-                    2 * REAL_SCALES
-                } else {
-                    0
-                }
-            }
+            Alleles::Reals { low, high } if low < high => 2 * REAL_SCALES,
+            Alleles::Reals { .. } => 0,
         }
     }
 

@@ -1,7 +1,7 @@
 //! What a search found, and how it went.
 
 use super::Gene;
-use crate::base::Fault;
+use crate::engine;
 use crate::number::Exact;
 
 /// A value of the objective, with nothing lost to rounding.
@@ -24,10 +24,10 @@ impl Amount {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
-    /// The state that met the goal, or else the first of the best. `None` if no state kept the requirement.
-    pub best: Option<Best>,
-    /// Where there is no best, the state that came nearest to keeping the requirement.
-    pub nearest: Option<Vec<Gene>>,
+    /// The state that met the goal, or else the first of the best, even if that breaks the requirement.
+    pub best: Option<Scored>,
+    /// The evaluation that found it, counted from 1.
+    pub found_at: u64,
     pub ending: Ending,
     pub evaluations: u64,
     /// The moves of a climb, the changes tried by annealing, the generations of a population, or else the evaluations.
@@ -35,7 +35,7 @@ pub struct Outcome {
     /// How many states share the best value, if every state was evaluated.
     pub optima: Option<u64>,
     /// Evenly spaced steps, and the last. It starts once some state has kept the requirement.
-    pub history: Vec<Moment>,
+    pub history: Vec<Snapshot>,
     pub trace: Trace,
     pub detail: Detail,
 }
@@ -43,55 +43,42 @@ pub struct Outcome {
 impl Outcome {
     /// Whether it met the goal or the target.
     pub fn reached(&self) -> bool {
-        matches!(self.ending, Ending::Goal | Ending::Target)
+        matches!(self.ending, Ending::Found(_))
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Best {
-    pub genes: Vec<Gene>,
-    pub value: Amount,
-    /// The evaluation that found it, counted from 1.
-    pub evaluation: u64,
-}
+pub type Ending = engine::Ending<Reached>;
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Ending {
-    /// The method had nothing left to do.
-    Finished,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reached {
     Goal,
     Target,
-    Budget,
-    Time,
-    /// By a limit on the whole program, or by the user.
-    Stopped(Fault),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Moment {
+pub struct Snapshot {
     pub step: u64,
     pub evaluations: u64,
     /// The best value so far.
     pub best: Amount,
     /// The mean of a population, or the value where a local search stands, among states that keep the requirement.
     pub mean: Option<f64>,
-    pub population: Option<Variety>,
+    pub population: Option<Diversity>,
 }
 
 /// How alike the members of a population are.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Variety {
+pub struct Diversity {
     pub distinct: usize,
     /// The share of the members that are copies of the commonest.
     pub commonest: f64,
-    /// The best member, unless states are too long to keep one for each moment.
+    /// The best member, unless states are too long to keep one for each snapshot.
     pub leader: Option<Vec<Gene>>,
 }
 
 /// What only some methods have to tell.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Detail {
-    #[default]
     None,
     Climb {
         /// How many climbs were begun.

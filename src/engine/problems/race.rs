@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::parallel::in_order;
-use super::{Ending, Method, Outcome, Plan, Problem, Recording, Space, search};
+use super::{Amount, Ending, Outcome, Plan, Problem, Recording, Space, mean, search};
 use crate::base::{Fallible, Fault, Limits};
 
 /// The normal quantile for 95% confidence.
@@ -34,7 +34,7 @@ pub fn race<P: Problem>(
     threads: usize,
     limits: &Limits,
 ) -> (Vec<Standing>, Option<Fault>) {
-    let is_random = |plan: &Plan<P::Score>| !matches!(plan.method, Method::Exhaustive) || plan.time.is_some();
+    let is_random = |plan: &Plan<P::Score>| plan.method.traits().is_random || plan.time.is_some();
     let mut standings: Vec<_> =
         plans.iter().map(|plan| Standing { is_random: is_random(plan), ..Standing::default() }).collect();
     let entrants = plans.len() as u64;
@@ -45,10 +45,10 @@ pub fn race<P: Problem>(
         let outcome = (round == 0 || is_random(plan)).then(|| {
             let plan = Plan { seed: plan.seed.wrapping_add(round), recording: Recording::Result, ..plan.clone() };
             let outcome = search(space, &|| problem(entrant), &plan, 1, limits)?;
-            if let Ending::Stopped(fault) = outcome.ending {
-                return Err(fault);
+            match outcome.ending {
+                Ending::Stopped(fault) => Err(fault),
+                _ => confirm(&outcome).map(|()| outcome),
             }
-            confirm(&outcome).map(|()| outcome)
         });
         (number, entrant, outcome)
     };
@@ -75,11 +75,11 @@ impl Standing {
     fn add<S>(&mut self, outcome: &Outcome, plan: &Plan<S>) {
         self.runs += 1;
         self.successes.extend(outcome.reached().then_some(outcome.evaluations));
-        self.values.extend(outcome.best.as_ref().map(|best| best.value.to_f64()));
+        self.values.extend(outcome.best.iter().flat_map(|best| &best.value).map(Amount::to_f64));
         let is_short = match outcome.ending {
             Ending::Finished => outcome.optima.is_none() && outcome.evaluations < plan.budget,
             Ending::Time => !plan.is_timed(),
-            Ending::Goal | Ending::Target | Ending::Budget | Ending::Stopped(_) => false,
+            Ending::Found(_) | Ending::Budget | Ending::Stopped(_) => false,
         };
         self.stopped_short.extend(is_short.then_some(outcome.evaluations));
     }
@@ -121,7 +121,7 @@ impl Standing {
     }
 
     pub fn mean_value(&self) -> Option<f64> {
-        super::genetic::mean(self.values.iter().copied())
+        mean(self.values.iter().copied())
     }
 
     /// How far a 95% interval reaches on each side of the mean value, if there are enough runs to say.

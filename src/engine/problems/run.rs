@@ -1,16 +1,12 @@
 //! The bookkeeping that every search shares: the count of evaluations, the best state, the records, and when to stop.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::neighbours::Edit;
 use super::random::Random;
-use super::{
-    Best, Detail, Ending, Evaluation, Event, Gene, Moment, Outcome, Plan, Problem, Recording, Scored, Space, Trace,
-    Variety,
-};
-use crate::base::{Fallible, Fault, Limits};
+use super::*;
+use crate::base::{Fault, Stopwatch};
 
-/// When a history grows this long, every other moment is dropped, so that memory does not grow with the budget.
+/// When a history grows this long, every other snapshot is dropped, so that memory does not grow with the budget.
 const LONGEST_HISTORY: usize = 1024;
 /// A trace ends once it holds this many states, or this many genes.
 const TRACED_STATES: usize = 10_000;
@@ -19,10 +15,10 @@ const TRACED_GENES: usize = 4_000_000;
 const CHECK_INTERVAL: Duration = Duration::from_millis(1);
 
 /// Why a search returns early. Boxed, so that a result stays small on the paths that go on.
-pub struct Halt(Box<Ending>);
+pub struct Halt(pub Box<Ending>);
 
 /// A search leaves by `?` as soon as its run is over.
-pub type Going<T = ()> = Result<T, Halt>;
+pub type Flow<T = ()> = Result<T, Halt>;
 
 impl From<Ending> for Halt {
     #[cold]
@@ -35,12 +31,6 @@ impl From<Fault> for Halt {
     #[cold]
     fn from(fault: Fault) -> Halt {
         Ending::Stopped(fault).into()
-    }
-}
-
-impl Halt {
-    pub fn ending(self) -> Ending {
-        *self.0
     }
 }
 
@@ -64,16 +54,16 @@ pub struct Run<'a, P: Problem> {
     pub detail: Detail,
     /// How many evaluations the method expects to make, if it knows, for showing progress.
     pub expected: Option<u64>,
-    pub deadline: Option<Instant>,
+    pub stopwatch: Stopwatch,
     /// The share of its time that had passed when it last read the clock.
     pub time_spent: f64,
     /// The count of evaluations at which to look at the budget and the clock next, and the gap before that.
     next_check: u64,
     check_gap: u64,
-    last_check: Instant,
-    history: Vec<Moment>,
-    next_moment: u64,
-    moment_gap: u64,
+    last_check: Duration,
+    history: Vec<Snapshot>,
+    next_snapshot: u64,
+    snapshot_gap: u64,
     trace: Trace,
     /// How many more states the trace may hold.
     trace_room: usize,
@@ -81,7 +71,6 @@ pub struct Run<'a, P: Problem> {
 
 impl<'a, P: Problem> Run<'a, P> {
     pub fn new(space: &'a Space, problem: &'a mut P, plan: &'a Plan<P::Score>, limits: &'a Limits) -> Self {
-        let now = Instant::now();
         let traced = TRACED_STATES.min(TRACED_GENES / space.genes().max(1));
         Run {
             space,
@@ -95,14 +84,14 @@ impl<'a, P: Problem> Run<'a, P> {
             optima: None,
             detail: Detail::None,
             expected: None,
-            deadline: plan.time.map(|time| now + time),
+            stopwatch: Stopwatch::start(),
             time_spent: 0.0,
             next_check: 1,
             check_gap: 1,
-            last_check: now,
+            last_check: Duration::ZERO,
             history: Vec::new(),
-            next_moment: if plan.recording >= Recording::History { 0 } else { u64::MAX },
-            moment_gap: 1,
+            next_snapshot: if plan.recording >= Recording::History { 0 } else { u64::MAX },
+            snapshot_gap: 1,
             trace: Trace::default(),
             trace_room: if plan.recording == Recording::Trace { traced.max(1) } else { 0 },
         }
@@ -119,7 +108,7 @@ impl<'a, P: Problem> Run<'a, P> {
     }
 
     #[inline(always)]
-    pub fn evaluate(&mut self, genes: &[Gene]) -> Going<P::Score> {
+    pub fn evaluate(&mut self, genes: &[Gene]) -> Flow<P::Score> {
         self.permit()?;
         let evaluation = self.problem.evaluate(genes)?;
         self.count(genes, evaluation)
@@ -127,7 +116,7 @@ impl<'a, P: Problem> Run<'a, P> {
 
     /// Evaluates as [`Problem::evaluate_edited`] does. With no `bar`, only a new best needs to be exact.
     #[inline(always)]
-    pub fn evaluate_edited(&mut self, genes: &[Gene], edits: &[Edit], bar: Option<&P::Score>) -> Going<P::Score> {
+    pub fn evaluate_edited(&mut self, genes: &[Gene], edits: &[Edit], bar: Option<&P::Score>) -> Flow<P::Score> {
         self.permit()?;
         let evaluation = match bar.or(self.leader.as_ref().map(|leader| &leader.score)) {
             Some(bar) => self.problem.evaluate_edited(genes, edits, bar)?,
@@ -137,22 +126,22 @@ impl<'a, P: Problem> Run<'a, P> {
     }
 
     #[inline(always)]
-    fn permit(&mut self) -> Going {
+    fn permit(&mut self) -> Flow {
         self.limits.check()?;
         if self.evaluations >= self.next_check { self.check_budget_and_clock() } else { Ok(()) }
     }
 
     #[cold]
-    fn check_budget_and_clock(&mut self) -> Going {
+    fn check_budget_and_clock(&mut self) -> Flow {
         if self.evaluations >= self.plan.budget {
             return Err(Ending::Budget.into());
         }
-        let now = Instant::now();
-        if let Some((deadline, time)) = self.deadline.zip(self.plan.time) {
-            if now >= deadline {
+        let now = self.stopwatch.elapsed();
+        if let Some(time) = self.plan.time {
+            if now >= time {
                 return Err(Ending::Time.into());
             }
-            self.time_spent = 1.0 - (deadline - now).div_duration_f64(time);
+            self.time_spent = now.div_duration_f64(time);
         }
         let is_soon = now - std::mem::replace(&mut self.last_check, now) < CHECK_INTERVAL;
         self.check_gap = if is_soon { self.check_gap * 2 } else { self.check_gap.div_ceil(2) };
@@ -165,7 +154,8 @@ impl<'a, P: Problem> Run<'a, P> {
         // A run that keeps only its result is a small part of something larger, which shows the progress.
         if self.keeps_history() {
             self.limits.progress(|| {
-                let best = self.best_value().map_or(String::new(), |value| format!(", best {}", value as f32));
+                let best = self.leader.as_ref().and_then(|leader| self.problem.value(&leader.score));
+                let best = best.map_or(String::new(), |value| format!(", best {}", value as f32));
                 let done = self.expected.map(|all| self.evaluations as f64 / all.min(self.plan.budget) as f64);
                 (format!("{} evaluations{best}", self.evaluations), done.map(|done| done.max(self.time_spent)))
             });
@@ -173,7 +163,7 @@ impl<'a, P: Problem> Run<'a, P> {
     }
 
     #[inline(always)]
-    fn count(&mut self, genes: &[Gene], evaluation: Evaluation<P::Score>) -> Going<P::Score> {
+    fn count(&mut self, genes: &[Gene], evaluation: Evaluation<P::Score>) -> Flow<P::Score> {
         self.evaluations += 1;
         if evaluation.is_goal || self.leader.as_ref().is_none_or(|leader| evaluation.score > leader.score) {
             self.promote(genes, &evaluation)?;
@@ -182,21 +172,17 @@ impl<'a, P: Problem> Run<'a, P> {
     }
 
     #[cold]
-    fn promote(&mut self, genes: &[Gene], Evaluation { score, is_goal }: &Evaluation<P::Score>) -> Going {
+    fn promote(&mut self, genes: &[Gene], Evaluation { score, is_goal }: &Evaluation<P::Score>) -> Flow {
         let mut kept = self.leader.take().map_or_else(Vec::new, |leader| leader.genes);
         genes.clone_into(&mut kept);
         self.leader = Some(Leader { genes: kept, score: score.clone(), evaluation: self.evaluations });
         if *is_goal {
-            return Err(Ending::Goal.into());
+            return Err(Ending::Found(Reached::Goal).into());
         }
         if self.plan.target.as_ref().is_some_and(|target| score >= target) {
-            return Err(Ending::Target.into());
+            return Err(Ending::Found(Reached::Target).into());
         }
         Ok(())
-    }
-
-    fn best_value(&self) -> Option<f64> {
-        self.problem.value(&self.leader.as_ref()?.score)
     }
 
     pub fn keeps_history(&self) -> bool {
@@ -205,27 +191,27 @@ impl<'a, P: Problem> Run<'a, P> {
 
     /// Whether the history wants this step.
     #[inline]
-    pub fn wants_moment(&self) -> bool {
-        self.steps >= self.next_moment
+    pub fn wants_snapshot(&self) -> bool {
+        self.steps >= self.next_snapshot
     }
 
     /// Adds to the history where a local search stands, if this step is wanted.
     #[inline]
     pub fn record_standing(&mut self, score: &P::Score) {
-        if self.wants_moment() {
+        if self.wants_snapshot() {
             self.record(self.problem.value(score), None);
         }
     }
 
     #[cold]
-    pub fn record(&mut self, mean: Option<f64>, population: Option<Variety>) {
+    pub fn record(&mut self, mean: Option<f64>, population: Option<Diversity>) {
         let Some(best) = self.leader.as_ref().and_then(|leader| self.problem.amount(&leader.score)) else { return };
         if self.history.len() == LONGEST_HISTORY {
             self.history = std::mem::take(&mut self.history).into_iter().step_by(2).collect();
-            self.moment_gap *= 2;
+            self.snapshot_gap *= 2;
         }
-        self.history.push(Moment { step: self.steps, evaluations: self.evaluations, best, mean, population });
-        self.next_moment = self.steps + self.moment_gap;
+        self.history.push(Snapshot { step: self.steps, evaluations: self.evaluations, best, mean, population });
+        self.next_snapshot = self.steps + self.snapshot_gap;
     }
 
     #[inline]
@@ -247,8 +233,8 @@ impl<'a, P: Problem> Run<'a, P> {
         Scored { genes: genes.to_vec(), value: self.problem.amount(score) }
     }
 
-    pub fn finish(mut self, result: Going) -> Fallible<Outcome> {
-        let ending = match result.map_or_else(Halt::ending, |()| Ending::Finished) {
+    pub fn finish(mut self, result: Flow) -> Fallible<Outcome> {
+        let ending = match result.err().map_or(Ending::Finished, |halt| *halt.0) {
             Ending::Stopped(fault) if !fault.is_stop() => return Err(fault),
             ending => ending,
         };
@@ -256,16 +242,9 @@ impl<'a, P: Problem> Run<'a, P> {
         if self.keeps_history() && !is_recorded {
             self.record(None, None);
         }
-        let (mut best, mut nearest) = (None, None);
-        if let Some(Leader { genes, score, evaluation }) = self.leader {
-            match self.problem.amount(&score) {
-                Some(value) => best = Some(Best { genes, value, evaluation }),
-                None => nearest = Some(genes),
-            }
-        }
         Ok(Outcome {
-            best,
-            nearest,
+            best: self.leader.as_ref().map(|leader| self.scored(&leader.genes, &leader.score)),
+            found_at: self.leader.map_or(0, |leader| leader.evaluation),
             ending,
             evaluations: self.evaluations,
             steps: self.steps,

@@ -5,8 +5,8 @@ use super::random::Random;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selection {
-    /// The best of this many members, drawn with replacement.
-    Tournament(usize),
+    /// The best of a few members, drawn with replacement.
+    Tournament,
     /// In proportion to the value when maximising positive values, and otherwise to the distance from the worst.
     Roulette,
     /// In proportion to the rank: 1 for the worst, 2 for the next. Equal members share their ranks.
@@ -15,18 +15,19 @@ pub enum Selection {
 
 pub struct Selector {
     selection: Selection,
+    tournament: usize,
     /// For each member, the sum of the weights up to and including its own.
     wheel: Vec<f64>,
 }
 
 impl Selector {
-    pub fn new(selection: Selection) -> Selector {
-        Selector { selection, wheel: Vec::new() }
+    pub fn new(selection: Selection, tournament: usize) -> Selector {
+        Selector { selection, tournament, wheel: Vec::new() }
     }
 
     /// Gets ready to pick from a generation.
     pub fn prepare<P: Problem>(&mut self, problem: &P, scores: &[P::Score]) {
-        if !matches!(self.selection, Selection::Tournament(_)) {
+        if self.selection != Selection::Tournament {
             self.wheel = self.weights(problem, scores);
             for member in 1..self.wheel.len() {
                 self.wheel[member] += self.wheel[member - 1];
@@ -36,9 +37,9 @@ impl Selector {
 
     #[inline(always)]
     pub fn pick<S: Ord>(&self, scores: &[S], random: &mut Random) -> usize {
-        if let Selection::Tournament(size) = self.selection {
+        if self.selection == Selection::Tournament {
             let mut winner = random.below(scores.len());
-            for _ in 1..size {
+            for _ in 1..self.tournament {
                 let rival = random.below(scores.len());
                 // Indexing leaves no branch for the processor to guess wrong.
                 winner = [winner, rival][usize::from(scores[rival] > scores[winner])];
@@ -63,8 +64,8 @@ impl Selector {
         match self.selection {
             Selection::Rank => by_rank(),
             Selection::Roulette => by_fitness(problem, scores).unwrap_or_else(by_rank),
-            Selection::Tournament(size) => {
-                let none_above = |members: f64| (members / scores.len() as f64).powf(size as f64);
+            Selection::Tournament => {
+                let none_above = |members: f64| (members / scores.len() as f64).powf(self.tournament as f64);
                 by_standing(scores, |worse, equal| (none_above(worse + equal) - none_above(worse)) / equal)
             }
         }

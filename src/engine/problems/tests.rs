@@ -20,8 +20,7 @@ struct Function<'a> {
 
 impl Function<'_> {
     fn check_edits(&mut self, genes: &[Gene], edits: &[Edit]) {
-        let mut before = genes.to_vec();
-        edits.iter().rev().for_each(|edit| before[edit.place] = edit.before);
+        let before = before_edits(genes, edits);
         assert_eq!(*self.kept.get_or_insert_with(|| before.clone()), before, "the edits start from another state");
     }
 }
@@ -29,7 +28,7 @@ impl Function<'_> {
 impl Problem for Function<'_> {
     type Score = Option<i64>;
 
-    fn evaluate(&mut self, genes: &[Gene]) -> Fallible<Evaluation<Option<i64>>> {
+    fn evaluate(&mut self, genes: &[Gene]) -> Evaluated<Option<i64>> {
         match (self.objective)(genes) {
             Some(i64::MIN) => Err(Diagnostic::runtime(format!("fault at {genes:?}"))),
             score => Ok(Evaluation { score, is_goal: score.is_some() && score == self.goal }),
@@ -48,6 +47,14 @@ impl Problem for Function<'_> {
         false
     }
 
+    fn height(&self, score: &Option<i64>) -> Option<f64> {
+        self.value(score)
+    }
+
+    fn rise(&self, from: &Option<i64>, to: &Option<i64>) -> Option<f64> {
+        Some(self.value(to)? - self.value(from)?)
+    }
+
     fn uses_edits(&self) -> bool {
         self.goal.is_none()
     }
@@ -56,12 +63,7 @@ impl Problem for Function<'_> {
         self.kept = None;
     }
 
-    fn evaluate_edited(
-        &mut self,
-        genes: &[Gene],
-        edits: &[Edit],
-        _: &Option<i64>,
-    ) -> Fallible<Evaluation<Option<i64>>> {
+    fn evaluate_edited(&mut self, genes: &[Gene], edits: &[Edit], _: &Option<i64>) -> Evaluated<Option<i64>> {
         self.check_edits(genes, edits);
         self.evaluate(genes)
     }
@@ -78,6 +80,10 @@ fn function<'a>(objective: &'a (dyn Fn(&[Gene]) -> Option<i64> + Sync), goal: Op
 
 fn plan(method: Method, budget: u64, seed: u64) -> Plan<Option<i64>> {
     Plan { method, budget, target: None, time: None, seed, start: Vec::new(), recording: Recording::History }
+}
+
+fn feasible_best(outcome: &Outcome) -> Option<&Scored> {
+    outcome.best.as_ref().filter(|best| best.value.is_some())
 }
 
 fn bits(length: usize) -> Space {
@@ -138,7 +144,7 @@ fn any_space() -> impl Strategy<Value = Space> {
 fn heuristic() -> impl Strategy<Value = Method> {
     use prop::sample::select;
     let rule = select(&[ClimbRule::Steepest, ClimbRule::FirstChoice, ClimbRule::Stochastic][..]);
-    let selection = select(&[Selection::Tournament(3), Selection::Roulette, Selection::Rank][..]);
+    let selection = select(&[Selection::Tournament, Selection::Roulette, Selection::Rank][..]);
     let crossover = select(&[Crossover::OnePoint, Crossover::TwoPoint, Crossover::Uniform, Crossover::Order][..]);
     let genetic = (3usize..12, selection, crossover, select(&[0.0, 0.2, 1.0][..]), 0usize..3);
     prop_oneof![
@@ -149,7 +155,7 @@ fn heuristic() -> impl Strategy<Value = Method> {
         ),
         2 => (1usize..5, any::<bool>()).prop_map(|(width, is_stochastic)| Method::Beam(Beam { width, is_stochastic })),
         5 => genetic.prop_map(|(population, selection, crossover, mutation_rate, elite)| {
-            Method::Genetic(Genetic { population, generations: 40, selection, crossover, crossover_rate: 0.8, mutation_rate, elite })
+            Method::Genetic(Genetic { population, generations: 40, selection, tournament: 3, crossover, crossover_rate: 0.8, mutation_rate, elite })
         }),
     ]
 }
@@ -184,8 +190,8 @@ proptest! {
 
         let best = seen.iter().filter_map(|genes| scrambled(genes)).max();
         let first = best.and_then(|_| seen.iter().position(|genes| scrambled(genes) == best));
-        let expected = first.map(|at| Best { genes: seen[at].clone(), value: Amount::Int(best.unwrap()), evaluation: at as u64 + 1 });
-        prop_assert_eq!(&outcome.best, &expected);
+        let expected = first.map(|at| (Scored { genes: seen[at].clone(), value: best.map(Amount::Int) }, at as u64 + 1));
+        prop_assert_eq!(feasible_best(&outcome).map(|best| (best.clone(), outcome.found_at)), expected);
         prop_assert_eq!(outcome.reached(), target.is_some() && best >= target);
         prop_assert!(!outcome.reached() || first == Some(seen.len() - 1));
         prop_assert_eq!(outcome.history.last().map(|last| last.best.clone()), best.map(Amount::Int));
@@ -224,7 +230,7 @@ proptest! {
         let met = scores.iter().position(|score| score.is_some() && *score == goal);
         let best = scores.iter().copied().max().flatten();
         let answer = met.or(scores.iter().position(|score| score.is_some() && *score == best));
-        prop_assert_eq!(outcome.best.as_ref().map(|best| space.number(&best.genes) as usize), answer);
+        prop_assert_eq!(feasible_best(&outcome).map(|best| space.number(&best.genes) as usize), answer);
         prop_assert_eq!(outcome.evaluations as usize, met.map_or(scores.len(), |met| met + 1));
         let ties = scores.iter().filter(|score| **score == best).count() as u64;
         prop_assert_eq!(outcome.optima, met.is_none().then_some(ties));
@@ -310,10 +316,10 @@ fn parents_are_picked_with_the_stated_chances() {
     let cases = [
         (Selection::Roulette, [1.0, 4.0, 0.0, 4.0, 11.0].map(|weight| weight / 20.0)),
         (Selection::Rank, [2.0, 3.5, 1.0, 3.5, 5.0].map(|rank| rank / 15.0)),
-        (Selection::Tournament(2), [3.0, 6.0, 1.0, 6.0, 9.0].map(|pairs| pairs / 25.0)),
+        (Selection::Tournament, [3.0, 6.0, 1.0, 6.0, 9.0].map(|pairs| pairs / 25.0)),
     ];
     for (selection, expected) in cases {
-        let (mut selector, mut random, mut shares) = (Selector::new(selection), Random::new(0), [0.0; 5]);
+        let (mut selector, mut random, mut shares) = (Selector::new(selection, 2), Random::new(0), [0.0; 5]);
         selector.prepare(&problem, &scores);
         (0..100_000).for_each(|_| shares[selector.pick(&scores, &mut random)] += 1e-5);
         for ((stated, share), expected) in selector.chances(&problem, &scores).into_iter().zip(shares).zip(expected) {
@@ -341,7 +347,7 @@ fn annealing_at_a_fixed_temperature_samples_the_boltzmann_distribution() {
     let method = Method::Annealing(Annealing { temperature: Some(2.0), final_temperature: Some(2.0), restarts: 0 });
     let outcome =
         search(&bits(20), &|| function(&ones, None), &plan(method, 200_000, 0), 1, &Limits::default()).unwrap();
-    let mean = genetic::mean(outcome.history.iter().filter_map(|moment| moment.mean)).unwrap();
+    let mean = mean(outcome.history.iter().filter_map(|snapshot| snapshot.mean)).unwrap();
     assert!((mean - 20.0 / (1.0 + (-0.5f64).exp())).abs() < 0.3, "{mean}");
     assert!((512..=1025).contains(&outcome.history.len()));
 }

@@ -1,7 +1,7 @@
 //! A state that moves from neighbour to neighbour. It tries a change in place, and then keeps it or takes it back.
 
-use super::neighbours::{Draft, Edit};
-use super::run::{Going, Run};
+use super::neighbours::{Draft, Edit, before_edits};
+use super::run::{Flow, Run};
 use super::{Gene, Problem, Space};
 use crate::base::Fallible;
 
@@ -26,7 +26,7 @@ impl Walker {
     }
 
     /// Jumps to a state to start from, and evaluates it.
-    pub fn start<P: Problem>(&mut self, run: &mut Run<P>, is_first: bool) -> Going<P::Score> {
+    pub fn start<P: Problem>(&mut self, run: &mut Run<P>, is_first: bool) -> Flow<P::Score> {
         run.place_start(&mut self.genes, is_first);
         self.forget(run.problem);
         run.evaluate(&self.genes)
@@ -105,15 +105,13 @@ impl Walker {
 
     /// Evaluates the change being tried, as [`Run::evaluate_edited`] does.
     #[inline(always)]
-    pub fn evaluate<P: Problem>(&self, run: &mut Run<P>, bar: Option<&P::Score>) -> Going<P::Score> {
+    pub fn evaluate<P: Problem>(&self, run: &mut Run<P>, bar: Option<&P::Score>) -> Flow<P::Score> {
         run.evaluate_edited(&self.genes, &self.edits, bar)
     }
 
     /// The genes of the state last kept, without the change being tried.
     pub fn kept(&self) -> Vec<Gene> {
-        let mut genes = self.genes.clone();
-        self.edits.iter().rev().for_each(|edit| genes[edit.place] = edit.before);
-        genes
+        before_edits(&self.genes, &self.edits)
     }
 
     /// Keeps the change being tried. `is_latest` says that it was the last one evaluated.

@@ -98,13 +98,6 @@ macro_rules! choice {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SelectionRule {
-    Tournament,
-    Roulette,
-    Rank,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Impossible,
     Inconclusive,
@@ -118,7 +111,7 @@ choice!(OUTCOME = "Outcome", positions::Outcome: First | Second | Left | Right,
 choice!(ORDERING = "Ordering", games::Ordering: Written | Reversed | Priority | BestFirst | WorstFirst | Shuffled,
     "The order in which `alphabeta` tries moves.");
 choice!(CLIMB_RULE = "ClimbRule", problems::ClimbRule: Steepest | FirstChoice | Stochastic, "How `climb` picks a neighbour.");
-choice!(SELECTION = "Selection", SelectionRule: Tournament | Roulette | Rank, "How `genetic` picks parents.");
+choice!(SELECTION = "Selection", problems::Selection: Tournament | Roulette | Rank, "How `genetic` picks parents.");
 choice!(CROSSOVER = "Crossover", problems::Crossover: OnePoint | TwoPoint | Uniform | Order, "How `genetic` mixes two parents.");
 choice!(CLAIM = "Claim", Claim: Constant | NeverRises | NeverFalls | Falls | Rises,
     "What a potential says that every move does to it.");

@@ -3,28 +3,19 @@
 use crate::base::Fallible;
 use crate::command::Context;
 use crate::command::walk::{BYTES_PER_STATE, by_moves};
-use crate::compile::kernel::Compiler;
-use crate::language::interpreter::Interpreter;
-use crate::language::ir::Model;
-use crate::language::value::{ModelValue, Value};
+use crate::language::value::Value;
 
 pub fn reachable(context: &mut Context, start: &Value) -> Fallible<Vec<Value>> {
-    let model = context.program.model(start.as_model().ty.id);
-    if model.moves.is_empty() {
-        whole_domain(start.as_model(), model, &context.compiler())
-    } else {
-        by_moves(context, start)
+    let (model, limits) = (context.program.model(start.as_model().ty.id), context.limits);
+    if !model.moves.is_empty() {
+        return by_moves(context, start);
     }
-}
-
-/// A domain's usual neighbours lead everywhere in it.
-fn whole_domain(start: &ModelValue, model: &Model, compiler: &Compiler) -> Fallible<Vec<Value>> {
-    let limits = &compiler.limits;
+    // A domain's usual neighbours lead everywhere in it.
+    let start = start.as_model();
     let mut states = vec![Vec::new()];
     for variable in &model.state {
         let domain = variable.domain.expect("a problem's variables have domains");
-        let values =
-            Interpreter::new(&compiler.program, limits).call(domain, Vec::new(), Some(start))?.stored(limits)?;
+        let values = context.interpreter().call(domain, Vec::new(), Some(start))?.stored(limits)?;
         limits.reserve(states.len().saturating_mul(values.len()), BYTES_PER_STATE)?;
         let extended = states
             .iter()

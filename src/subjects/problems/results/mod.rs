@@ -7,18 +7,23 @@ mod trace;
 
 pub use race::{Entrant, Race};
 pub use solution::Solution;
-pub use survey::{Surroundings, Survey};
+pub use survey::{LandscapeReport, NeighbourhoodReport};
 pub use trace::trace_text;
-use unicode_width::UnicodeWidthStr;
 
-use crate::base::{Diagnostic, Fault, counted, grouped};
-use crate::engine::problems::{Amount, Space};
+use super::rules::{CompiledProblem, value_of};
+use crate::base::{Align, Diagnostic, Fallible, Limits, columns, counted, grouped};
+use crate::engine::problems::{Amount, Gene, Space};
 use crate::language::ir::RuleName;
-use crate::language::value::{ModelValue, Value};
-use crate::subjects::problems::rules::{CompiledProblem, value_of};
+use crate::language::value::{ModelValue, Type, Value};
 
 /// The significant figures of a value in a report. Its field has them all.
 const FIGURES: usize = 6;
+
+/// The types of a problem, and of its objective.
+pub struct Types {
+    pub model: Type,
+    pub value: Type,
+}
 
 /// A state that keeps the requirement, with its value and its text.
 #[derive(Clone, Debug)]
@@ -26,6 +31,12 @@ pub struct Found {
     pub state: ModelValue,
     pub value: Value,
     pub text: String,
+}
+
+impl Found {
+    pub fn new(problem: &CompiledProblem, genes: &[Gene], value: Value, limits: &Limits) -> Fallible<Found> {
+        Ok(Found { state: problem.decode(genes), value, text: problem.state_text(genes, limits)? })
+    }
 }
 
 /// How many states a space has, such as `1,024` or `about 1.3 × 10^30`.
@@ -41,16 +52,13 @@ pub fn size_text(space: &Space) -> String {
     }
 }
 
-fn rounded(number: f64, figures: usize) -> f64 {
-    format!("{number:.*e}", figures - 1).parse().unwrap_or(number)
-}
-
 /// A number with no more figures than are worth reading. Whole numbers keep all their digits.
 fn figure(number: f64, figures: usize) -> String {
+    let rounded = |figures: usize| format!("{number:.*e}", figures - 1).parse().unwrap_or(number);
     let whole_digits = number.abs().log10().ceil().clamp(0.0, 15.0) as usize;
     match number.abs() {
-        0.0 | 1e-4..1e15 | f64::INFINITY => (rounded(number, figures.max(whole_digits)) + 0.0).to_string(),
-        _ => format!("{:e}", rounded(number, figures)),
+        0.0 | 1e-4..1e15 | f64::INFINITY => (rounded(figures.max(whole_digits)) + 0.0).to_string(),
+        _ => format!("{:e}", rounded(figures)),
     }
 }
 
@@ -77,34 +85,24 @@ fn percent(share: f64) -> String {
     }
 }
 
-fn indented(text: &str) -> impl Iterator<Item = String> {
-    text.lines().map(|line| format!("  {line}"))
+fn indented(lines: impl IntoIterator<Item = impl std::fmt::Display>) -> Vec<String> {
+    lines.into_iter().map(|line| format!("  {line}")).collect()
 }
 
-/// Indented rows in columns. Each character of `sides` is `<` or `>`, the side that its column is set against.
-fn table(sides: &str, rows: &[Vec<String>]) -> Vec<String> {
-    let width =
-        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..sides.len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().zip(sides.chars().zip(&widths)).map(|(cell, (side, width))| {
-            let padding = " ".repeat(width - cell.width());
-            if side == '<' { format!("  {cell}{padding}") } else { format!("  {padding}{cell}") }
-        });
-        cells.collect::<String>().trim_end().to_owned()
-    };
-    rows.iter().map(line).collect()
+fn table(sides: &[Align], titles: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
+    let heading = titles.iter().map(|&title| title.to_owned()).collect();
+    columns(&[heading].into_iter().chain(rows).collect::<Vec<_>>(), sides, 2)
 }
 
-fn heading(cells: &[&str]) -> Vec<String> {
-    cells.iter().map(|&cell| cell.to_owned()).collect()
+fn all_evaluated(states: u64) -> String {
+    format!("all {} were evaluated", counted(states, "state"))
 }
 
 /// The error for a field that needs a state that keeps the requirement.
-fn nothing_feasible(problem: &CompiledProblem, field: &str, why: &str) -> Fault {
+fn infeasible<T>(problem: &CompiledProblem, field: &str, why: &str) -> Fallible<T> {
     let error = Diagnostic::runtime(format!("there is no `{field}`, because {why}"));
     match problem.rules.clause(RuleName::Require) {
-        Some(require) => error.label(require.span, "the requirement"),
-        None => error,
+        Some(require) => Err(error.label(require.span, "the requirement")),
+        None => Err(error),
     }
 }

@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::{FIGURES, counted, figure, heading, percent, table};
-use crate::base::{Diagnostic, Fallible, grouped};
+use super::*;
+use crate::base::Align::{Left, Right};
+use crate::base::Fault;
+use crate::command::{Fields, Report};
 use crate::engine::problems::Standing;
-use crate::language::value::{Answer, Type, Value};
-use crate::subjects::problems::rules::CompiledProblem;
 
 #[derive(Debug)]
 pub struct Race {
@@ -27,20 +27,6 @@ pub struct Entrant {
 }
 
 impl Race {
-    pub fn ty() -> Type {
-        let row = [
-            ("name", Type::String),
-            ("rate", Type::Float),
-            ("interval", Type::tuple([Type::Float, Type::Float])),
-            ("median_evaluations", Type::Float),
-            ("mean_value", Type::Float),
-            ("successes", Type::Int),
-            ("runs", Type::Int),
-        ];
-        let rows = Type::list(Type::answer("row of a race", row));
-        Type::answer("race", [("winner", Type::String), ("clear", Type::Bool), ("rows", rows)])
-    }
-
     /// The first of the best.
     fn winner(&self) -> &Entrant {
         let is_minimising = self.problem.is_minimising;
@@ -54,36 +40,6 @@ impl Race {
         let is_close =
             |rival: &&Entrant| !std::ptr::eq(*rival, winner) && !is_clearly_apart(&winner.standing, &rival.standing);
         self.entrants.iter().filter(is_close).map(|rival| rival.name.as_str()).collect()
-    }
-
-    fn headline(&self) -> String {
-        let Entrant { name, standing, .. } = self.winner();
-        let runs = counted(standing.runs, "run");
-        let feat = match (standing.median_evaluations(), standing.mean_value()) {
-            (Some(median), _) => {
-                format!(
-                    "success in {} of {runs}, after a median of {}",
-                    percent(standing.rate()),
-                    counted(median.round() as u64, "evaluation")
-                )
-            }
-            (None, Some(mean)) if self.has_finish => {
-                format!("no run succeeded, but its mean value is {}", figure(mean, FIGURES))
-            }
-            (None, Some(mean)) => format!("a mean value of {} in {runs}", figure(mean, FIGURES)),
-            (None, None) if standing.values.is_empty() => {
-                return "no winner: no run found a state that meets `require`".to_owned();
-            }
-            (None, None) => format!("its values in {runs} have no mean"),
-        };
-        let is_tied =
-            |rival: &&Entrant| rival.standing.compare(standing, self.problem.is_minimising) == Ordering::Equal;
-        let verb = if self.entrants.iter().filter(is_tied).count() > 1 { "ties for first" } else { "wins" };
-        match &self.close_rivals()[..] {
-            _ if self.entrants.len() == 1 => format!("{name}: {feat}"),
-            [] => format!("{name} wins: {feat} (a clear lead, at 95% confidence)"),
-            rivals => format!("{name} {verb}: {feat} (too close to call against {})", rivals.join(", ")),
-        }
     }
 }
 
@@ -104,6 +60,10 @@ fn is_clearly_apart(one: &Standing, other: &Standing) -> bool {
 }
 
 impl Entrant {
+    fn missing(&self, field: &str, why: &str) -> Fault {
+        Diagnostic::runtime(format!("`{}` has no `{field}`, because {why}", self.name))
+    }
+
     fn success_cells(&self) -> [String; 3] {
         let (standing, (low, high)) = (&self.standing, self.standing.interval());
         [
@@ -118,10 +78,10 @@ impl Entrant {
         let Entrant { name, budget, standing } = self;
         let Some(&longest) = standing.stopped_short.iter().max() else {
             let is_short = Some(*budget) < largest_budget && (standing.successes.len() as u64) < standing.runs;
-            return is_short.then(|| format!("  {name} stopped short, at its own budget of {}", grouped(budget)));
+            return is_short.then(|| format!("{name} stopped short, at its own budget of {}", grouped(budget)));
         };
         Some(format!(
-            "  {name} stopped short of its {} in {} of {}, after at most {}",
+            "{name} stopped short of its {} in {} of {}, after at most {}",
             if *budget == u64::MAX { "time" } else { "budget" },
             grouped(standing.stopped_short.len()),
             counted(standing.runs, "run"),
@@ -144,28 +104,59 @@ impl Entrant {
     }
 }
 
-impl Answer for Race {
-    fn field(&self, name: &str) -> Fallible<Value> {
-        Ok(match name {
-            "winner" => Value::string(&self.winner().name),
-            "clear" => Value::Bool(self.close_rivals().is_empty()),
-            _ => Value::list(self.entrants.iter().cloned().map(Value::answer)),
-        })
+impl Report for Race {
+    const NAME: &str = "race";
+    type Types = ();
+
+    fn fields(fields: &mut Fields<Self>) {
+        fields.add("winner", "The name of the search that did best.", |it| Ok(it.winner().name.clone()));
+        fields.add("clear", "Whether its lead is clear at 95% confidence.", |it| Ok(it.close_rivals().is_empty()));
+        let rows = |it: &Race| Ok(Value::list(it.entrants.iter().cloned().map(Value::answer)));
+        fields.add_typed("rows", "One for each search, in order.", |()| Type::list(Entrant::ty(&())), rows);
     }
 
-    fn report(&self) -> String {
-        let (sides, titles): (_, &[&str]) = match self.has_finish {
-            true => ("<>>><", &["search", "success", "95% interval", "median evaluations", "mean value"]),
-            false => ("<<", &["search", "mean value"]),
+    fn headline(&self) -> String {
+        let Entrant { name, standing, .. } = self.winner();
+        let runs = counted(standing.runs, "run");
+        let feat = match (standing.median_evaluations(), standing.mean_value()) {
+            (Some(median), _) => {
+                let median = counted(median.round() as u64, "evaluation");
+                format!("success in {} of {runs}, after a median of {median}", percent(standing.rate()))
+            }
+            (None, Some(mean)) if self.has_finish => {
+                format!("no run succeeded, but its mean value is {}", figure(mean, FIGURES))
+            }
+            (None, Some(mean)) => format!("a mean value of {} in {runs}", figure(mean, FIGURES)),
+            (None, None) if standing.values.is_empty() => {
+                return "no winner: no run found a state that meets `require`".to_owned();
+            }
+            (None, None) => format!("its values in {runs} have no mean"),
+        };
+        let is_tied =
+            |rival: &&Entrant| rival.standing.compare(standing, self.problem.is_minimising) == Ordering::Equal;
+        let verb = if self.entrants.iter().filter(is_tied).count() > 1 { "ties for first" } else { "wins" };
+        match &self.close_rivals()[..] {
+            _ if self.entrants.len() == 1 => format!("{name}: {feat}"),
+            [] => format!("{name} wins: {feat} (a clear lead, at 95% confidence)"),
+            rivals => format!("{name} {verb}: {feat} (too close to call against {})", rivals.join(", ")),
+        }
+    }
+
+    fn detail(&self) -> Vec<String> {
+        let (sides, titles): (&[Align], &[&str]) = match self.has_finish {
+            true => (
+                &[Left, Right, Right, Right, Left],
+                &["search", "success", "95% interval", "median evaluations", "mean value"],
+            ),
+            false => (&[Left], &["search", "mean value"]),
         };
         let row = |entrant: &Entrant| {
             let success = entrant.success_cells().into_iter().filter(|_| self.has_finish);
             [entrant.name.clone()].into_iter().chain(success).chain([entrant.mean_cell()]).collect()
         };
-        let rows: Vec<Vec<String>> = [heading(titles)].into_iter().chain(self.entrants.iter().map(row)).collect();
         let budgets = || self.entrants.iter().map(|entrant| entrant.budget);
         let budget = budgets().filter(|&budget| budget < u64::MAX).max();
-        let mut terms = format!("  {} each", counted(self.winner().standing.runs, "run"));
+        let mut terms = format!("{} each", counted(self.winner().standing.runs, "run"));
         terms.extend(budget.map(|budget| format!(", of at most {}", counted(budget, "evaluation"))));
         if budgets().any(|budget| budget == u64::MAX) {
             terms += if budget.is_some() { " or the search's `time`" } else { ", of at most the search's `time`" };
@@ -173,36 +164,38 @@ impl Answer for Race {
         if !self.has_finish {
             terms += "; give a `target` to compare rates of success";
         }
-        let short = self.entrants.iter().filter_map(|entrant| entrant.stopped_short_text(budget)).collect();
-        [vec![self.headline()], table(sides, &rows), vec![terms], short].concat().join("\n")
+        let short = self.entrants.iter().filter_map(|entrant| entrant.stopped_short_text(budget));
+        indented(table(sides, titles, self.entrants.iter().map(row)).into_iter().chain([terms]).chain(short))
     }
 }
 
-impl Answer for Entrant {
-    fn field(&self, name: &str) -> Fallible<Value> {
-        let standing = &self.standing;
-        let missing = |why: &str| Diagnostic::runtime(format!("`{}` has no `{name}`, because {why}", self.name));
-        Ok(match name {
-            "name" => Value::string(&self.name),
-            "rate" => Value::Float(standing.rate()),
-            "interval" => Value::tuple(<[f64; 2]>::from(standing.interval()).map(Value::Float)),
-            "median_evaluations" => {
-                Value::Float(standing.median_evaluations().ok_or_else(|| missing("no run succeeded"))?)
-            }
-            "mean_value" => Value::Float(standing.mean_value().ok_or_else(|| {
-                missing(if standing.values.is_empty() { "no run met `require`" } else { "its values are infinite" })
-            })?),
-            "successes" => Value::count(standing.successes.len()),
-            _ => Value::count(standing.runs),
-        })
+impl Report for Entrant {
+    const NAME: &str = "row of a race";
+    type Types = ();
+
+    fn fields(fields: &mut Fields<Self>) {
+        fields.add("name", "The search's name, or its settings if that is shared.", |it| Ok(it.name.clone()));
+        fields.add("rate", "The share of runs that succeeded.", |it| Ok(it.standing.rate()));
+        let interval = |it: &Entrant| Ok(Value::tuple(<[f64; 2]>::from(it.standing.interval()).map(Value::Float)));
+        let pair = |_: &()| Type::tuple([Type::Float, Type::Float]);
+        fields.add_typed("interval", "Wilson's 95% interval for the rate.", pair, interval);
+        fields.add("median_evaluations", "The median among the runs that succeeded.", |it| {
+            it.standing.median_evaluations().ok_or_else(|| it.missing("median_evaluations", "no run succeeded"))
+        });
+        fields.add("mean_value", "The mean among the runs that met `require`.", |it| {
+            let why = if it.standing.values.is_empty() { "no run met `require`" } else { "its values are infinite" };
+            it.standing.mean_value().ok_or_else(|| it.missing("mean_value", why))
+        });
+        fields.add("successes", "How many runs met the goal or the target.", |it| Ok(it.standing.successes.len()));
+        fields.add("runs", "How many runs it had.", |it| Ok(it.standing.runs));
     }
 
-    fn report(&self) -> String {
-        let [rate, interval, median] = self.success_cells();
-        format!(
-            "{}: success {rate} ({interval}), median evaluations {median}, mean value {}",
-            self.name,
-            self.mean_cell()
-        )
+    fn headline(&self) -> String {
+        let ([rate, interval, median], mean) = (self.success_cells(), self.mean_cell());
+        format!("{}: success {rate} ({interval}), median evaluations {median}, mean value {mean}", self.name)
+    }
+
+    fn detail(&self) -> Vec<String> {
+        Vec::new()
     }
 }

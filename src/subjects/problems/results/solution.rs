@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Found, counted, figure, indented, nothing_feasible, percent, size_text, value_text};
-use crate::base::{Diagnostic, Fallible, grouped};
-use crate::engine::problems::{Detail, Ending, Method, Moment, Outcome, Plan};
-use crate::language::ir::RuleName;
-use crate::language::value::{Answer, Search, Type, Value};
-use crate::subjects::problems::rules::{CompiledProblem, value_of};
+use super::*;
+use crate::command::{Fields, Report};
+use crate::engine::problems::{Detail, Ending, Method, Outcome, Plan, Reached, Snapshot};
+use crate::language::value::Search;
 
 /// A population has collapsed while at least this share of it are copies of one state.
 const COLLAPSED_SHARE: f64 = 2.0 / 3.0;
@@ -26,36 +24,15 @@ pub struct Solution {
 }
 
 impl Solution {
-    pub fn ty(model: Type, value: Type) -> Type {
-        let moment = [("step", Type::Int), ("evaluations", Type::Int), ("best", value.clone()), ("mean", Type::Float)];
-        let fields = [
-            ("value", value),
-            ("state", model),
-            ("feasible", Type::Bool),
-            ("reached", Type::Bool),
-            ("optimal", Type::Bool),
-            ("optima", Type::Int),
-            ("evaluations", Type::Int),
-            ("steps", Type::Int),
-            ("method", Type::String),
-            ("history", Type::list(Type::record(moment))),
-        ];
-        Type::answer("solution", fields)
+    fn found(&self, field: &str) -> Fallible<&Found> {
+        self.best.as_ref().map_or_else(|| infeasible(&self.problem, field, &self.why_nothing_was_found()), Ok)
     }
 
-    fn is_optimal(&self) -> bool {
-        self.outcome.optima.is_some() && self.best.is_some()
-    }
-
-    fn has_goal(&self) -> bool {
-        self.problem.rules.clause(RuleName::Goal).is_some()
-    }
-
-    fn optima(&self) -> Fallible<Value> {
+    fn optima(&self) -> Fallible<u64> {
         let why = match self.outcome.optima {
-            _ if self.has_goal() => "the problem has a `goal`, at which a search stops",
+            _ if self.problem.has_goal() => "the problem has a `goal`, at which a search stops",
             None => "not every state was evaluated",
-            Some(optima) => return Ok(Value::count(if self.best.is_some() { optima } else { 0 })),
+            Some(optima) => return Ok(if self.best.is_some() { optima } else { 0 }),
         };
         Err(Diagnostic::runtime(format!("`optima` is not known, because {why}"))
             .help("it comes from `exhaustive` on a problem without a goal, or from `landscape`"))
@@ -69,42 +46,12 @@ impl Solution {
         }
     }
 
-    /// The answer, and how sure it is.
-    fn headline(&self) -> String {
-        let Outcome { ending, evaluations, optima, .. } = &self.outcome;
-        let all = format!("all {} were evaluated", counted(*evaluations, "state"));
-        let Some(best) = &self.best else {
-            return match optima {
-                Some(_) => format!("{} (proved: {all})", self.why_nothing_was_found()),
-                None => format!("{} (one may still exist{})", self.why_nothing_was_found(), self.cut_short()),
-            };
-        };
-        let value = value_text(&best.value);
-        match (ending, optima) {
-            (Ending::Goal, _) => format!("goal reached, with value {value}"),
-            (Ending::Target, _) => format!("target reached: {value} (not proved optimal)"),
-            (_, Some(_)) if self.has_goal() => format!("no state meets the goal; the best is {value} (proved: {all})"),
-            (_, Some(1)) => format!("best: {value} (proved optimal: {all}, and no other is as good)"),
-            (_, Some(optima)) => {
-                format!("best: {value} (proved optimal: {all}, and {} of them share this value)", grouped(optima))
-            }
-            (_, None) => {
-                let missed = match self.plan.target {
-                    _ if self.has_goal() => "the goal was not reached",
-                    Some(_) => "the target was not reached",
-                    None => "not proved optimal",
-                };
-                format!("best found: {value} ({missed}{}{})", self.cut_short(), self.obstacle())
-            }
-        }
-    }
-
     fn cut_short(&self) -> &'static str {
-        match (&self.outcome.ending, &self.plan.method) {
-            (Ending::Time, _) => "; its time ran out",
-            (Ending::Stopped(_), _) => "; the search was stopped",
-            (Ending::Budget, Method::Exhaustive | Method::Climb(_) | Method::Genetic(_)) => "; its budget ran out",
-            _ => "",
+        match self.outcome.ending {
+            Ending::Time => "; its time ran out",
+            Ending::Stopped(_) => "; the search was stopped",
+            Ending::Budget if self.plan.method.traits().can_finish => "; its budget ran out",
+            Ending::Budget | Ending::Finished | Ending::Found(_) => "",
         }
     }
 
@@ -115,7 +62,8 @@ impl Solution {
                 "; stuck at a strict peak: every neighbour is worse".to_owned()
             }
             (Detail::Climb { equal_at_best: Some(equal), .. }, _) => {
-                format!("; stuck on a plateau: no neighbour is better, but {} as good", is_or_are(*equal))
+                let verb = if *equal == 1 { "is" } else { "are" };
+                format!("; stuck on a plateau: no neighbour is better, but {} {verb} as good", grouped(equal))
             }
             (_, Some(since)) => format!("; the population had converged by generation {}", grouped(since.step)),
             _ => String::new(),
@@ -123,14 +71,15 @@ impl Solution {
     }
 
     /// The generation from which the population stayed collapsed, but for passing lapses.
-    fn collapse(&self) -> Option<&Moment> {
+    fn collapse(&self) -> Option<&Snapshot> {
         let Method::Genetic(genetic) = &self.plan.method else { return None };
-        let generations = self.outcome.history.iter().filter_map(|moment| Some((moment, moment.population.as_ref()?)));
+        let generations =
+            self.outcome.history.iter().filter_map(|snapshot| Some((snapshot, snapshot.population.as_ref()?)));
         let (mut since, mut lead, mut longest_lead) = (None, 0, 0);
-        for (moment, variety) in generations.rev() {
-            lead += if variety.commonest >= COLLAPSED_SHARE { 1 } else { -1 };
+        for (snapshot, diversity) in generations.rev() {
+            lead += if diversity.commonest >= COLLAPSED_SHARE { 1 } else { -1 };
             if lead > longest_lead {
-                (since, longest_lead) = (Some(moment), lead);
+                (since, longest_lead) = (Some(snapshot), lead);
             } else if lead < 0 {
                 break;
             }
@@ -139,19 +88,17 @@ impl Solution {
     }
 
     fn effort(&self) -> String {
-        let Outcome { evaluations, steps, best, detail, .. } = &self.outcome;
-        let mut text = format!("{}: {}", self.search.name, counted(*evaluations, "evaluation"));
-        text += &match (&self.plan.method, detail) {
-            (Method::Genetic(_) | Method::Beam(_), _) => format!(" in {}", counted(*steps, "generation")),
-            (_, Detail::Climb { climbs: 1, .. }) => format!(" in {}", counted(*steps, "step")),
-            (_, Detail::Climb { climbs, .. }) => {
-                format!(" in {} of {}", counted(*steps, "step"), counted(*climbs, "climb"))
-            }
+        let (Outcome { evaluations, steps, found_at, detail, .. }, traits) = (&self.outcome, self.plan.method.traits());
+        let mut text = format!("{}: {}", self.search.name, counted(evaluations, "evaluation"));
+        text += &match detail {
+            _ if traits.has_generations => format!(" in {}", counted(steps, "generation")),
+            Detail::Climb { climbs: 1, .. } => format!(" in {}", counted(steps, "step")),
+            Detail::Climb { climbs, .. } => format!(" in {} of {}", counted(steps, "step"), counted(climbs, "climb")),
             _ => String::new(),
         };
-        if !matches!(self.plan.method, Method::Exhaustive) {
-            if let Some(best) = best.as_ref().filter(|_| !self.outcome.reached()) {
-                text += &format!(", the best at number {}", grouped(best.evaluation));
+        if traits.is_random {
+            if self.best.is_some() && !self.outcome.reached() {
+                text += &format!(", the best at number {}", grouped(found_at));
             }
             text += &format!(", seed {}", self.plan.seed as i64);
         }
@@ -162,11 +109,8 @@ impl Solution {
         let mut lines = Vec::new();
         match (&self.outcome.detail, &self.plan.method) {
             (Detail::Climb { climbs: 2.., peaks, plateaus, .. }, _) => {
-                lines.push(format!(
-                    "{} ended at a strict peak, and {} on a plateau",
-                    counted(*peaks, "climb"),
-                    grouped(plateaus)
-                ));
+                let (peaks, plateaus) = (counted(peaks, "climb"), grouped(plateaus));
+                lines.push(format!("{peaks} ended at a strict peak, and {plateaus} on a plateau"));
             }
             (Detail::Annealing { temperatures: (first, last), accepted }, Method::Annealing(given)) => {
                 let how = if given.temperature.and(given.final_temperature).is_some() { "" } else { " (calibrated)" };
@@ -176,7 +120,7 @@ impl Solution {
             }
             _ => {}
         }
-        let last = self.outcome.history.iter().rev().find_map(|moment| moment.population.as_ref());
+        let last = self.outcome.history.iter().rev().find_map(|snapshot| snapshot.population.as_ref());
         if let Some(last) = last.filter(|_| self.collapse().is_some() && !self.outcome.reached()) {
             lines.push(format!(
                 "warning: the population has collapsed: {} of it are copies of one state; \
@@ -194,41 +138,76 @@ impl Solution {
     }
 }
 
-fn is_or_are(count: u64) -> String {
-    format!("{} {}", grouped(count), if count == 1 { "is" } else { "are" })
+fn history_type(types: &Types) -> Type {
+    let best = types.value.clone();
+    Type::list(Type::record([("step", Type::Int), ("evaluations", Type::Int), ("best", best), ("mean", Type::Float)]))
 }
 
-fn moment(moment: &Moment) -> Value {
+fn snapshot(snapshot: &Snapshot) -> Value {
     Value::record([
-        ("step", Value::count(moment.step)),
-        ("evaluations", Value::count(moment.evaluations)),
-        ("best", value_of(&moment.best)),
-        ("mean", Value::Float(moment.mean.unwrap_or_else(|| moment.best.to_f64()))),
+        ("step", Value::count(snapshot.step)),
+        ("evaluations", Value::count(snapshot.evaluations)),
+        ("best", value_of(&snapshot.best)),
+        ("mean", Value::Float(snapshot.mean.unwrap_or_else(|| snapshot.best.to_f64()))),
     ])
 }
 
-impl Answer for Solution {
-    fn field(&self, name: &str) -> Fallible<Value> {
-        let best =
-            || self.best.as_ref().ok_or_else(|| nothing_feasible(&self.problem, name, &self.why_nothing_was_found()));
-        Ok(match name {
-            "value" => best()?.value.clone(),
-            "state" => best()?.state.clone().into(),
-            "feasible" => Value::Bool(self.best.is_some()),
-            "reached" => Value::Bool(self.outcome.reached()),
-            "optimal" => Value::Bool(self.is_optimal()),
-            "optima" => self.optima()?,
-            "evaluations" => Value::count(self.outcome.evaluations),
-            "steps" => Value::count(self.outcome.steps),
-            "method" => Value::string(self.search.kind.name),
-            _ => Value::list(self.outcome.history.iter().map(moment)),
-        })
+impl Report for Solution {
+    const NAME: &str = "solution";
+    type Types = Types;
+
+    fn fields(fields: &mut Fields<Self>) {
+        let (value, model) = (|types: &Types| types.value.clone(), |types: &Types| types.model.clone());
+        fields.add_typed("value", "The value of `state`.", value, |it| Ok(it.found("value")?.value.clone()));
+        let doc = "The best state evaluated, or the one that met the goal.";
+        fields.add_typed("state", doc, model, |it| Ok(it.found("state")?.state.clone().into()));
+        fields.add("feasible", "Whether any state met `require`.", |it| Ok(it.best.is_some()));
+        fields.add("reached", "Whether it met the goal or the target.", |it| Ok(it.outcome.reached()));
+        fields.add("optimal", "Whether `value` is proved best.", |it| {
+            Ok(it.best.as_ref().and(it.outcome.optima).is_some())
+        });
+        fields.add("optima", "How many states share the best value.", Solution::optima);
+        fields.add("evaluations", "How many states it evaluated, with repeats.", |it| Ok(it.outcome.evaluations));
+        fields.add("steps", "Its moves, trials or generations, or else its evaluations.", |it| Ok(it.outcome.steps));
+        fields.add("method", "The name of the method.", |it| Ok(it.search.kind.name));
+        fields.add_typed("history", "The best and the mean at evenly spaced steps.", history_type, |it| {
+            Ok(Value::list(it.outcome.history.iter().map(snapshot)))
+        });
     }
 
-    fn report(&self) -> String {
-        let mut lines = vec![self.headline()];
-        lines.extend(self.best.iter().flat_map(|best| indented(&best.text)));
-        lines.extend([self.effort()].into_iter().chain(self.remarks()).map(|line| format!("  {line}")));
-        lines.join("\n")
+    fn headline(&self) -> String {
+        let Outcome { ending, evaluations, optima, .. } = &self.outcome;
+        let all = all_evaluated(*evaluations);
+        let Some(best) = &self.best else {
+            return match optima {
+                Some(_) => format!("{} (proved: {all})", self.why_nothing_was_found()),
+                None => format!("{} (one may still exist{})", self.why_nothing_was_found(), self.cut_short()),
+            };
+        };
+        let value = value_text(&best.value);
+        match (ending, optima) {
+            (Ending::Found(Reached::Goal), _) => format!("goal reached, with value {value}"),
+            (Ending::Found(Reached::Target), _) => format!("target reached: {value} (not proved optimal)"),
+            (_, Some(_)) if self.problem.has_goal() => {
+                format!("no state meets the goal; the best is {value} (proved: {all})")
+            }
+            (_, Some(1)) => format!("best: {value} (proved optimal: {all}, and no other is as good)"),
+            (_, Some(optima)) => {
+                format!("best: {value} (proved optimal: {all}, and {} of them share this value)", grouped(optima))
+            }
+            (_, None) => {
+                let missed = match self.plan.target {
+                    _ if self.problem.has_goal() => "the goal was not reached",
+                    Some(_) => "the target was not reached",
+                    None => "not proved optimal",
+                };
+                format!("best found: {value} ({missed}{}{})", self.cut_short(), self.obstacle())
+            }
+        }
+    }
+
+    fn detail(&self) -> Vec<String> {
+        let state = self.best.iter().flat_map(|best| best.text.lines()).map(str::to_owned);
+        indented(state.chain([self.effort()]).chain(self.remarks()))
     }
 }

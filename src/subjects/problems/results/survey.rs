@@ -3,128 +3,96 @@
 use std::sync::Arc;
 
 use super::trace::{caption, change_names, genes_text};
-use super::{Found, counted, heading, indented, nothing_feasible, percent, score_text, table, value_text};
-use crate::base::{Fallible, Limits, grouped};
-use crate::engine::problems::{Basin, Landscape, Neighbourhood};
-use crate::language::value::{Answer, Type, Value};
-use crate::subjects::problems::rules::{CompiledProblem, value_of};
+use super::*;
+use crate::base::Align::{Left, Right};
+use crate::command::{Fields, Report};
+use crate::engine::problems::{Basin, Landscape, Neighbourhood, Scored};
 
 /// How many neighbours, and how many basins, a report lists.
 const LISTED: usize = 8;
 
-/// The result of `neighbourhood`.
 #[derive(Debug)]
-pub struct Surroundings {
-    pub problem: Arc<CompiledProblem>,
-    pub around: Neighbourhood,
+pub struct NeighbourhoodReport {
+    problem: Arc<CompiledProblem>,
+    around: Neighbourhood,
+    /// The value and the text of the state itself.
     value: Option<Value>,
     text: String,
     /// The change that leads to each of the best neighbours.
     changes: Vec<String>,
 }
 
-impl Surroundings {
-    pub fn ty(value: Type) -> Type {
-        Type::answer(
-            "neighbourhood",
-            [("value", value), ("better", Type::Int), ("equal", Type::Int), ("worse", Type::Int)],
-        )
-    }
-
-    /// `value` and `text` are the centre's.
-    pub fn new(
-        problem: Arc<CompiledProblem>,
-        around: Neighbourhood,
-        value: Option<Value>,
-        text: String,
-        limits: &Limits,
-    ) -> Fallible<Surroundings> {
-        for neighbour in around.neighbours.iter().take(LISTED) {
-            problem.confirm(&neighbour.genes, neighbour.value.as_ref(), limits)?;
-        }
-        let best: Vec<_> = around.neighbours.iter().take(LISTED).map(|neighbour| &neighbour.genes[..]).collect();
-        let changes = change_names(&problem, &around.centre.genes, &best, limits)?;
-        Ok(Surroundings { problem, around, value, text, changes })
+impl NeighbourhoodReport {
+    pub fn new(problem: Arc<CompiledProblem>, genes: &[Gene], limits: &Limits) -> Fallible<Self> {
+        let around = problem.neighbourhood(genes, limits)?;
+        let (value, text) = (problem.confirm(&around.centre, limits)?, problem.state_text(genes, limits)?);
+        let best = around.neighbours.iter().take(LISTED).map(|to| problem.confirm(to, limits).map(|_| &to.genes[..]));
+        let changes = change_names(&problem, genes, &best.collect::<Fallible<Vec<_>>>()?, limits)?;
+        Ok(Self { problem, around, value, text, changes })
     }
 }
 
-impl Answer for Surroundings {
-    fn field(&self, name: &str) -> Fallible<Value> {
-        Ok(match name {
-            "value" => self
-                .value
-                .clone()
-                .ok_or_else(|| nothing_feasible(&self.problem, name, "this state breaks `require`"))?,
-            "better" => Value::count(self.around.better),
-            "equal" => Value::count(self.around.equal),
-            _ => Value::count(self.around.worse),
-        })
+impl Report for NeighbourhoodReport {
+    const NAME: &str = "neighbourhood";
+    type Types = Types;
+
+    fn fields(fields: &mut Fields<Self>) {
+        let broken = |it: &Self| infeasible(&it.problem, "value", "this state breaks `require`");
+        let value = |it: &Self| it.value.clone().map_or_else(|| broken(it), Ok);
+        fields.add_typed("value", "The state's own value.", |types| types.value.clone(), value);
+        fields.add("better", "How many neighbours are better.", |it| Ok(it.around.better));
+        fields.add("equal", "How many are as good.", |it| Ok(it.around.equal));
+        fields.add("worse", "How many are worse.", |it| Ok(it.around.worse));
     }
 
-    fn report(&self) -> String {
-        let Neighbourhood { better, equal, worse, infeasible, neighbours, .. } = &self.around;
-        let place = match (&self.value, better, equal, worse) {
+    fn headline(&self) -> String {
+        let Neighbourhood { better, equal, worse, infeasible, .. } = self.around;
+        let place = match (self.value.as_ref().map(value_text), better, equal, worse) {
             (None, ..) => "it breaks `require`".to_owned(),
-            (Some(value), 0, 0, 0) => format!("value {}, at a dead end", value_text(value)),
-            (Some(value), 0, 0, _) => format!("value {}, at a strict peak", value_text(value)),
-            (Some(value), 0, ..) => format!("value {}, on a plateau", value_text(value)),
-            (Some(value), ..) => format!("value {}, on a slope", value_text(value)),
+            (Some(value), 0, 0, 0) => format!("value {value}, at a dead end"),
+            (Some(value), 0, 0, _) => format!("value {value}, at a strict peak"),
+            (Some(value), 0, ..) => format!("value {value}, on a plateau"),
+            (Some(value), ..) => format!("value {value}, on a slope"),
         };
-        let (all, [better, equal, worse]) =
-            (counted(better + equal + worse, "neighbour"), [better, equal, worse].map(grouped));
-        let mut lines = vec![format!("{place}: of {all}, {better} better, {equal} equal, {worse} worse")];
-        if *infeasible > 0 {
-            lines[0] += &format!(" (`require` fails for {})", grouped(infeasible));
+        let all = counted(better + equal + worse, "neighbour");
+        let [better, equal, worse] = [better, equal, worse].map(grouped);
+        let broken = if infeasible > 0 { format!(" (`require` fails for {})", grouped(infeasible)) } else { "".into() };
+        format!("{place}: of {all}, {better} better, {equal} equal, {worse} worse{broken}")
+    }
+
+    fn detail(&self) -> Vec<String> {
+        let mut lines = indented(self.text.lines());
+        if !self.changes.is_empty() {
+            let row = |(change, to): (&String, &Scored)| vec![change.clone(), score_text(to.value.as_ref())];
+            let rows = self.changes.iter().zip(&self.around.neighbours).map(row);
+            lines.extend(indented(table(&[Left, Right], &["best changes", "value"], rows)));
         }
-        lines.extend(indented(&self.text));
-        if !neighbours.is_empty() {
-            let rows = self
-                .changes
-                .iter()
-                .zip(neighbours)
-                .map(|(change, to)| vec![change.clone(), score_text(to.value.as_ref())]);
-            lines.extend(table(
-                "<>",
-                &[heading(&["best changes", "value"])].into_iter().chain(rows).collect::<Vec<_>>(),
-            ));
-        }
-        lines.join("\n")
+        lines
     }
 }
 
-/// The result of `landscape`.
 #[derive(Debug)]
-pub struct Survey {
-    pub problem: Arc<CompiledProblem>,
-    pub landscape: Landscape,
-    pub best: Option<Found>,
-    /// What `show:` gives for each of the highest summits.
-    captions: Vec<String>,
+pub struct LandscapeReport {
+    problem: Arc<CompiledProblem>,
+    land: Landscape,
+    best: Option<Found>,
+    /// The table of the highest basins.
+    rows: Vec<Vec<String>>,
 }
 
-impl Survey {
-    pub fn new(
-        problem: Arc<CompiledProblem>,
-        landscape: Landscape,
-        best: Option<Found>,
-        limits: &Limits,
-    ) -> Fallible<Survey> {
-        let mut captions = Vec::new();
-        for basin in landscape.basins.iter().take(LISTED) {
-            let summit = problem.space.state(basin.summit);
-            problem.confirm(&summit, Some(&basin.value), limits)?;
-            captions.push(caption(&problem, &summit, limits));
+impl LandscapeReport {
+    pub fn new(problem: Arc<CompiledProblem>, states: u32, limits: &Limits) -> Fallible<Self> {
+        let (land, space) = (problem.landscape(states, limits)?, &problem.space);
+        let found = |basin: &Basin| Found::new(&problem, &space.state(basin.summit), value_of(&basin.value), limits);
+        let best = land.basins.first().map(found).transpose()?;
+        let mut rows = Vec::new();
+        for Basin { summit, value, size, .. } in land.basins.iter().take(LISTED) {
+            let summit = Scored { genes: space.state(*summit), value: Some(value.clone()) };
+            problem.confirm(&summit, limits)?;
+            let (genes, shown) = (genes_text(space, &summit.genes, &[]), caption(&problem, &summit.genes, limits));
+            rows.push(vec![genes, score_text(Some(value)), grouped(size), share(&land, *size), shown]);
         }
-        Ok(Survey { problem, landscape, best, captions })
-    }
-
-    pub fn ty(model: Type, value: Type) -> Type {
-        let basin =
-            Type::record([("state", model), ("value", value.clone()), ("size", Type::Int), ("optimal", Type::Bool)]);
-        let counts =
-            ["states", "feasible", "optima", "local_optima", "strict_local_optima", "plateaus", "largest_plateau"];
-        let counts = counts.into_iter().map(|name| (name, Type::Int));
-        Type::answer("landscape", counts.chain([("value", value), ("basins", Type::list(basin))]))
+        Ok(Self { problem, land, best, rows })
     }
 
     fn basin(&self, basin: &Basin) -> Value {
@@ -137,66 +105,66 @@ impl Survey {
     }
 }
 
-impl Answer for Survey {
-    fn field(&self, name: &str) -> Fallible<Value> {
-        let landscape = &self.landscape;
-        Ok(Value::count(match name {
-            "states" => landscape.states,
-            "feasible" => landscape.feasible,
-            "optima" => landscape.optima,
-            "local_optima" => landscape.local_optima,
-            "strict_local_optima" => landscape.strict_local_optima,
-            "plateaus" => landscape.plateaus,
-            "largest_plateau" => landscape.largest_plateau,
-            "basins" => return Ok(Value::list(landscape.basins.iter().map(|basin| self.basin(basin)))),
-            _ => {
-                let value = self.best.as_ref().map(|best| best.value.clone());
-                return value.ok_or_else(|| nothing_feasible(&self.problem, name, "no state meets `require`"));
-            }
-        }))
+fn basins_type(types: &Types) -> Type {
+    let (model, value) = (types.model.clone(), types.value.clone());
+    Type::list(Type::record([("state", model), ("value", value), ("size", Type::Int), ("optimal", Type::Bool)]))
+}
+
+fn share(land: &Landscape, states: u64) -> String {
+    percent(states as f64 / land.feasible as f64)
+}
+
+impl Report for LandscapeReport {
+    const NAME: &str = "landscape";
+    type Types = Types;
+
+    fn fields(fields: &mut Fields<Self>) {
+        fields.add("states", "How many states there are.", |it| Ok(it.land.states));
+        fields.add("feasible", "How many meet `require`; only those count below.", |it| Ok(it.land.feasible));
+        fields.add("optima", "How many have the best value.", |it| Ok(it.land.optima));
+        fields.add("local_optima", "How many others have no better neighbour.", |it| Ok(it.land.local_optima));
+        fields.add("strict_local_optima", "Those with only worse neighbours.", |it| Ok(it.land.strict_local_optima));
+        fields.add("plateaus", "How many groups of equal neighbours there are.", |it| Ok(it.land.plateaus));
+        fields.add("largest_plateau", "How many states the largest has.", |it| Ok(it.land.largest_plateau));
+        let value = |it: &Self| match &it.best {
+            Some(best) => Ok(best.value.clone()),
+            None => infeasible(&it.problem, "value", "no state meets `require`"),
+        };
+        fields.add_typed("value", "The best value.", |types| types.value.clone(), value);
+        fields.add_typed("basins", "Where steepest ascent ends, the best first.", basins_type, |it| {
+            Ok(Value::list(it.land.basins.iter().map(|basin| it.basin(basin))))
+        });
     }
 
-    fn report(&self) -> String {
-        let Landscape { states, feasible, optima, local_optima, strict_local_optima, plateaus, basins, .. } =
-            &self.landscape;
-        let all = format!("all {} were evaluated", counted(*states, "state"));
+    fn headline(&self) -> String {
+        let (land, all) = (&self.land, all_evaluated(self.land.states));
         let Some(best) = &self.best else { return format!("no state meets `require` (proved: {all})") };
-        let mut lines = vec![format!(
+        format!(
             "{} of value {}, and {}, {} of them strict (exact: {all})",
-            counted(*optima, "global optimum"),
+            counted(land.optima, "global optimum"),
             value_text(&best.value),
-            counted(*local_optima, "local optimum"),
-            grouped(strict_local_optima),
-        )];
-        if feasible < states {
-            lines.push(format!("  `require` holds in {}", counted(*feasible, "state")));
+            counted(land.local_optima, "local optimum"),
+            grouped(land.strict_local_optima),
+        )
+    }
+
+    fn detail(&self) -> Vec<String> {
+        let Landscape { states, feasible, plateaus, largest_plateau, basins, .. } = &self.land;
+        if basins.is_empty() {
+            return Vec::new();
         }
+        let mut lines = Vec::new();
+        lines.extend((feasible < states).then(|| format!("`require` holds in {}", counted(feasible, "state"))));
         lines.push(match plateaus {
-            0 => "  no plateaus".to_owned(),
-            _ => format!(
-                "  {}, the largest of {} states",
-                counted(*plateaus, "plateau"),
-                grouped(self.landscape.largest_plateau)
-            ),
+            0 => "no plateaus".to_owned(),
+            _ => format!("{}, the largest of {} states", counted(plateaus, "plateau"), grouped(largest_plateau)),
         });
-        let share = |size: u64| percent(size as f64 / *feasible as f64);
-        let winning = basins.iter().filter(|basin| basin.is_global).map(|basin| basin.size).sum();
-        let counted_states = if feasible < states { "states that meet `require`" } else { "states" };
-        lines.push(format!(
-            "  steepest ascent reaches a global optimum from {} of the {counted_states}",
-            share(winning)
-        ));
-        let row = |(basin, caption): (&Basin, &String)| {
-            let summit = genes_text(&self.problem.space, &self.problem.space.state(basin.summit), &[]);
-            vec![summit, score_text(Some(&basin.value)), grouped(basin.size), share(basin.size), caption.clone()]
-        };
-        let rows = [heading(&["summit", "value", "basin", "share"])]
-            .into_iter()
-            .chain(basins.iter().zip(&self.captions).map(row));
-        lines.extend(table("<>>><", &rows.collect::<Vec<_>>()));
-        if basins.len() > LISTED {
-            lines.push(format!("  and {}", counted((basins.len() - LISTED) as u64, "more basin")));
-        }
-        lines.join("\n")
+        let winning = share(&self.land, basins.iter().filter(|basin| basin.is_global).map(|basin| basin.size).sum());
+        let which = if feasible < states { "states that meet `require`" } else { "states" };
+        lines.push(format!("steepest ascent reaches a global optimum from {winning} of the {which}"));
+        let titles = ["summit", "value", "basin", "share"];
+        lines.extend(table(&[Left, Right, Right, Right, Left], &titles, self.rows.clone()));
+        lines.extend((basins.len() > LISTED).then(|| format!("and {}", counted(basins.len() - LISTED, "more basin"))));
+        indented(lines)
     }
 }

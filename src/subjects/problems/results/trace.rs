@@ -1,9 +1,8 @@
 //! A search's course as it would be worked on paper.
 
-use super::{counted, figure, heading, percent, score_text, table};
-use crate::base::{Fallible, Limits};
-use crate::engine::problems::{Alleles, Event, Gene, Mating, Scored, Space, Trace};
-use crate::subjects::problems::rules::CompiledProblem;
+use super::*;
+use crate::base::Align::{Left, Right};
+use crate::engine::problems::{Alleles, Event, Mating, Scored, Trace};
 
 /// A state is cut off after this many genes.
 const SHOWN_GENES: usize = 100;
@@ -24,61 +23,57 @@ pub fn trace_text(problem: &CompiledProblem, trace: &Trace, limits: &Limits) -> 
 /// One row for each step of a search that holds one state at a time.
 fn walk(problem: &CompiledProblem, events: &[Event], limits: &Limits) -> Fallible<Vec<String>> {
     let is_annealing = events.iter().any(|event| matches!(event, Event::Trial { .. }));
-    let (sides, titles): (_, &[&str]) = match events.first() {
-        Some(Event::Visit(_)) => ("><><", &["step", "state", "value"]),
-        _ if is_annealing => ("><><>><<", &["step", "state", "value", "change", "temperature", "chance", ""]),
-        _ => ("><><<<", &["step", "state", "value", "change", "neighbours seen"]),
+    let (sides, titles): (&[Align], &[&str]) = match events.first() {
+        Some(Event::Visit(_)) => (&[Left], &[]),
+        _ if is_annealing => (&[Left, Right, Right, Left], &["change", "temperature", "chance", ""]),
+        _ => (&[Left], &["change", "neighbours seen"]),
     };
-    let mut rows = vec![heading(titles)];
-    let (mut step, mut here): (u64, &[Gene]) = (0, &[]);
+    let (mut rows, mut step, mut here) = (Vec::new(), 0, &[][..]);
     for event in events {
-        let mut numbered = |to: &Scored| {
-            step += 1;
-            vec![step.to_string(), genes_text(&problem.space, &to.genes, &[]), score_text(to.value.as_ref())]
-        };
-        let change = |to: &Scored| change_names(problem, here, &[&to.genes], limits);
-        let mut row = match event {
-            Event::Visit(state) => numbered(state),
-            Event::Start(state) => {
-                here = &state.genes;
-                vec!["start".to_owned(), genes_text(&problem.space, here, &[]), score_text(state.value.as_ref())]
-            }
+        let change = |to: &Scored| change_names(problem, here, &[&to.genes], limits).map(|names| names.concat());
+        let (state, is_taken, mut remarks) = match event {
+            Event::Visit(state) | Event::Start(state) => (state, true, Vec::new()),
             Event::Step { to, better, equal } => {
-                let row = [numbered(to), change(to)?, vec![format!("{better} better, {equal} equal")]].concat();
-                here = &to.genes;
-                row
-            }
-            Event::Stuck { equal } => {
-                let why = if *equal == 0 {
-                    "all worse: a strict peak".to_owned()
-                } else {
-                    format!("0 better, {equal} equal: a plateau")
-                };
-                heading(&["stuck", "", "", "", &why])
+                (to, true, vec![change(to)?, format!("{better} better, {equal} equal")])
             }
             Event::Trial { to, temperature, chance, is_accepted } => {
                 let verdict = if *is_accepted { "taken" } else { "refused" };
-                let row =
-                    [numbered(to), change(to)?, vec![figure(*temperature, 4), percent(*chance), verdict.to_owned()]]
-                        .concat();
-                if *is_accepted {
-                    here = &to.genes;
-                }
-                row
+                (to, *is_accepted, vec![change(to)?, figure(*temperature, 4), percent(*chance), verdict.to_owned()])
+            }
+            Event::Stuck { equal } => {
+                let plateau = format!("0 better, {equal} equal: a plateau");
+                let why = if *equal == 0 { "all worse: a strict peak" } else { &plateau };
+                rows.push(["stuck", "", "", "", why].map(str::to_owned).into());
+                continue;
             }
             Event::Generation { .. } | Event::Elite(_) | Event::Mating(_) => continue,
         };
-        if let Event::Visit(state)
-        | Event::Start(state)
-        | Event::Step { to: state, .. }
-        | Event::Trial { to: state, .. } = event
-        {
-            row.resize(titles.len(), String::new());
-            row.push(caption(problem, &state.genes, limits));
+        let is_start = matches!(event, Event::Start(_));
+        step += u64::from(!is_start);
+        remarks.resize(titles.len(), String::new());
+        rows.push(state_row(
+            problem,
+            if is_start { "start".to_owned() } else { step.to_string() },
+            state,
+            remarks,
+            limits,
+        ));
+        if is_taken {
+            here = &state.genes;
         }
-        rows.push(row);
     }
-    Ok(table(sides, &rows))
+    Ok(indented(table(&[&[Right, Left, Right], sides].concat(), &[&["step", "state", "value"], titles].concat(), rows)))
+}
+
+fn state_row(
+    problem: &CompiledProblem,
+    label: String,
+    state: &Scored,
+    more: Vec<String>,
+    limits: &Limits,
+) -> Vec<String> {
+    let cells = vec![label, genes_text(&problem.space, &state.genes, &[]), score_text(state.value.as_ref())];
+    [cells, more, vec![caption(problem, &state.genes, limits)]].concat()
 }
 
 /// Each generation's members, and how the next was bred from them. Members are numbered from 1.
@@ -88,16 +83,14 @@ fn generations(problem: &CompiledProblem, events: &[Event], limits: &Limits) -> 
         let [Event::Generation { number, members, chances }, breeding @ ..] = events else { continue };
         lines.push(format!("generation {number}"));
         let titles = ["#", "state", "fitness", "selection probability"];
-        let mut rows = vec![heading(&titles[..if chances.is_empty() { 3 } else { 4 }])];
-        rows.extend(members.iter().enumerate().map(|(place, member)| {
-            let cells =
-                [(place + 1).to_string(), genes_text(space, &member.genes, &[]), score_text(member.value.as_ref())];
+        let rows = members.iter().enumerate().map(|(place, member)| {
             let chance = chances.get(place).map_or(String::new(), |&chance| percent(chance));
-            cells.into_iter().chain([chance, caption(problem, &member.genes, limits)]).collect()
-        }));
-        lines.extend(table("><>><", &rows));
+            state_row(problem, (place + 1).to_string(), member, vec![chance], limits)
+        });
+        let titles = &titles[..if chances.is_empty() { 3 } else { 4 }];
+        lines.extend(indented(table(&[Right, Left, Right, Right, Left], titles, rows)));
 
-        let mut rows = vec![heading(&["parents", "", "crossover", "child", "mutations"])];
+        let mut rows = Vec::new();
         for event in breeding {
             match event {
                 Event::Elite(elite) => rows.extend(elite.iter().map(|&place| {
@@ -108,8 +101,8 @@ fn generations(problem: &CompiledProblem, events: &[Event], limits: &Limits) -> 
                 _ => {}
             }
         }
-        if rows.len() > 1 {
-            lines.extend(table("><<<<", &rows));
+        if !rows.is_empty() {
+            lines.extend(indented(table(&[Right, Left], &["parents", "", "crossover", "child", "mutations"], rows)));
         }
     }
     lines
@@ -120,7 +113,7 @@ fn mating_rows(space: &Space, Mating { parents, cuts, children }: &Mating, membe
     let how = match cuts.as_deref() {
         None => "copied".to_owned(),
         Some([]) => "uniform".to_owned(),
-        Some([cut]) => format!("cut after {}", counted(*cut as u64, "gene")),
+        Some([cut]) => format!("cut after {}", counted(cut, "gene")),
         Some(cuts) => format!("cuts after {} genes", listed(cuts)),
     };
     let cuts = cuts.as_deref().unwrap_or_default();
@@ -144,26 +137,19 @@ pub(super) fn genes_text(space: &Space, genes: &[Gene], cuts: &[usize]) -> Strin
     for (place, &gene) in genes.iter().enumerate().take(SHOWN_GENES) {
         let variable = space.owner(place);
         let is_digit = matches!(variable.alleles, Alleles::Ints { low: 0.., high: ..10 });
-        text += match (cuts.contains(&place), place) {
-            (true, _) => "|",
-            (false, 0) => "",
+        text += match place {
+            _ if cuts.contains(&place) => "|",
+            0 => "",
             _ if place == variable.first => "; ",
-            _ => {
-                if is_digit {
-                    ""
-                } else {
-                    " "
-                }
-            }
+            _ if is_digit => "",
+            _ => " ",
         };
         text += &gene_text(variable.alleles, gene);
     }
-    text + if genes.len() > SHOWN_GENES {
-        "…"
-    } else if cuts.contains(&genes.len()) {
-        "|"
-    } else {
-        ""
+    match genes.len() {
+        ..=SHOWN_GENES if cuts.contains(&genes.len()) => text + "|",
+        ..=SHOWN_GENES => text,
+        _ => text + "…",
     }
 }
 

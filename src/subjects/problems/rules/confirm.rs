@@ -2,9 +2,9 @@
 //!
 //! Native code and incremental evaluation must give what these give. If they do not, there is no answer to report.
 
-use super::{CompiledProblem, objective};
+use super::{CompiledProblem, in_state, objective};
 use crate::base::{Diagnostic, Fallible, Fault, Limits};
-use crate::engine::problems::{Amount, Ending, Gene, Outcome};
+use crate::engine::problems::{Amount, Ending, Outcome, Reached, Scored};
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::{FunctionId, RuleName};
 use crate::language::value::{ModelValue, Value};
@@ -19,11 +19,11 @@ pub fn value_of(amount: &Amount) -> Value {
 
 impl CompiledProblem {
     /// The value of a state, which must be the one claimed. `None` says that it breaks the requirement.
-    pub fn confirm(&self, genes: &[Gene], claimed: Option<&Amount>, limits: &Limits) -> Fallible<Option<Value>> {
-        let state = self.decode(genes);
+    pub fn confirm(&self, claimed: &Scored, limits: &Limits) -> Fallible<Option<Value>> {
+        let state = self.decode(&claimed.genes);
         let is_feasible = self.holds(RuleName::Require, &state, limits)?.unwrap_or(true);
         let value = is_feasible.then(|| self.run(objective(&self.rules), &state, limits)).transpose()?;
-        let claimed = claimed.map(value_of);
+        let claimed = claimed.value.as_ref().map(value_of);
         if value == claimed {
             return Ok(value);
         }
@@ -34,14 +34,12 @@ impl CompiledProblem {
 
     /// The value of the best state of a search, if it found any that keeps the requirement.
     pub fn confirm_outcome(&self, outcome: &Outcome, limits: &Limits) -> Fallible<Option<Value>> {
-        let Some(best) = &outcome.best else {
-            return outcome.nearest.as_ref().map_or(Ok(None), |nearest| self.confirm(nearest, None, limits));
-        };
-        let value = self.confirm(&best.genes, Some(&best.value), limits)?;
+        let Some(best) = &outcome.best else { return Ok(None) };
+        let Some(value) = self.confirm(best, limits)? else { return Ok(None) };
         let state = self.decode(&best.genes);
         let is_goal = self.holds(RuleName::Goal, &state, limits)?.unwrap_or(false);
-        if is_goal == (outcome.ending == Ending::Goal) {
-            return Ok(value);
+        if is_goal == (outcome.ending == Ending::Found(Reached::Goal)) {
+            return Ok(Some(value));
         }
         let [claimed, truth] = [!is_goal, is_goal].map(|meets| if meets { "meets `goal`" } else { "misses `goal`" });
         Err(disagreement(&state, claimed, truth))
@@ -53,8 +51,7 @@ impl CompiledProblem {
     }
 
     fn run(&self, clause: FunctionId, state: &ModelValue, limits: &Limits) -> Fallible<Value> {
-        let result = Interpreter::new(&self.program, limits).call(clause, Vec::new(), Some(state));
-        result.map_err(|fault| if fault.is_stop() { fault } else { fault.note(format!("in the state {state}")) })
+        Interpreter::new(&self.program, limits).call(clause, Vec::new(), Some(state)).map_err(|it| in_state(it, state))
     }
 }
 
@@ -65,12 +62,12 @@ fn disagreement(state: &ModelValue, claimed: &str, truth: &str) -> Fault {
         .help("this is a fault in nimply; `incremental: false` or `--backend interpreter` may get round it")
 }
 
-#[cfg(all(test, feature = "lab"))]
+#[cfg(test)]
 mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::engine::problems::{Best, Detail, Trace};
+    use crate::engine::problems::{Detail, Gene, Trace};
     use crate::{Host, Options, OutputKind, Workspace};
 
     struct Silent;
@@ -82,8 +79,8 @@ mod tests {
     /// The outcome of a search that says this of the state `x`.
     fn claim(x: Gene, value: Option<i64>, ending: Ending) -> Outcome {
         Outcome {
-            best: value.map(|value| Best { genes: vec![x], value: Amount::Int(value), evaluation: 1 }),
-            nearest: value.is_none().then(|| vec![x]),
+            best: Some(Scored { genes: vec![x], value: value.map(Amount::Int) }),
+            found_at: 1,
             ending,
             evaluations: 1,
             steps: 1,
@@ -104,13 +101,13 @@ mod tests {
         let confirm = |x, value, ending| problem.confirm_outcome(&claim(x, value, ending), &Limits::default());
 
         assert_eq!(confirm(3, Some(30), Ending::Budget), Ok(Some(Value::Int(30))));
-        assert_eq!(confirm(7, Some(70), Ending::Goal), Ok(Some(Value::Int(70))));
+        assert_eq!(confirm(7, Some(70), Ending::Found(Reached::Goal)), Ok(Some(Value::Int(70))));
         assert_eq!(confirm(1, None, Ending::Finished), Ok(None));
         let false_claims = [
             (3, Some(31), Ending::Budget),
             (1, Some(10), Ending::Budget),
             (3, None, Ending::Finished),
-            (3, Some(30), Ending::Goal),
+            (3, Some(30), Ending::Found(Reached::Goal)),
             (7, Some(70), Ending::Finished),
         ];
         for (x, value, ending) in false_claims {

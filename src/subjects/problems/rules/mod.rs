@@ -20,7 +20,7 @@ use std::sync::{Arc, OnceLock};
 use crate::base::{Backend, Diagnostic, Fallible, Fault, Limits};
 use crate::compile::kernel::{Compiler, Kernel, Subject};
 use crate::engine::problems::{
-    self as optimize, Alleles, Gene, Landscape, Method, Neighbourhood, Outcome, Plan, Space, Standing, Variable,
+    self as engine, Alleles, Gene, Landscape, Method, Neighbourhood, Outcome, Plan, Space, Standing, Variable,
 };
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::{FunctionId, Model, Program, RuleName};
@@ -81,11 +81,8 @@ macro_rules! with_scale {
 
 /// The `maximize:` or `minimize:` clause.
 fn objective(rules: &Model) -> FunctionId {
-    rules
-        .clause(RuleName::Maximize)
-        .or(rules.clause(RuleName::Minimize))
-        .expect("the checker demands an objective")
-        .function
+    let clause = rules.clause(RuleName::Maximize).or(rules.clause(RuleName::Minimize));
+    clause.expect("the checker demands an objective").function
 }
 
 /// An objective that always fails has no type of its own, and counts as an Int.
@@ -159,6 +156,16 @@ impl CompiledProblem {
         self.rules.clause(RuleName::Show).map(|_| Interpreter::new(&self.program, limits).display(&self.decode(genes)))
     }
 
+    /// A state's text in a report.
+    pub fn state_text(&self, genes: &[Gene], limits: &Limits) -> Fallible<String> {
+        let state = self.decode(genes);
+        self.show(genes, limits).unwrap_or_else(|| Ok(state.state_text())).map_err(|fault| in_state(fault, &state))
+    }
+
+    pub fn has_goal(&self) -> bool {
+        self.rules.clause(RuleName::Goal).is_some()
+    }
+
     /// For each state of `to`, the name of the first of the problem's own moves that leads to it from `from`.
     pub fn moves_between(&self, from: &[Gene], to: &[&[Gene]], limits: &Limits) -> Fallible<Vec<Option<String>>> {
         with_scale!(self, scale => Scorer::new(self, scale, None, limits).moves_between(from, to))
@@ -190,11 +197,11 @@ impl CompiledProblem {
     pub fn search(&self, request: &Request, threads: usize, limits: &Limits) -> Fallible<Outcome> {
         with_scale!(self, scale => {
             let scorer = || Scorer::new(self, scale, self.sums_for(request), limits);
-            optimize::search(&self.space, &scorer, &request.scaled(scale), threads, limits)
+            engine::search(&self.space, &scorer, &request.scaled(scale), threads, limits)
         })
     }
 
-    /// As [`optimize::race`].
+    /// As [`engine::race`].
     pub fn race(
         &self,
         requests: &[Request],
@@ -206,19 +213,19 @@ impl CompiledProblem {
             let scorer = |entrant: usize| Scorer::new(self, scale, self.sums_for(&requests[entrant]), limits);
             let plans: Vec<_> = requests.iter().map(|request| request.scaled(scale)).collect();
             let confirm = |outcome: &Outcome| self.confirm_outcome(outcome, limits).map(drop);
-            optimize::race(&self.space, &scorer, &confirm, &plans, runs, threads, limits)
+            engine::race(&self.space, &scorer, &confirm, &plans, runs, threads, limits)
         })
     }
 
     pub fn neighbourhood(&self, genes: &[Gene], limits: &Limits) -> Fallible<Neighbourhood> {
         with_scale!(self, scale => {
-            optimize::neighbourhood(&self.space, &mut Scorer::new(self, scale, None, limits), genes, limits)
+            engine::neighbourhood(&self.space, &mut Scorer::new(self, scale, None, limits), genes, limits)
         })
     }
 
     pub fn landscape(&self, states: u32, limits: &Limits) -> Fallible<Landscape> {
         with_scale!(self, scale => {
-            optimize::landscape(&self.space, &mut Scorer::new(self, scale, None, limits), states, limits)
+            engine::landscape(&self.space, &mut Scorer::new(self, scale, None, limits), states, limits)
         })
     }
 }
@@ -231,13 +238,17 @@ impl std::fmt::Debug for CompiledProblem {
 
 impl Request {
     fn wants_sums(&self) -> bool {
-        self.is_incremental != Some(false) && !matches!(self.plan.method, Method::Sampling | Method::Genetic(_))
+        self.is_incremental != Some(false) && self.plan.method.traits().makes_edits
     }
 
     fn scaled<S: Scale>(&self, scale: S) -> Plan<S::Score> {
         let Plan { method, budget, target, time, seed, start, recording } = self.plan.clone();
         Plan { method, budget, target: target.map(|target| scale.threshold(&target)), time, seed, start, recording }
     }
+}
+
+fn in_state(fault: Fault, state: &ModelValue) -> Fault {
+    if fault.is_stop() { fault } else { fault.note(format!("in the state {state}")) }
 }
 
 fn space_of(program: &Program, model: &ModelValue, limits: &Limits) -> Fallible<Space> {

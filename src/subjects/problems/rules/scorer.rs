@@ -9,7 +9,7 @@ use super::sums::Sums;
 use super::tally::Tally;
 use crate::base::{Fallible, Fault, Limits};
 use crate::compile::kernel::{Runner, encoded_len};
-use crate::engine::problems::{Amount, Edit, Evaluation, Gene, Problem};
+use crate::engine::problems::{Amount, Edit, Evaluated, Evaluation, Gene, Problem};
 use crate::language::interpreter::Interpreter;
 use crate::language::value::Type;
 
@@ -47,7 +47,7 @@ impl<'a, S: Scale> Scorer<'a, S> {
     }
 
     #[inline(always)]
-    fn evaluate_in_full(&mut self, genes: &[Gene], bar: Option<&S::Score>) -> Fallible<Evaluation<S::Score>> {
+    fn evaluate_in_full(&mut self, genes: &[Gene], bar: Option<&S::Score>) -> Evaluated<S::Score> {
         self.emitted.clear();
         let word =
             self.runner.call(EVALUATE, genes, &[], &mut self.emitted).map_err(|fault| self.in_state(fault, genes))?;
@@ -60,7 +60,7 @@ impl<'a, S: Scale> Scorer<'a, S> {
 
     /// The evaluation of a state that breaks the requirement. How badly matters only next to another that does.
     #[inline(never)]
-    fn broken(&mut self, genes: &[Gene], bar: Option<&S::Score>) -> Fallible<Evaluation<S::Score>> {
+    fn broken(&mut self, genes: &[Gene], bar: Option<&S::Score>) -> Evaluated<S::Score> {
         let mut shortfall = f64::INFINITY;
         if bar.is_none_or(|bar| self.scale.value(bar).is_none()) {
             match self.runner.call(SHORTFALL, genes, &[], &mut self.emitted) {
@@ -141,7 +141,7 @@ impl<S: Scale> Problem for Scorer<'_, S> {
     type Score = S::Score;
 
     #[inline(always)]
-    fn evaluate(&mut self, genes: &[Gene]) -> Fallible<Evaluation<S::Score>> {
+    fn evaluate(&mut self, genes: &[Gene]) -> Evaluated<S::Score> {
         self.evaluate_in_full(genes, None)
     }
 
@@ -178,7 +178,7 @@ impl<S: Scale> Problem for Scorer<'_, S> {
     }
 
     #[inline(always)]
-    fn evaluate_edited(&mut self, genes: &[Gene], edits: &[Edit], bar: &S::Score) -> Fallible<Evaluation<S::Score>> {
+    fn evaluate_edited(&mut self, genes: &[Gene], edits: &[Edit], bar: &S::Score) -> Evaluated<S::Score> {
         self.slack = 0.0;
         if let Some(tally) = &mut self.tally
             && tally.try_edits(genes, edits)

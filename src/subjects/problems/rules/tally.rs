@@ -8,7 +8,7 @@ use super::entries::Reply;
 use super::sums::{COMBINE, OVERHEAD, Sums, TERMS};
 use crate::base::Limits;
 use crate::compile::kernel::Runner;
-use crate::engine::problems::{Edit, Gene};
+use crate::engine::problems::{Edit, Gene, before_edits};
 
 /// Float totals are added up again once they have taken this many changes for each term.
 const CHANGES_PER_TERM: usize = 4;
@@ -182,8 +182,7 @@ impl<'a> Tally<'a> {
     /// Evaluates every term in the state before `edits`.
     #[cold]
     fn start(&mut self, genes: &[Gene], edits: &[Edit]) {
-        let mut before = genes.to_vec();
-        edits.iter().rev().for_each(|edit| before[edit.place] = edit.before);
+        let before = before_edits(genes, edits);
         self.terms.clear();
         self.is_remembered = vec![false; self.sums.links.len()];
         self.flips.resize(self.sums.links.len() * self.totals.len(), 0);
