@@ -13,6 +13,7 @@ pub mod play;
 pub mod potential;
 mod subject;
 mod table;
+pub mod typeset;
 pub mod walk;
 
 pub use context::{Caches, Context};

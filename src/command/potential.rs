@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Invocation;
+use super::{Fields, Invocation, Report};
 use crate::base::{Advice, Diagnostic, Fallible, Limits};
 use crate::engine::Claim;
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::{Program, Rule, RuleName};
 use crate::language::library::Call;
-use crate::language::value::{Arguments, ModelValue, Type, VERDICT, Value};
+use crate::language::value::{Arguments, Choice, ModelValue, Type, Value, Verdict};
 
 pub const PROVING: Advice =
     Advice::for_both("give it a smaller `limit` on the states that it visits, or try a smaller case");
@@ -38,14 +38,7 @@ impl Terms {
             let Some(rule) = rules.clause(name) else { return Ok(None) };
             Ok(Some((Interpreter::new(program, limits).call(rule.function, Vec::new(), Some(model))?, rule)))
         };
-        let claim = read(RuleName::Claim)?.map(|(claim, _)| match claim.variant_name() {
-            "Constant" => Claim::Constant,
-            "NeverRises" => Claim::NeverRises,
-            "NeverFalls" => Claim::NeverFalls,
-            "Falls" => Claim::Falls,
-            "Rises" => Claim::Rises,
-            other => unreachable!("`{other}` is not a claim"),
-        });
+        let claim = read(RuleName::Claim)?.map(|(claim, _)| Claim::of(&claim));
         let Some((modulus, rule)) = read(RuleName::Modulus)? else {
             let usual = if only_clears { Claim::NeverFalls } else { Claim::NeverRises };
             return Ok(Terms { claim: claim.unwrap_or(usual), modulus: None });
@@ -66,7 +59,7 @@ impl Terms {
 }
 
 /// Rounding could turn a false claim into a true one, so a proof takes no Floats.
-pub fn require_exact(program: &Program, measure: &Rule) -> Fallible<()> {
+fn require_exact(program: &Program, measure: &Rule) -> Fallible<()> {
     let function = program.function(measure.function);
     if function.result != Type::Float {
         return Ok(());
@@ -93,11 +86,22 @@ pub fn base_of(program: &Program, model: &ModelValue) -> ModelValue {
     ModelValue { ty: base.ty.clone(), arguments, state: model.state.clone() }
 }
 
-/// The type of what `prove` gives, for a potential of this type.
-pub fn proof_type(potential: Type) -> Type {
-    let line = Type::list(Type::String);
-    let fields = [("verdict", VERDICT.ty()), ("start", potential), ("counterexample", line), ("method", Type::String)];
-    Type::answer("proof", fields)
+/// What `prove` gives. Every kind has this name and these fields, so it is one type. `Types` is that of the potential.
+pub trait Proof: Report<Types = Type> {
+    const SHARED_NAME: &str = "proof";
+
+    fn verdict(&self) -> Verdict;
+    fn start(&self) -> Fallible<Value>;
+    fn counterexample(&self) -> Fallible<Value>;
+    fn method(&self) -> String;
+
+    fn shared_fields(fields: &mut Fields<Self>) {
+        fields.add("verdict", "What was shown.", |proof| Ok(proof.verdict()));
+        fields.add_typed("start", "The potential at the start.", Type::clone, Self::start);
+        let doc = "The names of some moves, the last of which breaks the claim.";
+        fields.add_typed("counterexample", doc, |_| Type::list(Type::String), Self::counterexample);
+        fields.add("method", "How it was shown.", |proof| Ok(proof.method()));
+    }
 }
 
 /// The claim as a sentence about moves, without its full stop.

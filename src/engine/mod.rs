@@ -11,7 +11,6 @@ pub mod puzzles;
 mod claim;
 mod ending;
 mod states;
-mod store;
 pub mod trail;
 
 pub use claim::Claim;

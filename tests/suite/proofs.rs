@@ -259,7 +259,7 @@ fn a_finite_army_is_searched_like_an_infinite_one() {
 #[test]
 fn a_fault_in_a_puzzle_names_the_state_and_the_moves() {
     let source = "puzzle p { state n = 0; move up(k in 1..2) => n += k * [1, 1, 1][n]; goal: n == 9 }\nsolve(p)";
-    assert_says(&run_on_both(source).fails(1, "in the state p at n = 3"), &["reached by up(1), up(2)"]);
+    assert_says(&run_on_both(source).fails(1, "in the state p at n = 3"), &["after the moves up(1), up(2)"]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use smallvec::smallvec;
 use super::cell::{Cell, CellSet, cell_text, moved};
 use super::formula::Formula;
 use super::tile::{Cases, Obstacle, Shifted, Stuck, Tile};
+use crate::base::Limits;
 
 #[derive(Clone, Debug)]
 pub struct Board {
@@ -59,6 +60,12 @@ impl Rewrite {
         self.taken.iter().chain(&self.kept).chain(&self.given)
     }
 
+    /// Each of its cells, and what it adds there. It needs a peg wherever that is not 1.
+    pub fn changes(&self) -> impl Iterator<Item = (&Cell, i8)> {
+        let groups = [(&self.taken, -1), (&self.kept, 0), (&self.given, 1)];
+        groups.into_iter().flat_map(|(cells, change)| cells.iter().map(move |cell| (cell, change)))
+    }
+
     /// How many pegs it removes, which is negative if it adds some.
     pub fn reduction(&self) -> i64 {
         self.taken.len() as i64 - self.given.len() as i64
@@ -78,11 +85,15 @@ impl Board {
         })
     }
 
-    /// Whether every cell of a placement is on the board.
-    pub(super) fn fits(&self, placement: &Placement) -> Result<bool, Obstacle> {
-        self.fits_on(&self.rewrites[placement.rewrite], &Tile::point(&placement.at)).map_err(Stuck::at_a_cell)
+    /// The usual budget of one question: enough for the tiles of any likely board, and each placement on a listed one.
+    pub fn cases<'a>(&self, limits: &'a Limits) -> Cases<'a> {
+        const TILES: u64 = 1_000_000;
+        const PASSES_OVER_CELLS: usize = 16;
+        let listed = self.listed.as_ref().map_or(0, |cells| cells.len() * (self.rewrites.len() + PASSES_OVER_CELLS));
+        Cases::new(limits, TILES + listed as u64)
     }
 
+    /// Whether every cell of a rewrite is on the board, wherever on the tile it is placed.
     pub(super) fn fits_on(&self, rewrite: &Rewrite, tile: &Tile) -> Result<bool, Stuck> {
         for by in rewrite.cells() {
             if !self.cells.holds_on(Shifted { tile, by })? {
@@ -101,20 +112,11 @@ impl Board {
         let mut placements = Vec::new();
         for (place, rewrite) in self.rewrites.iter().enumerate() {
             for step in steps(rewrite) {
-                let placement = Placement { rewrite: place, at: moved(cell, step, -1)? };
-                if self.fits(&placement)? {
-                    placements.push(placement);
+                let at = moved(cell, step, -1)?;
+                if self.fits_on(rewrite, &Tile::point(&at)).map_err(Stuck::at_a_cell)? {
+                    placements.push(Placement { rewrite: place, at });
                 }
             }
-        }
-        Ok(placements)
-    }
-
-    /// Every placement on these cells, which are the whole board, that touches a cell.
-    pub(super) fn placements_on(&self, cells: &CellSet) -> Result<Vec<Placement>, Obstacle> {
-        let mut placements = Vec::new();
-        for cell in cells.iter() {
-            placements.extend(self.placements_through(cell, |rewrite| rewrite.cells().next())?);
         }
         Ok(placements)
     }
@@ -132,6 +134,20 @@ impl Board {
         let count = count.ok_or(Obstacle::TooManyCases(cases.allowed))?;
         cases.limits.reserve(count as usize, self.dimension * self.dimension * size_of::<Cell>())?;
         (0..count).map(|downwards| Tile::orthant(centre, downwards)).collect()
+    }
+
+    /// Tiles that cover the places at which a rewrite may fit. It need not touch its place, which may be off the board.
+    pub(super) fn places(&self, rewrite: &Rewrite, centre: &[i64], cases: &Cases) -> Result<Vec<Tile>, Obstacle> {
+        let mut tiles = self.tiles(centre, cases)?;
+        if let Some(first) = rewrite.cells().next() {
+            tiles.iter_mut().try_for_each(|tile| moved(&tile.base, first, -1).map(|base| tile.base = base))?;
+        }
+        Ok(tiles)
+    }
+
+    /// Whether the start has a peg all over the tile, the goal fills it, and the goal clears it.
+    pub(super) fn regions_on(&self, tile: &Tile) -> Result<[bool; 3], Stuck> {
+        Ok([self.start.holds_on(tile.into())?, self.fill.holds_on(tile.into())?, self.clear.holds_on(tile.into())?])
     }
 
     /// The board's cells that meet a condition, if there are no more than `most`.
@@ -172,7 +188,7 @@ impl Board {
     }
 
     /// The cells in which the start differs from the goal.
-    pub(super) fn unmet(&self) -> Formula {
+    pub fn unmet(&self) -> Formula {
         Formula::choose(self.start.clone(), self.clear.clone(), self.fill.clone())
     }
 }

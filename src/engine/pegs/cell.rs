@@ -1,5 +1,7 @@
 //! Cells, and finite sets of them.
 
+use std::ops::RangeInclusive;
+
 use smallvec::SmallVec;
 
 use super::tile::{Affine, Obstacle, Stuck, Tile};
@@ -11,6 +13,23 @@ pub type Cell = SmallVec<[i64; 4]>;
 pub fn moved(cell: &[i64], step: &[i64], times: i64) -> Result<Cell, Obstacle> {
     let coordinates = cell.iter().zip(step).map(|(from, by)| by.checked_mul(times)?.checked_add(*from));
     coordinates.collect::<Option<Cell>>().ok_or(Obstacle::TooFar)
+}
+
+/// The cells one step away along each axis.
+pub fn neighbours(cell: &Cell) -> impl Iterator<Item = Cell> {
+    (0..cell.len()).flat_map(|axis| [(axis, -1), (axis, 1)]).map(|(axis, step)| {
+        let mut neighbour = cell.clone();
+        neighbour[axis] = cell[axis].saturating_add(step);
+        neighbour
+    })
+}
+
+/// The first `most` cells, in ascending order, whose coordinates lie in these ranges.
+pub fn grid(ranges: impl Iterator<Item = RangeInclusive<i64>>, most: usize) -> Vec<Cell> {
+    ranges.fold(vec![Cell::new()], |cells, range| {
+        let longer = |cell: Cell| range.clone().map(move |last| cell.iter().copied().chain([last]).collect());
+        cells.into_iter().flat_map(longer).take(most).collect()
+    })
 }
 
 /// A cell as it is written in a program: an Int on a line, and otherwise a tuple.

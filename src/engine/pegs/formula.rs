@@ -10,10 +10,10 @@ const MAX_SIZE: usize = 200_000;
 const MAX_DEPTH: usize = 400;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Formula(Arc<Node>);
+pub struct Formula(Arc<FormulaNode>);
 
 #[derive(Debug, PartialEq, Eq)]
-struct Node {
+struct FormulaNode {
     size: usize,
     depth: usize,
     kind: Kind,
@@ -45,7 +45,7 @@ impl Formula {
     fn new(kind: Kind, parts: Vec<Formula>) -> Formula {
         let size = parts.iter().fold(1usize, |size, part| size.saturating_add(part.0.size));
         let depth = 1 + parts.iter().map(|part| part.0.depth).max().unwrap_or(0);
-        Formula(Arc::new(Node { size, depth, kind, parts }))
+        Formula(Arc::new(FormulaNode { size, depth, kind, parts }))
     }
 
     /// Whoever builds a formula from a user's text must stop once this is true.
@@ -158,7 +158,7 @@ impl Formula {
 
     /// Two numbers between which its value always lies, if its form shows any.
     pub fn bounds(&self) -> Option<(i64, i64)> {
-        let Node { kind, parts, .. } = &*self.0;
+        let FormulaNode { kind, parts, .. } = &*self.0;
         let span = |values: &[i64]| Some((*values.iter().min()?, *values.iter().max()?));
         let ends = |parts: &[Formula]| -> Option<Vec<i64>> {
             Some(parts.iter().map(|part| part.bounds().map(<[i64; 2]>::from)).collect::<Option<Vec<_>>>()?.concat())
@@ -201,7 +201,7 @@ impl Formula {
 
     /// The formula's value all over a tile.
     pub(super) fn on(&self, cells: Shifted) -> Result<Affine, Stuck> {
-        let Node { kind, parts, .. } = &*self.0;
+        let FormulaNode { kind, parts, .. } = &*self.0;
         let tile = cells.tile;
         let truth = |holds: bool| tile.constant(holds.into());
         Ok(match kind {

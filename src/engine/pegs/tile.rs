@@ -210,6 +210,12 @@ impl Tile {
         }
     }
 
+    /// Whether terms that grow differently along a ray are better taken cell by cell.
+    pub fn is_short(&self, ray: usize) -> bool {
+        const SHORT_RAY: i64 = 32;
+        self.rays[ray].length.is_some_and(|length| length <= SHORT_RAY)
+    }
+
     /// Halves a ray, or takes the first cell off an endless one.
     pub fn shorten(&self, ray: usize) -> Stuck {
         Stuck::Split(Split::Cut(ray, self.rays[ray].length.map_or(1, |length| length / 2)))
@@ -283,6 +289,11 @@ pub struct Cases<'a> {
 impl<'a> Cases<'a> {
     pub fn new(limits: &'a Limits, allowed: u64) -> Cases<'a> {
         Cases { limits, allowed, used: 0 }
+    }
+
+    /// The same budget, unspent.
+    pub(super) fn fresh(&self) -> Cases<'a> {
+        Cases::new(self.limits, self.allowed)
     }
 
     pub(super) fn spend(&mut self, count: u64) -> Result<(), Obstacle> {

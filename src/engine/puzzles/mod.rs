@@ -5,37 +5,22 @@ mod tests;
 
 use num_bigint::BigInt;
 
+use super::{Claim, Ending, Trail};
 use crate::base::{Fallible, Limits};
-use crate::engine::Claim;
-use crate::engine::store::{MAX_STATES, Store};
 use crate::number::Exact;
 
 /// A state is some words, and two are equal just when their words are.
-pub trait Puzzle {
-    /// The length of every state, if they all have one.
-    fn state_words(&self) -> Option<usize>;
-
+pub trait Moves {
     /// Appends the state after each move: its words, preceded by their count if lengths vary. Gives how many moves
     /// there are, since a state may take no words at all.
     fn children(&mut self, state: &[u64], out: &mut Vec<u64>) -> Fallible<u64>;
+}
 
+pub trait Evaluator {
     fn is_goal(&mut self, state: &[u64]) -> Fallible<bool>;
-}
 
-/// A puzzle with a potential.
-pub trait Valued: Puzzle {
+    /// The potential.
     fn value(&mut self, state: &[u64]) -> Fallible<Exact>;
-}
-
-/// How a walk ended.
-#[derive(Debug, PartialEq)]
-pub enum Ended<T> {
-    /// It stopped at what it was looking for.
-    At(T),
-    /// It saw every reachable state.
-    Everywhere,
-    /// There are more states than its limit.
-    OverLimit,
 }
 
 #[derive(Debug, PartialEq)]
@@ -49,7 +34,7 @@ pub struct Census {
 /// A move that breaks a claim, by the numbers and values of the states before and after it.
 #[derive(Debug, PartialEq)]
 pub struct Breach {
-    pub states: [u32; 2],
+    pub states: [usize; 2],
     pub values: [Exact; 2],
 }
 
@@ -63,129 +48,104 @@ pub struct Survey {
     pub moves: [u64; 3],
 }
 
-pub struct Walk<'a> {
-    limits: &'a Limits,
+pub struct Walk<'a, M> {
+    moves: M,
+    /// The length of every state, if they all have one.
+    width: Option<usize>,
+    /// The most states.
     limit: u64,
-    states: Store,
-    /// The state from which each was first reached. A start is its own parent.
-    parents: Vec<u32>,
+    limits: &'a Limits,
+    pub trail: Trail,
     /// The state whose rules ran last, which is where an error arose.
-    pub at: u32,
+    pub at: usize,
     children: Vec<u64>,
 }
 
-impl<'a> Walk<'a> {
-    pub fn new(puzzle: &impl Puzzle, starts: &[Vec<u64>], limit: u64, limits: &'a Limits) -> Fallible<Walk<'a>> {
-        let mut states = Store::new(puzzle.state_words());
-        starts.iter().try_for_each(|start| states.add(start, limits).map(drop))?;
-        let parents = (0..states.len()).collect();
-        Ok(Walk { limits, limit: limit.min(MAX_STATES), states, parents, at: 0, children: Vec::new() })
+impl<'a, M: Moves> Walk<'a, M> {
+    pub fn new(moves: M, width: Option<usize>, starts: &[Vec<u64>], limit: u64, limits: &'a Limits) -> Fallible<Self> {
+        let mut trail = Trail::default();
+        starts.iter().try_for_each(|start| trail.reach(start, None, limits).map(drop))?;
+        Ok(Walk { moves, width, limit, limits, trail, at: 0, children: Vec::new() })
     }
 
     /// How many states have been seen.
-    pub fn seen(&self) -> u32 {
-        self.parents.len() as u32
+    pub fn seen(&self) -> usize {
+        self.trail.states.len()
     }
 
-    pub fn state(&self, number: u32) -> &[u64] {
-        self.states.get(number)
-    }
-
-    /// The states on a shortest line from a start to this one, both included.
-    pub fn path_to(&self, number: u32) -> Vec<u32> {
-        let parent = |&child: &u32| Some(self.parents[child as usize]).filter(|parent| *parent != child);
-        let mut path: Vec<u32> = std::iter::successors(Some(number), parent).collect();
-        path.reverse();
-        path
-    }
-
-    /// Calls `visit` for each move from a state, with the number of the state after it and whether that is new.
+    /// Calls `visit` for each move from a state, with the numbers before and after it, and the state if it is new.
     #[inline]
-    fn expand<P: Puzzle, T>(
+    fn expand<T>(
         &mut self,
-        puzzle: &mut P,
-        parent: u32,
-        mut visit: impl FnMut(&mut P, &[u64], u32, bool) -> Fallible<Option<T>>,
+        parent: usize,
+        mut visit: impl FnMut([usize; 2], Option<&[u64]>) -> Fallible<Option<T>>,
     ) -> Fallible<Option<T>> {
         self.at = parent;
         self.limits.check()?;
         self.children.clear();
-        let count = puzzle.children(self.states.get(parent), &mut self.children)?;
-        let (width, mut rest) = (puzzle.state_words(), &self.children[..]);
+        let count = self.moves.children(self.trail.states.get(parent), &mut self.children)?;
+        let (width, mut rest) = (self.width, &self.children[..]);
         for _ in 0..count {
             let state;
             (state, rest) = width.map_or_else(|| rest[1..].split_at(rest[0] as usize), |width| rest.split_at(width));
-            let (child, is_new) = self.states.add(state, self.limits)?;
-            if is_new {
-                self.parents.push(parent);
-            }
+            let (child, is_new) = self.trail.reach(state, Some(parent), self.limits)?;
             self.at = child;
-            if let found @ Some(_) = visit(puzzle, state, child, is_new)? {
+            if let found @ Some(_) = visit([parent, child], is_new.then_some(state))? {
                 return Ok(found);
             }
         }
         Ok(None)
     }
 
-    /// Expands every state in the order in which they are seen.
+    /// Expands every state in the order in which they are seen, until a visit gives `Some`.
     #[inline]
-    fn run<P: Puzzle, T>(
+    pub fn run<T>(
         &mut self,
-        puzzle: &mut P,
-        mut visit: impl FnMut(&mut P, u32, &[u64], u32, bool) -> Fallible<Option<T>>,
-    ) -> Fallible<Ended<T>> {
+        mut visit: impl FnMut([usize; 2], Option<&[u64]>) -> Fallible<Option<T>>,
+    ) -> Fallible<Ending<T>> {
         let mut parent = 0;
         while parent < self.seen() {
-            if u64::from(self.seen()) > self.limit {
-                return Ok(Ended::OverLimit);
+            if self.seen() as u64 > self.limit {
+                return Ok(Ending::Budget);
             }
-            let visit = |puzzle: &mut P, state: &[u64], child, is_new| visit(puzzle, parent, state, child, is_new);
-            if let Some(found) = self.expand(puzzle, parent, visit)? {
-                return Ok(Ended::At(found));
+            if let Some(found) = self.expand(parent, |step, new| visit(step, new))? {
+                return Ok(Ending::Found(found));
             }
             parent += 1;
             self.limits.progress(|| (format!("{} states", self.seen()), None));
         }
-        Ok(Ended::Everywhere)
+        Ok(Ending::Finished)
     }
 
-    /// Stops at the nearest goal.
-    pub fn solve(&mut self, puzzle: &mut impl Puzzle) -> Fallible<Ended<u32>> {
-        for start in 0..self.seen() {
-            self.at = start;
-            if puzzle.is_goal(self.state(start))? {
-                return Ok(Ended::At(start));
-            }
+    /// Stops at the nearest goal. The walk has one start.
+    pub fn solve(&mut self, puzzle: &mut impl Evaluator) -> Fallible<Ending<usize>> {
+        if puzzle.is_goal(self.trail.states.get(0))? {
+            return Ok(Ending::Found(0));
         }
-        self.run(puzzle, |puzzle, _, state, child, is_new| Ok((is_new && puzzle.is_goal(state)?).then_some(child)))
+        self.run(|[_, child], new| Ok(new.map_or(Ok(false), |state| puzzle.is_goal(state))?.then_some(child)))
     }
 
-    /// Counts from the first start; `None` if there are more states than the limit.
-    pub fn census(&mut self, puzzle: &mut impl Puzzle) -> Fallible<Option<Census>> {
-        let mut is_goal = vec![puzzle.is_goal(self.state(0))?];
+    /// `None` if there are more states than the limit. The walk has one start.
+    pub fn census(&mut self, puzzle: &mut impl Evaluator) -> Fallible<Option<Census>> {
+        let mut is_goal = vec![puzzle.is_goal(self.trail.states.get(0))?];
         let mut arrivals = vec![0u64];
-        let ended = self.run(puzzle, |puzzle, _, state, child, is_new| {
-            if is_new {
+        let ending = self.run(|[_, child], new| {
+            if let Some(state) = new {
                 is_goal.push(puzzle.is_goal(state)?);
                 arrivals.push(0);
             }
-            arrivals[child as usize] += 1;
+            arrivals[child] += 1;
             Ok(None::<()>)
         })?;
-        if ended == Ended::OverLimit {
+        if ending != Ending::Finished {
             return Ok(None);
         }
         let (goals, moves) = (is_goal.iter().filter(|it| **it).count() as u64, arrivals.iter().sum());
-        Ok(Some(Census { goals, moves, solutions: self.count_lines(puzzle, &is_goal, arrivals)? }))
+        Ok(Some(Census { goals, moves, solutions: self.count_lines(&is_goal, arrivals)? }))
     }
 
     /// Takes each state once every move into it has been counted. A cycle leaves some that never are.
-    fn count_lines(
-        &mut self,
-        puzzle: &mut impl Puzzle,
-        is_goal: &[bool],
-        mut arrivals: Vec<u64>,
-    ) -> Fallible<Option<BigInt>> {
+    fn count_lines(&mut self, is_goal: &[bool], mut arrivals: Vec<u64>) -> Fallible<Option<BigInt>> {
         if arrivals[0] > 0 {
             return Ok(None);
         }
@@ -194,15 +154,15 @@ impl<'a> Walk<'a> {
         lines[0] = 1.into();
         let (mut ready, mut taken, mut solutions) = (vec![0], 0, BigInt::ZERO);
         while let Some(parent) = ready.pop() {
-            let count = std::mem::take(&mut lines[parent as usize]);
+            let count = std::mem::take(&mut lines[parent]);
             taken += 1;
-            if is_goal[parent as usize] {
+            if is_goal[parent] {
                 solutions += &count;
             }
-            self.expand(puzzle, parent, |_, _, child, _| {
-                lines[child as usize] += &count;
-                arrivals[child as usize] -= 1;
-                ready.extend((arrivals[child as usize] == 0).then_some(child));
+            self.expand(parent, |[_, child], _| {
+                lines[child] += &count;
+                arrivals[child] -= 1;
+                ready.extend((arrivals[child] == 0).then_some(child));
                 Ok(None::<()>)
             })?;
         }
@@ -210,28 +170,27 @@ impl<'a> Walk<'a> {
     }
 
     /// Stops at a nearest move that breaks the claim.
-    pub fn check(&mut self, puzzle: &mut impl Valued, claim: Claim) -> Fallible<(Ended<Breach>, Survey)> {
+    pub fn check(&mut self, puzzle: &mut impl Evaluator, claim: Claim) -> Fallible<(Ending<Breach>, Survey)> {
         let mut survey = Survey::default();
         for start in 0..self.seen() {
             self.at = start;
-            survey.note(puzzle, self.state(start))?;
+            survey.note(puzzle, self.trail.states.get(start))?;
         }
-        let ended = self.run(puzzle, |puzzle, parent, state, child, is_new| {
-            if is_new {
+        let ending = self.run(|states, new| {
+            if let Some(state) = new {
                 survey.note(puzzle, state)?;
             }
-            let states = [parent, child];
-            let [before, after] = states.map(|number| &survey.values[number as usize]);
+            let [before, after] = states.map(|number| &survey.values[number]);
             let change = after.cmp(before);
             survey.moves[(change as i8 + 1) as usize] += 1;
             Ok((!claim.allows(change)).then(|| Breach { states, values: [before.clone(), after.clone()] }))
         })?;
-        Ok((ended, survey))
+        Ok((ending, survey))
     }
 }
 
 impl Survey {
-    fn note(&mut self, puzzle: &mut impl Valued, state: &[u64]) -> Fallible<()> {
+    fn note(&mut self, puzzle: &mut impl Evaluator, state: &[u64]) -> Fallible<()> {
         self.values.push(puzzle.value(state)?);
         self.goals += u64::from(puzzle.is_goal(state)?);
         Ok(())

@@ -3,9 +3,9 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-use super::{Ended, Puzzle, Valued, Walk};
+use super::{Evaluator, Moves, Walk};
 use crate::base::{Fallible, Limits};
-use crate::engine::Claim;
+use crate::engine::{Claim, Ending};
 use crate::number::Exact;
 
 const NODES: usize = 7;
@@ -16,22 +16,18 @@ struct Graph {
     values: Vec<i64>,
 }
 
-impl Puzzle for Graph {
-    fn state_words(&self) -> Option<usize> {
-        Some(1)
-    }
-
+impl Moves for &Graph {
     fn children(&mut self, state: &[u64], out: &mut Vec<u64>) -> Fallible<u64> {
         out.extend(self.children[state[0] as usize].iter().map(|&child| child as u64));
         Ok(out.len() as u64)
     }
+}
 
+impl Evaluator for &Graph {
     fn is_goal(&mut self, state: &[u64]) -> Fallible<bool> {
         Ok(self.is_goal[state[0] as usize])
     }
-}
 
-impl Valued for Graph {
     fn value(&mut self, state: &[u64]) -> Fallible<Exact> {
         Ok(self.values[state[0] as usize].into())
     }
@@ -68,28 +64,28 @@ impl Graph {
 #[test]
 fn walks_agree_with_listing_every_line() {
     for seed in 0..500 {
-        let mut graph = Graph::random(&mut Random::seed_from_u64(seed));
+        let mut graph = &Graph::random(&mut Random::seed_from_u64(seed));
         let lines = graph.lines();
         let limits = Limits::default();
-        let walk = |graph: &Graph| Walk::new(graph, &[vec![0]], 100, &limits).unwrap();
+        let walk = move |limits| Walk::new(graph, Some(1), &[vec![0]], 100, limits).unwrap();
         let solutions: Vec<_> = lines.iter().filter(|line| graph.is_goal[line[line.len() - 1]]).collect();
 
-        let mut solver = walk(&graph);
+        let mut solver = walk(&limits);
         let length = match solver.solve(&mut graph).unwrap() {
-            Ended::At(goal) => Some(solver.path_to(goal).len()),
+            Ending::Found(goal) => Some(solver.trail.path_to(goal).len()),
             _ => None,
         };
         assert_eq!(length, solutions.first().map(|line| line.len()), "seed {seed}");
 
-        let census = walk(&graph).census(&mut graph).unwrap().unwrap();
+        let census = walk(&limits).census(&mut graph).unwrap().unwrap();
         let has_cycle = lines.iter().any(|line| line.len() > NODES);
         assert_eq!(census.solutions, (!has_cycle).then(|| solutions.len().into()), "seed {seed}");
 
         let falls = |line: &&Vec<usize>| line.windows(2).any(|pair| graph.values[pair[1]] < graph.values[pair[0]]);
         let shortest = lines.iter().find(falls).map(Vec::len);
-        let mut checker = walk(&graph);
+        let mut checker = walk(&limits);
         let length = match checker.check(&mut graph, Claim::NeverFalls).unwrap().0 {
-            Ended::At(breach) => Some(checker.path_to(breach.states[0]).len() + 1),
+            Ending::Found(breach) => Some(checker.trail.path_to(breach.states[0]).len() + 1),
             _ => None,
         };
         assert_eq!(length, shortest, "seed {seed}");

@@ -203,5 +203,5 @@ fn perft(context: &mut Context, call: &Invocation) -> Fallible<Value> {
 fn reachable(context: &mut Context, start: &Value) -> Fallible<Vec<Value>> {
     let (rules, limits) = (context.rules(start)?, context.limits);
     let states = engine::reachable(&mut *rules.game(limits), &rules.root, limits)?;
-    crate::command::walk::decode_all(&states, limits, |state| rules.decode(state))
+    crate::command::walk::decode_all(states.len(), limits, |number| rules.decode(states.get(number)))
 }

@@ -1,17 +1,15 @@
 //! Pictures of peg boards, their weights, and solutions move by move.
 
 use std::collections::HashSet;
-use std::ops::RangeInclusive;
-use std::sync::Arc;
 
+use super::results::{Notation, is_in, span};
+use super::rules::{PegProof, PegSolution, Reader};
 use crate::base::{Diagnostic, Fallible};
-use crate::command::{Context, DrawOptions, headline};
-use crate::engine::pegs::{Board, Cases, Cell, Conclusion, Formula, Play, Solved};
-use crate::language::value::{Answer, ModelKind, ModelValue};
+use crate::command::{Context, DrawOptions, Report};
+use crate::engine::pegs::{Board, Cell, Conclusion, Play, Solved, grid};
+use crate::language::value::{Answer, ModelKind, Value};
 use crate::picture::story::{MAX_PANELS, Panel, View, story};
 use crate::picture::{Figure, Picture, board as drawn};
-use crate::subjects::pegs::results::Notation;
-use crate::subjects::pegs::rules::{PegProof, PegSolution, default_cases};
 
 const MAX_CELLS: usize = 1024;
 /// The most cells in all the panels of a solution together.
@@ -22,42 +20,37 @@ const SEARCHED_DISTANCE: i64 = 16;
 const MARGINS: [i64; 3] = [4, 2, 0];
 
 /// A peg board, or a potential on one.
-pub fn model(context: &mut Context, model: &Arc<ModelValue>, options: &DrawOptions) -> Fallible<Picture> {
-    if model.ty.kind == ModelKind::PegPotential {
-        let checked = PegProof::new(context.peg_reader(model), None)?;
-        return proof(context, &checked, options);
+pub fn model(context: &mut Context, model: &Value, options: &DrawOptions) -> Fallible<Picture> {
+    let mut reader = Reader::new(context, model.as_model());
+    if reader.model.ty.kind == ModelKind::PegPotential {
+        return weights(context, &PegProof::new(reader, None)?, options);
     }
-    let mut reader = context.peg_reader(model);
     match reader.board() {
-        Ok(board) => Ok(start(context, &board, model.title(), &[], |_| String::new())),
+        Ok(board) => Ok(start(context, &board, reader.model.title(), &[], |_| String::new())),
         Err(failure) => Err(Diagnostic::runtime("this board cannot be drawn").note(reader.reason(failure)?)),
     }
 }
 
-pub fn proof(context: &mut Context, proof: &PegProof, options: &DrawOptions) -> Fallible<Picture> {
-    let report = proof.report();
+pub fn proof(context: &mut Context, result: &Value, options: &DrawOptions) -> Fallible<Picture> {
+    let refusal = || Diagnostic::runtime("a proof about a puzzle has no picture").help("draw `solve(puzzle)` instead");
+    weights(context, result.as_answer().ok_or_else(refusal)?, options)
+}
+
+fn weights(context: &Context, proof: &PegProof, options: &DrawOptions) -> Fallible<Picture> {
     let Some(board) = &proof.board else {
-        return Err(Diagnostic::runtime("this board cannot be drawn").note(report));
+        return Err(Diagnostic::runtime("this board cannot be drawn").note(proof.report()));
     };
-    let title = if options.blank { proof.title.clone() } else { headline(&report).to_owned() };
-    let Some((potential, checked)) = proof.potential() else {
-        return Ok(start(context, board, title, &[], |_| String::new()));
-    };
+    let title = if options.blank { proof.title.clone() } else { proof.headline() };
+    let Some(checked) = proof.checked() else { return Ok(start(context, board, title, &[], |_| String::new())) };
     let offender = match &checked.conclusion {
         Conclusion::Broken(placement, ..) if !options.blank => board.placed(placement).ok(),
         _ => None,
     };
     let marked: Vec<Cell> = offender.iter().flat_map(|made| made.cells().cloned()).collect();
-    let mut notation = Notation::new(&potential.weight.bases);
-    let weight = |cell: &Cell| {
-        potential
-            .weight
-            .monomials_at(cell)
-            .map_or("?".to_owned(), |monomials| notation.sum(&monomials).replace(' ', ""))
-    };
-    let mut picture = start(context, board, title, &marked, weight);
+    let mut notation = Notation::new(&checked.potential.weight);
+    let mut picture = start(context, board, title, &marked, |cell| notation.weight_at(cell));
     let legend: String = notation.legend().iter().map(|letter| format!("; {letter}")).collect();
-    let modulus = potential.modulus.map_or(String::new(), |modulus| format!(" mod {modulus}"));
+    let modulus = checked.potential.modulus.map_or(String::new(), |modulus| format!(" mod {modulus}"));
     picture.notes.insert(0, format!("Each cell has a weight{modulus}{legend}."));
     picture.notes.extend(offender.map(|made| format!("Shaded: {}, which breaks the claim.", made.name)));
     Ok(picture)
@@ -81,13 +74,9 @@ fn start(
     Picture { title, figure: Figure::Board(drawn::Board { cells, ruled: true }), notes }
 }
 
-fn holds(region: &Formula, cell: &Cell) -> bool {
-    region.holds_at(cell).unwrap_or(false)
-}
-
 fn drawn_cell(board: &Board, at: &Cell) -> drawn::Cell {
-    let goal = holds(&board.fill, at).then_some(true).or(holds(&board.clear, at).then_some(false));
-    drawn::Cell { at: at.to_vec(), peg: holds(&board.start, at), goal, ..drawn::Cell::default() }
+    let goal = is_in(&board.fill, at).then_some(true).or(is_in(&board.clear, at).then_some(false));
+    drawn::Cell { at: at.to_vec(), peg: is_in(&board.start, at), goal, ..drawn::Cell::default() }
 }
 
 fn key(cells: &[drawn::Cell], is_whole: bool) -> Vec<String> {
@@ -103,15 +92,14 @@ fn key(cells: &[drawn::Cell], is_whole: bool) -> Vec<String> {
 
 /// A cell of the goal, and the nearest starting peg along an axis from it.
 fn landmarks(context: &Context, board: &Board) -> Vec<Cell> {
-    let focus =
-        board.focus(&mut Cases::new(context.limits, default_cases(Some(board)))).unwrap_or_else(|_| board.origin());
+    let focus = board.focus(&mut board.cases(context.limits)).unwrap_or_else(|_| board.origin());
     let steps = (0..=SEARCHED_DISTANCE).flat_map(|distance| [-distance, distance]);
     let mut around = steps.flat_map(|step| (0..board.dimension).map(move |axis| (axis, step))).map(|(axis, step)| {
         let mut cell = focus.clone();
         cell[axis] = cell[axis].saturating_add(step);
         cell
     });
-    let nearest = around.find(|cell| holds(&board.cells, cell) && holds(&board.start, cell));
+    let nearest = around.find(|cell| is_in(&board.cells, cell) && is_in(&board.start, cell));
     [focus].into_iter().chain(nearest).collect()
 }
 
@@ -121,26 +109,15 @@ fn visible_cells(board: &Board, wanted: &[Cell], margins: [i64; 3]) -> (Vec<Cell
         return (cells.to_vec(), true);
     }
     let longest = (MAX_CELLS as f64).powf(1.0 / board.dimension.max(2) as f64).round() as i64;
-    let range = |axis: usize| -> RangeInclusive<i64> {
-        let (margin, centre) = (margins[axis.min(2)], wanted[0][axis]);
-        let (low, high) =
-            wanted.iter().fold((centre, centre), |(low, high), cell| (cell[axis].min(low), cell[axis].max(high)));
-        let (low, high) = (low.saturating_sub(margin), high.saturating_add(margin));
-        let low = low.max(centre.saturating_sub(longest / 2).min(high.saturating_sub(longest - 1)));
-        low..=high.min(low.saturating_add(longest - 1))
-    };
-    let extended = |cells: Vec<Cell>, axis: usize| {
-        let range = range(axis);
-        let longer = |cell: Cell| range.clone().map(move |last| cell.iter().copied().chain([last]).collect());
-        cells.into_iter().flat_map(longer).take(MAX_CELLS).collect()
-    };
-    let cells: Vec<Cell> = (0..board.dimension).fold(vec![Cell::new()], extended);
-    (cells.into_iter().filter(|cell| holds(&board.cells, cell)).collect(), false)
+    let range =
+        |axis: usize| span(wanted[0][axis], wanted.iter().map(|cell| cell[axis]), margins[axis.min(2)], longest);
+    let cells = grid((0..board.dimension).map(range), MAX_CELLS);
+    (cells.into_iter().filter(|cell| is_in(&board.cells, cell)).collect(), false)
 }
 
-pub fn peg_solution(context: &mut Context, solution: &PegSolution) -> Fallible<Picture> {
-    let PegSolution { model, board, solved } = solution;
-    let title = format!("{}: {}", model.title(), headline(&solution.report()));
+pub fn solution(context: &mut Context, result: &Value, _: &DrawOptions) -> Fallible<Picture> {
+    let solution @ PegSolution { model, board, solved } = result.answer_of();
+    let title = format!("{}: {}", model.title(), solution.headline());
     let Solved::Play(Play { moves, army }) = solved else {
         return Ok(start(context, board, title, &[], |_| String::new()));
     };

@@ -3,13 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::results::{Window, peg_text};
+use super::rules::{DEFAULT_STATES, Failure, Reader};
 use crate::base::{Diagnostic, Fallible, Limits, within};
 use crate::command::Context;
 use crate::command::play::{Advice, Playable, Settings, Turn, dialogue};
-use crate::engine::pegs::{self as proof, Board, Cases, Cell, CellSet, Formula, Obstacle, Placement, Rewrite, Solved};
+use crate::engine::pegs::{Board, Cell, CellSet, Formula, Obstacle, Placement, Rewrite, Solved, neighbours, solve};
 use crate::language::value::{ModelValue, Value};
-use crate::subjects::pegs::results::{Window, peg_text};
-use crate::subjects::pegs::rules::{DEFAULT_STATES, Failure, default_cases};
 
 /// On an endless board, moves are offered this many steps around the goal and the start.
 const REACH: usize = 10;
@@ -18,8 +18,7 @@ const MOST_NEARBY_CELLS: usize = 5000;
 
 pub fn play(context: &mut Context, model: &Value, settings: &Settings) -> Fallible<()> {
     let model = model.as_model();
-    let read = context.peg_reader(model).board();
-    let board = explained(context, model, read)?;
+    let board = explained(context, model, Reader::new(context, model).board())?;
     let (focus, nearby) = explained(context, model, surroundings(&board, context.limits))?;
     let pegs = Pegs { model, board, focus, nearby, seconds: settings.seconds, plan: HashMap::new() };
     dialogue::converse(context, pegs, CellSet::default(), settings)
@@ -27,14 +26,14 @@ pub fn play(context: &mut Context, model: &Value, settings: &Settings) -> Fallib
 
 fn explained<T>(context: &Context, model: &Arc<ModelValue>, outcome: Result<T, impl Into<Failure>>) -> Fallible<T> {
     outcome.or_else(|failure| {
-        let reason = context.peg_reader(model).reason(failure.into())?;
+        let reason = Reader::new(context, model).reason(failure.into())?;
         Err(Diagnostic::limit(format!("`{}` cannot be played", model.title())).note(reason))
     })
 }
 
 /// A cell of the goal, and the cells through which moves are offered: all of them, if they can be listed.
 fn surroundings(board: &Board, limits: &Limits) -> Result<(Cell, Vec<Cell>), Obstacle> {
-    let cases = &mut Cases::new(limits, default_cases(Some(board)));
+    let cases = &mut board.cases(limits);
     let focus = board.focus(cases)?;
     if let Some(cells) = &board.listed {
         return Ok((focus, cells.to_vec()));
@@ -46,14 +45,6 @@ fn surroundings(board: &Board, limits: &Limits) -> Result<(Cell, Vec<Cell>), Obs
         }
     }
     Ok((focus, cells.into_iter().collect()))
-}
-
-fn neighbours(cell: &Cell) -> impl Iterator<Item = Cell> {
-    (0..cell.len()).flat_map(|axis| [(axis, -1), (axis, 1)]).map(|(axis, step)| {
-        let mut neighbour = cell.clone();
-        neighbour[axis] = cell[axis].saturating_add(step);
-        neighbour
-    })
 }
 
 struct Pegs<'a> {
@@ -76,12 +67,11 @@ impl Pegs<'_> {
 
     fn is_solved(&self, changed: &CellSet, limits: &Limits) -> Result<bool, Obstacle> {
         let board = self.board_at(changed);
-        let unmet = Formula::choose(board.start.clone(), board.clear.clone(), board.fill.clone());
-        Ok(board.any_cell(&unmet, &mut Cases::new(limits, default_cases(Some(&board))))?.is_none())
+        Ok(board.any_cell(&board.unmet(), &mut board.cases(limits))?.is_none())
     }
 
     /// The legal moves through a nearby or a changed cell, nearest to the goal first.
-    fn legal_moves(&self, changed: &CellSet, limits: &Limits) -> Result<Vec<Rewrite>, Obstacle> {
+    fn nearby_moves(&self, changed: &CellSet, limits: &Limits) -> Result<Vec<Rewrite>, Obstacle> {
         let board = &self.board;
         let is = |cell: &Cell, full: bool| -> Result<bool, Obstacle> {
             Ok(board.cells.holds_at(cell)? && (board.start.holds_at(cell)? != changed.has(cell)) == full)
@@ -97,7 +87,7 @@ impl Pegs<'_> {
         let mut moves = vec![];
         for placement in placements {
             let placed = board.placed(&placement)?;
-            let needs = placed.cells().map(|cell| is(cell, !placed.given.contains(cell)));
+            let needs = placed.changes().map(|(cell, change)| is(cell, change != 1));
             if needs.collect::<Result<Vec<bool>, _>>()?.into_iter().all(|met| met) {
                 moves.push(placed);
             }
@@ -119,7 +109,7 @@ impl Playable for Pegs<'_> {
     }
 
     fn show(&mut self, context: &mut Context, changed: &CellSet) -> Fallible<String> {
-        let moves = explained(context, self.model, self.legal_moves(changed, context.limits))?;
+        let moves = explained(context, self.model, self.nearby_moves(changed, context.limits))?;
         let window = match self.board.listed {
             Some(_) => Window::of(&self.board, &self.focus),
             None => Window::around(&self.focus, moves.iter().flat_map(Rewrite::cells).chain(changed.iter()), [1, 1]),
@@ -133,7 +123,7 @@ impl Playable for Pegs<'_> {
         if explained(context, self.model, self.is_solved(changed, context.limits))? {
             return Ok(Turn::Over("solved".to_owned()));
         }
-        let legal = explained(context, self.model, self.legal_moves(changed, context.limits))?;
+        let legal = explained(context, self.model, self.nearby_moves(changed, context.limits))?;
         let moves: Vec<_> = legal.iter().map(|made| (made.name.clone(), after(changed, made))).collect();
         Ok(if moves.is_empty() { Turn::Stuck } else { Turn::Choice { side: 0, moves } })
     }
@@ -142,8 +132,7 @@ impl Playable for Pegs<'_> {
         if !self.plan.contains_key(changed) {
             let board = self.board_at(changed);
             let solved = within(self.seconds, context.limits, |limits| {
-                let cases = &mut Cases::new(&limits, default_cases(Some(&board)));
-                explained(context, self.model, proof::solve(&board, DEFAULT_STATES, cases))
+                explained(context, self.model, solve(&board, DEFAULT_STATES, &mut board.cases(&limits)))
             })?;
             let line = match solved.flatten() {
                 Some(Solved::Play(play)) => play.moves,
@@ -157,7 +146,7 @@ impl Playable for Pegs<'_> {
             }
         }
         let (next, length) = &self.plan[changed];
-        let legal = explained(context, self.model, self.legal_moves(changed, context.limits))?;
+        let legal = explained(context, self.model, self.nearby_moves(changed, context.limits))?;
         Ok(match legal.iter().position(|made| made == next) {
             None => {
                 let name = &next.name;

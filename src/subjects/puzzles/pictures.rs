@@ -2,12 +2,13 @@
 
 use super::rules::PuzzleSolution;
 use crate::base::Fallible;
-use crate::command::{Context, headline};
-use crate::language::value::Answer;
+use crate::command::{Context, DrawOptions, Report};
+use crate::language::value::Value;
 use crate::picture::Picture;
 use crate::picture::story::{MAX_PANELS, Panel, View, story};
 
-pub fn puzzle_solution(context: &mut Context, solution: &PuzzleSolution) -> Fallible<Picture> {
+pub fn solution(context: &mut Context, result: &Value, _: &DrawOptions) -> Fallible<Picture> {
+    let solution: &PuzzleSolution = result.answer_of();
     let (mut interpreter, mut state) = (context.interpreter(), solution.start.clone());
     let mut panels = vec![Panel { caption: "The start".to_owned(), view: View::Text(interpreter.display(&state)?) }];
     let moves = solution.line.as_ref().map_or(&[][..], |line| &line.choices);
@@ -19,6 +20,6 @@ pub fn puzzle_solution(context: &mut Context, solution: &PuzzleSolution) -> Fall
             view: View::Text(interpreter.display(&state)?),
         });
     }
-    let title = format!("{}: {}", solution.start.title(), headline(&solution.report()));
+    let title = format!("{}: {}", solution.start.title(), solution.headline());
     Ok(story(title, panels, moves.len(), Vec::new()))
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use super::rules::{DEFAULT_STATES, PuzzleSolution};
 use crate::base::{Fallible, within};
 use crate::command::Context;
 use crate::command::play::{Advice, Playable, Settings, Turn, dialogue};
 use crate::compile::kernel::Compiler;
 use crate::language::ir::RuleName;
 use crate::language::value::{ModelValue, Value};
-use crate::subjects::puzzles::rules::{DEFAULT_STATES, PuzzleSolution};
 
 pub fn play(context: &mut Context, puzzle: &Value, settings: &Settings) -> Fallible<()> {
     dialogue::converse(context, Puzzle { seconds: settings.seconds }, puzzle.as_model().clone(), settings)

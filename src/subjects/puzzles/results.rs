@@ -2,14 +2,14 @@
 
 use num_traits::ToPrimitive;
 
+use super::rules::{Counterexample, Line, PuzzleCensus, PuzzleProof, PuzzleSolution};
 use crate::base::{Fallible, counted, grouped};
-use crate::command::potential::{Terms, claim_text, short_title};
-use crate::command::{Page, absent};
+use crate::command::potential::{Proof, Terms, claim_text, short_title};
+use crate::command::typeset::in_prose;
+use crate::command::{Fields, Page, Report, absent};
 use crate::engine::Claim;
-use crate::engine::puzzles::Ended;
-use crate::language::value::{Answer, Type, VERDICT, Value};
-use crate::subjects::pegs::results::notation::Notation;
-use crate::subjects::puzzles::rules::{Counterexample, Line, PuzzleCensus, PuzzleProof, PuzzleSolution};
+use crate::language::value::{Type, Value, Verdict};
+use crate::number::Exact;
 
 fn write_line(page: &mut Page, line: &Line) {
     page.state("from", &line.shown[0]);
@@ -19,67 +19,70 @@ fn write_line(page: &mut Page, line: &Line) {
     }
 }
 
-impl PuzzleSolution {
-    pub fn ty() -> Type {
-        let fields = [("solvable", Type::Bool), ("line", Type::list(Type::String)), ("states", Type::Int)];
-        Type::answer("puzzle solution", fields)
-    }
-}
+impl Report for PuzzleSolution {
+    const NAME: &str = "puzzle solution";
+    type Types = ();
 
-impl Answer for PuzzleSolution {
-    fn field(&self, name: &str) -> Fallible<Value> {
-        match (name, &self.line) {
-            ("solvable", line) => Ok(Value::Bool(line.is_some())),
-            ("states", _) => Ok(Value::count(self.states)),
-            (_, Some(line)) => Ok(Value::List(line.names.clone())),
-            (_, None) => absent(name, "the puzzle cannot be solved"),
-        }
+    fn fields(fields: &mut Fields<Self>) {
+        fields.add("solvable", "Whether a goal can be reached.", |it| Ok(it.line.is_some()));
+        let line = |it: &Self| match &it.line {
+            Some(line) => Ok(Value::List(line.names.clone())),
+            None => absent("line", "the puzzle cannot be solved"),
+        };
+        fields.add_typed("line", "The moves of a shortest solution.", |()| Type::list(Type::String), line);
+        fields.add("states", "How many states the search saw.", |it| Ok(it.states));
     }
 
-    fn report(&self) -> String {
+    fn headline(&self) -> String {
+        let length = self.line.as_ref().map(|line| counted(line.names.len(), "move"));
+        length.map_or("not solvable".to_owned(), |length| format!("solvable in {length}"))
+    }
+
+    fn detail(&self) -> Vec<String> {
         let states = counted(self.states, "state");
         let Some(line) = &self.line else {
-            return format!(
-                "not solvable\n  proved: no goal is among the {states} that {} can reach",
+            return vec![format!(
+                "  proved: no goal is among the {states} that {} can reach",
                 short_title(&self.start)
-            );
+            )];
         };
-        let mut page = Page::new(format!("solvable in {}", counted(line.names.len(), "move")));
+        let mut page = Page::default();
         page.say(format!("proved shortest, by a breadth-first search of {states}"));
         write_line(&mut page, line);
-        page.finish()
+        page.0
     }
 }
 
-impl PuzzleCensus {
-    pub fn ty() -> Type {
-        Type::answer("puzzle census", ["states", "goals", "solutions"].map(|name| (name, Type::Int)))
+impl Report for PuzzleCensus {
+    const NAME: &str = "puzzle census";
+    type Types = ();
+
+    fn fields(fields: &mut Fields<Self>) {
+        fields.add("states", "How many states can be reached.", |it| Ok(it.states));
+        fields.add("goals", "How many of them are goals.", |it| Ok(it.counts.goals));
+        fields.add("solutions", "How many lines lead from the start to a goal.", |it| {
+            let Some(count) = &it.counts.solutions else {
+                return absent("solutions", "a state can come back, so lines can go round a cycle");
+            };
+            count.to_i64().map_or_else(|| absent("solutions", format!("{} does not fit in an Int", grouped(count))), Ok)
+        });
+    }
+
+    fn headline(&self) -> String {
+        let solutions = self.counts.solutions.as_ref().map(|count| format!(", {}", counted(count, "solution")));
+        let goals = counted(self.counts.goals, "goal");
+        format!("{}, {goals}{}", counted(self.states, "state"), solutions.unwrap_or_default())
+    }
+
+    fn detail(&self) -> Vec<String> {
+        let cycles =
+            if self.counts.solutions.is_some() { "and no cycles" } else { "with cycles, so solutions are not counted" };
+        vec![format!("  counted exactly; {}, {cycles}", counted(self.counts.moves, "move"))]
     }
 }
 
-impl Answer for PuzzleCensus {
-    fn field(&self, name: &str) -> Fallible<Value> {
-        match (name, &self.counts.solutions) {
-            ("states", _) => Ok(Value::count(self.states)),
-            ("goals", _) => Ok(Value::count(self.counts.goals)),
-            (_, None) => absent(name, "a state can come back, so lines can go round a cycle"),
-            (_, Some(count)) => match count.to_i64() {
-                Some(count) => Ok(Value::Int(count)),
-                None => absent(name, format!("{} does not fit in an Int", grouped(count))),
-            },
-        }
-    }
-
-    fn report(&self) -> String {
-        let (states, goals) = (counted(self.states, "state"), counted(self.counts.goals, "goal"));
-        let moves = counted(self.counts.moves, "move");
-        match &self.counts.solutions {
-            Some(count) => {
-                format!("{states}, {goals}, {}\n  counted exactly; {moves}, and no cycles", counted(count, "solution"))
-            }
-            None => format!("{states}, {goals}\n  counted exactly; {moves}, with cycles, so solutions are not counted"),
-        }
-    }
+fn number(number: &Exact) -> String {
+    in_prose(number, &number.to_string())
 }
 
 fn terms_text(terms: &Terms) -> String {
@@ -103,20 +106,17 @@ impl PuzzleProof {
         }
     }
 
-    fn write_holds(&self, page: &mut Page, notation: &Notation) {
+    fn write_holds(&self, page: &mut Page) {
         let from = if self.starts == 1 { "the start".to_owned() } else { counted(self.starts, "start") };
         let (moves, states) = (counted(self.moves.iter().sum::<u64>(), "move"), counted(self.states, "state"));
         page.say(format!("proved for all {moves} from the {states} that {} reaches from {from}", self.title));
         self.write_different_claims(page);
-        let [least, greatest] = self.range.each_ref().map(|end| notation.number(end));
+        let [least, greatest] = self.range.each_ref().map(number);
         if self.range[0] == self.range[1] {
             page.say(format!("the value is always {least}"));
         } else {
-            let start = if self.starts == 1 {
-                format!("starts at {} and ", notation.number(&self.start))
-            } else {
-                String::new()
-            };
+            let start =
+                if self.starts == 1 { format!("starts at {} and ", number(&self.start)) } else { String::new() };
             let [lower, keep, raise] = self.moves.map(grouped);
             page.say(format!("the value {start}lies from {least} to {greatest}; moves that lower it: {lower}, keep it: {keep}, raise it: {raise}"));
         }
@@ -133,34 +133,53 @@ impl PuzzleProof {
     }
 }
 
-impl Answer for PuzzleProof {
-    fn field(&self, name: &str) -> Fallible<Value> {
-        match (name, &self.ended) {
-            ("verdict", Ended::At(_)) => Ok(VERDICT.value("Invalid")),
-            ("verdict", Ended::Everywhere) => Ok(VERDICT.value("Holds")),
-            ("verdict", Ended::OverLimit) => Ok(VERDICT.value("Unknown")),
-            ("start", _) => {
-                Ok(self.start.to_i64().filter(|_| self.is_whole).map_or_else(|| self.start.clone().into(), Value::Int))
-            }
-            ("method", _) => Ok(Value::string("every reachable state")),
-            (_, Ended::At(found)) => Ok(Value::List(found.line.names.clone())),
-            _ => absent(name, "no move was found that breaks the claim"),
+impl Proof for PuzzleProof {
+    fn verdict(&self) -> Verdict {
+        match self.counterexample {
+            Some(_) => Verdict::Invalid,
+            None if self.is_cut_short => Verdict::Unknown,
+            None => Verdict::Holds,
         }
     }
 
-    fn report(&self) -> String {
-        let claim = self.claim();
-        let notation = Notation::new(&[]);
-        let mut page;
-        match &self.ended {
-            Ended::Everywhere => {
-                page = Page::new(format!("Holds: {claim}"));
-                self.write_holds(&mut page, &notation);
-            }
-            Ended::At(Counterexample { line, values, terms }) => {
+    fn start(&self) -> Fallible<Value> {
+        Ok(self.start.to_i64().filter(|_| self.is_whole).map_or_else(|| self.start.clone().into(), Value::Int))
+    }
+
+    fn counterexample(&self) -> Fallible<Value> {
+        let names = self.counterexample.as_ref().map(|found| Value::List(found.line.names.clone()));
+        names.map_or_else(|| absent("counterexample", "no move was found that breaks the claim"), Ok)
+    }
+
+    fn method(&self) -> String {
+        "every reachable state".to_owned()
+    }
+}
+
+impl Report for PuzzleProof {
+    const NAME: &str = Self::SHARED_NAME;
+    type Types = Type;
+
+    fn fields(fields: &mut Fields<Self>) {
+        Self::shared_fields(fields);
+    }
+
+    fn headline(&self) -> String {
+        match &self.counterexample {
+            Some(Counterexample { line, terms, .. }) => {
                 let last = line.names.last().map_or("", Value::as_str);
-                let [before, after] = values.each_ref().map(|value| notation.number(value));
-                page = Page::new(format!("Invalid: {last} breaks the claim that {}", terms_text(terms)));
+                format!("Invalid: {last} breaks the claim that {}", terms_text(terms))
+            }
+            None if self.is_cut_short => format!("Unknown: the limit of {} was reached", counted(self.limit, "state")),
+            None => format!("Holds: {}", self.claim()),
+        }
+    }
+
+    fn detail(&self) -> Vec<String> {
+        let mut page = Page::default();
+        match &self.counterexample {
+            Some(Counterexample { line, values, .. }) => {
+                let [before, after] = values.each_ref().map(number);
                 let shortest = if self.is_cut_short { "" } else { "shortest " };
                 let length = counted(line.names.len(), "move");
                 page.say(format!(
@@ -168,11 +187,11 @@ impl Answer for PuzzleProof {
                 ));
                 write_line(&mut page, line);
             }
-            Ended::OverLimit => {
-                page = Page::new(format!("Unknown: the limit of {} was reached", counted(self.limit, "state")));
-                page.say(format!("so far {claim}, which is not a proof. A larger `limit` looks further."));
+            None if self.is_cut_short => {
+                page.say(format!("so far {}, which is not a proof. A larger `limit` looks further.", self.claim()));
             }
+            None => self.write_holds(&mut page),
         }
-        page.finish()
+        page.0
     }
 }

@@ -3,9 +3,8 @@
 use num_integer::Integer;
 use smallvec::smallvec;
 
-use crate::engine::pegs::board::Board;
-use crate::engine::pegs::cell::{Cell, moved};
-use crate::engine::pegs::formula::Formula;
+use crate::engine::pegs::cell::moved;
+use crate::engine::pegs::{Board, Cell, Formula, grid};
 use crate::number::Exact;
 
 /// Above this dimension, only the families that do not need a search of directions are tried.
@@ -80,10 +79,7 @@ impl Exponent {
 
 /// Every vector with its coordinates in this range.
 fn vectors(dimension: usize, low: i64, high: i64) -> Vec<Cell> {
-    (0..dimension).fold(vec![Cell::new()], |shorter, _| {
-        let longer = |start: &Cell| (low..=high).map(|last| start.iter().copied().chain([last]).collect()).collect();
-        shorter.iter().flat_map::<Vec<Cell>, _>(longer).collect()
-    })
+    grid((0..dimension).map(|_| low..=high), usize::MAX)
 }
 
 fn axes(dimension: usize) -> Vec<Cell> {

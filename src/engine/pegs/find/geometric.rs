@@ -9,16 +9,13 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::exponent::{Combine, Exponent, MAX_COORDINATE, closed_classes, distances, dot, linear_terms};
-use super::{Found, Method, examine};
-use crate::base::{Fallible, Limits, Severity};
+use super::{Found, Method, examine, prove_by};
+use crate::base::{Fallible, Severity};
 use crate::engine::Claim;
-use crate::engine::pegs::board::{Board, Extent};
-use crate::engine::pegs::cell::Cell;
-use crate::engine::pegs::check::{Potential, search_moves};
-use crate::engine::pegs::formula::Formula;
-use crate::engine::pegs::tile::{Cases, Obstacle};
-use crate::engine::pegs::totals::{Side, Totals};
-use crate::engine::pegs::weight::{Powers, Shape, Weight};
+use crate::engine::pegs::series::Series;
+use crate::engine::pegs::tile::Shifted;
+use crate::engine::pegs::weight::Powers;
+use crate::engine::pegs::{Board, Cases, Cell, Extent, Formula, Obstacle, Potential, Shape, Weight};
 use crate::number::{Exact, MAX_DEGREE};
 
 /// The most cells of a goal that are each tried as the centre.
@@ -34,10 +31,10 @@ const PLAIN_BASES: [(i64, i64); 5] = [(1, 2), (2, 3), (9, 10), (1, 10), (1, 1000
 /// Its coefficients, the highest power first.
 type Polynomial = Vec<i64>;
 
-pub(super) struct Search<'a> {
+pub(super) struct GeometricSearch<'a> {
     board: &'a Board,
-    limits: &'a Limits,
-    allowed: u64,
+    /// What each potential may use.
+    budget: Cases<'a>,
     focus: Cell,
     claims: Vec<Claim>,
     exponents: Vec<Exponent>,
@@ -48,8 +45,8 @@ pub(super) struct Search<'a> {
     pub abandoned: Vec<Obstacle>,
 }
 
-impl<'a> Search<'a> {
-    pub fn new<'l: 'a>(board: &'a Board, cases: &mut Cases<'l>) -> Result<Search<'a>, Obstacle> {
+impl<'a> GeometricSearch<'a> {
+    pub fn new<'l: 'a>(board: &'a Board, cases: &mut Cases<'l>) -> Result<GeometricSearch<'a>, Obstacle> {
         let mut claims = Vec::new();
         let mut centres: Vec<Vec<Cell>> = Vec::new();
         if board.any_cell(&board.fill, cases)?.is_some() {
@@ -64,20 +61,19 @@ impl<'a> Search<'a> {
         let is_near = |cell: &Cell| cell.iter().all(|coordinate| coordinate.abs_diff(0) < MAX_COORDINATE as u64);
         centres.retain(|centres| centres.iter().all(is_near));
         let exponents = exponents(board, &centres, claims == [Claim::NeverFalls]);
-        let (limits, allowed, roots) = (cases.limits, cases.allowed, FxHashMap::default());
-        Ok(Search { board, limits, allowed, focus, claims, exponents, roots, nearest: None, abandoned: Vec::new() })
+        let (budget, roots) = (cases.fresh(), FxHashMap::default());
+        Ok(GeometricSearch { board, budget, focus, claims, exponents, roots, nearest: None, abandoned: Vec::new() })
     }
 
     pub fn run(&mut self) -> Result<Option<Box<Found>>, Obstacle> {
         for exponent in &std::mem::take(&mut self.exponents) {
-            let share = (self.allowed / UNLIKELY_SHARE).max(UNLIKELY_CASES).min(self.allowed);
-            let mut cases = Cases::new(
-                self.limits,
-                if self.nearest.is_none() && self.abandoned.is_empty() { self.allowed } else { share },
-            );
+            let mut cases = self.budget.fresh();
+            if self.nearest.is_some() || !self.abandoned.is_empty() {
+                cases.allowed = (cases.allowed / UNLIKELY_SHARE).max(UNLIKELY_CASES).min(cases.allowed);
+            }
             match self.attempt(exponent, &mut cases) {
                 Ok(None) => {}
-                Err(Obstacle::Fault(fault)) if fault.severity != Severity::Limit || self.limits.check().is_err() => {
+                Err(Obstacle::Fault(fault)) if fault.severity != Severity::Limit || cases.limits.check().is_err() => {
                     return Err(fault.into());
                 }
                 Err(too_large @ (Obstacle::TooManyCases(_) | Obstacle::TooFar | Obstacle::Fault(_))) => {
@@ -90,18 +86,15 @@ impl<'a> Search<'a> {
     }
 
     pub fn nearest(&mut self) -> Result<Option<Box<Found>>, Obstacle> {
-        let cases = Cases::new(self.limits, self.allowed);
-        self.nearest.take().map(|(_, method, potential)| examine(self.board, method, potential, &cases)).transpose()
+        let nearest = self.nearest.take();
+        nearest.map(|(_, method, potential)| examine(self.board, method, potential, &self.budget)).transpose()
     }
 
     fn attempt(&mut self, exponent: &Exponent, cases: &mut Cases) -> Result<Option<Box<Found>>, Obstacle> {
         // A lone power is positive whatever its base, so any base will do for cutting the board.
         let unscaled = weight(exponent, &Exact::ONE, &Exact::ONE);
-        let totals = Totals::new(self.board, &unscaled, &self.focus, cases)?;
-        let converges = |claim: &&Claim| {
-            let sums = [&totals.start, &totals.fill, &totals.free[side_of(**claim) as usize]];
-            sums.iter().all(|series| series.converges_below_one())
-        };
+        let sums = self.sums(&unscaled, cases)?;
+        let converges = |claim: &&Claim| compared(&sums, **claim).iter().all(Series::converges_below_one);
         let claims: Vec<Claim> = self.claims.iter().filter(converges).copied().collect();
         if claims.is_empty() {
             return Ok(None);
@@ -111,7 +104,7 @@ impl<'a> Search<'a> {
             let signs =
                 polynomials.iter().map(|it| Ok(value(it, &base)?.signum().cmp(&0))).collect::<Fallible<Vec<_>>>()?;
             for &claim in claims.iter().filter(|claim| signs.iter().all(|sign| claim.allows(*sign))) {
-                if let Some(found) = self.weigh(exponent, &base, claim, &totals)? {
+                if let Some(found) = self.weigh(exponent, &base, claim, compared(&sums, claim))? {
                     return Ok(Some(found));
                 }
             }
@@ -119,31 +112,64 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
+    /// What the start weighs, the cells that the goal fills, and those that it leaves open.
+    fn sums(&self, weight: &Weight, cases: &mut Cases) -> Result<[Series; 3], Obstacle> {
+        let mut sums: [Series; 3] = Default::default();
+        cases.cover(self.board.tiles(&self.focus, cases)?, |tile| {
+            let terms = if self.board.cells.holds_on(tile.into())? { weight.on(tile.into())? } else { Vec::new() };
+            if !terms.is_empty() {
+                let [starts, fills, clears] = self.board.regions_on(tile)?;
+                for (sum, _) in sums.iter_mut().zip([starts, fills, !fills && !clears]).filter(|(_, has)| *has) {
+                    sum.add(tile, &terms)?;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(sums)
+    }
+
     /// What each kind of move does, unless some kind is not a polynomial of a workable degree.
     fn polynomials(&self, weight: &Weight, cases: &mut Cases) -> Result<Option<BTreeSet<Polynomial>>, Obstacle> {
         let mut polynomials = BTreeSet::new();
-        let unworkable = search_moves(self.board, weight, &self.focus, cases, |_, tile, exchange| {
-            let proportions = exchange.proportions()?;
-            let powers = proportions.taken.iter().chain(&proportions.given).map(|monomial| monomial.exponents[0]);
-            let degree = powers.max().unwrap_or(0);
-            if !exchange.is_uniform(tile) || degree > MAX_DEGREE as i64 {
-                return Ok(Some(()));
+        for rewrite in &self.board.rewrites {
+            let unworkable = cases.search(self.board.places(rewrite, &self.focus, cases)?, |tile| {
+                if !self.board.fits_on(rewrite, tile)? {
+                    return Ok(None);
+                }
+                let mut terms = Vec::new();
+                for (by, change) in rewrite.changes().filter(|(_, change)| *change != 0) {
+                    terms.extend(weight.on(Shifted { tile, by })?.pop().map(|term| (term, change)));
+                }
+                let is_uneven = |ray: &usize| terms.iter().any(|(term, _)| !term.grows_like(&terms[0].0, *ray));
+                let mut uneven = (0..tile.rays.len()).filter(is_uneven);
+                if let Some(ray) = uneven.clone().find(|&ray| tile.is_short(ray)) {
+                    return Err(tile.shorten(ray));
+                }
+                let powers = || terms.iter().map(|(term, _)| term.exponents[0].constant);
+                let highest = powers().max().unwrap_or(0);
+                let degree = highest.checked_sub(powers().min().unwrap_or(0)).ok_or(Obstacle::TooFar)? as usize;
+                if uneven.next().is_some() || degree > MAX_DEGREE {
+                    return Ok(Some(()));
+                }
+                let mut polynomial = vec![0; degree + 1];
+                for (power, (_, change)) in powers().zip(&terms) {
+                    polynomial[(highest - power) as usize] += i64::from(*change);
+                }
+                polynomials.insert(polynomial);
+                Ok(None)
+            })?;
+            if unworkable.is_some() {
+                return Ok(None);
             }
-            let mut polynomial = vec![0; degree as usize + 1];
-            for (monomials, by) in [(&proportions.taken, -1), (&proportions.given, 1)] {
-                monomials.iter().for_each(|monomial| polynomial[(degree - monomial.exponents[0]) as usize] += by);
-            }
-            polynomials.insert(polynomial);
-            Ok(None)
-        })?;
-        Ok(unworkable.is_none().then_some(polynomials))
+        }
+        Ok(Some(polynomials))
     }
 
     fn bases(&mut self, polynomials: &BTreeSet<Polynomial>) -> Fallible<Vec<Exact>> {
         let mut bases = Vec::new();
         for polynomial in polynomials.iter().filter(|it| it.iter().any(|c| *c > 0) && it.iter().any(|c| *c < 0)) {
             if !self.roots.contains_key(polynomial) {
-                self.limits.check()?;
+                self.budget.limits.check()?;
                 let mut roots = Exact::real_roots(&polynomial.iter().map(|&it| it.into()).collect::<Vec<_>>())?;
                 roots.retain(|root| root.signum() > 0 && *root < Exact::ONE);
                 self.roots.insert(polynomial.clone(), roots);
@@ -164,25 +190,24 @@ impl<'a> Search<'a> {
         exponent: &Exponent,
         base: &Exact,
         claim: Claim,
-        totals: &Totals,
+        sums: &[Series],
     ) -> Result<Option<Box<Found>>, Obstacle> {
         let mut powers = Powers::new(std::slice::from_ref(base));
-        let sums = [&totals.start, &totals.fill, &totals.free[side_of(claim) as usize]];
-        let [start, fill, free] = sums.map(|series| series.value(&mut powers, self.limits));
-        let (Some(start), Some(fill), Some(free)) = (start?, fill?, free?) else { return Ok(None) };
-        let goal = fill.add(&free)?;
-        let (smaller, larger) = if claim == Claim::NeverRises { (&start, &goal) } else { (&goal, &start) };
+        let values = sums.iter().map(|series| series.value(&mut powers, self.budget.limits));
+        let Some(values) = values.collect::<Fallible<Option<Vec<_>>>>()? else { return Ok(None) };
+        let (start, fill) = (&values[0], &values[1]);
+        let goal = values[2..].iter().try_fold(fill.clone(), |goal, open| goal.add(open))?;
+        let (smaller, larger) = if claim == Claim::NeverRises { (start, &goal) } else { (&goal, start) };
         if larger.is_zero() {
             return Ok(None);
         }
-        let scale = if fill.is_zero() { Exact::ONE } else { Exact::ONE.div(&fill)? };
+        let scale = if fill.is_zero() { Exact::ONE } else { Exact::ONE.div(fill)? };
         let potential = Potential { weight: weight(exponent, base, &scale), claim, modulus: None };
         let method = Method::Geometric { exponent: exponent.clone(), base: base.clone(), scale };
-        if smaller <= larger {
-            let found = examine(self.board, method.clone(), potential.clone(), &Cases::new(self.limits, self.allowed))?;
-            if found.checked.is_impossible() {
-                return Ok(Some(found));
-            }
+        if smaller <= larger
+            && let found @ Some(_) = prove_by(self.board, method.clone(), potential.clone(), &self.budget)?
+        {
+            return Ok(found);
         }
         let shortfall = smaller.div(larger)?.to_f64();
         if self.nearest.as_ref().is_none_or(|(least, ..)| shortfall < *least) {
@@ -192,8 +217,9 @@ impl<'a> Search<'a> {
     }
 }
 
-fn side_of(claim: Claim) -> Side {
-    if claim == Claim::NeverRises { Side::Least } else { Side::Greatest }
+/// Every weight is positive, so the open cells count only towards the most that the goal can weigh.
+fn compared(sums: &[Series; 3], claim: Claim) -> &[Series] {
+    if claim == Claim::NeverRises { &sums[..2] } else { sums }
 }
 
 fn value(polynomial: &[i64], at: &Exact) -> Fallible<Exact> {

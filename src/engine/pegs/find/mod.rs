@@ -10,14 +10,11 @@ use std::sync::Arc;
 
 pub use exponent::{Combine, Exponent};
 
-use super::board::{Board, Extent};
-use super::cell::{Cell, CellSet};
-use super::check::{Checked, Potential, check};
-use super::formula::Formula;
-use super::tile::{Cases, Obstacle};
-use super::weight::{Shape, Weight};
+use super::check::check_goal;
+use super::{Board, Cases, CellSet, Checked, Evident, Obstacle, Potential, Shape, Weight, check};
 use crate::engine::Claim;
 use crate::number::Exact;
+use geometric::GeometricSearch;
 
 /// Linear algebra is tried on boards of up to this many cells.
 const MAX_TABLE_CELLS: usize = 2_500;
@@ -37,7 +34,6 @@ pub enum Method {
 #[derive(Clone, Debug)]
 pub struct Found {
     pub method: Method,
-    pub potential: Potential,
     pub checked: Checked,
 }
 
@@ -45,12 +41,7 @@ pub struct Found {
 pub enum Finding {
     /// This potential rules the goal out.
     Proof(Box<Found>),
-    /// The goal needs this cell both full and empty.
-    Contradiction(Cell),
-    /// The goal differs from the start in infinitely many cells.
-    EndlesslyFar,
-    /// The start meets the goal.
-    AlreadyMet,
+    Evident(Evident),
     Nothing {
         /// The valid geometric potential that came nearest.
         nearest: Option<Box<Found>>,
@@ -63,7 +54,11 @@ pub enum Finding {
 
 impl Finding {
     pub fn is_impossible(&self) -> bool {
-        matches!(self, Finding::Proof(_) | Finding::Contradiction(_) | Finding::EndlesslyFar)
+        match self {
+            Finding::Proof(found) => found.checked.is_impossible(),
+            Finding::Evident(evident) => !matches!(evident, Evident::AlreadyMet),
+            Finding::Nothing { .. } => false,
+        }
     }
 }
 
@@ -78,7 +73,7 @@ pub fn find(board: &Board, cases: &mut Cases) -> Result<Finding, Obstacle> {
 /// Floats miss a pagoda function whose weights differ greatly in size, so their failure decides nothing.
 pub(super) fn find_exact_pagoda(board: &Board, cases: &Cases) -> Result<Option<Finding>, Obstacle> {
     let Some(cells) = table_cells(board) else { return Ok(None) };
-    let Some(weights) = simplex::weights(&Table::new(board, cells)?, cases)? else { return Ok(None) };
+    let Some(weights) = simplex::weights(&BoardMatrix::new(board, cells)?, cases)? else { return Ok(None) };
     let potential =
         Potential { weight: Weight::table(cells.clone(), weights), claim: Claim::NeverRises, modulus: None };
     Ok(prove_by(board, Method::Pagoda, potential, cases)?.map(Finding::Proof))
@@ -90,22 +85,17 @@ fn table_cells(board: &Board) -> Option<&Arc<CellSet>> {
 
 /// Tries everything but [`find_exact_pagoda`].
 pub(super) fn find_quickly(board: &Board, cases: &mut Cases) -> Result<Finding, Obstacle> {
-    if let Some(cell) = board.any_cell(&Formula::all(vec![board.fill.clone(), board.clear.clone()]), cases)? {
-        return Ok(Finding::Contradiction(cell));
-    }
-    match board.extent(&board.unmet(), 0, cases)? {
-        Extent::Infinite => return Ok(Finding::EndlesslyFar),
-        Extent::Listed(_) => return Ok(Finding::AlreadyMet),
-        Extent::Large => {}
+    if let Some(evident) = check_goal(board, cases)? {
+        return Ok(Finding::Evident(evident));
     }
     let table = table_cells(board);
-    let by_table = |cases: &Cases| table.map_or(Ok(None), |cells| Table::new(board, cells)?.find(board, cases));
+    let by_table = |cases: &Cases| table.map_or(Ok(None), |cells| BoardMatrix::new(board, cells)?.find(board, cases));
     // A goal that only fills is most plainly ruled out by distances, and one that clears too by a colouring.
     let clears = board.any_cell(&board.clear, cases)?.is_some();
     if clears && let Some(found) = by_table(cases)? {
         return Ok(Finding::Proof(found));
     }
-    let mut search = geometric::Search::new(board, cases)?;
+    let mut search = GeometricSearch::new(board, cases)?;
     if let Some(found) = search.run()? {
         return Ok(Finding::Proof(found));
     }
@@ -126,21 +116,15 @@ pub(super) fn find_quickly(board: &Board, cases: &mut Cases) -> Result<Finding, 
 }
 
 fn examine(board: &Board, method: Method, potential: Potential, cases: &Cases) -> Result<Box<Found>, Obstacle> {
-    let checked = check(board, &potential, &mut Cases::new(cases.limits, cases.allowed))?;
-    Ok(Box::new(Found { method, potential, checked }))
+    Ok(Box::new(Found { method, checked: check(board, potential, &mut cases.fresh())? }))
 }
 
-fn prove_by(
-    board: &Board,
-    method: Method,
-    potential: Potential,
-    cases: &Cases,
-) -> Result<Option<Box<Found>>, Obstacle> {
-    Ok(Some(examine(board, method, potential, cases)?).filter(|found| found.checked.is_impossible()))
+fn prove_by(board: &Board, by: Method, potential: Potential, cases: &Cases) -> Result<Option<Box<Found>>, Obstacle> {
+    Ok(Some(examine(board, by, potential, cases)?).filter(|found| found.checked.is_impossible()))
 }
 
 /// A finite board as linear algebra over its numbered cells.
-struct Table {
+struct BoardMatrix {
     cells: Arc<CellSet>,
     /// What each placement adds to each cell that it changes.
     moves: Vec<Vec<(usize, i8)>>,
@@ -150,23 +134,24 @@ struct Table {
     is_free: Vec<bool>,
 }
 
-impl Table {
-    fn new(board: &Board, cells: &Arc<CellSet>) -> Result<Table, Obstacle> {
-        let mut table = Table { cells: cells.clone(), moves: Vec::new(), wanted: Vec::new(), is_free: Vec::new() };
-        for placement in board.placements_on(cells)? {
-            let placed = board.placed(&placement)?;
-            let changes = placed.taken.iter().map(|cell| (cell, -1)).chain(placed.given.iter().map(|cell| (cell, 1)));
-            let mut changes: Vec<_> = changes.filter_map(|(cell, by)| Some((cells.place(cell)?, by))).collect();
-            changes.sort_unstable();
-            table.moves.push(changes);
-        }
-        table.moves.sort_unstable();
-        table.moves.dedup();
+impl BoardMatrix {
+    fn new(board: &Board, cells: &Arc<CellSet>) -> Result<BoardMatrix, Obstacle> {
+        let mut table =
+            BoardMatrix { cells: cells.clone(), moves: Vec::new(), wanted: Vec::new(), is_free: Vec::new() };
         for cell in cells.iter() {
+            for placement in board.placements_through(cell, |rewrite| rewrite.cells().next())? {
+                let placed = board.placed(&placement)?;
+                let changes = placed.changes().filter(|(_, by)| *by != 0);
+                let mut changes: Vec<_> = changes.filter_map(|(cell, by)| Some((cells.place(cell)?, by))).collect();
+                changes.sort_unstable();
+                table.moves.push(changes);
+            }
             let fills = board.fill.holds_at(cell)?;
             table.wanted.push(i8::from(fills) - i8::from(board.start.holds_at(cell)?));
             table.is_free.push(!fills && !board.clear.holds_at(cell)?);
         }
+        table.moves.sort_unstable();
+        table.moves.dedup();
         Ok(table)
     }
 

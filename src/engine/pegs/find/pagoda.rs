@@ -9,9 +9,8 @@ use std::time::Duration;
 use microlp::{ComparisonOp, OptimizationDirection, Problem, Solution, Variable};
 use num_integer::Integer;
 
-use super::Table;
+use super::BoardMatrix;
 use crate::base::{Fallible, Limits};
-
 use crate::number::Exact;
 
 /// How long the solver runs between looks at the limits.
@@ -19,9 +18,8 @@ const SLICE: Duration = Duration::from_millis(200);
 const TOLERANCE: f64 = 1e-7;
 const MAX_DENOMINATOR: i64 = 1_000_000;
 
-pub(super) fn weights(table: &Table, limits: &Limits) -> Fallible<Option<Vec<Exact>>> {
+pub(super) fn weights(table: &BoardMatrix, limits: &Limits) -> Fallible<Option<Vec<Exact>>> {
     let mut problem = Problem::new(OptimizationDirection::Minimize);
-
     // A weight is its positive part less its negative part.
     let parts: Vec<[Variable; 2]> =
         table.cells.iter().map(|_| [(); 2].map(|()| problem.add_var(1.0, (0.0, f64::INFINITY)))).collect();

@@ -4,14 +4,14 @@
 
 use std::collections::BTreeMap;
 
-use super::Table;
+use super::BoardMatrix;
 use crate::base::{Fallible, Limits};
 use crate::number::Exact;
 
 /// The non-zero coefficients of a sum that must be 0, by unknown.
 type Row = BTreeMap<usize, i64>;
 
-pub(super) fn weights(table: &Table, prime: i64, limits: &Limits) -> Fallible<Option<Vec<Exact>>> {
+pub(super) fn weights(table: &BoardMatrix, prime: i64, limits: &Limits) -> Fallible<Option<Vec<Exact>>> {
     // One more unknown, which is held at 1, makes the start and the goal differ by 1. Free cells must weigh 0.
     let one = table.cells.len();
     let row = |terms: &mut dyn Iterator<Item = (usize, i8)>| -> Row {

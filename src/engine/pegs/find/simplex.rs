@@ -11,9 +11,9 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
-use super::Table;
+use super::BoardMatrix;
 use crate::base::Fallible;
-use crate::engine::pegs::tile::Cases;
+use crate::engine::pegs::Cases;
 use crate::number::Exact;
 
 /// How many words of arithmetic count as one case.
@@ -33,7 +33,7 @@ type Constraint = Vec<(usize, i8)>;
 struct Vector(Vec<(usize, BigInt)>);
 
 /// `None` if there is no pagoda function, or if `cases` allows too little work to tell.
-pub(super) fn weights(table: &Table, cases: &Cases) -> Fallible<Option<Vec<Exact>>> {
+pub(super) fn weights(table: &BoardMatrix, cases: &Cases) -> Fallible<Option<Vec<Exact>>> {
     let denominator = 1 + 2 * table.cells.len();
     let constraints = constraints(table, denominator);
     let mut point = Vector(vec![(denominator, BigInt::one())]);
@@ -71,7 +71,7 @@ pub(super) fn weights(table: &Table, cases: &Cases) -> Fallible<Option<Vec<Exact
 }
 
 /// The goal lies at least 1 above the start, no move raises the potential, and no part is negative.
-fn constraints(table: &Table, denominator: usize) -> Vec<Constraint> {
+fn constraints(table: &BoardMatrix, denominator: usize) -> Vec<Constraint> {
     let goal = table.wanted.iter().zip(&table.is_free).enumerate();
     let gap = goal.flat_map(|(cell, (&wanted, &free))| parts(cell).into_iter().zip([wanted, -wanted - i8::from(free)]));
     let gap = gap.filter(|(_, factor)| *factor != 0).chain([(denominator, -1)]).collect();

@@ -11,9 +11,7 @@ use super::Outcome;
 use super::graph::{Graph, Role};
 use super::prices::Prices;
 use crate::base::{Limits, with_stack};
-use crate::engine::pegs::board::Board;
-use crate::engine::pegs::cell::CellSet;
-use crate::engine::pegs::tile::Obstacle;
+use crate::engine::pegs::{Board, CellSet, Obstacle};
 
 /// The longest play that is looked for.
 pub const MAX_MOVES: usize = 100_000;
@@ -50,12 +48,12 @@ struct Tally {
     uses: u32,
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct BackwardSearch<'a> {
     pub graph: Graph<'a>,
     pub limits: &'a Limits,
     pub spent: u64,
     pub cuts: Cuts,
-    deadline: u64,
+    spent_at_most: u64,
     bag: Vec<usize>,
     tallies: Vec<Tally>,
     /// The cells that have uses, and how many of them start full.
@@ -67,15 +65,15 @@ pub(super) struct Search<'a> {
     widest_move: usize,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(board: &'a Board, unmet: &CellSet, limits: &'a Limits) -> Result<Search<'a>, Obstacle> {
+impl<'a> BackwardSearch<'a> {
+    pub fn new(board: &'a Board, unmet: &CellSet, limits: &'a Limits) -> Result<BackwardSearch<'a>, Obstacle> {
         let widest_move = board.rewrites.iter().map(|it| it.taken.len() + it.given.len()).max().unwrap_or(0).max(1);
-        let mut search = Search {
+        let mut search = BackwardSearch {
             graph: Graph::new(board),
             limits,
             spent: 0,
             cuts: Cuts::default(),
-            deadline: 0,
+            spent_at_most: 0,
             bag: Vec::new(),
             tallies: Vec::new(),
             in_play: Vec::new(),
@@ -108,34 +106,34 @@ impl<'a> Search<'a> {
         let always = |sign: i64| board.rewrites.iter().all(|rewrite| rewrite.reduction().signum() == sign);
         let longest = board.listed.as_ref().filter(|_| always(1) || always(-1)).map(|cells| cells.len());
         let mut caps = Caps { moves: longest.unwrap_or(1).min(MAX_MOVES), army: usize::MAX, prices: None };
-        let deadline = self.spent.saturating_add(budget);
+        let spent_at_most = self.spent.saturating_add(budget);
         loop {
-            let outcome = self.run(&mut caps, deadline.saturating_sub(self.spent))?;
+            let outcome = self.run(&mut caps, spent_at_most.saturating_sub(self.spent))?;
             match outcome {
-                Outcome::None if self.cuts.moves && longest != Some(caps.moves) => {}
+                Outcome::Finished if self.cuts.moves && longest != Some(caps.moves) => {}
                 _ => return Ok(outcome),
             }
             if caps.moves == MAX_MOVES {
-                return Ok(Outcome::Undecided);
+                return Ok(Outcome::Budget);
             }
             caps.moves = (caps.moves + 1 + caps.moves / 16).min(MAX_MOVES);
         }
     }
 
-    /// A play within the caps. `Outcome::None` means none within them, and `cuts` says whether they mattered.
+    /// A play within the caps. `Outcome::Finished` means none within them, and `cuts` says whether they mattered.
     pub fn run(&mut self, caps: &mut Caps, budget: u64) -> Result<Outcome, Obstacle> {
-        (self.cuts, self.deadline) = (Cuts::default(), self.spent.saturating_add(budget));
+        (self.cuts, self.spent_at_most) = (Cuts::default(), self.spent.saturating_add(budget));
         Ok(match self.extend(caps, 0.0)? {
-            Some(line) => Outcome::Line(line.iter().map(|&edge| self.graph.edges[edge].placement.clone()).collect()),
-            None if self.cuts.budget => Outcome::Undecided,
-            None => Outcome::None,
+            Some(line) => Outcome::Found(line.iter().map(|&edge| self.graph.edges[edge].placement.clone()).collect()),
+            None if self.cuts.budget => Outcome::Budget,
+            None => Outcome::Finished,
         })
     }
 
     fn spend(&mut self) -> Result<bool, Obstacle> {
         self.limits.check()?;
         self.spent += 1 + (self.in_play.len() / CELLS_PER_STATE) as u64;
-        self.cuts.budget |= self.spent > self.deadline;
+        self.cuts.budget |= self.spent > self.spent_at_most;
         Ok(!self.cuts.budget)
     }
 

@@ -10,10 +10,8 @@ use smallvec::SmallVec;
 
 use super::Outcome;
 use crate::base::Limits;
-use crate::engine::pegs::board::{Board, Placement};
-use crate::engine::pegs::cell::{Cell, CellSet};
-use crate::engine::pegs::tile::Obstacle;
-use crate::engine::store::Store;
+use crate::engine::pegs::{Board, Cell, CellSet, Obstacle, Placement};
+use crate::engine::{StateSet, Trail};
 
 const FEWEST_CELLS: usize = 64;
 const MOST_CELLS: usize = 1 << 12;
@@ -40,6 +38,14 @@ struct Move {
     cost: f64,
     /// Whether it needs a cell that the window left out.
     leaves_window: bool,
+}
+
+impl Move {
+    /// Makes the move, or takes it back.
+    #[inline]
+    fn flip(&self, state: &mut [u64]) {
+        self.masks.iter().for_each(|mask| state[mask.word] ^= mask.flips);
+    }
 }
 
 /// The cells that pegs can reach, or as many of the nearest as were wanted, and the moves among them.
@@ -107,21 +113,19 @@ impl Window {
             let placed = board.placed(placement)?;
             let mut made =
                 Move { placement: placement.clone(), masks: SmallVec::new(), cost: 0.0, leaves_window: false };
-            for (cells, before, change) in [(&placed.taken, 1, -1), (&placed.kept, 1, 0), (&placed.given, 0, 1)] {
-                for cell in cells {
-                    let Some(&number) = self.numbers.get(cell) else {
-                        made.leaves_window = true;
-                        continue;
-                    };
-                    let (word, bit) = (number / 64, 1 << (number % 64));
-                    let place = made.masks.iter().position(|mask| mask.word == word).unwrap_or(made.masks.len());
-                    made.masks.resize(made.masks.len().max(place + 1), Mask { word, ..Mask::default() });
-                    let mask = &mut made.masks[place];
-                    mask.seen |= bit;
-                    mask.set |= bit * before;
-                    mask.flips |= bit * u64::from(change != 0);
-                    made.cost += f64::from(change) * costs[number];
-                }
+            for (cell, change) in placed.changes() {
+                let Some(&number) = self.numbers.get(cell) else {
+                    made.leaves_window = true;
+                    continue;
+                };
+                let (word, bit) = (number / 64, 1 << (number % 64));
+                let place = made.masks.iter().position(|mask| mask.word == word).unwrap_or(made.masks.len());
+                made.masks.resize(made.masks.len().max(place + 1), Mask { word, ..Mask::default() });
+                let mask = &mut made.masks[place];
+                mask.seen |= bit;
+                mask.set |= bit * u64::from(change != 1);
+                mask.flips |= bit * u64::from(change != 0);
+                made.cost += f64::from(change) * costs[number];
             }
             Ok(made)
         };
@@ -130,20 +134,20 @@ impl Window {
 }
 
 /// Finds the moves that can be made in a state without trying them all.
-struct Index {
+struct MoveIndex {
     /// For each cell, the moves that need it full and no earlier cell; then those that need none.
     by_cell: Vec<Vec<u32>>,
 }
 
-impl Index {
-    fn new(moves: &[Move], words: usize) -> Index {
+impl MoveIndex {
+    fn new(moves: &[Move], words: usize) -> MoveIndex {
         let mut by_cell = vec![Vec::new(); 64 * words + 1];
         for (number, listed) in (0..).zip(moves) {
             let needed = listed.masks.iter().filter(|mask| mask.set != 0);
             let first = needed.map(|mask| 64 * mask.word + mask.set.trailing_zeros() as usize).min();
             by_cell[first.unwrap_or(64 * words)].push(number);
         }
-        Index { by_cell }
+        MoveIndex { by_cell }
     }
 
     fn playable(&self, moves: &[Move], state: &[u64], playable: &mut Vec<u32>) {
@@ -157,6 +161,18 @@ impl Index {
                 bits &= bits - 1;
             }
         }
+    }
+
+    /// The first move that leads from one state to the other.
+    fn between(&self, moves: &[Move], from: &[u64], to: &[u64]) -> Placement {
+        let mut playable = Vec::new();
+        self.playable(moves, from, &mut playable);
+        let made = playable.iter().map(|&number| &moves[number as usize]).find(|made| {
+            let mut state = from.to_vec();
+            made.flip(&mut state);
+            !made.leaves_window && state == to
+        });
+        made.expect("the search made such a move").placement.clone()
     }
 }
 
@@ -172,7 +188,7 @@ pub(super) fn search(
         board.rewrites.iter().any(|it| it.taken.is_empty() && it.kept.is_empty() && !it.given.is_empty());
     let window = match &board.listed {
         Some(cells) if cells.len() <= MOST_CELLS && from_nothing => Window::new(board, cells, cells.len(), limits)?,
-        _ if from_nothing || start.len() > MOST_CELLS => return Ok((Outcome::Undecided, 0)),
+        _ if from_nothing || start.len() > MOST_CELLS => return Ok((Outcome::Budget, 0)),
         Some(_) => Window::new(board, start, MOST_CELLS, limits)?,
         None => {
             let room = (budget.isqrt() as usize / 4).clamp(FEWEST_CELLS, MOST_CELLS);
@@ -191,24 +207,22 @@ pub(super) fn search(
     let is_endless = board.listed.is_none() && !reduces;
     let budget = budget / fill.len().max(1) as u64 / if is_endless { ENDLESS_STATE_COST } else { 1 };
     let width = (budget / depth).max(1) as usize;
-    let (index, mut playable) = (Index::new(&moves, fill.len()), Vec::new());
+    let (index, mut playable) = (MoveIndex::new(&moves, fill.len()), Vec::new());
 
-    let mut kept = Store::new(Some(fill.len()));
+    let mut kept = Trail::default();
     let mut state = window.bits(|cell| Ok(start.has(cell)))?;
-    kept.add(&state, limits)?;
+    kept.reach(&state, None, limits)?;
     if is_goal(&state) {
-        return Ok((Outcome::Line(Vec::new()), 1));
+        return Ok((Outcome::Found(Vec::new()), 1));
     }
-    // For each kept state, the state before it and the move between them.
-    let mut origins = vec![(0u32, 0u32)];
-    let mut layer = vec![(0.0, 0u32)];
+    let mut layer = vec![(0.0, 0)];
     let mut is_complete = true;
-    while !layer.is_empty() && u64::from(kept.len()) <= budget.saturating_mul(if reduces { 3 } else { 1 }) {
-        let mut children = Store::new(Some(fill.len()));
-        let mut candidates: Vec<(f64, u32, (u32, u32))> = Vec::new();
+    while !layer.is_empty() && kept.states.len() as u64 <= budget.saturating_mul(if reduces { 3 } else { 1 }) {
+        let mut children = StateSet::default();
+        let mut candidates: Vec<(f64, u32, u32)> = Vec::new();
         for &(cost, parent) in &layer {
             limits.check()?;
-            state.copy_from_slice(kept.get(parent));
+            state.copy_from_slice(kept.states.get(parent));
             index.playable(&moves, &state, &mut playable);
             for &number in &playable {
                 let next = &moves[number as usize];
@@ -216,22 +230,20 @@ pub(super) fn search(
                     is_complete = false;
                     continue;
                 }
-                next.masks.iter().for_each(|mask| state[mask.word] ^= mask.flips);
+                next.flip(&mut state);
                 if is_goal(&state) {
-                    let steps = std::iter::successors(Some((parent, number)), |(it, _)| {
-                        (*it != 0).then(|| origins[*it as usize])
-                    });
-                    let mut line: Vec<_> = steps.map(|(_, made)| moves[made as usize].placement.clone()).collect();
-                    line.reverse();
-                    return Ok((Outcome::Line(line), kept.len().into()));
+                    let path: Vec<&[u64]> = kept.path_to(parent).into_iter().map(|it| kept.states.get(it)).collect();
+                    let line = path.windows(2).map(|step| index.between(&moves, step[0], step[1]));
+                    let line = line.chain([next.placement.clone()]).collect();
+                    return Ok((Outcome::Found(line), kept.states.len() as u64));
                 }
                 // Where every move removes pegs, a state seldom comes back at another depth.
-                if (reduces || !kept.contains(&state))
-                    && let (child, true) = children.add(&state, limits)?
+                if (reduces || kept.states.find(&state).is_none())
+                    && let (child, true) = children.insert(&state, limits)?
                 {
-                    candidates.push((cost + next.cost, child, (parent, number)));
+                    candidates.push((cost + next.cost, child as u32, parent as u32));
                 }
-                next.masks.iter().for_each(|mask| state[mask.word] ^= mask.flips);
+                next.flip(&mut state);
             }
         }
         if candidates.len() > width {
@@ -240,13 +252,12 @@ pub(super) fn search(
             candidates.truncate(width);
         }
         layer.clear();
-        for (cost, child, origin) in candidates {
-            if let (number, true) = kept.add(children.get(child), limits)? {
-                origins.push(origin);
+        for (cost, child, parent) in candidates {
+            if let (number, true) = kept.reach(children.get(child as usize), Some(parent as usize), limits)? {
                 layer.push((cost, number));
             }
         }
-        limits.progress(|| (format!("{} positions, up to {width} at each depth", kept.len()), None));
+        limits.progress(|| (format!("{} positions, up to {width} at each depth", kept.states.len()), None));
     }
-    Ok((if is_complete && layer.is_empty() { Outcome::None } else { Outcome::Undecided }, kept.len().into()))
+    Ok((if is_complete && layer.is_empty() { Outcome::Finished } else { Outcome::Budget }, kept.states.len() as u64))
 }

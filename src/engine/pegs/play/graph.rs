@@ -4,9 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::pegs::board::{Board, Placement};
-use crate::engine::pegs::cell::Cell;
-use crate::engine::pegs::tile::Obstacle;
+use crate::engine::pegs::{Board, Cell, Obstacle, Placement};
 
 /// What a placement does to a cell.
 #[derive(Clone, Copy)]
@@ -16,7 +14,7 @@ pub enum Role {
     Touches,
 }
 
-pub struct Node {
+pub struct CellNode {
     pub cell: Cell,
     pub starts: bool,
     /// The fewest and the most pegs that the goal allows here.
@@ -25,16 +23,16 @@ pub struct Node {
     placements: [Option<Rc<[usize]>>; 3],
 }
 
-pub struct Edge {
+pub struct MoveEdge {
     pub placement: Placement,
-    /// Each of its cells, and what it adds there. It needs a peg wherever that is not 1.
+    /// Its rewrite's changes, by node.
     pub changes: Rc<[(usize, i32)]>,
 }
 
 pub struct Graph<'a> {
     pub board: &'a Board,
-    pub nodes: Vec<Node>,
-    pub edges: Vec<Edge>,
+    pub nodes: Vec<CellNode>,
+    pub edges: Vec<MoveEdge>,
     node_numbers: FxHashMap<Cell, usize>,
     edge_numbers: FxHashMap<Placement, usize>,
 }
@@ -51,12 +49,8 @@ impl<'a> Graph<'a> {
         }
         let Board { start, fill, clear, .. } = self.board;
         let allowed = (fill.holds_at(cell)?.into(), (!clear.holds_at(cell)?).into());
-        self.nodes.push(Node {
-            cell: cell.clone(),
-            starts: start.holds_at(cell)?,
-            allowed,
-            placements: Default::default(),
-        });
+        let starts = start.holds_at(cell)?;
+        self.nodes.push(CellNode { cell: cell.clone(), starts, allowed, placements: Default::default() });
         self.node_numbers.insert(cell.clone(), self.nodes.len() - 1);
         Ok(self.nodes.len() - 1)
     }
@@ -87,11 +81,10 @@ impl<'a> Graph<'a> {
             return Ok(known);
         }
         let placed = self.board.placed(&placement)?;
-        let groups = [(&placed.taken, -1), (&placed.kept, 0), (&placed.given, 1)];
-        let cells = groups.into_iter().flat_map(|(cells, change)| cells.iter().map(move |cell| (cell, change)));
-        let changes = cells.map(|(cell, change)| Ok((self.node(cell)?, change))).collect::<Result<_, Obstacle>>()?;
+        let changes = placed.changes().map(|(cell, change)| Ok((self.node(cell)?, change.into())));
+        let changes = changes.collect::<Result<_, Obstacle>>()?;
         self.edge_numbers.insert(placement.clone(), self.edges.len());
-        self.edges.push(Edge { placement, changes });
+        self.edges.push(MoveEdge { placement, changes });
         Ok(self.edges.len() - 1)
     }
 }

@@ -12,14 +12,12 @@ mod prices;
 
 use std::collections::BTreeMap;
 
-use army::Ladder;
-
-use super::board::{Board, Extent, Placement, Rewrite};
-use super::cell::{Cell, CellSet};
-use super::find::{Finding, find_exact_pagoda, find_quickly};
-use super::formula::Formula;
-use super::tile::{Cases, Obstacle};
+use super::find::{find_exact_pagoda, find_quickly};
+use super::{Board, Cases, Cell, CellSet, Extent, Finding, Formula, Obstacle, Placement, Rewrite};
 use crate::base::Diagnostic;
+use crate::engine::Ending;
+use army::ArmySearch;
+use backward::BackwardSearch;
 
 /// The most cells in which the start may differ from the goal, and the most pegs that a forward search starts with.
 const MAX_LISTED_CELLS: usize = 100_000;
@@ -53,18 +51,19 @@ pub struct Army {
     pub at_least: usize,
 }
 
-/// How one search ended.
-enum Outcome {
-    Line(Vec<Placement>),
-    /// There is none, whatever the budget.
-    None,
-    Undecided,
+impl Army {
+    pub fn is_smallest(&self) -> bool {
+        self.pegs.len() <= self.at_least
+    }
 }
+
+/// How one search ended. `Finished` says that there is no play, whatever the budget.
+type Outcome = Ending<Vec<Placement>>;
 
 /// `states` is the budget of the searches, and `cases` that of each question about regions and potentials.
 /// It gives `None` if the states run out.
 pub fn solve(board: &Board, states: u64, cases: &mut Cases) -> Result<Option<Solved>, Obstacle> {
-    let nearest = match find_quickly(board, &mut Cases::new(cases.limits, cases.allowed)) {
+    let nearest = match find_quickly(board, &mut cases.fresh()) {
         Ok(finding) if finding.is_impossible() => return Ok(Some(Solved::Impossible(finding))),
         Ok(Finding::Nothing { nearest, .. }) => nearest,
         // Whatever is wrong with the board itself will stop the searches too.
@@ -73,42 +72,42 @@ pub fn solve(board: &Board, states: u64, cases: &mut Cases) -> Result<Option<Sol
     let Extent::Listed(unmet) = board.extent(&board.unmet(), MAX_LISTED_CELLS, cases)? else {
         return Ok(None);
     };
-    let mut backward = backward::Search::new(board, &unmet, cases.limits)?;
+    let mut backward = BackwardSearch::new(board, &unmet, cases.limits)?;
     let start = board.extent(&board.start, MAX_LISTED_CELLS, cases)?;
     let standing = Formula::all(vec![board.start.clone(), board.fill.clone()]);
     let (mut spent, mut army) = (0, None);
     let outcome = match (start, board.extent(&standing, MAX_LISTED_CELLS, cases)?) {
         (Extent::Infinite, Extent::Listed(standing)) => {
             backward.involve(&standing)?;
-            let mut ladder = Ladder::new(&backward, nearest.as_deref(), None);
-            let outcome = ladder.climb(&mut backward, states, cases)?;
-            army = Some((standing, ladder.at_least));
+            let mut armies = ArmySearch::new(&backward, nearest.as_deref(), None);
+            let outcome = armies.smallest(&mut backward, states, cases)?;
+            army = Some((standing, armies.at_least));
             outcome
         }
         (Extent::Listed(start), Extent::Listed(standing)) => {
             // Where most pegs may stay as they are, a small army is the easiest to find.
             let reduces = board.rewrites.iter().all(|rewrite| rewrite.reduction() > 0);
-            let mut ladder = None;
+            let mut armies = None;
             if reduces && board.any_cell(&board.clear, cases)?.is_none() {
                 backward.involve(&standing)?;
-                ladder = Some(Ladder::new(&backward, nearest.as_deref(), Some(start.len())));
+                armies = Some(ArmySearch::new(&backward, nearest.as_deref(), Some(start.len())));
             }
             let mut budget = FIRST_BUDGET.min(states);
             loop {
-                let mut outcome = match &mut ladder {
-                    Some(ladder) => ladder.climb(&mut backward, budget, cases)?,
+                let mut outcome = match &mut armies {
+                    Some(armies) => armies.smallest(&mut backward, budget, cases)?,
                     None => backward.any_line(budget / BUDGET_GROWTH)?,
                 };
-                if let Outcome::Undecided = outcome {
+                if outcome == Outcome::Budget {
                     (outcome, spent) = forward::search(board, &start, &unmet, budget, cases.limits)?;
                 }
-                if matches!(outcome, Outcome::Undecided)
+                if outcome == Outcome::Budget
                     && budget == EXACT_PAGODA_BUDGET.min(states)
                     && let Some(finding) = find_exact_pagoda(board, cases)?
                 {
                     return Ok(Some(Solved::Impossible(finding)));
                 }
-                if budget == states || !matches!(outcome, Outcome::Undecided) {
+                if budget == states || outcome != Outcome::Budget {
                     break outcome;
                 }
                 budget = budget.saturating_mul(BUDGET_GROWTH).min(states);
@@ -117,9 +116,9 @@ pub fn solve(board: &Board, states: u64, cases: &mut Cases) -> Result<Option<Sol
         _ => backward.any_line(states)?,
     };
     Ok(match outcome {
-        Outcome::Line(line) => Some(Solved::Play(replay(board, &line, &unmet, army)?)),
-        Outcome::None => Some(Solved::Exhausted(spent + backward.spent)),
-        Outcome::Undecided => None,
+        Outcome::Found(line) => Some(Solved::Play(replay(board, &line, &unmet, army)?)),
+        Outcome::Finished => Some(Solved::Exhausted(spent + backward.spent)),
+        _ => None,
     })
 }
 

@@ -7,12 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::graph::{Graph, Role};
 use crate::engine::Claim;
-use crate::engine::pegs::board::{Board, Extent};
-use crate::engine::pegs::cell::Cell;
-use crate::engine::pegs::find::{Found, Method};
-use crate::engine::pegs::formula::Formula;
-
-use crate::engine::pegs::tile::{Cases, Obstacle};
+use crate::engine::pegs::{Board, Cases, Cell, Extent, Formula, Found, Method, Obstacle};
 
 /// Far more than the rounding of a few thousand float operations, so that rounding never cuts off a play.
 const ROUNDING_MARGIN: f64 = 1e-9;
@@ -29,7 +24,7 @@ fn only_merges(board: &Board) -> bool {
 }
 
 /// A valid geometric potential.
-pub struct Guide {
+pub struct FloatPotential {
     exponent: Formula,
     support: Formula,
     base: f64,
@@ -40,12 +35,12 @@ pub struct Guide {
     is_spent: bool,
 }
 
-impl Guide {
-    pub fn new(found: &Found) -> Option<Guide> {
+impl FloatPotential {
+    pub fn new(found: &Found) -> Option<FloatPotential> {
         let Method::Geometric { exponent, base, .. } = &found.method else { return None };
         let (exponent, support, base) = (exponent.formula(), exponent.support(), base.to_f64());
-        let guide = Guide { exponent, support, base, heaviest: Vec::new(), reach: 0, is_spent: false };
-        (found.potential.claim == Claim::NeverRises).then_some(guide)
+        let potential = FloatPotential { exponent, support, base, heaviest: Vec::new(), reach: 0, is_spent: false };
+        (found.checked.potential.claim == Claim::NeverRises).then_some(potential)
     }
 
     fn weight(&self, cell: &Cell) -> Result<f64, Obstacle> {
@@ -62,11 +57,8 @@ impl Guide {
             self.reach = self.reach.saturating_add(1 + self.reach / 4);
             let is_near = self.exponent.clone().at_least(self.reach).equals_zero();
             let region = Formula::all(vec![board.start.clone(), self.support.clone(), is_near]);
-            let extent = board.extent(
-                &region,
-                MAX_WEIGHED_CELLS,
-                &mut Cases::new(cases.limits, cases.allowed.min(MAX_WEIGHED_CELLS as u64)),
-            );
+            let mut cases = Cases::new(cases.limits, cases.allowed.min(MAX_WEIGHED_CELLS as u64));
+            let extent = board.extent(&region, MAX_WEIGHED_CELLS, &mut cases);
             let (Ok(Extent::Listed(cells)), true) = (extent, self.base.powf(self.reach as f64) > NEGLIGIBLE_WEIGHT)
             else {
                 self.is_spent = true;
@@ -78,7 +70,7 @@ impl Guide {
         // With the best army's lightest peg as the floor, no army of this size is dearer than that one.
         let army = &self.heaviest[..size];
         let floor = army.last().copied().filter(|_| only_merges(board)).unwrap_or(0.0);
-        let prices = Prices { guide: self, floor, cells: Vec::new(), losses: Vec::new(), slack: 0.0 };
+        let prices = Prices { potential: self, floor, cells: Vec::new(), losses: Vec::new(), slack: 0.0 };
         prices.sharpened(graph, size, army.iter().sum()).map(Some)
     }
 }
@@ -86,9 +78,8 @@ impl Guide {
 /// The prices for armies of one size.
 pub struct Prices<'a> {
     /// A cell that is not yet in `cells` has this weight or the floor, whichever is more.
-    guide: &'a Guide,
+    potential: &'a FloatPotential,
     floor: f64,
-
     cells: Vec<f64>,
     losses: Vec<f64>,
     /// What the moves may lose in all.
@@ -120,7 +111,7 @@ impl Prices<'_> {
 
     fn price_new_cells(&mut self, graph: &Graph) -> Result<(), Obstacle> {
         for node in &graph.nodes[self.cells.len()..] {
-            self.cells.push(self.guide.weight(&node.cell)?.max(self.floor));
+            self.cells.push(self.potential.weight(&node.cell)?.max(self.floor));
         }
         Ok(())
     }

@@ -121,7 +121,7 @@ fn audit_claims(board: &Board, potential: &Potential, cells: &[Cell], played: &[
 
 /// Compares a verdict with the moves and plays within some of the board's cells, and says whether it was Impossible.
 fn audit(board: &Board, potential: &Potential, cells: &[Cell], played: &[Cell], seed: u64) -> bool {
-    let Ok(checked) = check(board, potential, &mut Cases::new(&LIMITS, 20_000)) else { return false };
+    let Ok(checked) = check(board, potential.clone(), &mut Cases::new(&LIMITS, 20_000)) else { return false };
     if let Conclusion::Broken(placement, _) = &checked.conclusion {
         let placed = board.placed(placement).unwrap();
         assert!(placed.cells().all(|cell| board.cells.holds_at(cell).unwrap()), "seed {seed}: off the board");

@@ -29,12 +29,7 @@ fn golden() -> Exact {
 
 /// The cells whose coordinates all lie from `-reach` to `reach`.
 fn window(dimension: usize, reach: i64) -> Vec<Cell> {
-    (0..dimension).fold(vec![Cell::new()], |cells, _| {
-        cells
-            .iter()
-            .flat_map(|cell| (-reach..=reach).map(|last| cell.iter().copied().chain([last]).collect()))
-            .collect()
-    })
+    grid((0..dimension).map(|_| -reach..=reach), usize::MAX)
 }
 
 fn random_cell(random: &mut Random, dimension: usize, reach: i64) -> Cell {

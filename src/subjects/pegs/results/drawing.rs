@@ -9,6 +9,14 @@ const MOST_CELLS: i64 = 21;
 /// How far from the goal a starting peg is looked for.
 const SEARCHED_DISTANCE: i64 = 12;
 
+/// The least range with `centre`, these coordinates and a margin, cut down around `centre` to the `longest`.
+pub fn span(centre: i64, coordinates: impl Iterator<Item = i64>, margin: i64, longest: i64) -> RangeInclusive<i64> {
+    let (low, high) = coordinates.fold((centre, centre), |(low, high), it| (it.min(low), it.max(high)));
+    let (low, high) = (low.saturating_sub(margin), high.saturating_add(margin));
+    let low = low.max(centre.saturating_sub(longest / 2).min(high.saturating_sub(longest - 1)));
+    low..=high.min(low.saturating_add(longest - 1))
+}
+
 pub struct Window {
     /// The cell whose other coordinates are kept, on a board of three dimensions or more.
     centre: Cell,
@@ -19,13 +27,7 @@ pub struct Window {
 impl Window {
     /// The smallest window with these cells and a margin, cut down around `centre` if it is large.
     pub fn around<'a>(centre: &Cell, cells: impl Iterator<Item = &'a Cell> + Clone, margins: [i64; 2]) -> Window {
-        let range = |axis: usize, margin: i64| {
-            let coordinates = cells.clone().map(|cell| cell[axis]).chain([centre[axis]]);
-            let (low, high) = coordinates.fold((i64::MAX, i64::MIN), |(low, high), it| (it.min(low), it.max(high)));
-            let (low, high) = (low.saturating_sub(margin), high.saturating_add(margin));
-            let low = low.max(centre[axis].saturating_sub(MOST_CELLS / 2).min(high.saturating_sub(MOST_CELLS - 1)));
-            low..=high.min(low.saturating_add(MOST_CELLS - 1))
-        };
+        let range = |axis: usize, margin| span(centre[axis], cells.clone().map(|cell| cell[axis]), margin, MOST_CELLS);
         let up = if centre.len() == 1 { 0..=0 } else { range(centre.len() - 1, margins[1]) };
         Window { centre: centre.clone(), across: range(0, margins[0]), up }
     }
@@ -62,6 +64,11 @@ impl Window {
     pub fn slice(&self) -> Option<String> {
         let kept = self.centre.get(1..self.centre.len() - 1).filter(|kept| !kept.is_empty())?;
         Some(format!("the cells (across, {}, up)", kept.iter().map(i64::to_string).collect::<Vec<_>>().join(", ")))
+    }
+
+    /// The line below a drawing, which says what its marks mean.
+    pub fn caption<'a>(&self, keys: impl IntoIterator<Item = &'a str>) -> String {
+        self.slice().into_iter().chain(keys.into_iter().map(str::to_owned)).collect::<Vec<_>>().join(";  ")
     }
 
     /// The board's cells, each as its text, with the coordinates at the left and below.

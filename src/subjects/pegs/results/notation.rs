@@ -1,34 +1,13 @@
 //! Weights as they are written on paper: `q⁵`, `(q⁵ + q⁶)/(1 - q)²`, and letters for numbers that are long.
 
-use crate::command::GLUE;
-use crate::engine::pegs::{ClosedForm, Monomial, Total};
+use crate::command::glued;
+use crate::command::typeset::{approximately, approximation, exactly, in_prose, superscript, typeset};
+use crate::engine::pegs::{Cell, ClosedForm, Monomial, Total, Weight};
 use crate::number::Exact;
 
 /// A coefficient with a longer text is given a letter.
 const LONGEST_COEFFICIENT: usize = 7;
-/// A number with a longer text is only approximated.
-const LONGEST_NUMBER: usize = 80;
 const MOST_TERMS: usize = 10;
-
-pub fn glued(text: &str) -> String {
-    text.replace(' ', &GLUE.to_string())
-}
-
-fn superscript(power: i64) -> String {
-    const DIGITS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
-    power.to_string().chars().map(|sign| sign.to_digit(10).map_or('⁻', |digit| DIGITS[digit as usize])).collect()
-}
-
-/// A number's source text without its stars: `2q²` for `2*q**2`.
-fn typeset(source: &str) -> String {
-    let mut pieces = source.split("**");
-    let first = pieces.next().unwrap_or_default().to_owned();
-    let raised = pieces.fold(first, |text, piece| {
-        let (power, rest) = piece.split_at(piece.find(|sign: char| !sign.is_ascii_digit()).unwrap_or(piece.len()));
-        text + &superscript(power.parse().unwrap_or_default()) + rest
-    });
-    raised.replace('*', "")
-}
 
 fn raised(name: &str, power: i64) -> String {
     match power {
@@ -48,90 +27,68 @@ pub fn signed_sum(terms: impl IntoIterator<Item = String>) -> String {
     })
 }
 
-fn approximation(number: &Exact) -> String {
-    let float = number.to_f64();
-    match float.abs() {
-        1e-3..1e6 => format!("{float:.*}", (3 - float.abs().log10().floor() as i32).max(1) as usize),
-        0.0 => format!("{}0.0", if number.signum() < 0 { "-" } else { "" }),
-        _ => format!("{float:.3e}"),
-    }
+fn base_name(place: usize) -> String {
+    ["q", "r", "s", "t", "u", "v"].get(place).map_or_else(|| format!("(q{})", place + 1), |name| (*name).to_owned())
 }
 
-pub struct Notation {
-    bases: Vec<Exact>,
+fn constant_name(place: usize) -> String {
+    ["c", "d", "e", "f", "g", "h"].get(place).map_or_else(|| format!("c{}", place + 1), |name| (*name).to_owned())
+}
+
+pub struct Notation<'a> {
+    weight: &'a Weight,
     constants: Vec<Exact>,
 }
 
-impl Notation {
-    pub fn new(bases: &[Exact]) -> Notation {
-        Notation { bases: bases.to_vec(), constants: Vec::new() }
-    }
-
-    fn base_name(place: usize) -> String {
-        ["q", "r", "s", "t", "u", "v"].get(place).map_or_else(|| format!("(q{})", place + 1), |name| (*name).to_owned())
-    }
-
-    fn constant_name(place: usize) -> String {
-        ["c", "d", "e", "f", "g", "h"].get(place).map_or_else(|| format!("c{}", place + 1), |name| (*name).to_owned())
+impl Notation<'_> {
+    pub fn new(weight: &Weight) -> Notation<'_> {
+        Notation { weight, constants: Vec::new() }
     }
 
     /// What each letter stands for.
     pub fn legend(&self) -> Vec<String> {
-        let bases = self.bases.iter().enumerate().map(|(place, base)| {
-            format!("{} = {}{}", Notation::base_name(place), typeset(&base.to_string()), Notation::approximately(base))
+        let bases = self.weight.bases.iter().enumerate().map(|(place, base)| {
+            format!("{} = {}{}", base_name(place), typeset(&base.to_string()), approximately(base))
         });
         let constants = self.constants.iter().enumerate();
-        let constants = constants.map(|(place, it)| format!("{} {}", Notation::constant_name(place), self.equals(it)));
+        let constants = constants.map(|(place, it)| format!("{} {}", constant_name(place), self.equals(it)));
         bases.chain(constants).map(|line| glued(&line)).collect()
     }
 
-    fn approximately(number: &Exact) -> String {
-        let is_plain = number.is_integer() || (number.degree() == 1 && number.to_string().len() <= 5);
-        if is_plain { String::new() } else { format!(" ≈ {}", approximation(number)) }
-    }
-
-    fn exactly(&self, number: &Exact) -> Option<String> {
+    /// Its source, in which a base's letter may stand for its root.
+    fn source(&self, number: &Exact) -> String {
         let root = number.higher_root();
-        let named = self.bases.iter().position(|base| root.is_some() && Some(base.to_string()) == root);
-        let text =
-            named.map_or_else(|| number.to_string(), |place| number.text_naming_root(&Notation::base_name(place)));
-        (text.chars().count() <= LONGEST_NUMBER).then(|| typeset(&text))
+        let named = self.weight.bases.iter().position(|base| root.is_some() && Some(base.to_string()) == root);
+        named.map_or_else(|| number.to_string(), |place| number.text_naming_root(&base_name(place)))
     }
 
-    /// A number within a sentence.
     pub fn number(&self, number: &Exact) -> String {
-        glued(&match self.exactly(number) {
-            Some(text) => text + &Notation::approximately(number),
-            None => format!("about {}", approximation(number)),
-        })
+        in_prose(number, &self.source(number))
     }
 
     /// A number after an expression for it: `= 1/3`, or `≈ 0.3333` if it is too long.
-    pub fn equals(&self, number: &Exact) -> String {
-        match self.exactly(number) {
-            Some(_) => glued(&format!("= {}", self.number(number))),
-            None => glued(&format!("≈ {}", approximation(number))),
-        }
+    fn equals(&self, number: &Exact) -> String {
+        let exact = exactly(number, &self.source(number));
+        glued(&exact.map_or_else(|| format!("≈ {}", approximation(number)), |text| format!("= {text}")))
     }
 
-    pub fn monomial(&mut self, Monomial { exponents, coefficient }: &Monomial) -> String {
-        let powers: String =
-            exponents.iter().enumerate().map(|(at, it)| raised(&Notation::base_name(at), *it)).collect();
+    pub fn weight_at(&mut self, cell: &Cell) -> String {
+        self.weight.monomials_at(cell).map_or("?".to_owned(), |monomials| self.sum(&monomials).replace(' ', ""))
+    }
+
+    fn monomial(&mut self, Monomial { exponents, coefficient }: &Monomial) -> String {
+        let powers: String = exponents.iter().enumerate().map(|(at, it)| raised(&base_name(at), *it)).collect();
         let size = coefficient.abs();
-        let factor = match size.to_string() {
+        let text = size.to_string();
+        let is_short_fraction = size.degree() == 1 && text.len() <= LONGEST_COEFFICIENT;
+        let factor = match text {
             text if text == "1" && !powers.is_empty() => String::new(),
-            text if size.is_integer() && text.len() <= LONGEST_COEFFICIENT => text,
-            text if size.degree() == 1 && text.len() <= LONGEST_COEFFICIENT => {
-                if powers.is_empty() {
-                    text
-                } else {
-                    format!("({text})")
-                }
-            }
+            text if is_short_fraction && (size.is_integer() || powers.is_empty()) => text,
+            text if is_short_fraction => format!("({text})"),
             _ => {
                 let place = self.constants.iter().position(|known| *known == size).unwrap_or(self.constants.len());
                 self.constants.extend((place == self.constants.len()).then_some(size));
-                Notation::constant_name(place)
+                constant_name(place)
             }
         };
         format!("{}{factor}{powers}", if coefficient.signum() < 0 { "-" } else { "" })
@@ -167,7 +124,7 @@ impl Notation {
             over = format!("({over})");
         }
         if let Some(place) = common {
-            over = Notation::constant_name(place) + if over == "1" { "" } else { &over };
+            over = constant_name(place) + if over == "1" { "" } else { &over };
         }
         let factor = |(step, times): (&i64, &usize)| raised(&format!("(1 - {})", raised("q", *step)), *times as i64);
         let under: String = denominator.iter().map(factor).collect();

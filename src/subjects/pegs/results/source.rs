@@ -59,19 +59,18 @@ pub fn geometric_weight(exponent: &Exponent, scale: &Exact) -> String {
 }
 
 pub fn source(found: &Found, board: &ModelValue, dimension: usize) -> Vec<String> {
+    let potential = &found.checked.potential;
     let arguments: Vec<String> = board.arguments.values.iter().map(Value::to_string).collect();
     let arguments = if arguments.is_empty() { String::new() } else { format!("({})", arguments.join(", ")) };
     let mut lines = vec![format!("potential found on {}{arguments} {{", board.ty.name)];
     let names = coordinate_names(dimension).join(", ");
-    let weight = match (&found.method, &found.potential.weight.shape) {
+    let weight = match (&found.method, &potential.weight.shape) {
         (Method::Geometric { exponent, base, scale }, _) => {
             lines.push(format!("  let q = {base}"));
             if *scale != Exact::ONE {
                 let is_root = base.higher_root() == Some(base.to_string());
-                lines.push(format!(
-                    "  let c = {}",
-                    if is_root { scale.text_naming_root("q") } else { scale.to_string() }
-                ));
+                let text = if is_root { scale.text_naming_root("q") } else { scale.to_string() };
+                lines.push(format!("  let c = {text}"));
             }
             geometric_weight(exponent, scale)
         }
@@ -88,7 +87,7 @@ pub fn source(found: &Found, board: &ModelValue, dimension: usize) -> Vec<String
         _ => "1".to_owned(),
     };
     lines.push(format!("  weight({names}): {weight}"));
-    lines.extend(found.potential.modulus.map(|modulus| format!("  modulus: {modulus}")));
-    lines.extend([format!("  claim: {:?}", found.potential.claim), "}".to_owned()]);
+    lines.extend(potential.modulus.map(|modulus| format!("  modulus: {modulus}")));
+    lines.extend([format!("  claim: {:?}", potential.claim), "}".to_owned()]);
     lines
 }

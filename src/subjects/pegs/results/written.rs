@@ -1,57 +1,45 @@
 //! The steps of a proof about a peg board: the weights, the moves, the start, the goal and the conclusion.
 
 use super::drawing::{Window, is_in};
-use super::notation::{Notation, glued};
+use super::notation::Notation;
 use crate::base::counted;
-use crate::command::Page;
 use crate::command::potential::claim_text;
+use crate::command::{Page, glued};
 use crate::engine::pegs::{Board, Bound, Cell, Checked, Conclusion, MoveKind, Placement, Potential, Side, cell_text};
 use crate::number::Exact;
 
 const KINDS_SHOWN: usize = 12;
 const RESIDUES_SHOWN: usize = 12;
 
-pub struct Proof<'a> {
+/// `weights` is a sentence that says what they are.
+pub fn write_proof(page: &mut Page, board: &Board, checked: &Checked, weights: &str) {
+    let potential = &checked.potential;
+    let mut steps = Steps { board, potential, checked, notation: Notation::new(&potential.weight) };
+    // The later steps are written first, so that the legend has every letter that they use.
+    let mut later = Page::default();
+    let drawn = steps.draw_weights();
+    if let Conclusion::Broken(placement, change) = &checked.conclusion {
+        steps.offence(&mut later, placement, change.as_ref());
+    } else {
+        steps.moves(&mut later);
+        steps.conclude(&mut later);
+    }
+    let legend = steps.notation.legend().join(" and ");
+    let legend = if legend.is_empty() { legend } else { format!(" Below, {legend}.") };
+    page.gap();
+    page.say(format!("Weights. {weights} The potential of a position is the total weight of its pegs.{legend}"));
+    page.display(drawn);
+    page.0.append(&mut later.0);
+}
+
+struct Steps<'a> {
     board: &'a Board,
     potential: &'a Potential,
     checked: &'a Checked,
-    notation: Notation,
+    notation: Notation<'a>,
 }
 
-impl<'a> Proof<'a> {
-    pub fn new(board: &'a Board, potential: &'a Potential, checked: &'a Checked) -> Proof<'a> {
-        Proof { board, potential, checked, notation: Notation::new(&potential.weight.bases) }
-    }
-
-    fn claim(&self) -> String {
-        claim_text(self.potential.claim, self.potential.modulus, "potential")
-    }
-
-    /// `weights` is a sentence that says what they are.
-    pub fn write(mut self, page: &mut Page, weights: &str) {
-        // The later steps are written first, so that the legend has every letter that they use.
-        let mut later = Page(Vec::new());
-        let drawn = self.draw_weights();
-        match &self.checked.conclusion {
-            Conclusion::Broken(placement, change) => self.offence(&mut later, placement, change.as_ref()),
-            _ => {
-                self.moves(&mut later);
-                self.conclude(&mut later);
-            }
-        }
-        let legend = self.notation.legend().join(" and ");
-        let legend = if legend.is_empty() { legend } else { format!(" Below, {legend}.") };
-        page.gap();
-        page.say(format!("Weights. {weights} The potential of a position is the total weight of its pegs.{legend}"));
-        page.display(drawn);
-        page.0.append(&mut later.0);
-    }
-
-    fn weight_text(&mut self, cell: &Cell) -> String {
-        let monomials = self.potential.weight.monomials_at(cell);
-        monomials.map_or("?".to_owned(), |monomials| self.notation.sum(&monomials).replace(' ', ""))
-    }
-
+impl Steps<'_> {
     fn draw_weights(&mut self) -> Vec<String> {
         let (board, window) = (self.board, Window::of(self.board, &self.checked.focus));
         let mut legend = [
@@ -64,15 +52,15 @@ impl<'a> Proof<'a> {
                 *is_seen |= is_in(region, cell);
                 is_in(region, cell)
             });
-            let text = format!("{}{}", if starts { "●" } else { "" }, self.weight_text(cell));
+            let text = format!("{}{}", if starts { "●" } else { "" }, self.notation.weight_at(cell));
             match (fills, clears) {
                 (true, _) => format!("[{text}]"),
                 (_, true) => format!("({text})"),
                 _ => format!("{text} "),
             }
         });
-        let keys = legend.iter().filter(|(.., is_seen)| *is_seen).map(|(_, key, _)| (*key).to_owned());
-        lines.push(window.slice().into_iter().chain(keys).collect::<Vec<_>>().join(";  "));
+        let keys = legend.iter().filter(|(.., is_seen)| *is_seen).map(|(_, key, _)| *key);
+        lines.push(window.caption(keys));
         lines
     }
 
@@ -82,9 +70,10 @@ impl<'a> Proof<'a> {
 
     fn moves(&mut self, page: &mut Page) {
         page.gap();
+        let claim = claim_text(self.potential.claim, self.potential.modulus, "potential");
         let mut kinds: Vec<&MoveKind> = self.checked.kinds.iter().collect();
         if kinds.is_empty() {
-            return page.say(format!("Moves. No move fits on the board, so it is true that {}.", self.claim()));
+            return page.say(format!("Moves. No move fits on the board, so it is true that {claim}."));
         }
         // The tightest come first, since they are the ones that could have broken the claim.
         kinds.sort_by_cached_key(|kind| (kind.change.abs(), kind.taken == kind.given, kind.taken.clone()));
@@ -104,15 +93,13 @@ impl<'a> Proof<'a> {
         }
         page.table(&rows);
         if kinds.len() > KINDS_SHOWN {
-            page.display([format!(
-                "… and {}, each checked in the same way",
-                counted(kinds.len() - KINDS_SHOWN, "more kind")
-            )]);
+            let more = counted(kinds.len() - KINDS_SHOWN, "more kind");
+            page.display([format!("… and {more}, each checked in the same way")]);
         }
         if kinds.iter().take(KINDS_SHOWN).any(|kind| !kind.is_uniform) {
             page.say("† Further out the proportions differ, but the terms that decide the sign shrink no faster than the rest.");
         }
-        page.say(format!("So {}.", self.claim()));
+        page.say(format!("So {claim}."));
     }
 
     fn offence(&mut self, page: &mut Page, placement: &Placement, change: Option<&Exact>) {
@@ -120,7 +107,8 @@ impl<'a> Proof<'a> {
         let mut list = |cells: &[Cell]| match cells {
             [] => "nothing".to_owned(),
             _ => {
-                let weighed = |cell: &Cell| glued(&format!("{} of weight {}", cell_text(cell), self.weight_text(cell)));
+                let weighed =
+                    |cell: &Cell| glued(&format!("{} of weight {}", cell_text(cell), self.notation.weight_at(cell)));
                 cells.iter().map(weighed).collect::<Vec<_>>().join(" and ")
             }
         };
@@ -138,11 +126,9 @@ impl<'a> Proof<'a> {
         let mut lines = window.draw(self.board, |cell| {
             let marks = [(&placed.taken, "−"), (&placed.given, "+"), (&placed.kept, "●")];
             let mark = marks.iter().find(|(cells, _)| cells.contains(cell));
-            mark.map_or("·".to_owned(), |(_, mark)| format!("{mark}[{}]", self.weight_text(cell)))
+            mark.map_or("·".to_owned(), |(_, mark)| format!("{mark}[{}]", self.notation.weight_at(cell)))
         });
-        lines.push(
-            window.slice().into_iter().chain(["− emptied;  + filled".to_owned()]).collect::<Vec<_>>().join(";  "),
-        );
+        lines.push(window.caption(["− emptied", "+ filled"]));
         if placed.cells().all(|cell| window.shows(cell)) {
             page.display(lines);
         }
@@ -169,8 +155,8 @@ impl<'a> Proof<'a> {
                 let mut listed: Vec<String> = goal.iter().take(RESIDUES_SHOWN).map(i64::to_string).collect();
                 listed.extend((goal.len() > RESIDUES_SHOWN).then(|| "…".to_owned()));
                 page.say(format!("Goal. A position that meets the goal weighs {}{modulus}.", listed.join(" or ")));
-                let verdict = if *has_start { "which the goal allows" } else { "so no play reaches the goal. ∎" };
-                format!("The potential is {begins}{modulus} for ever, {verdict}{}", if *has_start { "." } else { "" })
+                let verdict = if *has_start { "which the goal allows." } else { "so no play reaches the goal. ∎" };
+                format!("The potential is {begins}{modulus} for ever, {verdict}")
             }
             Conclusion::Beyond(bound) => {
                 let (needs, side) = (self.goal(page, bound), if bound.side == Side::Least { "below" } else { "above" });

@@ -6,7 +6,9 @@ use std::collections::HashSet;
 
 use super::reader::{Failure, REGIONS, Reader};
 use crate::base::{Diagnostic, Fallible, Fault, Severity};
-use crate::engine::pegs::{Board, Cases, Cell, Checked, Conclusion, Obstacle, Placement, Play, Potential, cell_text};
+use crate::engine::pegs::{
+    Board, Cases, Cell, Checked, Conclusion, Obstacle, Placement, Play, Potential, cell_text, neighbours,
+};
 use crate::language::ir::{Rule, RuleName};
 use crate::language::value::Value;
 use crate::number::Exact;
@@ -32,16 +34,14 @@ impl Reader<'_> {
     }
 
     /// Compares the weights around the goal, and makes a move that is said to break the claim.
-    pub(super) fn audit_check(
-        &mut self,
-        board: &Board,
-        potential: &Potential,
-        checked: &Checked,
-    ) -> Result<(), Failure> {
+    pub(super) fn audit_check(&mut self, board: &Board, checked: &Checked) -> Result<(), Failure> {
+        let potential = &checked.potential;
         // The weights of a listed board were not traced.
         for cell in window(checked.focus.clone()).iter().filter(|_| board.listed.is_none()) {
             if self.computed(board.cells.holds_at(cell))? == Some(true) {
-                self.compare_weight(potential, cell)?;
+                self.compare(self.weight_rule(), cell, potential.weight.at(cell), |read, plain| {
+                    Ok(sign_of(&plain.to_exact().sub(&read)?, potential.modulus)? == 0)
+                })?;
             }
         }
         match &checked.conclusion {
@@ -62,12 +62,6 @@ impl Reader<'_> {
             }
         }
         Ok(())
-    }
-
-    fn compare_weight(&mut self, potential: &Potential, cell: &Cell) -> Result<(), Failure> {
-        self.compare(self.weight_rule(), cell, potential.weight.at(cell), |read, plain| {
-            Ok(sign_of(&plain.to_exact().sub(&read)?, potential.modulus)? == 0)
-        })
     }
 
     /// Where both ways fail, the error is left for the engine to meet, since it may never need that cell.
@@ -133,11 +127,7 @@ fn window(centre: Cell) -> Vec<Cell> {
     let mut cells = vec![centre];
     let mut next = 0;
     while next < cells.len() && cells.len() < WINDOW_CELLS {
-        for (axis, step) in (0..cells[next].len()).flat_map(|axis| [(axis, -1), (axis, 1)]) {
-            let mut cell = cells[next].clone();
-            cell[axis] = cell[axis].saturating_add(step);
-            cells.extend(seen.insert(cell.clone()).then_some(cell));
-        }
+        cells.extend(neighbours(&cells[next].clone()).filter(|cell| seen.insert(cell.clone())));
         next += 1;
     }
     cells

@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use reader::{Failure, Reader};
 
 use crate::base::{Diagnostic, Fallible, grouped};
-use crate::engine::pegs::{self as proof, Board, Cases, Checked, Finding, Potential, Solved};
+use crate::engine::pegs::{Board, Checked, Finding, Solved, check, find, solve};
 use crate::language::value::{ModelKind, ModelValue};
 
 /// How many states `solve` may visit, unless it is told otherwise.
@@ -32,9 +32,8 @@ pub struct PegProof {
 
 #[derive(Debug)]
 pub enum Argument {
-    /// The user's potential, with the text of its weight.
+    /// The check of the user's potential, and the text of its weight.
     Given {
-        potential: Box<Potential>,
         checked: Box<Checked>,
         source: String,
     },
@@ -49,25 +48,25 @@ impl PegProof {
         let mut read = None;
         let argument = reader.board().and_then(|board| {
             let board = read.insert(board);
-            let mut cases = Cases::new(reader.limits, limit.unwrap_or_else(|| default_cases(Some(board))));
+            let mut cases = board.cases(reader.limits);
+            cases.allowed = limit.unwrap_or(cases.allowed);
             if reader.model.ty.kind == ModelKind::Pegs {
-                return Ok(Argument::Sought(proof::find(board, &mut cases)?));
+                return Ok(Argument::Sought(find(board, &mut cases)?));
             }
-            let potential = Box::new(reader.potential(board)?);
-            let checked = Box::new(proof::check(board, &potential, &mut cases)?);
-            reader.audit_check(board, &potential, &checked)?;
-            Ok(Argument::Given { potential, checked, source: reader.weight_source() })
+            let checked = Box::new(check(board, reader.potential(board)?, &mut cases)?);
+            reader.audit_check(board, &checked)?;
+            Ok(Argument::Given { checked, source: reader.weight_source() })
         });
         let argument = argument.or_else(|failure| reader.reason(failure).map(Argument::Unknown))?;
         Ok(PegProof { model: reader.model.clone(), title: reader.title(), board: read, argument })
     }
 
-    /// The potential that was given, or that was found or came nearest, with its check.
-    pub fn potential(&self) -> Option<(&Potential, &Checked)> {
+    /// The check of the potential that was given, or that was found or came nearest.
+    pub fn checked(&self) -> Option<&Checked> {
         match &self.argument {
-            Argument::Given { potential, checked, .. } => Some((potential, checked)),
+            Argument::Given { checked, .. } => Some(checked),
             Argument::Sought(Finding::Proof(found) | Finding::Nothing { nearest: Some(found), .. }) => {
-                Some((&found.potential, &found.checked))
+                Some(&found.checked)
             }
             _ => None,
         }
@@ -85,7 +84,7 @@ pub struct PegSolution {
 impl PegSolution {
     pub fn new(mut reader: Reader, states: u64) -> Fallible<PegSolution> {
         let outcome = reader.board().and_then(|board| {
-            let solved = proof::solve(&board, states, &mut Cases::new(reader.limits, default_cases(Some(&board))))?;
+            let solved = solve(&board, states, &mut board.cases(reader.limits))?;
             if let Some(Solved::Play(play)) = &solved {
                 reader.audit_play(&board, play)?;
             }
@@ -100,13 +99,4 @@ impl PegSolution {
             Err(failure) => Err(undecided.note(reader.reason(failure)?)),
         }
     }
-}
-
-/// The budget of one check: enough for the tiles of any likely board, and for each placement on a listed one.
-pub fn default_cases(board: Option<&Board>) -> u64 {
-    const TILES: u64 = 1_000_000;
-    const PASSES_OVER_CELLS: usize = 16;
-    let listed =
-        board.and_then(|board| Some(board.listed.as_ref()?.len() * (board.rewrites.len() + PASSES_OVER_CELLS)));
-    TILES + listed.unwrap_or(0) as u64
 }

@@ -3,14 +3,12 @@
 
 use std::sync::Arc;
 
-use super::default_cases;
 use super::operators::cell_of;
 use super::trace::{Tracer, Unreadable};
-use crate::base::{Diagnostic, Fallible, Fault, Limits, Severity, Sources, Span, grouped};
+use crate::base::{Diagnostic, Fallible, Fault, Limits, Severity, Sources, Span, counted, grouped};
+use crate::command::Context;
 use crate::command::potential::{Terms, base_of, short_title};
-use crate::engine::pegs::{
-    Board, Cases, Cell, CellSet, Extent, Formula, Obstacle, Potential, Rewrite, Weight, cell_text,
-};
+use crate::engine::pegs::{Board, Cell, CellSet, Extent, Formula, Obstacle, Potential, Rewrite, Weight, cell_text};
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::{Model, Program, Rule, RuleName};
 use crate::language::value::{ModelValue, Type, Value};
@@ -44,14 +42,16 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(
-        program: &'a Program,
-        limits: &'a Limits,
-        sources: &'a Sources,
-        model: &'a Arc<ModelValue>,
-    ) -> Reader<'a> {
-        let (rules, interpreter) = (program.model(model.ty.id), Interpreter::new(program, limits));
-        Reader { program, limits, sources, model, rules, interpreter }
+    pub fn new(context: &Context<'a>, model: &'a Arc<ModelValue>) -> Reader<'a> {
+        let Context { program, limits, sources, .. } = *context;
+        Reader {
+            program,
+            limits,
+            sources,
+            model,
+            rules: program.model(model.ty.id),
+            interpreter: context.interpreter(),
+        }
     }
 
     pub fn title(&self) -> String {
@@ -74,19 +74,16 @@ impl<'a> Reader<'a> {
                 Some(cells) => Extent::Listed(cells),
                 None => {
                     board.cells = self.condition(rule, &board)?;
-                    let mut cases = Cases::new(self.limits, default_cases(None));
-                    board.extent(&Formula::truth(true), MAX_LISTED_CELLS, &mut cases)?
+                    board.extent(&Formula::truth(true), MAX_LISTED_CELLS, &mut board.cases(self.limits))?
                 }
             };
             if let Extent::Listed(cells) = extent {
                 board.cells = Formula::listed(board.listed.insert(Arc::new(cells)).clone());
             }
         }
-        [board.start, board.fill, board.clear] = [
-            self.region(RuleName::Start, &board)?,
-            self.region(RuleName::Fill, &board)?,
-            self.region(RuleName::Clear, &board)?,
-        ];
+        board.start = self.region(RuleName::Start, &board)?;
+        board.fill = self.region(RuleName::Fill, &board)?;
+        board.clear = self.region(RuleName::Clear, &board)?;
         self.audit_board(&board)?;
         Ok(board)
     }
@@ -108,16 +105,10 @@ impl<'a> Reader<'a> {
         });
         let mut sizes = moves.chain(clauses).filter_map(|(span, size)| Some((span, size?)));
         let Some((first, dimension)) = sizes.next() else { return Ok(1) };
-        let coordinates = |count: usize| format!("{count} coordinate{}", if count == 1 { "" } else { "s" });
-        match sizes.find(|(_, size)| *size != dimension) {
-            None => Ok(dimension),
-            Some((span, size)) => Err(Diagnostic::program(format!(
-                "a cell has {} here, but {dimension} elsewhere on this board",
-                coordinates(size)
-            ))
-            .at(span)
-            .label(first, format!("{} here", coordinates(dimension)))),
-        }
+        let Some((span, size)) = sizes.find(|(_, size)| *size != dimension) else { return Ok(dimension) };
+        let message =
+            format!("a cell has {} here, but {dimension} elsewhere on this board", counted(size, "coordinate"));
+        Err(Diagnostic::program(message).at(span).label(first, format!("{} here", counted(dimension, "coordinate"))))
     }
 
     fn rewrites(&mut self) -> Fallible<Vec<Rewrite>> {
@@ -191,22 +182,23 @@ impl<'a> Reader<'a> {
 
     pub fn weight_source(&self) -> String {
         let body = &self.program.function(self.weight_rule().function).body;
-        self.sources.text(self.weight_rule().span.to(body.span)).split_whitespace().collect::<Vec<_>>().join(" ")
+        self.one_line(self.weight_rule().span.to(body.span))
+    }
+
+    fn one_line(&self, span: Span) -> String {
+        self.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     pub fn potential(&mut self, board: &Board) -> Result<Potential, Failure> {
         let rule = self.weight_rule();
-        let mut cases = Cases::new(self.limits, default_cases(Some(board)));
+        let mut cases = board.cases(self.limits);
         let only_clears =
             self.rules.clause(RuleName::Clear).is_some() && board.any_cell(&board.fill, &mut cases)?.is_none();
         let Terms { claim, modulus } = Terms::read(self.program, self.limits, self.model, rule, only_clears)?;
         let traced = Tracer::new(self.program, self.limits, self.model).weight(rule.function, modulus);
         let Some(cells) = &board.listed else {
-            return Ok(Potential {
-                weight: traced.map_err(|why| Failure::Unreadable(rule.name, why))?,
-                claim,
-                modulus,
-            });
+            let weight = traced.map_err(|why| Failure::Unreadable(rule.name, why))?;
+            return Ok(Potential { weight, claim, modulus });
         };
         let weights = cells.iter().map(|cell| Ok(self.at(rule, cell)?.to_exact())).collect::<Fallible<Vec<_>>>()?;
         // Powers read better than a table of their values, and fall into fewer kinds of move.
@@ -233,7 +225,7 @@ impl<'a> Reader<'a> {
                 format!("the weight or a region is outside what can be decided: {why}. {CLASS}")
             }
             Failure::Unreadable(name, Unreadable::Outside(span)) => {
-                let text = self.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
+                let text = self.one_line(span);
                 let part = if text.is_empty() { String::new() } else { format!(", because of `{text}`") };
                 format!("`{name}` is outside what can be decided{part}. {CLASS}")
             }

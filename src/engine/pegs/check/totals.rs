@@ -5,12 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use num_integer::Integer;
 
-use super::board::Board;
-use super::series::{Series, Total};
 use super::sign::sign_of;
-use super::tile::{Cases, Obstacle, Stuck};
-use super::weight::{Powers, Term, Weight};
 use crate::base::Limits;
+use crate::engine::pegs::series::Series;
+use crate::engine::pegs::weight::{Powers, Term};
+use crate::engine::pegs::{Board, Cases, Obstacle, Total, Weight};
 use crate::number::Exact;
 
 /// Which end of the goal's potentials.
@@ -45,9 +44,9 @@ pub struct Bound {
 #[derive(Debug, Default)]
 pub struct Totals {
     pub start: Series,
-    pub fill: Series,
+    fill: Series,
     /// These two are indexed by [`Side`].
-    pub free: [Series; 2],
+    free: [Series; 2],
     is_endlessly_far: [bool; 2],
 }
 
@@ -64,8 +63,7 @@ impl Totals {
             if sign.is_eq() {
                 return Ok(());
             }
-            let [starts, fills, clears] = [&board.start, &board.fill, &board.clear].map(|it| it.holds_on(tile.into()));
-            let (starts, fills, clears) = (starts?, fills?, clears?);
+            let [starts, fills, clears] = board.regions_on(tile)?;
             if starts {
                 totals.start.add(tile, &terms)?;
             }
@@ -105,7 +103,7 @@ pub struct Residues {
 }
 
 /// The sum of the terms, mod `modulus`. It is the same all over their tile.
-pub fn residue(terms: &[Term], modulus: i64) -> Result<i64, Stuck> {
+pub fn residue(terms: &[Term], modulus: i64) -> Result<i64, Obstacle> {
     let mut sum = 0;
     for term in terms {
         let whole = term.coefficient.is_integer() && term.exponents.is_empty();
@@ -135,8 +133,7 @@ impl Residues {
             if each == 0 {
                 return Ok(());
             }
-            let [starts, fills, clears] = [&board.start, &board.fill, &board.clear].map(|it| it.holds_on(tile.into()));
-            let (starts, fills, clears) = (starts?, fills?, clears?);
+            let [starts, fills, clears] = board.regions_on(tile)?;
             let mut lengths = tile.rays.iter().map(|ray| ray.length.map(i128::from));
             let all = lengths.try_fold(each, |all, length| Some(reduced(i128::from(all) * length?, modulus)));
             let add = |sum: Option<i64>| Some(reduced(i128::from(sum?) + i128::from(all?), modulus));

@@ -6,8 +6,8 @@
 
 use std::cmp::Ordering;
 
-use super::tile::{Obstacle, Split, Stuck, Tile};
-use super::weight::{Powers, Term, relative};
+use crate::engine::pegs::tile::{Obstacle, Split, Stuck, Tile};
+use crate::engine::pegs::weight::{Powers, Term, relative};
 use crate::number::Exact;
 
 /// Terms that grow alike: their sum at the base of the tile, and what a step along each ray multiplies it by. All
@@ -17,10 +17,10 @@ struct Group {
     ratios: Vec<Exact>,
 }
 
-pub struct Sum(Vec<Group>);
+pub struct SumOfPowers(Vec<Group>);
 
-impl Sum {
-    pub fn new(tile: &Tile, terms: &[Term], powers: &mut Powers) -> Result<Sum, Obstacle> {
+impl SumOfPowers {
+    pub fn new(tile: &Tile, terms: &[Term], powers: &mut Powers) -> Result<SumOfPowers, Obstacle> {
         let mut groups: Vec<Group> = Vec::new();
         for term in terms {
             let scale = powers.get(&relative(&term.at_base().exponents, &terms[0].at_base().exponents)?)?;
@@ -33,7 +33,7 @@ impl Sum {
             }
         }
         groups.retain(|group| !group.value.is_zero());
-        Ok(Sum(groups))
+        Ok(SumOfPowers(groups))
     }
 
     pub fn sign_at_base(&self) -> Result<Ordering, Obstacle> {
@@ -74,7 +74,7 @@ impl Sum {
 pub fn sign_of(tile: &Tile, terms: &[Term], powers: &mut Powers) -> Result<Ordering, Stuck> {
     match terms {
         [only] => Ok(only.coefficient.signum().cmp(&0)),
-        _ => Sum::new(tile, terms, powers)?.sign(tile),
+        _ => SumOfPowers::new(tile, terms, powers)?.sign(tile),
     }
 }
 
