@@ -1,14 +1,22 @@
 //! What the engines need to know about a game: its parts, and the sums that each part can move to.
 
-use num_bigint::BigInt;
+use num_rational::BigRational;
 
-use super::forms::{Form, Forms};
 use crate::base::{Fallible, Fault};
 
 /// A part of a position. Nodes are numbered densely from 0.
 pub type Node = u32;
 /// The nodes that have one key. Classes are numbered densely from 0.
 pub type Class = u32;
+
+/// The entry for a dense number, in a table that is filled up to it if need be.
+#[inline]
+pub fn slot<T: Clone>(table: &mut Vec<T>, number: u32, filler: T) -> &mut T {
+    if table.len() <= number as usize {
+        table.resize(number as usize + 1, filler);
+    }
+    &mut table[number as usize]
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -37,31 +45,15 @@ pub enum Outcome {
     Right,
 }
 
-impl Outcome {
-    pub fn name(self) -> &'static str {
-        ["First", "Second", "Left", "Right"][self as usize]
-    }
-
-    /// From whether each side wins when it moves first.
-    pub fn of(left_wins_first: bool, right_wins_first: bool) -> Outcome {
-        match (left_wins_first, right_wins_first) {
-            (true, true) => Outcome::First,
-            (false, false) => Outcome::Second,
-            (true, false) => Outcome::Left,
-            (false, true) => Outcome::Right,
-        }
-    }
-}
-
 /// A node or its negative, as one term of a sum.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(u32);
 
 impl Term {
     /// Ends each sum in [`Options`].
     const END: Term = Term(u32::MAX);
 
-    /// `node` is below [`super::Interner::CAPACITY`].
+    /// `node` is a number from a [`crate::engine::StateSet`], which leaves a bit free.
     #[inline]
     pub fn new(node: Node, negated: bool) -> Term {
         Term(node << 1 | u32::from(negated))
@@ -142,18 +134,13 @@ pub trait Graph {
         Ok(None)
     }
 
-    /// The same for the canonical form of a partizan node.
-    fn known_form(&mut self, _node: Node, _forms: &mut Forms) -> Fallible<Option<Form>> {
-        Ok(None)
-    }
-
     /// Roughly how many moves a heap has, if that grows with its size and is known without listing them.
     fn long_moves(&self, _node: Node) -> usize {
         0
     }
 
-    /// The integer that the node is written as, if it is one.
-    fn integer(&self, _node: Node) -> Option<BigInt> {
+    /// The number, the ups and the nimber of a partizan node that is written as their canonical sum.
+    fn atom(&self, _node: Node) -> Option<(BigRational, i64, u64)> {
         None
     }
 

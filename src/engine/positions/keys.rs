@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::graph::{Class, Graph, Node, Options, Side, Sums};
+use super::graph::{Class, Graph, Node, Options, Side, Sums, slot};
 use crate::base::{Diagnostic, Fallible, Fault, Limits};
 
 /// How many terms may be looked at in all, to find two members of a class on one line of play. No value depends on it.
@@ -28,7 +28,7 @@ struct Basis {
 }
 
 #[derive(Debug, Default)]
-pub struct Keys {
+pub struct KeyClasses {
     classes: Vec<Members>,
     /// By node.
     bases: Vec<Basis>,
@@ -37,7 +37,7 @@ pub struct Keys {
     pub is_in_doubt: bool,
 }
 
-impl Keys {
+impl KeyClasses {
     /// Whether the node's value rests on a key that was taken on trust.
     pub fn is_assumed(&self, node: Node) -> bool {
         self.basis(node).is_assumed
@@ -92,7 +92,7 @@ impl Keys {
         if (basis.height > members.least_height || basis.height == UNKNOWN_HEIGHT)
             && let Some(later) = self.member_below(graph, node, class, limits)?
         {
-            return Err(folded_line(graph, node, later));
+            return Err(key_on_one_line(graph, node, later));
         }
         self.members(class).least_height = members.least_height.min(basis.height);
         Ok(())
@@ -130,17 +130,15 @@ impl Keys {
     }
 
     fn set(&mut self, node: Node, basis: Basis) {
-        self.bases.resize(self.bases.len().max(node as usize + 1), Basis::default());
-        self.bases[node as usize] = basis;
+        *slot(&mut self.bases, node, Basis::default()) = basis;
     }
 
     fn members(&mut self, class: Class) -> &mut Members {
-        self.classes.resize(self.classes.len().max(class as usize + 1), Members::default());
-        &mut self.classes[class as usize]
+        slot(&mut self.classes, class, Members::default())
     }
 
     /// The error for two members of a class that are not the same game.
-    pub fn breach(&self, graph: &mut impl Graph, first: Node, second: Node, difference: &str) -> Fault {
+    pub fn false_key(&self, graph: &mut impl Graph, first: Node, second: Node, difference: &str) -> Fault {
         let names = [first, second].map(|node| graph.describe(node)).join(" and ");
         let mut fault = Diagnostic::runtime(format!("the `key` is false: {names} have equal keys, but {difference}"));
         if self.is_assumed(first) || self.is_assumed(second) {
@@ -152,7 +150,7 @@ impl Keys {
 }
 
 /// The error for two members of a class on one line of play.
-pub fn folded_line(graph: &mut impl Graph, earlier: Node, later: Node) -> Fault {
+pub fn key_on_one_line(graph: &mut impl Graph, earlier: Node, later: Node) -> Fault {
     let (from, to) = (graph.describe(earlier), graph.describe(later));
     let fault =
         Diagnostic::runtime(format!("the `key` makes {from} and {to} equal, but play leads from one to the other"));

@@ -3,7 +3,7 @@
 //! Values do not add here, so the whole sum is searched. To keep that small, each part is first replaced by its shape.
 //! The search is then depth-first over sorted lists of shapes, with a table, and stops at the first winning move.
 
-use super::graph::{Graph, Node, Side, Sums, Term};
+use super::graph::{Graph, Node, Side, Sums, Term, slot};
 use super::shapes::{Extent, Shape, Shapes, Sum};
 use super::walk::{Table, Valuation};
 use crate::base::{Fallible, Limits};
@@ -12,14 +12,14 @@ use crate::base::{Fallible, Limits};
 #[derive(Debug, Default)]
 pub struct Misere {
     /// For sums with a partizan part, and for those without: the shapes of each node and its negative, and who wins.
-    searches: [(Table<[Sum; 2]>, Search); 2],
+    searches: [(Table<[Sum; 2]>, SumSearch); 2],
 }
 
 impl Misere {
     /// True when `mover` wins the sum of `terms` by moving first.
     pub fn wins(&mut self, graph: &mut impl Graph, terms: &[Term], mover: Side, limits: &Limits) -> Fallible<bool> {
         let (search, root) = self.shape(graph, terms, Extent::Whole, limits)?;
-        search.wins(root, mover, limits)
+        search.wins(root, mover)
     }
 
     /// A size from which on every nim heap gives the sum of `terms` the same outcome.
@@ -42,13 +42,14 @@ impl Misere {
         terms: &[Term],
         extent: Extent,
         limits: &Limits,
-    ) -> Fallible<(&mut Search, Sum)> {
+    ) -> Fallible<(&mut SumSearch, Sum)> {
         let is_impartial = terms.iter().all(|term| graph.is_impartial(term.node()));
         let (table, search) = &mut self.searches[usize::from(is_impartial)];
         search.shapes.is_impartial = is_impartial;
+        search.shapes.limits = limits.clone();
         let mut sums = Vec::new();
         for term in terms {
-            let signed = table.solve(graph, &mut Shaping { search, limits }, term.node(), limits)?;
+            let signed = table.solve(graph, search, term.node(), limits)?;
             sums.push(signed[usize::from(term.is_negated())]);
         }
         let root = search.shapes.sum(sums.into_iter(), extent, &mut Vec::new())?;
@@ -56,24 +57,19 @@ impl Misere {
     }
 }
 
-struct Shaping<'a> {
-    search: &'a mut Search,
-    limits: &'a Limits,
-}
-
-impl<G: Graph> Valuation<G> for Shaping<'_> {
+impl<G: Graph> Valuation<G> for SumSearch {
     /// The node and its negative.
     type Value = [Sum; 2];
 
     fn known(&mut self, graph: &mut G, node: Node) -> Fallible<Option<[Sum; 2]>> {
         // Every smaller heap gets a shape too, which lists its options.
-        self.limits.reserve(graph.long_moves(node).saturating_pow(2) / 4, size_of::<Sum>())?;
-        let Some(integer) = graph.integer(node) else { return Ok(None) };
-        Ok(Some([self.search.shapes.integer(&integer)?, self.search.shapes.integer(&-integer)?]))
+        self.shapes.limits.reserve(graph.long_moves(node).saturating_pow(2) / 4, size_of::<Sum>())?;
+        let Some((number, 0, 0)) = graph.atom(node).filter(|(number, ..)| number.is_integer()) else { return Ok(None) };
+        Ok(Some([self.shapes.integer(number.numer())?, self.shapes.integer(&-number.numer())?]))
     }
 
     fn combine(&mut self, left: Sums, right: Option<Sums>, table: &Table<[Sum; 2]>) -> Fallible<[Sum; 2]> {
-        let shapes = &mut self.search.shapes;
+        let shapes = &mut self.shapes;
         let lefts = shapes.options(left, false, table)?;
         let Some(right) = right else { return Ok([shapes.impartial_game(&lefts)?; 2]) };
         let rights = shapes.options(right, false, table)?;
@@ -83,13 +79,13 @@ impl<G: Graph> Valuation<G> for Shaping<'_> {
 
     /// Unequal shapes may still play alike, so only their outcomes can show a difference.
     fn difference(&mut self, [first, _]: [Sum; 2], [second, _]: [Sum; 2]) -> Fallible<Option<String>> {
-        let zero = self.search.shapes.impartial_game(&[])?;
-        let star = self.search.shapes.impartial_game(&[zero])?;
+        let zero = self.shapes.impartial_game(&[])?;
+        let star = self.shapes.impartial_game(&[zero])?;
         for (companion, words) in [(zero, ""), (star, " beside a nim heap of 1")] {
             for mover in Side::BOTH {
                 let mut wins = |game| {
-                    let sum = self.search.shapes.sum([game, companion].into_iter(), Extent::Whole, &mut Vec::new())?;
-                    self.search.wins(sum, mover, self.limits)
+                    let sum = self.shapes.sum([game, companion].into_iter(), Extent::Whole, &mut Vec::new())?;
+                    self.wins(sum, mover)
                 };
                 if wins(first)? != wins(second)? {
                     return Ok(Some(format!("their outcomes{words} differ under misère play")));
@@ -101,7 +97,7 @@ impl<G: Graph> Valuation<G> for Shaping<'_> {
 }
 
 #[derive(Debug, Default)]
-struct Search {
+struct SumSearch {
     shapes: Shapes,
     /// For each sum, whether Left and whether Right wins by moving first.
     wins: Vec<[Option<bool>; 2]>,
@@ -116,14 +112,14 @@ struct Frame {
     option: usize,
 }
 
-impl Search {
-    fn wins(&mut self, root: Sum, mover: Side, limits: &Limits) -> Fallible<bool> {
+impl SumSearch {
+    fn wins(&mut self, root: Sum, mover: Side) -> Fallible<bool> {
         let (mut line, mut after) = (vec![Frame { sum: root, mover, part: 0, option: 0 }], Vec::new());
         while let Some(frame) = line.last_mut() {
-            let met = self.shapes.sums.count();
+            let (met, limits) = (self.shapes.sums.len(), &self.shapes.limits);
             limits.check().map_err(|fault| fault.note(format!("misère search had met {met} positions")))?;
             limits.progress(|| (format!("misère search: {met} positions"), None));
-            if self.known(frame.sum, frame.mover).is_some() {
+            if self.recorded(frame.sum, frame.mover).is_some() {
                 line.pop();
                 continue;
             }
@@ -132,21 +128,23 @@ impl Search {
                 self.record(frame, !has_moves);
                 continue;
             }
-            let reply = Frame { sum: self.shapes.sums.intern(&after)?, mover: frame.mover.other(), part: 0, option: 0 };
-            match self.known(reply.sum, reply.mover) {
+            let reply = Frame { sum: self.shapes.intern(&after)?, mover: frame.mover.other(), part: 0, option: 0 };
+            match self.recorded(reply.sum, reply.mover) {
                 Some(true) => frame.option += 1,
                 Some(false) => self.record(frame, true),
                 None if self.has_known_win(reply, &mut after)? => self.record(&reply, true),
                 None => line.push(reply),
             }
         }
-        Ok(self.known(root, mover) == Some(true))
+        Ok(self.recorded(root, mover) == Some(true))
     }
 
     /// Whether the table already shows a winning move, which saves searching the moves before it.
     fn has_known_win(&mut self, mut frame: Frame, after: &mut Vec<Shape>) -> Fallible<bool> {
         while self.next_option(&mut frame, after)? {
-            if self.shapes.sums.find(after).is_some_and(|sum| self.known(sum, frame.mover.other()) == Some(false)) {
+            if self.shapes.sums.find(after).and_then(|sum| self.recorded(sum as Sum, frame.mover.other()))
+                == Some(false)
+            {
                 return Ok(true);
             }
             frame.option += 1;
@@ -157,13 +155,13 @@ impl Search {
     /// Writes the sum after the frame's current move, skipping parts that have run out of moves or repeat the one before.
     /// It gives false when no move is left.
     fn next_option(&mut self, frame: &mut Frame, after: &mut Vec<Shape>) -> Fallible<bool> {
-        while let Some(&shape) = self.shapes.sums.get(frame.sum).get(frame.part) {
-            let repeated = frame.part > 0 && self.shapes.sums.get(frame.sum)[frame.part - 1] == shape;
+        while let Some(&shape) = self.shapes.parts(frame.sum).get(frame.part) {
+            let repeated = frame.part > 0 && self.shapes.parts(frame.sum)[frame.part - 1] == shape;
             if !repeated && let Some(option) = self.shapes.option(shape, frame.mover, frame.option)? {
                 after.clear();
-                after.extend_from_slice(self.shapes.sums.get(frame.sum));
+                after.extend_from_slice(self.shapes.parts(frame.sum));
                 after.remove(frame.part);
-                after.extend_from_slice(self.shapes.sums.get(option));
+                after.extend_from_slice(self.shapes.parts(option));
                 self.shapes.tidy(after, Extent::Whole)?;
                 return Ok(true);
             }
@@ -172,15 +170,15 @@ impl Search {
         Ok(false)
     }
 
-    fn known(&self, sum: Sum, mover: Side) -> Option<bool> {
+    fn recorded(&self, sum: Sum, mover: Side) -> Option<bool> {
         self.wins.get(sum as usize)?[mover as usize]
     }
 
     fn record(&mut self, frame: &Frame, wins: bool) {
-        self.wins.resize(self.shapes.sums.count(), [None; 2]);
-        self.wins[frame.sum as usize][frame.mover as usize] = Some(wins);
+        let known = slot(&mut self.wins, frame.sum, [None; 2]);
+        known[frame.mover as usize] = Some(wins);
         if self.shapes.is_impartial {
-            self.wins[frame.sum as usize] = [Some(wins); 2];
+            *known = [Some(wins); 2];
         }
     }
 }

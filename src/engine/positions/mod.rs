@@ -8,7 +8,6 @@ pub mod forms;
 mod graph;
 mod grundy;
 pub mod heap;
-mod interner;
 mod keys;
 mod misere;
 mod shapes;
@@ -20,7 +19,6 @@ mod walk;
 
 pub use graph::{Class, Graph, Node, Options, Outcome, Side, Term};
 pub use grundy::GrundyNumbers;
-pub use interner::Interner;
 pub use misere::Misere;
 pub use thermograph::Thermograph;
 pub use values::Values;

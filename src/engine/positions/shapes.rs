@@ -12,9 +12,9 @@ use num_traits::{CheckedSub, One, Signed, ToPrimitive, Zero};
 use rustc_hash::FxHashMap;
 
 use super::graph::{Side, Sums, Term};
-use super::interner::Interner;
 use super::walk::Table;
-use crate::base::Fallible;
+use crate::base::{Fallible, Limits};
+use crate::engine::StateSet;
 
 pub type Shape = u32;
 /// A sorted list of shapes, by its number in [`Shapes::sums`].
@@ -32,9 +32,9 @@ struct Length {
 
 #[derive(Debug, Default)]
 pub struct Shapes {
-    pub sums: Interner<Shape>,
+    pub sums: StateSet<Shape>,
     /// How many options Left has, then Left's options, then Right's.
-    shapes: Interner<Sum>,
+    shapes: StateSet<Sum>,
     /// By shape.
     lengths: Vec<Length>,
     /// How many moves Left has in each stock, and how many Right has.
@@ -45,13 +45,24 @@ pub struct Shapes {
     nim: Vec<Sum>,
     nim_sizes: FxHashMap<Sum, usize>,
     star: Option<Shape>,
+    pub limits: Limits,
 }
 
 impl Shapes {
+    #[inline]
+    pub fn parts(&self, sum: Sum) -> &[Shape] {
+        self.sums.get(sum as usize)
+    }
+
+    #[inline]
+    pub fn intern(&mut self, parts: &[Shape]) -> Fallible<Sum> {
+        Ok(self.sums.insert(parts, &self.limits)?.0 as Sum)
+    }
+
     /// One of the sums that `side` can move the shape to, by its place among them.
     #[inline]
     pub fn option(&mut self, shape: Shape, side: Side, place: usize) -> Fallible<Option<Sum>> {
-        let words = self.shapes.get(shape);
+        let words = self.shapes.get(shape as usize);
         if words[0] == STOCK {
             return if place == 0 { self.spent(shape, side) } else { Ok(None) };
         }
@@ -60,7 +71,7 @@ impl Shapes {
     }
 
     pub fn longest_line(&self, sum: Sum) -> u64 {
-        self.length(self.sums.get(sum)).in_all
+        self.length(self.parts(sum)).in_all
     }
 
     fn length(&self, parts: &[Shape]) -> Length {
@@ -73,17 +84,18 @@ impl Shapes {
     /// The sum that holds just the game with these options, which are sorted.
     pub fn game(&mut self, left: &[Sum], right: &[Sum]) -> Fallible<Sum> {
         if left.is_empty() && right.is_empty() {
-            return self.sums.intern(&[]);
+            return self.intern(&[]);
         }
-        let shape = self.shapes.intern(&[&[left.len() as u32], left, right].concat())?;
-        if shape as usize == self.lengths.len() {
-            let options = left.iter().chain(right).map(|&option| self.length(self.sums.get(option)));
+        let words = [&[left.len() as u32], left, right].concat();
+        let (shape, is_new) = self.shapes.insert(&words, &self.limits)?;
+        if is_new {
+            let options = left.iter().chain(right).map(|&option| self.length(self.parts(option)));
             self.lengths.push(options.fold(Length::default(), |most, option| Length {
                 in_all: most.in_all.max(option.in_all.saturating_add(1)),
                 outside_stocks: most.outside_stocks.max(option.outside_stocks.saturating_add(1)),
             }));
         }
-        self.sums.intern(&[shape])
+        self.intern(&[shape as Shape])
     }
 
     /// The same for a game in which both sides have these options.
@@ -98,12 +110,10 @@ impl Shapes {
             let mut smaller = self.nim.clone();
             smaller.sort_unstable();
             let heap = match (self.star, self.nim.last()) {
-                (Some(star), Some(&even)) if self.nim.len() % 2 == 1 => {
-                    self.sums.intern(&[star, self.sums.get(even)[0]])?
-                }
+                (Some(star), Some(&even)) if self.nim.len() % 2 == 1 => self.intern(&[star, self.parts(even)[0]])?,
                 _ => self.game(&smaller, &smaller)?,
             };
-            self.star = self.star.or(self.sums.get(heap).first().copied());
+            self.star = self.star.or(self.parts(heap).first().copied());
             self.nim_sizes.insert(heap, self.nim.len());
             self.nim.push(heap);
         }
@@ -119,16 +129,17 @@ impl Shapes {
     /// The sum that holds just a stock of so many moves for each side.
     fn stock(&mut self, counts: [BigUint; 2]) -> Fallible<Sum> {
         if counts.iter().all(Zero::is_zero) {
-            return self.sums.intern(&[]);
+            return self.intern(&[]);
         }
         let [left, right] = counts.each_ref().map(BigUint::to_u32_digits);
-        let shape = self.shapes.intern(&[&[STOCK, left.len() as u32], &left[..], &right].concat())?;
-        if shape as usize == self.lengths.len() {
+        let words = [&[STOCK, left.len() as u32], &left[..], &right].concat();
+        let (shape, is_new) = self.shapes.insert(&words, &self.limits)?;
+        if is_new {
             let in_all = (&counts[0] + &counts[1]).to_u64().unwrap_or(u64::MAX);
             self.lengths.push(Length { in_all, outside_stocks: 0 });
-            self.stocks.insert(shape, counts);
+            self.stocks.insert(shape as Shape, counts);
         }
-        self.sums.intern(&[shape])
+        self.intern(&[shape as Shape])
     }
 
     /// A stock after `side` has made one of its moves.
@@ -154,7 +165,7 @@ impl Shapes {
 
     fn join_stocks(&mut self, parts: &mut Vec<Shape>, extent: Extent) -> Fallible<()> {
         let mut counts = [BigUint::ZERO, BigUint::ZERO];
-        for stock in parts.extract_if(.., |shape| self.shapes.get(*shape)[0] == STOCK) {
+        for stock in parts.extract_if(.., |shape| self.shapes.get(*shape as usize)[0] == STOCK) {
             counts.iter_mut().zip(&self.stocks[&stock]).for_each(|(total, count)| *total += count);
         }
         // Once both stocks outlast the other parts by two, one more move for each side changes nothing: a player who
@@ -166,15 +177,15 @@ impl Shapes {
             counts.iter_mut().for_each(|count| *count -= &excess);
         }
         let stock = self.stock(counts)?;
-        parts.extend_from_slice(self.sums.get(stock));
+        parts.extend_from_slice(self.parts(stock));
         Ok(())
     }
 
     pub fn sum(&mut self, terms: impl Iterator<Item = Sum>, extent: Extent, parts: &mut Vec<Shape>) -> Fallible<Sum> {
         parts.clear();
-        terms.for_each(|term| parts.extend_from_slice(self.sums.get(term)));
+        terms.for_each(|term| parts.extend_from_slice(self.parts(term)));
         self.tidy(parts, extent)?;
-        self.sums.intern(parts)
+        self.intern(parts)
     }
 
     /// The distinct options, each negated if asked.

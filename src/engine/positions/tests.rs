@@ -60,7 +60,7 @@ impl Listed {
     /// Plays the sum out, with no theory.
     fn wins(&mut self, mut sum: Vec<Term>, mover: Side, misere: bool) -> bool {
         sum.retain(|term| term.node() != 0);
-        sum.sort_by_key(|term| (term.node(), term.is_negated()));
+        sum.sort();
         if let Some(&known) = self.played.get(&(sum.clone(), mover, misere)) {
             return known;
         }
@@ -93,8 +93,8 @@ fn random_forms(seed: u64, forms: &mut Forms) -> Vec<Form> {
     let mut pool = vec![Form::ZERO];
     for _ in 0..3 {
         let number = fraction(random.random_range(-6..=6) * (seed % 2) as i64, 2);
-        pool.extend([forms.number(&number), forms.nimber(random.random_range(1..4))].map(Result::unwrap));
-        pool.push(forms.ups(random.random_range(-2..=2)).unwrap());
+        pool.extend([forms.of_atom(&number, 0, 0), forms.nimber(random.random_range(1..4))].map(Result::unwrap));
+        pool.push(forms.of_atom(&fraction(0, 1), random.random_range(-2..=2), 0).unwrap());
     }
     for _ in 0..10 {
         let mut side = || (0..random.random_range(1..3)).map(|_| pool[random.random_range(0..pool.len())]).collect();
@@ -189,7 +189,7 @@ fn means_add_and_a_sum_is_no_hotter_than_its_parts() -> Fallible<()> {
 #[test]
 fn a_threat_bends_the_wall() -> Fallible<()> {
     let mut forms = Forms::default();
-    let [four, two, minus_one] = [4, 2, -1].map(|number| forms.number(&fraction(number, 1)).unwrap());
+    let [four, two, minus_one] = [4, 2, -1].map(|number| forms.of_atom(&fraction(number, 1), 0, 0).unwrap());
     let threat = forms.game([vec![four], vec![two]])?;
     let game = forms.game([vec![threat], vec![minus_one]])?;
     let thermograph = Thermograph::of(&forms, game, &Limits::default())?;

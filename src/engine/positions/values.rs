@@ -1,7 +1,7 @@
 //! The canonical form of every node in a graph. Impartial nodes take the short way, through their Grundy numbers.
 
 use super::forms::{Form, Forms};
-use super::graph::{Graph, Node, Sums};
+use super::graph::{Graph, Node, Sums, Term};
 use super::grundy::GrundyNumbers;
 use super::walk::{Table, Valuation};
 use crate::base::{Fallible, Limits};
@@ -16,8 +16,8 @@ pub struct Values {
 
 impl Values {
     pub fn of(&mut self, graph: &mut impl Graph, node: Node, limits: &Limits) -> Fallible<Form> {
-        self.forms.set_limits(limits);
-        let mut valuation = Canonical { forms: &mut self.forms, grundy: &mut self.grundy, limits };
+        self.forms.limits = limits.clone();
+        let mut valuation = Canonical { forms: &mut self.forms, grundy: &mut self.grundy };
         self.table.solve(graph, &mut valuation, node, limits)
     }
 
@@ -30,12 +30,11 @@ impl Values {
 struct Canonical<'a> {
     forms: &'a mut Forms,
     grundy: &'a mut GrundyNumbers,
-    limits: &'a Limits,
 }
 
 impl Canonical<'_> {
     fn totals(&mut self, options: Sums, table: &Table<Form>) -> Fallible<Vec<Form>> {
-        let total = |sum: &[super::Term]| {
+        let total = |sum: &[Term]| {
             sum.iter().try_fold(Form::ZERO, |total, term| {
                 let part = table.of(term.node());
                 let part = if term.is_negated() { self.forms.negative(part)? } else { part };
@@ -51,10 +50,10 @@ impl<G: Graph> Valuation<G> for Canonical<'_> {
 
     fn known(&mut self, graph: &mut G, node: Node) -> Fallible<Option<Form>> {
         if graph.is_impartial(node) {
-            let number = self.grundy.of(graph, node, self.limits)?;
+            let number = self.grundy.of(graph, node, &self.forms.limits)?;
             return self.forms.nimber(number).map(Some);
         }
-        graph.known_form(node, self.forms)
+        graph.atom(node).map(|(number, ups, nimber)| self.forms.of_atom(&number, ups, nimber)).transpose()
     }
 
     fn combine(&mut self, left: Sums, right: Option<Sums>, table: &Table<Form>) -> Fallible<Form> {
@@ -63,11 +62,8 @@ impl<G: Graph> Valuation<G> for Canonical<'_> {
     }
 
     fn difference(&mut self, first: Form, second: Form) -> Fallible<Option<String>> {
-        let relation = match (self.forms.at_most(first, second)?, self.forms.at_most(second, first)?) {
-            (true, _) => "less than",
-            (_, true) => "greater than",
-            _ => "confused with",
-        };
+        let order = self.forms.compare(first, second)?;
+        let relation = order.map_or("confused with", |order| if order.is_lt() { "less than" } else { "greater than" });
         Ok(Some(format!("the value of the first is {relation} that of the second")))
     }
 

@@ -4,12 +4,12 @@
 //! would fill that with a quadratic number of terms, so past a budget it is emptied, and a frame asks for its options
 //! again when the walk comes back to it.
 
-use super::graph::{Class, Graph, Node, Options, Side, Sums};
-use super::keys::{Keys, folded_line};
+use super::graph::{Class, Graph, Node, Options, Side, Sums, slot};
+use super::keys::{KeyClasses, key_on_one_line};
 use crate::base::{Diagnostic, Fallible, Fault, Limits};
 
 /// The longest line of play that is followed.
-pub const MAX_PLAY_LENGTH: usize = 5_000_000;
+const MAX_PLAY_LENGTH: usize = 5_000_000;
 /// How many terms may wait in the buffer.
 const MAX_WAITING_TERMS: usize = if cfg!(test) { 64 } else { 1 << 23 };
 /// How many positions of a long cycle are shown at each end.
@@ -48,12 +48,12 @@ pub struct Table<V> {
     /// Meaningless for a node that is not solved.
     values: Vec<V>,
     solved: usize,
-    keys: Keys,
+    keys: KeyClasses,
 }
 
 impl<V> Default for Table<V> {
     fn default() -> Self {
-        Table { stages: Vec::new(), values: Vec::new(), solved: 0, keys: Keys::default() }
+        Table { stages: Vec::new(), values: Vec::new(), solved: 0, keys: KeyClasses::default() }
     }
 }
 
@@ -182,7 +182,7 @@ impl<V: Copy + Eq> Table<V> {
         let Some(class) = graph.class(node)? else { return Ok(None) };
         let last = *self.keys.last_entered(class);
         match last {
-            Some(earlier) if self.stage(earlier) == Stage::OnTheLine => Err(folded_line(graph, earlier, node)),
+            Some(earlier) if self.stage(earlier) == Stage::OnTheLine => Err(key_on_one_line(graph, earlier, node)),
             _ => Ok(Some(class)),
         }
     }
@@ -199,7 +199,7 @@ impl<V: Copy + Eq> Table<V> {
     ) -> Fallible<()> {
         if let Some(twin) = self.keys.first_solved(class).filter(|twin| self.of(*twin) != value) {
             match valuation.difference(self.of(twin), value)? {
-                Some(difference) => return Err(self.keys.breach(graph, twin, node, &difference)),
+                Some(difference) => return Err(self.keys.false_key(graph, twin, node, &difference)),
                 None => self.keys.is_in_doubt = true,
             }
         }
@@ -212,14 +212,12 @@ impl<V: Copy + Eq> Table<V> {
     }
 
     fn set(&mut self, node: Node, stage: Stage) {
-        self.stages.resize(self.stages.len().max(node as usize + 1), Stage::Unseen);
-        self.stages[node as usize] = stage;
+        *slot(&mut self.stages, node, Stage::Unseen) = stage;
     }
 
     fn record(&mut self, node: Node, value: V) {
         self.set(node, Stage::Solved);
-        self.values.resize(self.values.len().max(node as usize + 1), value);
-        self.values[node as usize] = value;
+        *slot(&mut self.values, node, value) = value;
     }
 }
 

@@ -1,19 +1,18 @@
 //! Pictures of impartial and partizan games.
 
-use std::sync::Arc;
-
+use super::results::assuming;
+use super::rules::{Periodicity, Solver, alone, with_solver};
 use crate::base::{Diagnostic, Fallible, Fault, grouped};
-use crate::command::{Context, DrawOptions};
+use crate::command::numbers::plotted_count;
+use crate::command::{Context, DrawOptions, Report};
 use crate::engine::positions::Side;
-use crate::language::value::{Answer, Position, RuleSet, Value};
+use crate::language::value::{Position, RuleSet, Value};
 use crate::number::Exact;
 use crate::picture::graph::{Edge, EdgeKind, Graph, Node};
 use crate::picture::heat_map::{self, HeatMap, MAX_SIDE};
 use crate::picture::plot::{Axis, Band, Plot, Series, Style, Ticks};
 use crate::picture::thermograph::thermograph;
 use crate::picture::{Figure, Picture};
-use crate::subjects::positions::results::position::assuming;
-use crate::subjects::positions::rules::{Periodicity, Solver};
 
 const MAX_GRAPH_POSITIONS: usize = 64;
 const MAX_GRAPH_MOVES: usize = 400;
@@ -24,9 +23,10 @@ const USUAL_TABLE_SIDE: i64 = 24;
 const MAX_HEAPS: usize = 1 << 17;
 const PERIODS_SHOWN: usize = 4;
 
-pub fn position(context: &mut Context, position: &Position, options: &DrawOptions) -> Fallible<Picture> {
-    context.with_positions(|solver| {
-        let picture = if options.thermograph { heat(solver, position) } else { graph(solver, position) }?;
+pub fn position(context: &mut Context, position: &Value, options: &DrawOptions) -> Fallible<Picture> {
+    with_solver(context, |solver| {
+        let draw = if options.thermograph { walls } else { graph };
+        let picture = draw(solver, position.as_position())?;
         Ok(Picture { title: picture.title + &assuming(&solver.assumes()), ..picture })
     })
 }
@@ -71,7 +71,7 @@ fn explore(solver: &mut Solver, start: &Position) -> Fallible<(Vec<Position>, Ve
     for from in 0.. {
         let Some(position) = positions.get(from).cloned() else { break };
         for &(side, kind) in sides {
-            let moves = solver.first_moves(&position, side, MAX_GRAPH_MOVES + 1)?;
+            let moves = solver.moves(&position, side, MAX_GRAPH_MOVES + 1)?;
             if moves.len() > MAX_GRAPH_MOVES || position.parts.len() > MAX_GRAPH_POSITIONS {
                 return Err(too_large(start));
             }
@@ -101,10 +101,8 @@ fn without_dead_parts(solver: &mut Solver, sum: Position) -> Fallible<Position> 
     }
     let mut living = Vec::new();
     for part in &sum.parts {
-        let alone = Position::sum_of(vec![part.clone()]);
-        if !solver.first_moves(&alone, Side::Left, 1)?.is_empty()
-            || !solver.first_moves(&alone, Side::Right, 1)?.is_empty()
-        {
+        let mut can_move = |side| solver.moves(&alone(part), side, 1).map(|moves| !moves.is_empty());
+        if can_move(Side::Left)? || can_move(Side::Right)? {
             living.push(part.clone());
         }
     }
@@ -121,7 +119,7 @@ fn too_large(start: &Position) -> Fault {
         .help(instead)
 }
 
-fn heat(solver: &mut Solver, position: &Position) -> Fallible<Picture> {
+fn walls(solver: &mut Solver, position: &Position) -> Fallible<Picture> {
     let found = solver.thermograph(position)?;
     let labelled = |number| {
         let number = Exact::from(number);
@@ -134,7 +132,8 @@ fn heat(solver: &mut Solver, position: &Position) -> Fallible<Picture> {
 }
 
 /// The Grundy numbers of a heap game, or of a rule set of two Ints.
-pub fn rule_set(context: &mut Context, rules: &Arc<RuleSet>) -> Fallible<Picture> {
+pub fn rule_set(context: &mut Context, rules: &Value, _: &DrawOptions) -> Fallible<Picture> {
+    let rules = rules.as_rule_set();
     let open: Vec<String> = match &**rules {
         RuleSet::Declared(ty, given) => {
             let parameters = context.program.model(ty.id).parameters.iter().zip(given);
@@ -145,27 +144,34 @@ pub fn rule_set(context: &mut Context, rules: &Arc<RuleSet>) -> Fallible<Picture
     if let [rows, columns] = &open[..] {
         let range: Vec<Value> = (0..USUAL_TABLE_SIDE).map(Value::Int).collect();
         let (values, assumes) =
-            context.with_positions(|solver| Ok((solver.table(rules, &range, &range)?, solver.assumes())))?;
-        let picture = table(&Value::list(values.into_iter().map(Value::list)), [rows, columns])?;
+            with_solver(context, |solver| Ok((solver.table(rules, &range, &range)?, solver.assumes())))?;
+        let picture = heat_map(&values, [rows, columns])?;
         return Ok(Picture { title: format!("Grundy numbers of {rules}{}", assuming(&assumes)), ..picture });
     }
-    let found = context.with_positions(|solver| solver.period(rules, None))?;
-    period(context, &found)
+    let found = with_solver(context, |solver| solver.period(rules, None))?;
+    plot(context, &found)
 }
 
-pub fn period(context: &mut Context, found: &Periodicity) -> Fallible<Picture> {
-    let enough = found.period.map_or(found.values.len(), |period| period.start + PERIODS_SHOWN * period.length);
-    let values = match &found.rules {
+pub fn period(context: &mut Context, result: &Value, _: &DrawOptions) -> Fallible<Picture> {
+    plot(context, result.answer_of())
+}
+
+pub fn sequence(context: &mut Context, list: &Value, _: &DrawOptions) -> Fallible<Picture> {
+    plotted_count(list)?;
+    plot(context, &Periodicity::observed(list.items().map(|item| item.as_int()).collect()))
+}
+
+fn plot(context: &mut Context, found: &Periodicity) -> Fallible<Picture> {
+    let (values, title, y) = match &found.rules {
         Some(rules) => {
+            let enough = found.period.map_or(found.values.len(), |period| period.start + PERIODS_SHOWN * period.length);
             let count = enough.clamp(USUAL_HEAPS, MAX_HEAPS);
-            context.with_positions(|solver| solver.sequence(rules, count, |value| value))?
+            let values = with_solver(context, |solver| solver.sequence(rules, count, |value| value))?;
+            (values, format!("Grundy numbers of {rules}"), "Grundy number")
         }
-        None => found.values.clone(),
+        None => (found.values.clone(), format!("A sequence of {} values", grouped(found.checked)), "value"),
     };
-    let (title, x, y) = match &found.rules {
-        Some(rules) => (format!("Grundy numbers of {rules}"), "heap", "Grundy number"),
-        None => (format!("A sequence of {} values", grouped(found.checked)), "index", "value"),
-    };
+    let x = found.unit();
     let band = found.period.filter(|period| period.start + period.length <= values.len()).map(|period| Band {
         from: period.start as f64 - 0.5,
         to: (period.start + period.length) as f64 - 0.5,
@@ -179,16 +185,19 @@ pub fn period(context: &mut Context, found: &Periodicity) -> Fallible<Picture> {
         band,
         ..Plot::default()
     };
-    let report = found.report();
-    let mut picture = Picture::new(title, Figure::Plot(plot)).note(crate::command::headline(&report));
+    let mut picture = Picture::new(title, Figure::Plot(plot)).note(found.headline());
     if values.len() == MAX_HEAPS && found.checked > MAX_HEAPS {
         picture = picture.note(format!("Only the first {} values are drawn.", grouped(MAX_HEAPS)));
     }
     Ok(picture)
 }
 
+pub fn table(_: &mut Context, rows: &Value, _: &DrawOptions) -> Fallible<Picture> {
+    heat_map(rows, ["row index", "column index"])
+}
+
 /// A list of lists of Int, with the names of its rows and columns.
-pub fn table(rows: &Value, [row_name, column_name]: [&str; 2]) -> Fallible<Picture> {
+fn heat_map(rows: &Value, [row_name, column_name]: [&str; 2]) -> Fallible<Picture> {
     let entry = |value: Value| {
         u64::try_from(value.as_int())
             .map_err(|_| Diagnostic::runtime(format!("a heat map shows no negative numbers, but this has {value}")))

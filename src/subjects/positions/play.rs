@@ -1,39 +1,35 @@
 //! Playing a Position: whoever cannot move loses, or in misère play wins.
 
+use super::results::assuming;
+use super::rules::{ALL, Convention, Move, Solver, with_solver};
 use crate::base::{Diagnostic, Fallible, within};
 use crate::command::Context;
 use crate::command::play::{Advice, Playable, Settings, Turn, dialogue};
-use crate::compile::kernel::Compiler;
 use crate::engine::positions::Side;
 use crate::language::value::{Position, Value};
-use crate::subjects::positions::results::position::assuming;
-use crate::subjects::positions::rules::{Convention, Move, Solver, Store};
 
 pub fn play(context: &mut Context, position: &Value, settings: &Settings) -> Fallible<()> {
     let position = position.as_position().clone();
-    let convention = if settings.misere { Convention::Misere } else { Convention::Normal };
-    let mut game = Game { names: ["First", "Second"], convention, seconds: settings.seconds };
-    if !position.is_impartial() {
-        game.names = Side::BOTH.map(Side::name);
-    }
+    let names = if position.is_impartial() { ["First", "Second"] } else { Side::BOTH.map(Side::name) };
+    let game = SumPlay { names, convention: Convention::of(settings.misere), seconds: settings.seconds };
     let first = match &settings.first {
         None => 0,
-        Some(name) => game.names.iter().position(|side| side.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        Some(name) => names.iter().position(|side| side.eq_ignore_ascii_case(name)).ok_or_else(|| {
             Diagnostic::runtime(format!("`{name}` is not a player here"))
-                .help(format!("`first` is `{}`", game.names.join("` or `")))
+                .help(format!("`first` is `{}`", names.join("` or `")))
         })?,
     };
     dialogue::converse(context, game, (position, Side::BOTH[first]), settings)
 }
 
-struct Game {
+struct SumPlay {
     /// By [`Side`].
     names: [&'static str; 2],
     convention: Convention,
     seconds: f64,
 }
 
-impl Playable for Game {
+impl Playable for SumPlay {
     type State = (Position, Side);
 
     fn sides(&self) -> Vec<String> {
@@ -41,11 +37,11 @@ impl Playable for Game {
     }
 
     fn show(&mut self, context: &mut Context, (position, _): &Self::State) -> Fallible<String> {
-        context.with_positions(|solver| solver.shown(position))
+        with_solver(context, |solver| solver.shown(position))
     }
 
     fn turn(&mut self, context: &mut Context, (position, mover): &Self::State) -> Fallible<Turn<Self::State>> {
-        let moves = context.with_positions(|solver| solver.moves(position, *mover))?;
+        let moves = with_solver(context, |solver| solver.moves(position, *mover, ALL))?;
         if moves.is_empty() {
             let winner = if self.convention == Convention::Misere { *mover } else { mover.other() };
             let [stuck, winner] = [*mover, winner].map(|side| self.names[side as usize]);
@@ -59,21 +55,22 @@ impl Playable for Game {
     }
 
     fn advise(&mut self, context: &mut Context, (position, mover): &Self::State) -> Fallible<Advice> {
-        let moves = context.with_positions(|solver| solver.moves(position, *mover))?;
-        let (compiler, threads) = (context.compiler(), context.threads(None));
+        let moves = with_solver(context, |solver| solver.moves(position, *mover, ALL))?;
         let found = within(self.seconds, context.limits, |limits| {
-            let mut solver = Solver::new(context.caches.get::<Store>(), Compiler { limits, ..compiler }, threads);
+            let mut solver = Solver::new(context, limits);
             Ok((solver.winning_moves(position, *mover, self.convention, 1)?.moves.pop(), solver.assumes()))
         })?;
-        let (found, assumes) = found.unzip();
-        let assumes = assumes.unwrap_or_default();
-        let (choice, reason) = match found {
-            Some(Some(best)) => {
-                let is_best = |made: &Move| made.part == best.part && made.name == best.name && made.to == best.to;
-                (moves.iter().position(is_best), if assumes.is_empty() { "it wins, proved" } else { "it wins" })
-            }
-            Some(None) => (Some(0), "every move loses against best play"),
-            None => (Some(0), "a guess, because the position was not solved in time"),
+        let Some((best, assumes)) = found else {
+            return Ok(Advice {
+                choice: Some(0),
+                reason: "a guess, because the position was not solved in time".into(),
+            });
+        };
+        let choice = best.as_ref().map_or(Some(0), |best| moves.iter().position(|made| made == best));
+        let reason = match best {
+            Some(_) if assumes.is_empty() => "it wins, proved",
+            Some(_) => "it wins",
+            None => "every move loses against best play",
         };
         Ok(Advice { choice, reason: format!("{reason}{}", assuming(&assumes)) })
     }

@@ -14,7 +14,7 @@ impl Forms {
         }
         self.limits.check()?;
         let sum = if let (Some(g), Some(h)) = (self.atom(g), self.atom(h)) {
-            let number = self.numbers.sum(g.number, h.number);
+            let number = self.numbers.intern(&(self.numbers.get(g.number) + self.numbers.get(h.number)));
             // Every game has a negative.
             let ups = g.ups.checked_add(h.ups).filter(|ups| *ups != i64::MIN);
             self.intern_atom(Atom { number, ups: ups.ok_or_else(too_many_ups)?, nimber: g.nimber ^ h.nimber })?

@@ -13,13 +13,14 @@ mod reduce;
 use num_rational::BigRational;
 use rustc_hash::FxHashMap;
 
-pub use atom::{Atom, infinitesimal_options};
+use atom::Atom;
+pub use atom::infinitesimal_options;
 pub use numbers::dyadic_options;
 use numbers::{Number, Numbers};
 
 use super::graph::Side;
-use super::interner::Interner;
 use crate::base::{Fallible, Limits};
+use crate::engine::StateSet;
 
 /// A canonical form in some [`Forms`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +28,12 @@ pub struct Form(u32);
 
 impl Form {
     pub const ZERO: Form = Form(0);
+}
+
+impl From<Form> for u64 {
+    fn from(form: Form) -> u64 {
+        form.0.into()
+    }
 }
 
 /// Left's options and Right's.
@@ -44,20 +51,20 @@ struct Entry {
 pub struct Forms {
     entries: Vec<Entry>,
     /// For an atom, its form's own number; otherwise how many options Left has, then Left's, then Right's.
-    spellings: Interner<Form>,
+    spellings: StateSet<Form>,
     atoms: FxHashMap<Atom, Form>,
     numbers: Numbers,
     sums: FxHashMap<(Form, Form), Form>,
     negatives: FxHashMap<Form, Form>,
     at_most: FxHashMap<(Form, Form), bool>,
-    limits: Limits,
+    pub limits: Limits,
 }
 
 impl Default for Forms {
     fn default() -> Forms {
         let mut forms = Forms {
             entries: Vec::new(),
-            spellings: Interner::default(),
+            spellings: StateSet::default(),
             atoms: FxHashMap::default(),
             numbers: Numbers::default(),
             sums: FxHashMap::default(),
@@ -71,23 +78,14 @@ impl Default for Forms {
 }
 
 impl Forms {
-    /// Makes the operations that follow obey `limits`.
-    pub fn set_limits(&mut self, limits: &Limits) {
-        self.limits = limits.clone();
-    }
-
-    /// `number` is dyadic.
-    pub fn number(&mut self, number: &BigRational) -> Fallible<Form> {
+    /// `number + ups * up + *nimber`, for a dyadic number.
+    pub fn of_atom(&mut self, number: &BigRational, ups: i64, nimber: u64) -> Fallible<Form> {
         let number = self.numbers.intern(number);
-        self.intern_atom(Atom { number, ups: 0, nimber: 0 })
+        self.intern_atom(Atom { number, ups, nimber })
     }
 
     pub fn nimber(&mut self, nimber: u64) -> Fallible<Form> {
         self.intern_atom(Atom { number: Number::ZERO, ups: 0, nimber })
-    }
-
-    pub fn ups(&mut self, ups: i64) -> Fallible<Form> {
-        self.intern_atom(Atom { number: Number::ZERO, ups, nimber: 0 })
     }
 
     pub fn atom(&self, form: Form) -> Option<Atom> {
@@ -112,7 +110,7 @@ impl Forms {
 
     /// The options of a form that is not an atom.
     pub fn stored_options(&self, form: Form, side: Side) -> &[Form] {
-        let spelling = self.spellings.get(form.0);
+        let spelling = self.spellings.get(form.0 as usize);
         let (left, right) = spelling[1..].split_at(spelling[0].0 as usize);
         if side == Side::Left { left } else { right }
     }
@@ -125,7 +123,8 @@ impl Forms {
         if let Some(&form) = self.atoms.get(&atom) {
             return Ok(form);
         }
-        let form = Form(self.spellings.intern(&[Form(self.entries.len() as u32)])?);
+        let form = Form(self.entries.len() as u32);
+        self.spellings.insert(&[form], &self.limits)?;
         self.entries.push(Entry { atom: Some(atom), stops: [atom.number; 2] });
         self.atoms.insert(atom, form);
         Ok(form)
@@ -138,14 +137,15 @@ impl Forms {
             return self.intern_atom(atom);
         }
         let [left, right] = &sides;
-        let form = Form(self.spellings.intern(&[&[Form(left.len() as u32)], &left[..], right].concat())?);
-        if form.0 as usize == self.entries.len() {
+        let spelling = [&[Form(left.len() as u32)], &left[..], right].concat();
+        let (number, is_new) = self.spellings.insert(&spelling, &self.limits)?;
+        if is_new {
             let order = |a: &Number, b: &Number| self.numbers.compare(*a, *b);
             let left_stop = left.iter().map(|option| self.stops(*option)[1]).max_by(order);
             let right_stop = right.iter().map(|option| self.stops(*option)[0]).min_by(order);
             let stops = [left_stop, right_stop].map(|stop| stop.expect("a form with an empty side is an integer"));
             self.entries.push(Entry { atom: None, stops });
         }
-        Ok(form)
+        Ok(Form(number as u32))
     }
 }

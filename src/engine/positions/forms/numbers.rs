@@ -20,14 +20,13 @@ pub struct Numbers {
     known: Vec<(BigRational, f64)>,
     by_fraction: FxHashMap<(BigInt, BigInt), Number>,
     options: FxHashMap<Number, [Option<Number>; 2]>,
-    sums: FxHashMap<(Number, Number), Number>,
     simplest: FxHashMap<[Option<Number>; 2], Number>,
 }
 
 impl Default for Numbers {
     fn default() -> Numbers {
-        let (by_fraction, options, sums, simplest) = Default::default();
-        let mut numbers = Numbers { known: Vec::new(), by_fraction, options, sums, simplest };
+        let (by_fraction, options, simplest) = Default::default();
+        let mut numbers = Numbers { known: Vec::new(), by_fraction, options, simplest };
         numbers.intern(&BigRational::zero());
         numbers
     }
@@ -52,15 +51,6 @@ impl Numbers {
         }
         let (a, b) = (&self.known[a.0 as usize], &self.known[b.0 as usize]);
         a.1.partial_cmp(&b.1).filter(|order| order.is_ne()).unwrap_or_else(|| a.0.cmp(&b.0))
-    }
-
-    pub fn sum(&mut self, a: Number, b: Number) -> Number {
-        if let Some(&sum) = self.sums.get(&(a, b)) {
-            return sum;
-        }
-        let sum = self.intern(&(self.get(a) + self.get(b)));
-        self.sums.insert((a, b), sum);
-        sum
     }
 
     pub fn options(&mut self, number: Number) -> [Option<Number>; 2] {

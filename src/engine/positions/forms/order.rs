@@ -1,9 +1,19 @@
 //! The partial order of games: `g <= h` when Left wins `h - g` moving second.
 
+use std::cmp::Ordering;
+
 use super::{Form, Forms, Side};
 use crate::base::{Fallible, with_stack};
 
 impl Forms {
+    /// Nothing if the two are confused with each other.
+    pub fn compare(&mut self, g: Form, h: Form) -> Fallible<Option<Ordering>> {
+        if self.at_most(g, h)? {
+            return Ok(Some(if g == h { Ordering::Equal } else { Ordering::Less }));
+        }
+        Ok(self.at_most(h, g)?.then_some(Ordering::Greater))
+    }
+
     /// True when `side` likes `better` at least as much as `worse`.
     pub fn prefers(&mut self, side: Side, better: Form, worse: Form) -> Fallible<bool> {
         if side == Side::Left { self.at_most(worse, better) } else { self.at_most(better, worse) }

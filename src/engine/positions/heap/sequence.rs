@@ -2,7 +2,7 @@
 
 use super::period::{Period, proved_period};
 use super::rules::{HeapRules, Leaves};
-use super::table::{Run, Table, Tuning};
+use super::table::{HeapTable, Run, Tuning};
 use super::vector::Lane;
 use crate::base::{Diagnostic, Fallible, Limits};
 
@@ -20,9 +20,9 @@ const BYTES_PER_HEAP: usize = 10;
 
 #[derive(Debug)]
 enum Width {
-    Byte(Table<u8>),
-    Short(Table<u16>),
-    Word(Table<u32>),
+    Byte(HeapTable<u8>),
+    Short(HeapTable<u16>),
+    Word(HeapTable<u32>),
 }
 
 macro_rules! with_table {
@@ -46,7 +46,7 @@ pub struct Sequence {
 
 impl Sequence {
     pub fn new(rules: HeapRules) -> Sequence {
-        let table = Width::Byte(Table::new(&rules));
+        let table = Width::Byte(HeapTable::new(&rules));
         Sequence { rules, table, period: None, next_proof_attempt: FIRST_PROOF_ATTEMPT, tuning: Tuning::default() }
     }
 
@@ -106,7 +106,7 @@ impl Sequence {
         if self.rules.splits().next().is_some() {
             count = USUAL_QUADRATIC_SEARCH;
             self.reach(count, threads, limits)?;
-            if with_table!(&self.table, table => table.has_sparse_space(&self.rules, count)) {
+            if with_table!(&self.table, table => table.has_sparse_space(count)) {
                 count = USUAL_SEARCH;
             }
         }
@@ -153,7 +153,7 @@ impl Sequence {
             }
             let stop = count.min(self.next_proof_attempt).min(MAX_HEAPS);
             run.limits.reserve(stop.saturating_sub(self.computed()), BYTES_PER_HEAP)?;
-            if let Some(too_wide) = with_table!(&mut self.table, table => table.extend(&self.rules, stop, run))? {
+            if let Some(too_wide) = with_table!(&mut self.table, table => table.extend(stop, run))? {
                 let too_large = |_| Diagnostic::limit("a Grundy number of this heap game does not fit in 32 bits");
                 self.push(u32::try_from(too_wide).map_err(too_large)?);
             }

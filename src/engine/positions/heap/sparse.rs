@@ -5,7 +5,7 @@
 //! *rare* part, and those are few. In some games the colours alternate with the size of the heap, which works the same
 //! way as long as all splitting moves take amounts of one parity.
 
-use super::rules::HeapRules;
+use super::rules::HeapMove;
 use super::vector::Lane;
 
 #[derive(Clone, Debug)]
@@ -21,9 +21,9 @@ pub struct SparseSpace<T> {
 impl<T: Lane> SparseSpace<T> {
     /// The colouring with the fewest rare heaps, if it has at most `most_rare`. `width` is a power of two above every
     /// value.
-    pub fn find(rules: &HeapRules, values: &[T], width: usize, most_rare: usize) -> Option<SparseSpace<T>> {
-        let parity = rules.splits().next()?.take % 2;
-        let may_alternate = rules.splits().all(|step| step.take % 2 == parity);
+    pub fn find(splits: &[HeapMove], values: &[T], width: usize, most_rare: usize) -> Option<SparseSpace<T>> {
+        let parity = splits.first()?.take % 2;
+        let may_alternate = splits.iter().all(|step| step.take % 2 == parity);
         let (rare, mask, alternation) = std::iter::once(None)
             .chain(may_alternate.then_some(Some(parity)))
             .map(|alternation| {

@@ -37,7 +37,7 @@ impl Default for Tuning {
 }
 
 #[derive(Debug)]
-pub struct Table<T> {
+pub struct HeapTable<T> {
     pub values: Vec<T>,
     /// Ends with the values in descending order of heap, and has room for more at its front.
     reversed: Vec<T>,
@@ -50,16 +50,16 @@ pub struct Table<T> {
     sample: usize,
 }
 
-impl<T: Lane> Table<T> {
-    pub fn new(rules: &HeapRules) -> Table<T> {
+impl<T: Lane> HeapTable<T> {
+    pub fn new(rules: &HeapRules) -> HeapTable<T> {
         let (splits, others) = rules.moves().iter().partition(|step| matches!(step.leaves, Leaves::Two { .. }));
         let (values, reversed) = (Vec::new(), Vec::new());
-        Table { values, reversed, splits, others, width: 1, sparse: None, next_review: 0, sample: SMALLEST_SAMPLE }
+        HeapTable { values, reversed, splits, others, width: 1, sparse: None, next_review: 0, sample: SMALLEST_SAMPLE }
     }
 
     /// The same values in a wider integer.
-    pub fn widened<Wide: Lane>(&self, rules: &HeapRules) -> Table<Wide> {
-        let mut wide = Table::new(rules);
+    pub fn widened<Wide: Lane>(&self, rules: &HeapRules) -> HeapTable<Wide> {
+        let mut wide = HeapTable::new(rules);
         self.values.iter().for_each(|value| wide.push(value.widen()));
         wide
     }
@@ -84,14 +84,14 @@ impl<T: Lane> Table<T> {
     }
 
     /// Extends the table to `count` heaps. It stops early at a value that does not fit in `T`, and returns it.
-    pub fn extend(&mut self, rules: &HeapRules, count: usize, run: &Run) -> Fallible<Option<usize>> {
+    pub fn extend(&mut self, count: usize, run: &Run) -> Fallible<Option<usize>> {
         let mut groups = Vec::new();
         while self.values.len() < count {
             run.limits.check()?;
             run.limits.progress(|| self.progress(run.goal));
             if self.values.len() >= self.next_review {
                 let most_rare = size_of_val(&self.values[..]) / run.tuning.bytes_per_rare_heap;
-                self.sparse = SparseSpace::find(rules, &self.values, self.width, most_rare);
+                self.sparse = SparseSpace::find(&self.splits, &self.values, self.width, most_rare);
                 self.next_review = self.values.len() + self.values.len() / 4 + BLOCK;
             }
             let heaps = BLOCK.min(count - self.values.len());
@@ -104,9 +104,11 @@ impl<T: Lane> Table<T> {
     }
 
     /// True when the first `count` values have a sparse space that is worth using.
-    pub fn has_sparse_space(&self, rules: &HeapRules, count: usize) -> bool {
+    pub fn has_sparse_space(&self, count: usize) -> bool {
         let most_rare = count / Tuning::default().bytes_per_rare_heap;
-        self.values.get(..count).is_some_and(|values| SparseSpace::find(rules, values, self.width, most_rare).is_some())
+        self.values
+            .get(..count)
+            .is_some_and(|values| SparseSpace::find(&self.splits, values, self.width, most_rare).is_some())
     }
 
     fn extend_block(&mut self, heaps: usize, shared: bool, groups: &mut Vec<Group>) -> Option<usize> {

@@ -1,4 +1,11 @@
 //! The reports on Positions and periods.
 
 mod period;
-pub mod position;
+mod position;
+
+pub use position::explained;
+
+/// The end of a line that states something which rests on these promises.
+pub fn assuming(promises: &[&str]) -> String {
+    promises.iter().map(|promise| format!(", assuming that `{promise}` holds (it was tested only in part)")).collect()
+}

@@ -1,95 +1,86 @@
 //! The result of `period`.
 
-use super::position::assuming;
-use crate::base::{Diagnostic, Fallible, grouped};
+use super::super::rules::Periodicity;
+use super::assuming;
+use crate::base::{Diagnostic, Fallible, counted, grouped};
+use crate::command::{Fields, Report};
 use crate::engine::positions::heap::{Period, Proof, Theorem};
-use crate::language::value::{Answer, Type, Value};
-use crate::subjects::positions::rules::Periodicity;
+use crate::language::value::Value;
 
 /// How many values of a period are written out.
 const VALUES_SHOWN: usize = 40;
 
 impl Periodicity {
-    pub fn ty() -> Type {
-        let (truth, number) = (|name| (name, Type::Bool), |name| (name, Type::Int));
-        let fields =
-            [truth("found"), number("period"), number("start"), number("saltus"), truth("proved"), number("checked")];
-        Type::answer("period result", fields)
+    fn period_for(&self, field: &str) -> Fallible<Period> {
+        let message = || format!("no period was found in {}, so there is no `{field}`", self.extent());
+        self.period.ok_or_else(|| Diagnostic::runtime(message()).help("test `.found` first"))
+    }
+
+    fn proof(&self) -> Option<Proof> {
+        self.period?.proof
     }
 
     /// What the values are counted by.
-    fn unit(&self) -> &'static str {
+    pub fn unit(&self) -> &'static str {
         if self.rules.is_some() { "heap" } else { "index" }
     }
 
     fn extent(&self) -> String {
         match self.rules {
             Some(_) => format!("heaps 0 to {}", grouped(self.checked.saturating_sub(1))),
-            None => format!("{} value{}", grouped(self.checked), if self.checked == 1 { "" } else { "s" }),
+            None => counted(self.checked, "value"),
         }
     }
 
     /// What could turn the finding into a proof.
     fn prospect(&self) -> Option<&'static str> {
-        self.rules.as_ref().map(|_| match self.is_provable {
+        (self.rules.is_some() && self.proof().is_none()).then_some(match self.is_provable {
             true => "a larger `limit` looks further, and proves a period once it has seen enough of it",
             false => "no periodicity theorem is known to cover these rules, so no number of values would prove one",
         })
     }
 
-    fn one_period(&self, period: &Period) -> Option<String> {
-        let values = self.values.get(period.start..)?.get(..period.length.min(VALUES_SHOWN))?;
+    fn one_period(&self) -> Option<String> {
+        let Period { start, length, .. } = self.period?;
+        let values = self.values.get(start..)?.get(..length.min(VALUES_SHOWN))?;
         let text = |&value: &i64| self.labels.get(value as usize).map_or_else(|| value.to_string(), Value::brief);
-        let values: Vec<String> = values.iter().map(text).collect();
-        let more = if period.length > VALUES_SHOWN { " …" } else { "" };
-        Some(format!(
-            "from {} {}: {}{more}",
-            self.unit(),
-            grouped(period.start),
-            values.join(if self.labels.is_empty() { " " } else { ", " })
-        ))
+        let values = values.iter().map(text).collect::<Vec<_>>().join(if self.labels.is_empty() { " " } else { ", " });
+        let more = if length > VALUES_SHOWN { " …" } else { "" };
+        Some(format!("from {} {}: {values}{more}", self.unit(), grouped(start)))
     }
 }
 
-impl Answer for Periodicity {
-    fn field(&self, name: &str) -> Fallible<Value> {
-        Ok(match (name, &self.period) {
-            ("found", period) => Value::Bool(period.is_some()),
-            ("proved", period) => Value::Bool(period.is_some_and(|period| period.proof.is_some())),
-            ("checked", _) => Value::count(self.checked),
-            ("period", Some(period)) => Value::count(period.length),
-            ("start", Some(period)) => Value::count(period.start),
-            (_, Some(period)) => Value::Int(period.saltus),
-            (_, None) => {
-                let message = format!("no period was found in {}, so there is no `{name}`", self.extent());
-                return Err(Diagnostic::runtime(message).help("test `.found` first"));
-            }
-        })
+impl Report for Periodicity {
+    const NAME: &str = "period result";
+    type Types = ();
+
+    fn fields(fields: &mut Fields<Self>) {
+        fields.add("found", "Whether a period was proved or observed.", |it| Ok(it.period.is_some()));
+        fields.add("period", "The length of the least period.", |it| Ok(it.period_for("period")?.length));
+        fields.add("start", "The first heap or index that it covers.", |it| Ok(it.period_for("start")?.start));
+        fields.add("saltus", "What each period adds to the values.", |it| Ok(it.period_for("saltus")?.saltus));
+        fields.add("proved", "Whether a theorem shows that it lasts for ever.", |it| Ok(it.proof().is_some()));
+        fields.add("checked", "How many values the result rests on.", |it| Ok(it.checked));
     }
 
-    fn report(&self) -> String {
-        let mut lines = Vec::new();
-        let Some(period) = &self.period else {
-            lines.push(format!("no period found in {}{}", self.extent(), assuming(&self.assumes)));
-            lines.extend(self.largest.map(|largest| format!("the largest value is {}", grouped(largest))));
-            lines.extend(self.prospect().map(str::to_owned));
-            return lines.join("\n  ");
+    fn headline(&self) -> String {
+        let assuming = assuming(&self.assumes);
+        let Some(Period { start, length, saltus, proof }) = self.period else {
+            return format!("no period found in {}{assuming}", self.extent());
         };
-        let saltus = if period.saltus == 0 { String::new() } else { format!(" with saltus {}", period.saltus) };
-        let claim = format!("period {}{saltus} from {} {}", period.length, self.unit(), period.start);
-        match &period.proof {
-            Some(proof) => {
-                lines.push(format!("{claim}, proved"));
-                lines.extend(argument(period, proof));
-            }
-            None => {
-                lines.push(format!("{claim}, a conjecture{}", assuming(&self.assumes)));
-                lines.push(format!("it was only observed, in {}", self.extent()));
-                lines.extend(self.prospect().map(str::to_owned));
-            }
-        }
-        lines.extend(self.one_period(period));
-        lines.join("\n  ")
+        let saltus = if saltus == 0 { String::new() } else { format!(" with saltus {saltus}") };
+        let claim = format!("period {length}{saltus} from {} {start}", self.unit());
+        if proof.is_some() { format!("{claim}, proved") } else { format!("{claim}, a conjecture{assuming}") }
+    }
+
+    fn detail(&self) -> Vec<String> {
+        let mut lines = match (self.period, self.proof()) {
+            (Some(period), Some(proof)) => argument(&period, &proof),
+            (Some(_), None) => vec![format!("it was only observed, in {}", self.extent())],
+            (None, _) => Vec::from_iter(self.largest.map(|value| format!("the largest value is {}", grouped(value)))),
+        };
+        lines.extend(self.prospect().map(str::to_owned));
+        lines.into_iter().chain(self.one_period()).map(|line| format!("  {line}")).collect()
     }
 
     fn assumes(&self) -> Vec<&'static str> {

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use super::heaps::Engine;
 use super::moves::Step;
-use super::parts::{Network, Tag};
+use super::parts::{PartGraph, Tag};
+use super::play::ALL;
 use crate::base::{Diagnostic, Fallible, Fault};
-use crate::engine::positions::{Node, Options, Side, Term};
-use crate::language::value::{HeapStep, PartKind, Position, Value};
+use crate::engine::positions::{Graph, Node, Options, Side, Term};
+use crate::language::value::{HeapStep, PartKind, Value};
 
 /// How far above the first regular heap are those whose options are compared with what was read from the rules.
 const COMPARED_HEAPS: [usize; 12] = [0, 1, 2, 3, 4, 7, 12, 21, 34, 55, 89, 144];
@@ -36,39 +37,35 @@ impl Calls {
     }
 }
 
-impl Network<'_> {
+impl PartGraph<'_> {
     /// Compares the options that compiled rules emitted with those that the interpreter builds.
     #[cold]
     pub fn check_compiled_options(&mut self, node: Node, side: Side, compiled: &Options) -> Fallible<()> {
         let mut plain = Vec::new();
-        self.lister().for_each(&self.kind(node), side, &mut |step| {
-            plain.push(step.result);
-            Ok(true)
-        })?;
-        let mut compiled = compiled.sums().iter();
-        for option in &plain {
-            let with_rules =
-                Position::sum_of(option.parts.iter().filter(|part| part.kind.has_rules()).cloned().collect());
-            let expected = (option.parts.len(), self.terms(&with_rules).map(|terms| self.with_rules(&terms))?);
-            if compiled.next().map(|terms| (terms.len(), self.with_rules(terms))) != Some(expected) {
-                return Err(miscompiled(&self.brief(node)));
-            }
+        for mut option in self.lister().options(&self.kind(node), side, ALL)? {
+            let length = option.parts.len();
+            option.parts.retain(|part| part.kind.has_rules());
+            plain.push((length, self.terms(&option).map(|terms| self.with_rules(&terms))?));
         }
-        if compiled.next().is_some() { Err(miscompiled(&self.brief(node))) } else { Ok(()) }
+        if compiled.sums().iter().map(|terms| (terms.len(), self.with_rules(terms))).eq(plain) {
+            return Ok(());
+        }
+        let position = self.describe(node);
+        Err(Diagnostic::internal(format!("the compiled moves of {position} are not those that its rules give")))
     }
 
     /// The terms in order, without numbers and forms, which are a new node each time that they are made.
-    fn with_rules(&self, terms: &[Term]) -> Vec<(Node, bool)> {
-        let has_rules = |term: &&Term| !matches!(self.tag(term.node()), Tag::Written(_));
-        let mut terms: Vec<_> = terms.iter().filter(has_rules).map(|term| (term.node(), term.is_negated())).collect();
+    fn with_rules(&self, terms: &[Term]) -> Vec<Term> {
+        let has_rules = |term: &Term| !matches!(self.tag(term.node()), Tag::Written(_));
+        let mut terms: Vec<Term> = terms.iter().copied().filter(has_rules).collect();
         terms.sort_unstable();
         terms
     }
 
     /// Compares the moves that were read from declared rules with those that they make, in some heaps below `count`.
     pub fn check_reading(&mut self, family: usize, count: usize) -> Fallible<()> {
-        while let Some(offset) = COMPARED_HEAPS.get(self.parts.families[family].compared_heaps) {
-            let heap = self.parts.families[family].regular_from + offset;
+        while let Some(offset) = COMPARED_HEAPS.get(self.families[family].compared_heaps) {
+            let heap = self.families[family].regular_from + offset;
             if heap >= count {
                 break;
             }
@@ -79,16 +76,16 @@ impl Network<'_> {
             let made: Option<Vec<Vec<i64>>> = options.sums().iter().map(sizes).collect();
             let read = self.options_as_read(family, heap as i64);
             if made.map(|made| self.distinct(family, made)) != Some(self.distinct(family, read)) {
-                let rules = self.brief(node);
+                let rules = self.describe(node);
                 return Err(Diagnostic::internal(format!("the moves of {rules} were misread as those of a heap game")));
             }
-            self.parts.families[family].compared_heaps += 1;
+            self.families[family].compared_heaps += 1;
         }
         Ok(())
     }
 
     fn options_as_read(&self, family: usize, heap: i64) -> Vec<Vec<i64>> {
-        let Engine::Table(sequence) = &self.parts.families[family].engine else {
+        let Engine::Table(sequence) = &self.families[family].engine else {
             return (0..heap).map(|smaller| vec![smaller]).collect();
         };
         HeapStep::all(sequence.rules().moves(), heap, heap).map(|step| step.parts(heap).collect()).collect()
@@ -97,7 +94,7 @@ impl Network<'_> {
     /// The distinct options, each as its sorted sizes without those that the reading ignores.
     fn distinct(&self, family: usize, options: Vec<Vec<i64>>) -> BTreeSet<Vec<i64>> {
         let tidied = |mut sizes: Vec<i64>| {
-            sizes.retain(|size| !self.parts.families[family].ignored_heaps.contains(size));
+            sizes.retain(|size| !self.families[family].ignored_heaps.contains(size));
             sizes.sort_unstable();
             sizes
         };
@@ -106,13 +103,10 @@ impl Network<'_> {
 
     /// The size of a node, if it is a heap of this declared family.
     fn size_in(&self, family: usize, node: Node) -> Option<i64> {
-        let (kind, rule_set) = (self.kind(node), &self.parts.families[family].rule_set);
+        let kind = self.kind(node);
         let PartKind::Rules(_, arguments) = &kind else { return None };
-        let is_its_size = |size: &i64| rule_set.position(&[*size]).is_ok_and(|heap| heap.parts[0].kind == kind);
-        arguments
-            .iter()
-            .filter_map(|value| if let Value::Int(size) = value { Some(*size) } else { None })
-            .find(is_its_size)
+        let mut sizes = arguments.iter().filter(|value| matches!(value, Value::Int(_))).map(Value::as_int);
+        sizes.find(|&size| self.families[family].heap(size).is_ok_and(|heap| heap == kind))
     }
 
     /// Makes sure that a move which was found in a family's table leaves heaps that are worth `wanted`.
@@ -123,15 +117,11 @@ impl Network<'_> {
                 PartKind::Heap(_, size) | PartKind::Nimber(size) => Some(*size),
                 kind => self.node(kind).map(|node| self.size_in(family, node))?,
             };
-            let value = size.and_then(|size| self.parts.families[family].engine.value(size));
+            let value = size.and_then(|size| self.families[family].engine.value(size));
             total = total.zip(value).map(|(total, value)| total ^ value);
         }
         if total == Some(wanted) { Ok(()) } else { Err(not_winning(&format!("the move to {}", step.result.brief()))) }
     }
-}
-
-fn miscompiled(position: &str) -> Fault {
-    Diagnostic::internal(format!("the compiled moves of {position} are not those that its rules give"))
 }
 
 pub fn not_winning(what: &str) -> Fault {

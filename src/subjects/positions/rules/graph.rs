@@ -1,31 +1,29 @@
 //! The parts as the graph that the engines walk.
 
-use num_bigint::BigInt;
+use num_rational::BigRational;
 
 use super::moves::{Step, not_impartial, written_options};
-use super::parts::{Network, Rules, Tag};
+use super::parts::{CompiledRules, PartGraph, Tag};
 use super::rational;
 use crate::base::{Fallible, Fault, Severity};
 use crate::compile::kernel::encoded_len;
-use crate::engine::positions::forms::{Form, Forms};
 use crate::engine::positions::{Class, Graph, Node, Options, Side, Term};
+use crate::engine::trail::{circumstances, spell};
 use crate::language::interpreter::Interpreter;
-use crate::language::value::{ModelKind, PartKind, Value};
+use crate::language::value::{ModelKind, PartKind, Position, Value};
 
 /// Its words, its place in the index and its value.
 const BYTES_PER_NODE: usize = 64;
-/// How many of the moves that led to an error are named.
-const MOVES_SHOWN: usize = 8;
 /// A line this long, with an argument this far below zero, has probably lost its way.
 const SUSPICIOUS_LENGTH: usize = 1000;
 
-impl Graph for Network<'_> {
+impl Graph for PartGraph<'_> {
     fn options(&mut self, node: Node, side: Side, out: &mut Options) -> Fallible<()> {
         match self.tag(node) {
             Tag::Rules(_) => self.options_by_rules(node, side, out)?,
             Tag::Heap(family) => {
-                let size = self.parts.nodes.get(node)[1] as i64;
-                let rules = self.parts.families[family].rule_set.clone();
+                let size = self.words(node)[1] as i64;
+                let rules = self.families[family].rule_set.clone();
                 self.compiler.limits.reserve(rules.long_moves(size), BYTES_PER_NODE)?;
                 for step in rules.moves(size, size) {
                     self.compiler.limits.check()?;
@@ -62,37 +60,28 @@ impl Graph for Network<'_> {
         self.heap_value(family, size)
     }
 
-    fn known_form(&mut self, node: Node, forms: &mut Forms) -> Fallible<Option<Form>> {
-        let Tag::Written(place) = self.tag(node) else { return Ok(None) };
-        match &self.parts.written[place] {
-            PartKind::Number(number) => forms.number(&rational(number)).map(Some),
-            PartKind::Up => forms.ups(1).map(Some),
-            PartKind::Atom(atom) => {
-                let (number, ups) = (forms.number(&rational(&atom.number))?, forms.ups(atom.ups)?);
-                let (rest, nimber) = (forms.sum(number, ups)?, forms.nimber(atom.nimber as u64)?);
-                forms.sum(rest, nimber).map(Some)
-            }
-            _ => Ok(None),
-        }
-    }
-
     fn long_moves(&self, node: Node) -> usize {
         if matches!(self.tag(node), Tag::Rules(_)) { 0 } else { self.kind(node).long_moves() }
     }
 
-    fn integer(&self, node: Node) -> Option<BigInt> {
+    fn atom(&self, node: Node) -> Option<(BigRational, i64, u64)> {
         let Tag::Written(place) = self.tag(node) else { return None };
-        let PartKind::Number(number) = &self.parts.written[place] else { return None };
-        number.is_integer().then(|| number.floor())
+        match &self.parts.written[place] {
+            PartKind::Number(number) => Some((rational(number), 0, 0)),
+            PartKind::Up => Some((BigRational::default(), 1, 0)),
+            PartKind::Atom(atom) => Some((rational(&atom.number), atom.ups, atom.nimber as u64)),
+            _ => None,
+        }
     }
 
     #[inline]
     fn class(&mut self, node: Node) -> Fallible<Option<Class>> {
-        self.class_of(node)
+        let Tag::Rules(id) = self.tag(node) else { return Ok(None) };
+        if self.rules(id)?.key.is_none() { Ok(None) } else { self.look_up_key(id, node).map(Some) }
     }
 
     fn trusts_key(&mut self, node: Node, class: Class) -> bool {
-        self.spares_test(node, class)
+        self.may_trust_key(node, class)
     }
 
     fn blame_key(&mut self, node: Node, fault: Fault) -> Fault {
@@ -100,7 +89,7 @@ impl Graph for Network<'_> {
     }
 
     fn describe(&self, node: Node) -> String {
-        self.brief(node)
+        Position::from(self.kind(node)).brief()
     }
 
     fn explain(&mut self, fault: Fault, line: &[Node]) -> Fault {
@@ -110,11 +99,11 @@ impl Graph for Network<'_> {
         let declaration = self.compiler.program.model(rules.id).span;
         if fault.is_stop() {
             if line.len() < SUSPICIOUS_LENGTH {
-                return fault.note(format!("in the position {}", self.brief(last)));
+                return fault.note(format!("in the position {}", self.describe(last)));
             }
             let is_negative =
                 |argument: &Value| matches!(argument, Value::Int(n) if *n < -(SUSPICIOUS_LENGTH as i64) / 2);
-            let fault = fault.note(format!("play from {} had reached {}", self.brief(line[0]), self.brief(last)));
+            let fault = fault.note(format!("play from {} had reached {}", self.describe(line[0]), self.describe(last)));
             return if arguments.iter().any(is_negative) {
                 fault
                     .at(declaration)
@@ -132,15 +121,13 @@ impl Graph for Network<'_> {
         let mut listing =
             Side::BOTH.into_iter().filter_map(|side| self.lister().for_each(&kind, side, &mut |_| Ok(true)).err());
         let fault = listing.find(|named| named.message == fault.message).unwrap_or(fault);
-        let fault = fault.note(format!("in the position {}", self.brief(last)));
-        match self.moves_along(line) {
-            Some(moves) if line.len() > 1 => fault.note(format!("reached from {} by {moves}", self.brief(line[0]))),
-            _ => fault,
-        }
+        let moves = spell(line.len() - 1, |place| self.move_between(line[place], line[place + 1]));
+        let moves = if moves.is_empty() { moves } else { format!("{moves} from {}", self.describe(line[0])) };
+        circumstances(fault, &self.describe(last), &moves)
     }
 }
 
-impl Network<'_> {
+impl PartGraph<'_> {
     /// The options of a position of declared rules, from their compiled form.
     #[inline]
     pub fn options_by_rules(&mut self, node: Node, side: Side, out: &mut Options) -> Fallible<()> {
@@ -159,7 +146,7 @@ impl Network<'_> {
         Ok(())
     }
 
-    fn read_options(&mut self, rules: &Rules, mut words: &[u64], out: &mut Options) -> Fallible<()> {
+    fn read_options(&mut self, rules: &CompiledRules, mut words: &[u64], out: &mut Options) -> Fallible<()> {
         let own = Tag::Rules(rules.model.ty.id).word();
         let (end, mut negated) = (Tag::End.word(), false);
         while let Some(&tag) = words.first() {
@@ -180,7 +167,13 @@ impl Network<'_> {
     }
 
     /// Reads a position of another rule set or of a site, and gives the number of its words.
-    fn read_foreign(&mut self, rules: &Rules, words: &[u64], negated: bool, out: &mut Options) -> Fallible<usize> {
+    fn read_foreign(
+        &mut self,
+        rules: &CompiledRules,
+        words: &[u64],
+        negated: bool,
+        out: &mut Options,
+    ) -> Fallible<usize> {
         let (length, terms, negated) = match Tag::of(words[0]) {
             Tag::Rules(id) => {
                 let other = self.rules(id)?.clone();
@@ -196,7 +189,7 @@ impl Network<'_> {
         };
         for term in terms {
             if rules.model.kind() == ModelKind::Impartial && !self.is_impartial(term.node()) {
-                return Err(not_impartial(&rules.model.ty.name, &self.brief(term.node())).at(rules.model.span));
+                return Err(not_impartial(&rules.model.ty.name, &self.describe(term.node())).at(rules.model.span));
             }
             out.push(Term::new(term.node(), term.is_negated() != negated));
         }
@@ -204,7 +197,7 @@ impl Network<'_> {
     }
 
     /// It is remembered, because a form that was made again would be a new node.
-    fn site_terms(&mut self, rules: &Rules, site: usize, words: &[u64]) -> Fallible<Vec<Term>> {
+    fn site_terms(&mut self, rules: &CompiledRules, site: usize, words: &[u64]) -> Fallible<Vec<Term>> {
         let key = [&[Tag::Rules(rules.model.ty.id).word()], words].concat();
         if let Some(terms) = self.parts.sites.get(&key) {
             return Ok(terms.clone());
@@ -221,29 +214,22 @@ impl Network<'_> {
         Ok(terms)
     }
 
-    /// The names of the last moves of a line.
-    fn moves_along(&mut self, line: &[Node]) -> Option<String> {
-        let hidden = (line.len() - 1).saturating_sub(MOVES_SHOWN);
-        let (lister, mut names) = (self.lister(), Vec::new());
-        for &[from, to] in line[hidden..].array_windows() {
-            let (kind, mut found) = (self.kind(from), None);
-            let mut search = |step: Step| {
-                if found.is_none() && self.terms(&step.result)?.iter().any(|term| term.node() == to) {
-                    found = Some(lister.name(&step)?);
-                }
-                Ok(found.is_none())
-            };
-            for side in Side::BOTH {
-                lister.for_each(&kind, side, &mut search).ok()?;
+    /// The name of a move that leaves the part `to`, or failing that the part's own text.
+    fn move_between(&mut self, from: Node, to: Node) -> String {
+        let (lister, kind, mut name) = (self.lister(), self.kind(from), None);
+        let mut search = |step: Step| {
+            if self.terms(&step.result)?.iter().any(|term| term.node() == to) {
+                name = Some(lister.name(&step)?);
             }
-            names.push(found?);
-        }
-        Some(if hidden > 0 { format!("{hidden} moves and then {}", names.join(", ")) } else { names.join(", ") })
+            Ok(name.is_none())
+        };
+        Side::BOTH.into_iter().find(|&side| lister.for_each(&kind, side, &mut search) != Ok(true));
+        name.unwrap_or_else(|| self.describe(to))
     }
 }
 
 #[inline]
-fn part_length(rules: &Rules, words: &[u64]) -> usize {
+fn part_length(rules: &CompiledRules, words: &[u64]) -> usize {
     match rules.words {
         Some(length) => 1 + length,
         None => rules.model.parameters.iter().fold(1, |start, (_, ty)| start + encoded_len(&words[start..], ty)),

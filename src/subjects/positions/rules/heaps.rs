@@ -1,13 +1,12 @@
 //! Heap games: which parts are heaps, and the fast engine for each family of them.
 
 use std::collections::BTreeSet;
-use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::moves::rules_at;
-use super::parts::{Network, Tag};
+use super::parts::{PartGraph, Tag};
 use super::recognise::{Template, recognise};
 use crate::base::Fallible;
 use crate::engine::positions::heap::{HeapRules, Sequence};
@@ -34,7 +33,7 @@ pub struct Family {
     pub rule_set: Arc<RuleSet>,
     pub engine: Engine,
     /// For declared rules that were recognised: the moves of every heap from `regular_from` on.
-    pub templates: Arc<[Template]>,
+    pub templates: Vec<Template>,
     pub regular_from: usize,
     /// The heaps of fixed size that those moves leave, each of which is worth 0.
     pub ignored_heaps: BTreeSet<i64>,
@@ -48,70 +47,51 @@ impl Family {
         let (templates, regular_from, ignored_heaps, compared_heaps, key_tested_below) = Default::default();
         Family { rule_set, engine, templates, regular_from, ignored_heaps, compared_heaps, key_tested_below }
     }
+
+    pub fn heap(&self, size: i64) -> Fallible<PartKind> {
+        Ok(self.rule_set.position(&[size])?.parts.remove(0).kind)
+    }
 }
 
+/// Which parts are heaps, and of which family.
 #[derive(Default)]
-pub struct Families {
-    all: Vec<Family>,
-    numbers: FxHashMap<Arc<RuleSet>, usize>,
+pub struct Heaps {
+    families: FxHashMap<Arc<RuleSet>, usize>,
     /// The family and size of each part that was asked about and that has several parameters.
     adopted: FxHashMap<Node, (usize, i64)>,
     /// The family of each rule set whose one parameter is an Int, by its tag's word.
     of_one_int: FxHashMap<u64, Option<usize>>,
     /// Serves the irregular heaps, while the main table is in the middle of a walk.
-    irregular: GrundyNumbers,
+    pub irregular: GrundyNumbers,
 }
 
-impl Families {
-    /// Forgets the values that the walk has found. Those in the fast engines rest on no key.
-    pub fn forget_values(&mut self) {
-        self.irregular = GrundyNumbers::default();
-        self.all.iter_mut().for_each(|family| family.key_tested_below = 0);
-    }
-}
-
-impl Index<usize> for Families {
-    type Output = Family;
-
-    fn index(&self, family: usize) -> &Family {
-        &self.all[family]
-    }
-}
-
-impl IndexMut<usize> for Families {
-    fn index_mut(&mut self, family: usize) -> &mut Family {
-        &mut self.all[family]
-    }
-}
-
-impl Network<'_> {
+impl PartGraph<'_> {
     /// The number of a heap game's family.
     pub fn family(&mut self, rule_set: &Arc<RuleSet>) -> usize {
-        let Families { all, numbers, .. } = &mut self.parts.families;
-        *numbers.entry(rule_set.clone()).or_insert_with(|| {
+        *self.parts.heaps.families.entry(rule_set.clone()).or_insert_with(|| {
             let engine = match &**rule_set {
                 RuleSet::Nim => Engine::Nim,
                 RuleSet::Octal(rules) | RuleSet::Subtraction(rules) => table_for(rules.clone()),
                 RuleSet::Declared(..) => Engine::Unread,
             };
-            all.push(Family::new(rule_set.clone(), engine));
-            all.len() - 1
+            self.families.push(Family::new(rule_set.clone(), engine));
+            self.families.len() - 1
         })
     }
 
     /// The family and size of a node that may be a heap.
     #[inline]
     pub fn as_heap(&mut self, node: Node) -> Option<(usize, i64)> {
-        let words = self.parts.nodes.get(node);
+        let words = self.words(node);
         let (tag, size) = (words[0], words.get(1).map_or(0, |size| *size as i64));
         let family = match Tag::of(tag) {
             Tag::Heap(family) => family,
-            Tag::Rules(_) if words.len() != 2 => return self.parts.families.adopted.get(&node).copied(),
-            Tag::Rules(_) => match self.parts.families.of_one_int.get(&tag) {
+            Tag::Rules(_) if words.len() != 2 => return self.parts.heaps.adopted.get(&node).copied(),
+            Tag::Rules(_) => match self.parts.heaps.of_one_int.get(&tag) {
                 Some(known) => (*known)?,
                 None => {
                     let family = self.family_on(&self.kind(node), 0).map(|(family, _)| family);
-                    *self.parts.families.of_one_int.entry(tag).or_insert(family).as_ref()?
+                    *self.parts.heaps.of_one_int.entry(tag).or_insert(family).as_ref()?
                 }
             },
             _ => return None,
@@ -119,24 +99,16 @@ impl Network<'_> {
         Some((family, size))
     }
 
-    /// The same, if the node is a heap of declared rules that have a fast engine and a `key:`.
-    pub fn keyed_heap(&mut self, node: Node) -> Fallible<Option<(usize, i64)>> {
-        match self.as_heap(node) {
-            Some((family, size)) if self.has_key(family) => Ok(self.heap_value(family, size)?.map(|_| (family, size))),
-            _ => Ok(None),
-        }
-    }
-
     pub fn has_key(&self, family: usize) -> bool {
-        let RuleSet::Declared(rules, _) = &*self.parts.families[family].rule_set else { return false };
+        let RuleSet::Declared(rules, _) = &*self.families[family].rule_set else { return false };
         self.compiler.program.model(rules.id).clause(RuleName::Key).is_some()
     }
 
     /// The node of a heap of a family that has a fast engine.
     pub fn heap_of(&mut self, family: usize, size: i64) -> Fallible<Node> {
-        let node = self.node(&self.parts.families[family].rule_set.position(&[size])?.parts[0].kind)?;
+        let node = self.node(&self.families[family].heap(size)?)?;
         if self.as_heap(node).is_none() {
-            self.parts.families.adopted.insert(node, (family, size));
+            self.parts.heaps.adopted.insert(node, (family, size));
         }
         Ok(node)
     }
@@ -158,8 +130,8 @@ impl Network<'_> {
                 && let Some((family, size)) = self.family_on(kind, place)
             {
                 self.read(family)?;
-                if !matches!(self.parts.families[family].engine, Engine::General) {
-                    self.parts.families.adopted.insert(node, (family, size));
+                if self.families[family].engine.is_fast() {
+                    self.parts.heaps.adopted.insert(node, (family, size));
                 }
             }
         }
@@ -168,17 +140,17 @@ impl Network<'_> {
 
     /// The Grundy number of a heap, unless it must come from its options.
     pub fn heap_value(&mut self, family: usize, size: i64) -> Fallible<Option<u64>> {
-        let is_declared = matches!(*self.parts.families[family].rule_set, RuleSet::Declared(..));
+        let is_declared = matches!(*self.families[family].rule_set, RuleSet::Declared(..));
         let Some(heap) = usize::try_from(size).ok().filter(|heap| !is_declared || *heap >= SMALLEST_RECOGNISED_HEAP)
         else {
             return Ok(None);
         };
         self.read(family)?;
-        if heap < self.parts.families[family].regular_from {
+        if heap < self.families[family].regular_from {
             return Ok(None);
         }
         self.prepare(family, heap.saturating_add(1))?;
-        match &mut self.parts.families[family].engine {
+        match &mut self.families[family].engine {
             Engine::Nim => Ok(Some(heap as u64)),
             Engine::Table(sequence) => sequence.value(heap, self.threads, &self.compiler.limits).map(Some),
             Engine::Unread | Engine::General => Ok(None),
@@ -189,93 +161,84 @@ impl Network<'_> {
     pub fn prepare(&mut self, family: usize, count: usize) -> Fallible<()> {
         self.read(family)?;
         self.supply_irregular_heaps(family, count)?;
-        let Family { engine, rule_set, .. } = &self.parts.families[family];
-        let was_read = matches!(**rule_set, RuleSet::Declared(..)) && matches!(engine, Engine::Nim | Engine::Table(_));
+        let Family { engine, rule_set, .. } = &self.families[family];
+        let was_read = matches!(**rule_set, RuleSet::Declared(..)) && engine.is_fast();
         if was_read { self.check_reading(family, count) } else { Ok(()) }
     }
 
     fn supply_irregular_heaps(&mut self, family: usize, count: usize) -> Fallible<()> {
-        let Family { engine: Engine::Table(sequence), rule_set, regular_from, .. } = &self.parts.families[family]
-        else {
+        let Family { engine: Engine::Table(sequence), regular_from, .. } = &self.families[family] else {
             return Ok(());
         };
         let missing = sequence.computed()..count.min(*regular_from);
         if missing.is_empty() {
             return Ok(());
         }
-        let rule_set = rule_set.clone();
-        let mut engine = std::mem::replace(&mut self.parts.families[family].engine, Engine::General);
-        let values = self.by_the_rules(&rule_set, missing.map(|heap| heap as i64));
-        match (&mut engine, values) {
-            (Engine::Table(sequence), Ok(Some(values))) if values.iter().all(|value| u32::try_from(*value).is_ok()) => {
-                values.into_iter().for_each(|value| sequence.push(value as u32));
-            }
-            (_, Err(fault)) if fault.is_stop() => {
-                self.parts.families[family].engine = engine;
-                return Err(fault);
-            }
-            // The faulty heap may be out of reach of those that are asked about. If not, the walk will report it.
-            _ => return Ok(()),
+        match (self.by_the_rules(family, missing.map(|heap| heap as i64))?, &mut self.families[family].engine) {
+            (Some(values), Engine::Table(sequence)) => values.into_iter().for_each(|value| sequence.push(value)),
+            (_, engine) => *engine = Engine::General,
         }
-        self.parts.families[family].engine = engine;
         Ok(())
     }
 
-    /// The Grundy numbers of heaps whose family is, for now, left to the general engine. It gives none if one rests
-    /// on a key that was taken on trust, since a proof may be built on them.
-    fn by_the_rules(
-        &mut self,
-        rule_set: &Arc<RuleSet>,
-        heaps: impl Iterator<Item = i64>,
-    ) -> Fallible<Option<Vec<u64>>> {
-        let (mut numbers, limits) = (std::mem::take(&mut self.parts.families.irregular), self.compiler.limits.clone());
+    /// The Grundy numbers of some heaps by the general engine, for a fast one to build on. It gives none if one is too
+    /// large for a table, or rests on a key that was taken on trust, since a proof may be built on them.
+    fn by_the_rules(&mut self, family: usize, heaps: impl Iterator<Item = i64>) -> Fallible<Option<Vec<u32>>> {
+        let engine = std::mem::replace(&mut self.families[family].engine, Engine::General);
+        let (mut numbers, limits) = (std::mem::take(&mut self.parts.heaps.irregular), self.compiler.limits.clone());
         let value = |heap| {
-            let node = self.node(&rule_set.position(&[heap])?.parts[0].kind)?;
+            let node = self.node(&self.families[family].heap(heap)?)?;
             let value = numbers.of(self, node, &limits)?;
-            Ok(Some(value).filter(|_| !numbers.is_assumed(node)))
+            Ok(u32::try_from(value).ok().filter(|_| !numbers.is_assumed(node)))
         };
-        let values = heaps.map(value).collect();
-        self.parts.families.irregular = numbers;
-        values
+        let values: Fallible<_> = heaps.map(value).collect();
+        self.parts.heaps.irregular = numbers;
+        self.families[family].engine = engine;
+        // A faulty heap may be out of reach of those that are asked about. If not, the walk will report it.
+        values.or_else(|fault| if fault.is_stop() { Err(fault) } else { Ok(None) })
     }
 
     /// Chooses the engine for declared rules.
     fn read(&mut self, family: usize) -> Fallible<()> {
-        let Family { engine: Engine::Unread, rule_set, .. } = &self.parts.families[family] else { return Ok(()) };
-        let rule_set = rule_set.clone();
-        let RuleSet::Declared(rules, arguments) = &*rule_set else { return Ok(()) };
+        if matches!(self.families[family].engine, Engine::Unread) {
+            match self.recognised(family)? {
+                Some(recognised) => self.families[family] = recognised,
+                None => self.families[family].engine = Engine::General,
+            }
+        }
+        Ok(())
+    }
+
+    /// The family with a fast engine, if its rules allow one.
+    fn recognised(&mut self, family: usize) -> Fallible<Option<Family>> {
+        let rule_set = self.families[family].rule_set.clone();
+        let RuleSet::Declared(rules, arguments) = &*rule_set else { return Ok(None) };
         let values: Vec<Value> = arguments.iter().map(|fixed| fixed.clone().unwrap_or(Value::Int(0))).collect();
         let (program, limits) = (&self.compiler.program, &self.compiler.limits);
         let place = arguments.iter().position(Option::is_none).filter(|_| rules.kind == ModelKind::Impartial);
         let found =
             place.and_then(|place| recognise(program, limits, &rules_at(program, rules, &values, Side::Left), place));
         limits.check()?;
-        self.parts.families[family].engine = Engine::General;
-        let Some(found) = found else { return Ok(()) };
-        let small = 0..SMALLEST_RECOGNISED_HEAP as i64;
+        let Some(found) = found else { return Ok(None) };
         let regular_from = found.rules.as_ref().map_or(0, |rules| rules.regular_from).max(SMALLEST_RECOGNISED_HEAP);
         let ignored_heaps: BTreeSet<i64> = found.ignored_heaps().collect();
-        if !ignored_heaps.iter().all(|heap| small.contains(heap)) {
-            return Ok(());
-        }
-        match self.by_the_rules(&rule_set, ignored_heaps.iter().copied()) {
-            Ok(Some(values)) if values.iter().all(|value| *value == 0) => {}
-            Err(fault) if fault.is_stop() => {
-                self.parts.families[family].engine = Engine::Unread;
-                return Err(fault);
-            }
-            _ => return Ok(()),
+        if !ignored_heaps.iter().all(|heap| (0..SMALLEST_RECOGNISED_HEAP as i64).contains(heap))
+            || self.by_the_rules(family, ignored_heaps.iter().copied())? != Some(vec![0; ignored_heaps.len()])
+        {
+            return Ok(None);
         }
         self.rules(rules.id)?;
         let engine = found.rules.map_or(Engine::Nim, table_for);
         self.stats.extend(engine.game().map(|game| format!("{}: read as {game}", rules.name)));
-        self.parts.families[family] =
-            Family { templates: found.templates.into(), regular_from, ignored_heaps, ..Family::new(rule_set, engine) };
-        Ok(())
+        Ok(Some(Family { templates: found.templates, regular_from, ignored_heaps, ..Family::new(rule_set, engine) }))
     }
 }
 
 impl Engine {
+    pub fn is_fast(&self) -> bool {
+        matches!(self, Engine::Nim | Engine::Table(_))
+    }
+
     /// The Grundy number of a heap, if a fast engine has it without more work.
     pub fn value(&self, heap: i64) -> Option<u64> {
         match self {

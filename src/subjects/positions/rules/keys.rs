@@ -4,9 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Solver;
 use super::lower::KEY_ENTRY;
-use super::parts::{Network, Tag};
+use super::parts::{PartGraph, Tag};
 use crate::base::{Fallible, Fault};
-use crate::engine::positions::{Class, Interner, Node};
+use crate::engine::StateSet;
+use crate::engine::positions::{Class, Graph, Node};
 use crate::language::value::ModelId;
 
 /// A question that meets no more new positions than this is answered without trusting any key.
@@ -21,12 +22,10 @@ const FIRST_SAMPLES: usize = FULLY_TESTED_POSITIONS / CLASSES_PER_SAMPLE;
 #[derive(Default)]
 pub struct Keys {
     /// Each key after its rule set's tag, numbered by its class.
-    classes: Interner<u64>,
+    classes: StateSet,
     tallies: FxHashMap<ModelId, Tally>,
     /// Values may have been worked out on a key that has since been found false.
     pub has_misled: bool,
-    /// For reuse.
-    words: Vec<u64>,
 }
 
 #[derive(Default)]
@@ -37,33 +36,25 @@ struct Tally {
     is_false: bool,
 }
 
-impl Network<'_> {
-    #[inline]
-    pub fn class_of(&mut self, node: Node) -> Fallible<Option<Class>> {
-        let Tag::Rules(id) = self.tag(node) else { return Ok(None) };
-        if self.rules(id)?.key.is_none() { Ok(None) } else { self.look_up_key(id, node).map(Some) }
-    }
-
-    fn look_up_key(&mut self, id: ModelId, node: Node) -> Fallible<Class> {
-        let (rules, mut key) = (self.rules(id)?.clone(), std::mem::take(&mut self.parts.keys.words));
+impl PartGraph<'_> {
+    pub fn look_up_key(&mut self, id: ModelId, node: Node) -> Fallible<Class> {
+        let (rules, mut key) = (self.rules(id)?.clone(), std::mem::take(&mut self.emitted));
         key.clear();
         key.push(Tag::Rules(id).word());
         self.call(&rules, KEY_ENTRY, node, &mut key)
-            .map_err(|fault| fault.note(format!("in the key of {}", self.brief(node))))?;
-        let Keys { classes, tallies, words, .. } = &mut self.parts.keys;
-        let known = classes.count();
-        let class = classes.intern(&key)?;
-        if class as usize == known {
-            tallies.entry(id).or_default().classes += 1;
+            .map_err(|fault| fault.note(format!("in the key of {}", self.describe(node))))?;
+        let (class, is_new) = self.parts.keys.classes.insert(&key, &self.compiler.limits)?;
+        if is_new {
+            self.parts.keys.tallies.entry(id).or_default().classes += 1;
         }
-        *words = key;
-        Ok(class)
+        self.emitted = key;
+        Ok(class as Class)
     }
 
     /// Whether a position may have the value of a solved one with its key. If not, it counts as a test.
-    pub fn spares_test(&mut self, node: Node, class: Class) -> bool {
+    pub fn may_trust_key(&mut self, node: Node, class: Class) -> bool {
         let Tag::Rules(id) = self.tag(node) else { return false };
-        let is_small = self.parts.nodes.count() - self.earlier_nodes <= FULLY_TESTED_POSITIONS;
+        let is_small = self.parts.nodes.len() - self.earlier_nodes <= FULLY_TESTED_POSITIONS;
         let tally = self.parts.keys.tallies.entry(id).or_default();
         if tally.is_false || is_small && tally.full_tests < MAX_FULL_TESTS {
             tally.full_tests += 1;
@@ -78,10 +69,7 @@ impl Network<'_> {
         let Tag::Rules(id) = self.tag(node) else { return fault };
         self.parts.keys.has_misled = true;
         self.parts.keys.tallies.entry(id).or_default().is_false = true;
-        match self.rules(id).ok().and_then(|rules| rules.key) {
-            Some(clause) => fault.at(clause),
-            None => fault,
-        }
+        fault.at(self.rules(id).ok().and_then(|rules| rules.key).unwrap_or_default())
     }
 }
 
@@ -93,12 +81,11 @@ impl Solver<'_> {
 
     /// A fast engine has no use for a key, but a false one is an error there too. This tests it on the first `count`
     /// heaps, whose values the engine has.
-    pub(super) fn test_key_of_heaps(&mut self, family: usize, count: usize) -> Fallible<()> {
-        let limits = self.limits().clone();
-        for heap in self.network.parts.families[family].key_tested_below..count.min(FULLY_TESTED_POSITIONS) {
-            let node = self.network.heap_of(family, heap as i64)?;
-            self.values.grundy.of(&mut self.network, node, &limits)?;
-            self.network.parts.families[family].key_tested_below = heap + 1;
+    pub fn test_key_of_heaps(&mut self, family: usize, count: usize) -> Fallible<()> {
+        for heap in self.graph.families[family].key_tested_below..count.min(FULLY_TESTED_POSITIONS) {
+            let node = self.graph.heap_of(family, heap as i64)?;
+            self.values.grundy.of(&mut self.graph, node, &self.limits)?;
+            self.graph.families[family].key_tested_below = heap + 1;
         }
         Ok(())
     }

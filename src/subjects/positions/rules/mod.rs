@@ -5,8 +5,8 @@
 //! named by the interpreter ([`moves`]), which also keeps them in the form in which they were written. [`keys`]
 //! decides how far a `key:` is tested, and [`checks`] compares each shortcut with the plain rules.
 
+mod basis;
 mod checks;
-mod explain;
 mod graph;
 mod heaps;
 mod keys;
@@ -24,56 +24,65 @@ use std::cmp::Ordering;
 use num_rational::BigRational;
 use rustc_hash::FxHashMap;
 
-pub use explain::{Basis, Explanation, PartValue};
-use parts::{Network, Parts};
-pub use play::{Convention, Move};
+pub use basis::Basis;
+use parts::{PartGraph, Parts};
+pub use play::{ALL, Convention, Move};
 pub use sequences::Periodicity;
 
 use crate::base::{Diagnostic, Fallible, Limits, with_stack};
+use crate::command::Context;
 use crate::compile::kernel::Compiler;
 use crate::engine::positions::forms::Form;
-use crate::engine::positions::{Misere, Side, Term, Thermograph, Values};
-use crate::language::value::{OUTCOME, Position, Value};
+use crate::engine::positions::{Misere, Outcome, Side, Term, Thermograph, Values};
+use crate::language::value::{Choice, Part, Position, Value};
 use crate::number::Exact;
 
 /// All that has been worked out about Positions, kept from one command to the next.
 #[derive(Default)]
-pub struct Store {
+struct SolverCache {
     parts: Parts,
+    families: Vec<heaps::Family>,
     values: Values,
     misere: Misere,
 }
 
 /// Answers questions about Positions during one command.
 pub struct Solver<'a> {
-    network: Network<'a>,
+    graph: PartGraph<'a>,
+    limits: Limits,
     values: &'a mut Values,
     misere: &'a mut Misere,
     /// Whether an answer so far rests on a key that was taken on trust.
     assumes_key: bool,
 }
 
+/// Lends a solver, which remembers what earlier commands worked out.
+pub fn with_solver<T>(context: &mut Context, work: impl FnOnce(&mut Solver) -> Fallible<T>) -> Fallible<T> {
+    let mut solver = Solver::new(context, context.limits.clone());
+    let result = work(&mut solver);
+    let PartGraph { compiler, stats, .. } = solver.graph;
+    for line in compiler.cache.take_stats().into_iter().chain(stats) {
+        context.stats(|| line);
+    }
+    context.limits.end_progress(|| context.host.progress(None));
+    result
+}
+
 impl<'a> Solver<'a> {
-    pub fn new(store: &'a mut Store, compiler: Compiler, threads: usize) -> Solver<'a> {
-        if !store.parts.belongs_to(&compiler.program) {
-            *store = Store::default();
+    pub fn new(context: &'a mut Context, limits: Limits) -> Solver<'a> {
+        let (compiler, threads) = (Compiler { limits: limits.clone(), ..context.compiler() }, context.threads(None));
+        let cache = context.caches.get::<SolverCache>();
+        if !cache.parts.belongs_to(&compiler.program) {
+            *cache = SolverCache::default();
         }
-        let Store { parts, values, misere } = store;
+        let SolverCache { parts, families, values, misere } = cache;
         if std::mem::take(&mut parts.keys.has_misled) {
-            (*values, *misere) = Default::default();
-            parts.families.forget_values();
+            // The values in the fast engines rest on no key, so they stay.
+            (*values, *misere, parts.heaps.irregular) = Default::default();
+            families.iter_mut().for_each(|family| family.key_tested_below = 0);
         }
-        values.forms.set_limits(&compiler.limits);
-        Solver { network: Network::new(parts, compiler, threads), values, misere, assumes_key: false }
-    }
-
-    /// The lines for `--stats` about the engines that were chosen.
-    pub fn into_stats(self) -> Vec<String> {
-        self.network.stats
-    }
-
-    fn limits(&self) -> &Limits {
-        &self.network.compiler.limits
+        values.forms.limits = limits.clone();
+        Solver { graph: PartGraph::new(parts, families, compiler, threads), limits, values, misere, assumes_key: false }
     }
 
     /// The Grundy number of an impartial Position, or of a partizan one that equals a nimber.
@@ -88,11 +97,9 @@ impl<'a> Solver<'a> {
                 .help(format!("`value` gives its canonical form, which is {}", value.brief()))
             });
         }
-        let limits = self.limits().clone();
-        let terms = self.roots(position)?;
         let mut sum = 0;
-        for term in terms {
-            sum ^= self.values.grundy.of(&mut self.network, term.node(), &limits)?;
+        for term in self.roots(position)? {
+            sum ^= self.values.grundy.of(&mut self.graph, term.node(), &self.limits)?;
             self.assumes_key |= self.values.grundy.is_assumed(term.node());
         }
         Ok(sum)
@@ -107,27 +114,23 @@ impl<'a> Solver<'a> {
     /// The order of two values under normal play; nothing if they are confused with each other.
     pub fn compare(&mut self, left: &Position, right: &Position) -> Fallible<Option<Ordering>> {
         let (left, right) = (self.form(left)?, self.form(right)?);
-        let forms = &mut self.values.forms;
-        Ok(if left == right {
-            Some(Ordering::Equal)
-        } else if forms.at_most(left, right)? {
-            Some(Ordering::Less)
-        } else {
-            forms.at_most(right, left)?.then_some(Ordering::Greater)
-        })
+        self.values.forms.compare(left, right)
     }
 
     pub fn thermograph(&mut self, position: &Position) -> Fallible<Thermograph> {
         let form = self.form(position)?;
-        Thermograph::of(&self.values.forms, form, self.limits())
+        Thermograph::of(&self.values.forms, form, &self.limits)
     }
 
     /// The terms of a Position that a command was given.
     fn roots(&mut self, position: &Position) -> Fallible<Vec<Term>> {
-        let terms = self.network.terms(position)?;
+        let terms = self.graph.terms(position)?;
         for (part, term) in position.parts.iter().zip(&terms) {
-            self.network.adopt(&part.kind, term.node())?;
-            if let Some((family, size)) = self.network.keyed_heap(term.node())? {
+            self.graph.adopt(&part.kind, term.node())?;
+            if let Some((family, size)) = self.graph.as_heap(term.node())
+                && self.graph.has_key(family)
+                && self.graph.heap_value(family, size)?.is_some()
+            {
                 self.test_key_of_heaps(family, size as usize)?;
             }
         }
@@ -135,12 +138,11 @@ impl<'a> Solver<'a> {
     }
 
     fn form(&mut self, position: &Position) -> Fallible<Form> {
-        let limits = self.limits().clone();
         let mut terms = self.roots(position)?;
-        terms.sort_unstable_by_key(|term| (term.node(), term.is_negated()));
+        terms.sort_unstable();
         let mut total = Form::ZERO;
         for copies in terms.chunk_by(|a, b| a == b) {
-            let part = self.values.of(&mut self.network, copies[0].node(), &limits)?;
+            let part = self.values.of(&mut self.graph, copies[0].node(), &self.limits)?;
             self.assumes_key |= self.values.is_assumed(copies[0].node());
             let forms = &mut self.values.forms;
             let part = if copies[0].is_negated() { forms.negative(part)? } else { part };
@@ -152,7 +154,7 @@ impl<'a> Solver<'a> {
 
     /// A form as a Position, whose text does not depend on the order in which forms were met.
     fn written(&self, form: Form, known: &mut FxHashMap<Form, Position>) -> Fallible<Position> {
-        let (forms, limits) = (&self.values.forms, self.limits());
+        let forms = &self.values.forms;
         if let Some(atom) = forms.atom(form) {
             let number = forms.stop(form, Side::Left).clone().into();
             return Ok(Position::atom(number, atom.ups, atom.nimber));
@@ -160,7 +162,7 @@ impl<'a> Solver<'a> {
         if let Some(position) = known.get(&form) {
             return Ok(position.clone());
         }
-        limits.check()?;
+        self.limits.check()?;
         let mut options = |side| -> Fallible<Vec<Position>> {
             let option = |option: &Form| with_stack(|| self.written(*option, known));
             let mut options = forms.stored_options(form, side).iter().map(option).collect::<Fallible<Vec<_>>>()?;
@@ -174,8 +176,12 @@ impl<'a> Solver<'a> {
 }
 
 /// `Left` or `Right`, as the language has them.
-pub fn player(side: Side) -> Value {
-    OUTCOME.value(side.name())
+fn player(side: Side) -> Value {
+    if side == Side::Left { Outcome::Left } else { Outcome::Right }.to_value()
+}
+
+pub fn alone(part: &Part) -> Position {
+    Position::sum_of(vec![part.clone()])
 }
 
 fn rational(dyadic: &Exact) -> BigRational {

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use super::{alone, player, rational};
 use crate::base::{Diagnostic, Fallible, Fault, Limits, with_stack};
 use crate::engine::positions::Side;
 use crate::engine::positions::forms::{dyadic_options, infinitesimal_options};
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::{BinaryOp, Program, RuleName};
+use crate::language::library::{binary, text};
 use crate::language::value::{
     Arguments, HeapStep, ModelKind, ModelType, ModelValue, Part, PartKind, Position, RuleSet, Value,
 };
@@ -24,16 +26,28 @@ enum Origin {
     Written,
 }
 
+impl Step {
+    /// A move of a built-in heap or a nimber.
+    pub fn in_heap(kind: &PartKind, step: HeapStep) -> Step {
+        let result = match kind {
+            PartKind::Heap(rules, size) => step.parts(*size).map(|part| PartKind::Heap(rules.clone(), part)).collect(),
+            PartKind::Nimber(size) => step.parts(*size).filter(|part| *part > 0).map(PartKind::Nimber).collect(),
+            _ => Position::default(),
+        };
+        Step { origin: Origin::Heap(step), result }
+    }
+}
+
 /// Is shown a move, and says whether to go on to the next.
-pub type Visitor<'a> = dyn FnMut(Step) -> Fallible<bool> + 'a;
+type Visitor<'a> = dyn FnMut(Step) -> Fallible<bool> + 'a;
 
 /// Lists moves in the interpreter. Each way of listing gives false if the visitor stopped it.
-pub struct Lister {
+pub struct MoveLister {
     pub program: Arc<Program>,
     pub limits: Limits,
 }
 
-impl Lister {
+impl MoveLister {
     fn interpreter(&self) -> Interpreter<'_> {
         Interpreter::new(&self.program, &self.limits)
     }
@@ -44,7 +58,7 @@ impl Lister {
                 self.interpreter().move_name(position, &self.program.model(position.ty.id).moves[*line], parameters)
             }
             Origin::Heap(step) => Ok(step.to_string()),
-            Origin::Written => crate::language::library::text(&step.result.clone().into(), &self.limits),
+            Origin::Written => text(&step.result.clone().into(), &self.limits),
         }
     }
 
@@ -56,7 +70,17 @@ impl Lister {
             let position = rules_at(&self.program, rules, arguments, Side::Left);
             return Ok(self.interpreter().call(show.function, Vec::new(), Some(&position))?.text());
         }
-        crate::language::library::text(&Position::sum_of(vec![part.clone()]).into(), &self.limits)
+        text(&alone(part).into(), &self.limits)
+    }
+
+    /// What the first `most` moves of `side` give.
+    pub fn options(&self, kind: &PartKind, side: Side, most: usize) -> Fallible<Vec<Position>> {
+        let mut options = Vec::new();
+        self.for_each(kind, side, &mut |step| {
+            options.push(step.result);
+            Ok(options.len() < most)
+        })?;
+        Ok(options)
     }
 
     /// Visits the moves of `side` in written order.
@@ -67,40 +91,19 @@ impl Lister {
                 let lines = 0..self.program.model(rules.id).moves.len();
                 self.all(lines, |line| self.for_each_on_line(&position, line, &mut Vec::new(), visit))
             }
-            PartKind::Heap(rules, size) => self.for_each_of(kind, rules.moves(*size, *size), visit),
-            PartKind::Nimber(size) => self.for_each_of(kind, RuleSet::Nim.moves(*size, 0), visit),
+            PartKind::Heap(rules, size) => self.all(rules.moves(*size, *size), |step| visit(Step::in_heap(kind, step))),
+            PartKind::Nimber(size) => self.all(RuleSet::Nim.moves(*size, 0), |step| visit(Step::in_heap(kind, step))),
             PartKind::Number(_) | PartKind::Up | PartKind::Form(_) | PartKind::Atom(_) => {
                 self.all(written_options(kind, side)?, |result| visit(Step { origin: Origin::Written, result }))
             }
         }
     }
 
-    /// Visits these moves of a built-in heap or a nimber.
-    pub fn for_each_of(
-        &self,
-        kind: &PartKind,
-        steps: impl Iterator<Item = HeapStep>,
-        visit: &mut Visitor,
-    ) -> Fallible<bool> {
-        self.all(steps, |step| {
-            let result = match kind {
-                PartKind::Heap(rules, size) => {
-                    step.parts(*size).map(|part| PartKind::Heap(rules.clone(), part)).collect()
-                }
-                PartKind::Nimber(size) => step.parts(*size).filter(|part| *part > 0).map(PartKind::Nimber).collect(),
-                _ => Position::default(),
-            };
-            visit(Step { origin: Origin::Heap(step), result })
-        })
-    }
-
     /// The move of one line with these parameters, unless the rules do not allow it.
     pub fn replay(&self, position: &ModelValue, place: usize, mut parameters: Vec<Value>) -> Fallible<Option<Step>> {
         for (bound, &range) in self.program.model(position.ty.id).moves[place].ranges.iter().enumerate() {
             let range = self.interpreter().call(range, parameters[..bound].to_vec(), Some(position))?;
-            if !crate::language::library::binary(BinaryOp::In, parameters[bound].clone(), &range, &self.limits)?
-                .as_bool()
-            {
+            if !binary(BinaryOp::In, parameters[bound].clone(), &range, &self.limits)?.as_bool() {
                 return Ok(None);
             }
         }
@@ -151,7 +154,11 @@ impl Lister {
         visit(Step { origin, result })
     }
 
-    fn all<T>(&self, items: impl IntoIterator<Item = T>, mut visit: impl FnMut(T) -> Fallible<bool>) -> Fallible<bool> {
+    pub fn all<T>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        mut visit: impl FnMut(T) -> Fallible<bool>,
+    ) -> Fallible<bool> {
         for item in items {
             self.limits.check()?;
             if !visit(item)? {
@@ -165,7 +172,7 @@ impl Lister {
 /// A position of a declared rule set as the interpreter wants it, with `side` to move.
 pub fn rules_at(program: &Program, rules: &Arc<ModelType>, arguments: &[Value], side: Side) -> ModelValue {
     let model = program.model(rules.id);
-    let state = model.state.iter().map(|_turn| super::player(side)).collect();
+    let state = model.state.iter().map(|_turn| player(side)).collect();
     ModelValue { ty: rules.clone(), arguments: Arguments::new(arguments.to_vec(), model.derived.len()), state }
 }
 
@@ -177,7 +184,7 @@ pub fn written_options(kind: &PartKind, side: Side) -> Fallible<Box<dyn Iterator
     };
     Ok(match kind {
         PartKind::Number(number) => {
-            let option = dyadic_options(&super::rational(number))[side as usize].take();
+            let option = dyadic_options(&rational(number))[side as usize].take();
             Box::new(option.map(|option| Position::number(option.into())).transpose()?.into_iter())
         }
         PartKind::Up => of_atom(Exact::ZERO, 1, 0),

@@ -7,15 +7,16 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::checks::Calls;
-use super::heaps::Families;
+use super::heaps::{Family, Heaps};
 use super::keys::Keys;
 use super::lower::{Site, lower};
-use super::moves::Lister;
+use super::moves::MoveLister;
 use crate::base::{Fallible, Span};
 use crate::compile::kernel::{Compiler, Kernel, Runner, Subject};
-use crate::engine::positions::{Interner, Node, Side, Term};
+use crate::engine::StateSet;
+use crate::engine::positions::{Node, Side, Term};
 use crate::language::ir::{Model, Program, RuleName};
-use crate::language::value::{ModelId, PartKind, Position, RuleSet, Type};
+use crate::language::value::{ModelId, Part, PartKind, Position, RuleSet, Type};
 
 /// Positions of two Ints below this, or of one below its square, are found without hashing. It is odd, so that a column
 /// does not crowd into a few cache sets.
@@ -66,7 +67,7 @@ impl Tag {
 }
 
 /// A declared rule set, compiled.
-pub struct Rules {
+pub struct CompiledRules {
     pub model: Arc<Model>,
     pub kernel: Arc<Kernel>,
     pub sites: Vec<Site>,
@@ -78,14 +79,14 @@ pub struct Rules {
 
 #[derive(Default)]
 pub struct Parts {
-    pub nodes: Interner<u64>,
+    pub nodes: StateSet,
     /// By model.
-    pub rules: Vec<Option<Arc<Rules>>>,
+    pub rules: Vec<Option<Arc<CompiledRules>>>,
     /// By model and by [`grid_place`]: one more than the node, or 0. Pages that are never written cost nothing.
     grids: Vec<Option<Vec<Node>>>,
     /// By model and by side.
     calls: Vec<Option<[Calls; 2]>>,
-    pub families: Families,
+    pub heaps: Heaps,
     pub written: Vec<PartKind>,
     numbers: FxHashMap<PartKind, usize>,
     /// Forms are told apart by their addresses, since comparing two may take as long as writing them out.
@@ -123,27 +124,34 @@ impl Parts {
 }
 
 /// The parts, with what it takes to find more of them during one command.
-pub struct Network<'a> {
+pub struct PartGraph<'a> {
     pub parts: &'a mut Parts,
+    pub families: &'a mut Vec<Family>,
     pub compiler: Compiler,
     pub threads: usize,
     /// Lines for `--stats`.
     pub stats: Vec<String>,
     /// By model.
     runners: Vec<Option<Runner>>,
+    /// A buffer for what the rules emit.
     pub emitted: Vec<u64>,
     /// How many nodes there were when the command began.
     pub earlier_nodes: usize,
 }
 
-impl<'a> Network<'a> {
-    pub fn new(parts: &'a mut Parts, compiler: Compiler, threads: usize) -> Network<'a> {
+impl<'a> PartGraph<'a> {
+    pub fn new(
+        parts: &'a mut Parts,
+        families: &'a mut Vec<Family>,
+        compiler: Compiler,
+        threads: usize,
+    ) -> PartGraph<'a> {
         let (stats, runners, emitted) = Default::default();
-        Network { earlier_nodes: parts.nodes.count(), parts, compiler, threads, stats, runners, emitted }
+        PartGraph { earlier_nodes: parts.nodes.len(), parts, families, compiler, threads, stats, runners, emitted }
     }
 
     #[inline]
-    pub fn rules(&mut self, id: ModelId) -> Fallible<&Arc<Rules>> {
+    pub fn rules(&mut self, id: ModelId) -> Fallible<&Arc<CompiledRules>> {
         let place = id.0 as usize;
         if !matches!(self.parts.rules.get(place), Some(Some(_))) {
             self.compile(id)?;
@@ -159,22 +167,33 @@ impl<'a> Network<'a> {
         let kernel = compiler.build("options", Subject::RuleSet(id), || lowered.entries)?;
         let words = kernel.state_words();
         let key = model.clause(RuleName::Key).map(|clause| clause.span);
-        *slot(&mut self.parts.rules, id) = Some(Arc::new(Rules { model, kernel, sites: lowered.sites, words, key }));
+        *slot(&mut self.parts.rules, id) =
+            Some(Arc::new(CompiledRules { model, kernel, sites: lowered.sites, words, key }));
         Ok(())
     }
 
     /// Calls an entry point of the compiled rules that `node` belongs to.
     #[inline]
-    pub fn call(&mut self, rules: &Rules, entry: usize, node: Node, out: &mut Vec<u64>) -> Fallible<()> {
+    pub fn call(&mut self, rules: &CompiledRules, entry: usize, node: Node, out: &mut Vec<u64>) -> Fallible<()> {
         let runner = slot(&mut self.runners, rules.model.ty.id);
         let runner = runner.get_or_insert_with(|| rules.kernel.runner(&self.compiler.limits));
-        runner.call(entry, &self.parts.nodes.get(node)[1..], &[], out).map(drop)
+        runner.call(entry, &self.parts.nodes.get(node as usize)[1..], &[], out).map(drop)
+    }
+
+    #[inline]
+    fn intern(&mut self, words: &[u64]) -> Fallible<Node> {
+        Ok(self.parts.nodes.insert(words, &self.compiler.limits)?.0 as Node)
+    }
+
+    #[inline]
+    pub fn words(&self, node: Node) -> &[u64] {
+        self.parts.nodes.get(node as usize)
     }
 
     /// The node for a position of `rules`.
     #[inline(always)]
-    pub fn declared(&mut self, rules: &Rules, words: &[u64]) -> Fallible<Node> {
-        let Some(place) = rules.words.and_then(|_| grid_place(words)) else { return self.parts.nodes.intern(words) };
+    pub fn declared(&mut self, rules: &CompiledRules, words: &[u64]) -> Fallible<Node> {
+        let Some(place) = rules.words.and_then(|_| grid_place(words)) else { return self.intern(words) };
         let id = rules.model.ty.id;
         if let Some(Some(grid)) = self.parts.grids.get(id.0 as usize)
             && let Some(node) = grid[place].checked_sub(1)
@@ -185,18 +204,18 @@ impl<'a> Network<'a> {
     }
 
     #[cold]
-    fn enter_in_grid(&mut self, rules: &Rules, words: &[u64], place: usize) -> Fallible<Node> {
-        let (node, id) = (self.parts.nodes.intern(words)?, rules.model.ty.id);
+    fn enter_in_grid(&mut self, rules: &CompiledRules, words: &[u64], place: usize) -> Fallible<Node> {
+        let (node, id) = (self.intern(words)?, rules.model.ty.id);
         slot(&mut self.parts.grids, id).get_or_insert_with(|| vec![0; GRID_SIDE.pow(2) as usize])[place] = node + 1;
         Ok(node)
     }
 
-    pub fn lister(&self) -> Lister {
-        Lister { program: self.compiler.program.clone(), limits: self.compiler.limits.clone() }
+    pub fn lister(&self) -> MoveLister {
+        MoveLister { program: self.compiler.program.clone(), limits: self.compiler.limits.clone() }
     }
 
     pub fn heap(&mut self, family: usize, size: i64) -> Fallible<Node> {
-        self.parts.nodes.intern(&[Tag::Heap(family).word(), size as u64])
+        self.intern(&[Tag::Heap(family).word(), size as u64])
     }
 
     pub fn node(&mut self, kind: &PartKind) -> Fallible<Node> {
@@ -216,13 +235,13 @@ impl<'a> Network<'a> {
             PartKind::Nimber(size) => self.node(&PartKind::Heap(Arc::new(RuleSet::Nim), *size)),
             PartKind::Number(_) | PartKind::Up | PartKind::Form(_) | PartKind::Atom(_) => {
                 let place = self.parts.written_place(kind);
-                self.parts.nodes.intern(&[Tag::Written(place).word()])
+                self.intern(&[Tag::Written(place).word()])
             }
         }
     }
 
     pub fn terms(&mut self, position: &Position) -> Fallible<Vec<Term>> {
-        let term = |part: &crate::language::value::Part| {
+        let term = |part: &Part| {
             self.compiler.limits.check()?;
             Ok(Term::new(self.node(&part.kind)?, part.negated))
         };
@@ -231,26 +250,22 @@ impl<'a> Network<'a> {
 
     #[inline]
     pub fn tag(&self, node: Node) -> Tag {
-        Tag::of(self.parts.nodes.get(node)[0])
+        Tag::of(self.words(node)[0])
     }
 
     /// The part that a node stands for.
     pub fn kind(&self, node: Node) -> PartKind {
-        let mut words = &self.parts.nodes.get(node)[1..];
+        let mut words = &self.words(node)[1..];
         match self.tag(node) {
             Tag::Rules(id) => {
                 let model = self.compiler.program.model(id);
                 let decode = |(_, ty): &(String, Type)| self.compiler.codec().decode(&mut words, ty);
                 PartKind::Rules(model.ty.clone(), model.parameters.iter().map(decode).collect())
             }
-            Tag::Heap(family) => PartKind::Heap(self.parts.families[family].rule_set.clone(), words[0] as i64),
+            Tag::Heap(family) => PartKind::Heap(self.families[family].rule_set.clone(), words[0] as i64),
             Tag::Written(place) => self.parts.written[place].clone(),
             tag => unreachable!("{tag:?} is never the tag of a node"),
         }
-    }
-
-    pub fn brief(&self, node: Node) -> String {
-        Position::from(self.kind(node)).brief()
     }
 }
 

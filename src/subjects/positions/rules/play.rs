@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use super::Solver;
 use super::checks::not_winning;
-use super::moves::{Lister, Step};
+use super::moves::{MoveLister, Step};
 use crate::base::Fallible;
 use crate::engine::positions::forms::Form;
 use crate::engine::positions::{Outcome, Side, Term};
 use crate::language::value::{HeapStep, Part, PartKind, Position, RuleSet};
 
+/// As `most`, it asks for every move.
+pub const ALL: usize = usize::MAX;
 /// A larger nim heap beside other games is cut down, under misère play, to a size that plays the same.
 const LARGEST_PLAIN_MISERE_HEAP: i64 = 8;
 /// What it takes at least to remember who wins after a move.
@@ -23,7 +25,13 @@ pub enum Convention {
     Misere,
 }
 
-#[derive(Clone, Debug)]
+impl Convention {
+    pub fn of(is_misere: bool) -> Convention {
+        if is_misere { Convention::Misere } else { Convention::Normal }
+    }
+}
+
+#[derive(PartialEq)]
 pub struct Move {
     pub name: String,
     /// The place of the part that it is made in.
@@ -32,33 +40,20 @@ pub struct Move {
     pub to: Position,
 }
 
-#[derive(Debug, Default)]
-pub struct WinningMoves {
-    pub moves: Vec<Move>,
+pub struct WinningMoves<M = Move> {
+    pub moves: Vec<M>,
     /// True when splits of a huge heap were left out, because they repeat listed ones with the period.
     pub is_abridged: bool,
 }
 
 impl Solver<'_> {
-    /// All the moves of `side`, part by part.
-    pub fn moves(&mut self, position: &Position, side: Side) -> Fallible<Vec<Move>> {
-        let (lister, mut moves) = (self.network.lister(), Vec::new());
-        for (place, part) in position.parts.iter().enumerate() {
-            self.limits()
-                .reserve(part.kind.long_moves(), size_of::<Move>() + position.parts.len() * size_of::<Part>())?;
-            lister.for_each(&part.kind, mover_in(part, side), &mut |step| {
-                moves.push(made(&lister, position, place, &step)?);
-                Ok(true)
-            })?;
-        }
-        Ok(moves)
-    }
-
-    /// The first `most` moves of `side`, however many it has.
-    pub fn first_moves(&mut self, position: &Position, side: Side, most: usize) -> Fallible<Vec<Move>> {
-        let (lister, mut moves) = (self.network.lister(), Vec::new());
+    /// The first `most` moves of `side`, part by part.
+    pub fn moves(&mut self, position: &Position, side: Side, most: usize) -> Fallible<Vec<Move>> {
+        let (lister, mut moves) = (self.graph.lister(), Vec::new());
+        let bytes_per_move = size_of::<Move>() + size_of_val(&position.parts[..]);
         for (place, part) in position.parts.iter().enumerate() {
             if moves.len() < most {
+                self.limits.reserve(part.kind.long_moves().min(most), bytes_per_move)?;
                 lister.for_each(&part.kind, mover_in(part, side), &mut |step| {
                     moves.push(made(&lister, position, place, &step)?);
                     Ok(moves.len() < most)
@@ -70,7 +65,7 @@ impl Solver<'_> {
 
     /// The Position for a player to look at: a line for each part, numbered in a sum, as `show:` gives it if it can.
     pub fn shown(&mut self, position: &Position) -> Fallible<String> {
-        let (lister, mut parts) = (self.network.lister(), Vec::new());
+        let (lister, mut parts) = (self.graph.lister(), Vec::new());
         for (place, part) in position.parts.iter().enumerate() {
             let text = lister.shown(part)?;
             let gap = if text.contains('\n') { '\n' } else { ' ' };
@@ -82,11 +77,16 @@ impl Solver<'_> {
     pub fn outcome(&mut self, position: &Position, convention: Convention) -> Fallible<Outcome> {
         let left = self.wins(position, Side::Left, convention)?;
         let right = if position.is_impartial() { left } else { self.wins(position, Side::Right, convention)? };
-        Ok(Outcome::of(left, right))
+        Ok(match (left, right) {
+            (true, true) => Outcome::First,
+            (false, false) => Outcome::Second,
+            (true, false) => Outcome::Left,
+            (false, true) => Outcome::Right,
+        })
     }
 
     /// True when `mover` wins by moving first.
-    pub fn wins(&mut self, position: &Position, mover: Side, convention: Convention) -> Fallible<bool> {
+    fn wins(&mut self, position: &Position, mover: Side, convention: Convention) -> Fallible<bool> {
         if convention == Convention::Normal {
             if position.is_impartial() {
                 return Ok(self.grundy(position)? != 0);
@@ -99,22 +99,22 @@ impl Solver<'_> {
             let nim_sum = heaps.iter().fold(0, |sum, heap| sum ^ heap);
             return Ok(nim_sum != i64::from(heaps.iter().all(|heap| *heap <= 1)));
         }
-        let (terms, limits) = (self.misere_terms(position)?, self.limits().clone());
-        let wins = self.misere.wins(&mut self.network, &terms, mover, &limits)?;
+        let terms = self.misere_terms(position)?;
+        let wins = self.misere.wins(&mut self.graph, &terms, mover, &self.limits)?;
         self.assumes_key |= terms.iter().any(|term| self.misere.is_assumed(term.node()));
         Ok(wins)
     }
 
     /// The terms of a sum with the same misère outcome, whose largest nim heap is no larger than matters.
     fn misere_terms(&mut self, position: &Position) -> Fallible<Vec<Term>> {
-        let (mut terms, limits) = (self.network.terms(position)?, self.limits().clone());
-        let heaps = position.parts.iter().enumerate().filter_map(|(place, part)| Some((nim_size(part)?, place)));
+        let mut terms = self.graph.terms(position)?;
+        let heaps = position.parts.iter().enumerate().filter_map(|(place, part)| Some((nim_size(&part.kind)?, place)));
         let Some((largest, place)) = heaps.max().filter(|(size, _)| *size > LARGEST_PLAIN_MISERE_HEAP) else {
             return Ok(terms);
         };
         terms.swap_remove(place);
-        let size = self.misere.remote_heap(&mut self.network, &terms, &limits)?.min(largest as u64);
-        terms.push(Term::new(self.network.node(&PartKind::Nimber(size as i64))?, false));
+        let size = self.misere.remote_heap(&mut self.graph, &terms, &self.limits)?.min(largest as u64);
+        terms.push(Term::new(self.graph.node(&PartKind::Nimber(size as i64))?, false));
         Ok(terms)
     }
 
@@ -126,11 +126,11 @@ impl Solver<'_> {
         convention: Convention,
         most: usize,
     ) -> Fallible<WinningMoves> {
-        let mut found = WinningMoves::default();
+        let mut found = WinningMoves { moves: Vec::new(), is_abridged: false };
         if !self.wins(position, side, convention)? {
             return Ok(found);
         }
-        let lister = self.network.lister();
+        let lister = self.graph.lister();
         let is_impartial = convention == Convention::Normal && position.is_impartial();
         let grundy = if is_impartial { Some(self.grundy(position)?) } else { None };
         let misere_nim = nim_heaps(position).filter(|_| convention == Convention::Misere);
@@ -143,8 +143,8 @@ impl Solver<'_> {
             }
             if let Some(grundy) = grundy {
                 let wanted = grundy ^ self.grundy(&part.kind.clone().into())?;
-                if let Some(direct) = self.network.moves_to(&part.kind, wanted, most - found.moves.len())? {
-                    for step in &direct.steps {
+                if let Some(direct) = self.graph.moves_to(&part.kind, wanted, most - found.moves.len())? {
+                    for step in &direct.moves {
                         found.moves.push(made(&lister, position, place, step)?);
                     }
                     found.is_abridged |= direct.is_abridged;
@@ -152,7 +152,7 @@ impl Solver<'_> {
                 }
             }
             if misere_nim.is_none() {
-                self.limits().reserve(part.kind.long_moves(), BYTES_PER_TRIED_MOVE)?;
+                self.limits.reserve(part.kind.long_moves(), BYTES_PER_TRIED_MOVE)?;
             }
             let mut test = |step: Step| {
                 if !self.wins(&after(position, place, &step.result), side.other(), convention)? {
@@ -161,7 +161,9 @@ impl Solver<'_> {
                 Ok(found.moves.len() < most)
             };
             match &misere_nim {
-                Some(heaps) => lister.for_each_of(&part.kind, misere_nim_candidates(heaps, place), &mut test)?,
+                Some(heaps) => {
+                    lister.all(misere_nim_candidates(heaps, place), |it| test(Step::in_heap(&part.kind, it)))?
+                }
                 None => lister.for_each(&part.kind, mover_in(part, side), &mut test)?,
             };
         }
@@ -174,11 +176,11 @@ impl Solver<'_> {
 
 /// The sizes of the parts, if each is a nimber or a heap of the built-in `nim`.
 fn nim_heaps(position: &Position) -> Option<Vec<i64>> {
-    position.parts.iter().map(nim_size).collect()
+    position.parts.iter().map(|part| nim_size(&part.kind)).collect()
 }
 
-fn nim_size(part: &Part) -> Option<i64> {
-    match &part.kind {
+pub fn nim_size(kind: &PartKind) -> Option<i64> {
+    match kind {
         PartKind::Heap(rules, size) if **rules == RuleSet::Nim => Some(*size),
         PartKind::Nimber(size) => Some(*size),
         _ => None,
@@ -202,6 +204,6 @@ fn after(position: &Position, place: usize, result: &Position) -> Position {
     Position::sum_of([&position.parts[..place], &moved.parts, &position.parts[place + 1..]].concat())
 }
 
-fn made(lister: &Lister, position: &Position, place: usize, step: &Step) -> Fallible<Move> {
+fn made(lister: &MoveLister, position: &Position, place: usize, step: &Step) -> Fallible<Move> {
     Ok(Move { name: lister.name(step)?, part: place, to: after(position, place, &step.result) })
 }

@@ -66,20 +66,20 @@ impl Periodicity {
 impl Solver<'_> {
     /// The Grundy numbers of the first `count` heaps.
     pub fn sequence<T>(&mut self, rules: &Arc<RuleSet>, count: usize, item: impl Fn(i64) -> T) -> Fallible<Vec<T>> {
-        let (family, limits) = (self.network.family(rules), self.limits().clone());
-        limits.reserve(count, size_of::<T>())?;
-        self.network.prepare(family, count)?;
+        let family = self.graph.family(rules);
+        self.limits.reserve(count, size_of::<T>())?;
+        self.graph.prepare(family, count)?;
         self.test_key_of_engine(family, count)?;
-        match &mut self.network.parts.families[family].engine {
+        match &mut self.graph.families[family].engine {
             Engine::Nim => Ok((0..count as i64).map(item).collect()),
             Engine::Table(sequence) => {
-                sequence.reach(count, self.network.threads, &limits)?;
+                sequence.reach(count, self.graph.threads, &self.limits)?;
                 Ok((0..count).map(|heap| item(sequence.get(heap).expect("the heap was reached") as i64)).collect())
             }
             Engine::Unread | Engine::General => {
                 let mut values = Vec::with_capacity(count);
                 for heap in 0..count {
-                    limits.progress(|| {
+                    self.limits.progress(|| {
                         (format!("Grundy numbers: {heap} of {count} heaps"), Some(heap as f64 / count as f64))
                     });
                     let value = self.grundy(&rules.position(&[heap as i64])?).map_err(|fault| match heap {
@@ -96,17 +96,18 @@ impl Solver<'_> {
     }
 
     fn test_key_of_engine(&mut self, family: usize, count: usize) -> Fallible<()> {
-        let is_fast = matches!(self.network.parts.families[family].engine, Engine::Nim | Engine::Table(_));
-        if is_fast && self.network.has_key(family) { self.test_key_of_heaps(family, count) } else { Ok(()) }
+        let is_fast = self.graph.families[family].engine.is_fast();
+        if is_fast && self.graph.has_key(family) { self.test_key_of_heaps(family, count) } else { Ok(()) }
     }
 
     /// The Grundy numbers of a rule set of two Ints, by row.
-    pub fn table(&mut self, rules: &Arc<RuleSet>, rows: &[Value], columns: &[Value]) -> Fallible<Vec<Vec<Value>>> {
-        self.limits().reserve(rows.len().saturating_mul(columns.len()), size_of::<Value>())?;
+    pub fn table(&mut self, rules: &Arc<RuleSet>, rows: &[Value], columns: &[Value]) -> Fallible<Value> {
+        self.limits.reserve(rows.len().saturating_mul(columns.len()), size_of::<Value>())?;
         let mut entry = |row: &Value, column: &Value| {
             Ok(Value::count(self.grundy(&rules.position(&[row.as_int(), column.as_int()])?)?))
         };
-        rows.iter().map(|row| columns.iter().map(|column| entry(row, column)).collect()).collect()
+        let row = |row| columns.iter().map(|column| entry(row, column)).collect::<Fallible<Vec<_>>>().map(Value::list);
+        rows.iter().map(row).collect::<Fallible<Vec<_>>>().map(Value::list)
     }
 
     /// The period of the values of a list of Positions.
@@ -121,18 +122,18 @@ impl Solver<'_> {
 
     /// Looks for a period among the first `count` heaps, or as many as is quick.
     pub fn period(&mut self, rules: &Arc<RuleSet>, count: Option<usize>) -> Fallible<Periodicity> {
-        let (family, limits, threads) = (self.network.family(rules), self.limits().clone(), self.network.threads);
-        self.network.prepare(family, count.unwrap_or(usize::MAX))?;
-        let engine = &mut self.network.parts.families[family].engine;
-        let is_provable = matches!(engine, Engine::Nim | Engine::Table(_));
+        let (family, threads) = (self.graph.family(rules), self.graph.threads);
+        self.graph.prepare(family, count.unwrap_or(usize::MAX))?;
+        let engine = &mut self.graph.families[family].engine;
+        let is_provable = engine.is_fast();
         let (count, proved) = match engine {
             Engine::Nim => {
                 let proof = Some(Proof { theorem: Theorem::Nim, heaps: 2, most_taken: 0 });
                 (0, Some(Period { start: 0, length: 1, saltus: 1, proof }))
             }
             Engine::Table(sequence) => {
-                let count = count.map_or_else(|| sequence.search_for_period(threads, &limits), Ok)?;
-                (count, sequence.prove_within(count, threads, &limits)?)
+                let count = count.map_or_else(|| sequence.search_for_period(threads, &self.limits), Ok)?;
+                (count, sequence.prove_within(count, threads, &self.limits)?)
             }
             Engine::Unread | Engine::General => (count.unwrap_or(USUAL_GENERAL_SEARCH), None),
         };

@@ -3,46 +3,38 @@
 use super::checks::not_winning;
 use super::heaps::{Engine, Family};
 use super::moves::{Step, rules_at};
-use super::parts::Network;
+use super::parts::PartGraph;
+use super::play::WinningMoves;
 use crate::base::{Fallible, Limits};
-use crate::engine::positions::Side;
 use crate::engine::positions::heap::Sequence;
+use crate::engine::positions::{Graph, Side};
 use crate::language::value::{HeapStep, PartKind, Value};
 
 /// Up to this size, every split of a heap is tried. In a larger one with a period, later splits repeat earlier ones.
 const LARGEST_LISTED_HEAP: i64 = 1 << 20;
 
-pub struct Targeted {
-    pub steps: Vec<Step>,
-    /// True when splits that repeat listed ones were left out.
-    pub is_abridged: bool,
-}
-
-impl Network<'_> {
+impl PartGraph<'_> {
     /// The first `most` moves to a sum that is worth `wanted`, if the part is a heap with a fast engine.
-    pub fn moves_to(&mut self, kind: &PartKind, wanted: u64, most: usize) -> Fallible<Option<Targeted>> {
+    pub fn moves_to(&mut self, kind: &PartKind, wanted: u64, most: usize) -> Fallible<Option<WinningMoves<Step>>> {
         let node = self.node(kind)?;
         let Some((family, size)) = self.as_heap(node) else { return Ok(None) };
         if self.heap_value(family, size)?.is_none() {
             return Ok(None);
         }
         let (lister, mut steps) = (self.lister(), Vec::new());
-        let mut search = Search::new(&self.parts.families[family], size, wanted);
+        let mut search = MoveSearch::new(&self.families[family], size, wanted);
         if let PartKind::Rules(rules, arguments) = kind {
             let position = rules_at(&lister.program, rules, arguments, Side::Left);
             for Candidate { line, parameters, .. } in search.declared(most, &lister.limits)? {
                 let step = lister.replay(&position, line, parameters)?;
-                steps.push(step.ok_or_else(|| not_winning(&format!("a move in {}", self.brief(node))))?);
+                steps.push(step.ok_or_else(|| not_winning(&format!("a move in {}", self.describe(node))))?);
             }
         } else {
-            lister.for_each_of(kind, search.built_in(most).into_iter(), &mut |step| {
-                steps.push(step);
-                Ok(true)
-            })?;
+            steps.extend(search.built_in(most).into_iter().map(|step| Step::in_heap(kind, step)));
         }
         let is_abridged = search.is_abridged;
         steps.iter().try_for_each(|step| self.check_move(family, step, wanted))?;
-        Ok(Some(Targeted { steps, is_abridged }))
+        Ok(Some(WinningMoves { moves: steps, is_abridged }))
     }
 }
 
@@ -54,7 +46,7 @@ struct Candidate {
     parameters: Vec<Value>,
 }
 
-struct Search<'a> {
+struct MoveSearch<'a> {
     family: &'a Family,
     /// Nothing when the game is nim.
     sequence: Option<&'a Sequence>,
@@ -65,12 +57,12 @@ struct Search<'a> {
     is_abridged: bool,
 }
 
-impl<'a> Search<'a> {
-    fn new(family: &'a Family, size: i64, wanted: u64) -> Search<'a> {
+impl<'a> MoveSearch<'a> {
+    fn new(family: &'a Family, size: i64, wanted: u64) -> MoveSearch<'a> {
         let sequence = if let Engine::Table(sequence) = &family.engine { Some(&**sequence) } else { None };
         let period = sequence.and_then(Sequence::period).filter(|_| size > LARGEST_LISTED_HEAP);
         let reach = period.map_or(size, |period| (period.start + period.length) as i64);
-        Search { family, sequence, size, wanted, reach, is_abridged: false }
+        MoveSearch { family, sequence, size, wanted, reach, is_abridged: false }
     }
 
     fn is_wanted(&self, parts: impl Iterator<Item = i64>) -> bool {
@@ -93,7 +85,7 @@ impl<'a> Search<'a> {
 
     fn declared(&mut self, most: usize, limits: &Limits) -> Fallible<Vec<Candidate>> {
         let mut found = Vec::new();
-        for template in self.family.templates.iter() {
+        for template in &self.family.templates {
             let (low, high) = template.range_at(self.size).into_inner();
             let is_clipped = self.sequence.is_some() && (high - low) / 2 > self.reach;
             let ranges = match self.sequence {
