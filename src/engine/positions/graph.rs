@@ -11,9 +11,9 @@ pub type Class = u32;
 
 /// The entry for a dense number, in a table that is filled up to it if need be.
 #[inline]
-pub fn slot<T: Clone>(table: &mut Vec<T>, number: u32, filler: T) -> &mut T {
+pub fn slot<T: Default>(table: &mut Vec<T>, number: u32) -> &mut T {
     if table.len() <= number as usize {
-        table.resize(number as usize + 1, filler);
+        table.resize_with(number as usize + 1, T::default);
     }
     &mut table[number as usize]
 }

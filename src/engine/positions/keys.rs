@@ -44,21 +44,21 @@ impl KeyClasses {
     }
 
     pub fn assume(&mut self, node: Node) {
-        self.set(node, Basis { height: 0, is_assumed: true });
+        *slot(&mut self.bases, node) = Basis { height: 0, is_assumed: true };
     }
 
     pub fn first_solved(&mut self, class: Class) -> Option<Node> {
-        self.members(class).first_solved
+        slot(&mut self.classes, class).first_solved
     }
 
     /// The member that was last put on the line of play, which it may since have left.
     pub fn last_entered(&mut self, class: Class) -> &mut Option<Node> {
-        &mut self.members(class).last_entered
+        &mut slot(&mut self.classes, class).last_entered
     }
 
     /// Notes that the value of a node with a key did not come from its options.
     pub fn note_known(&mut self, node: Node) {
-        self.set(node, Basis { height: UNKNOWN_HEIGHT, is_assumed: self.is_assumed(node) });
+        *slot(&mut self.bases, node) = Basis { height: UNKNOWN_HEIGHT, is_assumed: self.is_assumed(node) };
     }
 
     /// Notes that the node's value came from these options.
@@ -75,26 +75,28 @@ impl KeyClasses {
             }
             height = height.max(basis.height.saturating_add(1));
         }
-        self.set(node, Basis { height, is_assumed: false });
+        *slot(&mut self.bases, node) = Basis { height, is_assumed: false };
     }
 
     /// Adds a solved node to its class. It is an error if play can reach another member from it.
     pub fn admit(&mut self, graph: &mut impl Graph, node: Node, class: Class, limits: &Limits) -> Fallible<()> {
-        let (basis, members) = (self.basis(node), *self.members(class));
+        let basis = self.basis(node);
+        let members = slot(&mut self.classes, class);
         if members.first_solved.is_none() {
-            *self.members(class) = Members { first_solved: Some(node), least_height: basis.height, ..members };
+            *members = Members { first_solved: Some(node), least_height: basis.height, ..*members };
             return Ok(());
         }
+        let least_height = members.least_height;
         if basis.is_assumed {
             return Ok(());
         }
         // Height falls with every move, so mirror images and their like need no search.
-        if (basis.height > members.least_height || basis.height == UNKNOWN_HEIGHT)
+        if (basis.height > least_height || basis.height == UNKNOWN_HEIGHT)
             && let Some(later) = self.member_below(graph, node, class, limits)?
         {
             return Err(key_on_one_line(graph, node, later));
         }
-        self.members(class).least_height = members.least_height.min(basis.height);
+        slot(&mut self.classes, class).least_height = least_height.min(basis.height);
         Ok(())
     }
 
@@ -127,14 +129,6 @@ impl KeyClasses {
     #[inline]
     fn basis(&self, node: Node) -> Basis {
         self.bases.get(node as usize).copied().unwrap_or_default()
-    }
-
-    fn set(&mut self, node: Node, basis: Basis) {
-        *slot(&mut self.bases, node, Basis::default()) = basis;
-    }
-
-    fn members(&mut self, class: Class) -> &mut Members {
-        slot(&mut self.classes, class, Members::default())
     }
 
     /// The error for two members of a class that are not the same game.

@@ -175,7 +175,7 @@ impl SumSearch {
     }
 
     fn record(&mut self, frame: &Frame, wins: bool) {
-        let known = slot(&mut self.wins, frame.sum, [None; 2]);
+        let known = slot(&mut self.wins, frame.sum);
         known[frame.mover as usize] = Some(wins);
         if self.shapes.is_impartial {
             *known = [Some(wins); 2];

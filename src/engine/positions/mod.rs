@@ -17,7 +17,7 @@ mod thermograph;
 mod values;
 mod walk;
 
-pub use graph::{Class, Graph, Node, Options, Outcome, Side, Term};
+pub use graph::{Class, Graph, Node, Options, Outcome, Side, Term, slot};
 pub use grundy::GrundyNumbers;
 pub use misere::Misere;
 pub use thermograph::Thermograph;

@@ -17,7 +17,7 @@ const CYCLE_ENDS_SHOWN: usize = 6;
 
 /// A way of making a node's value from the values of its options.
 pub trait Valuation<G> {
-    type Value: Copy + Eq;
+    type Value: Copy + Default + Eq;
 
     /// The value, if it can be had without the options.
     fn known(&mut self, graph: &mut G, node: Node) -> Fallible<Option<Self::Value>>;
@@ -34,27 +34,22 @@ pub trait Valuation<G> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Stage {
+    #[default]
     Unseen,
     OnTheLine,
     Solved,
 }
 
 /// The values found so far. Stages are kept apart from them, so that more of each fit in the cache.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Table<V> {
     stages: Vec<Stage>,
     /// Meaningless for a node that is not solved.
     values: Vec<V>,
     solved: usize,
     keys: KeyClasses,
-}
-
-impl<V> Default for Table<V> {
-    fn default() -> Self {
-        Table { stages: Vec::new(), values: Vec::new(), solved: 0, keys: KeyClasses::default() }
-    }
 }
 
 struct Frame {
@@ -67,7 +62,7 @@ struct Frame {
     checked: usize,
 }
 
-impl<V: Copy + Eq> Table<V> {
+impl<V: Copy + Default + Eq> Table<V> {
     /// The value of a node in one of the options given to [`Valuation::combine`].
     #[inline]
     pub fn of(&self, node: Node) -> V {
@@ -91,7 +86,7 @@ impl<V: Copy + Eq> Table<V> {
             let mut line = Vec::new();
             if let Err(fault) = self.walk(graph, valuation, root, &mut line, limits) {
                 let line: Vec<Node> = line.iter().map(|frame| frame.node).collect();
-                line.iter().for_each(|&node| self.set(node, Stage::Unseen));
+                line.iter().for_each(|&node| *slot(&mut self.stages, node) = Stage::Unseen);
                 return Err(graph.explain(fault, &line));
             }
         }
@@ -138,7 +133,7 @@ impl<V: Copy + Eq> Table<V> {
                         waiting.terms.clear();
                         kept_from = line.len();
                     }
-                    self.set(node, Stage::OnTheLine);
+                    *slot(&mut self.stages, node) = Stage::OnTheLine;
                     if let Some(class) = class {
                         *self.keys.last_entered(class) = Some(node);
                     }
@@ -211,13 +206,9 @@ impl<V: Copy + Eq> Table<V> {
         self.stages.get(node as usize).copied().unwrap_or(Stage::Unseen)
     }
 
-    fn set(&mut self, node: Node, stage: Stage) {
-        *slot(&mut self.stages, node, Stage::Unseen) = stage;
-    }
-
     fn record(&mut self, node: Node, value: V) {
-        self.set(node, Stage::Solved);
-        *slot(&mut self.values, node, value) = value;
+        *slot(&mut self.stages, node) = Stage::Solved;
+        *slot(&mut self.values, node) = value;
     }
 }
 

@@ -23,7 +23,7 @@ use crate::base::{Fallible, Limits};
 use crate::engine::StateSet;
 
 /// A canonical form in some [`Forms`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Form(u32);
 
 impl Form {

@@ -14,7 +14,7 @@ use super::moves::MoveLister;
 use crate::base::{Fallible, Span};
 use crate::compile::kernel::{Compiler, Kernel, Runner, Subject};
 use crate::engine::StateSet;
-use crate::engine::positions::{Node, Side, Term};
+use crate::engine::positions::{Node, Side, Term, slot};
 use crate::language::ir::{Model, Program, RuleName};
 use crate::language::value::{ModelId, Part, PartKind, Position, RuleSet, Type};
 
@@ -107,7 +107,7 @@ impl Parts {
 
     #[inline]
     pub fn calls(&mut self, id: ModelId, side: Side) -> &mut Calls {
-        &mut slot(&mut self.calls, id).get_or_insert_default()[side as usize]
+        &mut slot(&mut self.calls, id.0).get_or_insert_default()[side as usize]
     }
 
     fn written_place(&mut self, kind: &PartKind) -> usize {
@@ -167,7 +167,7 @@ impl<'a> PartGraph<'a> {
         let kernel = compiler.build("options", Subject::RuleSet(id), || lowered.entries)?;
         let words = kernel.state_words();
         let key = model.clause(RuleName::Key).map(|clause| clause.span);
-        *slot(&mut self.parts.rules, id) =
+        *slot(&mut self.parts.rules, id.0) =
             Some(Arc::new(CompiledRules { model, kernel, sites: lowered.sites, words, key }));
         Ok(())
     }
@@ -175,7 +175,7 @@ impl<'a> PartGraph<'a> {
     /// Calls an entry point of the compiled rules that `node` belongs to.
     #[inline]
     pub fn call(&mut self, rules: &CompiledRules, entry: usize, node: Node, out: &mut Vec<u64>) -> Fallible<()> {
-        let runner = slot(&mut self.runners, rules.model.ty.id);
+        let runner = slot(&mut self.runners, rules.model.ty.id.0);
         let runner = runner.get_or_insert_with(|| rules.kernel.runner(&self.compiler.limits));
         runner.call(entry, &self.parts.nodes.get(node as usize)[1..], &[], out).map(drop)
     }
@@ -206,7 +206,7 @@ impl<'a> PartGraph<'a> {
     #[cold]
     fn enter_in_grid(&mut self, rules: &CompiledRules, words: &[u64], place: usize) -> Fallible<Node> {
         let (node, id) = (self.intern(words)?, rules.model.ty.id);
-        slot(&mut self.parts.grids, id).get_or_insert_with(|| vec![0; GRID_SIDE.pow(2) as usize])[place] = node + 1;
+        slot(&mut self.parts.grids, id.0).get_or_insert_with(|| vec![0; GRID_SIDE.pow(2) as usize])[place] = node + 1;
         Ok(node)
     }
 
@@ -276,12 +276,4 @@ fn grid_place(words: &[u64]) -> Option<usize> {
         [_, row, column] if row < GRID_SIDE && column < GRID_SIDE => Some((row * GRID_SIDE + column) as usize),
         _ => None,
     }
-}
-
-#[inline]
-fn slot<T>(by_model: &mut Vec<Option<T>>, id: ModelId) -> &mut Option<T> {
-    if by_model.len() <= id.0 as usize {
-        by_model.resize_with(id.0 as usize + 1, || None);
-    }
-    &mut by_model[id.0 as usize]
 }
