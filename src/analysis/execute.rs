@@ -149,7 +149,7 @@ pub trait Executor<'a, S: Symbolic>: Sized {
             ExprKind::Block(steps) => steps.iter().try_fold(unit, |_, step| self.eval(step)),
             ExprKind::Bind(pattern, value) => {
                 let symbol = self.eval(value)?;
-                self.machine().bind(pattern, symbol).and(Some(unit)).ok_or(Self::cannot_follow(expr))
+                self.machine().bind(pattern, symbol).map(|()| unit).ok_or_else(|| Self::cannot_follow(expr))
             }
             ExprKind::Assign(place, op, value) if let (Root::Local(local), []) = (place.root, &place.path[..]) => {
                 let mut symbol = self.eval(value)?;
@@ -161,7 +161,7 @@ pub trait Executor<'a, S: Symbolic>: Sized {
                 Ok(unit)
             }
             ExprKind::For(pattern, source, body) => {
-                self.for_each(pattern, source, |this| this.round(body)).and(Ok(unit))
+                self.for_each(pattern, source, |this| this.round(body)).map(|_| unit)
             }
             ExprKind::While(condition, body) => {
                 while self.test(condition)? && self.round(body)? {}
@@ -218,14 +218,14 @@ pub trait Executor<'a, S: Symbolic>: Sized {
     /// Binds each item in turn and runs `body`, until that gives false. Gives whether it never did.
     fn for_each(
         &mut self,
-        to: &Pattern,
+        pattern: &Pattern,
         source: &Expr,
         mut body: impl FnMut(&mut Self) -> Flow<S, bool>,
     ) -> Flow<S, bool> {
         let collection = self.eval(source)?;
         for item in Self::items(&collection, source)? {
             self.count_item()?;
-            self.machine().bind(to, item).ok_or(Self::cannot_follow(source))?;
+            self.machine().bind(pattern, item).ok_or_else(|| Self::cannot_follow(source))?;
             if !body(self)? {
                 return Ok(false);
             }

@@ -81,7 +81,6 @@ impl<'a> Inliner<'a> {
     /// Rewrites the parts of `expr`, and gives what should stand for the whole, if that changes.
     fn replacement(&mut self, expr: &mut Expr, frame: &mut Frame) -> Option<Expr> {
         match &mut expr.kind {
-            ExprKind::Constant(_) | ExprKind::State(_) | ExprKind::Break | ExprKind::Continue => None,
             ExprKind::Local(local) => frame.replacements.get(local).cloned(),
             ExprKind::Derived(place) if self.derived(*place).reads_state => self.inline_let(*place),
             ExprKind::Bind(pattern, value) => {

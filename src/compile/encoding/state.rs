@@ -95,6 +95,7 @@ pub struct StateLayout {
     pub variables: Vec<(Type, Option<Shape>)>,
     /// The packed variables fill these words, in order, and the bytes left over are zero.
     pub packed_words: usize,
+    pub packed_bytes: usize,
     words: Option<usize>,
 }
 
@@ -107,7 +108,7 @@ impl StateLayout {
             packed_bytes.div_ceil(8).max(usize::from(variables.iter().any(|(_, shape)| shape.is_some())));
         let loose = variables.iter().filter(|(_, shape)| shape.is_none()).map(|(ty, _)| fixed_words(ty));
         let words = loose.sum::<Option<usize>>().map(|loose| packed_words + loose);
-        StateLayout { variables, packed_words, words }
+        StateLayout { variables, packed_words, packed_bytes, words }
     }
 
     /// The length of every state, if they all have one length.

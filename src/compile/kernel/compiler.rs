@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use super::{Kernel, Subject, native, states};
 use crate::base::{Backend, Diagnostic, Fallible, Limits};
 use crate::compile::encoding::Codec;
-use crate::compile::specialise::{Facts, Rules, StateFacts, Unit, analyse};
+use crate::compile::specialise::{Facts, Rules, StateFacts, Unit, analyse, specialise};
 use crate::language::ir::{Function, Program};
 use crate::language::value::ModelValue;
 
@@ -126,7 +126,7 @@ impl Compiler {
             state.facts = earlier.facts.widen(&state.facts).bounded(&state.bounds);
         }
         let entries = entries();
-        let units = specialise(rules, &entries, subject, &mut state)?;
+        let units = analysed_units(rules, &entries, subject, &mut state)?;
         let layout = states::layout(rules, subject, &state)?;
         let unsupported = units.iter().find_map(|unit| unit.unsupported);
         let code = match self.backend {
@@ -150,9 +150,14 @@ impl Compiler {
 }
 
 /// The analysed code of each entry point. `state` grows to cover all that they and the model's moves can reach.
-fn specialise(rules: Rules, entries: &[Function], subject: Subject, state: &mut [StateFacts]) -> Fallible<Vec<Unit>> {
+fn analysed_units(
+    rules: Rules,
+    entries: &[Function],
+    subject: Subject,
+    state: &mut [StateFacts],
+) -> Fallible<Vec<Unit>> {
     let every_move = matches!(subject, Subject::States(_)).then(|| states::every_move(rules));
-    let mut units: Vec<Unit> = entries.iter().chain(&every_move).map(|entry| rules.specialise(entry)).collect();
+    let mut units: Vec<Unit> = entries.iter().chain(&every_move).map(|entry| specialise(rules, entry)).collect();
     // Nothing is known of what the interpreter does where native code cannot follow.
     if units.iter().any(|unit| unit.unsupported.is_some()) {
         state.iter_mut().for_each(|state| state.facts = state.bounds.clone());

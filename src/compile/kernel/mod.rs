@@ -12,10 +12,10 @@
 //! ```
 //!
 //! **Entry points.** One may take parameters of any type, and may change the state, which its caller never sees. It
-//! returns nothing, a Bool, an Int, an enum or a Float; anything else it must `Emit`, as may the functions
-//! that it calls. Calls are inlined and constants
-//! folded, so many small functions cost nothing, and a `let` is computed once for all its uses in one call. An entry
-//! point is compiled when it is first called, so those that a search does not use cost little.
+//! returns nothing, a Bool, an Int, an enum or a Float; anything else it must `Emit`, as may the functions that it calls.
+//! Calls are inlined and constants folded, so many small functions cost nothing, and a `let` is computed once for all
+//! its uses in one call. An entry point is compiled when it is first called, so those that a search does not use cost
+//! little.
 //!
 //! **Values** cross as the words that [`Codec`] describes, so what one call emits may be another's arguments.
 //!
@@ -29,7 +29,8 @@
 
 mod compiler;
 #[cfg(not(feature = "native"))]
-mod no_native;
+#[path = "no_native.rs"]
+mod native;
 mod runner;
 mod states;
 #[cfg(all(test, feature = "native", feature = "lab"))]
@@ -43,10 +44,8 @@ pub use runner::Runner;
 
 pub use crate::compile::encoding::{Codec, encoded_len};
 
-use crate::base::{Backend, Fallible, Limits, grouped};
+use crate::base::{Backend, Fallible, Limits, counted};
 use crate::compile::encoding::StateLayout;
-#[cfg(not(feature = "native"))]
-use crate::compile::kernel::no_native as native;
 #[cfg(feature = "native")]
 use crate::compile::native;
 use crate::language::ir::{Function, Model, Program};
@@ -138,8 +137,7 @@ impl Kernel {
             (Ok(_), calls) => {
                 let need =
                     self.unsupported.unwrap_or("large or irrational Exact numbers, deep recursion or much memory");
-                let calls = if calls == 1 { "1 call".to_owned() } else { format!("{} calls", grouped(calls)) };
-                format!("{model} ran partly in the interpreter, because {calls} needed {need}")
+                format!("{model} ran partly in the interpreter, because {} needed {need}", counted(calls, "call"))
             }
         }
     }

@@ -96,12 +96,12 @@ impl Processor {
         {
             return Some(result);
         }
-        self.persevere(entry, state, arguments, out)
+        self.load_and_retry(entry, state, arguments, out)
     }
 
     /// Loads the entry point, and gives it what it lacked until it finishes or gives up.
     #[inline(never)]
-    fn persevere(&mut self, entry: usize, state: &[u64], arguments: &[u64], out: &mut Vec<u64>) -> Option<u64> {
+    fn load_and_retry(&mut self, entry: usize, state: &[u64], arguments: &[u64], out: &mut Vec<u64>) -> Option<u64> {
         loop {
             match std::mem::replace(&mut self.machine.status, Status::Done) {
                 Status::Done => {}

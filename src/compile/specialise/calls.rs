@@ -16,7 +16,8 @@ const INLINING_SIZE_LIMIT: usize = 5000;
 /// The most functions that are open at once in one routine.
 pub const MAX_INLINED_FRAMES: usize = 64;
 
-pub(super) fn specialise(rules: Rules, entry: &Function) -> Unit {
+/// The code of an entry point. Its facts are not known until it has been analysed.
+pub fn specialise(rules: Rules, entry: &Function) -> Unit {
     let Rules { program, model, instance, limits } = rules;
     let varies = |place: &usize| model.derived[*place].reads_state || instance.is_none();
     let varying_lets: Vec<usize> = (0..model.derived.len()).filter(varies).collect();
@@ -47,7 +48,7 @@ pub(super) fn specialise(rules: Rules, entry: &Function) -> Unit {
 }
 
 impl<'a> Translator<'a> {
-    pub(super) fn interpreter(&self) -> Interpreter<'a> {
+    pub fn interpreter(&self) -> Interpreter<'a> {
         Interpreter::new(self.program, self.limits)
     }
 
@@ -76,7 +77,7 @@ impl<'a> Translator<'a> {
         parameters.chain(state).map(|(_, variable)| *variable).collect()
     }
 
-    pub(super) fn call(&mut self, id: FunctionId, arguments: &[Expr]) -> Node {
+    pub fn call(&mut self, id: FunctionId, arguments: &[Expr]) -> Node {
         let (function, summary) = (self.program.function(id), self.summaries.of(id));
         let arguments = self.translate_all(arguments);
         let size = self.summaries.size_of(id, MAX_INLINED_FRAMES, INLINING_SIZE_LIMIT);

@@ -1,7 +1,7 @@
 //! Loops and comprehensions, unrolled where their source is constant and the copies come out small.
 
 use super::translate::Translator;
-use super::{Node, Op};
+use super::{Label, Node, Op};
 use crate::analysis::assigned_locals;
 use crate::base::with_stack;
 use crate::language::ir::{Clause, Expr, Fold, Pattern};
@@ -15,7 +15,7 @@ const UNROLLING_SIZE_LIMIT: usize = 6000;
 const UNROLLING_WORK_LIMIT: usize = 200_000;
 
 impl Translator<'_> {
-    pub(super) fn fold(&mut self, fold: &Fold, whole: &Expr) -> Node {
+    pub fn fold(&mut self, fold: &Fold, whole: &Expr) -> Node {
         let body = self.clauses(&fold.clauses, &fold.element, whole);
         self.collect(fold.reducer, body, whole.ty.clone())
     }
@@ -37,13 +37,13 @@ impl Translator<'_> {
         })
     }
 
-    pub(super) fn for_statement(&mut self, pattern: &Pattern, source: &Expr, body: &Expr) -> Node {
+    pub fn for_statement(&mut self, pattern: &Pattern, source: &Expr, body: &Expr) -> Node {
         let (source, end) = (self.translate(source), self.label());
         let rounds = self.each(pattern, source, body, &mut |this| this.round(end, body));
         self.scope(end, rounds, &Type::Unit)
     }
 
-    pub(super) fn while_statement(&mut self, condition: &Expr, body: &Expr, whole: &Expr) -> Node {
+    pub fn while_statement(&mut self, condition: &Expr, body: &Expr, whole: &Expr) -> Node {
         self.forget_what_changes(whole);
         let end = self.label();
         let condition = self.translate(condition);
@@ -59,7 +59,7 @@ impl Translator<'_> {
     }
 
     /// The body of a loop that `break` leaves through `end`.
-    fn round(&mut self, end: super::Label, body: &Expr) -> Node {
+    fn round(&mut self, end: Label, body: &Expr) -> Node {
         let next = self.label();
         self.frame.loops.push((end, next));
         let body = self.translate(body);

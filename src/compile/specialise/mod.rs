@@ -15,13 +15,13 @@ mod translate;
 mod tree;
 
 pub use analysis::{StateFacts, analyse};
-pub use calls::MAX_INLINED_FRAMES;
+pub use calls::{MAX_INLINED_FRAMES, specialise};
 pub use facts::{Facts, Interval};
 pub use simplify::evaluate;
 pub use tree::{Label, Node, Op, PathStep, Routine, Unit, Var, Variable};
 
 use crate::base::Limits;
-use crate::language::ir::{Function, Model, Program};
+use crate::language::ir::{Model, Program};
 use crate::language::value::ModelValue;
 
 /// The model whose entry points are specialised.
@@ -32,11 +32,4 @@ pub struct Rules<'a> {
     /// A value of the model, which holds its arguments. `None` for a rule set, whose arguments vary.
     pub instance: Option<&'a ModelValue>,
     pub limits: &'a Limits,
-}
-
-impl Rules<'_> {
-    /// The code of an entry point. Its facts are not known until it has been through [`analyse`].
-    pub fn specialise(self, entry: &Function) -> Unit {
-        calls::specialise(self, entry)
-    }
 }

@@ -8,7 +8,6 @@ use super::translate::{OPAQUE_VALUES, Translator};
 use super::{Node, Op};
 use crate::base::{Fallible, Limits};
 use crate::compile::encoding::tuple_of;
-use crate::language::interpreter::Interpreter;
 use crate::language::ir::{BinaryOp, Clause, Expr, ExprKind, Fold, Intrinsic, Local, Pattern, Reducer};
 use crate::language::library;
 use crate::language::value::{Type, Value};
@@ -64,7 +63,7 @@ fn is_opaque(ty: &Type) -> bool {
 }
 
 impl Translator<'_> {
-    pub(super) fn node(&mut self, op: Op, operands: Vec<Node>, ty: Type) -> Node {
+    pub fn node(&mut self, op: Op, operands: Vec<Node>, ty: Type) -> Node {
         if is_opaque(&ty) {
             return self.unsupported(OPAQUE_VALUES);
         }
@@ -73,7 +72,7 @@ impl Translator<'_> {
     }
 
     /// An operation on values.
-    pub(super) fn operation(&mut self, op: Op, operands: Vec<Node>, ty: Type) -> Node {
+    pub fn operation(&mut self, op: Op, operands: Vec<Node>, ty: Type) -> Node {
         let values: Option<Vec<Value>> = operands.iter().map(|operand| operand.as_constant().cloned()).collect();
         if let Some(values) = values.filter(|values| is_quick(&op, values)) {
             let types: Vec<Type> = operands.iter().map(|operand| operand.ty.clone()).collect();
@@ -85,7 +84,7 @@ impl Translator<'_> {
     }
 
     /// Runs the steps in order, and gives the value of the last.
-    pub(super) fn block(&mut self, steps: Vec<Node>) -> Node {
+    pub fn block(&mut self, steps: Vec<Node>) -> Node {
         let mut flat: Vec<Node> = Vec::with_capacity(steps.len());
         for step in steps {
             flat.pop_if(|last| matches!(last.op, Op::Constant(_) | Op::Read(_)));
@@ -105,7 +104,7 @@ impl Translator<'_> {
     }
 
     /// `And` or `Or` of operands that have been translated already.
-    pub(super) fn junction(&mut self, decisive: bool, mut operands: Vec<Node>) -> Node {
+    pub fn junction(&mut self, decisive: bool, mut operands: Vec<Node>) -> Node {
         let is = |operand: &Node, truth: bool| operand.as_constant().is_some_and(|value| value.as_bool() == truth);
         operands.retain(|operand| !is(operand, !decisive));
         if let Some(last) = operands.iter().position(|operand| is(operand, decisive)) {
@@ -119,8 +118,8 @@ impl Translator<'_> {
     }
 
     /// A fold, which is something simpler if its loops were unrolled and its conditions decided.
-    pub(super) fn collect(&mut self, reducer: Reducer, body: Node, ty: Type) -> Node {
-        let steps = if matches!(body.op, Op::Block) { &body.operands } else { std::slice::from_ref(&body) };
+    pub fn collect(&mut self, reducer: Reducer, body: Node, ty: Type) -> Node {
+        let steps = body.steps();
         if !steps.iter().all(|step| matches!(step.op, Op::Yield | Op::Constant(_))) {
             return self.node(Op::Collect(reducer), vec![body], ty);
         }
@@ -146,6 +145,6 @@ impl Translator<'_> {
         let clauses = vec![Clause::For(Pattern::Local(Local(0)), source)];
         let fold = Fold { reducer, clauses, element: Expr::made(ExprKind::Local(Local(0)), element) };
         let fold = Expr::made(ExprKind::Fold(Box::new(fold)), ty.clone());
-        Interpreter::new(self.program, self.limits).evaluate(&fold, &mut vec![Value::Unit], None)
+        self.interpreter().evaluate(&fold, &mut vec![Value::Unit], None)
     }
 }

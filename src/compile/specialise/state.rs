@@ -3,6 +3,7 @@
 //! `Tentative` works on copies of the variables that it writes, so nothing has to be put back. A `let` is kept beside
 //! a flag that says whether it is up to date. The flag is nearly always a known constant, and then costs nothing.
 
+use super::facts::is_arithmetic;
 use super::translate::{TOO_LARGE, Translator};
 use super::{Node, Op, Var};
 use crate::analysis::Places;
@@ -35,7 +36,7 @@ struct Kept {
 
 impl Translator<'_> {
     /// Makes the variables of a new routine, and gives the steps that it starts with.
-    pub(super) fn open_state(&mut self, entry: Option<&Expr>) -> Vec<Node> {
+    pub fn open_state(&mut self, entry: Option<&Expr>) -> Vec<Node> {
         let model = self.model;
         let written = entry.map(|body| self.summaries.written_by(body)).unwrap_or_default();
         let parameters = if self.instance.is_none() { &model.parameters[..] } else { &[] };
@@ -67,16 +68,16 @@ impl Translator<'_> {
     }
 
     /// The variables that a state's words hold.
-    pub(super) fn encoded_variables(&self) -> Vec<Var> {
+    pub fn encoded_variables(&self) -> Vec<Var> {
         if self.instance.is_some() { self.state.clone() } else { self.parameters.clone() }
     }
 
-    pub(super) fn emit_state(&mut self) -> Node {
+    pub fn emit_state(&mut self) -> Node {
         let operands = self.encoded_variables().into_iter().map(|variable| self.read(variable)).collect();
         self.node(Op::EmitState, operands, Type::Unit)
     }
 
-    pub(super) fn read_derived(&mut self, place: usize, ty: Type) -> Node {
+    pub fn read_derived(&mut self, place: usize, ty: Type) -> Node {
         let Ok(memo) = self.varying_lets.binary_search(&place) else {
             let read = Expr::made(ExprKind::Derived(place), ty.clone());
             return match self.interpreter().evaluate(&read, &mut Vec::new(), self.instance) {
@@ -115,7 +116,7 @@ impl Translator<'_> {
     }
 
     /// Adds the steps that follow an assignment to a state variable.
-    pub(super) fn forget_derived(&mut self, written: usize, steps: &mut Vec<Node>) {
+    pub fn forget_derived(&mut self, written: usize, steps: &mut Vec<Node>) {
         for is_current in self.outdated_by(Places::only(written)) {
             if self.flow.get(is_current) != Some(&Value::Bool(false)) {
                 steps.push(self.store(is_current, Vec::new(), None, vec![Node::bool(false)]));
@@ -124,7 +125,7 @@ impl Translator<'_> {
     }
 
     /// Forgets what a loop that writes these state variables may change. Any loop may bring a `let` up to date.
-    pub(super) fn forget_state(&mut self, written: Places) {
+    pub fn forget_state(&mut self, written: Places) {
         for (_, variable) in self.state.iter().enumerate().filter(|(place, _)| written.has(*place)) {
             self.flow.set(*variable, None);
         }
@@ -147,7 +148,7 @@ impl Translator<'_> {
         outdated.map(flag).collect()
     }
 
-    pub(super) fn tentative(&mut self, body: &Expr) -> Node {
+    pub fn tentative(&mut self, body: &Expr) -> Node {
         let (state, memos) = (self.state.clone(), self.memos.clone());
         let (written, first_own) = (self.summaries.written_by(body), Var(self.unit.variables.len()));
         let mut steps = Vec::new();
@@ -171,5 +172,5 @@ impl Translator<'_> {
 
 fn is_costly(op: &Op) -> bool {
     !matches!(op, Op::Constant(_) | Op::Read(_) | Op::Item(_) | Op::Index | Op::If | Op::Unary(_))
-        && !matches!(op, Op::Binary(op) if super::facts::is_arithmetic(*op))
+        && !matches!(op, Op::Binary(op) if is_arithmetic(*op))
 }

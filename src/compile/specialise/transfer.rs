@@ -88,6 +88,11 @@ fn widened(facts: &Facts, ty: &Type) -> Facts {
     }
 }
 
+/// Where the least or the greatest of some numbers lies, as `pick` says.
+fn extreme(ranges: impl Iterator<Item = Interval>, pick: fn(i128, i128) -> i128) -> Option<Interval> {
+    ranges.reduce(|a, b| Interval::new(pick(a.low, b.low), pick(a.high, b.high)))
+}
+
 fn of_intrinsic(intrinsic: Intrinsic, node: &Node) -> Option<Facts> {
     use Intrinsic::*;
     let operands = &node.operands;
@@ -98,12 +103,8 @@ fn of_intrinsic(intrinsic: Intrinsic, node: &Node) -> Option<Facts> {
     Some(match intrinsic {
         Abs if node.ty == Type::Int => integer(up_to(range.magnitude())),
         Sign => integer(Interval::new(-1, 1)),
-        Min if node.ty == Type::Int => {
-            integer(ranges().reduce(|a, b| Interval::new(a.low.min(b.low), a.high.min(b.high)))?)
-        }
-        Max if node.ty == Type::Int => {
-            integer(ranges().reduce(|a, b| Interval::new(a.low.max(b.low), a.high.max(b.high)))?)
-        }
+        Min if node.ty == Type::Int => integer(extreme(ranges(), i128::min)?),
+        Max if node.ty == Type::Int => integer(extreme(ranges(), i128::max)?),
         Min | Max => joined(operands),
         ToInt | Floor | Ceil | Round => integer(range),
         Gcd => integer(up_to(ranges().map(Interval::magnitude).max()?)),
@@ -118,8 +119,7 @@ fn of_intrinsic(intrinsic: Intrinsic, node: &Node) -> Option<Facts> {
         Repeat => Facts::items(operands[1].facts.range(), first.clone()),
         Enumerate => Facts::items(length, Facts::Tuple([index(), item_of(&operands[0])].into())),
         Zip => {
-            let lengths = operands.iter().map(|operand| operand.facts.length());
-            let shortest = lengths.reduce(|a, b| Interval::new(a.low.min(b.low), a.high.min(b.high)))?;
+            let shortest = extreme(operands.iter().map(|operand| operand.facts.length()), i128::min)?;
             Facts::items(shortest, Facts::Tuple(operands.iter().map(item_of).collect()))
         }
         Symmetries => Facts::items(Interval::new(4, 8), first.clone()),

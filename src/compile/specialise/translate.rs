@@ -178,20 +178,9 @@ impl Translator<'_> {
                 return if is_closed { self.member(model, of_model, ty) } else { self.unsupported(OPAQUE_VALUES) };
             }
             ExprKind::Field(result, name) => return self.member(result, |result| ExprKind::Field(result, name), ty),
-            ExprKind::NewPosition(..)
-            | ExprKind::NewRuleSet(..)
-            | ExprKind::NewModel(..)
-            | ExprKind::NewTree(..)
-            | ExprKind::At(..)
-            | ExprKind::Configure(..)
-            | ExprKind::Command(..)
-            | ExprKind::CompareGames(..)
-            | ExprKind::Print(_)
-            | ExprKind::Show(_)
-            | ExprKind::Define(..) => return self.unsupported(OPAQUE_VALUES),
+            _ => return self.unsupported(OPAQUE_VALUES),
         };
-        let mut operands = Vec::new();
-        expr.for_each_operand(|operand| operands.push(self.translate(operand)));
+        let operands = expr.operands().into_iter().map(|operand| self.translate(operand)).collect();
         self.operation(op, operands, ty)
     }
 

@@ -129,6 +129,11 @@ impl Node {
         if let Op::Constant(value) = &self.op { Some(value) } else { None }
     }
 
+    /// The steps of a block, or else this node alone.
+    pub fn steps(&self) -> &[Node] {
+        if matches!(self.op, Op::Block) { &self.operands } else { std::slice::from_ref(self) }
+    }
+
     /// Whether `test` holds for this node or any inside it.
     pub fn contains(&self, test: &mut impl FnMut(&Node) -> bool) -> bool {
         test(self) || with_stack(|| self.operands.iter().any(|operand| operand.contains(test)))

@@ -37,6 +37,10 @@ impl Expr {
         Expr::constant(Value::Int(number), Type::Int)
     }
 
+    pub fn float(number: f64) -> Expr {
+        Expr::constant(Value::Float(number), Type::Float)
+    }
+
     pub fn bool(truth: bool) -> Expr {
         Expr::constant(Value::Bool(truth), Type::Bool)
     }
@@ -91,6 +95,10 @@ impl Expr {
     /// Runs a statement if the condition holds.
     pub fn when(condition: Expr, statement: Expr) -> Expr {
         Expr::choose(condition, statement, Expr::unit())
+    }
+
+    pub fn for_loop(pattern: Pattern, source: Expr, body: Expr) -> Expr {
+        Expr::made(ExprKind::For(pattern, Box::new(source), Box::new(body)), Type::Unit)
     }
 
     pub fn bind(local: Local, value: Expr) -> Expr {
@@ -188,11 +196,7 @@ impl<'a> Builder<'a> {
                 body = Expr::when(self.call(guard, site.arguments()), body);
             }
             lines.push(loops.into_iter().rfold(body, |body, (parameter, source)| {
-                Expr::new(
-                    ExprKind::For(Pattern::Local(parameter), Box::new(source), Box::new(body)),
-                    Type::Unit,
-                    line.span,
-                )
+                Expr::for_loop(Pattern::Local(parameter), source, body).at(line.span)
             }));
         }
         lines.push(Expr::unit());

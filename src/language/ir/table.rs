@@ -6,7 +6,7 @@ use std::sync::Arc;
 const PAGE: usize = 256;
 
 /// Numbered slots in pages, which copies share until one of them writes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Table<T> {
     pages: Vec<Arc<[Option<Arc<T>>; PAGE]>>,
     length: usize,
@@ -34,12 +34,6 @@ impl<T> Table<T> {
 impl<T> Default for Table<T> {
     fn default() -> Table<T> {
         Table { pages: Vec::new(), length: 0 }
-    }
-}
-
-impl<T> Clone for Table<T> {
-    fn clone(&self) -> Table<T> {
-        Table { pages: self.pages.clone(), length: self.length }
     }
 }
 

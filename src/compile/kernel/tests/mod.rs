@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::{Compiler, Kernel, Subject};
-use crate::base::{Fallible, Severity};
-use crate::language::ir::{Builder, Expr, ExprKind, Function, Program};
+use crate::base::{Fallible, Fault, Severity};
+use crate::language::ir::{Builder, Expr, ExprKind, Function, MoveLine, Program};
 use crate::language::value::{ModelValue, Value};
 use crate::{Backend, Host, Options, OutputKind, Workspace};
 
@@ -35,7 +35,7 @@ fn entries(program: &Program, start: &ModelValue) -> Vec<Function> {
     });
     let after_moves = |line: Option<&str>, then: Expr, at_last: Expr| {
         let mut entry = Builder::new(program, []);
-        let wanted = |candidate: &crate::language::ir::MoveLine| line.is_none_or(|name| candidate.name == name);
+        let wanted = |candidate: &MoveLine| line.is_none_or(|name| candidate.name == name);
         let moves = entry.for_each_move(model, wanted, |entry, site| {
             Expr::tentative(Expr::when(entry.call(site.line.apply, site.arguments()), then.clone()))
         });
@@ -232,7 +232,7 @@ fn a_kernel_is_kept_until_a_start_does_not_fit() {
 }
 
 /// The error of the first move of a puzzle whose state `n` is 3.
-fn error_of(declarations: &str, body: &str, time_limit: Option<Duration>) -> crate::base::Fault {
+fn error_of(declarations: &str, body: &str, time_limit: Option<Duration>) -> Fault {
     let source = format!("{declarations}\npuzzle subject {{\n state n = 3\n move go {{ {body} }}\n }}");
     let options = Options { time_limit, ..Options::default() };
     let outcome: Fallible<u64> = with_subject(&source, options, |compiler, start| {

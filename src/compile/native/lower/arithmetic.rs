@@ -1,13 +1,12 @@
 //! Operators. A check is left out where the ranges of the operands show that it cannot fail.
 
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 
 use super::expression::Operand;
 use super::instructions::field;
-use super::{Lowered, Lowerer, Val};
-use crate::compile::native::machine::Status;
+use super::{Lowered, Lowerer, Ssa, Status, Val};
 use crate::compile::native::runtime::numbers;
 use crate::compile::specialise::{Facts, Interval, Node, Op};
 use crate::language::ir::BinaryOp::{self, *};
@@ -21,7 +20,7 @@ const MAX_INLINE_POWER: i64 = 4;
 pub type Ranged = (Ssa, Interval);
 
 impl Lowerer<'_, '_> {
-    pub(super) fn unary(&mut self, op: UnaryOp, operand: &Node) -> Lowered {
+    pub fn unary(&mut self, op: UnaryOp, operand: &Node) -> Lowered {
         let value = self.lower(operand)?;
         Ok(Val::Word(match (op, &operand.ty) {
             (UnaryOp::Not, _) => self.not(value.word()),
@@ -35,13 +34,13 @@ impl Lowerer<'_, '_> {
         }))
     }
 
-    pub(super) fn negate(&mut self, number: Ranged) -> Lowered<Ssa> {
+    fn negate(&mut self, number: Ranged) -> Lowered<Ssa> {
         let zero = self.int(0);
         self.on_ints(Subtract, (zero, Interval::point(0)), number)
     }
 
     /// Any operator but `in`, giving a `result`.
-    pub(super) fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand, result: &Type) -> Lowered {
+    pub fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand, result: &Type) -> Lowered {
         let ((ours, ty, our_facts), (theirs, their_type, their_facts)) = (left, right);
         Ok(Val::Word(match (op, ty) {
             (Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual, _) => {
@@ -77,7 +76,7 @@ impl Lowerer<'_, '_> {
         }))
     }
 
-    pub(super) fn on_ints(&mut self, op: BinaryOp, (left, ours): Ranged, (right, theirs): Ranged) -> Lowered<Ssa> {
+    pub fn on_ints(&mut self, op: BinaryOp, (left, ours): Ranged, (right, theirs): Ranged) -> Lowered<Ssa> {
         let [ours, theirs] =
             [(left, ours), (right, theirs)].map(|(word, range)| self.known(word).map_or(range, Interval::point));
         let exact = ours.apply(op, theirs);
@@ -115,14 +114,10 @@ impl Lowerer<'_, '_> {
             Xor => self.builder.ins().bxor(left, right),
             _ => {
                 if !theirs.is_within(Interval::new(0, 63)) {
-                    let most = self.int(63);
-                    self.give_up_if(IntCC::UnsignedGreaterThan, right, most)?;
+                    self.give_up_against(IntCC::UnsignedGreaterThan, right, 63)?;
                 }
-                if op == ShiftLeft {
-                    self.builder.ins().ishl(left, right)
-                } else {
-                    self.builder.ins().ushr(left, right)
-                }
+                let shift = self.builder.ins();
+                if op == ShiftLeft { shift.ishl(left, right) } else { shift.ushr(left, right) }
             }
         })
     }
@@ -138,8 +133,7 @@ impl Lowerer<'_, '_> {
             });
         }
         if theirs.has(0) {
-            let zero = self.int(0);
-            self.give_up_if(IntCC::Equal, right, zero)?;
+            self.give_up_against(IntCC::Equal, right, 0)?;
         }
         if ours.low >= 0 && theirs.low >= 0 {
             let is_narrow = ours.high.max(theirs.high) <= u32::MAX.into();
@@ -175,7 +169,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The result may be NaN.
-    pub(super) fn on_floats(&mut self, op: BinaryOp, left: Ssa, right: Ssa) -> Lowered<Ssa> {
+    pub fn on_floats(&mut self, op: BinaryOp, left: Ssa, right: Ssa) -> Lowered<Ssa> {
         Ok(match op {
             Add => self.builder.ins().fadd(left, right),
             Subtract => self.builder.ins().fsub(left, right),
@@ -194,7 +188,7 @@ impl Lowerer<'_, '_> {
         })
     }
 
-    pub(super) fn check_float(&mut self, float: Ssa) -> Lowered<Ssa> {
+    pub fn check_float(&mut self, float: Ssa) -> Lowered<Ssa> {
         let is_nan = self.builder.ins().fcmp(FloatCC::Unordered, float, float);
         self.stop_if(is_nan, Status::GaveUp).map(|()| float)
     }

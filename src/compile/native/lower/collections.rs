@@ -4,10 +4,9 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 
 use super::sequences::Items;
-use super::{List, Lowered, Lowerer, Val};
+use super::{Form, List, Lowered, Lowerer, Val};
 use crate::base::Limits;
 use crate::compile::encoding::SmallSet;
-use crate::compile::native::form::Form;
 use crate::compile::native::runtime;
 use crate::compile::specialise::{Facts, Interval, Node, Op};
 use crate::language::ir::BinaryOp;
@@ -19,14 +18,14 @@ use crate::language::value::{Type, Value};
 const MAX_TABULATED_CELLS: i64 = 1 << 12;
 
 impl Lowerer<'_, '_> {
-    pub(super) fn list_of(&mut self, items: Vec<Val>, form: &Form) -> Lowered<List> {
+    pub fn list_of(&mut self, items: Vec<Val>, form: &Form) -> Lowered<List> {
         let length = self.int(items.len());
         let list = self.allocate(length, form)?;
         self.fill(&list, items)?;
         Ok(list)
     }
 
-    pub(super) fn fill(&mut self, list: &List, items: Vec<Val>) -> Lowered<()> {
+    pub fn fill(&mut self, list: &List, items: Vec<Val>) -> Lowered<()> {
         items.into_iter().enumerate().try_for_each(|(index, item)| {
             let index = self.int(index);
             self.set_item(list, index, item)
@@ -34,21 +33,21 @@ impl Lowerer<'_, '_> {
     }
 
     /// The form for the items of all collections with these facts, which is that of `example`'s where possible.
-    pub(super) fn item_form_like(&self, example: &Val, ty: &Type, facts: &Facts) -> Form {
+    pub fn item_form_like(&self, example: &Val, ty: &Type, facts: &Facts) -> Form {
         match self.form_like(example, ty, facts) {
             Form::Slice(item) => (*item).clone(),
             _ => self.sets.item_form(ty),
         }
     }
 
-    pub(super) fn check_index(&mut self, index: &Val, indices: &Facts, list: &List, lists: &Facts) -> Lowered<()> {
+    pub fn check_index(&mut self, index: &Val, indices: &Facts, list: &List, lists: &Facts) -> Lowered<()> {
         if indices.range().is_within(Interval::new(0, lists.length().low - 1)) {
             return Ok(());
         }
         self.give_up_if(IntCC::UnsignedGreaterThanOrEqual, index.word(), list.length)
     }
 
-    pub(super) fn index(&mut self, node: &Node) -> Lowered {
+    pub fn index(&mut self, node: &Node) -> Lowered {
         let (target, index) = (&node.operands[0], &node.operands[1]);
         if let Op::Range { .. } | Op::Constant(Value::Range(_)) = target.op {
             let (range, place) = (self.sequence(target, &[])?, self.lower(index)?.word());
@@ -61,18 +60,11 @@ impl Lowerer<'_, '_> {
             return if **key == Type::Never { Err(self.give_up()) } else { self.look_up(list, &place, key) };
         }
         self.check_index(&place, &index.facts, list, &target.facts)?;
-        if target.ty == Type::String {
-            return Ok(Val::List(List {
-                start: self.address_of(list, place.word()),
-                length: self.int(1),
-                ..list.clone()
-            }));
-        }
-        Ok(self.item(list, place.word()))
+        Ok(if target.ty == Type::String { self.character(list, place.word()) } else { self.item(list, place.word()) })
     }
 
     /// A slice at a range is a view of the same items.
-    pub(super) fn slice(&mut self, node: &Node) -> Lowered {
+    pub fn slice(&mut self, node: &Node) -> Lowered {
         let list = self.peek(&node.operands[0], &node.operands[1..])?.list().clone();
         let places = self.sequence(&node.operands[1], &[])?;
         if let Items::Counted(first) = places.items {
@@ -84,18 +76,16 @@ impl Lowerer<'_, '_> {
             })?;
             return Ok(Val::List(List { start: self.address_of(&list, first), length: places.length, ..list }));
         }
-        let picked = self.allocate(places.length, &list.item)?;
-        self.count(places.length, &mut |this, index| {
+        let picked = self.tabulate(places.length, &list.item, |this, index| {
             let Val::Word(place) = this.nth(&places, index) else { return Err(this.give_up()) };
             this.give_up_if(IntCC::UnsignedGreaterThanOrEqual, place, list.length)?;
-            let item = this.item(&list, place);
-            this.set_item(&picked, index, item)
+            Ok(this.item(&list, place))
         })?;
         Ok(Val::List(picked))
     }
 
     /// `facts` cover the items of both.
-    pub(super) fn concatenate(&mut self, left: &Val, right: &Val, ty: &Type, facts: &Facts) -> Lowered {
+    pub fn concatenate(&mut self, left: &Val, right: &Val, ty: &Type, facts: &Facts) -> Lowered {
         let (item, length) = (self.item_form_like(left, ty, facts), self.add(left.list().length, right.list().length));
         let both = self.allocate(length, &item)?;
         let middle = self.address_of(&both, left.list().length);
@@ -105,7 +95,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The built-in functions that are not of numbers.
-    pub(super) fn of_collections(&mut self, intrinsic: Intrinsic, node: &Node) -> Lowered {
+    pub fn of_collections(&mut self, intrinsic: Intrinsic, node: &Node) -> Lowered {
         let (first, rest) = (&node.operands[0], &node.operands[1..]);
         match intrinsic {
             Len => self.length(first),
@@ -121,9 +111,8 @@ impl Lowerer<'_, '_> {
             }
             IndexOf => {
                 let (list, wanted) = (self.peek(first, rest)?, self.peek(&rest[0], &[])?);
-                let (place, zero) = (self.position(list.list(), &wanted, &rest[0].facts, &rest[0].ty)?, self.int(0));
-                self.give_up_if(IntCC::SignedLessThan, place, zero)?;
-                Ok(Val::Word(place))
+                let place = self.position(list.list(), &wanted, &rest[0].facts, &rest[0].ty)?;
+                self.give_up_against(IntCC::SignedLessThan, place, 0).map(|()| Val::Word(place))
             }
             Symmetries if let Some(images) = symmetries_of(first, &rest[0]) => self.symmetries(first, &images),
             Join if first.ty == Type::list(Type::String)
@@ -195,11 +184,9 @@ impl Lowerer<'_, '_> {
         let board = self.borrow(board, &[])?.list().clone();
         let sources = Value::list(images.items().flat_map(|image| image.items().collect::<Vec<_>>()));
         let sources = self.table(&sources, &Type::list(Type::Int))?;
-        let cells = self.allocate(sources.length, &board.item)?;
-        self.count(sources.length, &mut |this, index| {
+        let cells = self.tabulate(sources.length, &board.item, |this, index| {
             let source = this.item(&sources, index).word();
-            let cell = this.item(&board, source);
-            this.set_item(&cells, index, cell)
+            Ok(this.item(&board, source))
         })?;
         let (count, size) = (images.items().count(), images.items().next().map_or(0, |image| image.items().count()));
         Ok(Val::List(List { length: self.int(count), item: Form::Array(size, board.item.into()), ..cells }))

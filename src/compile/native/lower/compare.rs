@@ -1,10 +1,10 @@
 //! Equality and order, and searching by them.
 
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::I128;
-use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 
-use super::{List, Lowered, Lowerer, Val};
+use super::{List, Lowered, Lowerer, Ssa, Val};
 use crate::compile::native::runtime::collections;
 use crate::compile::specialise::Facts;
 use crate::language::ir::BinaryOp;
@@ -28,7 +28,7 @@ pub fn stored_type(collection: &Type) -> Type {
 
 impl Lowerer<'_, '_> {
     /// A comparison of two values of one type, as a Bool.
-    pub(super) fn compare(&mut self, op: BinaryOp, left: &Val, right: &Val, ty: &Type) -> Lowered<Ssa> {
+    pub fn compare(&mut self, op: BinaryOp, left: &Val, right: &Val, ty: &Type) -> Lowered<Ssa> {
         let (of_ints, of_floats) = conditions(op);
         Ok(match (op, ty) {
             (_, Type::Int | Type::Bool | Type::Enum(_)) => self.test(of_ints, left.word(), right.word()),
@@ -42,7 +42,7 @@ impl Lowerer<'_, '_> {
         })
     }
 
-    pub(super) fn equal(&mut self, left: &Val, right: &Val, ty: &Type) -> Lowered<Ssa> {
+    pub fn equal(&mut self, left: &Val, right: &Val, ty: &Type) -> Lowered<Ssa> {
         match (left, right) {
             (Val::Word(_), _) if *ty == Type::Float => self.compare(BinaryOp::Equal, left, right, ty),
             (Val::Word(left), _) => Ok(self.test(IntCC::Equal, *left, right.word())),
@@ -76,7 +76,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// -1, 0 or 1.
-    pub(super) fn order(&mut self, left: &Val, right: &Val, ty: &Type) -> Lowered<Ssa> {
+    pub fn order(&mut self, left: &Val, right: &Val, ty: &Type) -> Lowered<Ssa> {
         Ok(match (left, ty) {
             (Val::Word(left), Type::Set(_)) => self.call(collections::compare_bits as _, &[*left, right.word()]),
             (Val::Word(_), _) => {
@@ -84,14 +84,12 @@ impl Lowerer<'_, '_> {
                 let is_before = self.compare(BinaryOp::Less, left, right, ty)?;
                 self.subtract(is_after, is_before)
             }
-            (Val::Tuple(ours), Type::Exact) => {
-                let [ours, theirs] =
-                    [(ours[0].word(), right.parts()[1].word()), (right.parts()[0].word(), ours[1].word())].map(
-                        |(a, b)| {
-                            let [a, b] = [a, b].map(|half| self.builder.ins().sextend(I128, half));
-                            self.builder.ins().imul(a, b)
-                        },
-                    );
+            (Val::Tuple(_), Type::Exact) => {
+                let ([our_numerator, our_denominator], [numerator, denominator]) = (left.pair(), right.pair());
+                let [ours, theirs] = [[our_numerator, denominator], [numerator, our_denominator]].map(|factors| {
+                    let [a, b] = factors.map(|factor| self.builder.ins().sextend(I128, factor));
+                    self.builder.ins().imul(a, b)
+                });
                 let [is_after, is_before] =
                     [IntCC::SignedGreaterThan, IntCC::SignedLessThan].map(|how| self.test(how, ours, theirs));
                 self.subtract(is_after, is_before)
@@ -112,7 +110,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The first index at which a list holds `wanted`, or -1.
-    pub(super) fn position(&mut self, list: &List, wanted: &Val, facts: &Facts, ty: &Type) -> Lowered<Ssa> {
+    pub fn position(&mut self, list: &List, wanted: &Val, facts: &Facts, ty: &Type) -> Lowered<Ssa> {
         if let Some(mask) = self.cells_holding(list, wanted, facts, u64::MAX) {
             let (first, none) = (self.builder.ins().ctz(mask), self.int(-1));
             return Ok(self.select(mask, first, none));
@@ -129,7 +127,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Where `wanted` stands or would stand in a set, or as a key in a map, and whether it is there.
-    pub(super) fn search(&mut self, sorted: &List, wanted: &Val, ty: &Type, is_map: bool) -> Lowered<(Ssa, Ssa)> {
+    pub fn search(&mut self, sorted: &List, wanted: &Val, ty: &Type, is_map: bool) -> Lowered<(Ssa, Ssa)> {
         let key_at = |this: &mut Self, index: Ssa| match this.item(sorted, index) {
             pair if is_map => pair.parts()[0].clone(),
             item => item,
@@ -159,14 +157,13 @@ impl Lowerer<'_, '_> {
     }
 
     /// Where a key stands in a map that must have it.
-    pub(super) fn place_of_key(&mut self, map: &List, key: &Val, ty: &Type) -> Lowered<Ssa> {
+    pub fn place_of_key(&mut self, map: &List, key: &Val, ty: &Type) -> Lowered<Ssa> {
         let (place, is_found) = self.search(map, key, ty, true)?;
-        let zero = self.int(0);
-        self.give_up_if(IntCC::Equal, is_found, zero).map(|()| place)
+        self.give_up_against(IntCC::Equal, is_found, 0).map(|()| place)
     }
 
     /// The value of a map at a key.
-    pub(super) fn look_up(&mut self, map: &List, key: &Val, ty: &Type) -> Lowered {
+    pub fn look_up(&mut self, map: &List, key: &Val, ty: &Type) -> Lowered {
         let place = self.place_of_key(map, key, ty)?;
         Ok(self.item(map, place).parts()[1].clone())
     }

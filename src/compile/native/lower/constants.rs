@@ -5,17 +5,15 @@ use std::sync::Arc;
 use cranelift_codegen::ir::InstBuilder;
 
 use super::compare::stored_type;
-use super::{Assembly, List, Lowered, Lowerer, Val};
+use super::{Assembly, Form, List, Lowered, Lowerer, Status, Val};
 use crate::compile::encoding::{small_fraction, word_of};
-use crate::compile::native::form::Form;
-use crate::compile::native::machine::Status;
 use crate::language::value::{Type, Value};
 
 /// The most items, in all, that ranges, domains and strings are written out as.
 const MAX_LISTED_ITEMS: i64 = 1 << 22;
 
 impl Lowerer<'_, '_> {
-    pub(super) fn constant(&mut self, value: &Value, ty: &Type) -> Lowered {
+    pub fn constant(&mut self, value: &Value, ty: &Type) -> Lowered {
         match (ty, self.sets.form(ty)) {
             (Type::Float, _) => Ok(Val::Word(self.builder.ins().f64const(value.as_float()))),
             (Type::Tuple(types) | Type::Record(_, types), _) => {
@@ -33,7 +31,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The items of a constant collection, in memory even if it is a small set.
-    pub(super) fn table(&mut self, value: &Value, ty: &Type) -> Lowered<List> {
+    pub fn table(&mut self, value: &Value, ty: &Type) -> Lowered<List> {
         let (address, length) = self.assembly.table(value, ty).map_err(|status| self.stop(status))?;
         Ok(List { start: self.int(address), length: self.int(length), item: self.sets.item_form(ty), is_frozen: true })
     }

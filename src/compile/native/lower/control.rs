@@ -2,13 +2,11 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I8;
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData, Value as Ssa};
+use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, MemFlagsData};
 
 use super::instructions::field;
-use super::{Gone, Lowered, Lowerer, Val};
+use super::{Form, Gone, Lowered, Lowerer, Ssa, Status, Val};
 use crate::base::with_stack;
-use crate::compile::native::form::Form;
-use crate::compile::native::machine::Status;
 use crate::compile::specialise::{Facts, Label, Node, Op};
 use crate::language::ir::{Reducer, UnaryOp};
 use crate::language::value::Type;
@@ -46,17 +44,17 @@ impl Lowerer<'_, '_> {
         })
     }
 
-    pub(super) fn stop(&mut self, status: Status) -> Gone {
+    pub fn stop(&mut self, status: Status) -> Gone {
         let block = self.stop_block(status);
         self.builder.ins().jump(block, []);
         Gone
     }
 
-    pub(super) fn give_up(&mut self) -> Gone {
+    pub fn give_up(&mut self) -> Gone {
         self.stop(Status::GaveUp)
     }
 
-    pub(super) fn stop_if(&mut self, condition: Ssa, status: Status) -> Lowered<()> {
+    pub fn stop_if(&mut self, condition: Ssa, status: Status) -> Lowered<()> {
         match self.known(condition) {
             Some(0) => return Ok(()),
             Some(_) => return Err(self.stop(status)),
@@ -68,12 +66,17 @@ impl Lowerer<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn give_up_if(&mut self, how: IntCC, left: Ssa, right: Ssa) -> Lowered<()> {
+    pub fn give_up_if(&mut self, how: IntCC, left: Ssa, right: Ssa) -> Lowered<()> {
         let is_wrong = self.test(how, left, right);
         self.stop_if(is_wrong, Status::GaveUp)
     }
 
-    pub(super) fn poll(&mut self) -> Lowered<()> {
+    pub fn give_up_against(&mut self, how: IntCC, word: Ssa, number: i64) -> Lowered<()> {
+        let number = self.int(number);
+        self.give_up_if(how, word, number)
+    }
+
+    pub fn poll(&mut self) -> Lowered<()> {
         let flag = self.get(field!(stop_flag));
         let is_stopped = self.builder.ins().atomic_load(I8, MemFlagsData::trusted(), flag);
         self.stop_if(is_stopped, Status::GaveUp)
@@ -85,11 +88,11 @@ impl Lowerer<'_, '_> {
         self.builder.switch_to_block(block);
     }
 
-    pub(super) fn target(&mut self) -> Target {
+    pub fn target(&mut self) -> Target {
         Target { block: self.builder.create_block(), is_reached: false }
     }
 
-    pub(super) fn enter(&mut self, target: Target) -> Lowered<()> {
+    pub fn enter(&mut self, target: Target) -> Lowered<()> {
         target.is_reached.then(|| self.enter_block(target.block)).ok_or(Gone)
     }
 
@@ -109,7 +112,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Ends the current block with a jump to one of two, without making a Bool where that can be avoided.
-    pub(super) fn branch(&mut self, condition: &Node, then: &mut Target, otherwise: &mut Target) {
+    pub fn branch(&mut self, condition: &Node, then: &mut Target, otherwise: &mut Target) {
         with_stack(|| match (&condition.op, condition.operands.split_last()) {
             _ if let Some(truth) = self.by_mask(condition) => self.fork(truth.word(), then, otherwise),
             (Op::Collect(reducer @ (Reducer::Any | Reducer::All)), Some((body, _))) => {
@@ -144,7 +147,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Runs `body` if the condition holds.
-    pub(super) fn when(&mut self, condition: Ssa, body: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
+    pub fn when(&mut self, condition: Ssa, body: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
         if let Some(truth) = self.known(condition) {
             return if truth == 0 { Ok(()) } else { body(self) };
         }
@@ -156,16 +159,16 @@ impl Lowerer<'_, '_> {
         self.enter(after)
     }
 
-    pub(super) fn join(&mut self, ty: &Type, facts: &Facts) -> Join {
+    pub fn join(&mut self, ty: &Type, facts: &Facts) -> Join {
         Join { block: self.builder.create_block(), ty: ty.clone(), facts: facts.clone(), form: None }
     }
 
-    pub(super) fn join_of(&mut self, ty: &Type) -> Join {
+    pub fn join_of(&mut self, ty: &Type) -> Join {
         self.join(ty, &Facts::of_type(ty))
     }
 
     /// Ends the current block with a jump to the join.
-    pub(super) fn arrive(&mut self, join: &mut Join, value: Val) -> Gone {
+    pub fn arrive(&mut self, join: &mut Join, value: Val) -> Gone {
         let form = join.form.clone().unwrap_or_else(|| self.form_like(&value, &join.ty, &join.facts));
         let Ok(words) = self.flatten(value, &form) else { return Gone };
         if join.form.replace(form).is_none() {
@@ -177,12 +180,12 @@ impl Lowerer<'_, '_> {
         Gone
     }
 
-    pub(super) fn arrive_if(&mut self, condition: Ssa, join: &mut Join, value: Val) -> Lowered<()> {
+    pub fn arrive_if(&mut self, condition: Ssa, join: &mut Join, value: Val) -> Lowered<()> {
         self.when(condition, |this| Err(this.arrive(join, value)))
     }
 
     /// Goes on from the join, after the last way to it, which brings `last` if it is still open.
-    pub(super) fn meet(&mut self, mut join: Join, last: Lowered) -> Lowered {
+    pub fn meet(&mut self, mut join: Join, last: Lowered) -> Lowered {
         match last {
             Ok(value) if join.form.is_none() => return Ok(if join.ty == Type::Unit { Val::UNIT } else { value }),
             Ok(value) => _ = self.arrive(&mut join, value),
@@ -194,7 +197,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The value of `then` or of `otherwise`, by a condition that has jumped to one of the targets.
-    pub(super) fn either(
+    pub fn either(
         &mut self,
         mut join: Join,
         condition: impl FnOnce(&mut Self, &mut Target, &mut Target),
@@ -214,7 +217,7 @@ impl Lowerer<'_, '_> {
         self.meet(join, second)
     }
 
-    pub(super) fn choose(
+    pub fn choose(
         &mut self,
         condition: Ssa,
         ty: &Type,
@@ -226,14 +229,14 @@ impl Lowerer<'_, '_> {
     }
 
     /// The value of `body`, or of a jump to `label` from inside it.
-    pub(super) fn scope(&mut self, label: Label, join: Join, body: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+    pub fn scope(&mut self, label: Label, join: Join, body: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
         self.scopes.push((label, join));
         let last = body(self);
         let (_, join) = self.scopes.pop().expect("it was pushed above");
         self.meet(join, last)
     }
 
-    pub(super) fn leave(&mut self, label: Label, value: Val) -> Gone {
+    pub fn leave(&mut self, label: Label, value: Val) -> Gone {
         let Some(place) = self.scopes.iter().rposition(|scope| scope.0 == label) else { return self.give_up() };
         let (label, mut join) = self.scopes.remove(place);
         self.arrive(&mut join, value);
@@ -242,7 +245,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Runs `body` at least once, and again while the Bool that it gives is true.
-    pub(super) fn repeat(&mut self, body: impl FnOnce(&mut Self) -> Lowered<Ssa>) -> Lowered<()> {
+    pub fn repeat(&mut self, body: impl FnOnce(&mut Self) -> Lowered<Ssa>) -> Lowered<()> {
         let (mut head, mut after) = (self.target(), self.target());
         self.go_to(&mut head);
         self.builder.switch_to_block(head.block);
@@ -254,13 +257,13 @@ impl Lowerer<'_, '_> {
     }
 
     /// Counts the rounds of a built-in operation, which does not poll the stop flag itself.
-    pub(super) fn note_work(&mut self, length: Option<Ssa>) {
+    pub fn note_work(&mut self, length: Option<Ssa>) {
         let rounds = length.and_then(|length| self.known(length)).unwrap_or(UNKNOWN_WORK);
-        self.tally.unpolled_work += i128::from(rounds);
+        self.counts.unpolled_work += i128::from(rounds);
     }
 
     /// Runs `body` for each index below `length`, as part of a built-in operation.
-    pub(super) fn count(&mut self, length: Ssa, body: &mut dyn FnMut(&mut Self, Ssa) -> Lowered<()>) -> Lowered<()> {
+    pub fn count(&mut self, length: Ssa, body: &mut dyn FnMut(&mut Self, Ssa) -> Lowered<()>) -> Lowered<()> {
         self.note_work(Some(length));
         match self.known(length) {
             Some(rounds @ ..=MAX_UNROLLED_ROUNDS) if rounds * self.copies <= MAX_COPIES => self.unroll(rounds, body),
@@ -268,7 +271,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    pub(super) fn unroll(&mut self, rounds: i64, body: &mut dyn FnMut(&mut Self, Ssa) -> Lowered<()>) -> Lowered<()> {
+    pub fn unroll(&mut self, rounds: i64, body: &mut dyn FnMut(&mut Self, Ssa) -> Lowered<()>) -> Lowered<()> {
         let copies = self.copies;
         self.copies *= rounds;
         let outcome = (0..rounds).try_for_each(|index| {
@@ -279,7 +282,7 @@ impl Lowerer<'_, '_> {
         outcome
     }
 
-    pub(super) fn count_in_loop(
+    pub fn count_in_loop(
         &mut self,
         length: Ssa,
         may_be_zero: bool,
@@ -301,22 +304,22 @@ impl Lowerer<'_, '_> {
 
     /// One round of a loop that the rules wrote, and that has at most `rounds` of them. It frees what the round made
     /// in the arena, unless an older variable may now point there, and polls the stop flag if the loop could be long.
-    pub(super) fn round(&mut self, rounds: i128, body: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
-        let (before, top) = (self.tally, self.get(field!(top)));
-        (self.tally.oldest_with_address, self.tally.unpolled_work) = (usize::MAX, 1);
+    pub fn round(&mut self, rounds: i128, body: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
+        let (before, top) = (self.counts, self.get(field!(top)));
+        (self.counts.oldest_with_address, self.counts.unpolled_work) = (usize::MAX, 1);
         self.open_loops += 1;
         let outcome = body(self);
         self.open_loops -= 1;
-        let keeps_nothing = self.tally.oldest_with_address >= before.slots;
-        let work = self.tally.unpolled_work.saturating_mul(rounds);
-        self.tally.oldest_with_address = self.tally.oldest_with_address.min(before.oldest_with_address);
-        self.tally.unpolled_work = before.unpolled_work + work.min(MAX_UNPOLLED_WORK);
-        self.free_down_to(top, outcome.is_ok() && keeps_nothing && self.tally.allocations > before.allocations);
+        let keeps_nothing = self.counts.oldest_with_address >= before.slots;
+        let work = self.counts.unpolled_work.saturating_mul(rounds);
+        self.counts.oldest_with_address = self.counts.oldest_with_address.min(before.oldest_with_address);
+        self.counts.unpolled_work = before.unpolled_work + work.min(MAX_UNPOLLED_WORK);
+        self.free_down_to(top, outcome.is_ok() && keeps_nothing && self.counts.allocations > before.allocations);
         if work > MAX_UNPOLLED_WORK { outcome.and_then(|()| self.poll()) } else { outcome }
     }
 
     /// Puts back the top of the arena as it was loaded. If that is not wanted, the load goes, which Cranelift would keep.
-    pub(super) fn free_down_to(&mut self, top: Ssa, is_wanted: bool) {
+    pub fn free_down_to(&mut self, top: Ssa, is_wanted: bool) {
         if is_wanted {
             self.put(field!(top), top);
         } else if let Some(load) = self.builder.func.dfg.value_def(top).inst() {

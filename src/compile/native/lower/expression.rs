@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::InstBuilder;
 
-use super::{Lowered, Lowerer, Val};
+use super::{List, Lowered, Lowerer, Val};
 use crate::base::with_stack;
 use crate::compile::specialise::{Facts, Interval, Node, Op};
 use crate::language::ir::{BinaryOp, Intrinsic, Reducer, UnaryOp};
@@ -15,7 +15,7 @@ const MAX_SPECULATED_NODES: usize = 24;
 pub type Operand<'o> = (Val, &'o Type, &'o Facts);
 
 impl Lowerer<'_, '_> {
-    pub(super) fn lower(&mut self, node: &Node) -> Lowered {
+    pub fn lower(&mut self, node: &Node) -> Lowered {
         let value = self.view(node)?;
         if value.has_lists() {
             self.share(node);
@@ -23,17 +23,17 @@ impl Lowerer<'_, '_> {
         Ok(value)
     }
 
-    pub(super) fn lower_all(&mut self, nodes: &[Node]) -> Lowered<Vec<Val>> {
+    pub fn lower_all(&mut self, nodes: &[Node]) -> Lowered<Vec<Val>> {
         nodes.iter().map(|node| self.lower(node)).collect()
     }
 
     /// Evaluates a node whose value is not needed.
-    pub(super) fn run(&mut self, node: &Node) -> Lowered<()> {
+    pub fn run(&mut self, node: &Node) -> Lowered<()> {
         self.view(node).map(drop)
     }
 
     /// The value of a node, which may be a view of a variable that a later write changes.
-    pub(super) fn view(&mut self, node: &Node) -> Lowered {
+    pub fn view(&mut self, node: &Node) -> Lowered {
         let mark = self.registers.mark();
         let value = with_stack(|| self.view_kind(node));
         // What a block binds may be used until the node around the block ends.
@@ -49,11 +49,11 @@ impl Lowerer<'_, '_> {
     }
 
     /// Puts a constant in place of each number or length that the facts fix.
-    pub(super) fn refine(&mut self, value: Val, facts: &Facts) -> Val {
+    pub fn refine(&mut self, value: Val, facts: &Facts) -> Val {
         match (value, facts) {
             (Val::Word(_), Facts::Integer(range)) if let Some(number) = range.only() => Val::Word(self.int(number)),
             (Val::List(list), Facts::Items(length, _)) if let Some(length) = length.only() => {
-                Val::List(super::List { length: self.int(length), ..list })
+                Val::List(List { length: self.int(length), ..list })
             }
             (Val::Tuple(parts), Facts::Tuple(facts)) => {
                 Val::Tuple(parts.into_iter().zip(facts.iter()).map(|(part, facts)| self.refine(part, facts)).collect())
@@ -164,7 +164,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Whether to evaluate every operand of an `And` or an `Or`.
-    pub(super) fn is_better_unbranched(&self, junction: &Node) -> bool {
+    pub fn is_better_unbranched(&self, junction: &Node) -> bool {
         are_speculable(&junction.operands[1..])
     }
 }

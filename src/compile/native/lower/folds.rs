@@ -1,13 +1,12 @@
 //! Comprehensions, and `sum` and its kin.
 
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 
 use super::control::Target;
 use super::variables::Slot;
-use super::{List, Lowered, Lowerer, Val};
+use super::{Form, List, Lowered, Lowerer, Ssa, Val};
 use crate::compile::encoding::SmallSet;
-use crate::compile::native::form::Form;
 use crate::compile::specialise::{Facts, Interval, Node};
 use crate::language::ir::{BinaryOp, Reducer};
 use crate::language::library::whole_number;
@@ -49,12 +48,10 @@ pub enum Collector {
 }
 
 impl Lowerer<'_, '_> {
-    pub(super) fn collect(&mut self, reducer: Reducer, node: &Node) -> Lowered {
+    pub fn collect(&mut self, reducer: Reducer, node: &Node) -> Lowered {
         let collector = self.collector(reducer, node)?;
-        match self.feed(collector, &node.operands[0]) {
-            (_, Err(gone)) => Err(gone),
-            (collector, Ok(())) => self.result_of(collector, &node.ty),
-        }
+        let (collector, outcome) = self.feed(collector, &node.operands[0]);
+        outcome.and_then(|()| self.result_of(collector, &node.ty))
     }
 
     /// Runs the body of a fold, and gives back its collector.
@@ -65,7 +62,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Runs the body of `any` or `all`, which jumps to `target` as soon as an element settles it.
-    pub(super) fn search_until(&mut self, settled_by: bool, target: &mut Target, body: &Node) -> Lowered<()> {
+    pub fn search_until(&mut self, settled_by: bool, target: &mut Target, body: &Node) -> Lowered<()> {
         let (collector, outcome) = self.feed(Collector::Search { settled_by, settled: *target }, body);
         if let Collector::Search { settled, .. } = collector {
             *target = settled;
@@ -83,8 +80,8 @@ impl Lowerer<'_, '_> {
             }
             Collector::Total { total: slot, .. } | Collector::Bits { bits: slot, .. } => Ok(self.read_slot(&slot)),
             Collector::Extreme { best, is_empty, .. } => {
-                let (is_empty, zero) = (self.read_slot(&is_empty).word(), self.int(0));
-                self.give_up_if(IntCC::NotEqual, is_empty, zero)?;
+                let is_empty = self.read_slot(&is_empty).word();
+                self.give_up_against(IntCC::NotEqual, is_empty, 0)?;
                 Ok(self.read_slot(&best))
             }
             Collector::Items { items, .. } => {
@@ -106,7 +103,6 @@ impl Lowerer<'_, '_> {
                 let is_safe = reducer == Reducer::Count || !range.has(i64::MIN) && !range.has(i64::MAX);
                 Collector::Total { op, total: self.slot_with(start, form, false)?, ty, is_safe }
             }
-
             Reducer::Min | Reducer::Max => {
                 let op = if reducer == Reducer::Min { BinaryOp::Less } else { BinaryOp::Greater };
                 let yes = Val::Word(self.int(1));
@@ -127,7 +123,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Whether the innermost fold can take an element under a condition without branching.
-    pub(super) fn takes_conditions(&self) -> bool {
+    pub fn takes_conditions(&self) -> bool {
         matches!(
             self.collectors.last(),
             Some(Collector::Total { ty: Type::Int, .. } | Collector::Items { room: Some(_), .. })
@@ -135,7 +131,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Gives the innermost fold an element, which with a `condition` counts only if that holds.
-    pub(super) fn contribute(&mut self, element: &Node, condition: Option<Ssa>) -> Lowered<()> {
+    pub fn contribute(&mut self, element: &Node, condition: Option<Ssa>) -> Lowered<()> {
         let collector = self.collectors.last().expect("an element belongs to a fold").clone();
         if let Collector::Search { settled_by, mut settled } = collector {
             let mut open = self.target();

@@ -4,11 +4,9 @@ use std::any::Any;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
-use cranelift_codegen::ir::{AbiParam, InstBuilder, InstructionData, MemFlagsData, Opcode, Value as Ssa};
-use cranelift_module::Module;
+use cranelift_codegen::ir::{InstBuilder, InstructionData, MemFlagsData, Opcode};
 
-use super::{Lowered, Lowerer};
-use crate::compile::native::machine::{Machine, Status};
+use super::{Lowered, Lowerer, Ssa, Status};
 
 /// Every access has been checked or proved to be in bounds.
 pub const CHECKED: MemFlagsData = MemFlagsData::new().with_notrap();
@@ -24,11 +22,11 @@ macro_rules! field {
 pub(super) use field;
 
 impl Lowerer<'_, '_> {
-    pub(super) fn int(&mut self, number: impl TryInto<i64>) -> Ssa {
+    pub fn int(&mut self, number: impl TryInto<i64>) -> Ssa {
         self.builder.ins().iconst(I64, number.try_into().unwrap_or(i64::MAX))
     }
 
-    pub(super) fn known(&self, word: Ssa) -> Option<i64> {
+    pub fn known(&self, word: Ssa) -> Option<i64> {
         let flow = &self.builder.func.dfg;
         match flow.insts[flow.value_def(flow.resolve_aliases(word)).inst()?] {
             InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } => Some(imm.bits()),
@@ -37,7 +35,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The next three wrap around.
-    pub(super) fn add(&mut self, left: Ssa, right: Ssa) -> Ssa {
+    pub fn add(&mut self, left: Ssa, right: Ssa) -> Ssa {
         match (self.known(left), self.known(right)) {
             (Some(left), Some(right)) => self.int(left.wrapping_add(right)),
             (Some(0), _) => right,
@@ -46,32 +44,32 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    pub(super) fn subtract(&mut self, left: Ssa, right: Ssa) -> Ssa {
+    pub fn subtract(&mut self, left: Ssa, right: Ssa) -> Ssa {
         match self.known(right) {
             Some(right) => self.plus(left, right.wrapping_neg()),
             None => self.builder.ins().isub(left, right),
         }
     }
 
-    pub(super) fn multiply(&mut self, left: Ssa, right: Ssa) -> Ssa {
+    pub fn multiply(&mut self, left: Ssa, right: Ssa) -> Ssa {
         match (self.known(left), self.known(right)) {
             (Some(left), Some(right)) => self.int(left.wrapping_mul(right)),
             _ => self.builder.ins().imul(left, right),
         }
     }
 
-    pub(super) fn plus(&mut self, word: Ssa, number: impl TryInto<i64>) -> Ssa {
+    pub fn plus(&mut self, word: Ssa, number: impl TryInto<i64>) -> Ssa {
         let number = self.int(number);
         self.add(word, number)
     }
 
-    pub(super) fn times(&mut self, word: Ssa, number: usize) -> Ssa {
+    pub fn times(&mut self, word: Ssa, number: usize) -> Ssa {
         let number = self.int(number);
         self.multiply(word, number)
     }
 
     /// A Bool, which like every other is a whole word.
-    pub(super) fn test(&mut self, how: IntCC, left: Ssa, right: Ssa) -> Ssa {
+    pub fn test(&mut self, how: IntCC, left: Ssa, right: Ssa) -> Ssa {
         let (Some(ours), Some(theirs)) = (self.known(left), self.known(right)) else {
             let truth = self.builder.ins().icmp(how, left, right);
             return self.flag(truth);
@@ -87,21 +85,21 @@ impl Lowerer<'_, '_> {
         })
     }
 
-    pub(super) fn test_against(&mut self, how: IntCC, word: Ssa, number: i64) -> Ssa {
+    pub fn test_against(&mut self, how: IntCC, word: Ssa, number: i64) -> Ssa {
         let number = self.int(number);
         self.test(how, word, number)
     }
 
     /// The Bool for what one of Cranelift's comparisons gave.
-    pub(super) fn flag(&mut self, truth: Ssa) -> Ssa {
+    pub fn flag(&mut self, truth: Ssa) -> Ssa {
         self.builder.ins().uextend(I64, truth)
     }
 
-    pub(super) fn not(&mut self, truth: Ssa) -> Ssa {
+    pub fn not(&mut self, truth: Ssa) -> Ssa {
         self.test_against(IntCC::Equal, truth, 0)
     }
 
-    pub(super) fn select(&mut self, truth: Ssa, then: Ssa, otherwise: Ssa) -> Ssa {
+    pub fn select(&mut self, truth: Ssa, then: Ssa, otherwise: Ssa) -> Ssa {
         match self.known(truth) {
             Some(0) => otherwise,
             Some(_) => then,
@@ -109,49 +107,47 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    pub(super) fn float_bits(&mut self, float: Ssa) -> Ssa {
+    pub fn float_bits(&mut self, float: Ssa) -> Ssa {
         self.builder.ins().bitcast(I64, MemFlagsData::new(), float)
     }
 
-    pub(super) fn bits_as_float(&mut self, bits: Ssa) -> Ssa {
+    pub fn bits_as_float(&mut self, bits: Ssa) -> Ssa {
         self.builder.ins().bitcast(F64, MemFlagsData::new(), bits)
     }
 
-    pub(super) fn get(&mut self, field: i32) -> Ssa {
+    pub fn get(&mut self, field: i32) -> Ssa {
         self.builder.ins().load(I64, MemFlagsData::trusted(), self.machine, field)
     }
 
-    pub(super) fn put(&mut self, field: i32, word: Ssa) {
+    pub fn put(&mut self, field: i32, word: Ssa) {
         self.builder.ins().store(MemFlagsData::trusted(), word, self.machine, field);
     }
 
     /// The address of something that lives as long as the code.
-    pub(super) fn keep<T: Any + Send + Sync>(&mut self, thing: T) -> Ssa {
+    pub fn keep<T: Any + Send + Sync>(&mut self, thing: T) -> Ssa {
         self.assembly.kept.push(Box::new(thing));
         let kept: *const (dyn Any + Send + Sync) = &*self.assembly.kept[self.assembly.kept.len() - 1];
         self.int(kept.cast::<T>().expose_provenance())
     }
 
     /// Calls a function of `runtime`.
-    pub(super) fn call(&mut self, function: *const (), arguments: &[Ssa]) -> Ssa {
+    pub fn call(&mut self, function: *const (), arguments: &[Ssa]) -> Ssa {
         self.note_work(None);
-        let mut signature = self.assembly.module.make_signature();
-        signature.params = vec![AbiParam::new(I64); arguments.len()];
-        signature.returns = vec![AbiParam::new(I64)];
+        let signature = self.assembly.signature(vec![I64; arguments.len()], vec![I64]);
         let (signature, function) = (self.builder.import_signature(signature), self.int(function.expose_provenance()));
         let call = self.builder.ins().call_indirect(signature, function, arguments);
         self.builder.inst_results(call)[0]
     }
 
-    /// Calls one that takes the [`Machine`] first and may fail.
-    pub(super) fn call_fallible(&mut self, function: *const (), arguments: &[Ssa]) -> Lowered<Ssa> {
+    /// Calls one that takes the machine first and may fail.
+    pub fn call_fallible(&mut self, function: *const (), arguments: &[Ssa]) -> Lowered<Ssa> {
         let result = self.call(function, &[&[self.machine], arguments].concat());
         self.pass_failure_on()?;
         Ok(result)
     }
 
-    pub(super) fn pass_failure_on(&mut self) -> Lowered<()> {
-        let status = self.get(std::mem::offset_of!(Machine, status) as i32);
+    pub fn pass_failure_on(&mut self) -> Lowered<()> {
+        let status = self.get(field!(status));
         self.stop_if(status, Status::Done)
     }
 }

@@ -6,9 +6,9 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I8X16, I32, I64, I64X2};
-use cranelift_codegen::ir::{Endianness, InstBuilder, MemFlagsData, Value as Ssa};
+use cranelift_codegen::ir::{Endianness, InstBuilder, MemFlagsData};
 
-use super::{List, Lowerer, Val};
+use super::{List, Lowerer, Ssa, Val};
 use crate::compile::specialise::{Facts, Node, Op, Var};
 use crate::language::ir::{BinaryOp, Reducer};
 use crate::language::value::{Type, Value};
@@ -74,8 +74,7 @@ impl<'n> CellTests<'n> {
     /// The tests that the body of a fold yields.
     fn yielded_by(body: &'n Node) -> Option<CellTests<'n>> {
         let element = |step: &'n Node| matches!(step.op, Op::Yield).then(|| &step.operands[0]);
-        let steps = if matches!(body.op, Op::Block) { &body.operands } else { std::slice::from_ref(body) };
-        let steps: Vec<&Node> = steps.iter().filter(|step| step.as_constant().is_none()).collect();
+        let steps: Vec<&Node> = body.steps().iter().filter(|step| step.as_constant().is_none()).collect();
         let [Node { op: Op::For(cell), operands, .. }] = steps[..] else {
             return CellTests::of(steps.into_iter().map(element).collect::<Option<Vec<_>>>()?);
         };
@@ -88,7 +87,7 @@ impl<'n> CellTests<'n> {
 
 impl Lowerer<'_, '_> {
     /// The value of a node, if it counts, or asks whether any or all, cells of a board of bytes hold one value.
-    pub(super) fn by_mask(&mut self, node: &Node) -> Option<Val> {
+    pub fn by_mask(&mut self, node: &Node) -> Option<Val> {
         let (tests, reducer) = match node.op {
             Op::And => (CellTests::of(&node.operands)?, Reducer::All),
             Op::Or => (CellTests::of(&node.operands)?, Reducer::Any),
@@ -117,7 +116,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The mask of the cells that hold a value with these facts. Only the bits of `wanted` need be right.
-    pub(super) fn cells_holding(&mut self, board: &List, value: &Val, facts: &Facts, wanted: u64) -> Option<Ssa> {
+    pub fn cells_holding(&mut self, board: &List, value: &Val, facts: &Facts, wanted: u64) -> Option<Ssa> {
         let (Some(size @ 8..=64), Val::Word(value)) = (self.known(board.length), value) else { return None };
         if board.item.bytes() != 1 || !board.item.holds(facts) {
             return None;

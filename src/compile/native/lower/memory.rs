@@ -2,12 +2,10 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I8X16, I64};
-use cranelift_codegen::ir::{self, InstBuilder, InstructionData, MemFlagsData, Opcode, Value as Ssa};
+use cranelift_codegen::ir::{self, InstBuilder, InstructionData, MemFlagsData, Opcode};
 
 use super::instructions::{CHECKED, FROZEN, field};
-use super::{List, Lowered, Lowerer, Val};
-use crate::compile::native::form::Form;
-use crate::compile::native::machine::Status;
+use super::{Form, List, Lowered, Lowerer, Ssa, Status, Val};
 use crate::compile::native::runtime;
 use crate::compile::specialise::Facts;
 use crate::language::value::Type;
@@ -33,7 +31,7 @@ fn integer_type(bytes: usize) -> ir::Type {
 
 impl Lowerer<'_, '_> {
     /// The form for all values with these facts. It is that of `example` where possible, which saves converting it.
-    pub(super) fn form_like(&self, example: &Val, ty: &Type, facts: &Facts) -> Form {
+    pub fn form_like(&self, example: &Val, ty: &Type, facts: &Facts) -> Form {
         match (example, self.sets.form(ty), ty.tuple_items()) {
             (Val::List(list), Form::Slice(_), _) if list.item.holds(facts.item()) => {
                 Form::Slice(list.item.clone().into())
@@ -47,7 +45,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The registers of a value, in this form.
-    pub(super) fn flatten(&mut self, value: Val, form: &Form) -> Lowered<Vec<Ssa>> {
+    pub fn flatten(&mut self, value: Val, form: &Form) -> Lowered<Vec<Ssa>> {
         Ok(match (value, form) {
             (_, Form::Tuple(forms)) if forms.is_empty() => Vec::new(),
             (Val::Word(word), _) => vec![word],
@@ -66,7 +64,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The inverse of `flatten`.
-    pub(super) fn assemble(&self, words: &mut impl Iterator<Item = Ssa>, form: &Form) -> Val {
+    pub fn assemble(&self, words: &mut impl Iterator<Item = Ssa>, form: &Form) -> Val {
         let mut next = || words.next().expect("there is a register for each part of a form");
         match form {
             Form::Integer { .. } | Form::Float | Form::Bits => Val::Word(next()),
@@ -79,15 +77,18 @@ impl Lowerer<'_, '_> {
     }
 
     /// A value whose registers are all zero, which makes its collections empty.
-    pub(super) fn zero(&mut self, form: &Form) -> Val {
-        let zero = |ty| if ty == F64 { self.builder.ins().f64const(0.0) } else { self.int(0) };
-        let zeros: Vec<Ssa> = register_types(form).into_iter().map(zero).collect();
+    pub fn zero(&mut self, form: &Form) -> Val {
+        let zeros = self.zeros(register_types(form));
         self.assemble(&mut zeros.into_iter(), form)
+    }
+
+    pub fn zeros(&mut self, types: Vec<ir::Type>) -> Vec<Ssa> {
+        types.into_iter().map(|ty| if ty == F64 { self.builder.ins().f64const(0.0) } else { self.int(0) }).collect()
     }
 
     /// How to read a part of a list that is known to be within its length. If it lies in the state or in a table, and
     /// its place and its length are constant, no check guards the read, so it may move to where it is needed.
-    pub(super) fn flags_within(&self, list: &List) -> MemFlagsData {
+    pub fn flags_within(&self, list: &List) -> MemFlagsData {
         let is_fixed = self.known(list.length).is_some() && self.is_fixed_address(list.start);
         match (list.is_frozen, is_fixed) {
             (true, true) => FROZEN.with_can_move(),
@@ -106,7 +107,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    pub(super) fn load(&mut self, address: Ssa, form: &Form, flags: MemFlagsData) -> Val {
+    pub fn load(&mut self, address: Ssa, form: &Form, flags: MemFlagsData) -> Val {
         match form {
             &Form::Integer { bytes: bytes @ ..8, signed } if flags.can_move() => {
                 let narrow = self.builder.ins().load(integer_type(bytes), flags, address, 0);
@@ -148,7 +149,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The analysis has shown that an integer fits its form.
-    pub(super) fn store(&mut self, address: Ssa, value: Val, form: &Form) -> Lowered<()> {
+    pub fn store(&mut self, address: Ssa, value: Val, form: &Form) -> Lowered<()> {
         match (form, value) {
             (&Form::Integer { bytes: bytes @ ..8, .. }, value) => {
                 let narrow = self.builder.ins().ireduce(integer_type(bytes), value.word());
@@ -175,35 +176,51 @@ impl Lowerer<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn address_of(&mut self, list: &List, index: Ssa) -> Ssa {
+    pub fn address_of(&mut self, list: &List, index: Ssa) -> Ssa {
         let offset = self.times(index, list.item.bytes());
         self.add(list.start, offset)
     }
 
-    pub(super) fn item(&mut self, list: &List, index: Ssa) -> Val {
+    pub fn item(&mut self, list: &List, index: Ssa) -> Val {
         let address = self.address_of(list, index);
         let is_within =
             self.known(index).zip(self.known(list.length)).is_some_and(|(index, length)| (0..length).contains(&index));
-        let flags = if is_within {
-            self.flags_within(list)
-        } else if list.is_frozen {
-            FROZEN
-        } else {
-            CHECKED
-        };
+        let guarded = if list.is_frozen { FROZEN } else { CHECKED };
+        let flags = if is_within { self.flags_within(list) } else { guarded };
         self.load(address, &list.item, flags)
     }
 
-    pub(super) fn set_item(&mut self, list: &List, index: Ssa, value: Val) -> Lowered<()> {
+    pub fn set_item(&mut self, list: &List, index: Ssa, value: Val) -> Lowered<()> {
         let address = self.address_of(list, index);
         self.store(address, value, &list.item)
     }
 
+    /// One character of a string, as a string.
+    pub fn character(&mut self, text: &List, index: Ssa) -> Val {
+        Val::List(List { start: self.address_of(text, index), length: self.int(1), ..text.clone() })
+    }
+
+    fn set_items(&mut self, list: &List, mut item_at: impl FnMut(&mut Self, Ssa) -> Lowered) -> Lowered<()> {
+        self.count(list.length, &mut |this, index| {
+            item_at(this, index).and_then(|item| this.set_item(list, index, item))
+        })
+    }
+
+    /// A new list of what `item_at` gives for each index.
+    pub fn tabulate(
+        &mut self,
+        length: Ssa,
+        item: &Form,
+        item_at: impl FnMut(&mut Self, Ssa) -> Lowered,
+    ) -> Lowered<List> {
+        let list = self.allocate(length, item)?;
+        self.set_items(&list, item_at).map(|()| list)
+    }
+
     /// Room in the arena for a list, whose length must not be negative.
-    pub(super) fn allocate(&mut self, length: Ssa, item: &Form) -> Lowered<List> {
-        self.tally.allocations += 1;
-        let most = self.int(MAX_ALLOCATED_BYTES / item.bytes().max(1));
-        self.give_up_if(IntCC::UnsignedGreaterThan, length, most)?;
+    pub fn allocate(&mut self, length: Ssa, item: &Form) -> Lowered<List> {
+        self.counts.allocations += 1;
+        self.give_up_against(IntCC::UnsignedGreaterThan, length, (MAX_ALLOCATED_BYTES / item.bytes().max(1)) as i64)?;
         let mut bytes = self.times(length, item.bytes());
         if !item.bytes().is_multiple_of(8) {
             bytes = self.plus(bytes, 7);
@@ -218,13 +235,13 @@ impl Lowerer<'_, '_> {
     }
 
     /// A list with the same items that may be written to.
-    pub(super) fn duplicate(&mut self, list: &List, item: &Form) -> Lowered<List> {
+    pub fn duplicate(&mut self, list: &List, item: &Form) -> Lowered<List> {
         let copy = self.allocate(list.length, item)?;
         self.copy_items(copy.start, list, item)?;
         Ok(copy)
     }
 
-    pub(super) fn in_form(&mut self, list: List, item: &Form) -> Lowered<List> {
+    pub fn in_form(&mut self, list: List, item: &Form) -> Lowered<List> {
         if list.item == *item || list.item.bytes() == 0 && !list.item.has_arrays() {
             return Ok(List { item: item.clone(), ..list });
         }
@@ -232,7 +249,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Writes a list's items at `target`, in the form `item`.
-    pub(super) fn copy_items(&mut self, target: Ssa, list: &List, item: &Form) -> Lowered<()> {
+    pub fn copy_items(&mut self, target: Ssa, list: &List, item: &Form) -> Lowered<()> {
         // A list of unknown length is nearly always short, and a call would cost more than its words.
         if list.item == *item
             && (self.known(list.length).is_some() || !item.bytes().is_multiple_of(8) || item.has_arrays())
@@ -241,10 +258,7 @@ impl Lowerer<'_, '_> {
             self.copy_bytes(target, list.start, bytes);
         } else if list.item.bytes() > 0 || list.item.has_arrays() {
             let copy = List { start: target, length: list.length, item: item.clone(), is_frozen: false };
-            self.count(list.length, &mut |this, index| {
-                let value = this.item(list, index);
-                this.set_item(&copy, index, value)
-            })?;
+            self.set_items(&copy, |this, index| Ok(this.item(list, index)))?;
         }
         Ok(())
     }

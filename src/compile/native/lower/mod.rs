@@ -75,6 +75,11 @@ impl Val {
         parts
     }
 
+    /// The two words of a fraction, a cell or any other pair.
+    fn pair(&self) -> [Ssa; 2] {
+        [0, 1].map(|place| self.parts()[place].word())
+    }
+
     fn list(&self) -> &List {
         let Val::List(list) = self else { unreachable!("{self:?} is not a collection") };
         list
@@ -124,7 +129,7 @@ struct Lowerer<'f, 'a> {
     registers: registers::Registers,
     scopes: Vec<(Label, control::Join)>,
     collectors: Vec<folds::Collector>,
-    tally: Tally,
+    counts: Counts,
     /// How many copies the loops that are being unrolled make of what is being written.
     copies: i64,
     /// How many of the rules' own loops are around what is being written.
@@ -135,7 +140,7 @@ struct Lowerer<'f, 'a> {
 
 /// Counts of what has been written, from which a loop learns what its body does.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct Counts {
     /// About how many rounds of loops may pass without a poll of the stop flag.
     unpolled_work: i128,
     allocations: usize,

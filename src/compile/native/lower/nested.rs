@@ -4,11 +4,10 @@
 //! for itself, under a number that stands for the variable. Whatever lets a part of the variable be seen elsewhere
 //! takes that number away, which disowns all of them at once. Outside a loop, a write just copies.
 
-use cranelift_codegen::ir::Value as Ssa;
 use cranelift_frontend::Variable;
 
 use super::instructions::field;
-use super::{List, Lowered, Lowerer, Val};
+use super::{List, Lowered, Lowerer, Ssa, Val};
 use crate::compile::native::runtime::ownership;
 use crate::language::value::Type;
 
@@ -18,7 +17,7 @@ pub struct Owner(pub Variable);
 
 impl Lowerer<'_, '_> {
     /// The same items where `owner` may write to them, followed by `more` that it must write.
-    pub(super) fn own_inner(&mut self, Owner(register): Owner, list: &List, more: Ssa) -> Lowered<List> {
+    pub fn own_inner(&mut self, Owner(register): Owner, list: &List, more: Ssa) -> Lowered<List> {
         let number = self.builder.use_var(register);
         let has_none = self.not(number);
         self.when(has_none, |this| {
@@ -31,12 +30,12 @@ impl Lowerer<'_, '_> {
         let length = self.add(list.length, more);
         let [bytes, needed] = [list.length, length].map(|items| self.times(items, list.item.bytes()));
         let number = self.builder.use_var(register);
-        self.tally.allocations += 1;
+        self.counts.allocations += 1;
         let start = self.call_fallible(ownership::own as _, &[number, list.start, bytes, needed])?;
         Ok(List { start, length, item: list.item.clone(), is_frozen: false })
     }
 
-    pub(super) fn append_inner(&mut self, owner: Owner, list: &List, more: &List) -> Lowered {
+    pub fn append_inner(&mut self, owner: Owner, list: &List, more: &List) -> Lowered {
         let longer = self.own_inner(owner, list, more.length)?;
         let end = self.address_of(&longer, list.length);
         self.copy_items(end, more, &longer.item)?;
@@ -44,7 +43,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Adds an item to a set, or a pair to a map, in place of any that has the same `key`.
-    pub(super) fn insert_inner(&mut self, owner: Owner, sorted: &List, key: &Val, item: Val, ty: &Type) -> Lowered {
+    pub fn insert_inner(&mut self, owner: Owner, sorted: &List, key: &Val, item: Val, ty: &Type) -> Lowered {
         let (Type::Set(key_type) | Type::Map(key_type, _)) = ty else { return Err(self.give_up()) };
         let (place, is_found) = self.search(sorted, key, key_type, matches!(ty, Type::Map(..)))?;
         let is_new = self.not(is_found);
@@ -55,7 +54,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Moves the items from `place` on up by one, over the last.
-    pub(super) fn open_gap(&mut self, list: &List, place: Ssa) -> Lowered<()> {
+    pub fn open_gap(&mut self, list: &List, place: Ssa) -> Lowered<()> {
         let (gap, end) = (self.address_of(list, place), self.address_of(list, list.length));
         let next = self.plus(gap, list.item.bytes());
         let bytes = self.subtract(end, next);

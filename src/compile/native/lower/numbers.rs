@@ -1,13 +1,12 @@
 //! The built-in functions of numbers, and widening.
 
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I64};
-use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 
-use super::{Lowered, Lowerer, Val};
-use crate::compile::native::machine::Status;
+use super::{Lowered, Lowerer, Ssa, Status, Val};
 use crate::compile::native::runtime::numbers::{self, FloatFunction};
-use crate::compile::specialise::{Interval, Node};
+use crate::compile::specialise::{Interval, Node, Op};
 use crate::language::ir::BinaryOp;
 use crate::language::ir::Intrinsic::{self, *};
 use crate::language::value::Type;
@@ -16,7 +15,7 @@ use crate::language::value::Type;
 const LARGEST_EXACT_FLOAT: i64 = 1 << 53;
 
 impl Lowerer<'_, '_> {
-    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, node: &Node) -> Lowered {
+    pub fn intrinsic(&mut self, intrinsic: Intrinsic, node: &Node) -> Lowered {
         let Some(first) = node.operands.first() else { return self.node_by_library(node) };
         match (intrinsic, &first.ty) {
             (_, Type::Never) => self.lower(first),
@@ -40,7 +39,7 @@ impl Lowerer<'_, '_> {
             }
             (Sign | ToInt | Floor | Ceil, Type::Exact) => {
                 let fraction = self.lower(first)?;
-                let (numerator, denominator) = (fraction.parts()[0].word(), fraction.parts()[1].word());
+                let [numerator, denominator] = fraction.pair();
                 let (by, zero) = (Interval::new(1, Interval::INT.high), self.int(0));
                 Ok(Val::Word(match intrinsic {
                     Sign => self.of_ints(Sign, fraction.parts(), Interval::INT)?,
@@ -69,7 +68,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// One of two values that have both been computed.
-    pub(super) fn pick(&mut self, condition: Ssa, then: Val, otherwise: Val, ty: &Type) -> Lowered {
+    pub fn pick(&mut self, condition: Ssa, then: Val, otherwise: Val, ty: &Type) -> Lowered {
         if then.has_lists() {
             return self.choose(condition, ty, |_| Ok(then), |_| Ok(otherwise));
         }
@@ -141,12 +140,12 @@ impl Lowerer<'_, '_> {
         self.bits_as_float(bits)
     }
 
-    pub(super) fn widen_node(&mut self, node: &Node) -> Lowered {
+    pub fn widen_node(&mut self, node: &Node) -> Lowered {
         let value = self.lower(&node.operands[0])?;
         self.widen(value, &node.operands[0].ty, &node.ty)
     }
 
-    pub(super) fn widen(&mut self, value: Val, from: &Type, to: &Type) -> Lowered {
+    pub fn widen(&mut self, value: Val, from: &Type, to: &Type) -> Lowered {
         match (from, to) {
             _ if from == to => Ok(value),
             (Type::Never, _) => Err(self.give_up()),
@@ -154,10 +153,10 @@ impl Lowerer<'_, '_> {
             (Type::Int, Type::Float) => Ok(Val::Word(self.builder.ins().fcvt_from_sint(F64, value.word()))),
             (Type::Exact, Type::Float) => {
                 // One division rounds correctly if both halves are Floats.
-                let halves = [value.parts()[0].word(), value.parts()[1].word()];
-                let (size, most) = (self.builder.ins().iabs(halves[0]), self.int(LARGEST_EXACT_FLOAT));
+                let halves = value.pair();
+                let size = self.builder.ins().iabs(halves[0]);
                 let larger = self.builder.ins().umax(size, halves[1]);
-                self.give_up_if(IntCC::UnsignedGreaterThan, larger, most)?;
+                self.give_up_against(IntCC::UnsignedGreaterThan, larger, LARGEST_EXACT_FLOAT)?;
                 let [numerator, denominator] = halves.map(|half| self.builder.ins().fcvt_from_sint(F64, half));
                 Ok(Val::Word(self.builder.ins().fdiv(numerator, denominator)))
             }
@@ -165,22 +164,17 @@ impl Lowerer<'_, '_> {
                 Ok(self.zero(&self.sets.form(to)))
             }
             (Type::List(from), Type::List(to)) => {
-                let wider = self.allocate(value.list().length, &self.sets.form(to))?;
-                self.count(wider.length, &mut |this, index| {
+                let widened = |this: &mut Self, index| {
                     let item = this.item(value.list(), index);
-                    let item = this.widen(item, from, to)?;
-                    this.set_item(&wider, index, item)
-                })?;
-                Ok(Val::List(wider))
+                    this.widen(item, from, to)
+                };
+                self.tabulate(value.list().length, &self.sets.form(to), widened).map(Val::List)
             }
             _ if let Some((from, to)) = from.tuple_items().zip(to.tuple_items()) => {
-                let parts = value.parts().iter().zip(from.iter().zip(to));
-                parts
-                    .map(|(part, (from, to))| self.widen(part.clone(), from, to))
-                    .collect::<Lowered<_>>()
-                    .map(Val::Tuple)
+                let widened = |(part, (from, to)): (&Val, _)| self.widen(part.clone(), from, to);
+                value.parts().iter().zip(from.iter().zip(to)).map(widened).collect::<Lowered<_>>().map(Val::Tuple)
             }
-            _ => self.by_library(crate::compile::specialise::Op::Widen, vec![(Ok(value), from)], to),
+            _ => self.by_library(Op::Widen, vec![(Ok(value), from)], to),
         }
     }
 }

@@ -1,11 +1,11 @@
 //! Cranelift's variables, used again once their scope has ended. It keeps a table of all blocks for each variable, so
 //! without this, memory would grow as the square of the rules' size.
 
+use cranelift_codegen::ir::Type;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Type, Value as Ssa};
 use cranelift_frontend::{FunctionBuilder, Variable};
 
-use super::Lowerer;
+use super::{Lowerer, Ssa};
 
 #[derive(Default)]
 pub struct Registers {
@@ -38,7 +38,7 @@ impl Registers {
 
 impl Lowerer<'_, '_> {
     /// A variable for a word, which lasts until the node that is being lowered ends.
-    pub(super) fn register(&mut self, start: Ssa) -> Variable {
+    pub fn register(&mut self, start: Ssa) -> Variable {
         let register = self.registers.take(&mut self.builder, I64);
         self.builder.def_var(register, start);
         register

@@ -1,8 +1,8 @@
 //! Whole functions: the entry point, and the routines that it calls.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I64};
-use cranelift_codegen::ir::{AbiParam, InstBuilder, Signature, Value as Ssa};
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{self, AbiParam, InstBuilder, Signature};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::JITModule;
 use cranelift_module::{FuncId, Module, ModuleError};
@@ -11,11 +11,9 @@ use rustc_hash::FxHashMap;
 use super::instructions::field;
 use super::memory::register_types;
 use super::registers::Registers;
-use super::{Assembly, Lowered, Lowerer, Tally, Val};
+use super::{Assembly, Counts, Form, Lowered, Lowerer, Sets, Ssa, Status, Val};
 use crate::base::MAX_CALL_DEPTH;
 use crate::compile::encoding::{Codec, StateLayout};
-use crate::compile::native::form::{Form, Sets};
-use crate::compile::native::machine::Status;
 use crate::compile::specialise::{MAX_INLINED_FRAMES, Node, Unit};
 use crate::language::value::Type;
 
@@ -53,11 +51,14 @@ impl<'a> Assembly<'a> {
         !self.callees.is_empty()
     }
 
+    pub(super) fn signature(&self, parameters: Vec<ir::Type>, results: Vec<ir::Type>) -> Signature {
+        let [params, returns] = [parameters, results].map(|types| types.into_iter().map(AbiParam::new).collect());
+        Signature { params, returns, ..self.module.make_signature() }
+    }
+
     /// Compiles the entry point and all that it calls.
     pub fn define_all(&mut self) -> Result<FuncId, Box<ModuleError>> {
-        let mut signature = self.module.make_signature();
-        signature.params = vec![AbiParam::new(I64); 4];
-        signature.returns = vec![AbiParam::new(I64)];
+        let signature = self.signature(vec![I64; 4], vec![I64]);
         let entry = self.module.declare_anonymous_function(&signature)?;
         self.define(entry, signature, |lowerer, parameters| lowerer.entry_point(parameters))?;
         let mut defined = 0;
@@ -100,7 +101,7 @@ impl<'a> Assembly<'a> {
             registers: Registers::default(),
             scopes: Vec::new(),
             collectors: Vec::new(),
-            tally: Tally::default(),
+            counts: Counts::default(),
             copies: 1,
             open_loops: 0,
             state: None,
@@ -138,9 +139,8 @@ impl Lowerer<'_, '_> {
     fn routine(&mut self, callee: &Callee, parameters: &[Ssa]) -> Lowered<Vec<Ssa>> {
         let routine = &self.unit.routines[callee.routine];
         self.frames_left = parameters[0];
-        let (zero, stack, floor) =
-            (self.int(0), self.builder.ins().get_stack_pointer(I64), self.get(field!(stack_floor)));
-        self.give_up_if(IntCC::SignedLessThan, self.frames_left, zero)?;
+        let (stack, floor) = (self.builder.ins().get_stack_pointer(I64), self.get(field!(stack_floor)));
+        self.give_up_against(IntCC::SignedLessThan, self.frames_left, 0)?;
         self.give_up_if(IntCC::UnsignedLessThan, stack, floor)?;
         self.poll()?;
         self.restore_output();
@@ -151,7 +151,7 @@ impl Lowerer<'_, '_> {
         let (top, form) = (self.get(field!(top)), self.sets.form(&routine.result));
         let result = self.lower(&routine.body)?;
         let results = self.flatten(result, &form)?;
-        self.free_down_to(top, !form.has_addresses() && self.tally.allocations > 0);
+        self.free_down_to(top, !form.has_addresses() && self.counts.allocations > 0);
         Ok(results)
     }
 
@@ -174,21 +174,17 @@ impl Lowerer<'_, '_> {
                 let status = self.int(status as u64);
                 self.put(field!(status), status);
             }
-            let zero = |ty: &_| if *ty == F64 { self.builder.ins().f64const(0.0) } else { self.int(0) };
-            let zeros: Vec<Ssa> = results.iter().map(zero).collect();
+            let zeros = self.zeros(results.clone());
             self.builder.ins().return_(&zeros);
         }
         self.builder.seal_all_blocks();
         self.builder.finalize(self.assembly.module.target_config());
     }
 
-    pub(super) fn call_routine(&mut self, routine: usize, frames: usize, node: &Node) -> Lowered {
+    pub fn call_routine(&mut self, routine: usize, frames: usize, node: &Node) -> Lowered {
         let result = self.sets.form(&node.ty);
-        let mut arguments = Vec::new();
-        for (place, operand) in node.operands.iter().enumerate() {
-            let later = &node.operands[place + 1..];
-            arguments.push(if result.has_addresses() { self.lower(operand)? } else { self.peek(operand, later)? });
-        }
+        let arguments =
+            if result.has_addresses() { self.lower_all(&node.operands)? } else { self.peek_all(&node.operands)? };
         let known = self.assembly.callees.iter().find(|callee| callee.routine == routine).cloned();
         let callee = known.or_else(|| self.declare(routine, &arguments, &result)).ok_or_else(|| self.give_up())?;
         let mut words = vec![self.machine, self.plus(self.frames_left, -(frames as i64))];
@@ -196,7 +192,7 @@ impl Lowerer<'_, '_> {
             words.extend(self.flatten(argument, form)?);
         }
 
-        self.tally.allocations += usize::from(result.has_addresses());
+        self.counts.allocations += usize::from(result.has_addresses());
         self.save_output();
         let function = self.assembly.module.declare_func_in_func(callee.id, self.builder.func);
         // Each routine is mapped wherever the system likes, which may be further away than a relative call reaches.
@@ -215,10 +211,8 @@ impl Lowerer<'_, '_> {
             .zip(arguments)
             .map(|(variable, value)| self.form_like(value, &variable.ty, &variable.facts))
             .collect();
-        let mut signature = self.assembly.module.make_signature();
-        signature.params =
-            [I64, I64].into_iter().chain(forms.iter().flat_map(register_types)).map(AbiParam::new).collect();
-        signature.returns = register_types(result).into_iter().map(AbiParam::new).collect();
+        let registers = [I64, I64].into_iter().chain(forms.iter().flat_map(register_types)).collect();
+        let signature = self.assembly.signature(registers, register_types(result));
         let id = self.assembly.module.declare_anonymous_function(&signature).ok()?;
         self.assembly.callees.push(Callee { routine, id, forms, signature });
         self.assembly.callees.last().cloned()

@@ -1,10 +1,9 @@
 //! Loops over anything that has items. Ranges, `enumerate`, `zip` and their like are walked without being built.
 
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 
-use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
-
-use super::{List, Lowered, Lowerer, Val};
+use super::{List, Lowered, Lowerer, Ssa, Val};
 use crate::base::with_stack;
 use crate::compile::encoding::SmallSet;
 use crate::compile::specialise::{Interval, Node, Op, Var};
@@ -35,7 +34,7 @@ pub enum Items {
 
 impl Lowerer<'_, '_> {
     /// The items of anything but a small set, to be read only until `meanwhile` has run.
-    pub(super) fn sequence(&mut self, node: &Node, meanwhile: &[Node]) -> Lowered<Sequence> {
+    pub fn sequence(&mut self, node: &Node, meanwhile: &[Node]) -> Lowered<Sequence> {
         let operands = &node.operands[..];
         let (length, items) = match &node.op {
             Op::Constant(range @ Value::Range(bounds)) => {
@@ -55,11 +54,12 @@ impl Lowerer<'_, '_> {
                 let condition = |this: &mut Self, yes: &mut _, no: &mut _| this.branch(&operands[0], yes, no);
                 let range =
                     self.either(join, condition, |this| bounds(this, &operands[1]), |this| bounds(this, &operands[2]))?;
-                (range.parts()[0].word(), Items::Counted(range.parts()[1].word()))
+                let [length, first] = range.pair();
+                (length, Items::Counted(first))
             }
             Op::Intrinsic(Intrinsic::Repeat) => {
-                let (item, count, zero) = (self.lower(&operands[0])?, self.lower(&operands[1])?.word(), self.int(0));
-                self.give_up_if(IntCC::SignedLessThan, count, zero)?;
+                let (item, count) = (self.lower(&operands[0])?, self.lower(&operands[1])?.word());
+                self.give_up_against(IntCC::SignedLessThan, count, 0)?;
                 (count, Items::Repeated(item))
             }
             Op::Intrinsic(Intrinsic::Reversed) => {
@@ -75,10 +75,8 @@ impl Lowerer<'_, '_> {
                 let mut all: Vec<Sequence> = Vec::new();
                 for (place, operand) in operands.iter().enumerate() {
                     all.push(self.sequence(operand, meanwhile)?);
-                    if operands[place + 1..]
-                        .iter()
-                        .any(|later| later.contains(&mut |node| matches!(node.op, Op::Assign(..))))
-                    {
+                    let mut assigns = |node: &Node| matches!(node.op, Op::Assign(..));
+                    if operands[place + 1..].iter().any(|later| later.contains(&mut assigns)) {
                         self.share_all(operand);
                     }
                 }
@@ -117,12 +115,10 @@ impl Lowerer<'_, '_> {
         Ok(self.select(is_reversed, zero, length))
     }
 
-    pub(super) fn nth(&mut self, sequence: &Sequence, index: Ssa) -> Val {
+    pub fn nth(&mut self, sequence: &Sequence, index: Ssa) -> Val {
         match &sequence.items {
             Items::Stored(list) => self.item(list, index),
-            Items::Characters(text) => {
-                Val::List(List { start: self.address_of(text, index), length: self.int(1), ..text.clone() })
-            }
+            Items::Characters(text) => self.character(text, index),
             Items::Counted(first) => Val::Word(self.add(*first, index)),
             Items::Repeated(item) => item.clone(),
             Items::Zipped(all) => Val::Tuple(all.iter().map(|one| self.nth(one, index)).collect()),
@@ -135,17 +131,13 @@ impl Lowerer<'_, '_> {
     }
 
     /// A list of the items of a node that `sequence` walks without building.
-    pub(super) fn listed(&mut self, node: &Node) -> Lowered {
+    pub fn listed(&mut self, node: &Node) -> Lowered {
         let sequence = self.sequence(node, &[])?;
-        let list = self.allocate(sequence.length, &self.sets.item_form(&node.ty))?;
-        self.count(list.length, &mut |this, index| {
-            let item = this.nth(&sequence, index);
-            this.set_item(&list, index, item)
-        })?;
-        Ok(Val::List(list))
+        self.tabulate(sequence.length, &self.sets.item_form(&node.ty), |this, index| Ok(this.nth(&sequence, index)))
+            .map(Val::List)
     }
 
-    pub(super) fn for_loop(&mut self, variable: Var, node: &Node) -> Lowered<()> {
+    pub fn for_loop(&mut self, variable: Var, node: &Node) -> Lowered<()> {
         let (source, body) = (&node.operands[0], &node.operands[1]);
         let visit = |this: &mut Self, item: Val| this.define(variable, Some(item)).and_then(|()| this.run(body));
         let small = match source.op {
@@ -171,7 +163,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Runs `body` for each item of a small set.
-    pub(super) fn each_bit(
+    pub fn each_bit(
         &mut self,
         bits: Ssa,
         small: SmallSet,
@@ -199,7 +191,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// A list of the items of a small set.
-    pub(super) fn list_bits(&mut self, bits: Ssa, small: SmallSet, ty: &Type) -> Lowered {
+    pub fn list_bits(&mut self, bits: Ssa, small: SmallSet, ty: &Type) -> Lowered {
         let count = self.builder.ins().popcnt(bits);
         let list = self.allocate(count, &self.sets.item_form(ty))?;
         let next = self.register(list.start);

@@ -1,13 +1,11 @@
 //! Sets and maps, as words or as sorted items, and `in`.
 
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 
 use super::instructions::field;
-use super::{List, Lowered, Lowerer, Val};
+use super::{Form, List, Lowered, Lowerer, Ssa, Status, Val};
 use crate::compile::encoding::SmallSet;
-use crate::compile::native::form::Form;
-use crate::compile::native::machine::Status;
 use crate::compile::native::runtime::cells::{self, MAX_SMALL_REGIONS};
 use crate::compile::native::runtime::collections::{self, Merge, Order};
 use crate::compile::specialise::{Facts, Interval, Node, Op};
@@ -27,7 +25,7 @@ fn key_form(item: &Form, ty: &Type) -> Form {
 
 impl Lowerer<'_, '_> {
     /// A list, a set or a map written out. Unless it `needs_all`, a small set leaves out what it cannot hold.
-    pub(super) fn literal(&mut self, node: &Node, needs_all: bool) -> Lowered {
+    pub fn literal(&mut self, node: &Node, needs_all: bool) -> Lowered {
         let items = self.lower_all(&node.operands)?;
         let Some(small) = self.sets.small(&node.ty) else {
             let list = self.list_of(items, &self.sets.item_form(&node.ty))?;
@@ -44,7 +42,7 @@ impl Lowerer<'_, '_> {
         let (place, all, most, range) = match small {
             SmallSet::Numbers => (item.word(), item.word(), 63, facts.range()),
             SmallSet::Cells => {
-                let (row, column) = (item.parts()[0].word(), item.parts()[1].word());
+                let [row, column] = item.pair();
                 let (rows, both) = (self.times(row, 8), self.builder.ins().bor(row, column));
                 (self.add(rows, column), both, 7, facts.part(0).range().hull(facts.part(1).range()))
             }
@@ -56,7 +54,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The small set of one item. If it has no bit, that is the empty set, or if it `is_needed`, the code stops.
-    pub(super) fn bit(&mut self, item: &Val, facts: &Facts, small: SmallSet, is_needed: bool) -> Lowered<Ssa> {
+    pub fn bit(&mut self, item: &Val, facts: &Facts, small: SmallSet, is_needed: bool) -> Lowered<Ssa> {
         let (place, mut has_bit) = self.bit_place(item, facts, small);
         if is_needed {
             let is_too_wide = self.not(has_bit);
@@ -73,7 +71,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Sorts new items in place, and gives how many are left.
-    pub(super) fn sort(&mut self, items: &List, key: Form, is_distinct: bool) -> Ssa {
+    pub fn sort(&mut self, items: &List, key: Form, is_distinct: bool) -> Ssa {
         if let Some(0 | 1) = self.known(items.length) {
             return items.length;
         }
@@ -83,7 +81,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// New items as a collection of type `ty`.
-    pub(super) fn arranged(&mut self, items: List, ty: &Type) -> List {
+    pub fn arranged(&mut self, items: List, ty: &Type) -> List {
         match ty {
             Type::List(_) => items,
             _ => List { length: self.sort(&items, key_form(&items.item, ty), true), ..items },
@@ -91,7 +89,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// A union, an intersection or a difference.
-    pub(super) fn merge(&mut self, op: BinaryOp, left: Val, right: Val, ty: &Type) -> Lowered {
+    pub fn merge(&mut self, op: BinaryOp, left: Val, right: Val, ty: &Type) -> Lowered {
         if let (&Val::Word(left), &Val::Word(right)) = (&left, &right) {
             let instruction = self.builder.ins();
             return Ok(Val::Word(match op {
@@ -114,7 +112,7 @@ impl Lowerer<'_, '_> {
         Ok(Val::List(List { length, ..merged }))
     }
 
-    pub(super) fn regions(&mut self, cells: &Node, ty: &Type) -> Lowered {
+    pub fn regions(&mut self, cells: &Node, ty: &Type) -> Lowered {
         let item = self.sets.item_form(ty);
         match self.peek(cells, &[])? {
             Val::Word(bits) => {
@@ -123,7 +121,7 @@ impl Lowerer<'_, '_> {
                 Ok(Val::List(List { length: self.call(cells::small_regions as _, &[bits, regions.start]), ..regions }))
             }
             set => {
-                self.tally.allocations += 1;
+                self.counts.allocations += 1;
                 let set = self.in_form(set.list().clone(), &self.sets.item_form(&cells.ty))?;
                 let start = self.call_fallible(cells::regions as _, &[set.start, set.length])?;
                 Ok(Val::List(List { start, length: self.get(field!(extra)), item, is_frozen: false }))
@@ -132,7 +130,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// `x in xs`.
-    pub(super) fn membership(&mut self, node: &Node) -> Lowered {
+    pub fn membership(&mut self, node: &Node) -> Lowered {
         let (item, collection) = (&node.operands[0], &node.operands[1]);
         let ty = match &collection.ty {
             Type::List(ty) | Type::Set(ty) | Type::Map(ty, _) => &**ty,
@@ -168,11 +166,8 @@ impl Lowerer<'_, '_> {
 
     fn is_between(&mut self, wanted: &Val, low: Ssa, high: Ssa, inclusive: bool) -> Ssa {
         let is_above = self.test(IntCC::SignedLessThanOrEqual, low, wanted.word());
-        let is_below = self.test(
-            if inclusive { IntCC::SignedLessThanOrEqual } else { IntCC::SignedLessThan },
-            wanted.word(),
-            high,
-        );
+        let below = if inclusive { IntCC::SignedLessThanOrEqual } else { IntCC::SignedLessThan };
+        let is_below = self.test(below, wanted.word(), high);
         self.builder.ins().band(is_above, is_below)
     }
 

@@ -4,7 +4,6 @@
 //! a capacity, which is zero unless it alone points at its items. A write makes a copy first if it is zero, and a read
 //! that could outlive the next write sets it to zero. For the collections inside it, see `nested`.
 
-use cranelift_codegen::ir::Value as Ssa;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_frontend::Variable;
@@ -12,9 +11,8 @@ use cranelift_frontend::Variable;
 use super::instructions::CHECKED;
 use super::memory::register_types;
 use super::nested::Owner;
-use super::{List, Lowered, Lowerer, Val};
-use crate::compile::native::form::Form;
-use crate::compile::specialise::{Facts, Node, Op, PathStep, Var};
+use super::{Form, List, Lowered, Lowerer, Ssa, Val};
+use crate::compile::specialise::{self, Facts, Node, Op, PathStep, Var};
 use crate::language::ir::BinaryOp;
 use crate::language::value::Type;
 
@@ -68,7 +66,7 @@ fn root_of(mut node: &Node) -> Option<Var> {
 }
 
 impl Lowerer<'_, '_> {
-    pub(super) fn slot(&mut self, form: Form, is_written_in_part: bool) -> Slot {
+    pub fn slot_with(&mut self, value: Val, form: Form, is_written_in_part: bool) -> Lowered<Slot> {
         let registers =
             register_types(&form).into_iter().map(|ty| self.registers.take(&mut self.builder, ty)).collect();
         let capacity =
@@ -76,22 +74,18 @@ impl Lowerer<'_, '_> {
         let inside = if let Form::Slice(item) = &form { item } else { &form };
         let owner =
             (is_written_in_part && inside.has_addresses()).then(|| Owner(self.registers.take(&mut self.builder, I64)));
-        self.tally.slots += 1;
-        Slot { form, registers, capacity, owner, number: self.tally.slots - 1, open_loops: self.open_loops }
+        self.counts.slots += 1;
+        let slot =
+            Slot { form, registers, capacity, owner, number: self.counts.slots - 1, open_loops: self.open_loops };
+        self.write_slot(&slot, value).map(|()| slot)
     }
 
-    pub(super) fn slot_with(&mut self, value: Val, form: Form, is_written_in_part: bool) -> Lowered<Slot> {
-        let slot = self.slot(form, is_written_in_part);
-        self.write_slot(&slot, value)?;
-        Ok(slot)
-    }
-
-    pub(super) fn read_slot(&mut self, slot: &Slot) -> Val {
+    pub fn read_slot(&mut self, slot: &Slot) -> Val {
         let words: Vec<Ssa> = slot.registers.iter().map(|register| self.builder.use_var(*register)).collect();
         self.assemble(&mut words.into_iter(), &slot.form)
     }
 
-    pub(super) fn write_slot(&mut self, slot: &Slot, value: Val) -> Lowered<()> {
+    pub fn write_slot(&mut self, slot: &Slot, value: Val) -> Lowered<()> {
         self.update_slot(slot, value)?;
         self.disown(slot);
         Ok(())
@@ -108,8 +102,8 @@ impl Lowerer<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn note_address_in(&mut self, slot: &Slot) {
-        self.tally.oldest_with_address = self.tally.oldest_with_address.min(slot.number);
+    pub fn note_address_in(&mut self, slot: &Slot) {
+        self.counts.oldest_with_address = self.counts.oldest_with_address.min(slot.number);
     }
 
     fn disown(&mut self, slot: &Slot) {
@@ -128,7 +122,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    pub(super) fn set_length(&mut self, slot: &Slot, length: Ssa) {
+    pub fn set_length(&mut self, slot: &Slot, length: Ssa) {
         self.builder.def_var(slot.registers[1], length);
     }
 
@@ -154,7 +148,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Lengthens the slot's collection, and gives the new part.
-    pub(super) fn extend(&mut self, slot: &Slot, more: Ssa) -> Lowered<List> {
+    pub fn extend(&mut self, slot: &Slot, more: Ssa) -> Lowered<List> {
         let list = self.read_slot(slot);
         let list = self.own(slot, list.list(), Some(more))?;
         let length = self.add(list.length, more);
@@ -171,9 +165,8 @@ impl Lowerer<'_, '_> {
     }
 
     /// Gives a variable its first value, or with `None`, only its registers.
-    pub(super) fn define(&mut self, variable: Var, value: Option<Val>) -> Lowered<()> {
-        let crate::compile::specialise::Variable { ty, is_mutable, write_depth, facts } =
-            &self.unit.variables[variable.0];
+    pub fn define(&mut self, variable: Var, value: Option<Val>) -> Lowered<()> {
+        let specialise::Variable { ty, is_mutable, write_depth, facts } = &self.unit.variables[variable.0];
         let held = match value {
             Some(value) if !is_mutable => Held::Fixed(value),
             Some(value) => {
@@ -199,7 +192,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// The variable's value, which the next write to it may change.
-    pub(super) fn read(&mut self, variable: Var) -> Lowered {
+    pub fn read(&mut self, variable: Var) -> Lowered {
         match self.variables.get(&variable).cloned() {
             Some(Held::Fixed(value)) => Ok(value),
             Some(Held::Changing(slot)) => Ok(self.read_slot(&slot)),
@@ -208,7 +201,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Keeps the next write to the variable that `node` reads from changing what was read.
-    pub(super) fn share(&mut self, node: &Node) {
+    pub fn share(&mut self, node: &Node) {
         if let Some(slot) = self.slot_read_by(node) {
             self.disown(&slot);
         }
@@ -222,7 +215,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// A value that is only looked at, and only until `meanwhile` has run.
-    pub(super) fn peek(&mut self, node: &Node, meanwhile: &[Node]) -> Lowered {
+    pub fn peek(&mut self, node: &Node, meanwhile: &[Node]) -> Lowered {
         let is_owner =
             |held: &Held| matches!(held, Held::Changing(slot) if slot.capacity.is_some() || slot.owner.is_some());
         match root_of(node).filter(|root| self.variables.get(root).is_some_and(is_owner)) {
@@ -232,7 +225,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// A collection that is read only until `meanwhile` has run, though its items may be kept.
-    pub(super) fn borrow(&mut self, node: &Node, meanwhile: &[Node]) -> Lowered {
+    pub fn borrow(&mut self, node: &Node, meanwhile: &[Node]) -> Lowered {
         let value = self.peek(node, meanwhile)?;
         match (&value, self.slot_read_by(node)) {
             (Val::List(list), Some(slot)) if list.item.has_arrays() => self.disown(&slot),
@@ -242,14 +235,8 @@ impl Lowerer<'_, '_> {
         Ok(value)
     }
 
-    pub(super) fn assign(
-        &mut self,
-        variable: Var,
-        path: &[PathStep],
-        op: Option<BinaryOp>,
-        nodes: &[Node],
-    ) -> Lowered<()> {
-        let crate::compile::specialise::Variable { ty, facts, .. } = &self.unit.variables[variable.0];
+    pub fn assign(&mut self, variable: Var, path: &[PathStep], op: Option<BinaryOp>, nodes: &[Node]) -> Lowered<()> {
+        let specialise::Variable { ty, facts, .. } = &self.unit.variables[variable.0];
         let slot = match self.variables.get(&variable) {
             Some(Held::Changing(slot)) => slot.clone(),
             _ if path.is_empty() && op.is_none() => {

@@ -1,16 +1,13 @@
 //! Reading and writing the words of `encoding`, and through them, calling the library.
 
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-
-use cranelift_codegen::ir::{InstBuilder, Value as Ssa};
 use cranelift_frontend::Variable;
 
 use super::compare::stored_type;
 use super::instructions::{CHECKED, FROZEN, field};
-use super::{List, Lowered, Lowerer, Val};
+use super::{Form, List, Lowered, Lowerer, Ssa, Status, Val};
 use crate::compile::encoding::{SMALL_SET, SmallSet, fixed_words};
-use crate::compile::native::form::Form;
-use crate::compile::native::machine::Status;
 use crate::compile::native::runtime::{cells, library};
 use crate::compile::specialise::{Node, Op};
 use crate::language::value::{Type, Value};
@@ -35,15 +32,14 @@ impl Lowerer<'_, '_> {
     }
 
     /// Takes a value from a cursor. A list of plain numbers is read where it lies.
-    pub(super) fn decode(&mut self, cursor: Variable, ty: &Type) -> Lowered {
+    pub fn decode(&mut self, cursor: Variable, ty: &Type) -> Lowered {
         match ty {
             Type::Tuple(types) | Type::Record(_, types) => {
                 types.iter().map(|ty| self.decode(cursor, ty)).collect::<Lowered<_>>().map(Val::Tuple)
             }
             Type::Exact => {
-                let (fraction, zero) = (self.take(cursor, &Form::Fraction), self.int(0));
-                self.give_up_if(IntCC::Equal, fraction.parts()[1].word(), zero)?;
-                Ok(fraction)
+                let fraction = self.take(cursor, &Form::Fraction);
+                self.give_up_against(IntCC::Equal, fraction.pair()[1], 0).map(|()| fraction)
             }
             Type::String | Type::List(_) | Type::Set(_) | Type::Map(..) => {
                 let length = self.take(cursor, &Form::WORD).word();
@@ -69,16 +65,11 @@ impl Lowerer<'_, '_> {
             let bytes = self.times(length, item.bytes());
             return Ok(Val::List(List { start: self.advance(cursor, bytes), length, item, is_frozen: false }));
         }
-        let list = self.allocate(length, &item)?;
-        self.count(length, &mut |this, index| {
-            let item = this.decode(cursor, &item_type)?;
-            this.set_item(&list, index, item)
-        })?;
-        Ok(Val::List(list))
+        self.tabulate(length, &item, |this, _| this.decode(cursor, &item_type)).map(Val::List)
     }
 
     /// The variables of the state at `address`.
-    pub(super) fn decode_state(&mut self, address: Ssa) -> Lowered<Vec<Val>> {
+    pub fn decode_state(&mut self, address: Ssa) -> Lowered<Vec<Val>> {
         let layout = self.assembly.layout;
         let loose = self.plus(address, 8 * layout.packed_words);
         let (mut packed, loose) = (address, self.register(loose));
@@ -112,7 +103,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Adding zero turns -0.0 into 0.0, which it equals.
-    pub(super) fn without_sign_of_zero(&mut self, float: Ssa) -> Ssa {
+    pub fn without_sign_of_zero(&mut self, float: Ssa) -> Ssa {
         let zero = self.builder.ins().f64const(0.0);
         self.builder.ins().fadd(float, zero)
     }
@@ -130,8 +121,7 @@ impl Lowerer<'_, '_> {
                 })
             }
             Form::Array(length, item) => {
-                let length = self.int(*length);
-                self.give_up_if(IntCC::NotEqual, value.list().length, length)?;
+                self.give_up_against(IntCC::NotEqual, value.list().length, *length as i64)?;
                 self.copy_canonical(address, value.list(), item)
             }
             _ => {
@@ -198,11 +188,11 @@ impl Lowerer<'_, '_> {
         self.emit_words(&pending)
     }
 
-    fn peek_all(&mut self, nodes: &[Node]) -> Lowered<Vec<Val>> {
+    pub fn peek_all(&mut self, nodes: &[Node]) -> Lowered<Vec<Val>> {
         nodes.iter().enumerate().map(|(place, node)| self.peek(node, &nodes[place + 1..])).collect()
     }
 
-    pub(super) fn emit_all(&mut self, nodes: &[Node]) -> Lowered<()> {
+    pub fn emit_all(&mut self, nodes: &[Node]) -> Lowered<()> {
         // What an operand emits itself comes after the operands before it.
         let may_emit =
             |node: &Node| node.contains(&mut |node| matches!(node.op, Op::Emit | Op::EmitState | Op::Call { .. }));
@@ -212,13 +202,12 @@ impl Lowerer<'_, '_> {
         })
     }
 
-    pub(super) fn emit_state(&mut self, nodes: &[Node]) -> Lowered<()> {
+    pub fn emit_state(&mut self, nodes: &[Node]) -> Lowered<()> {
         let (layout, values) = (self.assembly.layout, self.peek_all(nodes)?);
         let count_bytes = if layout.words().is_none() { 8 } else { 0 };
         let bytes = self.int(count_bytes + 8 * layout.packed_words);
         let start = self.output(bytes)?;
-        let packed_bytes: usize = layout.variables.iter().flat_map(|(_, shape)| shape).map(|shape| shape.bytes()).sum();
-        if packed_bytes < 8 * layout.packed_words {
+        if layout.packed_bytes < 8 * layout.packed_words {
             let (last, zero) = (self.plus(start, count_bytes + 8 * layout.packed_words - 8), self.int(0));
             self.builder.ins().store(CHECKED, zero, last, 0);
         }
@@ -241,7 +230,7 @@ impl Lowerer<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn node_by_library(&mut self, node: &Node) -> Lowered {
+    pub fn node_by_library(&mut self, node: &Node) -> Lowered {
         let operands = node.operands.iter().enumerate().map(|(place, operand)| {
             let value = match operand.as_constant() {
                 Some(constant) => Err(constant.clone()),
@@ -254,7 +243,7 @@ impl Lowerer<'_, '_> {
     }
 
     /// Has the library do an operation. An operand is a value of the code's, or else a constant.
-    pub(super) fn by_library(&mut self, op: Op, operands: Vec<(Result<Val, Value>, &Type)>, result: &Type) -> Lowered {
+    pub fn by_library(&mut self, op: Op, operands: Vec<(Result<Val, Value>, &Type)>, result: &Type) -> Lowered {
         // The free part of the output holds the operands for the time being.
         let start = self.builder.use_var(self.out);
         self.emit(operands.iter().filter_map(|(value, ty)| Some((value.as_ref().ok()?, *ty))))?;
@@ -263,7 +252,7 @@ impl Lowerer<'_, '_> {
         let (constants, types) = operands.into_iter().map(|(value, ty)| (value.err(), ty.clone())).unzip();
         let codec = self.assembly.codec.clone();
         let operation = self.keep(library::Operation { op, constants, types, result: result.clone(), codec });
-        self.tally.allocations += 1;
+        self.counts.allocations += 1;
         let words = self.call_fallible(library::operate as _, &[operation, start, end])?;
         let cursor = self.register(words);
         self.decode(cursor, result)

@@ -12,7 +12,7 @@ use crate::language::ir::Expr;
 use crate::language::value::Value;
 
 /// An `or`, which `true` decides, or an `and`, so far.
-pub(super) struct Junction {
+pub struct Junction {
     decisive: bool,
     has_effects: bool,
     /// The operands that depend on the cell, and have not been asked about.
@@ -27,7 +27,7 @@ impl Junction {
 
 impl Tracer<'_> {
     /// `run` joins the operands of `expr` in order, and gives whether none of them decided it.
-    pub(super) fn junction(
+    pub fn junction(
         &mut self,
         expr: &Expr,
         decisive: bool,
@@ -47,7 +47,7 @@ impl Tracer<'_> {
     }
 
     /// Adds an operand, and gives whether more could matter.
-    pub(super) fn join(&mut self, junction: &mut Junction, operand: &Expr) -> Flow<bool> {
+    pub fn join(&mut self, junction: &mut Junction, operand: &Expr) -> Flow<bool> {
         let condition = match self.eval(operand)? {
             Symbol::Known(truth) => return Ok(truth.as_bool() != junction.decisive),
             other => other.as_formula().map_or_else(|| outside(operand), Ok)?,

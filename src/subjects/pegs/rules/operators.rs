@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::symbol::{Number, Symbol};
+use super::symbol::{Number, Symbol, item_type};
 use super::trace::{Flow, Tracer, UNDEFINED, outside};
 use crate::analysis::{Symbolic, all_known};
 use crate::engine::pegs::{Cell, CellSet, Formula};
@@ -17,7 +17,7 @@ const MAX_EXPANDED_POWER: i64 = 8;
 
 impl Tracer<'_> {
     /// The value of an expression that evaluates all its operands, from those.
-    pub(super) fn apply(&mut self, expr: &Expr, operands: Vec<Symbol>) -> Flow {
+    pub fn apply(&mut self, expr: &Expr, operands: Vec<Symbol>) -> Flow {
         if operands.iter().any(|operand| operand.as_known().is_none())
             && let Some(result) = self.follow(expr, &operands)?
         {
@@ -47,14 +47,13 @@ impl Tracer<'_> {
     }
 
     fn widen(&mut self, symbol: &Symbol, from: &Type, to: &Type) -> Flow {
-        let inner = |ty: &Type, place: usize| {
-            ty.tuple_items().map(|types| types[place].clone()).or_else(|| ty.element()).unwrap_or(Type::Never)
-        };
         Ok(match symbol {
             Symbol::Known(value) => Symbol::Known(library::widen(value.clone(), from, to, self.machine.limits)?),
             Symbol::Items(items) => {
-                let widened =
-                    items.iter().enumerate().map(|(at, item)| self.widen(item, &inner(from, at), &inner(to, at)));
+                let widened = items
+                    .iter()
+                    .enumerate()
+                    .map(|(at, item)| self.widen(item, &item_type(from, at), &item_type(to, at)));
                 Symbol::Items(Arc::new(widened.collect::<Flow<_>>()?))
             }
             number => number.clone(),

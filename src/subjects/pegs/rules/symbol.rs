@@ -93,6 +93,11 @@ impl Symbol {
     }
 }
 
+/// The type of the item at this place of a tuple or a list.
+pub fn item_type(ty: &Type, place: usize) -> Type {
+    ty.tuple_items().map(|types| types[place].clone()).or_else(|| ty.element()).unwrap_or(Type::Never)
+}
+
 /// A whole number as a value of this type.
 pub fn whole_value(number: i64, ty: &Type) -> Value {
     match ty {

@@ -6,9 +6,10 @@
 
 use std::sync::Arc;
 
-use super::symbol::{Symbol, whole_value};
+use super::symbol::{Symbol, item_type, whole_value};
 use crate::analysis::{self, Executor, Exit, Items, Machine, Symbolic, has_effects, is_operation};
 use crate::base::{Fault, Limits, Span, with_stack};
+use crate::compile::encoding::tuple_of;
 use crate::engine::pegs::{Formula, Shape, Weight};
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Fold, FunctionId, Intrinsic, Program, Reducer};
 use crate::language::library::whole_number;
@@ -39,18 +40,18 @@ impl From<Fault> for Halt {
     }
 }
 
-pub(super) const UNDEFINED: Exit<Symbol> = Exit::Halt(Halt::Undefined);
+pub const UNDEFINED: Exit<Symbol> = Exit::Halt(Halt::Undefined);
 const TOO_INVOLVED: Exit<Symbol> = Exit::Halt(Halt::Unreadable(Unreadable::TooInvolved));
 
-pub(super) type Flow<T = Symbol> = analysis::Flow<Symbol, T>;
+pub type Flow<T = Symbol> = analysis::Flow<Symbol, T>;
 
-pub(super) fn outside<T>(expr: &Expr) -> Flow<T> {
+pub fn outside<T>(expr: &Expr) -> Flow<T> {
     Err(Tracer::cannot_follow(expr))
 }
 
 pub struct Tracer<'a> {
-    pub(super) machine: Machine<'a, Symbol>,
-    pub(super) bases: Vec<Exact>,
+    pub machine: Machine<'a, Symbol>,
+    pub bases: Vec<Exact>,
     /// The questions of this run so far, and the answers to the first few. All later answers are yes.
     questions: Vec<Formula>,
     answers: Vec<bool>,
@@ -105,7 +106,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// Whether a condition holds, in this run.
-    pub(super) fn ask(&mut self, condition: Formula) -> Flow<bool> {
+    pub fn ask(&mut self, condition: Formula) -> Flow<bool> {
         let place = self.questions.iter().position(|asked| *asked == condition).unwrap_or(self.questions.len());
         if place == MAX_QUESTIONS || condition.is_too_large() {
             return Err(TOO_INVOLVED);
@@ -177,7 +178,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// The value of a symbol in this run, found by asking about it, if it can have only a few.
-    pub(super) fn pin_down(&mut self, symbol: &Symbol, ty: &Type) -> Flow<Option<Value>> {
+    pub fn pin_down(&mut self, symbol: &Symbol, ty: &Type) -> Flow<Option<Value>> {
         const MOST_VALUES: u64 = 4_096;
         Ok(match symbol {
             Symbol::Known(value) => Some(value.clone()),
@@ -189,21 +190,16 @@ impl<'a> Tracer<'a> {
             Symbol::Items(items) => {
                 let mut values = Vec::new();
                 for (place, item) in items.iter().enumerate() {
-                    let inner = ty.tuple_items().map(|types| types[place].clone()).or_else(|| ty.element());
-                    let Some(value) = self.pin_down(item, &inner.unwrap_or(Type::Never))? else { return Ok(None) };
+                    let Some(value) = self.pin_down(item, &item_type(ty, place))? else { return Ok(None) };
                     values.push(value);
                 }
-                Some(match ty {
-                    Type::Record(names, _) => Value::record(names.iter().map(String::as_str).zip(values)),
-                    Type::Tuple(_) => Value::Tuple(Arc::new(values)),
-                    _ => Value::List(Arc::new(values)),
-                })
+                Some(if ty.tuple_items().is_some() { tuple_of(values, ty) } else { Value::List(Arc::new(values)) })
             }
         })
     }
 
     /// The value in this run of a formula that lies from `low` to `high`.
-    pub(super) fn locate(&mut self, formula: &Formula, mut low: i64, mut high: i64) -> Flow<i64> {
+    pub fn locate(&mut self, formula: &Formula, mut low: i64, mut high: i64) -> Flow<i64> {
         while low < high {
             let middle = high - (high - low) / 2;
             if self.ask(formula.clone().at_least(middle))? { low = middle } else { high = middle - 1 }

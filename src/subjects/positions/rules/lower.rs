@@ -115,9 +115,7 @@ impl Lowering {
             Call(function, arguments) => Call(self.copy(*function, negated), arguments.clone()),
             Fold(fold) if fold.reducer == Reducer::Sum => {
                 let nest = |body: Expr, clause: &Clause| match clause.clone() {
-                    Clause::For(pattern, source) => {
-                        Expr::new(For(pattern, Box::new(source), Box::new(body)), Type::Unit, position.span)
-                    }
+                    Clause::For(pattern, source) => Expr::for_loop(pattern, source, body).at(position.span),
                     Clause::If(condition) => Expr::when(condition, body),
                 };
                 fold.clauses.iter().rfold(self.emit(&fold.element, negated, false), nest).kind

@@ -7,7 +7,7 @@
 use super::sums::Sum;
 use crate::base::with_stack;
 use crate::language::ir::{BinaryOp, Builder, Expr, ExprKind, Intrinsic, Local, Root, UnaryOp};
-use crate::language::value::{Type, Value};
+use crate::language::value::Type;
 
 /// Nearer to the largest Float than this, one of two close results might overflow and the other not.
 const LARGEST_SIZE: f64 = 1e300;
@@ -71,12 +71,11 @@ impl Drift {
 
     /// `result`, which on the way adds its size times `weight` to the sizes.
     fn measured(&self, result: Expr, weight: f64, builder: &mut Builder) -> Expr {
-        let float = |number: f64| Expr::constant(Value::Float(number), Type::Float);
         let local = builder.local(Type::Float);
         let size = Expr::made(ExprKind::Intrinsic(Intrinsic::Abs, vec![builder.read(local)]), Type::Float);
         // Below the smallest normal Float, rounding gets no finer.
-        let size = Expr::binary(BinaryOp::Add, size, float(f64::MIN_POSITIVE));
-        let weighted = Expr::binary(BinaryOp::Multiply, size, float(weight));
+        let size = Expr::binary(BinaryOp::Add, size, Expr::float(f64::MIN_POSITIVE));
+        let weighted = Expr::binary(BinaryOp::Multiply, size, Expr::float(weight));
         let add = Expr::assign(Root::Local(self.sizes), Some(BinaryOp::Add), weighted);
         Expr::block(vec![Expr::bind(local, result), add, builder.read(local)])
     }

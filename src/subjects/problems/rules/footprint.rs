@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 use super::reading::Setting;
 use crate::analysis::{assigned_locals, is_operation};
 use crate::base::with_stack;
+use crate::language::interpreter::Interpreter;
 use crate::language::ir::{Clause, Expr, ExprKind, FunctionId, Intrinsic, Pattern, Reducer, Root};
 use crate::language::library;
 use crate::language::value::{Type, Value};
@@ -314,6 +315,7 @@ impl<'a> Footprint<'a> {
 
     /// The value of `expr` with these as its operands.
     fn computed(&self, expr: &Expr, operands: Vec<Value>) -> Option<Value> {
-        self.setting.evaluate(&expr.with_operands(operands))
+        let Setting { program, limits, model, .. } = self.setting;
+        Interpreter::new(program, limits).evaluate(&expr.with_operands(operands), &mut Vec::new(), Some(model)).ok()
     }
 }

@@ -3,9 +3,8 @@
 use crate::analysis::{Inliner, Reach, Sought};
 use crate::base::Limits;
 use crate::engine::problems::Space;
-use crate::language::interpreter::Interpreter;
 use crate::language::ir::{Builder, Expr, Model, Program};
-use crate::language::value::{ModelValue, Value};
+use crate::language::value::ModelValue;
 
 /// The problem whose rules are being read.
 #[derive(Clone, Copy)]
@@ -19,11 +18,6 @@ pub struct Setting<'a> {
 }
 
 impl<'a> Setting<'a> {
-    /// The value of an expression without state or locals, unless it fails.
-    pub fn evaluate(&self, expr: &Expr) -> Option<Value> {
-        Interpreter::new(self.program, self.limits).evaluate(expr, &mut Vec::new(), Some(self.model)).ok()
-    }
-
     pub fn inliner(&self, builder: Builder<'a>) -> Inliner<'a> {
         let lengths = self.space.variables().iter().map(|variable| variable.length).collect();
         Inliner::new(builder, self.model, lengths, self.limits)

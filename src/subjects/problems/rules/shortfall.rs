@@ -10,7 +10,7 @@ use super::reading::Setting;
 use crate::analysis::Sought;
 use crate::base::with_stack;
 use crate::language::ir::{BinaryOp, Builder, Expr, ExprKind, Fold, Function, Intrinsic, Reducer, RuleName};
-use crate::language::value::{Type, Value};
+use crate::language::value::Type;
 
 /// Beyond this a gap counts by its logarithm, so that not even an infinite one hides what the other parts lack.
 const WIDEST_PLAIN_GAP: f64 = 1e9;
@@ -21,7 +21,7 @@ pub fn entry(setting: Setting) -> Function {
     let require = inliner.builder.clause(setting.rules, RuleName::Require, Vec::new());
     // It also evaluates what `and` and `all` would have skipped, which may fail but must not hang.
     let require = require.filter(|require| !setting.may_reach(Sought::Divergence, require));
-    let body = require.map_or(float(1.0), |require| distance(inliner.inline(&require), &mut inliner.builder));
+    let body = require.map_or(Expr::float(1.0), |require| distance(inliner.inline(&require), &mut inliner.builder));
     inliner.builder.finish("shortfall", body)
 }
 
@@ -30,7 +30,9 @@ fn distance(mut condition: Expr, builder: &mut Builder) -> Expr {
     use BinaryOp::{Add, Equal, Greater, GreaterEqual, Less, LessEqual};
     let mut inner = |part: Expr| with_stack(|| distance(part, builder));
     match condition.kind {
-        ExprKind::And(parts) => parts.into_iter().map(inner).fold(float(0.0), |sum, part| Expr::binary(Add, sum, part)),
+        ExprKind::And(parts) => {
+            parts.into_iter().map(inner).fold(Expr::float(0.0), |sum, part| Expr::binary(Add, sum, part))
+        }
         ExprKind::Or(parts) if parts.len() > 1 => intrinsic(Intrinsic::Min, parts.into_iter().map(inner).collect()),
         ExprKind::Fold(fold) if fold.reducer == Reducer::All => {
             let Fold { clauses, element, .. } = *fold;
@@ -46,14 +48,14 @@ fn distance(mut condition: Expr, builder: &mut Builder) -> Expr {
         {
             let sides = [builder.local(left.ty.clone()), builder.local(right.ty.clone())];
             let [one, other] = sides.map(|side| builder.read(side));
-            let missed = Expr::binary(Add, float(1.0), tamed(gap(&one, &other), builder));
-            let measure = Expr::choose(Expr::binary(op, one, other), float(0.0), missed);
+            let missed = Expr::binary(Add, Expr::float(1.0), tamed(gap(&one, &other), builder));
+            let measure = Expr::choose(Expr::binary(op, one, other), Expr::float(0.0), missed);
             Expr::block(vec![Expr::bind(sides[0], *left), Expr::bind(sides[1], *right), measure])
         }
         // Any other condition is taken whole.
         kind => {
             condition.kind = kind;
-            Expr::choose(condition, float(0.0), float(1.0))
+            Expr::choose(condition, Expr::float(0.0), Expr::float(1.0))
         }
     }
 }
@@ -67,10 +69,10 @@ fn gap(one: &Expr, other: &Expr) -> Expr {
     let plain = apart(one.clone(), other.clone());
     match one.ty {
         // Two equal infinities have no difference.
-        Type::Float => Expr::choose(Expr::binary(BinaryOp::Equal, one.clone(), other.clone()), float(0.0), plain),
+        Type::Float => Expr::choose(Expr::binary(BinaryOp::Equal, one.clone(), other.clone()), Expr::float(0.0), plain),
         Type::Int => {
             let rounded = apart(as_float(one), as_float(other));
-            let fits = Expr::binary(BinaryOp::Less, rounded.clone(), float(i64::MAX as f64 / 2.0));
+            let fits = Expr::binary(BinaryOp::Less, rounded.clone(), Expr::float(i64::MAX as f64 / 2.0));
             Expr::choose(fits, plain, rounded)
         }
         _ => plain,
@@ -81,17 +83,13 @@ fn gap(one: &Expr, other: &Expr) -> Expr {
 fn tamed(gap: Expr, builder: &mut Builder) -> Expr {
     use BinaryOp::{Add, Divide, LessEqual, Multiply};
     let local = builder.local(Type::Float);
-    let finite = intrinsic(Intrinsic::Min, vec![builder.read(local), float(f64::MAX)]);
-    let logarithm = intrinsic(Intrinsic::Ln, vec![Expr::binary(Divide, finite, float(WIDEST_PLAIN_GAP))]);
-    let beyond = Expr::binary(Multiply, Expr::binary(Add, logarithm, float(1.0)), float(WIDEST_PLAIN_GAP));
-    let is_plain = Expr::binary(LessEqual, builder.read(local), float(WIDEST_PLAIN_GAP));
+    let finite = intrinsic(Intrinsic::Min, vec![builder.read(local), Expr::float(f64::MAX)]);
+    let logarithm = intrinsic(Intrinsic::Ln, vec![Expr::binary(Divide, finite, Expr::float(WIDEST_PLAIN_GAP))]);
+    let beyond = Expr::binary(Multiply, Expr::binary(Add, logarithm, Expr::float(1.0)), Expr::float(WIDEST_PLAIN_GAP));
+    let is_plain = Expr::binary(LessEqual, builder.read(local), Expr::float(WIDEST_PLAIN_GAP));
     Expr::block(vec![Expr::bind(local, gap), Expr::choose(is_plain, builder.read(local), beyond)])
 }
 
 fn intrinsic(intrinsic: Intrinsic, floats: Vec<Expr>) -> Expr {
     Expr::made(ExprKind::Intrinsic(intrinsic, floats), Type::Float)
-}
-
-fn float(number: f64) -> Expr {
-    Expr::constant(Value::Float(number), Type::Float)
 }

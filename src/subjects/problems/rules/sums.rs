@@ -162,7 +162,7 @@ impl Sums {
             if let Some(Drift { sizes, .. }) = drift {
                 let value = builder.local(reply.ty.clone());
                 reply = Expr::block(vec![
-                    Expr::bind(sizes, Expr::int(0).widened(&Type::Float)),
+                    Expr::bind(sizes, Expr::float(0.0)),
                     Expr::bind(value, reply),
                     Expr::emit(vec![builder.read(sizes)]),
                     builder.read(value),
@@ -399,11 +399,8 @@ impl Found {
             Expr::made(ExprKind::Index(Box::new(table), Box::new(index)), ty)
         };
         let bound = |places: &[usize]| {
-            Box::new(look_up(
-                Value::list(places.iter().map(|&place| Value::count(place))),
-                Type::Int,
-                builder.read(Local(0)),
-            ))
+            let table = Value::list(places.iter().copied().map(Value::count));
+            Box::new(look_up(table, Type::Int, builder.read(Local(0))))
         };
         let (low, high) = (bound(&firsts[..firsts.len() - 1]), bound(&firsts[1..]));
         let rows = Expr::made(ExprKind::Range { low, high, inclusive: false }, Type::list(Type::Int));
@@ -412,7 +409,7 @@ impl Found {
             Expr::bind(variable, look_up(column, builder.read(variable).ty, builder.read(row)))
         };
         let body = Expr::block(self.columns.into_iter().map(bind).chain([Expr::emit(vec![self.term])]).collect());
-        Expr::made(ExprKind::For(Pattern::Local(row), Box::new(rows), Box::new(body)), Type::Unit)
+        Expr::for_loop(Pattern::Local(row), rows, body)
     }
 }
 

@@ -22,7 +22,7 @@ type Flow<T = Symbol> = analysis::Flow<Symbol, T>;
 /// Every method that gives `None` has met something that it cannot follow.
 pub struct HeapExecutor<'a> {
     /// Its model is the rule set with its fixed arguments. The one at `place` is never read.
-    pub(super) machine: Machine<'a, Symbol>,
+    pub machine: Machine<'a, Symbol>,
     place: usize,
     heap_read: Reach<'a>,
     fuel: usize,
@@ -82,7 +82,7 @@ impl<'a> HeapExecutor<'a> {
         parts.iter().map(|part| size(&part.kind)).collect()
     }
 
-    pub(super) fn heap(&self, arguments: &[Symbol]) -> Option<Linear> {
+    pub fn heap(&self, arguments: &[Symbol]) -> Option<Linear> {
         let mut fixed = arguments.iter().zip(&self.machine.model.arguments.values).enumerate();
         fixed.all(|(place, (given, fixed))| place == self.place || given.as_known() == Some(fixed)).then_some(())?;
         arguments[self.place].number()?.as_linear()
@@ -101,7 +101,7 @@ impl<'a> HeapExecutor<'a> {
         })
     }
 
-    pub(super) fn spend(&mut self) -> Option<()> {
+    pub fn spend(&mut self) -> Option<()> {
         self.fuel = self.fuel.checked_sub(1)?;
         self.machine.limits.check().ok()
     }
@@ -160,7 +160,7 @@ impl<'a> HeapExecutor<'a> {
     }
 
     /// The one test that all others are made of.
-    pub(super) fn at_most(&mut self, a: Quotient, b: Quotient) -> Option<bool> {
+    pub fn at_most(&mut self, a: Quotient, b: Quotient) -> Option<bool> {
         let form = b.minus(a)?.numerator;
         let (holds, fails) = (self.region.with(form), self.region.with(Linear::constant(-1).plus(-1, form)?));
         if holds.bounds().is_none() || fails.bounds().is_none() {

@@ -10,7 +10,7 @@ use crate::language::value::{Type, Value};
 
 impl HeapExecutor<'_> {
     /// The value of an expression that evaluates all its operands, from those.
-    pub(super) fn apply(&mut self, expr: &Expr, operands: Vec<Symbol>) -> Option<Symbol> {
+    pub fn apply(&mut self, expr: &Expr, operands: Vec<Symbol>) -> Option<Symbol> {
         if let Some(values) = all_known(&operands) {
             return self.machine.interpret(&expr.with_operands(values)).ok();
         }
@@ -49,7 +49,7 @@ impl HeapExecutor<'_> {
         Some(Symbol::from_number(number))
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, left: &Symbol, right: &Symbol) -> Option<Symbol> {
+    pub fn binary(&mut self, op: BinaryOp, left: &Symbol, right: &Symbol) -> Option<Symbol> {
         use BinaryOp::*;
         if let (Some(left), Some(right)) = (left.as_known(), right.as_known()) {
             return library::binary(op, left.clone(), right, self.machine.limits).ok().map(Symbol::Known);
