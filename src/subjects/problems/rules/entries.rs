@@ -1,6 +1,6 @@
 //! The entry points of a problem's kernel.
 
-use super::reading::Setting;
+use super::reading::ProblemText;
 use super::{objective, objective_type, shortfall};
 use crate::analysis::Sought;
 use crate::language::ir::{Builder, Expr, Function, Local, Model, MoveLine, RuleName};
@@ -92,16 +92,16 @@ impl Clauses {
     }
 }
 
-pub fn all(setting: Setting, has_fixed_moves: bool) -> Vec<Function> {
-    let mut builder = Builder::new(setting.program, []);
-    let body = Clauses::new(&builder, setting.rules).reply(&mut builder);
+pub fn all(problem: ProblemText, has_fixed_moves: bool) -> Vec<Function> {
+    let mut builder = Builder::new(problem.program, []);
+    let body = Clauses::new(&builder, problem.rules).reply(&mut builder);
     let mut entries =
-        vec![builder.finish("evaluate", body), shortfall::entry(setting), list_moves(setting, has_fixed_moves)];
-    for line in &setting.rules.moves {
-        let (builder, arguments) = taking_parameters(setting, line);
+        vec![builder.finish("evaluate", body), shortfall::entry(problem), list_moves(problem, has_fixed_moves)];
+    for line in &problem.rules.moves {
+        let (builder, arguments) = taking_parameters(problem, line);
         let holds = line.guard.map_or(Expr::bool(true), |guard| builder.call(guard, arguments));
         entries.push(builder.finish("guard", holds));
-        let (builder, arguments) = taking_parameters(setting, line);
+        let (builder, arguments) = taking_parameters(problem, line);
         let make = Expr::when(builder.call(line.apply, arguments), Expr::emit_state());
         entries.push(builder.finish("make", make));
     }
@@ -109,28 +109,28 @@ pub fn all(setting: Setting, has_fixed_moves: bool) -> Vec<Function> {
 }
 
 /// Whether the moves' parameters range over the same values in every state.
-pub fn has_fixed_moves(setting: Setting) -> bool {
-    setting.rules.moves.iter().all(|line| {
-        let (builder, arguments) = taking_parameters(setting, line);
-        let mut inliner = setting.inliner(builder);
+pub fn has_fixed_moves(problem: ProblemText) -> bool {
+    problem.rules.moves.iter().all(|line| {
+        let (builder, arguments) = taking_parameters(problem, line);
+        let mut inliner = problem.inliner(builder);
         line.ranges.iter().enumerate().all(|(place, &range)| {
             let range = inliner.builder.call(range, arguments[..place].to_vec());
-            !setting.may_reach(Sought::State, &inliner.inline(&range))
+            !problem.may_reach(Sought::State, &inliner.inline(&range))
         })
     })
 }
 
-fn taking_parameters<'a>(setting: Setting<'a>, line: &MoveLine) -> (Builder<'a>, Vec<Expr>) {
-    let apply = setting.program.function(line.apply);
-    let builder = Builder::new(setting.program, apply.locals[..apply.parameters].iter().cloned());
+fn taking_parameters<'a>(problem: ProblemText<'a>, line: &MoveLine) -> (Builder<'a>, Vec<Expr>) {
+    let apply = problem.program.function(line.apply);
+    let builder = Builder::new(problem.program, apply.locals[..apply.parameters].iter().cloned());
     let arguments = (0..apply.parameters).map(|place| builder.read(Local(place as u32))).collect();
     (builder, arguments)
 }
 
-fn list_moves(setting: Setting, has_fixed_moves: bool) -> Function {
-    let mut rules = setting.rules.clone();
+fn list_moves(problem: ProblemText, has_fixed_moves: bool) -> Function {
+    let mut rules = problem.rules.clone();
     rules.moves.iter_mut().filter(|_| has_fixed_moves).for_each(|line| line.guard = None);
-    let mut builder = Builder::new(setting.program, []);
+    let mut builder = Builder::new(problem.program, []);
     let body = builder.for_each_move(
         &rules,
         |_| true,

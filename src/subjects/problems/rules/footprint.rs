@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::reading::Setting;
+use super::reading::ProblemText;
 use crate::analysis::{assigned_locals, is_operation};
 use crate::base::with_stack;
 use crate::language::interpreter::Interpreter;
@@ -40,7 +40,7 @@ impl From<Option<Value>> for Seen {
 }
 
 pub struct Footprint<'a> {
-    setting: Setting<'a>,
+    problem: ProblemText<'a>,
     locals: Vec<Seen>,
     /// The genes that each `let` reads, once it has been followed.
     lets: FxHashMap<usize, Vec<u32>>,
@@ -52,8 +52,8 @@ pub struct Footprint<'a> {
 
 impl<'a> Footprint<'a> {
     /// What it is given must be sure to end.
-    pub fn new(setting: Setting<'a>, fuel: usize) -> Footprint<'a> {
-        Footprint { setting, locals: Vec::new(), lets: FxHashMap::default(), genes: Vec::new(), fuel }
+    pub fn new(problem: ProblemText<'a>, fuel: usize) -> Footprint<'a> {
+        Footprint { problem, locals: Vec::new(), lets: FxHashMap::default(), genes: Vec::new(), fuel }
     }
 
     /// Notes the genes that `expr` reads, and gives its value if that depends on none.
@@ -118,14 +118,14 @@ impl<'a> Footprint<'a> {
             ExprKind::Constant(value) => Seen::Known(value.clone()),
             ExprKind::Local(local) => self.local(local.0).clone(),
             ExprKind::State(variable) => {
-                let genes = Seen::Genes(self.setting.space.variables()[*variable].places());
+                let genes = Seen::Genes(self.problem.space.variables()[*variable].places());
                 if expr.ty != Type::Int {
                     return genes;
                 }
                 self.spend(genes);
                 Seen::Unknown
             }
-            ExprKind::Derived(place) if self.setting.rules.derived[*place].reads_state => {
+            ExprKind::Derived(place) if self.problem.rules.derived[*place].reads_state => {
                 self.read_let(*place);
                 Seen::Unknown
             }
@@ -140,7 +140,7 @@ impl<'a> Footprint<'a> {
             },
             ExprKind::Binary(op, left, right) => {
                 let operands = self.read(left).zip(self.read(right));
-                known(operands.and_then(|(left, right)| library::binary(*op, left, &right, self.setting.limits).ok()))
+                known(operands.and_then(|(left, right)| library::binary(*op, left, &right, self.problem.limits).ok()))
             }
             ExprKind::And(operands) | ExprKind::Or(operands) => {
                 let decisive = matches!(expr.kind, ExprKind::Or(_));
@@ -218,7 +218,7 @@ impl<'a> Footprint<'a> {
 
     fn call(&mut self, function: FunctionId, arguments: Vec<Seen>) -> Option<Value> {
         let caller = std::mem::replace(&mut self.locals, arguments);
-        let value = self.read(&self.setting.program.function(function).body);
+        let value = self.read(&self.problem.program.function(function).body);
         self.locals = caller;
         value
     }
@@ -227,7 +227,7 @@ impl<'a> Footprint<'a> {
     fn read_let(&mut self, place: usize) {
         if !self.lets.contains_key(&place) {
             let read_before = self.genes.len();
-            self.call(self.setting.rules.derived[place].function, Vec::new());
+            self.call(self.problem.rules.derived[place].function, Vec::new());
             let mut genes = self.genes.split_off(read_before);
             genes.sort_unstable();
             genes.dedup();
@@ -241,7 +241,7 @@ impl<'a> Footprint<'a> {
     fn part(&mut self, list: Seen, index: Option<Value>, is_slice: bool) -> Seen {
         let within = |places: &Range<usize>, index: i64| places.clone().nth(index.try_into().ok()?);
         let part = match (list, index) {
-            (Seen::Known(list), Some(index)) if is_slice => library::slice(&list, &index, self.setting.limits).ok(),
+            (Seen::Known(list), Some(index)) if is_slice => library::slice(&list, &index, self.problem.limits).ok(),
             (Seen::Known(list), Some(index)) => library::index(&list, &index).ok(),
             (Seen::Genes(places), Some(Value::Int(index))) => {
                 self.genes.extend(within(&places, index).map(|place| place as u32));
@@ -315,7 +315,7 @@ impl<'a> Footprint<'a> {
 
     /// The value of `expr` with these as its operands.
     fn computed(&self, expr: &Expr, operands: Vec<Value>) -> Option<Value> {
-        let Setting { program, limits, model, .. } = self.setting;
+        let ProblemText { program, limits, model, .. } = self.problem;
         Interpreter::new(program, limits).evaluate(&expr.with_operands(operands), &mut Vec::new(), Some(model)).ok()
     }
 }

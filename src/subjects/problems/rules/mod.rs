@@ -26,7 +26,7 @@ use crate::language::interpreter::Interpreter;
 use crate::language::ir::{FunctionId, Model, Program, RuleName};
 use crate::language::value::{Domain, ModelValue, Type, Value};
 pub use confirm::value_of;
-use reading::Setting;
+use reading::ProblemText;
 use scale::{Exactly, InWords, Scale};
 use scorer::{MoveList, Scorer};
 use sums::Sums;
@@ -115,10 +115,10 @@ impl CompiledProblem {
         let model = model.with_state(vec![Value::Unit; rules.state.len()]);
         let space = space_of(&program, &model, limits)?;
         limits.reserve(space.genes(), BYTES_PER_GENE)?;
-        let setting = Setting { program: &program, rules: &rules, model: &model, space: &space, limits };
-        let has_fixed_moves = entries::has_fixed_moves(setting);
+        let text = ProblemText { program: &program, rules: &rules, model: &model, space: &space, limits };
+        let has_fixed_moves = entries::has_fixed_moves(text);
         let purpose = if has_fixed_moves { "problem with fixed moves" } else { "problem" };
-        let kernel = compiler.build(purpose, Subject::Genes(&model), || entries::all(setting, has_fixed_moves))?;
+        let kernel = compiler.build(purpose, Subject::Genes(&model), || entries::all(text, has_fixed_moves))?;
         Ok(CompiledProblem {
             is_minimising: rules.clause(RuleName::Minimize).is_some(),
             fixed_moves: has_fixed_moves.then(OnceLock::new),
@@ -178,7 +178,7 @@ impl CompiledProblem {
         }
         if self.sums.get().is_none() {
             let CompiledProblem { program, rules, model, space, .. } = self;
-            let found = Sums::find(Setting { program, rules, model, space, limits: &compiler.limits }, compiler)?;
+            let found = Sums::find(ProblemText { program, rules, model, space, limits: &compiler.limits }, compiler)?;
             self.sums.get_or_init(|| found);
         }
         Ok(requests.iter().find_map(|request| self.sums_for(request)).map(|sums| (sums.sums.len(), sums.terms)))

@@ -8,7 +8,7 @@ use crate::language::value::ModelValue;
 
 /// The problem whose rules are being read.
 #[derive(Clone, Copy)]
-pub struct Setting<'a> {
+pub struct ProblemText<'a> {
     pub program: &'a Program,
     pub rules: &'a Model,
     /// It gives the parameters. Its state is not set.
@@ -17,7 +17,7 @@ pub struct Setting<'a> {
     pub limits: &'a Limits,
 }
 
-impl<'a> Setting<'a> {
+impl<'a> ProblemText<'a> {
     pub fn inliner(&self, builder: Builder<'a>) -> Inliner<'a> {
         let lengths = self.space.variables().iter().map(|variable| variable.length).collect();
         Inliner::new(builder, self.model, lengths, self.limits)

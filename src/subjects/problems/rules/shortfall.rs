@@ -6,7 +6,7 @@
 //! (if load <= 750 { 0 } else { 1 + abs(load - 750) }) + sum(if ok(i) { 0 } else { 1 } for i in 0..<n)
 //! ```
 
-use super::reading::Setting;
+use super::reading::ProblemText;
 use crate::analysis::Sought;
 use crate::base::with_stack;
 use crate::language::ir::{BinaryOp, Builder, Expr, ExprKind, Fold, Function, Intrinsic, Reducer, RuleName};
@@ -16,11 +16,11 @@ use crate::language::value::Type;
 const WIDEST_PLAIN_GAP: f64 = 1e9;
 
 /// The entry point that gives the shortfall, as a Float.
-pub fn entry(setting: Setting) -> Function {
-    let mut inliner = setting.inliner(Builder::new(setting.program, []));
-    let require = inliner.builder.clause(setting.rules, RuleName::Require, Vec::new());
+pub fn entry(problem: ProblemText) -> Function {
+    let mut inliner = problem.inliner(Builder::new(problem.program, []));
+    let require = inliner.builder.clause(problem.rules, RuleName::Require, Vec::new());
     // It also evaluates what `and` and `all` would have skipped, which may fail but must not hang.
-    let require = require.filter(|require| !setting.may_reach(Sought::Divergence, require));
+    let require = require.filter(|require| !problem.may_reach(Sought::Divergence, require));
     let body = require.map_or(Expr::float(1.0), |require| distance(inliner.inline(&require), &mut inliner.builder));
     inliner.builder.finish("shortfall", body)
 }

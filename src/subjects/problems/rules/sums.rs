@@ -17,7 +17,7 @@ use std::sync::Arc;
 use super::drift::{Drift, has_float_total};
 use super::entries::Clauses;
 use super::footprint::Footprint;
-use super::reading::Setting;
+use super::reading::ProblemText;
 use crate::analysis::{Inliner, Sought, is_self_contained, loop_variables};
 use crate::base::{Fallible, with_stack};
 use crate::compile::kernel::{Compiler, Kernel, Subject};
@@ -95,7 +95,7 @@ struct Found {
 }
 
 struct Finder<'a> {
-    setting: Setting<'a>,
+    problem: ProblemText<'a>,
     inliner: Inliner<'a>,
     footprint: Footprint<'a>,
     found: Vec<Found>,
@@ -103,20 +103,20 @@ struct Finder<'a> {
 
 impl Sums {
     /// The problem's sums, unless it has none that are worth keeping up to date.
-    pub fn find(setting: Setting, compiler: &Compiler) -> Fallible<Option<Sums>> {
+    pub fn find(problem: ProblemText, compiler: &Compiler) -> Fallible<Option<Sums>> {
         // The first locals are set aside for the totals, which are `combine`'s parameters.
-        let inliner = setting.inliner(Builder::new(setting.program, vec![Type::Int; MOST_SUMS]));
-        let mut finder = Finder { setting, inliner, footprint: Footprint::new(setting, FUEL), found: Vec::new() };
-        let mut clauses = Clauses::new(&finder.inliner.builder, setting.rules);
+        let inliner = problem.inliner(Builder::new(problem.program, vec![Type::Int; MOST_SUMS]));
+        let mut finder = Finder { problem, inliner, footprint: Footprint::new(problem, FUEL), found: Vec::new() };
+        let mut clauses = Clauses::new(&finder.inliner.builder, problem.rules);
         for clause in clauses.all_mut() {
             *clause = finder.inliner.inline(clause);
             finder.extract(clause);
         }
         // Being stopped makes constants look unknown, and that must not be remembered.
-        setting.limits.check()?;
+        problem.limits.check()?;
 
         let Finder { found, inliner: Inliner { mut builder, .. }, .. } = finder;
-        let (genes, mut terms) = (setting.space.genes(), 0);
+        let (genes, mut terms) = (problem.space.genes(), 0);
         let number = |sum: &Found| {
             terms += sum.count;
             Sum { is_float: sum.is_float, terms: terms - sum.count..terms }
@@ -139,7 +139,7 @@ impl Sums {
         let (edit_work, has_floats) = (CALL_WORK + rows_work / genes.max(1), sums.iter().any(|sum| sum.is_float));
 
         let is_bits =
-            setting.space.variables().iter().all(|variable| variable.alleles == Alleles::Ints { low: 0, high: 1 });
+            problem.space.variables().iter().all(|variable| variable.alleles == Alleles::Ints { low: 0, high: 1 });
         let links = if is_bits && !has_floats { links(&found, genes) } else { Vec::new() };
 
         let is_alone = clauses.require.is_none() && clauses.goal.is_none() && sums.len() == 1;
@@ -154,7 +154,7 @@ impl Sums {
         }
         // More may be found once more globals are set, so a kernel that was kept must be for these very sums.
         let purpose = format!("{} sums of {terms} terms in {} rows", sums.len(), rows.len());
-        let kernel = compiler.build(&purpose, Subject::Genes(setting.model), || {
+        let kernel = compiler.build(&purpose, Subject::Genes(problem.model), || {
             let row = builder.local(Type::Int);
             let loops = found.into_iter().zip(&by_gene).map(|(sum, index)| sum.emit_terms(index, row, &builder));
             let emit_terms = Expr::block(loops.collect());
@@ -209,7 +209,7 @@ impl Finder<'_> {
         match &expr.kind {
             // The state there is another model's.
             ExprKind::Within(..) => return,
-            ExprKind::Fold(fold) if self.setting.may_reach(Sought::State, expr) => {
+            ExprKind::Fold(fold) if self.problem.may_reach(Sought::State, expr) => {
                 if let Some(total) = self.total(expr, fold) {
                     *expr = total;
                     return;
@@ -239,7 +239,7 @@ impl Finder<'_> {
         let place = match self.found.iter().position(|sum| identity.is_some() && sum.identity == identity) {
             Some(place) => place,
             None if self.found.len() == MOST_SUMS || !is_self_contained(expr) => return None,
-            None if self.setting.may_reach(Sought::Divergence, expr) => return None,
+            None if self.problem.may_reach(Sought::Divergence, expr) => return None,
             None => {
                 let sum = self.enumerate(&fold.clauses, element, variables)?;
                 self.found.push(sum);
@@ -269,7 +269,7 @@ impl Finder<'_> {
         let mut is_open = vec![false; clauses.len()];
         self.footprint.genes.clear();
         self.visit(clauses, 0, &mut is_open, &mut sum)?;
-        let genes = self.setting.space.genes();
+        let genes = self.problem.space.genes();
         if sum.count < 2 || sum.reads.len() * OVERHEAD > sum.count * genes {
             return None;
         }
@@ -325,7 +325,7 @@ impl Finder<'_> {
             }
         }
         self.footprint.genes.truncate(read_outside);
-        (self.footprint.fuel > 0 && self.setting.limits.check().is_ok()).then_some(())
+        (self.footprint.fuel > 0 && self.problem.limits.check().is_ok()).then_some(())
     }
 
     /// Adds a term with the loop variables as they are, and the genes read so far.

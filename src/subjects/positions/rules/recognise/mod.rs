@@ -47,12 +47,12 @@ impl Recognised {
 /// Reads `model`, an impartial rule set, as a game on its Int parameter at `place`.
 pub fn recognise(program: &Program, limits: &Limits, model: &ModelValue, place: usize) -> Option<Recognised> {
     let executor = HeapExecutor::new(program, limits, model, place);
-    let mut reader = Reader { executor, templates: Vec::new(), regular_from: 0, budget: MAX_TEMPLATES };
+    let mut finder = TemplateFinder { executor, templates: Vec::new(), regular_from: 0, budget: MAX_TEMPLATES };
     for (line, written) in program.model(model.ty.id).moves.iter().enumerate() {
         let region = Region::default().with(Linear::variable(HEAP));
-        reader.bind_parameters(written, Template { line, region, ..Template::default() })?;
+        finder.bind_parameters(written, Template { line, region, ..Template::default() })?;
     }
-    let Reader { templates, regular_from, .. } = reader;
+    let TemplateFinder { templates, regular_from, .. } = finder;
     let rules = match &templates[..] {
         [only] if regular_from == 0 && only.variables().count() == 1 && shape::is_nim(only) => None,
         _ => Some(shape::heap_rules(&templates, regular_from)?),
@@ -60,14 +60,14 @@ pub fn recognise(program: &Program, limits: &Limits, model: &ModelValue, place: 
     Some(Recognised { rules, templates })
 }
 
-struct Reader<'a> {
+struct TemplateFinder<'a> {
     executor: HeapExecutor<'a>,
     templates: Vec<Template>,
     regular_from: i64,
     budget: i64,
 }
 
-impl Reader<'_> {
+impl TemplateFinder<'_> {
     /// Goes through the parameters that `bound` does not have yet.
     fn bind_parameters(&mut self, line: &MoveLine, bound: Template) -> Option<()> {
         self.budget = Some(self.budget - 1).filter(|left| *left > 0)?;
