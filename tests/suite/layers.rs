@@ -63,7 +63,7 @@ fn faults(name: &str, code: &str) -> Vec<String> {
     if subject.is_some_and(|subject| !SUBJECTS.contains(subject)) {
         return vec![format!("{name} is in no known subject")];
     }
-    let is_forbidden = |path: &Vec<String>| {
+    let is_forbidden = |path: &Vec<String>, is_test: bool| {
         // A `super` in a module that is written inside its file goes up less far, so it is never the worse for this.
         let climbs = path.iter().take_while(|part| *part == "super").count();
         let start = if climbs == 0 { &[][..] } else { &module[..module.len().saturating_sub(climbs)] };
@@ -73,9 +73,15 @@ fn faults(name: &str, code: &str) -> Vec<String> {
             ours != theirs && (target[0] == "subjects" || (target[0] == "engine" && SUBJECTS.contains(theirs)))
         });
         let is_at_or_above = LAYERS[..=layer].contains(&target[0]);
-        !is_glob && (!is_at_or_above || is_other_subject)
+        let is_public = target[0].starts_with(char::is_uppercase);
+        !is_glob && !(is_test && is_public) && (!is_at_or_above || is_other_subject)
     };
-    paths(code).into_iter().filter(is_forbidden).map(|path| format!("{name} uses {}", path.join("::"))).collect()
+    // A unit test may use the public API, to have a program checked.
+    let tests_start = if module.contains(&"tests") { 0 } else { code.find("\nmod tests {").unwrap_or(code.len()) };
+    let (product, tests) = code.split_at(tests_start);
+    let used = [(product, false), (tests, true)]
+        .map(|(code, is_test)| paths(code).into_iter().filter(move |path| is_forbidden(path, is_test)));
+    used.into_iter().flatten().map(|path| format!("{name} uses {}", path.join("::"))).collect()
 }
 
 #[test]
@@ -101,6 +107,7 @@ fn each_kind_of_trespass_is_seen() {
         ("subjects/games/play.rs", "use super::super::puzzles;"),
         ("subjects/games/play.rs", "use crate::subjects::{games::rules, draw};"),
         ("subjects/cards/mod.rs", ""),
+        ("compile/kernel/tests/mod.rs", "use crate::workspace::CATALOGUE;"),
         ("tools/mod.rs", ""),
         ("tools.rs", ""),
     ] {
