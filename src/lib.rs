@@ -35,18 +35,25 @@
 
 mod analysis;
 mod base;
+#[cfg(feature = "cli")]
 mod cli;
-mod command;
 mod compile;
 mod engine;
-mod language;
 mod number;
 mod picture;
 mod subjects;
-mod syntax;
 mod workspace;
 
+// Woven into these is what only the prompt reads, such as documentation and the history of each name.
+#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+mod command;
+#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+mod language;
+#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+mod syntax;
+
 pub use base::{Backend, Error, Host, Interrupter, Location, Message, Options, OutputKind, Progress, Severity};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command;
 pub use workspace::Workspace;

@@ -3,6 +3,7 @@
 //! A [`Diagnostic`] is plain data. The code that finds a fault says what is wrong; its callers add the place and the
 //! circumstances as the error travels up; only `cli` decides how it looks.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// A range of bytes. Every loaded source has offsets of its own in [`Sources`], so a span also identifies its file.
@@ -31,6 +32,8 @@ impl Span {
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// Where it came from, if that is a file.
+    pub path: Option<PathBuf>,
     /// The offset that spans give to the first byte of `text`.
     pub base: u32,
 }
@@ -57,13 +60,13 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn add(&mut self, name: &str, text: String) -> Fallible<Arc<Source>> {
+    pub fn add(&mut self, name: &str, text: String, path: Option<PathBuf>) -> Fallible<Arc<Source>> {
         // The gap of one leaves room for a span at the very end of the previous source.
         let base = self.loaded.last().map_or(1, |last| last.base as usize + last.text.len() + 1);
         if u32::try_from(base + text.len() + 1).is_err() {
             return Err(Diagnostic::program("too much source text has been loaded"));
         }
-        let source = Arc::new(Source { name: name.to_owned(), text, base: base as u32 });
+        let source = Arc::new(Source { name: name.to_owned(), text, path, base: base as u32 });
         self.loaded.push(source.clone());
         Ok(source)
     }
@@ -72,9 +75,9 @@ impl Sources {
         self.loaded.len()
     }
 
-    /// Takes out all but the first `count`.
-    pub fn split_off(&mut self, count: usize) -> Vec<Arc<Source>> {
-        self.loaded.split_off(count)
+    /// Forgets all but the first `count`.
+    pub fn truncate(&mut self, count: usize) {
+        self.loaded.truncate(count);
     }
 
     /// Only those that a diagnostic points into.

@@ -5,6 +5,7 @@ mod diagnostic;
 mod host;
 mod limits;
 mod options;
+mod sync;
 mod text;
 
 pub use clock::*;
@@ -12,4 +13,5 @@ pub use diagnostic::*;
 pub use host::*;
 pub use limits::*;
 pub use options::*;
+pub use sync::locked;
 pub use text::*;

@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::base::{Align, columns};
+
 /// Each file under `examples/`, by its path from there.
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
 /// The folder in which the examples pretend to lie. The true path of a real file is absolute, so it never starts so.
@@ -64,6 +66,6 @@ pub fn beside(from: &Path, path: &str) -> Option<Example> {
 
 /// A line for each example, with its name and its summary.
 pub fn table() -> String {
-    let width = all().map(|example| example.name().len()).max().unwrap_or(0);
-    all().map(|example| format!("{:width$}  {}\n", example.name(), example.summary())).collect()
+    let rows: Vec<_> = all().map(|example| [example.name().to_owned(), example.summary()]).collect();
+    columns(&rows, &[Align::Left], 2).join("\n") + "\n"
 }

@@ -3,11 +3,13 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use super::file_rules::replace;
+use walkdir::{DirEntry, WalkDir};
+
+use super::file_rules::{is_hidden, replace};
 use super::input::{Input, reason};
 use super::session::Outcome;
 use super::terminal::Terminal;
-use crate::base::{Diagnostic, Fault, Message, Severity, Sources};
+use crate::base::{Message, Severity, Sources};
 use crate::syntax;
 
 /// Formats every file that it can, and fails as the worst of them did.
@@ -19,28 +21,21 @@ pub fn run(terminal: &Terminal, paths: &[PathBuf], only_check: bool) -> Outcome 
 
 /// The `.game` files under `folder`. Hidden files and links are left alone.
 fn games_under(folder: &Path) -> Vec<PathBuf> {
-    let mut found = vec![];
-    for entry in folder.read_dir().into_iter().flatten().flatten() {
-        let path = entry.path();
-        match entry.file_type() {
-            _ if entry.file_name().as_encoded_bytes().starts_with(b".") => {}
-            Ok(kind) if kind.is_dir() => found.extend(games_under(&path)),
-            Ok(kind) if kind.is_file() && path.extension().is_some_and(|extension| extension == "game") => {
-                found.push(path)
-            }
-            _ => {}
-        }
-    }
-    found.sort();
-    found
+    let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+    let visible = entries.filter_entry(|entry| !is_hidden(Path::new(entry.file_name()))).flatten();
+    let files = visible.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path);
+    files.filter(|file| file.extension().is_some_and(|extension| extension == "game")).collect()
 }
 
 fn format_file(terminal: &Terminal, file: &Path, only_check: bool) -> Outcome {
     let input = Input::file(file).map_err(|fault| terminal.refuse(fault))?;
     let mut sources = Sources::default();
-    let source = syntax::decode(&input.bytes).and_then(|text| sources.add(&input.name, text));
+    let source = syntax::decode(&input.bytes).and_then(|text| sources.add(&input.name, text, None));
     let source = source.map_err(|fault| terminal.refuse(fault.note(format!("in `{}`", input.name))))?;
-    let formatted = syntax::format(&source).map_err(|faults| report(terminal, faults, &sources))?;
+    let formatted = syntax::format(&source).map_err(|faults| {
+        faults.into_iter().for_each(|fault| terminal.report(&Message::new(fault, &sources)));
+        Severity::Program
+    })?;
     // An editor that ends lines with CR LF would only put them back.
     let formatted = if syntax::uses_crlf(&input.bytes) { formatted.replace('\n', "\r\n") } else { formatted };
     let is_unchanged = formatted.as_bytes() == input.bytes;
@@ -53,14 +48,9 @@ fn format_file(terminal: &Terminal, file: &Path, only_check: bool) -> Outcome {
         None if io::stdout().is_terminal() => terminal.say_code(formatted.replace('\r', "").trim_end()),
         None => terminal.write(&formatted),
         Some(_) if is_unchanged => {}
-        Some(path) => replace(path, formatted.as_bytes()).map_err(|error| {
-            terminal.refuse(Diagnostic::runtime(format!("cannot write `{}`: {}", input.name, reason(&error))))
-        })?,
+        Some(path) => {
+            replace(path, formatted.as_bytes()).map_err(|error| terminal.cannot_write(&input.name, reason(error)))?
+        }
     }
     Ok(())
-}
-
-fn report(terminal: &Terminal, faults: Vec<Fault>, sources: &Sources) -> Severity {
-    faults.into_iter().for_each(|fault| terminal.report(&Message::new(fault, sources)));
-    Severity::Program
 }

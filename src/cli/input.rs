@@ -33,10 +33,10 @@ impl Input {
 
     pub fn file(file: &Path) -> Fallible<Input> {
         if file == Path::new(STANDARD_INPUT) {
-            let bytes = read_limited(io::stdin()).map_err(|error| unreadable(file, &error))?;
+            let bytes = read_limited(io::stdin()).map_err(|error| unreadable(file, error))?;
             return Ok(Input { name: "<stdin>".to_owned(), bytes, path: None });
         }
-        let bytes = File::open(file).and_then(read_limited).map_err(|error| unreadable(file, &error))?;
+        let bytes = File::open(file).and_then(read_limited).map_err(|error| unreadable(file, error))?;
         let path = file.canonicalize().ok().filter(|path| path.is_file());
         Ok(Input { name: file.display().to_string(), bytes, path })
     }
@@ -59,7 +59,7 @@ pub fn read_limited(reader: impl Read) -> io::Result<Vec<u8>> {
 }
 
 /// Why a file could not be used, without the system's error number.
-pub fn reason(error: &io::Error) -> String {
+pub fn reason(error: io::Error) -> String {
     match error.kind() {
         ErrorKind::NotFound => "there is no such file".to_owned(),
         ErrorKind::IsADirectory => "it is a folder".to_owned(),
@@ -68,13 +68,14 @@ pub fn reason(error: &io::Error) -> String {
     }
 }
 
-fn unreadable(file: &Path, error: &io::Error) -> Fault {
+fn unreadable(file: &Path, error: io::Error) -> Fault {
+    let is_absent = error.kind() == ErrorKind::NotFound;
     let fault = Diagnostic::program(format!("cannot read `{}`: {}", file.display(), reason(error)));
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let folder = file.parent().unwrap_or(file);
     let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
     let neighbours: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-    if error.kind() != ErrorKind::NotFound {
+    if !is_absent {
         fault
     } else if let Some(near) = nearest(&name, neighbours.iter().map(String::as_str)) {
         fault.help(format!("did you mean `{}`?", folder.join(near).display()))

@@ -1,6 +1,7 @@
 //! The `nimply` command: the only module that prints, reads the keyboard or touches files.
 
 mod arguments;
+mod ctrl_c;
 mod escape;
 mod examples;
 mod file_rules;
@@ -15,7 +16,7 @@ mod style;
 mod terminal;
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -48,8 +49,7 @@ pub fn run_command() -> ExitCode {
 
 /// Piped text is a program, unless it holds the prompt's commands.
 fn run_piped(mut session: Session) -> Outcome {
-    let input = Input::file(Path::new(STANDARD_INPUT)).map_err(|fault| session.terminal.refuse(fault))?;
-    session.terminal.files.admit(input.path.as_deref());
+    let input = session.open(Path::new(STANDARD_INPUT))?;
     match str::from_utf8(&input.bytes) {
         Ok(text) if repl::has_commands(text) => repl::replay(session, text.lines().map(str::to_owned)),
         _ => {
@@ -69,6 +69,10 @@ fn exit_status(severity: Severity) -> u8 {
     }
 }
 
+fn exit(severity: Severity) -> ! {
+    std::process::exit(exit_status(severity).into())
+}
+
 fn dispatch(session: &mut Session, arguments: &Arguments) -> Outcome {
     let Some(command) = &arguments.command else {
         return arguments.file.iter().try_for_each(|file| session.run_file(file));
@@ -82,7 +86,8 @@ fn dispatch(session: &mut Session, arguments: &Arguments) -> Outcome {
                 _ => session.perform(|workspace| workspace.run("<eval>", source)),
             }
         }
-        Command::Check { files } => check(session, files),
+        // Each file is checked, even after one that is wrong.
+        Command::Check { files } => files.iter().map(|file| session.check_file(file)).fold(Ok(()), Result::and),
         Command::Play(play) => {
             session.import_file(&play.file)?;
             session.perform(|workspace| workspace.run("<play>", &play.source()))
@@ -114,10 +119,4 @@ fn dispatch(session: &mut Session, arguments: &Arguments) -> Outcome {
             Ok(())
         }
     }
-}
-
-/// Checks each file alone, and goes on after one that is wrong.
-fn check(session: &mut Session, files: &[PathBuf]) -> Outcome {
-    let outcomes: Vec<Outcome> = files.iter().map(|file| session.check_file(file)).collect();
-    outcomes.into_iter().collect()
 }

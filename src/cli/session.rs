@@ -1,15 +1,15 @@
 //! A workspace joined to the terminal: it runs inputs, shows their errors and answers Ctrl-C.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Once, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::arguments::Flags;
-use super::exit_status;
+use super::ctrl_c;
 use super::file_rules::FileRules;
 use super::input::Input;
 use super::terminal::Terminal;
-use crate::base::{Error, Interrupter, Message, Severity};
+use crate::base::{Error, Message, Severity};
 use crate::workspace::{TIME_TO_STOP, Workspace};
 
 /// A failure has already been shown; what is left of it decides the exit status.
@@ -17,15 +17,6 @@ pub type Outcome<T = ()> = Result<T, Severity>;
 
 /// How long work may take to notice Ctrl-C before a second one ends the process.
 const PATIENCE: Duration = Duration::from_secs(2);
-
-/// What Ctrl-C does to the input that is running.
-static CTRL_C: Mutex<Option<CtrlC>> = Mutex::new(None);
-
-struct CtrlC {
-    interrupter: Interrupter,
-    patience: Duration,
-    first_pressed: Option<Instant>,
-}
 
 pub struct Session {
     pub workspace: Workspace,
@@ -50,8 +41,7 @@ impl Session {
 
     /// Does some work that Ctrl-C can stop, and shows its errors.
     pub fn perform<T>(&mut self, work: impl FnOnce(&mut Workspace) -> Result<T, Error>) -> Outcome<T> {
-        self.terminal.set_interrupter(self.workspace.interrupter());
-        catch_ctrl_c(CtrlC { interrupter: self.workspace.interrupter(), patience: self.patience, first_pressed: None });
+        ctrl_c::catch(self.workspace.interrupter(), self.patience);
         work(&mut self.workspace).map_err(|error| {
             error.messages().iter().for_each(|message| self.terminal.report(message));
             error.severity()
@@ -93,20 +83,4 @@ impl Session {
         self.terminal.files.admit(input.path.as_deref());
         Ok(input)
     }
-}
-
-/// Until this is called, Ctrl-C ends the process as usual, which suits one that is waiting for its input.
-fn catch_ctrl_c(response: CtrlC) {
-    static CAUGHT: Once = Once::new();
-    *CTRL_C.lock().unwrap_or_else(PoisonError::into_inner) = Some(response);
-    CAUGHT.call_once(|| {
-        // If the handler cannot be set, Ctrl-C still stops the work, with the process.
-        let _ = ctrlc::set_handler(|| {
-            let Some(response) = &mut *CTRL_C.lock().unwrap_or_else(PoisonError::into_inner) else { return };
-            response.interrupter.interrupt();
-            if response.first_pressed.get_or_insert_with(Instant::now).elapsed() > response.patience {
-                std::process::exit(exit_status(Severity::Interrupted).into());
-            }
-        });
-    });
 }

@@ -2,20 +2,20 @@
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use super::escape::{for_json, for_terminal};
-use super::exit_status;
 use super::file_rules::FileRules;
 use super::input::reason;
 use super::render::render;
 use super::style::Look;
+use super::{ctrl_c, exit};
 use crate::base::{
-    Diagnostic, Fault, Host, Interrupter, MAX_SOURCE_BYTES, Message, OutputKind, Progress, Severity, Sources,
+    Diagnostic, Fault, Host, MAX_SOURCE_BYTES, Message, OutputKind, Progress, Severity, Sources, locked,
 };
 
 /// The resolution of the progress bar.
@@ -28,16 +28,11 @@ pub struct Terminal {
     bar: Mutex<Option<ProgressBar>>,
     /// Reads the answers to `ask`. While it does, Ctrl-C is a key, not a signal.
     editor: Mutex<Option<DefaultEditor>>,
-    interrupter: Mutex<Interrupter>,
 }
 
 impl Terminal {
     pub fn new(files: FileRules, json: bool) -> Terminal {
-        Terminal { files, json, bar: Mutex::default(), editor: Mutex::default(), interrupter: Mutex::default() }
-    }
-
-    pub fn set_interrupter(&self, interrupter: Interrupter) {
-        *self.interrupter.lock().unwrap_or_else(PoisonError::into_inner) = interrupter;
+        Terminal { files, json, bar: Mutex::default(), editor: Mutex::default() }
     }
 
     /// Writes a line to standard output.
@@ -56,10 +51,7 @@ impl Terminal {
         match io::stdout().write_all(text.as_bytes()) {
             Ok(()) => {}
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
-            Err(error) => {
-                let severity = self.refuse(Diagnostic::runtime(format!("cannot write the output: {}", reason(&error))));
-                std::process::exit(exit_status(severity).into());
-            }
+            Err(error) => exit(self.refuse(Diagnostic::runtime(format!("cannot write the output: {}", reason(error))))),
         }
     }
 
@@ -83,6 +75,10 @@ impl Terminal {
         message.severity()
     }
 
+    pub fn cannot_write(&self, file: &str, why: String) -> Severity {
+        self.refuse(Diagnostic::runtime(format!("cannot write `{file}`: {why}")))
+    }
+
     fn write_aside(&self, text: &str) {
         self.hide_progress();
         // There is nowhere left to say that standard error has failed.
@@ -90,19 +86,19 @@ impl Terminal {
     }
 
     fn hide_progress(&self) {
-        if let Some(bar) = self.bar.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(bar) = locked(&self.bar).take() {
             bar.finish_and_clear();
         }
     }
 
     fn ask_at_keyboard(&self, prompt: &str) -> Option<String> {
-        let mut editor = self.editor.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut editor = locked(&self.editor);
         if editor.is_none() {
             *editor = DefaultEditor::new().ok();
         }
         let answer = editor.as_mut()?.readline(&*for_terminal(prompt));
         if let Err(ReadlineError::Interrupted) = answer {
-            self.interrupter.lock().unwrap_or_else(PoisonError::into_inner).interrupt();
+            ctrl_c::press();
         }
         answer.ok()
     }
@@ -132,7 +128,7 @@ impl Host for Terminal {
         let Some(progress) = progress.filter(|_| io::stderr().is_terminal()) else { return self.hide_progress() };
         let template =
             if progress.fraction.is_some() { "{bar:20} {percent:>3}% {wide_msg}" } else { "{spinner} {wide_msg}" };
-        let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut bar = locked(&self.bar);
         let bar = bar.get_or_insert_with(|| ProgressBar::new(PROGRESS_STEPS));
         bar.set_style(ProgressStyle::with_template(template).expect("both templates are well formed"));
         bar.update(|state| state.set_pos((progress.fraction.unwrap_or(0.0) * PROGRESS_STEPS as f64) as u64));
@@ -141,7 +137,7 @@ impl Host for Terminal {
 
     fn overrun(&self, limit: &Message) {
         self.report(limit);
-        std::process::exit(exit_status(limit.severity()).into());
+        exit(limit.severity());
     }
 
     fn read_file(&self, path: &str, from: Option<&Path>) -> Result<(PathBuf, Vec<u8>), String> {

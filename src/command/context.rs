@@ -2,7 +2,6 @@
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Command, Invocation, json};
@@ -37,8 +36,6 @@ pub struct Context<'a> {
     pub options: &'a Options,
     pub host: &'a dyn Host,
     pub sources: &'a Sources,
-    /// The path of each source that is a file, by the source's base offset.
-    pub paths: &'a HashMap<u32, PathBuf>,
     /// They are emptied after an input that ran out of memory or was stopped.
     pub caches: &'a mut Caches,
     /// The warnings and lines of statistics already given, which a loop would otherwise repeat.
@@ -151,8 +148,7 @@ impl<'a> Context<'a> {
 
     /// Reads a file that the program names at `span`.
     pub fn read_file(&self, path: &str, span: Span) -> Fallible<Vec<u8>> {
-        let from: Option<&Path> =
-            self.sources.find(span).and_then(|source| Some(self.paths.get(&source.base)?.as_path()));
+        let from = self.sources.find(span).and_then(|source| source.path.as_deref());
         let (_, bytes) = self
             .host
             .read_file(path, from)

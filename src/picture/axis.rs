@@ -47,11 +47,7 @@ impl Axis {
     pub(super) fn fit(&self, data: impl Iterator<Item = f64>) -> Scale {
         let logarithmic = matches!(self.ticks, Ticks::PowersOfTen);
         let values = data.chain(self.including.iter().copied()).map(|value| linear(value, logarithmic));
-        let ends = values.fold(None, |ends, value| {
-            let (low, high): (f64, f64) = ends.unwrap_or((value, value));
-            Some((low.min(value), high.max(value)))
-        });
-        let (mut low, mut high) = ends.unwrap_or((0.0, 1.0));
+        let (mut low, mut high) = extremes(values).unwrap_or((0.0, 1.0));
         if high - low <= 1e-12 * high.abs().max(1e-280) {
             let room = (low.abs() / 10.0).max(1.0);
             (low, high) = (if low == 0.0 { 0.0 } else { low - room }, high + room);
@@ -86,6 +82,11 @@ impl Scale {
     }
 }
 
+/// The least and the greatest.
+pub(super) fn extremes(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
+    values.map(|value| (value, value)).reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
+}
+
 fn linear(value: f64, logarithmic: bool) -> f64 {
     let value = value.clamp(-LARGEST, LARGEST);
     if logarithmic { value.max(1.0).log10() } else { value }
@@ -107,6 +108,6 @@ fn number(value: f64, step: f64) -> String {
     } else if place < 0.0 {
         format!("{value:.*}", -place as usize)
     } else {
-        format!("{}{}", if value < 0.0 { "-" } else { "" }, grouped(value.abs().round() as u64))
+        grouped(value.round() as i64)
     }
 }

@@ -60,13 +60,7 @@ struct Slot {
 impl Node {
     /// A sum breaks between its parts, and a part only if it is long.
     fn name_lines(&self) -> Vec<String> {
-        let mut lines: Vec<String> = Vec::new();
-        for part in self.name.split_inclusive(" + ") {
-            match lines.last_mut() {
-                Some(line) if text::ems(line, false) + text::ems(part, false) <= NAME_WIDTH => line.push_str(part),
-                _ => lines.push(part.to_owned()),
-            }
-        }
+        let lines = text::fill(self.name.split_inclusive(" + "), "", NAME_WIDTH);
         lines.iter().flat_map(|line| text::wrap(line, 1.5 * NAME_WIDTH)).collect()
     }
 }
@@ -152,36 +146,36 @@ fn arrange(slots: &mut [Slot]) {
         // The last sweeps look both ways, which straightens the long edges.
         let sides = if sweep + 4 > SWEEPS { 0..2 } else { sweep % 2..sweep % 2 + 1 };
         for layer in &layers {
-            let wish = |&index: &usize| {
+            let target = |&index: &usize| {
                 let pulls: Vec<f64> =
                     slots[index].neighbours[sides.clone()].iter().flatten().map(|&next| slots[next].x).collect();
                 (if pulls.is_empty() { slots[index].x } else { pulls.iter().sum::<f64>() / pulls.len() as f64 }, index)
             };
-            let mut options: Vec<(f64, usize)> = layer.iter().map(wish).collect();
-            options.sort_by(|a, b| a.0.total_cmp(&b.0));
-            settle(slots, &options);
+            let mut targets: Vec<(f64, usize)> = layer.iter().map(target).collect();
+            targets.sort_by(|a, b| a.0.total_cmp(&b.0));
+            settle(slots, &targets);
         }
         layers.reverse();
     }
 }
 
-/// Puts slots in the given order as near their options as their widths allow: those that collide move as one block.
-fn settle(slots: &mut [Slot], options: &[(f64, usize)]) {
+/// Puts slots in the given order as near their targets as their widths allow: those that collide move as one block.
+fn settle(slots: &mut [Slot], targets: &[(f64, usize)]) {
     let mut offsets = Vec::new();
-    // For each block, the sum of its members' options for the layer's left end, and their number.
+    // For each block, the sum of its members' targets for the layer's left end, and their number.
     let mut blocks: Vec<(f64, usize)> = Vec::new();
     let mut used = 0.0;
-    for &(wish, index) in options {
+    for &(target, index) in targets {
         let offset = *offsets.push_mut(used + slots[index].width / 2.0);
         used += slots[index].width + GAP;
-        let (mut sum, mut count) = (wish - offset, 1);
+        let (mut sum, mut count) = (target - offset, 1);
         while let Some(before) = blocks.pop_if(|before| before.0 / before.1 as f64 > sum / count as f64) {
             (sum, count) = (sum + before.0, count + before.1);
         }
         blocks.push((sum, count));
     }
     let starts = blocks.into_iter().flat_map(|(sum, count)| std::iter::repeat_n(sum / count as f64, count));
-    for ((start, offset), &(_, index)) in starts.zip(offsets).zip(options) {
+    for ((start, offset), &(_, index)) in starts.zip(offsets).zip(targets) {
         slots[index].x = start + offset;
     }
 }

@@ -71,11 +71,8 @@ impl Story {
             scene.paragraph((0.0, room.bottom + 4.0), Anchor::Start, CAPTION_FONT, &caption, room.width().max(130.0));
             scene
         };
-        Scene::tiled(
-            earlier.iter().take(MAX_PRINTED_PANELS - 1).chain([last]).map(captioned).collect(),
-            PAGE_WIDTH,
-            18.0,
-        )
+        let printed = earlier.iter().take(MAX_PRINTED_PANELS - 1).chain([last]);
+        Scene::tiled(printed.map(captioned).collect(), PAGE_WIDTH, 18.0)
     }
 
     fn one_at_a_time(&self) -> Scene {

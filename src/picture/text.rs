@@ -74,14 +74,17 @@ pub fn wrap(text: &str, width: f64) -> Vec<String> {
             _ => words.push(word.to_owned()),
         }
     }
+    fill(words.iter().map(|word| shorten(word, MAX_BLOCK_COLUMNS)), " ", width)
+}
+
+/// Joins as many pieces on each line as fit in `width` ems.
+pub fn fill(pieces: impl Iterator<Item = impl AsRef<str>>, gap: &str, width: f64) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for word in words.iter().map(|word| shorten(word, MAX_BLOCK_COLUMNS)) {
+    for piece in pieces {
+        let piece = piece.as_ref();
         match lines.last_mut() {
-            Some(line) if ems(line, false) + ems(" ", false) + ems(&word, false) <= width => {
-                line.push(' ');
-                line.push_str(&word);
-            }
-            _ => lines.push(word),
+            Some(line) if ems(line, false) + ems(gap, false) + ems(piece, false) <= width => line.extend([gap, piece]),
+            _ => lines.push(piece.to_owned()),
         }
     }
     lines

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::games::efg;
 use super::handler;
 use crate::base::{Advice, Diagnostic, Fallible, Fault, OutputKind, Severity, grouped};
 use crate::command::numbers::plotted_count;
@@ -11,7 +12,6 @@ use crate::language::library::{Call, Signature};
 use crate::language::value::{Type, Value};
 use crate::picture::plot::{Axis, Plot, Series, Style, Ticks};
 use crate::picture::{Figure, Format, Picture, SIGNATURE};
-use crate::subjects::games::efg;
 
 pub const COMMAND: Command = Command {
     signature: Signature {
@@ -23,7 +23,7 @@ pub const COMMAND: Command = Command {
         doc: "Writes a picture as `.svg`, as `.html` that steps through a search or a solution, as `.tex`, as `.dot`, \
               or a tree as `.efg`. With no path it prints a tree or a plot. `blank` leaves out the answers, `depth` \
               limits a tree's levels, and `thermograph` draws a Position's thermograph instead of its graph.",
-        example: "tree t = [[3, 5], [2, 9]]\ndraw(solve(t, alphabeta))",
+        example: "tree t = [[3, 5], [2, 9]]\nlet result = solve(t, alphabeta)\nassert result.pruned == [\"2.2\"]\ndraw(result)",
     },
     advice: Advice::for_both("draw something smaller, or give a tree a smaller `depth`"),
     run: draw,

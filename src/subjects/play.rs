@@ -4,7 +4,7 @@ use super::handler;
 use crate::base::{Advice, Diagnostic, Fallible};
 use crate::command::play::{STRENGTHS, Settings};
 use crate::command::{Command, Context, Invocation};
-use crate::language::library::{Call, Signature};
+use crate::language::library::{self, Call, Signature};
 use crate::language::value::{self, Family, ModelKind, Type, Value};
 
 /// How long the engine thinks about a move, unless it is told otherwise.
@@ -28,7 +28,7 @@ pub const COMMAND: Command = Command {
         doc: "Lets you play against the engine. `side` is the player that you are (the first by default), or \"all\". \
               `strength` runs from 0, which moves at random, to 10, the default. `time` is the engine's seconds for a \
               move. A game or a tree takes the `search` to play with; a Position takes `misere`, and who is `first`.",
-        example: "play(nim(3) + nim(4) + nim(5), side: Second, strength: 7)",
+        example: "let heaps = nim(3) + nim(4) + nim(5)\nassert grundy(heaps) != 0\nplay(heaps, side: Second, strength: 7)",
     },
     advice: Advice::for_both("the limit covers the whole of `play`: give the engine less `time`"),
     run,
@@ -59,8 +59,7 @@ fn typing(call: &mut Call) -> Fallible<Type> {
 }
 
 fn run(context: &mut Context, invocation: &Invocation) -> Fallible<Value> {
-    let name =
-        |place| invocation.optional(place).map(|side| crate::language::library::text(side, context.limits)).transpose();
+    let name = |place| invocation.optional(place).map(|side| library::text(side, context.limits)).transpose();
     let settings = Settings {
         side: name(SIDE)?,
         strength: invocation.optional(STRENGTH).map_or(*STRENGTHS.end(), Value::as_int),
@@ -71,10 +70,8 @@ fn run(context: &mut Context, invocation: &Invocation) -> Fallible<Value> {
     };
     if !STRENGTHS.contains(&settings.strength) {
         let (least, most) = STRENGTHS.into_inner();
-        return Err(Diagnostic::runtime(format!(
-            "`strength` runs from {least} to {most}, but it is {}",
-            settings.strength
-        )));
+        let given = settings.strength;
+        return Err(Diagnostic::runtime(format!("`strength` runs from {least} to {most}, but it is {given}")));
     }
     value::TIME.admit(&Value::Float(settings.seconds))?;
     let play = handler(|subject| subject.play, invocation.subject).expect("the checker accepted this model");

@@ -15,7 +15,7 @@ pub const COMMAND: Command = Command {
         typing: |call| Ok(Type::list(call.ty(0))),
         doc: "Every state that moves can reach, each once and the nearest first, as the model in that state.",
         example: "puzzle walk {\n  state x = 0\n  move step(d in 1..2) when x + d <= 4 => x += d\n  goal: x == 4\n}\n\
-                  [s.x for s in reachable(walk)]",
+                  assert [s.x for s in reachable(walk)] == [0, 1, 2, 3, 4]",
     },
     advice: Advice::for_both("this visits every state that it lists: try a smaller case"),
     run: |context, call| {

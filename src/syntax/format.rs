@@ -24,7 +24,8 @@ pub fn format(source: &Source) -> Result<String, Vec<Fault>> {
     let tokens = whole_format_strings(settled_tokens(source));
     let mut formatter = Formatter { source, outer: vec![], level: Level::new(None, 0), last: None, lines: vec![] };
     tokens.split(|lexeme| lexeme.token == Token::Newline).for_each(|line| formatter.line(line));
-    let formatted = Source { name: source.name.clone(), text: assemble(&formatter.lines), base: source.base };
+    let formatted =
+        Source { name: source.name.clone(), text: assemble(&formatter.lines), path: None, base: source.base };
     // The result replaces someone's file, so it is checked rather than trusted.
     if essence(&formatted) != essence(source) || !parse(&formatted).1.is_empty() {
         return Err(vec![Diagnostic::program(format!(

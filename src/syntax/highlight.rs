@@ -22,7 +22,7 @@ pub enum Class {
 
 /// Every token of `text` but its line breaks, in order, with its place in bytes.
 pub fn highlight(text: &str) -> Vec<(Range<usize>, Class)> {
-    let source = Source { name: String::new(), text: text.to_owned(), base: 1 };
+    let source = Source { name: String::new(), text: text.to_owned(), path: None, base: 1 };
     let tokens = settled_tokens(&source).into_iter().filter(|lexeme| lexeme.token != Token::Newline);
     tokens.map(|lexeme| (source.range(lexeme.span), class(lexeme.token))).collect()
 }

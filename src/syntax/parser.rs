@@ -45,7 +45,7 @@ pub fn parse_expression(source: &Source) -> Fallible<Expr> {
 
 /// False when more lines could finish `text`. A wrong input is complete, unless a block is still open in it.
 pub fn is_complete(text: &str) -> bool {
-    let source = Source { name: String::new(), text: text.to_owned(), base: 1 };
+    let source = Source { name: String::new(), text: text.to_owned(), path: None, base: 1 };
     let raw = lex(&source);
     let is_open_triple = |last: &Lexeme| {
         last.token == Token::UnclosedString && last.text(&source).trim_start_matches('f').starts_with(TRIPLE_QUOTE)

@@ -8,7 +8,7 @@ use super::*;
 use crate::base::{Fault, MAX_NESTING, Source};
 
 pub(super) fn source(text: &str) -> Source {
-    Source { name: "test".to_owned(), text: text.to_owned(), base: 1 }
+    Source { name: "test".to_owned(), text: text.to_owned(), path: None, base: 1 }
 }
 
 fn faults(text: &str) -> Vec<Fault> {

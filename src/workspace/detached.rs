@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::base::{Diagnostic, Fault, Host, Limits, Message, OutputKind, Progress, input_stack_bytes};
+use crate::base::{Diagnostic, Fault, Host, Limits, Message, OutputKind, Progress, Stopwatch, input_stack_bytes};
 
+/// How long an input may take to stop, in a workspace that outlives overruns.
+pub const TIME_TO_STOP: Duration = Duration::from_secs(5);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// Does `work`, or gives up on it once it has been told to stop for `grace`. It then reaches the host no more, and ends
@@ -18,44 +20,42 @@ pub(super) fn run<T: Send + 'static>(
     grace: Duration,
     work: impl FnOnce(&dyn Host) -> T + Send + 'static,
 ) -> Result<T, Fault> {
-    let tether = Arc::new(Tether { host, is_cut: AtomicBool::new(false), is_asking: AtomicBool::new(false) });
+    let host = Arc::new(RevocableHost { host, is_revoked: AtomicBool::new(false), is_asking: AtomicBool::new(false) });
     let (working, finished) = mpsc::channel::<()>();
-    let lent = tether.clone();
+    let lent = host.clone();
     let worker = std::thread::Builder::new().stack_size(input_stack_bytes()).spawn(move || {
         let _working = working;
         work(&*lent)
     });
     let worker = worker.map_err(|error| Diagnostic::limit(format!("no thread could be started: {error}")))?;
-    let mut last_in_order = Instant::now();
+    let mut since_stop = Stopwatch::start();
     while finished.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-        match limits.check() {
-            // Work that waits for an answer holds the keyboard, and stops as soon as it has one.
-            Err(_) if tether.is_asking.load(Relaxed) => last_in_order = Instant::now(),
-            Err(stop) if last_in_order.elapsed() > grace => {
-                tether.is_cut.store(true, Relaxed);
-                return Err(stop.note("its last step cannot be stopped, and is left to finish unseen"));
-            }
-            Err(_) => {}
-            Ok(()) => last_in_order = Instant::now(),
+        // Work that waits for an answer holds the keyboard, and stops as soon as it has one.
+        let Some(stop) = limits.check().err().filter(|_| !host.is_asking.load(Relaxed)) else {
+            since_stop = Stopwatch::start();
+            continue;
+        };
+        if since_stop.elapsed() > grace {
+            host.is_revoked.store(true, Relaxed);
+            return Err(stop.note("its last step cannot be stopped, and is left to finish unseen"));
         }
     }
     Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
 
-/// A host that can be taken away.
-struct Tether {
+struct RevocableHost {
     host: Arc<dyn Host>,
-    is_cut: AtomicBool,
+    is_revoked: AtomicBool,
     is_asking: AtomicBool,
 }
 
-impl Tether {
+impl RevocableHost {
     fn host(&self) -> Result<&dyn Host, String> {
-        if self.is_cut.load(Relaxed) { Err("the input was stopped".to_owned()) } else { Ok(&*self.host) }
+        if self.is_revoked.load(Relaxed) { Err("the input was stopped".to_owned()) } else { Ok(&*self.host) }
     }
 }
 
-impl Host for Tether {
+impl Host for RevocableHost {
     fn output(&self, kind: OutputKind, text: &str) {
         self.host().into_iter().for_each(|host| host.output(kind, text));
     }

@@ -14,16 +14,24 @@ pub(super) struct Text<'a> {
     pub name: &'a str,
     pub bytes: &'a [u8],
     pub path: Option<&'a Path>,
-    pub origin: Origin,
+    pub kind: InputKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(super) enum InputKind {
     Program,
     Import,
+    #[cfg(feature = "cli")]
     Prompt,
     /// An expression whose value goes to the caller instead of being shown.
     Query,
+}
+
+#[cfg(any(feature = "cli", test))]
+impl Text<'_> {
+    pub fn query(text: &str) -> Text<'_> {
+        Text { name: "<expression>", bytes: text.as_bytes(), path: None, kind: InputKind::Query }
+    }
 }
 
 struct Loader<'a> {
@@ -43,8 +51,8 @@ impl Workspace {
         let mut loader =
             Loader { workspace: self, limits, input, errors: Vec::new(), loaded: HashMap::new(), open: Vec::new() };
         let source = loader.add(text.name, text.bytes, text.path).map_err(|error| vec![error])?;
-        let unit = loader.load(source, matches!(text.origin, Origin::Program | Origin::Import));
-        if text.origin == Origin::Import {
+        let unit = loader.load(source, matches!(text.kind, InputKind::Program | InputKind::Import));
+        if text.kind == InputKind::Import {
             loader.input.units.push(Unit {
                 file: ast::File::default(),
                 imports: vec![unit],
@@ -52,7 +60,7 @@ impl Workspace {
                 takes_replacements: false,
             });
         }
-        loader.add_replacements(text.origin == Origin::Program);
+        loader.add_replacements(text.kind == InputKind::Program);
 
         let Loader { input, mut errors, .. } = loader;
         if let Some(stop) = errors.iter().find(|error| error.is_stop()) {
@@ -81,9 +89,7 @@ impl Loader<'_> {
             error
         })?;
         self.input.source_bytes += text.len();
-        let source = Arc::make_mut(&mut self.workspace.sources).add(name, text)?;
-        Arc::make_mut(&mut self.workspace.paths).extend(path.map(|path| (source.base, path.to_owned())));
-        Ok(source)
+        Arc::make_mut(&mut self.workspace.sources).add(name, text, path.map(Path::to_owned))
     }
 
     /// Parses a source and those that it imports, and gives its unit's place.
@@ -123,7 +129,7 @@ impl Loader<'_> {
             });
         }
         let importer = self.open.last().expect("an import stands in a file").clone();
-        let from = self.workspace.paths.get(&importer.base).map(PathBuf::as_path);
+        let from = importer.path.as_deref();
         let (path, bytes) = self.workspace.host.read_file(written, from).map_err(|why| refusal(&why))?;
         if let Some(&unit) = self.loaded.get(&path) {
             return Ok(unit);
@@ -134,14 +140,9 @@ impl Loader<'_> {
         let folder = from.and_then(|_| Path::new(&importer.name).parent()).unwrap_or(Path::new(""));
         let source = self.add(&folder.join(written).to_string_lossy(), &bytes, Some(&path))?;
         // The first file's path is as the user typed it, so it is known by its name and its text.
-        let is_same = |open: &Arc<Source>| match self.workspace.paths.get(&open.base) {
-            Some(other) => {
-                *other == path
-                    || (open.base == self.open[0].base
-                        && other.file_name() == path.file_name()
-                        && open.text == source.text)
-            }
-            None => false,
+        let is_same = |open: &Arc<Source>| {
+            let has_same_name = open.path.as_deref().is_some_and(|other| other.file_name() == path.file_name());
+            open.path == source.path || (open.base == self.open[0].base && has_same_name && open.text == source.text)
         };
         if let Some(first) = self.open.iter().position(is_same) {
             let cycle: Vec<&str> =

@@ -2,32 +2,32 @@
 
 mod catalogue;
 mod detached;
+#[cfg(any(feature = "lab", test))]
+mod lab;
 mod loading;
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `saving` reads them"))]
 mod origins;
-mod queries;
+#[cfg(feature = "cli")]
+mod prompt;
 #[cfg(test)]
 mod reference;
-#[cfg(feature = "lab")]
-mod results;
 mod running;
+#[cfg(feature = "cli")]
 mod saving;
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use crate::base::{Error, Fault, Host, Interrupter, Limits, Message, Notice, Options, Sources, Span};
 use crate::command::Caches;
 use crate::language::check::{Checked, Checker};
 use crate::language::value::{Type, Value};
 pub(crate) use catalogue::CATALOGUE;
-use loading::{Origin, Text};
+use loading::{InputKind, Text};
 use origins::Origins;
-pub(crate) use saving::SAVED_MARK;
-
-/// How long an input may take to stop, in a workspace that outlives overruns.
-pub(crate) const TIME_TO_STOP: Duration = Duration::from_secs(5);
+#[cfg(feature = "cli")]
+pub(crate) use {detached::TIME_TO_STOP, saving::SAVED_MARK};
 
 /// Runs programs, and keeps what they declare for the inputs that follow.
 ///
@@ -40,8 +40,6 @@ pub struct Workspace {
     /// Whether an input that does not stop is left behind, instead of being reported to the host.
     outlives_overruns: bool,
     sources: Arc<Sources>,
-    /// The path of each source that is a file, by the source's base offset.
-    paths: Arc<HashMap<u32, PathBuf>>,
     checker: Checker,
     origins: Arc<Mutex<Origins>>,
     /// The `import` statements that are in force.
@@ -69,7 +67,6 @@ impl Workspace {
             interrupter: Interrupter::default(),
             outlives_overruns: false,
             sources: Arc::default(),
-            paths: Arc::default(),
             checker: Checker::new(&CATALOGUE),
             origins: Arc::default(),
             imports: Vec::new(),
@@ -83,19 +80,20 @@ impl Workspace {
         self.run_file(name, text.as_bytes(), None)
     }
 
-    /// Runs the contents of a file, in any Unicode encoding. The host is given `path` with each file that it names.
+    /// Runs the contents of a file, in UTF-8, or UTF-16 with a byte-order mark. The host is given `path` with each file
+    /// that it names.
     pub fn run_file(&mut self, name: &str, bytes: &[u8], path: Option<&Path>) -> Result<(), Error> {
-        self.perform(&Text { name, bytes, path, origin: Origin::Program }).map(drop)
+        self.perform(&Text { name, bytes, path, kind: InputKind::Program }).map(drop)
     }
 
     /// Takes in a file's declarations and `let`s as `import` does, printing nothing.
     pub fn import_file(&mut self, name: &str, bytes: &[u8], path: Option<&Path>) -> Result<(), Error> {
-        self.perform(&Text { name, bytes, path, origin: Origin::Import }).map(drop)
+        self.perform(&Text { name, bytes, path, kind: InputKind::Import }).map(drop)
     }
 
     /// Every error in a file that can be found without running it, or else its warnings. Nothing is declared.
     pub fn check_file(&mut self, name: &str, bytes: &[u8], path: Option<&Path>) -> Vec<Message> {
-        let text = Text { name, bytes, path, origin: Origin::Program };
+        let text = Text { name, bytes, path, kind: InputKind::Program };
         self.examine(&text, |this, checked| this.error(checked.warnings).messages)
             .unwrap_or_else(|error| error.messages)
     }
@@ -120,24 +118,11 @@ impl Workspace {
         Workspace { interrupter: self.interrupter(), outlives_overruns: self.outlives_overruns, ..fresh }
     }
 
-    /// From here on, an input that does not stop when told to is left behind on its own thread. Each time that happens,
-    /// the workspace gets a new interrupter.
-    pub(crate) fn outlive_overruns(&mut self) {
-        self.outlives_overruns = true;
-    }
-
-    /// Runs what was typed at the prompt, and makes its last result `ans`.
-    pub(crate) fn enter(&mut self, name: &str, text: &str) -> Result<(), Error> {
-        let last = self.perform(&Text { name, bytes: text.as_bytes(), path: None, origin: Origin::Prompt })?;
-        last.into_iter().for_each(|(value, ty)| self.checker.remember("ans", value, ty));
-        Ok(())
-    }
-
     /// Checks and runs an input, and gives its last result.
     fn perform(&mut self, text: &Text) -> Result<Option<Evaluated>, Error> {
         let outcome = self.limited(|this, limits| {
             let prepared = this.prepare(text, limits)?;
-            this.execute(prepared, text.origin == Origin::Query, limits).map_err(|fault| vec![fault])
+            this.execute(prepared, text.kind == InputKind::Query, limits).map_err(|fault| vec![fault])
         });
         outcome.map_err(|faults| self.error(faults))
     }
@@ -165,15 +150,9 @@ impl Workspace {
             self.checker.discard();
             seen
         });
-        for source in Arc::make_mut(&mut self.sources).split_off(sources_before) {
-            Arc::make_mut(&mut self.paths).remove(&source.base);
-        }
+        Arc::make_mut(&mut self.sources).truncate(sources_before);
         self.replaced = replaced_before;
         outcome
-    }
-
-    fn origins(&self) -> MutexGuard<'_, Origins> {
-        self.origins.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn error(&self, faults: Vec<Fault>) -> Error {

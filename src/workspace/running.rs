@@ -1,14 +1,14 @@
 //! Running a checked input, and keeping its declarations only if it succeeds.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::catalogue::COMMANDS;
+use super::detached::{self, TIME_TO_STOP};
 use super::origins::{Call, Origins};
-use super::{Evaluated, Prepared, TIME_TO_STOP, Workspace, detached};
-use crate::base::{Fallible, Host, Interrupter, Limits, Message, Options, OutputKind, Progress, Sources};
+use super::{Evaluated, Prepared, Workspace};
+use crate::base::{Fallible, Host, Interrupter, Limits, Message, Options, OutputKind, Progress, Sources, locked};
 use crate::command::{Caches, Context, Invocation};
 use crate::language::check::Checked;
 use crate::language::interpreter::{Effects, Interpreter};
@@ -20,14 +20,13 @@ use crate::subjects::{draw, positions};
 type Shown = Option<Evaluated>;
 
 /// All that running takes. It borrows nothing from the workspace, which may have to go on without it.
-struct Runner {
+pub(super) struct Runner {
     program: Arc<Program>,
     limits: Limits,
     options: Options,
     sources: Arc<Sources>,
-    paths: Arc<HashMap<u32, PathBuf>>,
     origins: Arc<Mutex<Origins>>,
-    caches: Caches,
+    pub caches: Caches,
 }
 
 impl Workspace {
@@ -51,29 +50,12 @@ impl Workspace {
         Ok(last)
     }
 
-    /// Lends `work` what a command has, under the usual limits.
-    #[cfg(any(feature = "lab", test))]
-    pub(crate) fn with_context<T>(
-        &mut self,
-        work: impl FnOnce(&mut Context) -> Fallible<T>,
-    ) -> Result<T, crate::base::Error> {
-        let outcome = self.limited(|this, limits| {
-            limits.advise(crate::base::Advice::ANY);
-            let mut runner = this.runner(limits);
-            let outcome = runner.in_context(&*this.host, work);
-            this.caches = runner.caches;
-            outcome
-        });
-        outcome.map_err(|fault| self.error(vec![fault]))
-    }
-
-    fn runner(&mut self, limits: &Limits) -> Runner {
+    pub(super) fn runner(&mut self, limits: &Limits) -> Runner {
         Runner {
             program: Arc::new(self.checker.program.clone()),
             limits: limits.clone(),
             options: self.options.clone(),
             sources: self.sources.clone(),
-            paths: self.paths.clone(),
             origins: self.origins.clone(),
             caches: std::mem::take(&mut self.caches),
         }
@@ -99,9 +81,9 @@ impl Runner {
         })
     }
 
-    fn in_context<T>(&mut self, host: &dyn Host, work: impl FnOnce(&mut Context) -> Fallible<T>) -> Fallible<T> {
-        let Runner { program, limits, options, sources, paths, caches, .. } = self;
-        let mut context = Context { program, limits, options, host, sources, paths, caches, said: Default::default() };
+    pub fn in_context<T>(&mut self, host: &dyn Host, work: impl FnOnce(&mut Context) -> Fallible<T>) -> Fallible<T> {
+        let Runner { program, limits, options, sources, caches, .. } = self;
+        let mut context = Context { program, limits, options, host, sources, caches, said: Default::default() };
         let result = work(&mut context);
         context.report_timings();
         if result.as_ref().is_err_and(|fault| fault.is_stop()) {
@@ -125,7 +107,7 @@ impl Effects for TopLevel<'_, '_> {
         let value = self.context.run(COMMANDS[command], call)?;
         let Invocation { arguments, result, span, .. } = *call;
         let command = &COMMANDS[command].signature;
-        let mut origins = self.origins.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut origins = locked(self.origins);
         origins.note_if_unrepeatable(command, arguments, span);
         if let Value::Answer(answer) = &value {
             origins.note_result(Call {

@@ -9,10 +9,11 @@ mod replacing;
 use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use super::examples;
 use super::input::reason;
+use crate::base::locked;
 use crate::picture::SIGNATURE;
 use reading::Permissions;
 pub use replacing::{replace, write_own};
@@ -33,39 +34,32 @@ impl FileRules {
 
     /// Takes note of a program that the user has named, by its true path. One from a pipe has none.
     pub fn admit(&self, program: Option<&Path>) {
-        self.permissions().admit(program);
+        locked(&self.permissions).admit(program);
     }
 
     /// Reads the file that the source at `from` names.
     pub fn read(&self, path: &str, from: Option<&Path>) -> Result<(PathBuf, Vec<u8>), String> {
         match from.and_then(|from| examples::beside(from, path)) {
             Some(example) => Ok((example.path(), example.bytes.to_vec())),
-            None => self.permissions().read(Path::new(path), from),
+            None => locked(&self.permissions).read(Path::new(path), from),
         }
     }
 
     /// Writes a picture, and gives what the user must be told about the file that it took the place of.
     pub fn write(&self, path: &str, bytes: &[u8]) -> Result<Option<String>, String> {
-        let explain = |error| reason(&error);
-        let target = resolve(&self.out.join(path)).map_err(explain)?;
-        let Ok(route) = target.strip_prefix(resolve(&self.out).map_err(explain)?) else {
-            return Err(
-                "it lies outside the folder for pictures, which is the working directory or `--out DIR`".to_owned()
-            );
+        let target = resolve(&self.out.join(path)).map_err(reason)?;
+        let Ok(route) = target.strip_prefix(resolve(&self.out).map_err(reason)?) else {
+            return Err("it lies outside the folder for pictures, which is the working directory or `--out DIR`".into());
         };
         if is_hidden(route) {
             return Err("programs may not write hidden files".to_owned());
         } else if !PICTURE_EXTENSIONS.iter().any(|known| has_extension(route, known)) {
             return Err(format!("a picture's name ends in .{}", PICTURE_EXTENSIONS.join(", .")));
         }
-        target.parent().map_or(Ok(()), fs::create_dir_all).map_err(explain)?;
+        target.parent().map_or(Ok(()), fs::create_dir_all).map_err(reason)?;
         let note = write_own(&target, bytes, SIGNATURE)?;
-        self.permissions().admit_picture(target);
+        locked(&self.permissions).admit_picture(target);
         Ok(note)
-    }
-
-    fn permissions(&self) -> MutexGuard<'_, Permissions> {
-        self.permissions.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -101,7 +95,7 @@ fn follow(resolved: &mut PathBuf, path: &Path, links: &mut usize) -> io::Result<
     Ok(())
 }
 
-fn is_hidden(route: &Path) -> bool {
+pub fn is_hidden(route: &Path) -> bool {
     route.iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
 }
 

@@ -183,7 +183,7 @@ impl Refusal {
     fn reason(self) -> String {
         match self {
             Refusal::Closed(why) => why.to_owned(),
-            Refusal::Unreadable(error) => reason(&error),
+            Refusal::Unreadable(error) => reason(error),
         }
     }
 }

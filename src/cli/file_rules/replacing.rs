@@ -16,30 +16,25 @@ use twox_hash::XxHash3_128;
 use super::resolve;
 use crate::cli::input::reason;
 
-const SEAL_OPENING: &str = " (checksum ";
+const CHECKSUM_OPENING: &str = " (checksum ";
+const EDITED: &str = "it has been changed since nimply wrote it; choose another name, or delete it";
+const FOREIGN: &str = "a file that nimply did not make has that name already; choose another, or delete it";
 
 /// Writes `bytes` with a checksum after the `mark` that they hold, unless that would destroy somebody's work. An old
 /// file that has the mark but no checksum is kept beside the new one, and the sentence that says so is returned.
 pub fn write_own(path: &Path, bytes: &[u8], mark: &str) -> Result<Option<String>, String> {
-    let explain = |error| reason(&error);
     let mark_start = bytes.windows(mark.len()).position(|window| window == mark.as_bytes());
     let (head, body) = bytes.split_at(mark_start.ok_or("it has no mark to say that nimply wrote it")? + mark.len());
-    let path = resolve(path).map_err(explain)?;
-    let old_body = match author(&path, head, body).map_err(explain)? {
+    let path = resolve(path).map_err(reason)?;
+    let old_body = match author(&path, head, body).map_err(reason)? {
         Author::Nimply => None,
         Author::Unknown(old_body) => Some(old_body),
-        Author::Editor => {
-            return Err("it has been changed since nimply wrote it; choose another name, or delete it".to_owned());
-        }
-        Author::Other => {
-            return Err(
-                "a file that nimply did not make has that name already; choose another, or delete it".to_owned()
-            );
-        }
+        Author::Editor => return Err(EDITED.to_owned()),
+        Author::Other => return Err(FOREIGN.to_owned()),
     };
-    let new = draft(&path, &[head, seal(head, body).as_bytes(), body].concat()).map_err(explain)?;
-    let kept = old_body.map(|body| keep_beside(&path, &[head, &body].concat())).transpose().map_err(explain)?;
-    new.persist(&path).map_err(|failure| reason(&failure.error))?;
+    let new = temporary(&path, &[head, checksum(head, body).as_bytes(), body].concat()).map_err(reason)?;
+    let kept = old_body.map(|body| keep_beside(&path, &[head, &body].concat())).transpose().map_err(reason)?;
+    new.persist(&path).map_err(|failure| reason(failure.error))?;
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     Ok(kept.map(|kept| {
         format!("The old `{}` may have been changed by hand, so it is kept as `{}`.", name(&path), name(&kept))
@@ -50,7 +45,7 @@ pub fn write_own(path: &Path, bytes: &[u8], mark: &str) -> Result<Option<String>
 /// is read-only.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = resolve(path)?;
-    draft(&path, bytes)?.persist(&path)?;
+    temporary(&path, bytes)?.persist(&path)?;
     Ok(())
 }
 
@@ -80,21 +75,21 @@ fn author(path: &Path, head: &[u8], new_body: &[u8]) -> io::Result<Author> {
     }
     let mut rest = vec![];
     file.read_to_end(&mut rest)?;
-    if !rest.starts_with(SEAL_OPENING.as_bytes()) {
+    if !rest.starts_with(CHECKSUM_OPENING.as_bytes()) {
         return Ok(if rest == new_body { Author::Nimply } else { Author::Unknown(rest) });
     }
-    let parts = rest.split_at_checked(seal(&[], &[]).len());
-    let is_intact = parts.is_some_and(|(found, body)| found == seal(head, body).as_bytes());
+    let parts = rest.split_at_checked(checksum(&[], &[]).len());
+    let is_intact = parts.is_some_and(|(found, body)| found == checksum(head, body).as_bytes());
     Ok(if is_intact { Author::Nimply } else { Author::Editor })
 }
 
-fn seal(head: &[u8], body: &[u8]) -> String {
-    format!("{SEAL_OPENING}{:016x})", XxHash3_128::oneshot(&[head, body].concat()) as u64)
+fn checksum(head: &[u8], body: &[u8]) -> String {
+    format!("{CHECKSUM_OPENING}{:016x})", XxHash3_128::oneshot(&[head, body].concat()) as u64)
 }
 
 /// Writes the old contents of `a.svg` under the first free name of `a.old.svg`, `a.old2.svg` and so on.
 fn keep_beside(path: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
-    let mut copy = draft(path, bytes)?;
+    let mut copy = temporary(path, bytes)?;
     let mut count = 1;
     loop {
         let mut kept = path.with_extension(if count == 1 { "old".to_owned() } else { format!("old{count}") });
@@ -109,20 +104,20 @@ fn keep_beside(path: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
 }
 
 /// A temporary file that is ready to take the place of the one at the true path `path`.
-fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+fn temporary(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
     // Made like any other file, since a temporary one would be readable only by its owner.
-    let mut draft = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
+    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
     if let Some(existing) = &existing {
-        draft.as_file().set_permissions(existing.permissions())?;
+        file.as_file().set_permissions(existing.permissions())?;
     }
-    draft.as_file_mut().write_all(bytes)?;
+    file.as_file_mut().write_all(bytes)?;
     if existing.is_some() {
         // A full disk may only be reported now, and the old text must outlast that.
-        draft.as_file().sync_all()?;
+        file.as_file().sync_all()?;
     }
-    Ok(draft)
+    Ok(file)
 }

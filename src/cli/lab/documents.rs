@@ -1,11 +1,11 @@
 //! The texts that the editor can open, and the page's requests about their drafts.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 
-use super::drafts::{self, DocumentDrafts, Draft, DraftId, Drafts, fingerprint, milliseconds};
+use super::drafts::{self, Draft, DraftId, Drafts, fingerprint, milliseconds};
 use crate::base::Fallible;
 use crate::cli::examples;
 use crate::cli::input::{Input, reason};
@@ -45,7 +45,7 @@ pub struct Documents {
     /// The first is the one that opens.
     all: Vec<Document>,
     /// `None` if no history is kept.
-    drafts: Option<Drafts>,
+    drafts_folder: Option<PathBuf>,
 }
 
 impl Documents {
@@ -61,7 +61,7 @@ impl Documents {
                 all.push(Document { name, source: example.text().into(), path });
             }
         }
-        Ok(Documents { all, drafts: history_file().map(Drafts::beside) })
+        Ok(Documents { all, drafts_folder: history_file().map(|history| history.with_added_extension("drafts")) })
     }
 
     /// The page names a document, and never a path.
@@ -82,8 +82,9 @@ impl Documents {
         let change = Change::read(request)?;
         let (text, unreadable) = document.read();
         let on_disk = unreadable.is_none().then_some(text.as_str());
-        let changed = self.with_drafts(|drafts| change.make(&drafts.of(&document.key(), &document.name)));
-        let listed = self.with_drafts(|drafts| unlike(&drafts.of(&document.key(), &document.name), on_disk));
+        let drafts = |folder: &Path| Drafts::new(folder, &document.key(), &document.name);
+        let changed = self.in_drafts_folder(|folder| change.make(&drafts(folder)));
+        let listed = self.in_drafts_folder(|folder| unlike(&drafts(folder), on_disk));
         let problem = changed.as_ref().err().or(listed.as_ref().err());
         let entry = |draft: &Draft| {
             let Draft { id, text, is_unplaced, .. } = draft;
@@ -101,17 +102,17 @@ impl Documents {
     pub fn adopt_draft(&self, request: &Json) -> Option<Json> {
         let name = request["name"].as_str()?;
         let text = request["text"].as_str()?;
-        Some(json!({ "problem": self.with_drafts(|drafts| drafts.adopt(name, text)).err() }))
+        Some(json!({ "problem": self.in_drafts_folder(|folder| drafts::adopt(folder, name, text)).err() }))
     }
 
-    fn with_drafts<T>(&self, work: impl FnOnce(&Drafts) -> io::Result<T>) -> Result<T, String> {
-        let drafts = self.drafts.as_ref().ok_or("nimply keeps no history here, and so no drafts")?;
-        work(drafts).map_err(|error| format!("`{}` cannot be used: {}", drafts.folder().display(), reason(&error)))
+    fn in_drafts_folder<T>(&self, work: impl FnOnce(&Path) -> io::Result<T>) -> Result<T, String> {
+        let folder = self.drafts_folder.as_ref().ok_or("nimply keeps no history here, and so no drafts")?;
+        work(folder).map_err(|error| format!("`{}` cannot be used: {}", folder.display(), reason(error)))
     }
 }
 
 /// The drafts that differ from the file. One that has been saved over the file has done its job.
-fn unlike(drafts: &DocumentDrafts, file: Option<&str>) -> io::Result<Vec<Draft>> {
+fn unlike(drafts: &Drafts, file: Option<&str>) -> io::Result<Vec<Draft>> {
     let (saved, unsaved): (Vec<_>, _) = drafts.list()?.into_iter().partition(|draft| Some(&*draft.text) == file);
     saved.iter().filter(|draft| !draft.is_unplaced).try_for_each(|draft| drafts.remove(&draft.id))?;
     Ok(unsaved)
@@ -137,7 +138,7 @@ impl Change<'_> {
     }
 
     /// Nothing is given up unless the new text has been written.
-    fn make(&self, drafts: &DocumentDrafts) -> io::Result<()> {
+    fn make(&self, drafts: &Drafts) -> io::Result<()> {
         if let Some((id, text)) = &self.keep {
             drafts.keep(id, text)?;
             self.replace.iter().filter(|earlier| *earlier != id).try_for_each(|earlier| drafts.remove(earlier))?;

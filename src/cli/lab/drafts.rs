@@ -25,7 +25,7 @@ const LONGEST_ID: usize = 100;
 const SHOWN_NAME_CHARACTERS: usize = 40;
 
 /// Safe as the name of a file.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct DraftId(String);
 
 impl DraftId {
@@ -61,12 +61,8 @@ pub fn milliseconds(time: SystemTime) -> u64 {
 
 /// Tells a document from every other, however it was named. One that came from a pipe is known by its text.
 pub fn key(path: Option<&Path>, source: &str) -> String {
-    match path {
-        Some(path) => {
-            folder_name(&path.file_name().unwrap_or_default().to_string_lossy(), path.as_os_str().as_encoded_bytes())
-        }
-        None => folder_name("piped", source.as_bytes()),
-    }
+    let Some(path) = path else { return folder_name("piped", source.as_bytes()) };
+    folder_name(&path.file_name().unwrap_or_default().to_string_lossy(), path.as_os_str().as_encoded_bytes())
 }
 
 fn folder_name(shown: &str, identity: &[u8]) -> String {
@@ -74,43 +70,28 @@ fn folder_name(shown: &str, identity: &[u8]) -> String {
     format!("{}-{}", plain.take(SHOWN_NAME_CHARACTERS).collect::<String>(), fingerprint(identity))
 }
 
-/// The drafts of every document.
-pub struct Drafts {
-    folder: PathBuf,
+/// Takes over a text that a browser kept for the document of this name, in whatever folder that was.
+pub fn adopt(folder: &Path, name: &str, text: &str) -> io::Result<()> {
+    write(&unplaced(folder, name), &DraftId(format!("browser-{}", fingerprint(text))), text)
 }
 
-impl Drafts {
-    pub fn beside(history: PathBuf) -> Drafts {
-        Drafts { folder: history.with_added_extension("drafts") }
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
-    pub fn of(&self, key: &str, name: &str) -> DocumentDrafts {
-        DocumentDrafts { own: self.folder.join(key), unplaced: self.unplaced(name) }
-    }
-
-    /// Takes over a text that a browser kept for the document of this name, in whatever folder that was.
-    pub fn adopt(&self, name: &str, text: &str) -> io::Result<()> {
-        write(&self.unplaced(name), &DraftId(format!("browser-{}", fingerprint(text))), text)
-    }
-
-    /// Only the last part of a name is the same from every folder, and for an example in every menu.
-    fn unplaced(&self, name: &str) -> PathBuf {
-        let file = name.rsplit(['/', '\\']).next().and_then(|last| last.rsplit(": ").next()).unwrap_or_default();
-        self.folder.join("unplaced").join(folder_name(file, file.as_bytes()))
-    }
+/// Only the last part of a name is the same from every folder, and for an example in every menu.
+fn unplaced(folder: &Path, name: &str) -> PathBuf {
+    let file = name.rsplit(['/', '\\']).next().and_then(|last| last.rsplit(": ").next()).unwrap_or_default();
+    folder.join("unplaced").join(folder_name(file, file.as_bytes()))
 }
 
 /// The drafts that one document is offered.
-pub struct DocumentDrafts {
+pub struct Drafts {
     own: PathBuf,
     unplaced: PathBuf,
 }
 
-impl DocumentDrafts {
+impl Drafts {
+    pub fn new(folder: &Path, key: &str, name: &str) -> Drafts {
+        Drafts { own: folder.join(key), unplaced: unplaced(folder, name) }
+    }
+
     /// The newest comes first.
     pub fn list(&self) -> io::Result<Vec<Draft>> {
         let mut drafts = Vec::new();
@@ -145,7 +126,7 @@ impl DocumentDrafts {
             if_present(fs::rename(id.file_in(folder), dated.file_in(&discarded)))?;
         }
         let mut oldest_first = ids_in(&discarded)?;
-        oldest_first.sort_by(|a, b| a.0.cmp(&b.0));
+        oldest_first.sort();
         let mut surplus = oldest_first.iter().rev().skip(KEPT_DISCARDED);
         surplus.try_for_each(|id| if_present(fs::remove_file(id.file_in(&discarded))).map(drop))
     }

@@ -2,11 +2,11 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde_json::{Value as Json, json};
 
-use crate::base::{Host, Interrupter, Message, OutputKind, Progress, Severity};
+use crate::base::{Host, Interrupter, Message, OutputKind, Progress, Severity, locked};
 use crate::cli::terminal::Terminal;
 
 /// More output than this from one program would stall the page.
@@ -58,17 +58,13 @@ impl Events {
     /// Sends the events of `task` to `writer`.
     pub fn stream(&self, writer: Box<dyn Write + Send>, interrupter: Interrupter, document: &str, task: impl FnOnce()) {
         let stream = Stream { writer, interrupter, document: document.to_owned(), outputs: 0, output_bytes: 0 };
-        self.open().insert(stream).write(HEAD);
+        locked(&self.stream).insert(stream).write(HEAD);
         task();
-        self.open().take().into_iter().for_each(|mut stream| stream.write("0\r\n\r\n"));
-    }
-
-    fn open(&self) -> MutexGuard<'_, Option<Stream>> {
-        self.stream.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.stream).take().into_iter().for_each(|mut stream| stream.write("0\r\n\r\n"));
     }
 
     pub fn send(&self, event: Json) {
-        self.open().iter_mut().for_each(|stream| stream.send(&event));
+        locked(&self.stream).iter_mut().for_each(|stream| stream.send(&event));
     }
 
     pub fn text(&self, kind: &str, text: &str) {
@@ -84,7 +80,7 @@ impl Events {
 impl Host for Events {
     fn output(&self, kind: OutputKind, text: &str) {
         let is_last = {
-            let mut open = self.open();
+            let mut open = locked(&self.stream);
             let Some(stream) = open.as_mut().filter(|stream| !stream.is_full()) else { return };
             stream.outputs += 1;
             stream.output_bytes += text.len();
@@ -101,7 +97,7 @@ impl Host for Events {
     }
 
     fn warn(&self, warning: &Message) {
-        self.open().iter_mut().for_each(|stream| stream.send(&message(warning, &stream.document)));
+        locked(&self.stream).iter_mut().for_each(|stream| stream.send(&message(warning, &stream.document)));
     }
 
     fn progress(&self, progress: Option<&Progress>) {

@@ -50,8 +50,8 @@ pub fn serve(file: Option<Input>, port: u16, options: Options, terminal: &Arc<Te
     let documents = Documents::new(file)?;
     let cannot_listen = |why: String| Diagnostic::runtime(format!("cannot listen on port {port}: {why}"));
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-        .map_err(|error| cannot_listen(reason(&error)).help("choose another with `--port`, or leave that out"))?;
-    let guard = Guard::new(listener.local_addr().map_err(|error| cannot_listen(reason(&error)))?.port());
+        .map_err(|error| cannot_listen(reason(error)).help("choose another with `--port`, or leave that out"))?;
+    let guard = Guard::new(listener.local_addr().map_err(|error| cannot_listen(reason(error)))?.port());
     let server = tiny_http::Server::from_listener(listener, None).map_err(|error| cannot_listen(error.to_string()))?;
 
     let options = Options { json: false, ..options };
@@ -100,10 +100,6 @@ impl Lab {
         None
     }
 
-    fn stop(&self) {
-        drop(self.claim());
-    }
-
     fn run(&self, request: &Json, writer: Box<dyn Write + Send>) {
         let text = self.text(request);
         let Some(mut session) = self.claim() else {
@@ -115,8 +111,8 @@ impl Lab {
             let outcome = catch_unwind(AssertUnwindSafe(|| perform(&mut session, Form(request), text)));
             match outcome.unwrap_or_else(|_| session.recover()) {
                 Ok(()) => {}
-                Err(Failure::Request(text)) => {
-                    events.send(json!({ "kind": "message", "severity": "error", "text": text }))
+                Err(Failure::Request(why)) => {
+                    events.send(json!({ "kind": "message", "severity": "error", "text": why }))
                 }
                 Err(Failure::Program(error)) => {
                     error.messages().iter().for_each(|message| events.send(events::message(message, text.name)));

@@ -34,20 +34,18 @@ pub fn answer(lab: &Lab, mut request: Request) {
     let reply = match (lab.guard.check(&request), request.method(), path.as_str()) {
         (Err(reason), ..) => refusal(403, reason),
         (_, Method::Get, "/") => page(),
-        (_, Method::Post, "/documents" | "/drafts" | "/drafts/adopt" | "/check" | "/stop" | "/task") => {
-            match (body(&mut request), path.as_str()) {
-                (Err(reply), _) => reply,
-                (Ok(body), "/task") => return lab.run(&body, request.into_writer()),
-                (Ok(body), "/check") => data(&lab.check(&body)),
-                (Ok(_), "/documents") => data(&lab.documents.list()),
-                (Ok(body), "/drafts") => data_if_understood(lab.documents.update_drafts(&body)),
-                (Ok(body), "/drafts/adopt") => data_if_understood(lab.documents.adopt_draft(&body)),
-                (Ok(_), _) => {
-                    lab.stop();
-                    data(&json!({}))
-                }
-            }
-        }
+        (_, Method::Post, "/task") => match body(&mut request) {
+            Ok(body) => return lab.run(&body, request.into_writer()),
+            Err(reply) => reply,
+        },
+        (_, Method::Post, "/check") => data(&mut request, |body| Some(lab.check(body))),
+        (_, Method::Post, "/documents") => data(&mut request, |_| Some(lab.documents.list())),
+        (_, Method::Post, "/drafts") => data(&mut request, |body| lab.documents.update_drafts(body)),
+        (_, Method::Post, "/drafts/adopt") => data(&mut request, |body| lab.documents.adopt_draft(body)),
+        (_, Method::Post, "/stop") => data(&mut request, |_| {
+            drop(lab.claim());
+            Some(json!({}))
+        }),
         _ => refusal(404, "there is no such page"),
     };
     // A browser that has gone away needs no answer.
@@ -77,15 +75,13 @@ fn page() -> Reply {
     reply(200, "text/html; charset=utf-8", text).with_header(header("Content-Security-Policy", &policy))
 }
 
-fn data(json: &Json) -> Reply {
-    reply(200, "application/json", json.to_string())
-}
-
-fn data_if_understood(json: Option<Json>) -> Reply {
-    json.map_or_else(
-        || refusal(400, "the request does not name a document of this lab, or a draft"),
-        |json| data(&json),
-    )
+/// `answer` gives nothing if it does not understand the request.
+fn data(request: &mut Request, answer: impl FnOnce(&Json) -> Option<Json>) -> Reply {
+    match body(request).map(|body| answer(&body)) {
+        Ok(Some(json)) => reply(200, "application/json", json.to_string()),
+        Ok(None) => refusal(400, "the request does not name a document of this lab, or a draft"),
+        Err(reply) => reply,
+    }
 }
 
 fn refusal(status: u16, reason: &str) -> Reply {

@@ -177,11 +177,8 @@ fn correction(tree: &picture::tree::Tree, marked: &[Json]) -> Json {
         1 => Some("1 of your marks is on a node that is visited".to_owned()),
         count => Some(format!("{count} of your marks are on nodes that are visited")),
     };
-    let missing = match missing {
-        0 => None,
-        1 => Some("1 skipped branch is not marked".to_owned()),
-        count => Some(format!("{count} skipped branches are not marked")),
-    };
+    let verb = if missing == 1 { "branch is" } else { "branches are" };
+    let missing = (missing > 0).then(|| format!("{missing} skipped {verb} not marked"));
     let faults: Vec<String> = wrong.into_iter().chain(missing).collect();
     let verdict = match faults.is_empty() {
         true => "Correct: those are exactly the nodes that alpha-beta skips.".to_owned(),

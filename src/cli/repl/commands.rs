@@ -1,10 +1,9 @@
 //! The commands that start with a colon.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use super::{Repl, help};
-use crate::base::{Diagnostic, Fault, Severity};
+use crate::base::{Align, Diagnostic, Fault, Severity, Stopwatch, columns};
 use crate::cli::session::Outcome;
 
 struct Command {
@@ -22,7 +21,7 @@ const COMMANDS: [Command; 9] = [
         name: "load",
         argument: "FILE",
         summary: "run a file or an example, and keep its definitions",
-        run: load,
+        run: |repl, file| load(repl, &path(file)),
     },
     Command { name: "reload", argument: "", summary: "load the last file again", run: reload },
     Command { name: "save", argument: "FILE", summary: "write the definitions so far as a program", run: save },
@@ -83,9 +82,8 @@ pub fn run(repl: &mut Repl, command: &str) -> Outcome {
 
 /// One line for each command.
 pub fn table() -> String {
-    let row =
-        |command: &Command| format!("  {:14}{}", format!(":{} {}", command.name, command.argument), command.summary);
-    COMMANDS.iter().map(row).collect::<Vec<_>>().join("\n")
+    let row = |command: &Command| [format!("  :{} {}", command.name, command.argument), command.summary.to_owned()];
+    columns(&COMMANDS.each_ref().map(row), &[Align::Left], 2).join("\n")
 }
 
 fn refuse(repl: &Repl, fault: Fault) -> Outcome {
@@ -108,18 +106,14 @@ fn explain(repl: &mut Repl, subject: &str) -> Outcome {
     help::show(&repl.session.terminal, subject).or_else(|fault| refuse(repl, fault))
 }
 
-fn load(repl: &mut Repl, argument: &str) -> Outcome {
-    load_file(repl, &path(argument))
-}
-
 fn reload(repl: &mut Repl, _: &str) -> Outcome {
     match repl.session.last_file.clone() {
-        Some(file) => load_file(repl, &file),
+        Some(file) => load(repl, &file),
         None => refuse(repl, Diagnostic::program("no file has been loaded yet").help("write `:load FILE`")),
     }
 }
 
-fn load_file(repl: &mut Repl, file: &Path) -> Outcome {
+fn load(repl: &mut Repl, file: &Path) -> Outcome {
     repl.session.run_file(file)?;
     repl.session.terminal.remark(&format!("Loaded {}; :list shows its definitions.", file.display()));
     Ok(())
@@ -164,10 +158,10 @@ fn type_of(repl: &mut Repl, code: &str) -> Outcome {
 }
 
 fn time(repl: &mut Repl, code: &str) -> Outcome {
-    let began = Instant::now();
+    let stopwatch = Stopwatch::start();
     let outcome = repl.evaluate(code);
     if outcome != Err(Severity::Program) {
-        repl.session.terminal.remark(&format!("That took {:.1?}.", began.elapsed()));
+        repl.session.terminal.remark(&format!("That took {:.1?}.", stopwatch.elapsed()));
     }
     outcome
 }

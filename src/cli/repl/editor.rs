@@ -29,7 +29,7 @@ const GIVING_UP: &str = "\n\n\n";
 const LONGEST_COLOURED: usize = 20_000;
 
 pub struct Keyboard {
-    editor: Editor<Assistant, FileHistory>,
+    editor: Editor<EditorHelper, FileHistory>,
     terminal: Arc<Terminal>,
     /// The lines of this input that have been entered already.
     input: Rc<RefCell<Pending>>,
@@ -49,7 +49,7 @@ impl Keyboard {
         let mut editor = Editor::with_config(config.build())?;
         let terminal = repl.borrow().session.terminal.clone();
         let input = Rc::<RefCell<Pending>>::default();
-        editor.set_helper(Some(Assistant { repl, look, earlier: input.clone(), marks_brackets: Cell::new(true) }));
+        editor.set_helper(Some(EditorHelper { repl, look, earlier: input.clone(), marks_brackets: Cell::new(true) }));
         let history = history::history_file();
         history.iter().for_each(|file| history::load(editor.history_mut(), file));
         Ok(Keyboard { editor, terminal, input, history, has_warned_of_history: false })
@@ -94,14 +94,14 @@ impl Keyboard {
     }
 }
 
-struct Assistant {
+struct EditorHelper {
     repl: Rc<RefCell<Repl>>,
     look: Look,
     earlier: Rc<RefCell<Pending>>,
     marks_brackets: Cell<bool>,
 }
 
-impl Completer for Assistant {
+impl Completer for EditorHelper {
     type Candidate = Pair;
 
     fn complete(&self, line: &str, cursor: usize, _: &rustyline::Context) -> rustyline::Result<(usize, Vec<Pair>)> {
@@ -124,7 +124,7 @@ impl Completer for Assistant {
     }
 }
 
-impl Highlighter for Assistant {
+impl Highlighter for EditorHelper {
     fn highlight<'l>(&self, line: &'l str, cursor: usize) -> Cow<'l, str> {
         if line.starts_with(':') || line.len() > LONGEST_COLOURED {
             return line.into();
@@ -143,10 +143,10 @@ impl Highlighter for Assistant {
     }
 }
 
-impl rustyline::hint::Hinter for Assistant {
+impl rustyline::hint::Hinter for EditorHelper {
     type Hint = String;
 }
 
-impl rustyline::validate::Validator for Assistant {}
+impl rustyline::validate::Validator for EditorHelper {}
 
-impl rustyline::Helper for Assistant {}
+impl rustyline::Helper for EditorHelper {}

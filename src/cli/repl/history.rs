@@ -36,7 +36,7 @@ pub fn append(history: &mut FileHistory, file: &Path) -> Result<(), String> {
         }
         other => other,
     };
-    outcome.map_err(|error| if let ReadlineError::Io(error) = &error { reason(error) } else { error.to_string() })
+    outcome.map_err(|error| if let ReadlineError::Io(error) = error { reason(error) } else { error.to_string() })
 }
 
 /// The line editor reads nothing past a byte that is not UTF-8, and would join the next entry to an unfinished line.

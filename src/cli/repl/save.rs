@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::Diagnostic;
 use crate::cli::file_rules::{resolve, write_own};
 use crate::cli::input::reason;
 use crate::cli::session::{Outcome, Session};
@@ -13,14 +12,12 @@ pub fn save(session: &mut Session, mut file: PathBuf) -> Outcome {
         file.set_extension("game");
     }
     let (terminal, name) = (session.terminal.clone(), file.display().to_string());
-    let refuse =
-        |name: &str, why: String| terminal.refuse(Diagnostic::runtime(format!("cannot write `{name}`: {why}")));
     let write = |path: &Path, name: &str, text: &str| {
-        let note = write_own(path, text.as_bytes(), SAVED_MARK).map_err(|why| refuse(name, why))?;
+        let note = write_own(path, text.as_bytes(), SAVED_MARK).map_err(|why| terminal.cannot_write(name, why))?;
         note.iter().for_each(|note| terminal.remark(note));
         Ok(())
     };
-    let path = resolve(&file).map_err(|error| refuse(&name, reason(&error)))?;
+    let path = resolve(&file).map_err(|error| terminal.cannot_write(&name, reason(error)))?;
     let saved = session.perform(|workspace| workspace.as_program(&path))?;
     write(&path, &name, &saved.text)?;
     for (part, text) in &saved.parts {
@@ -34,10 +31,8 @@ pub fn save(session: &mut Session, mut file: PathBuf) -> Outcome {
     });
     saved.losses.iter().for_each(|loss| terminal.remark(&format!("  {loss}")));
     if !saved.new_names.is_empty() {
-        terminal.remark(&format!(
-            "Hidden definitions that are still in use are called `{}`.",
-            saved.new_names.join("`, `")
-        ));
+        let names = saved.new_names.join("`, `");
+        terminal.remark(&format!("Hidden definitions that are still in use are called `{names}`."));
     }
     for (part, _) in &saved.parts {
         terminal.remark(&format!("Keep {part} beside it, which holds names that the prompt hides."));

@@ -5,7 +5,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Advice, Playable, STRENGTHS, Settings, Turn};
-use crate::base::{Diagnostic, Fallible, nearest};
+use crate::base::{Align, Diagnostic, Fallible, columns, nearest};
 use crate::command::Context;
 
 const MENU_WIDTH: usize = 78;
@@ -122,6 +122,11 @@ impl<P: Playable> Dialogue<'_, '_, P> {
         Ok(())
     }
 
+    fn read(&self, prompt: &str) -> Fallible<Option<String>> {
+        let line = self.context.host.ask(prompt);
+        self.context.limits.check().map(|()| line)
+    }
+
     /// In a dead end, the state to go back to, unless the person gives up.
     fn offer_undo(&mut self) -> Fallible<Option<P::State>> {
         let Some(earlier) = self.earlier.pop() else {
@@ -129,9 +134,7 @@ impl<P: Playable> Dialogue<'_, '_, P> {
             return Ok(None);
         };
         self.context.print("There is no move to make here. Type `undo`, or anything else to stop.");
-        let answer = self.context.host.ask("move> ");
-        self.context.limits.check()?;
-        Ok(answer.is_some_and(|answer| matches!(answer.trim(), "undo" | "u")).then_some(earlier))
+        Ok(self.read("move> ")?.is_some_and(|answer| matches!(answer.trim(), "undo" | "u")).then_some(earlier))
     }
 
     fn roll(&mut self, moves: &[(String, P::State, f64)]) -> usize {
@@ -161,9 +164,7 @@ impl<P: Playable> Dialogue<'_, '_, P> {
         self.context.print(&menu(&names, MENU_MOVES));
         let prompt = if self.sides.len() > 1 { format!("{}> ", self.sides[side]) } else { "move> ".to_owned() };
         loop {
-            let line = self.context.host.ask(&prompt);
-            self.context.limits.check()?;
-            let Some(line) = line else { return Ok(Reply::Quit) };
+            let Some(line) = self.read(&prompt)? else { return Ok(Reply::Quit) };
             let typed = line.trim();
             if let Some(choice) = numbered(typed, names.len()).or_else(|| named(typed, &names)) {
                 return Ok(Reply::Move(choice));
@@ -210,9 +211,7 @@ fn menu(names: &[&str], most: usize) -> String {
     let entries: Vec<String> =
         shown.iter().zip(1..).map(|(name, number)| format!("  {number:>digits$}) {name}")).collect();
     let width = entries.iter().map(|entry| entry.width()).max().unwrap_or(1);
-    let padded = |entry: &String| format!("{entry}{}", " ".repeat(width - entry.width()));
-    let row = |entries: &[String]| entries.iter().map(padded).collect::<String>().trim_end().to_owned();
-    let mut rows: Vec<String> = entries.chunks((MENU_WIDTH / width).max(1)).map(row).collect();
+    let mut rows = columns(&entries.chunks((MENU_WIDTH / width).max(1)).collect::<Vec<_>>(), &[Align::Left], 0);
     if shown.len() < names.len() {
         rows.push(format!("  and {} more, which `moves` lists", names.len() - shown.len()));
     }

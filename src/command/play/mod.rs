@@ -13,6 +13,7 @@ use crate::language::value::Value;
 
 /// At the top the engine always plays its best move, and at the bottom always a random one.
 pub const STRENGTHS: RangeInclusive<i64> = 0..=10;
+
 /// A model that can be played.
 pub trait Playable {
     type State: Clone;

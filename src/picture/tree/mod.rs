@@ -7,6 +7,7 @@ mod paint;
 pub use fold::{Source, fold};
 
 use super::text;
+use crate::base::counted;
 
 #[derive(Clone, Debug)]
 pub struct Tree {
@@ -132,7 +133,6 @@ impl Tree {
 
     pub(super) fn folding_note(&self) -> Option<String> {
         let drawn = self.nodes.iter().filter(|node| node.id.is_some()).count();
-        let nodes = if drawn == 1 { "node" } else { "nodes" };
-        self.is_folded().then(|| format!("Folded to {drawn} {nodes}: three dots stand for the rest."))
+        self.is_folded().then(|| format!("Folded to {}: three dots stand for the rest.", counted(drawn, "node")))
     }
 }

@@ -6,6 +6,7 @@ mod svg;
 mod terminal;
 mod tikz;
 
+use super::scene::Point;
 use super::{Figure, Picture};
 
 /// Every file has this mark near its start, after text that is always the same. The command adds a checksum to it, and so
@@ -42,6 +43,14 @@ impl Picture {
             (Format::Dot | Format::Terminal, _) => None,
         }
     }
+}
+
+/// The curves of a `Shape::Flow` after its first point, each as its two control points and its end.
+fn curves(points: &[Point]) -> impl Iterator<Item = [Point; 3]> {
+    points.array_windows().map(|&[from, to]| {
+        let middle = (from.1 + to.1) / 2.0;
+        [(from.0, middle), (to.0, middle), to]
+    })
 }
 
 /// A length to a tenth of a pixel, in the fewest digits.

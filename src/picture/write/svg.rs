@@ -1,6 +1,6 @@
 //! SVG that uses attributes alone, so that word processors show it as browsers do.
 
-use super::{MARGIN, SIGNATURE, short};
+use super::{MARGIN, SIGNATURE, curves, short};
 use crate::picture::scene::{Anchor, FOREVER, Font, Ink, Mark, Pen, Point, Rect, Scene, Shape};
 use crate::picture::{Picture, text};
 
@@ -101,10 +101,6 @@ fn listed(points: &[Point]) -> String {
 }
 
 fn flow(points: &[Point]) -> String {
-    let curve = |pair: &[Point]| {
-        let middle = (pair[0].1 + pair[1].1) / 2.0;
-        let corners = [(pair[0].0, middle), (pair[1].0, middle), pair[1]];
-        format!(" C{}", corners.map(|corner| listed(&[corner])).join(" "))
-    };
-    format!("M{}{}", listed(&points[..1]), points.windows(2).map(curve).collect::<String>())
+    let curve = |corners: [Point; 3]| format!(" C{}", corners.map(|corner| listed(&[corner])).join(" "));
+    format!("M{}{}", listed(&points[..1]), curves(points).map(curve).collect::<String>())
 }

@@ -1,18 +1,13 @@
 //! Trees as outlines, and plots as sparklines.
 
-use unicode_width::UnicodeWidthStr;
-
+use crate::base::{Align, columns};
+use crate::picture::axis::extremes;
 use crate::picture::plot::{Plot, Series, Style, Ticks};
 use crate::picture::tree::{Kind, Node, Tree};
 use crate::picture::{Picture, text};
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const PLOT_COLUMNS: usize = 60;
-
-fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    let finite = values.filter(|value| value.is_finite());
-    finite.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)))
-}
 
 /// A value that is not finite is a gap.
 fn bars(values: &[f64], (low, high): (f64, f64)) -> String {
@@ -28,36 +23,29 @@ pub fn plot(picture: &Picture, plot: &Plot) -> Option<String> {
         return None;
     }
     let points = || plot.series.iter().flat_map(|series| &series.points);
-    let (first, last) = extremes(points().map(|point| point.0));
-    let range = extremes(points().map(|point| point.1));
-    let columns = match plot.series.iter().all(|series| series.style != Style::Stairs) {
+    let mut lines = vec![text::clean(&picture.title)];
+    let Some((first, last)) = extremes(points().map(|point| point.0)) else { return lines.pop() };
+    let range = extremes(points().map(|point| point.1))?;
+    let width = match plot.series.iter().all(|series| series.style != Style::Stairs) {
         true => plot.series.iter().map(|series| series.points.len()).max().unwrap_or(0).min(PLOT_COLUMNS),
         false => PLOT_COLUMNS,
     };
     let x_of = |column: usize| {
-        let share = column as f64 / (columns - 1).max(1) as f64;
-        if matches!(plot.x.ticks, Ticks::PowersOfTen) {
-            first * (last / first).powf(share)
-        } else {
-            first + share * (last - first)
+        let share = column as f64 / (width - 1).max(1) as f64;
+        match plot.x.ticks {
+            Ticks::PowersOfTen => first * (last / first).powf(share),
+            _ => first + share * (last - first),
         }
     };
     let row = |series: &Series| {
         let reached = |column: usize| series.points.partition_point(|point| point.0 <= x_of(column) * (1.0 + 1e-12));
         let value = |column: usize| series.points[..reached(column)].last().map_or(f64::NAN, |point| point.1);
-        format!("  {}  {}", bars(&(0..columns).map(value).collect::<Vec<_>>(), range), text::label(&series.name))
+        format!("  {}  {}", bars(&(0..width).map(value).collect::<Vec<_>>(), range), text::label(&series.name))
     };
-    let mut lines = vec![text::clean(&picture.title)];
-    if points().next().is_some() {
-        lines.extend(plot.series.iter().map(|series| row(series).trim_end().to_owned()));
-        let round = |value: f64| format!("{value:.3e}").parse().unwrap_or(value);
-        let (x, y) = (&plot.x.label, &plot.y.label);
-        lines.push(text::clean(&format!(
-            "  {x} from {first} to {last}; {y} from {} to {}",
-            round(range.0),
-            round(range.1)
-        )));
-    }
+    lines.extend(plot.series.iter().map(|series| row(series).trim_end().to_owned()));
+    let [low, high] = [range.0, range.1].map(|value| format!("{value:.3e}").parse().unwrap_or(value));
+    let (x, y) = (&plot.x.label, &plot.y.label);
+    lines.push(text::clean(&format!("  {x} from {first} to {last}; {y} from {low} to {high}")));
     Some(lines.join("\n"))
 }
 
@@ -67,17 +55,14 @@ pub fn tree(picture: &Picture, tree: &Tree) -> String {
     let mut pending = vec![(0, String::new(), String::new())];
     while let Some((index, branch, indent)) = pending.pop() {
         let node = &tree.nodes[index];
-        rows.push((format!("{branch}{}", summary(node)), remarks(node, index == 0)));
+        rows.push([format!("{branch}{}", summary(node)), remarks(node, index == 0)]);
         for (from_end, &child) in node.children.iter().rev().enumerate() {
             let (fork, stem) = if from_end == 0 { ("└─ ", "   ") } else { ("├─ ", "│  ") };
             pending.push((child, format!("{indent}{fork}"), format!("{indent}{stem}")));
         }
     }
-    let width = rows.iter().map(|(left, _)| left.width()).max().unwrap_or(0);
-    let row = |(left, right): &(String, String)| {
-        format!("{left}{}  {right}", " ".repeat(width - left.width())).trim_end().to_owned()
-    };
-    let mut lines: Vec<String> = [text::clean(&picture.title)].into_iter().chain(rows.iter().map(row)).collect();
+    let mut lines = vec![text::clean(&picture.title)];
+    lines.extend(columns(&rows, &[Align::Left], 2));
     lines.extend(tree.folding_note());
     lines.join("\n")
 }

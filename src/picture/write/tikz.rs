@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{MARGIN, SIGNATURE, short};
-use crate::picture::scene::{Anchor, Font, Ink, Pen, Point, Scene, Shape};
+use super::{MARGIN, SIGNATURE, curves, short};
+use crate::picture::scene::{Anchor, Font, Ink, Pen, Point, Rect, Scene, Shape};
 use crate::picture::{Picture, text};
 
 const POINTS_PER_PIXEL: f64 = 0.75;
@@ -71,19 +71,16 @@ struct Writer {
 impl Writer {
     fn shape(&mut self, shape: &Shape) -> String {
         let joined = |points: &[Point]| points.iter().map(|&at| point(at)).collect::<Vec<_>>().join("\n  -- ");
+        let curve =
+            |[a, b, end]: [Point; 3]| format!("\n  .. controls {} and {} .. {}", point(a), point(b), point(end));
+        let corners = |rect: &Rect| [(rect.left, rect.top), (rect.right, rect.bottom)].map(point);
         let (path, pen, radius) = match shape {
             Shape::Text(at, anchor, font, line) => return self.node(*at, *anchor, font, line),
             Shape::Line(points, pen) => (joined(points), pen, 0.0),
             Shape::Polygon(points, pen) => (joined(points) + " -- cycle", pen, 0.0),
-            Shape::Flow(points, pen) => {
-                (point(points[0]) + &points.windows(2).map(curve).collect::<String>(), pen, 0.0)
-            }
+            Shape::Flow(points, pen) => (point(points[0]) + &curves(points).map(curve).collect::<String>(), pen, 0.0),
             Shape::Circle(centre, radius, pen) => (format!("{} circle ({})", point(*centre), short(*radius)), pen, 0.0),
-            Shape::Rect(rect, radius, pen) => (
-                format!("{} rectangle {}", point((rect.left, rect.top)), point((rect.right, rect.bottom))),
-                pen,
-                *radius,
-            ),
+            Shape::Rect(rect, radius, pen) => (corners(rect).join(" rectangle "), pen, *radius),
         };
         format!("\\path[{}] {path};\n", self.options(pen, radius))
     }
@@ -135,11 +132,6 @@ impl Writer {
 
 fn point((x, y): Point) -> String {
     format!("({},{})", short(x), short(y))
-}
-
-fn curve(pair: &[Point]) -> String {
-    let middle = (pair[0].1 + pair[1].1) / 2.0;
-    format!("\n  .. controls {} and {} .. {}", point((pair[0].0, middle)), point((pair[1].0, middle)), point(pair[1]))
 }
 
 /// `line` with no character that TeX would obey or join to its neighbour.

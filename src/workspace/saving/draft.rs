@@ -56,6 +56,12 @@ pub enum Fragment {
     BuiltIn(Arc<str>),
 }
 
+impl Slot {
+    fn of(key: Key, referent: &Referent) -> Slot {
+        Slot { key, name: referent.name.clone(), content: referent.content.clone() }
+    }
+}
+
 impl Piece {
     fn new(slots: Vec<Slot>, form: Form, text: Vec<Fragment>, turn: Turn) -> Piece {
         let is_result = |ty: &Type| ty.contains(&mut |part| matches!(part, Type::Answer(_)));
@@ -70,10 +76,6 @@ impl Piece {
     /// The values of the enum that it declares.
     pub fn variants(&self) -> &'static [String] {
         if let Key::Enum(ty) = self.slots[0].key { &ty.variants } else { &[] }
-    }
-
-    pub fn is_variable(&self) -> bool {
-        matches!(self.slots[0].key, Key::Variable(_))
     }
 
     /// The built-in names that it uses, but for those of enum values, which can be reached through their enums.
@@ -174,7 +176,7 @@ impl Drafter<'_, '_> {
         if !self.drafted.insert(key.clone()) {
             return;
         }
-        let slot = Slot { key: key.clone(), name: referent.name.clone(), content: referent.content.clone() };
+        let slot = Slot::of(key.clone(), referent);
         let original = self.meanings.workspace.sources.text(referent.declared.statement);
         let keyword = match referent.declared.declaration {
             Declaration::Global(_, keyword) => keyword,
@@ -196,10 +198,8 @@ impl Drafter<'_, '_> {
     /// A value's own statement, if there is reason to think that it still gives the value.
     fn as_typed(&mut self, value: &Referent) -> Option<Piece> {
         let declared = self.declared_with(value)?;
-        let slot = |referent: &Referent| {
-            Some(Slot { key: Key::of(referent)?, name: referent.name.clone(), content: referent.content.clone() })
-        };
-        let slots: Vec<Slot> = declared.iter().map(slot).collect::<Option<_>>()?;
+        let slots: Vec<Slot> =
+            declared.iter().map(|each| Some(Slot::of(Key::of(each)?, each))).collect::<Option<_>>()?;
         let names = declared.iter().zip(&slots).map(|(each, slot)| (each.declared.span, slot.key.clone())).collect();
         let piece = Piece::new(slots, Form::Typed, Vec::new(), value.turn());
         let replacements = &self.meanings.workspace.options.replacements;
@@ -210,7 +210,7 @@ impl Drafter<'_, '_> {
             || declared.iter().all(|each| Key::of(each) != Key::of(value))
             || declared.iter().any(|each| each.is_assigned)
             || !self.meanings.can_be_repeated(value)
-            || !piece.holds_result && self.meanings.rests_on_chance(value)
+            || !piece.holds_result && self.meanings.is_unrepeatable(value)
         {
             return None;
         }

@@ -52,12 +52,10 @@ enum Home {
 
 impl<'a> Layout<'a> {
     pub fn new(draft: &'a Draft, stem: &str) -> Layout<'a> {
-        let slots = draft
-            .pieces
-            .iter()
-            .enumerate()
-            .flat_map(|(place, piece)| piece.slots.iter().map(move |slot| (&slot.key, place)));
-        let places: FxHashMap<&Key, usize> = slots.collect();
+        let mut places = FxHashMap::default();
+        for (place, piece) in draft.pieces.iter().enumerate() {
+            places.extend(piece.slots.iter().map(|slot| (&slot.key, place)));
+        }
         let needs = draft.pieces.iter().enumerate().map(|(place, piece)| {
             let named = piece.text.iter().filter_map(|fragment| match fragment {
                 Fragment::Name(key) => Some(places[&key.owner()]),
@@ -174,7 +172,7 @@ impl<'a> Layout<'a> {
         let mut waiting: Vec<(usize, usize)> = users.map(|(place, _)| (place, place)).collect();
         while let Some((place, user)) = waiting.pop() {
             let piece = &pieces[place];
-            if piece.is_variable() {
+            if let Key::Variable(_) = piece.slots[0].key {
                 self.fail(user, format!("it needs both the `var` `{}` and a hidden built-in", piece.slots[0].name));
             } else if self.homes[place] == Home::Main {
                 self.homes[place] = Home::Inner;
@@ -234,10 +232,8 @@ impl<'a> Layout<'a> {
         }
         let mut main = self.file(stem, files.last(), &main);
         for piece in self.draft.pieces.iter().filter(|piece| piece.is_left_out()) {
-            main.text += &comment(&format!(
-                "Not kept: {}",
-                piece.original.as_ref().map_or(&*piece.slots[0].name, String::as_str)
-            ));
+            let original = piece.original.as_deref().unwrap_or(&piece.slots[0].name);
+            main.text += &comment(&format!("Not kept: {original}"));
         }
         files.push(main);
         self.files = files;
@@ -260,11 +256,8 @@ impl<'a> Layout<'a> {
             places.push((place, text.len()..text.len() + statement.len()));
             text.extend([&statement, "\n"]);
         }
-        File {
-            name: format!("{stem}.part-{:08x}.game", XxHash3_128::oneshot(text.as_bytes()) as u32),
-            text,
-            pieces: places,
-        }
+        let name = format!("{stem}.part-{:08x}.game", XxHash3_128::oneshot(text.as_bytes()) as u32);
+        File { name, text, pieces: places }
     }
 
     fn spell(&self, fragment: &Fragment) -> String {
@@ -283,28 +276,24 @@ impl<'a> Layout<'a> {
     }
 
     pub fn saved(&self) -> Saved {
-        let mut saved = Saved::default();
-        saved.parts.extend(self.files.iter().map(|file| (file.name.clone(), file.text.clone())));
-        saved.text = saved.parts.pop().unwrap_or_default().1;
-        for (piece, slot) in
-            self.draft.pieces.iter().flat_map(|piece| piece.slots.iter().map(move |slot| (piece, slot)))
-        {
-            let name = &self.names[&slot.key];
-            match &piece.setback {
-                Some(Setback::LeftOut(reason)) => saved.losses.push(format!("`{name}` is left out: {reason}")),
-                Some(Setback::Unrepeatable) => saved
-                    .losses
-                    .push(format!("`{name}` is saved as its search, which does not give the same result again")),
-                _ if *name != slot.name && !matches!(slot.key, Key::Tree(_) | Key::Start(_)) => {
-                    saved.new_names.push(name.to_string())
+        let mut parts: Vec<_> = self.files.iter().map(|file| (file.name.clone(), file.text.clone())).collect();
+        let (_, text) = parts.pop().unwrap_or_default();
+        let mut losses = Vec::new();
+        let mut new_names = Vec::new();
+        for piece in &self.draft.pieces {
+            for slot in &piece.slots {
+                let name = &self.names[&slot.key];
+                match &piece.setback {
+                    Some(Setback::LeftOut(reason)) => losses.push(format!("`{name}` is left out: {reason}")),
+                    Some(Setback::Unrepeatable) => losses
+                        .push(format!("`{name}` is saved as its search, which does not give the same result again")),
+                    _ if *name == slot.name || matches!(slot.key, Key::Tree(_) | Key::Start(_)) => {}
+                    _ => new_names.push(name.to_string()),
                 }
-                _ => {}
             }
         }
-        saved
-            .losses
-            .extend(self.lost_values.iter().map(|name| format!("`{name}` will stand for another enum's value")));
-        saved
+        losses.extend(self.lost_values.iter().map(|name| format!("`{name}` will stand for another enum's value")));
+        Saved { text, parts, losses, new_names, unchecked: None }
     }
 }
 

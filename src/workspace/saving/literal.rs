@@ -11,8 +11,8 @@ use crate::base::{MAX_SOURCE_BYTES, is_invisible};
 use crate::language::check::{Declaration, Viewpoint};
 use crate::language::library::Signature;
 use crate::language::value::{
-    BUILTIN_ENUMS, EnumType, ModelId, ModelValue, NodeKind, Part, PartKind, Position, RuleSet, Search, Tree, Type,
-    Value,
+    BUILTIN_ENUMS, EnumType, ModelId, ModelValue, NodeKind, Part, PartKind, Position, RuleSet, SEED, Search, Tree,
+    Type, Value,
 };
 use crate::number::Exact;
 use crate::workspace::origins::Call;
@@ -95,10 +95,27 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
         self.put(closer)
     }
 
+    /// A tuple, or a record if there are `names`.
+    fn tuple<T>(
+        &mut self,
+        names: &[String],
+        items: &[T],
+        mut write: impl FnMut(&mut Self, usize, &T) -> Written,
+    ) -> Written {
+        let closer = if names.is_empty() && items.len() == 1 { ",)" } else { ")" };
+        self.enclosed(["(", closer], items, |this, place, item| {
+            names.get(place).map_or(Ok(()), |name| this.put(&format!("{name}: ")))?;
+            write(this, place, item)
+        })
+    }
+
     fn value(&mut self, value: &Value, ty: &Type) -> Written {
-        let item_type = |place: usize| ty.tuple_items().map_or(&Type::Never, |items| &items[place]);
+        let field = |this: &mut Self, place: usize, item: &Value| {
+            this.value(item, ty.tuple_items().map_or(&Type::Never, |items| &items[place]))
+        };
         let element = ty.element().unwrap_or(Type::Never);
         let element_type = |place: usize| if place == 0 { &element } else { &Type::Never };
+        let member = |this: &mut Self, place, item: &Value| this.value(item, element_type(place));
         match value {
             Value::Unit => Err("it holds something that has no value".to_owned()),
             Value::Bool(_) | Value::Int(_) => self.put(&value.to_string()),
@@ -110,24 +127,14 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
             Value::Float(number) => self.put(&format!("{number:?}")),
             Value::String(_) => self.put(&quoted(value.as_str())),
             Value::Enum(ty, place) => self.variant(ty, *place),
-            Value::Tuple(items) => {
-                let brackets = ["(", if items.len() == 1 { ",)" } else { ")" }];
-                self.enclosed(brackets, items.iter(), |this, place, item| this.value(item, item_type(place)))
-            }
-            Value::Record(record) => self.enclosed(["(", ")"], &record.items, |this, place, item| {
-                this.put(&format!("{}: ", record.names[place]))?;
-                this.value(item, item_type(place))
-            }),
+            Value::Tuple(items) => self.tuple(&[], items, field),
+            Value::Record(record) => self.tuple(&record.names, &record.items, field),
             Value::Range(range) => self.put(&format!("({}..{})", range.start(), range.end())),
             Value::Domain(domain) => self.built_in_call(&domain.to_string()),
             Value::List(items) if items.is_empty() => self.empty(["[", "]"], &element),
-            Value::List(items) => {
-                self.enclosed(["[", "]"], items.iter(), |this, place, item| this.value(item, element_type(place)))
-            }
+            Value::List(items) => self.enclosed(["[", "]"], items.iter(), member),
             Value::Set(items) if items.is_empty() => self.empty(["{", "}"], &element),
-            Value::Set(items) => {
-                self.enclosed(["{", "}"], items.iter(), |this, place, item| this.value(item, element_type(place)))
-            }
+            Value::Set(items) => self.enclosed(["{", "}"], items.iter(), member),
             Value::Map(map) if map.is_empty() => self.empty_map(ty),
             Value::Map(map) => self.enclosed(["[", "]"], map.iter(), |this, place, (key, item)| {
                 let types = element_type(place).tuple_items().unwrap_or(&[Type::Never, Type::Never]);
@@ -160,12 +167,11 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
 
     fn exact(&mut self, number: &Exact, must_be_exact: bool) -> Written {
         let text = number.to_string();
-        let is_digit = |c: char| c.is_ascii_digit();
         let mut rest = text.as_str();
         while let Some(first) = rest.chars().next() {
             let length = match first {
                 'a'..='z' => rest.find(|c: char| !c.is_ascii_lowercase()),
-                '0'..='9' => rest.find(|c| !is_digit(c)),
+                '0'..='9' => rest.find(|c: char| !c.is_ascii_digit()),
                 other => Some(other.len_utf8()),
             };
             let (word, after) = rest.split_at(length.unwrap_or(rest.len()));
@@ -231,14 +237,8 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
             Type::Float => self.put("0.0"),
             Type::String => self.put("\"\""),
             Type::Enum(ty) => self.variant(ty, 0),
-            Type::Tuple(items) => {
-                let brackets = ["(", if items.len() == 1 { ",)" } else { ")" }];
-                self.enclosed(brackets, items.iter(), |this, _, item| this.sample(item))
-            }
-            Type::Record(names, items) => self.enclosed(["(", ")"], items.iter(), |this, place, item| {
-                this.put(&format!("{}: ", names[place]))?;
-                this.sample(item)
-            }),
+            Type::Tuple(items) => self.tuple(&[], items, |this, _, item| this.sample(item)),
+            Type::Record(names, items) => self.tuple(names, items, |this, _, item| this.sample(item)),
             Type::List(element) => self.empty(["[", "]"], element),
             Type::Set(element) => self.empty(["{", "}"], element),
             Type::Map(..) => self.empty_map(ty),
@@ -390,8 +390,8 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
             let key = self.named_search(search);
             self.name(Fragment::Name(key))?;
         }
-        let lacks_seed = self.seed != 0 && search.given("seed").is_none() && search.kind.setting("seed").is_ok();
-        let seed = lacks_seed.then_some(("seed", Value::Int(self.seed)));
+        let lacks_seed = self.seed != 0 && search.get(SEED).is_none() && search.kind.setting(SEED.setting.name).is_ok();
+        let seed = lacks_seed.then_some((SEED.setting.name, Value::Int(self.seed)));
         if search.settings.is_empty() && seed.is_none() {
             return Ok(());
         }

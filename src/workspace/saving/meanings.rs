@@ -93,7 +93,7 @@ impl<'a> Meanings<'a> {
     }
 
     /// Whether a value came, however indirectly, from a call that depended on the clock or on a person.
-    pub fn rests_on_chance(&self, value: &Referent) -> bool {
+    pub fn is_unrepeatable(&self, value: &Referent) -> bool {
         if self.origins.are_all_repeatable() {
             return false;
         }

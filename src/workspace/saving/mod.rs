@@ -22,7 +22,7 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::Workspace;
-use crate::base::{Error, Fallible, Limits};
+use crate::base::{Error, Fallible, Limits, locked};
 use draft::{Draft, Form};
 use layout::Layout;
 use meanings::{Key, Meanings};
@@ -68,7 +68,7 @@ impl Workspace {
     }
 
     fn draft_until_right(&self, path: &Path, limits: &Limits, latest: &mut Option<Saved>) -> Fallible<()> {
-        let origins = self.origins();
+        let origins = locked(&self.origins);
         let mut meanings = Meanings::new(self, &origins);
         let mut setbacks = Setbacks::default();
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();

@@ -15,7 +15,7 @@ use crate::language::check::{Declaration, Viewpoint};
 use crate::language::ir::Global;
 use crate::language::value::Value;
 use crate::workspace::Workspace;
-use crate::workspace::loading::{Origin, Text};
+use crate::workspace::loading::{InputKind, Text};
 
 /// A piece that cannot be saved as it is.
 #[derive(Clone)]
@@ -42,7 +42,7 @@ pub fn run(
     let options = Options { backend: saved.options.backend, threads: saved.options.threads, ..Options::default() };
     let mut trial = Trial { draft, layout, limits, fresh: Workspace::new(options, Arc::new(host)) };
 
-    let text = Text { name: &main.name, bytes: main.text.as_bytes(), path: Some(path), origin: Origin::Program };
+    let text = Text { name: &main.name, bytes: main.text.as_bytes(), path: Some(path), kind: InputKind::Program };
     let prepared = match trial.fresh.prepare(&text, limits) {
         Ok(prepared) => prepared,
         Err(faults) => return faults.into_iter().map(|fault| trial.blame(trial.suspect(&fault), fault)).collect(),

@@ -1,7 +1,7 @@
-//! What the prompt and the lab ask about a workspace.
+//! What the prompt asks of a workspace.
 
-use super::loading::{Origin, Text};
-use super::{Evaluated, Workspace};
+use super::Workspace;
+use super::loading::{InputKind, Text};
 use crate::base::{Error, Span};
 use crate::language::check::{Declaration, Viewpoint};
 use crate::language::value::{Type, Value};
@@ -16,11 +16,20 @@ pub struct Definition {
     pub is_imported: bool,
 }
 
-fn query(text: &str) -> Text<'_> {
-    Text { name: "<expression>", bytes: text.as_bytes(), path: None, origin: Origin::Query }
-}
-
 impl Workspace {
+    /// From here on, an input that does not stop when told to is left behind on its own thread. Each time that happens,
+    /// the workspace gets a new interrupter.
+    pub(crate) fn outlive_overruns(&mut self) {
+        self.outlives_overruns = true;
+    }
+
+    /// Runs what was typed at the prompt, and makes its last result `ans`.
+    pub(crate) fn enter(&mut self, name: &str, text: &str) -> Result<(), Error> {
+        let last = self.perform(&Text { name, bytes: text.as_bytes(), path: None, kind: InputKind::Prompt })?;
+        last.into_iter().for_each(|(value, ty)| self.checker.remember("ans", value, ty));
+        Ok(())
+    }
+
     /// The declarations and imports that are in force, in the order in which they were given.
     pub(crate) fn definitions(&self) -> Vec<Definition> {
         let definition = |name: &str, kind, statement: Span, is_imported| Definition {
@@ -58,19 +67,14 @@ impl Workspace {
         (statement != Span::NOWHERE).then(|| self.sources.text(statement))
     }
 
-    /// The value of an expression, which is not shown.
-    pub(crate) fn evaluate(&mut self, text: &str) -> Result<Evaluated, Error> {
-        Ok(self.perform(&query(text))?.unwrap_or((Value::Unit, Type::Unit)))
-    }
-
     /// The type of an expression, which is not run.
     pub(crate) fn type_of(&mut self, text: &str) -> Result<String, Error> {
-        self.examine(&query(text), |_, checked| checked.last_result.map_or(Type::Unit, |(ty, _)| ty).to_string())
+        self.examine(&Text::query(text), |_, checked| checked.last_result.map_or(Type::Unit, |(ty, _)| ty).to_string())
     }
 
     /// The fields of an expression's value, or the settings if it is a search. It is not run.
     pub(crate) fn members(&mut self, text: &str) -> Vec<String> {
-        let members = self.examine(&query(text), |this, checked| match checked.last_result {
+        let members = self.examine(&Text::query(text), |this, checked| match checked.last_result {
             Some((_, Some(Value::Search(search)))) => {
                 search.kind.all_settings().map(|setting| setting.name.to_owned()).collect()
             }
