@@ -271,3 +271,24 @@ fn a_saved_file_gives_the_values_that_the_prompt_had() {
     assert_eq!(values, "(1, 2, 1/2, \"xx\")\n");
     assert!(folder.read("../kept.game").contains("var e = 5"));
 }
+
+#[test]
+fn saved_code_reads_the_files_that_it_read_or_is_named_as_lost() {
+    let folder = Folder::new();
+    folder.write("d.txt", "here").write("lib/d.txt", "in lib").write("only.txt", "only here").write("o/d.txt", "other");
+    let library = "fn near() = lines(path: \"d.txt\")\nfn far() = lines(\"only.txt\")\nfn any_file(name) = lines(name)";
+    folder.write("lib/lib.game", library);
+    let typed =
+        "import \"lib/lib.game\"\nfn own() = lines(\"d.txt\")\nlet kept = own()\n:save s.game\n:save o/s.game\n";
+    let said = folder.nimply_with_input(&["-i", "--allow-read", "."], typed).stderr;
+    let (beside, below) = said.split_once("Wrote o/s.game").unwrap_or_else(|| panic!("{said}"));
+    assert!(
+        beside.contains("`any_file` is left out: it reads a file") && beside.matches("left out").count() == 1,
+        "{said}"
+    );
+    assert!(below.contains("`own` is left out: it reads a file") && below.contains("`near` is left out"), "{said}");
+
+    let eval = |source, file| folder.nimply(&["eval", source, file]).succeeds();
+    assert_eq!(eval("near() ++ far() ++ own()", "s.game"), "[\"in lib\", \"only here\", \"here\"]\n");
+    assert_eq!(eval("kept", "o/s.game"), "[\"here\"]\n");
+}

@@ -17,8 +17,10 @@ pub fn save(session: &mut Session, mut file: PathBuf) -> Outcome {
         note.iter().for_each(|note| terminal.remark(note));
         Ok(())
     };
-    let path = resolve(&file).map_err(|error| terminal.cannot_write(&name, reason(error)))?;
-    let saved = session.perform(|workspace| workspace.as_program(&path))?;
+    let true_path = |path: &Path| resolve(path).map_err(|error| terminal.cannot_write(&name, reason(error)));
+    let path = true_path(&file)?;
+    let working_directory = true_path(Path::new("."))?;
+    let saved = session.perform(|workspace| workspace.as_program(&path, &working_directory))?;
     write(&path, &name, &saved.text)?;
     for (part, text) in &saved.parts {
         write(&path.with_file_name(part), part, text)?;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::literal::Literal;
 use super::meanings::{Key, Meanings};
-use super::{Setback, Setbacks};
+use super::{Setback, Setbacks, paths};
 use crate::base::{Fallible, Limits, Span};
 use crate::language::check::{Declaration, Referent, Turn, Viewpoint};
 use crate::language::value::{BUILTIN_ENUMS, EnumType, Type, Value};
@@ -54,6 +54,8 @@ pub enum Fragment {
     Text(String),
     Name(Key),
     BuiltIn(Arc<str>),
+    /// It follows a command that would read another file from where the program is saved.
+    LostPath,
 }
 
 impl Slot {
@@ -253,6 +255,7 @@ impl Drafter<'_, '_> {
             };
             names.extend(fragment.map(|fragment| (*span, fragment)));
         }
+        names.extend(paths::rebased(self.meanings, referent));
         names.sort_by_key(|(span, _)| *span);
         let between = |start, end| Fragment::Text(sources.text(Span::new(start, end)).to_owned());
         let (mut text, mut done) = (Vec::new(), statement.start);

@@ -156,6 +156,8 @@ impl<'a> Layout<'a> {
             let unmet = self.needs[place].iter().map(|needed| &self.draft.pieces[*needed]).find(is_unmet);
             if let Some(unmet) = unmet {
                 self.fail(place, format!("it needs `{}`", unmet.slots[0].name));
+            } else if piece.text.iter().any(|fragment| matches!(fragment, Fragment::LostPath)) {
+                self.fail(place, "it reads a file by a path that would lead elsewhere from the saved one".to_owned());
             }
         }
     }
@@ -267,6 +269,7 @@ impl<'a> Layout<'a> {
                 name if self.is_visible(name, key) && !self.lost_values.contains(&name) => name.clone(),
                 name => format!("{}.{name}", self.names[&key.owner()]),
             },
+            Fragment::LostPath => String::new(),
             Fragment::Name(key) => self.names[key].to_string(),
             Fragment::BuiltIn(name) => match enum_of_built_in(name).filter(|_| self.declared.contains(name)) {
                 Some(ty) => format!("{ty}.{name}"),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::paths::{self, Destination};
 use crate::base::Span;
 use crate::language::check::{Checker, Declaration, Referent, Viewpoint};
 use crate::language::value::EnumType;
@@ -49,15 +50,17 @@ pub struct Meanings<'a> {
     pub workspace: &'a Workspace,
     pub checker: &'a Checker,
     pub origins: &'a Origins,
+    pub destination: Destination<'a>,
     /// The different meanings of each name that have been met, the present one first.
     versions: FxHashMap<Arc<str>, Vec<Referent>>,
     compared: FxHashMap<(Key, Key), bool>,
 }
 
 impl<'a> Meanings<'a> {
-    pub fn new(workspace: &'a Workspace, origins: &'a Origins) -> Meanings<'a> {
+    pub fn new(workspace: &'a Workspace, origins: &'a Origins, destination: Destination<'a>) -> Meanings<'a> {
         let checker = &workspace.checker;
-        Meanings { workspace, checker, origins, versions: FxHashMap::default(), compared: FxHashMap::default() }
+        let (versions, compared) = Default::default();
+        Meanings { workspace, checker, origins, destination, versions, compared }
     }
 
     /// The one declaration that is saved for all that have this name and mean the same.
@@ -110,7 +113,7 @@ impl<'a> Meanings<'a> {
         false
     }
 
-    /// Code is the same if its text is, and so are the meanings of its names, which may lead back to it.
+    /// Code is the same if its text is, and so are its files and the meanings of its names, which may lead back to it.
     fn are_same(&mut self, first: &Referent, second: &Referent) -> bool {
         let Some(question) = Key::of(first).zip(Key::of(second)) else { return false };
         let mut assumed = FxHashSet::default();
@@ -131,7 +134,7 @@ impl<'a> Meanings<'a> {
 
     /// Compares the two themselves, and adds the pairs that they use to `waiting`.
     fn are_alike(&self, first: &Referent, second: &Referent, waiting: &mut Vec<(Referent, Referent)>) -> bool {
-        let text = |referent: &Referent| self.workspace.sources.text(referent.declared.statement);
+        let text = |code: &Referent| (self.workspace.sources.text(code.declared.statement), paths::origin(self, code));
         match (Key::of(first), Key::of(second)) {
             (Some(Key::Variable(_)), _) if first.is_assigned || first.content.is_none() => false,
             (ours, theirs) if ours == theirs => true,

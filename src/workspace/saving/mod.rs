@@ -4,7 +4,8 @@
 //! 11, and a state that was made before its game was redefined needs rules that no name stands for. So:
 //!
 //! 1. `draft` gathers the present definitions and all that they need. A value keeps its own text if the names in that
-//!    still mean what they did (`meanings`); otherwise `literal` writes the value itself.
+//!    still mean what they did (`meanings`); otherwise `literal` writes the value itself. `paths` keeps the files
+//!    that it reads the same.
 //! 2. `layout` names what is hidden, orders the statements and gives the text.
 //! 3. `trial` runs that in a fresh workspace and compares every value (`compare`).
 //!
@@ -15,6 +16,7 @@ mod draft;
 mod layout;
 mod literal;
 mod meanings;
+mod paths;
 mod trial;
 
 use std::path::Path;
@@ -26,6 +28,7 @@ use crate::base::{Error, Fallible, Limits, locked};
 use draft::{Draft, Form};
 use layout::Layout;
 use meanings::{Key, Meanings};
+use paths::Destination;
 use trial::Failure;
 
 /// The first line of every file, but for its full stop.
@@ -56,10 +59,11 @@ enum Setback {
 type Setbacks = FxHashMap<Key, Setback>;
 
 impl Workspace {
-    /// The definitions as a program that is to lie at this true path. Nothing is shown or written.
-    pub(crate) fn as_program(&mut self, path: &Path) -> Result<Saved, Error> {
+    /// The definitions as a program that is to lie at the true path `file`. Nothing is shown or written.
+    pub(crate) fn as_program(&mut self, file: &Path, working_directory: &Path) -> Result<Saved, Error> {
+        let destination = Destination { file, working_directory };
         let mut latest = None;
-        let outcome = self.limited(|this, limits| this.draft_until_right(path, limits, &mut latest));
+        let outcome = self.limited(|this, limits| this.draft_until_right(destination, limits, &mut latest));
         let unchecked = outcome.err().map(|fault| self.error(vec![fault]));
         match (latest, unchecked) {
             (None, Some(error)) => Err(error),
@@ -67,18 +71,18 @@ impl Workspace {
         }
     }
 
-    fn draft_until_right(&self, path: &Path, limits: &Limits, latest: &mut Option<Saved>) -> Fallible<()> {
+    fn draft_until_right(&self, destination: Destination, limits: &Limits, latest: &mut Option<Saved>) -> Fallible<()> {
         let origins = locked(&self.origins);
-        let mut meanings = Meanings::new(self, &origins);
+        let mut meanings = Meanings::new(self, &origins, destination);
         let mut setbacks = Setbacks::default();
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let stem = destination.file.file_stem().unwrap_or_default().to_string_lossy();
         loop {
             let draft = Draft::new(&mut meanings, &setbacks, limits)?;
             let layout = Layout::new(&draft, &stem);
             let mut failures = layout.failures.clone();
             if failures.is_empty() {
                 *latest = Some(layout.saved());
-                failures = trial::run(&draft, &layout, &mut meanings, path, limits)?;
+                failures = trial::run(&draft, &layout, &mut meanings, limits)?;
             }
             if failures.is_empty() {
                 return Ok(());

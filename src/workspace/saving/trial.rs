@@ -27,15 +27,10 @@ pub struct Failure {
 }
 
 /// Fails if it is stopped, or meets an error that no piece is to blame for.
-pub fn run(
-    draft: &Draft,
-    layout: &Layout,
-    meanings: &mut Meanings,
-    path: &Path,
-    limits: &Limits,
-) -> Fallible<Vec<Failure>> {
+pub fn run(draft: &Draft, layout: &Layout, meanings: &mut Meanings, limits: &Limits) -> Fallible<Vec<Failure>> {
     let (main, parts) = layout.files.split_last().expect("there is a main file");
     let saved = meanings.workspace;
+    let path = meanings.destination.file;
     let parts = parts.iter().map(|part| (part.name.clone(), part.text.clone())).collect();
     let host = Silent { host: saved.host.clone(), parts, path: path.to_owned() };
     // The seed and `--set` belong to this session, and the file must do without them.
