@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::literal::Literal;
 use super::meanings::{Key, Meanings};
-use super::{Setback, Setbacks};
+use super::{Setback, Setbacks, paths};
 use crate::base::{Fallible, Limits, Span};
 use crate::language::check::{Declaration, Referent, Turn, Viewpoint};
 use crate::language::value::{BUILTIN_ENUMS, EnumType, Type, Value};
@@ -54,6 +54,14 @@ pub enum Fragment {
     Text(String),
     Name(Key),
     BuiltIn(Arc<str>),
+    /// It follows a command that would read another file from where the program is saved.
+    LostPath,
+}
+
+impl Slot {
+    fn of(key: Key, referent: &Referent) -> Slot {
+        Slot { key, name: referent.name.clone(), content: referent.content.clone() }
+    }
 }
 
 impl Piece {
@@ -70,10 +78,6 @@ impl Piece {
     /// The values of the enum that it declares.
     pub fn variants(&self) -> &'static [String] {
         if let Key::Enum(ty) = self.slots[0].key { &ty.variants } else { &[] }
-    }
-
-    pub fn is_variable(&self) -> bool {
-        matches!(self.slots[0].key, Key::Variable(_))
     }
 
     /// The built-in names that it uses, but for those of enum values, which can be reached through their enums.
@@ -174,7 +178,7 @@ impl Drafter<'_, '_> {
         if !self.drafted.insert(key.clone()) {
             return;
         }
-        let slot = Slot { key: key.clone(), name: referent.name.clone(), content: referent.content.clone() };
+        let slot = Slot::of(key.clone(), referent);
         let original = self.meanings.workspace.sources.text(referent.declared.statement);
         let keyword = match referent.declared.declaration {
             Declaration::Global(_, keyword) => keyword,
@@ -196,10 +200,8 @@ impl Drafter<'_, '_> {
     /// A value's own statement, if there is reason to think that it still gives the value.
     fn as_typed(&mut self, value: &Referent) -> Option<Piece> {
         let declared = self.declared_with(value)?;
-        let slot = |referent: &Referent| {
-            Some(Slot { key: Key::of(referent)?, name: referent.name.clone(), content: referent.content.clone() })
-        };
-        let slots: Vec<Slot> = declared.iter().map(slot).collect::<Option<_>>()?;
+        let slots: Vec<Slot> =
+            declared.iter().map(|each| Some(Slot::of(Key::of(each)?, each))).collect::<Option<_>>()?;
         let names = declared.iter().zip(&slots).map(|(each, slot)| (each.declared.span, slot.key.clone())).collect();
         let piece = Piece::new(slots, Form::Typed, Vec::new(), value.turn());
         let replacements = &self.meanings.workspace.options.replacements;
@@ -210,7 +212,7 @@ impl Drafter<'_, '_> {
             || declared.iter().all(|each| Key::of(each) != Key::of(value))
             || declared.iter().any(|each| each.is_assigned)
             || !self.meanings.can_be_repeated(value)
-            || !piece.holds_result && self.meanings.rests_on_chance(value)
+            || !piece.holds_result && self.meanings.is_unrepeatable(value)
         {
             return None;
         }
@@ -253,6 +255,7 @@ impl Drafter<'_, '_> {
             };
             names.extend(fragment.map(|fragment| (*span, fragment)));
         }
+        names.extend(paths::rebased(self.meanings, referent));
         names.sort_by_key(|(span, _)| *span);
         let between = |start, end| Fragment::Text(sources.text(Span::new(start, end)).to_owned());
         let (mut text, mut done) = (Vec::new(), statement.start);

@@ -15,7 +15,7 @@ use crate::language::check::{Declaration, Viewpoint};
 use crate::language::ir::Global;
 use crate::language::value::Value;
 use crate::workspace::Workspace;
-use crate::workspace::loading::{Origin, Text};
+use crate::workspace::loading::{InputKind, Text};
 
 /// A piece that cannot be saved as it is.
 #[derive(Clone)]
@@ -27,22 +27,17 @@ pub struct Failure {
 }
 
 /// Fails if it is stopped, or meets an error that no piece is to blame for.
-pub fn run(
-    draft: &Draft,
-    layout: &Layout,
-    meanings: &mut Meanings,
-    path: &Path,
-    limits: &Limits,
-) -> Fallible<Vec<Failure>> {
+pub fn run(draft: &Draft, layout: &Layout, meanings: &mut Meanings, limits: &Limits) -> Fallible<Vec<Failure>> {
     let (main, parts) = layout.files.split_last().expect("there is a main file");
     let saved = meanings.workspace;
+    let path = meanings.destination.file;
     let parts = parts.iter().map(|part| (part.name.clone(), part.text.clone())).collect();
     let host = Silent { host: saved.host.clone(), parts, path: path.to_owned() };
     // The seed and `--set` belong to this session, and the file must do without them.
     let options = Options { backend: saved.options.backend, threads: saved.options.threads, ..Options::default() };
     let mut trial = Trial { draft, layout, limits, fresh: Workspace::new(options, Arc::new(host)) };
 
-    let text = Text { name: &main.name, bytes: main.text.as_bytes(), path: Some(path), origin: Origin::Program };
+    let text = Text { name: &main.name, bytes: main.text.as_bytes(), path: Some(path), kind: InputKind::Program };
     let prepared = match trial.fresh.prepare(&text, limits) {
         Ok(prepared) => prepared,
         Err(faults) => return faults.into_iter().map(|fault| trial.blame(trial.suspect(&fault), fault)).collect(),
