@@ -121,6 +121,11 @@ impl Board {
         Ok(placements)
     }
 
+    /// The fewest pegs that any move removes.
+    pub(super) fn least_reduction(&self) -> i64 {
+        self.rewrites.iter().map(Rewrite::reduction).min().unwrap_or(1)
+    }
+
     pub fn origin(&self) -> Cell {
         smallvec![0; self.dimension]
     }
@@ -158,7 +163,7 @@ impl Board {
                 let Some(size) = tile.size() else { return Ok(Some(())) };
                 is_large |= size > (most - cells.len()) as u64;
                 if !is_large {
-                    cells.extend(tile.cells(i64::MAX)?);
+                    cells.extend(tile.cells()?);
                 }
             }
             Ok(None)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::tile::{Obstacle, Tile};
+use super::tile::Tile;
 use super::weight::{Exponents, Powers, Term};
 use crate::base::{Fallible, Limits};
 use crate::number::Exact;
@@ -76,7 +76,7 @@ impl Series {
         Ok(Some(total))
     }
 
-    pub fn total(&self, bases: &[Exact], limits: &Limits) -> Result<Option<Total>, Obstacle> {
+    pub fn total(&self, bases: &[Exact], limits: &Limits) -> Fallible<Option<Total>> {
         let Some(value) = self.value(&mut Powers::new(bases), limits)? else { return Ok(None) };
         let has_one_base = matches!(bases, [only] if *only != Exact::ONE);
         Ok(Some(Total { value, closed_form: has_one_base.then(|| self.closed_form()).flatten() }))

@@ -138,10 +138,10 @@ impl Tile {
         self.rays.iter().try_fold(1u64, |size, ray| Some(size.saturating_mul(ray.length? as u64)))
     }
 
-    /// Its cells, with no more than `reach` steps along any ray.
-    pub fn cells(&self, reach: i64) -> Result<Vec<Cell>, Obstacle> {
+    /// The cells of a finite tile.
+    pub fn cells(&self) -> Result<Vec<Cell>, Obstacle> {
         self.rays.iter().try_fold(vec![self.base.clone()], |cells, ray| {
-            let steps = 0..ray.length.map_or(reach, |length| length.min(reach));
+            let steps = 0..ray.length.expect("the tile is finite");
             steps.flat_map(|steps| cells.iter().map(move |cell| moved(cell, &ray.step, steps))).collect()
         })
     }
@@ -283,7 +283,7 @@ impl Tile {
 pub struct Cases<'a> {
     pub limits: &'a Limits,
     pub allowed: u64,
-    pub used: u64,
+    used: u64,
 }
 
 impl<'a> Cases<'a> {

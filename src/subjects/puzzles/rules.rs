@@ -208,7 +208,8 @@ impl PuzzleProof {
     /// `starts` are states of the puzzle that the potential is on, and there is at least one.
     pub fn new(compiler: &Compiler, potential: &ModelValue, starts: &[Value], limit: u64) -> Fallible<PuzzleProof> {
         let Compiler { program, limits, .. } = compiler;
-        let measure = program.model(potential.ty.id).clause(RuleName::Value).expect("the checker demands a value");
+        let rules = program.model(potential.ty.id);
+        let measure = rules.clause(RuleName::Value).expect("the checker demands a value");
         let mut proof = PuzzleProof {
             terms: Vec::new(),
             is_whole: program.function(measure.function).result == Type::Int,
@@ -217,7 +218,7 @@ impl PuzzleProof {
             start: Exact::ZERO,
             range: Default::default(),
             states: 0,
-            goals: program.model(potential.ty.id).clause(RuleName::Goal).map(|_| 0),
+            goals: rules.clause(RuleName::Goal).map(|_| 0),
             moves: [0; 3],
             counterexample: None,
             is_cut_short: false,

@@ -4,18 +4,16 @@ mod moves;
 mod sign;
 mod totals;
 
-use std::cmp::Ordering;
-
 pub use moves::MoveKind;
 pub use totals::{Bound, Side};
 #[cfg(test)]
-pub(super) use {sign::sign_of, totals::Totals as TestedTotals};
+pub(super) use {sign::sign_of, totals::Totals};
 
 use super::{Board, Cases, Cell, Extent, Formula, Obstacle, Placement, Total, Weight};
 use crate::engine::Claim;
 use crate::number::Exact;
 use moves::MoveCheck;
-use totals::{Residues, Totals};
+use totals::compare_residues;
 
 #[derive(Clone, Debug)]
 pub struct Potential {
@@ -89,8 +87,8 @@ pub fn check(board: &Board, potential: Potential, cases: &mut Cases) -> Result<C
     let focus = board.focus(cases)?;
     // The sums come first because they visit every cell, so a weight that cannot be decided is always told as such.
     let compared = match potential.modulus {
-        Some(modulus) => Ok(compare_residues(totals::Residues::new(board, &potential.weight, modulus, &focus, cases)?)),
-        None => compare_totals(board, &potential, &Totals::new(board, &potential.weight, &focus, cases)?, cases),
+        Some(modulus) => Ok(compare_residues(board, &potential.weight, modulus, &focus, cases)?),
+        None => totals::Totals::new(board, &potential.weight, &focus, cases)?.compare(board, &potential, cases),
     };
     let mut moves = MoveCheck::new(&potential);
     let (start, conclusion) = match moves.first_breach(board, &focus, cases)? {
@@ -104,48 +102,6 @@ pub fn check(board: &Board, potential: Potential, cases: &mut Cases) -> Result<C
         matches!(conclusion, Beyond(_) | EndlessTie(_) | StrictTie(_) | Residues { has_start: false, .. });
     let MoveCheck { kinds, count: move_cases, .. } = moves;
     Ok(Checked { potential, conclusion, start, kinds, move_cases, focus, is_impossible })
-}
-
-fn compare_residues(residues: Residues) -> (Option<Total>, Conclusion) {
-    let conclusion = match (residues.start, residues.goal) {
-        (Some(start), Some(goal)) => {
-            Conclusion::Residues { has_start: goal.contains(&start), goal: goal.into_iter().collect() }
-        }
-        _ => Conclusion::Diverges,
-    };
-    (residues.start.map(|start| Total { value: start.into(), closed_form: None }), conclusion)
-}
-
-/// What follows if the claim is true.
-fn compare_totals(
-    board: &Board,
-    potential: &Potential,
-    totals: &Totals,
-    cases: &mut Cases,
-) -> Result<(Option<Total>, Conclusion), Obstacle> {
-    let bases = &potential.weight.bases;
-    let Some(start) = totals.start.total(bases, cases.limits)? else { return Ok((None, Conclusion::Diverges)) };
-    let mut within = Vec::new();
-    // A start can stay beyond an end of the goal's potentials only if no move leads back towards it.
-    for side in
-        [Side::Least, Side::Greatest].into_iter().filter(|side| !potential.claim.allows(side.beyond().reverse()))
-    {
-        let Some(bound) = totals.bound(side, bases, cases.limits)? else { continue };
-        let order = start.value.cmp(&bound.value);
-        let is_strict = !potential.claim.allows(Ordering::Equal);
-        let conclusion = if order == side.beyond() {
-            Conclusion::Beyond(bound)
-        } else if order.is_eq() && bound.is_endlessly_far {
-            Conclusion::EndlessTie(bound)
-        } else if order.is_eq() && is_strict && board.any_cell(&board.unmet(), cases)?.is_some() {
-            Conclusion::StrictTie(bound)
-        } else {
-            within.push(bound);
-            continue;
-        };
-        return Ok((Some(start), conclusion));
-    }
-    Ok((Some(start), if within.is_empty() { Conclusion::Diverges } else { Conclusion::Within(within) }))
 }
 
 fn change_of(board: &Board, potential: &Potential, placement: &Placement) -> Result<Exact, Obstacle> {

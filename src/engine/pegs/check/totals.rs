@@ -1,4 +1,4 @@
-//! What the start weighs, and what a state that meets the goal can weigh.
+//! What the start weighs, what a state that meets the goal can weigh, and what follows if the claim is true.
 
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,10 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use num_integer::Integer;
 
 use super::sign::sign_of;
-use crate::base::Limits;
 use crate::engine::pegs::series::Series;
 use crate::engine::pegs::weight::{Powers, Term};
-use crate::engine::pegs::{Board, Cases, Obstacle, Total, Weight};
+use crate::engine::pegs::{Board, Cases, Conclusion, Obstacle, Potential, Total, Weight};
 use crate::number::Exact;
 
 /// Which end of the goal's potentials.
@@ -37,9 +36,10 @@ pub struct Bound {
     pub fill: Total,
     /// The negative or the positive weights outside `fill` and `clear`, if there are any.
     pub free: Option<Total>,
-    /// Whether a state that has this potential differs from the start in infinitely many cells.
-    pub is_endlessly_far: bool,
 }
+
+/// The potential of the start, unless it diverges, and the conclusion.
+type Comparison = (Option<Total>, Conclusion);
 
 #[derive(Debug, Default)]
 pub struct Totals {
@@ -47,6 +47,7 @@ pub struct Totals {
     fill: Series,
     /// These two are indexed by [`Side`].
     free: [Series; 2],
+    /// Whether a state at that end differs from the start in infinitely many cells.
     is_endlessly_far: [bool; 2],
 }
 
@@ -82,24 +83,33 @@ impl Totals {
         Ok(totals)
     }
 
-    /// One end of the goal's potentials, unless its sum diverges.
-    pub fn bound(&self, side: Side, bases: &[Exact], limits: &Limits) -> Result<Option<Bound>, Obstacle> {
-        let series = &self.free[side as usize];
-        let (Some(fill), Some(free)) = (self.fill.total(bases, limits)?, series.total(bases, limits)?) else {
-            return Ok(None);
-        };
-        let value = fill.value.add(&free.value)?;
-        let free = (!series.is_empty()).then_some(free);
-        Ok(Some(Bound { side, value, fill, free, is_endlessly_far: self.is_endlessly_far[side as usize] }))
+    pub fn compare(&self, board: &Board, potential: &Potential, cases: &mut Cases) -> Result<Comparison, Obstacle> {
+        let (claim, limits) = (potential.claim, cases.limits);
+        let total = |series: &Series| series.total(&potential.weight.bases, limits);
+        let Some(start) = total(&self.start)? else { return Ok((None, Conclusion::Diverges)) };
+        let is_strict = !claim.allows(Ordering::Equal);
+        let mut within = Vec::new();
+        // A start can stay beyond an end of the goal's potentials only if no move leads back towards it.
+        for side in [Side::Least, Side::Greatest].into_iter().filter(|side| !claim.allows(side.beyond().reverse())) {
+            let series = &self.free[side as usize];
+            let (Some(fill), Some(free)) = (total(&self.fill)?, total(series)?) else { continue };
+            let bound =
+                Bound { side, value: fill.value.add(&free.value)?, fill, free: (!series.is_empty()).then_some(free) };
+            let order = start.value.cmp(&bound.value);
+            let conclusion = if order == side.beyond() {
+                Conclusion::Beyond(bound)
+            } else if order.is_eq() && self.is_endlessly_far[side as usize] {
+                Conclusion::EndlessTie(bound)
+            } else if order.is_eq() && is_strict && board.any_cell(&board.unmet(), cases)?.is_some() {
+                Conclusion::StrictTie(bound)
+            } else {
+                within.push(bound);
+                continue;
+            };
+            return Ok((Some(start), conclusion));
+        }
+        Ok((Some(start), if within.is_empty() { Conclusion::Diverges } else { Conclusion::Within(within) }))
     }
-}
-
-/// The same, for whole weights and a modulus.
-pub struct Residues {
-    /// `None` where infinitely many cells of non-zero weight would have to be added up.
-    pub start: Option<i64>,
-    /// Every residue that a state meeting the goal can have.
-    pub goal: Option<BTreeSet<i64>>,
 }
 
 /// The sum of the terms, mod `modulus`. It is the same all over their tile.
@@ -118,49 +128,50 @@ fn reduced(number: i128, modulus: i64) -> i64 {
     number.rem_euclid(modulus.into()) as i64
 }
 
-impl Residues {
-    pub fn new(
-        board: &Board,
-        weight: &Weight,
-        modulus: i64,
-        centre: &[i64],
-        cases: &mut Cases,
-    ) -> Result<Residues, Obstacle> {
-        let (mut start, mut fill) = (Some(0), Some(0));
-        let mut free: BTreeMap<i64, u64> = BTreeMap::new();
-        cases.cover(board.tiles(centre, cases)?, |tile| {
-            let each = if board.cells.holds_on(tile.into())? { residue(&weight.on(tile.into())?, modulus)? } else { 0 };
-            if each == 0 {
-                return Ok(());
-            }
-            let [starts, fills, clears] = board.regions_on(tile)?;
-            let mut lengths = tile.rays.iter().map(|ray| ray.length.map(i128::from));
-            let all = lengths.try_fold(each, |all, length| Some(reduced(i128::from(all) * length?, modulus)));
-            let add = |sum: Option<i64>| Some(reduced(i128::from(sum?) + i128::from(all?), modulus));
-            if starts {
-                start = add(start);
-            }
-            if fills {
-                fill = add(fill);
-            } else if !clears {
-                let count = free.entry(each).or_default();
-                *count = count.saturating_add(tile.size().unwrap_or(u64::MAX));
-            }
-            Ok(())
-        })?;
-        let Some(fill) = fill else { return Ok(Residues { start, goal: None }) };
-        let mut goal = BTreeSet::from([fill]);
-        for (each, count) in free {
-            let mut newest: Vec<i64> = goal.iter().copied().collect();
-            for _ in 0..count {
-                cases.spend(newest.len() as u64)?;
-                newest.iter_mut().for_each(|sum| *sum = reduced(i128::from(*sum) + i128::from(each), modulus));
-                newest.retain(|sum| goal.insert(*sum));
-                if newest.is_empty() {
-                    break;
-                }
+/// For whole weights and a modulus. A sum is `None` where infinitely many cells of non-zero weight would be added up.
+pub fn compare_residues(
+    board: &Board,
+    weight: &Weight,
+    modulus: i64,
+    centre: &[i64],
+    cases: &mut Cases,
+) -> Result<Comparison, Obstacle> {
+    let (mut start, mut fill) = (Some(0), Some(0));
+    let mut free: BTreeMap<i64, u64> = BTreeMap::new();
+    cases.cover(board.tiles(centre, cases)?, |tile| {
+        let each = if board.cells.holds_on(tile.into())? { residue(&weight.on(tile.into())?, modulus)? } else { 0 };
+        if each == 0 {
+            return Ok(());
+        }
+        let [starts, fills, clears] = board.regions_on(tile)?;
+        let mut lengths = tile.rays.iter().map(|ray| ray.length.map(i128::from));
+        let all = lengths.try_fold(each, |all, length| Some(reduced(i128::from(all) * length?, modulus)));
+        let add = |sum: Option<i64>| Some(reduced(i128::from(sum?) + i128::from(all?), modulus));
+        if starts {
+            start = add(start);
+        }
+        if fills {
+            fill = add(fill);
+        } else if !clears {
+            let count = free.entry(each).or_default();
+            *count = count.saturating_add(tile.size().unwrap_or(u64::MAX));
+        }
+        Ok(())
+    })?;
+    let total = start.map(|start| Total { value: start.into(), closed_form: None });
+    let Some(fill) = fill else { return Ok((total, Conclusion::Diverges)) };
+    let mut goal = BTreeSet::from([fill]);
+    for (each, count) in free {
+        let mut newest: Vec<i64> = goal.iter().copied().collect();
+        for _ in 0..count {
+            cases.spend(newest.len() as u64)?;
+            newest.iter_mut().for_each(|sum| *sum = reduced(i128::from(*sum) + i128::from(each), modulus));
+            newest.retain(|sum| goal.insert(*sum));
+            if newest.is_empty() {
+                break;
             }
         }
-        Ok(Residues { start, goal: Some(goal) })
     }
+    let residues = |start| Conclusion::Residues { has_start: goal.contains(&start), goal: goal.into_iter().collect() };
+    Ok((total, start.map_or(Conclusion::Diverges, residues)))
 }

@@ -22,8 +22,8 @@ pub(super) struct ArmySearch {
 impl ArmySearch {
     /// The search must have every cell that the goal fills in play.
     pub fn new(search: &BackwardSearch, nearest: Option<&Found>, pegs: Option<usize>) -> ArmySearch {
-        let adds_pegs = search.graph.board.rewrites.iter().any(|rewrite| rewrite.reduction() < 0);
-        let at_least = search.army().max(if adds_pegs { 0 } else { search.graph.filled().count() });
+        let adds_pegs = search.graph.board.least_reduction() < 0;
+        let at_least = search.army.max(if adds_pegs { 0 } else { search.graph.filled().count() });
         ArmySearch { potential: nearest.and_then(FloatPotential::new), at_least, pegs }
     }
 
@@ -31,7 +31,7 @@ impl ArmySearch {
     pub fn smallest(&mut self, search: &mut BackwardSearch, budget: u64, cases: &Cases) -> Result<Outcome, Obstacle> {
         // If every move removes pegs, the size of the army bounds the length of a play. If not, a play is found first,
         // and smaller armies are given some more moves than it took.
-        let reduction = search.graph.board.rewrites.iter().map(|rewrite| rewrite.reduction()).min().unwrap_or(1);
+        let reduction = search.graph.board.least_reduction();
         let mut known: Option<Vec<Placement>> = None;
         if reduction <= 0 {
             match search.any_line(budget / 2)? {

@@ -58,7 +58,7 @@ pub(super) struct BackwardSearch<'a> {
     tallies: Vec<Tally>,
     /// The cells that have uses, and how many of them start full.
     in_play: Vec<usize>,
-    army: usize,
+    pub army: usize,
     /// Moves that may not be added, because an earlier branch has tried every bag with one more of them.
     is_barred: Vec<bool>,
     /// The most cells that one move changes.
@@ -93,11 +93,6 @@ impl<'a> BackwardSearch<'a> {
             self.touch(node);
         }
         Ok(())
-    }
-
-    /// How many starting pegs are in play.
-    pub fn army(&self) -> usize {
-        self.army
     }
 
     /// Any play, a short one if the rules allow long ones.

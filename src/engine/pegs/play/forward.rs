@@ -202,7 +202,7 @@ pub(super) fn search(
     let is_goal = |state: &[u64]| {
         goal_is_inside && state.iter().zip(&fill).zip(&clear).all(|((it, fill), clear)| it & (fill | clear) == *fill)
     };
-    let reduces = board.rewrites.iter().all(|rewrite| rewrite.reduction() > 0);
+    let reduces = board.least_reduction() > 0;
     let depth = if reduces { start.len() as u64 / 3 + 1 } else { USUAL_DEPTH };
     let is_endless = board.listed.is_none() && !reduces;
     let budget = budget / fill.len().max(1) as u64 / if is_endless { ENDLESS_STATE_COST } else { 1 };

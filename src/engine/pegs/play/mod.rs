@@ -86,9 +86,8 @@ pub fn solve(board: &Board, states: u64, cases: &mut Cases) -> Result<Option<Sol
         }
         (Extent::Listed(start), Extent::Listed(standing)) => {
             // Where most pegs may stay as they are, a small army is the easiest to find.
-            let reduces = board.rewrites.iter().all(|rewrite| rewrite.reduction() > 0);
             let mut armies = None;
-            if reduces && board.any_cell(&board.clear, cases)?.is_none() {
+            if board.least_reduction() > 0 && board.any_cell(&board.clear, cases)?.is_none() {
                 backward.involve(&standing)?;
                 armies = Some(ArmySearch::new(&backward, nearest.as_deref(), Some(start.len())));
             }

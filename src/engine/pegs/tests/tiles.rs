@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use super::super::check::{TestedTotals, sign_of};
+use super::super::check::{Totals, sign_of};
 use super::super::tile::Tile;
 use super::super::weight::Powers;
 use super::*;
@@ -83,7 +83,7 @@ fn totals_and_their_closed_forms_match_adding_cell_by_cell() {
         let weight = Weight { bases: vec![fraction(1, 4)], shape: Shape::Power(0, exponent.clone()) };
         let start = random_condition(random, dimension, 2);
         let board = Board { start: start.clone(), ..armies::army(&[vec![1; dimension]], 1) };
-        let totals = TestedTotals::new(&board, &weight, &board.origin(), &mut cases()).unwrap();
+        let totals = Totals::new(&board, &weight, &board.origin(), &mut cases()).unwrap();
         let total = totals.start.total(&weight.bases, &LIMITS).unwrap().unwrap();
 
         let inside = window(dimension, 24).into_iter().filter(|cell| start.holds_at(cell).unwrap());
