@@ -39,7 +39,7 @@ pub const COMMANDS: &[Command] = &[
             doc: "Finds a shortest solution of a puzzle, or proves that there is none. `limit` is the most states. It \
                   gives `solvable`, `line` and `states`.",
             example: "puzzle reach {\n  state n = 1\n  move double => n *= 2\n  move add => n += 3\n  goal: n == 26\n}\n\
-                      assert len(solve(reach).line) == 4",
+                      assert len(solve(reach).line) == 5",
         },
         advice: PROVING,
         run: |context, call| PuzzleSolution::new(&context.compiler(), model(call), states(call)?).map(Value::answer),
