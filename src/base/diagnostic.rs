@@ -194,12 +194,13 @@ impl Diagnostic {
         self
     }
 
+    pub fn maybe_help(self: Box<Self>, text: Option<impl Into<String>>) -> Fault {
+        text.into_iter().fold(self, Diagnostic::help)
+    }
+
     /// Offers the candidate that `written` most likely misspells, if there is one.
     pub fn suggest<'a>(self: Box<Self>, written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Fault {
-        match nearest(written, candidates) {
-            Some(name) => self.help(format!("did you mean `{name}`?")),
-            None => self,
-        }
+        self.maybe_help(nearest(written, candidates).map(|name| format!("did you mean `{name}`?")))
     }
 
     /// Its own place, then those of its labels.

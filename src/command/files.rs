@@ -1,7 +1,7 @@
 //! Reading data files.
 
 use super::{Command, Context, Invocation};
-use crate::base::{Advice, Diagnostic, Fallible, Severity};
+use crate::base::{Advice, Fallible, Fault, Severity};
 use crate::language::library::Signature;
 use crate::language::value::{Type, Value};
 use crate::syntax;
@@ -17,7 +17,7 @@ pub const COMMANDS: &[Command] = &[
             accepts: |ty| *ty == Type::String,
             typing: |_| Ok(Type::list(Type::String)),
             doc: "The lines of a text file, without their ends. The path is relative to the program's file.",
-            example: "fn words(path) = [word for line in lines(path) for word in split(line)]",
+            example: r#"assert split(lines("cities.csv")[0], ",") == ["x", "y"]"#,
         },
         advice: READING,
         run: lines,
@@ -31,7 +31,7 @@ pub const COMMANDS: &[Command] = &[
             typing: |_| Ok(Type::list(Type::list(Type::Float))),
             doc: "The rows of numbers in a file, as Floats. Commas, semicolons, tabs or spaces may separate them; \
                   titles, a header, comments and empty rows are skipped, and what can be read in two ways is an error.",
-            example: "fn cities(path) = [(row[0], row[1]) for row in table(path)]",
+            example: r#"assert table("cities.csv")[0..1] == [[0, 0], [3, 4.5]]"#,
         },
         advice: READING,
         run: table,
@@ -56,7 +56,7 @@ pub fn read_text(context: &Context, call: &Invocation) -> Fallible<String> {
 }
 
 /// A fault in a data file is no fault of the program.
-fn in_file(mut error: Box<Diagnostic>, call: &Invocation) -> Box<Diagnostic> {
+fn in_file(mut error: Fault, call: &Invocation) -> Fault {
     if !error.is_stop() {
         error.severity = Severity::Runtime;
         error.message = format!("cannot read `{}`: {}", call.required(0).as_str(), error.message);

@@ -113,7 +113,8 @@ pub struct Enum {
     pub values: Vec<Name>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
 pub enum ModelKind {
     Game,
     Impartial,
@@ -149,12 +150,15 @@ pub enum Item {
     },
     Function(Arc<Function>),
     Move(Move),
-    /// `name: value` or `name(a, b): value`. A parameter may be `_`.
-    Clause {
-        name: Name,
-        parameters: Vec<Name>,
-        value: Expr,
-    },
+    Clause(Clause),
+}
+
+/// `name: value` or `name(a, b): value`. A parameter may be `_`.
+#[derive(Clone, Debug)]
+pub struct Clause {
+    pub name: Name,
+    pub parameters: Vec<Name>,
+    pub value: Expr,
 }
 
 #[derive(Clone, Debug)]
@@ -300,38 +304,36 @@ pub enum Qualifier {
     If(Expr),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[rustfmt::skip]
 pub enum UnaryOperator {
-    Not,
-    Negate,
-    Plus,
+    #[strum(to_string = "not")] Not,
+    #[strum(to_string = "-")] Negate,
+    #[strum(to_string = "+")] Plus,
     /// Not written: it marks what follows the `+` in `a +-b`, which between Positions looks like a switch.
-    PlusMinus,
-    /// `~`
-    Complement,
-    /// `*3`
-    Nimber,
-    /// `√5`
-    Root,
+    #[strum(to_string = "+")] PlusMinus,
+    #[strum(to_string = "~")] Complement,
+    #[strum(to_string = "*")] Nimber,
+    #[strum(to_string = "√")] Root,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Each has every spelling that its token has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[rustfmt::skip]
 pub enum BinaryOperator {
-    BitOr,
-    Xor,
-    BitAnd,
-    ShiftLeft,
-    ShiftRight,
-    Add,
-    Subtract,
-    /// `++`
-    Join,
-    Multiply,
-    Divide,
-    /// `//`
-    FloorDivide,
-    Remainder,
-    Power,
+    #[strum(to_string = "|")] BitOr,
+    #[strum(to_string = "xor")] Xor,
+    #[strum(to_string = "&")] BitAnd,
+    #[strum(to_string = "<<")] ShiftLeft,
+    #[strum(to_string = ">>")] ShiftRight,
+    #[strum(to_string = "+")] Add,
+    #[strum(to_string = "-", serialize = "−", serialize = "–", serialize = "‐", serialize = "‑")] Subtract,
+    #[strum(to_string = "++")] Join,
+    #[strum(to_string = "*", serialize = "×", serialize = "·", serialize = "⋅", serialize = "∗")] Multiply,
+    #[strum(to_string = "/")] Divide,
+    #[strum(to_string = "//")] FloorDivide,
+    #[strum(to_string = "%")] Remainder,
+    #[strum(to_string = "**")] Power,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -364,52 +366,18 @@ impl Pattern {
     }
 }
 
+impl Model {
+    pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        self.items.iter().filter_map(|item| if let Item::Clause(clause) = item { Some(clause) } else { None })
+    }
+}
+
 impl ModelKind {
-    pub const ALL: [ModelKind; 7] =
-        [Self::Game, Self::Impartial, Self::Partizan, Self::Problem, Self::Puzzle, Self::Pegs, Self::Potential];
-
     pub fn keyword(self) -> &'static str {
-        match self {
-            Self::Game => "game",
-            Self::Impartial => "impartial",
-            Self::Partizan => "partizan",
-            Self::Problem => "problem",
-            Self::Puzzle => "puzzle",
-            Self::Pegs => "pegs",
-            Self::Potential => "potential",
-        }
+        self.into()
     }
-}
 
-impl UnaryOperator {
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Not => "not",
-            Self::Negate => "-",
-            Self::Plus | Self::PlusMinus => "+",
-            Self::Complement => "~",
-            Self::Nimber => "*",
-            Self::Root => "√",
-        }
-    }
-}
-
-impl BinaryOperator {
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::BitOr => "|",
-            Self::Xor => "xor",
-            Self::BitAnd => "&",
-            Self::ShiftLeft => "<<",
-            Self::ShiftRight => ">>",
-            Self::Add => "+",
-            Self::Subtract => "-",
-            Self::Join => "++",
-            Self::Multiply => "*",
-            Self::Divide => "/",
-            Self::FloorDivide => "//",
-            Self::Remainder => "%",
-            Self::Power => "**",
-        }
+    pub fn is_rule_set(self) -> bool {
+        matches!(self, ModelKind::Impartial | ModelKind::Partizan)
     }
 }

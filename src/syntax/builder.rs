@@ -292,8 +292,7 @@ impl Builder<'_> {
         on: Option<Expr>,
         items: Vec<Item>,
     ) -> Statement {
-        let keyword = self.text(keyword);
-        let kind = ModelKind::ALL.into_iter().find(|kind| kind.keyword() == keyword).unwrap_or(ModelKind::Game);
+        let kind: ModelKind = self.text(keyword).parse().expect("the token is a model's keyword");
         match &on {
             None if kind == ModelKind::Potential => {
                 let help = format!("write `potential {} on MODEL {{ ... }}`", name.text);
@@ -363,22 +362,7 @@ fn node(body: TreeBody, span: Span) -> TreeNode {
 }
 
 fn binary_operator(symbol: &str) -> BinaryOperator {
-    match symbol {
-        "|" => BinaryOperator::BitOr,
-        "xor" => BinaryOperator::Xor,
-        "&" => BinaryOperator::BitAnd,
-        "<<" => BinaryOperator::ShiftLeft,
-        ">>" => BinaryOperator::ShiftRight,
-        "+" => BinaryOperator::Add,
-        "++" => BinaryOperator::Join,
-        "*" | "×" | "·" | "⋅" | "∗" => BinaryOperator::Multiply,
-        "/" => BinaryOperator::Divide,
-        "//" => BinaryOperator::FloorDivide,
-        "%" => BinaryOperator::Remainder,
-        "**" => BinaryOperator::Power,
-        // All that the lexer has left are the hyphen and the dashes that stand for it.
-        _ => BinaryOperator::Subtract,
-    }
+    symbol.parse().expect("the token is an operator")
 }
 
 fn is_target(expr: &Expr) -> bool {

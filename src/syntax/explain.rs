@@ -127,10 +127,7 @@ impl<'a> Failure<'a> {
         } else {
             Diagnostic::program(format!("expected {wanted}, but found {}", self.describe(found))).at(found.span)
         };
-        match self.form() {
-            Some(form) => fault.help(form),
-            None => fault,
-        }
+        fault.maybe_help(self.form())
     }
 
     fn describe(&self, lexeme: Lexeme) -> String {

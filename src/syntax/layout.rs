@@ -230,7 +230,7 @@ impl Cutter<'_> {
             "chance" => Token::Chance,
             "tree" => Token::Tree,
             "search" => Token::Search,
-            _ if ModelKind::ALL.iter().any(|kind| kind.keyword() == word) => Token::Model,
+            _ if word.parse::<ModelKind>().is_ok() => Token::Model,
             _ => return Token::Name,
         };
         let in_model = self.frames.len() == 1 && self.laid.lexemes[0].token == Token::Model;

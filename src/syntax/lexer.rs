@@ -45,7 +45,7 @@ enum Quote {
 }
 
 /// Why a run of string text ended.
-enum Stop {
+enum TextEnd {
     /// At a closing quote of this many bytes.
     Quote(usize),
     Hole,
@@ -150,7 +150,7 @@ impl Lexer<'_> {
     fn string(&mut self, start: usize) {
         let quote = self.opening_quote();
         match scan_text(self.tokens.remainder(), quote, false) {
-            (length, Stop::Quote(closer)) => {
+            (length, TextEnd::Quote(closer)) => {
                 self.tokens.bump(length + closer);
                 self.push(Token::String, start);
             }
@@ -167,12 +167,12 @@ impl Lexer<'_> {
             self.take(Token::FormatText, length);
         }
         match stop {
-            Stop::Hole => self.take(Token::HoleOpen, 1),
-            Stop::Quote(closer) => {
+            TextEnd::Hole => self.take(Token::HoleOpen, 1),
+            TextEnd::Quote(closer) => {
                 self.take(Token::FormatEnd, closer);
                 self.formats.pop();
             }
-            Stop::Unclosed => self.abandon_formats(self.position()),
+            TextEnd::Unclosed => self.abandon_formats(self.position()),
         }
     }
 
@@ -200,23 +200,23 @@ impl Lexer<'_> {
 }
 
 /// The length of the string text with which `rest` starts, and what follows it.
-fn scan_text(rest: &str, quote: Quote, has_holes: bool) -> (usize, Stop) {
+fn scan_text(rest: &str, quote: Quote, has_holes: bool) -> (usize, TextEnd) {
     let mut chars = rest.char_indices().peekable();
     while let Some((at, c)) = chars.next() {
         match c {
             '\\' if has_holes && rest[at..].starts_with("\\u{") => drop(chars.nth(1)),
             '\\' => drop(chars.next_if(|(_, escaped)| !matches!(escaped, '\n' | '\r'))),
-            '{' if has_holes && chars.next_if(|(_, next)| *next == '{').is_none() => return (at, Stop::Hole),
+            '{' if has_holes && chars.next_if(|(_, next)| *next == '{').is_none() => return (at, TextEnd::Hole),
             '"' if quote == Quote::Triple && rest[at..].starts_with(TRIPLE_QUOTE) => {
-                return (at, Stop::Quote(TRIPLE_QUOTE.len()));
+                return (at, TextEnd::Quote(TRIPLE_QUOTE.len()));
             }
             _ if quote == Quote::Triple => {}
-            '\n' | '\r' => return (at, Stop::Unclosed),
+            '\n' | '\r' => return (at, TextEnd::Unclosed),
             _ if c == '"' || quote == Quote::Any && CURLY_QUOTES.contains(&c) => {
-                return (at, Stop::Quote(c.len_utf8()));
+                return (at, TextEnd::Quote(c.len_utf8()));
             }
             _ => {}
         }
     }
-    (rest.len(), Stop::Unclosed)
+    (rest.len(), TextEnd::Unclosed)
 }

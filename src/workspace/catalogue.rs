@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::command::{Command, files};
+use crate::command::{Command, Documentation, files};
 use crate::language::library::Catalogue;
 use crate::subjects::{SHARED_COMMANDS, SUBJECTS};
 
@@ -16,3 +16,7 @@ pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue {
     commands: COMMANDS.iter().map(|command| &command.signature).collect(),
     searches: SUBJECTS.iter().flat_map(|subject| (subject.searches)()).collect(),
 });
+
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the help and the reference read it"))]
+pub static RESULTS: LazyLock<Vec<Documentation>> =
+    LazyLock::new(|| SUBJECTS.iter().flat_map(|subject| subject.results).map(|document| document()).collect());

@@ -73,9 +73,12 @@ impl Workspace {
             .map(|import| import.span)
             .collect();
         match checked {
-            Ok(checked) if errors.is_empty() => return Ok(Prepared { checked, imports }),
-            Ok(_) => self.checker.discard(),
-            Err(more) => errors.extend(more),
+            Ok(checked) if errors.is_empty() && checked.errors.is_empty() => return Ok(Prepared { checked, imports }),
+            Ok(checked) => {
+                errors.extend(checked.errors);
+                self.checker.discard();
+            }
+            Err(stop) => errors.push(stop),
         }
         errors.sort_by_key(|error| error.span);
         Err(errors)

@@ -27,7 +27,7 @@ pub(crate) use catalogue::CATALOGUE;
 use loading::{InputKind, Text};
 use origins::Origins;
 #[cfg(feature = "cli")]
-pub(crate) use {detached::TIME_TO_STOP, saving::SAVED_MARK};
+pub(crate) use {catalogue::RESULTS, detached::TIME_TO_STOP, saving::SAVED_MARK};
 
 /// Runs programs, and keeps what they declare for the inputs that follow.
 ///

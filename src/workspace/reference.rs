@@ -1,10 +1,11 @@
 //! Keeps `docs/reference.md` true to the declarations of the built-ins. The manual's tests run its examples.
 
-use std::fmt::Write;
-
-use crate::language::library::{CONSTANTS, Signature, TOPICS};
+use super::catalogue::{CATALOGUE, RESULTS};
+use crate::command::ASSUMES;
+use crate::language::check::RULE_TABLES;
+use crate::language::library::{Builtin, CONSTANTS, TOPICS, builtins};
 use crate::language::value::{BUILTIN_ENUMS, Setting, THREADS, TIME};
-use crate::workspace::CATALOGUE;
+use crate::syntax::highlight;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference.md");
 const OPENING: &str = "# Reference
@@ -13,70 +14,90 @@ Every built-in name. `:help NAME` shows the same at the prompt. A parameter that
 may be given by name. This page is made from the declarations by `UPDATE_REFERENCE=1 cargo test reference`.
 ";
 
-fn cell(text: &str) -> String {
-    text.replace('|', "\\|")
+/// A table, unless it has no rows. The first cell of each is code.
+fn table<const N: usize>(page: &mut String, heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+    for (place, mut row) in rows.into_iter().enumerate() {
+        if place == 0 {
+            *page += &format!("\n| {} |\n|{}\n", heads.join(" | "), "---|".repeat(N));
+        }
+        row[0] = format!("`{}`", row[0]);
+        *page += &format!("| {} |\n", row.map(|cell| cell.replace('|', "\\|")).join(" | "));
+    }
 }
 
-fn example(page: &mut String, source: &str) -> std::fmt::Result {
-    writeln!(page, "\n```game\n{}\n```", source.trim())
+fn example(page: &mut String, source: &str) {
+    *page += &format!("\n```game\n{}\n```\n", source.trim());
 }
 
 /// A table of functions, and one program of all their examples that need no declarations.
-fn functions(page: &mut String, signatures: &[&Signature]) -> std::fmt::Result {
-    writeln!(page, "\n| Function | Gives |\n|---|---|")?;
-    for signature in signatures {
-        writeln!(page, "| `{}` | {} |", signature.usage(), cell(signature.doc))?;
-    }
+fn functions(page: &mut String, builtins: &[Builtin]) {
+    let signatures = builtins.iter().map(|builtin| &builtin.signature);
+    table(page, ["Function", "Gives"], signatures.clone().map(|signature| [signature.usage(), signature.doc.into()]));
     let (short, long): (Vec<&str>, Vec<&str>) =
-        signatures.iter().map(|signature| signature.example).partition(|source| !source.contains('\n'));
-    example(page, &short.join("\n"))?;
-    long.iter().try_for_each(|source| example(page, source))
+        signatures.map(|signature| signature.example).partition(|source| !source.contains('\n'));
+    example(page, &short.join("\n"));
+    long.iter().for_each(|source| example(page, source));
 }
 
-fn settings<'a>(page: &mut String, settings: impl IntoIterator<Item = &'a Setting>) -> std::fmt::Result {
-    for (place, setting) in settings.into_iter().enumerate() {
-        page.push_str(if place == 0 { "\n| Setting | Takes | Meaning |\n|---|---|---|\n" } else { "" });
-        writeln!(page, "| `{}` | {} | {} |", setting.name, setting.range(), cell(setting.doc))?;
-    }
-    Ok(())
+fn settings(page: &mut String, settings: &[Setting]) {
+    let rows = settings.iter().map(|setting| [setting.name.into(), setting.range(), setting.doc.into()]);
+    table(page, ["Setting", "Takes", "Meaning"], rows);
 }
 
-fn write(page: &mut String) -> std::fmt::Result {
+fn write(page: &mut String) {
     for (topic, builtins) in TOPICS {
-        writeln!(page, "\n## {topic}")?;
-        functions(page, &builtins.iter().map(|builtin| &builtin.signature).collect::<Vec<_>>())?;
+        *page += &format!("\n## {topic}\n");
+        functions(page, builtins);
     }
-    writeln!(page, "\n## Constants\n\n| Name | Is |\n|---|---|")?;
-    CONSTANTS.iter().try_for_each(|constant| writeln!(page, "| `{}` | {} |", constant.name, cell(constant.doc)))?;
-    for builtin in BUILTIN_ENUMS {
-        writeln!(page, "| `{}` | The enum of `{}`. {} |", builtin.name, builtin.variants.join("`, `"), builtin.doc)?;
+    *page += "\n## Constants\n";
+    let constants = CONSTANTS.iter().map(|constant| [constant.name.into(), constant.doc.into()]);
+    let enums =
+        BUILTIN_ENUMS.map(|it| [it.name.into(), format!("The enum of `{}`. {}", it.variants.join("`, `"), it.doc)]);
+    table(page, ["Name", "Is"], constants.chain(enums));
+
+    *page += "\n## Clauses and attributes\n";
+    for (place, rules) in RULE_TABLES {
+        *page += &format!("\n### In {place}\n");
+        table(page, ["Name", "Meaning"], rules.iter().map(|rule| [format!("{}:", rule.name), rule.doc.into()]));
     }
 
-    writeln!(
-        page,
-        "\n## Commands\n\nThese start a search, touch a file or talk to the user, so a model's rules cannot call them."
-    )?;
+    *page += "\n## Commands\n\nThese start a search, touch a file or talk to the user, so a model's rules cannot call them.\n";
     let mut commands = CATALOGUE.commands.clone();
     commands.sort_by_key(|command| command.name);
     for command in commands {
-        writeln!(page, "\n### `{}`\n\nTakes {}. {}", command.usage(), command.subject, command.doc)?;
-        example(page, command.example)?;
+        *page += &format!("\n### `{}`\n\nTakes {}. {}\n", command.usage(), command.subject, command.doc);
+        example(page, command.example);
     }
 
-    writeln!(page, "\n## Searches\n\nEvery search takes these settings, beside its own.")?;
-    settings(page, [&TIME.setting, &THREADS.setting])?;
+    *page += "\n## Searches\n\nEvery search takes these settings, beside its own.\n";
+    settings(page, &[TIME.setting, THREADS.setting]);
     for search in &CATALOGUE.searches {
-        writeln!(page, "\n### `{}`\n\n{}", search.name, search.doc)?;
-        settings(page, search.settings)?;
-        example(page, search.example)?;
+        *page += &format!("\n### `{}`\n\n{}\n", search.name, search.doc);
+        settings(page, search.settings);
+        example(page, search.example);
     }
-    Ok(())
+
+    *page += "\n## Results\n\nEvery result has this field, after its own.\n";
+    let row = |&(name, doc): &(&str, &str)| [name.to_owned(), doc.to_owned()];
+    table(page, ["Field", "Meaning"], [row(&ASSUMES)]);
+    for result in RESULTS.iter() {
+        *page += &format!("\n### The {}\n", result.name);
+        table(page, ["Field", "Meaning"], result.fields.iter().map(row));
+    }
+}
+
+#[test]
+fn every_example_asserts_something() {
+    let signatures = builtins().map(|builtin| &builtin.signature).chain(CATALOGUE.commands.iter().copied());
+    let examples = signatures.map(|it| it.example).chain(CATALOGUE.searches.iter().map(|search| search.example));
+    let asserts = |source: &str| highlight(source).into_iter().any(|(token, _)| &source[token] == "assert");
+    assert_eq!(examples.filter(|source| !asserts(source)).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
 fn the_reference_is_current() {
     let mut page = OPENING.to_owned();
-    write(&mut page).unwrap();
+    write(&mut page);
     if std::env::var_os("UPDATE_REFERENCE").is_some() {
         std::fs::write(PAGE, &page).unwrap();
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{commands, help};
 use crate::cli::examples;
 use crate::language::library::Signature;
+use crate::language::value::Type;
 use crate::syntax::{Class, continues_name, highlight};
 use crate::workspace::Workspace;
 
@@ -70,7 +71,7 @@ fn complete_code(workspace: &mut Workspace, before: &str) -> Completion {
                 candidates.extend(
                     help::builtin_names()
                         .chain(KEYWORDS.split(' '))
-                        .chain(crate::language::check::clause_names())
+                        .chain(help::rule_names())
                         .chain(["ans"])
                         .map(str::to_owned),
                 );
@@ -84,7 +85,7 @@ fn complete_code(workspace: &mut Workspace, before: &str) -> Completion {
 
 /// The names that the arguments of `callee` may have, and whether they must have them.
 fn argument_names(workspace: &mut Workspace, callee: &str) -> (Vec<String>, bool) {
-    if workspace.type_of(callee).is_ok_and(|ty| ty == crate::language::value::Type::Search.to_string()) {
+    if workspace.type_of(callee).is_ok_and(|ty| ty == Type::Search.to_string()) {
         return (workspace.members(callee), true);
     }
     let parameters =

@@ -1,12 +1,16 @@
-//! `:help`. What it says of a built-in or a search comes from that one's declaration.
+//! `:help`. What it says of a built-in, a search, a clause or a result comes from that one's declaration.
+
+use textwrap::{Options, WordSeparator, WordSplitter};
 
 use super::commands;
 use crate::base::{Diagnostic, Fallible};
 use crate::cli::examples;
 use crate::cli::terminal::Terminal;
+use crate::command::ASSUMES;
+use crate::language::check::RULE_TABLES;
 use crate::language::library::{self, CONSTANTS, Signature};
-use crate::language::value::{BUILTIN_ENUMS, Family, SearchKind};
-use crate::workspace::CATALOGUE;
+use crate::language::value::{BUILTIN_ENUMS, Family};
+use crate::workspace::{CATALOGUE, RESULTS};
 
 const WIDTH: usize = 80;
 
@@ -39,7 +43,15 @@ const TOPICS: [Topic; 7] = [
     Topic { name: "pegs", words: "rewrite start fill clear cells weight", program: include_str!("topics/pegs.game") },
 ];
 
-const LISTS: [&str; 3] = ["builtins", "searches", "examples"];
+type List = (&'static str, fn() -> String);
+
+const LISTS: [List; 5] = [
+    ("builtins", builtins),
+    ("searches", searches),
+    ("clauses", clauses),
+    ("results", results),
+    ("examples", || format!("{}\n`:load NAME` runs one, and keeps its definitions.", examples::table())),
+];
 
 pub fn signatures() -> impl Iterator<Item = &'static Signature> {
     library::builtins().map(|builtin| &builtin.signature).chain(CATALOGUE.commands.iter().copied())
@@ -53,47 +65,45 @@ pub fn builtin_names() -> impl Iterator<Item = &'static str> {
         .chain(BUILTIN_ENUMS.iter().flat_map(|builtin| builtin.variants).copied())
 }
 
+pub fn rule_names() -> impl Iterator<Item = &'static str> {
+    RULE_TABLES.into_iter().flat_map(|(_, rules)| rules).map(|rule| rule.name.as_str())
+}
+
+fn topic_names() -> impl Iterator<Item = &'static str> {
+    TOPICS.iter().map(|topic| topic.name).chain(LISTS.map(|(name, _)| name))
+}
+
 pub fn subjects() -> impl Iterator<Item = &'static str> {
-    TOPICS.iter().map(|topic| topic.name).chain(LISTS).chain(builtin_names())
+    let fields = RESULTS.iter().flat_map(|result| &result.fields).chain([&ASSUMES]).map(|(name, _)| *name);
+    topic_names().chain(builtin_names()).chain(rule_names()).chain(fields)
 }
 
 pub fn show(terminal: &Terminal, subject: &str) -> Fallible<()> {
-    match subject.trim_end_matches("()") {
-        "" => terminal.say(&overview()),
-        "builtins" => terminal.say(&builtins()),
-        "searches" => terminal.say(&searches()),
-        "examples" => {
-            terminal.say(&format!("{}\n`:load NAME` runs one, and keeps its definitions.", examples::table()))
-        }
-        name if commands::names().any(|command| command == name.trim_start_matches(':'))
-            && entries(name).is_empty() =>
-        {
-            terminal.say(&commands::table())
-        }
-        name => {
-            let entries = entries(name);
-            if entries.is_empty() {
-                let fault = Diagnostic::program(format!("there is no help on `{name}`"));
-                return Err(fault.help("`:help` lists the topics").suggest(name, subjects()));
-            }
-            for (place, Entry { text, example }) in entries.iter().enumerate() {
-                terminal.say(&format!("{}{text}", if place > 0 { "\n" } else { "" }));
-                if !example.is_empty() {
-                    terminal.say_code(&format!("\n    {}", example.trim_end().replace('\n', "\n    ")));
-                }
-            }
+    let name = subject.trim_end_matches("()");
+    let entries = entries(name.trim_start_matches('.').trim_end_matches(':'));
+    if name.is_empty() {
+        terminal.say(&overview());
+    } else if entries.is_empty() && commands::names().any(|command| command == name.trim_start_matches(':')) {
+        terminal.say(&commands::table());
+    } else if entries.is_empty() {
+        let fault = Diagnostic::program(format!("there is no help on `{name}`"));
+        return Err(fault.help("`:help` lists the topics").suggest(name, subjects()));
+    }
+    for (place, Entry { text, example }) in entries.iter().enumerate() {
+        terminal.say(&format!("{}{text}", if place > 0 { "\n" } else { "" }));
+        if !example.is_empty() {
+            terminal.say_code(&format!("\n    {}", example.trim_end().replace('\n', "\n    ")));
         }
     }
     Ok(())
 }
 
 fn overview() -> String {
-    let topics: Vec<&str> = TOPICS.iter().map(|topic| topic.name).chain(LISTS).collect();
     format!(
         "Type an expression, a statement or a model. Try `nim(3) + nim(4) + nim(5)`.\n\
          `ans` is the last result, Tab completes, and Ctrl-C stops a computation.\n\n{}\n\n{}",
         commands::table(),
-        wrap("Topics: ", &topics.join(" "), 8),
+        wrap("Topics: ", &topic_names().collect::<Vec<_>>().join(" ")),
     )
 }
 
@@ -101,7 +111,7 @@ fn builtins() -> String {
     let row = |title: &str, mut names: Vec<&str>| {
         names.sort_unstable();
         names.dedup();
-        format!("{title}\n{}", wrap("  ", &names.join(" "), 2))
+        paragraph(title, &names.join(" "))
     };
     let pure =
         library::TOPICS.iter().map(|(title, builtins)| row(title, builtins.iter().map(|b| b.signature.name).collect()));
@@ -111,18 +121,27 @@ fn builtins() -> String {
 }
 
 fn searches() -> String {
-    let mut text = vec![];
-    for (family, title) in [(Family::Games, "For games and trees"), (Family::Problems, "For problems")] {
-        text.push(title.to_owned());
-        for search in CATALOGUE.searches.iter().filter(|search| search.family == family) {
-            text.push(wrap(
-                &format!("  {:12}", search.name),
-                search.doc.split_inclusive(". ").next().unwrap_or(""),
-                14,
-            ));
-        }
-    }
-    text.join("\n") + "\n\n`:help NAME` gives a search's settings."
+    let families =
+        [(Family::Games, "For games and trees"), (Family::Problems, "For problems")].map(|(family, title)| {
+            let searches = CATALOGUE.searches.iter().filter(|search| search.family == family);
+            let rows = searches.map(|search| (search.name, search.doc.split_inclusive(". ").next().unwrap_or("")));
+            format!("{title}\n{}", glossary(rows))
+        });
+    families.join("\n") + "\n\n`:help NAME` gives a search's settings."
+}
+
+fn clauses() -> String {
+    let tables = RULE_TABLES.map(|(place, rules)| {
+        format!("In {place}\n{}", glossary(rules.iter().map(|rule| (rule.name.as_str(), rule.doc))))
+    });
+    tables.join("\n")
+}
+
+fn results() -> String {
+    let rows = RESULTS.iter().map(|result| {
+        (result.name, result.fields.iter().chain([&ASSUMES]).map(|(name, _)| *name).collect::<Vec<_>>().join(" "))
+    });
+    glossary(rows) + "\n\n`:help NAME` explains a field, or all the fields of a result."
 }
 
 struct Entry {
@@ -132,60 +151,63 @@ struct Entry {
 
 /// Everything that goes by this name.
 fn entries(name: &str) -> Vec<Entry> {
-    let entry =
-        |heading: String, doc: &str, example| Entry { text: format!("{heading}\n{}", wrap("  ", doc, 2)), example };
+    let plain = |text| Entry { text, example: "" };
+    let entry = |heading: String, doc| plain(paragraph(&heading, doc));
     let mut entries = vec![];
+    entries.extend(LISTS.iter().filter(|(list, _)| *list == name).map(|(_, text)| plain(text())));
     for signature in signatures().filter(|signature| signature.name == name) {
         let subject = if signature.subject.is_empty() { String::new() } else { format!(", for {}", signature.subject) };
-        entries.push(entry(signature.usage() + &subject, signature.doc, signature.example));
+        entries.push(Entry { example: signature.example, ..entry(signature.usage() + &subject, signature.doc) });
+    }
+    for search in CATALOGUE.searches.iter().filter(|search| search.name == name) {
+        let settings = search.all_settings().map(|it| (it.name, format!("{} Takes {}.", it.doc, it.range())));
+        let text = format!("{}\n\n{}", paragraph(&format!("{name}, a search"), search.doc), glossary(settings));
+        entries.push(Entry { text, example: search.example });
+    }
+    entries.extend(CONSTANTS.iter().filter(|constant| constant.name == name).map(|it| entry(name.into(), it.doc)));
+    for builtin in BUILTIN_ENUMS.iter().filter(|builtin| builtin.name == name || builtin.variants.contains(&name)) {
+        entries.push(entry(format!("enum {} {{ {} }}", builtin.name, builtin.variants.join(", ")), builtin.doc));
+    }
+    for (place, rules) in RULE_TABLES {
+        let rules = rules.iter().filter(|rule| rule.name.as_str() == name);
+        entries.extend(rules.map(|rule| entry(format!("{name}: …, in {place}"), rule.doc)));
     }
     for search in &CATALOGUE.searches {
-        if search.name == name {
-            entries.push(Entry { text: describe_search(search), example: search.example });
+        let settings = search.all_settings().filter(|setting| setting.name == name);
+        entries.extend(settings.map(|setting| entry(format!("{}({name}: …)", search.name), setting.doc)));
+    }
+    for result in RESULTS.iter() {
+        if result.name == name {
+            let fields = result.fields.iter().copied().chain([ASSUMES]);
+            entries.push(plain(format!("The fields of the {name}\n{}", glossary(fields))));
         }
+        let fields = result.fields.iter().filter(|(field, _)| *field == name);
+        entries.extend(fields.map(|(_, doc)| entry(format!(".{name}, a field of the {}", result.name), doc)));
     }
-    entries.extend(
-        CONSTANTS.iter().filter(|constant| constant.name == name).map(|constant| entry(name.into(), constant.doc, "")),
-    );
-    for builtin in BUILTIN_ENUMS.iter().filter(|builtin| builtin.name == name || builtin.variants.contains(&name)) {
-        entries.push(entry(format!("enum {} {{ {} }}", builtin.name, builtin.variants.join(", ")), builtin.doc, ""));
-    }
+    entries.extend((name == ASSUMES.0).then(|| entry(format!(".{name}, a field of every result"), ASSUMES.1)));
     for topic in TOPICS.iter().filter(|topic| topic.name == name || topic.words.split(' ').any(|word| word == name)) {
         let (title, example) = topic.program.split_once("\n\n").unwrap_or(("", topic.program));
-        entries.push(Entry { text: wrap("", &title.replace("# ", ""), 0), example });
-    }
-    if entries.is_empty() {
-        for search in &CATALOGUE.searches {
-            let settings = search.all_settings().filter(|setting| setting.name == name);
-            entries.extend(settings.map(|setting| entry(format!("{}({name}: …)", search.name), setting.doc, "")));
-        }
+        entries.push(Entry { text: wrap("", &title.replace("# ", "").replace('\n', " ")), example });
     }
     entries
 }
 
-fn describe_search(search: &SearchKind) -> String {
-    let width = search.all_settings().map(|setting| setting.name.len()).max().unwrap_or(0) + 2;
-    let settings = search.all_settings().map(|setting| {
-        wrap(&format!("  {:width$}", setting.name), &format!("{} Takes {}.", setting.doc, setting.range()), width + 2)
-    });
-    format!("{}, a search\n{}\n\n{}", search.name, wrap("  ", search.doc, 2), settings.collect::<Vec<_>>().join("\n"))
+fn paragraph(heading: &str, text: &str) -> String {
+    format!("{heading}\n{}", wrap("  ", text))
 }
 
-/// `text` after `lead`, in lines of which all but the first are indented.
-fn wrap(lead: &str, text: &str, indent: usize) -> String {
-    let mut wrapped = lead.to_owned();
-    let mut column = lead.chars().count();
-    for (place, word) in text.split_whitespace().enumerate() {
-        let length = word.chars().count();
-        if place > 0 && column + 1 + length > WIDTH {
-            wrapped.extend(["\n", &" ".repeat(indent)]);
-            column = indent;
-        } else if place > 0 {
-            wrapped.push(' ');
-            column += 1;
-        }
-        wrapped += word;
-        column += length;
-    }
-    wrapped
+/// Names in a column, each with its meaning wrapped beside it.
+fn glossary<'a>(rows: impl Iterator<Item = (&'a str, impl AsRef<str>)>) -> String {
+    let rows: Vec<_> = rows.collect();
+    let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    let lines = rows.iter().map(|(name, meaning)| wrap(&format!("  {name:width$}  "), meaning.as_ref()));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// `text` after `lead`, in lines that start under one another and break only at spaces.
+fn wrap(lead: &str, text: &str) -> String {
+    let indent = " ".repeat(lead.len());
+    let options = Options::new(WIDTH).initial_indent(lead).subsequent_indent(&indent).break_words(false);
+    let options = options.word_separator(WordSeparator::AsciiSpace).word_splitter(WordSplitter::NoHyphenation);
+    textwrap::fill(text, options)
 }

@@ -11,7 +11,7 @@ mod records;
 #[cfg(test)]
 mod tests;
 
-use crate::base::{Diagnostic, Fallible, Fault, Limits};
+use crate::base::{Diagnostic, Fallible, Fault, Limits, is_invisible};
 use heading::Heading;
 use reading::{Misfit, Reading};
 use records::{Separator, is_empty, is_plain_comment};
@@ -94,11 +94,6 @@ fn choose(mut readings: Vec<Reading>) -> Fallible<Reading> {
 fn doubt(reading: &Reading, what: &str) -> Fault {
     let (line, text) = &reading.first_row;
     Diagnostic::runtime(format!("on line {line}, `{text}` could be {what}"))
-}
-
-/// Direction marks and zero-width spaces come along with pasted text.
-fn is_invisible(character: char) -> bool {
-    matches!(character, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
 /// The ASCII character for a full-width one, as East Asian keyboards type them.

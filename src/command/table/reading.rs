@@ -3,7 +3,7 @@
 use super::cell::{self, Mark};
 use super::heading::{self, Heading, Objection};
 use super::records::{Record, Separator, records};
-use crate::base::{Diagnostic, Fallible, Fault, Limits};
+use crate::base::{Diagnostic, Fallible, Fault, Limits, counted};
 use crate::language::value::Value;
 
 /// How far down the first row of numbers is looked for.
@@ -178,8 +178,4 @@ fn wrong_header(header: &Record, named: usize, row: &Record) -> Fault {
     let (named, found) = (counted(named, "column"), counted(row.width, "number"));
     Diagnostic::runtime(format!("the header on line {} names {named}, but line {} has {found}", header.line, row.line))
         .help("give each column one name; if this line is a title, start it with `# `")
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

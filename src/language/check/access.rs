@@ -34,24 +34,16 @@ impl Body<'_> {
                 Some(None) => faulty(span),
                 None => match library::iterable(target, &mut self.locals) {
                     Ok((list, _)) => self.index(list, index, span),
-                    Err(_) => self.error(
-                        index.span,
-                        Diagnostic::program(
-                            "this tuple's items have different types, so its index must be a plain number",
-                        ),
-                    ),
+                    Err(_) => {
+                        let message = "this tuple's items have different types, so its index must be a plain number";
+                        self.refuse(index.span, message)
+                    }
                 },
             },
             other => {
                 let error = Diagnostic::program(format!("{} cannot be indexed", other.described()));
-                self.error(
-                    span,
-                    if matches!(other, Type::Set(_)) {
-                        error.help("`list(s)[i]` is a set's element at `i`, and `x in s` tests for one")
-                    } else {
-                        error
-                    },
-                )
+                let help = "`list(s)[i]` is a set's element at `i`, and `x in s` tests for one";
+                self.error(span, error.maybe_help(matches!(other, Type::Set(_)).then_some(help)))
             }
         }
     }
@@ -72,13 +64,8 @@ impl Body<'_> {
     pub fn tuple_place(&mut self, index: &Expr, count: usize) -> Option<Option<usize>> {
         let &Value::Int(place) = index.as_constant()? else { return None };
         if !(0..count as i64).contains(&place) {
-            self.error(
-                index.span,
-                Diagnostic::program(format!(
-                    "the index {place} is out of range: the tuple's items are at 0 to {}",
-                    count - 1
-                )),
-            );
+            let message = format!("the index {place} is out of range: the tuple's items are at 0 to {}", count - 1);
+            self.refuse(index.span, message);
             return Some(None);
         }
         Some(Some(place as usize))
@@ -87,12 +74,10 @@ impl Body<'_> {
     pub fn field(&mut self, target: &ast::Expr, name: &ast::Name, span: Span) -> Expr {
         self.checker.run.used_fields.insert(name.text.clone());
         if let Some(ty) = self.named_enum(target) {
+            let names = ty.variants.iter().map(String::as_str);
             return match ty.values().find(|value| *value.variant_name() == *name.text) {
                 Some(value) => Expr::constant(value, Type::Enum(ty)),
-                None => self.name_error(
-                    name.span,
-                    no_field(&format!("the enum `{}`", ty.name), "value", name, ty.variants.iter().map(String::as_str)),
-                ),
+                None => self.name_error(name.span, no_field(&format!("the enum `{}`", ty.name), "value", name, names)),
             };
         }
         let target = self.value(target);
@@ -112,19 +97,15 @@ impl Body<'_> {
                 None => no_field(&target.ty.described(), "field", name, answer.fields.iter().map(|(field, _)| *field)),
             },
             other => {
-                let mut error = Diagnostic::program(format!("{} has no field `{}`", other.described(), name.text));
-                let as_function = self
-                    .checker
-                    .predefined
-                    .contains_key(&*name.text)
-                    .then(|| format!("write `{}(...)`, with the value inside", name.text));
+                let error = Diagnostic::program(format!("{} has no field `{}`", other.described(), name.text));
+                let as_function = format!("write `{}(...)`, with the value inside", name.text);
+                let as_function = self.checker.is_built_in(&name.text).then_some(&*as_function);
                 let otherwise = match other {
                     Type::Tuple(_) => Some("index it, as in `p[0]`, or name its items, as in `(x: 1, y: 2)`"),
                     Type::Tree(_) => Some("search it first, as in `solve(t).value`"),
                     _ => None,
                 };
-                error.help = hints::foreign_method(&name.text, &other).or(otherwise).map(str::to_owned).or(as_function);
-                error
+                error.maybe_help(hints::foreign_method(&name.text, &other).or(otherwise).or(as_function))
             }
         };
         self.error(name.span, error)

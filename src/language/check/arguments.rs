@@ -1,9 +1,9 @@
 //! Matching a call's arguments to parameters, and filling in defaults.
 
 use super::access::no_field;
-use super::body::{BindingKind, Body, Home, faulty};
+use super::body::{BindingKind, Body, Home, Role, faulty};
 use super::expressions::is_literal;
-use crate::base::{Diagnostic, MAX_NESTING, Span};
+use crate::base::{Diagnostic, MAX_NESTING, Span, counted};
 use crate::language::ir::Expr;
 use crate::language::library::Signature;
 use crate::syntax::ast;
@@ -51,12 +51,11 @@ impl<'a> Parameters<'a> {
 }
 
 impl Body<'_> {
-    pub fn arguments<'e>(&mut self, written: &'e [ast::Argument]) -> Vec<Argument<'e>> {
-        self.require_distinct(written.iter().filter_map(|argument| argument.name.as_ref()), "in this call");
-        written
-            .iter()
-            .map(|argument| Argument { name: argument.name.as_ref(), value: self.value(&argument.value) })
-            .collect()
+    pub fn arguments<'e>(&mut self, written: impl IntoIterator<Item = &'e ast::Argument>) -> Vec<Argument<'e>> {
+        let check = |it: &'e ast::Argument| Argument { name: it.name.as_ref(), value: self.value(&it.value) };
+        let arguments: Vec<Argument> = written.into_iter().map(check).collect();
+        self.require_distinct(arguments.iter().filter_map(|argument| argument.name), "in this call");
+        arguments
     }
 
     /// The arguments by parameter, with `None` for one that was left out; or `None` after reporting a misfit.
@@ -72,15 +71,14 @@ impl Body<'_> {
         for (position, Argument { name, value }) in arguments.into_iter().enumerate() {
             let place = name.map_or(Some(position), |name| names.iter().position(|(known, _)| **known == *name.text));
             let (place_of_error, error) = match (name, place) {
-                (Some(name), None) => (
-                    name.span,
-                    no_field(&format!("`{callee}`"), "parameter", name, names.iter().map(|(name, _)| *name)),
-                ),
-                (Some(name), Some(place)) if matched[place].is_some() => (
-                    name.span,
-                    Diagnostic::program(format!("`{}` is given twice in this call", name.text))
-                        .help(parameters.usage()),
-                ),
+                (Some(name), None) => {
+                    let known = names.iter().map(|(name, _)| *name);
+                    (name.span, no_field(&format!("`{callee}`"), "parameter", name, known))
+                }
+                (Some(name), Some(place)) if matched[place].is_some() => {
+                    let error = Diagnostic::program(format!("`{}` is given twice in this call", name.text));
+                    (name.span, error.help(parameters.usage()))
+                }
                 (_, Some(place)) if place < names.len() => {
                     matched[place] = Some(value);
                     continue;
@@ -91,11 +89,9 @@ impl Body<'_> {
                 }
                 _ => {
                     let most = if names.iter().any(|(_, is_optional)| *is_optional) { "at most " } else { "" };
-                    let noun = if names.len() == 1 { "argument" } else { "arguments" };
-                    let error = Diagnostic::program(format!(
-                        "`{callee}` takes {most}{} {noun}, but this call gives {given}",
-                        names.len()
-                    ));
+                    let taken = counted(names.len(), "argument");
+                    let error =
+                        Diagnostic::program(format!("`{callee}` takes {most}{taken}, but this call gives {given}"));
                     (value.span, error.help(parameters.usage()))
                 }
             };
@@ -124,16 +120,13 @@ impl Body<'_> {
         home: Home,
         steps: &mut Vec<Expr>,
     ) -> Vec<Expr> {
-        let defaults = parameters
-            .iter()
-            .zip(&given)
-            .filter(|(_, given)| given.is_none())
-            .filter_map(|(parameter, _)| parameter.default.as_ref());
+        let left_out = parameters.iter().zip(&given).filter(|(_, given)| given.is_none());
+        let defaults = left_out.filter_map(|(parameter, _)| parameter.default.as_ref());
         let needs_names = defaults.chain(last).any(|default| !is_literal(default));
         let outer = (
             std::mem::replace(&mut self.home, home),
             std::mem::take(&mut self.scope),
-            std::mem::replace(&mut self.role, super::body::Role::Plain),
+            std::mem::replace(&mut self.role, Role::Plain),
         );
         let mut values = Vec::new();
         for (parameter, given) in parameters.iter().zip(given) {
@@ -156,10 +149,7 @@ impl Body<'_> {
     fn default(&mut self, default: &ast::Expr) -> Expr {
         let open = &mut self.checker.run.open_defaults;
         if open.len() >= MAX_NESTING || open.contains(&default.span) {
-            return self.name_error(
-                default.span,
-                Diagnostic::program("this needs its own value, so it can never be computed"),
-            );
+            return self.refuse_name(default.span, "this needs its own value, so it can never be computed");
         }
         open.push(default.span);
         let value = self.outside_loops(|body| body.value(default));

@@ -1,6 +1,7 @@
 //! `assert`. The condition is taken apart, so that a failure shows the comparison that failed and both its sides.
 
 use super::body::{Body, preceded};
+use crate::base::Span;
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Failure, Intrinsic, UnaryOp};
 use crate::language::value::Type;
 use crate::syntax::ast;
@@ -12,11 +13,7 @@ impl Body<'_> {
         // `assert false` ends a branch that must not be reached, which then needs no value.
         let always_fails = condition.as_constant().is_some_and(|truth| !truth.as_bool());
         if always_fails {
-            return Expr::new(
-                ExprKind::Fail(Failure::Assertion, message.into_iter().collect()),
-                Type::Never,
-                condition.span,
-            );
+            return failure(message.into_iter().collect(), condition.span);
         }
         let mut steps = Vec::new();
         self.demand(condition, message.as_ref(), &mut steps);
@@ -39,14 +36,14 @@ impl Body<'_> {
                     shown.push(side.clone());
                 }
                 shown.extend(message.cloned());
-                steps.push(Expr::choose(
-                    condition,
-                    Expr::unit(),
-                    Expr::new(ExprKind::Fail(Failure::Assertion, shown), Type::Never, span),
-                ));
+                steps.push(Expr::choose(condition, Expr::unit(), failure(shown, span)));
             }
         }
     }
+}
+
+fn failure(shown: Vec<Expr>, span: Span) -> Expr {
+    Expr::new(ExprKind::Fail(Failure::Assertion, shown), Type::Never, span)
 }
 
 /// The two sides of a comparison, or none.

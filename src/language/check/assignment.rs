@@ -75,9 +75,7 @@ impl Body<'_> {
             ast::ExprKind::Index(outer, index) => (outer, Ok(self.value(index))),
             ast::ExprKind::Field(outer, name) => (outer, Err(name)),
             _ => {
-                return Err(
-                    self.name_error(span, Diagnostic::program("only a variable, or a part of one, can be assigned to"))
-                );
+                return Err(self.refuse_name(span, "only a variable, or a part of one, can be assigned to"));
             }
         };
         let mut target = self.target(outer, steps)?;
@@ -143,6 +141,7 @@ impl Body<'_> {
             part: variable.clone(),
             variable,
         };
+        let use_var = format!("declare it with `var {text}`");
         let copy_it = format!("make a changeable copy with `var {text} = {text}`");
         let (what, help) = match meaning {
             Meaning::Faulty => {
@@ -153,7 +152,7 @@ impl Body<'_> {
             }
             Meaning::Local(binding) => match binding.kind {
                 BindingKind::Var => return Ok(found(None, Root::Local(binding.local), self.read(binding.local, span))),
-                BindingKind::Let => ("was declared with `let`", format!("declare it with `var {text}`")),
+                BindingKind::Let => ("was declared with `let`", use_var),
                 BindingKind::Parameter => ("is a parameter", copy_it),
                 BindingKind::Counter => ("takes its values from a range", copy_it),
             },
@@ -163,14 +162,10 @@ impl Body<'_> {
                     return Ok(found(Some(owner), Root::State(place), self.read_own_member(owner, &member, name)));
                 }
                 MemberKind::State(_) => {
-                    let error =
-                        Diagnostic::program(format!("only the body of a move may change the state variable `{text}`"));
-                    return Err(self.name_error(
-                        span,
-                        error.help(format!(
-                            "let the helper give the new value, and assign it in the move: `{text} = helper(...)`"
-                        )),
-                    ));
+                    let message = format!("only the body of a move may change the state variable `{text}`");
+                    let help =
+                        format!("let the helper give the new value, and assign it in the move: `{text} = helper(...)`");
+                    return Err(self.name_error(span, Diagnostic::program(message).help(help)));
                 }
                 MemberKind::Turn => (
                     "says who moves",
@@ -186,13 +181,8 @@ impl Body<'_> {
                 _ => ("is derived from the state", format!("declare it as `state {text} = ...` if moves change it")),
             },
             Meaning::Declared(own) if matches!(own.declaration, Declaration::Global(_, "let")) => {
-                match self.home.statement {
-                    Some(_) => ("was declared with `let`", format!("declare it with `var {text}`")),
-                    None => (
-                        "was declared with `let`",
-                        "a function cannot change anything outside itself; give the new value as its result".to_owned(),
-                    ),
-                }
+                let outside = "a function cannot change anything outside itself; give the new value as its result";
+                ("was declared with `let`", if self.home.statement.is_some() { use_var } else { outside.to_owned() })
             }
             Meaning::Declared(_) => ("is not a variable", "choose another name, and declare it with `var`".to_owned()),
             Meaning::Predefined(_) => {
@@ -217,19 +207,12 @@ impl Body<'_> {
             _ => self.checker.widen_cell(self.node, declared, &needed),
         });
         let Some(widened) = widened else {
-            let holder = if place.path.is_empty() {
-                format!("`{}`", name.text)
-            } else {
-                format!("this part of `{}`", name.text)
-            };
-            let mut error = Diagnostic::program(format!(
-                "{holder} holds {}, so it cannot be given {}",
-                part_type.described(),
-                value.ty.described()
-            ));
+            let part = if place.path.is_empty() { "" } else { "this part of " };
+            let (held, given) = (part_type.described(), value.ty.described());
             let conversion = hints::conversion(&value.ty, &part_type).filter(|_| value.ty != Type::String);
-            error.help =
-                Some(conversion.unwrap_or("a variable keeps one type; give this value another name").to_owned());
+            let error =
+                Diagnostic::program(format!("{part}`{}` holds {held}, so it cannot be given {given}", name.text))
+                    .help(conversion.unwrap_or("a variable keeps one type; give this value another name"));
             self.error(value_span, error.label(declared, "it is declared here"));
             return Expr::unit();
         };

@@ -135,6 +135,15 @@ impl<'a> Body<'a> {
         faulty(span)
     }
 
+    /// An [`error`](Self::error) that is only a message.
+    pub fn refuse(&mut self, span: Span, message: impl Into<String>) -> Expr {
+        self.error(span, Diagnostic::program(message))
+    }
+
+    pub fn refuse_name(&mut self, span: Span, message: impl Into<String>) -> Expr {
+        self.name_error(span, Diagnostic::program(message))
+    }
+
     /// Gives advice to the error in the name at `span`, if there is one, after any that it has.
     pub fn add_help(&mut self, span: Span, help: impl FnOnce() -> String) {
         if let Some(error) = self.checker.run.name_errors.get_mut(&span) {
@@ -164,9 +173,8 @@ impl<'a> Body<'a> {
     pub fn mismatch(&mut self, expr: &Expr, wanted: &str, subject: &str, help: Option<&str>) -> Expr {
         let found =
             if expr.ty == Type::Unit { "has no value".to_owned() } else { format!("is {}", expr.ty.described()) };
-        let mut error = Diagnostic::program(format!("{subject} must be {wanted}, but this {found}"));
-        error.help = help.map(str::to_owned);
-        self.error(expr.span, error)
+        let message = format!("{subject} must be {wanted}, but this {found}");
+        self.error(expr.span, Diagnostic::program(message).maybe_help(help))
     }
 
     /// Widens `parts` to their least common type, which it gives. `subject` names them, as in "a list's elements".
@@ -175,10 +183,9 @@ impl<'a> Body<'a> {
         for part in parts.iter() {
             let Some(joined) = common.join(&part.ty) else {
                 let (ours, theirs) = (part.ty.described(), common.described());
-                let mut error = Diagnostic::program(format!(
-                    "{subject} must have one type, but this is {ours} and an earlier one is {theirs}"
-                ));
-                error.help = hints::no_common_type(&common, &part.ty).map(str::to_owned);
+                let message =
+                    format!("{subject} must have one type, but this is {ours} and an earlier one is {theirs}");
+                let error = Diagnostic::program(message).maybe_help(hints::no_common_type(&common, &part.ty));
                 self.error(last_step(part).span, error.label(witness, format!("this is {theirs}")));
                 return Type::Never;
             };
@@ -248,6 +255,17 @@ impl<'a> Body<'a> {
         self.bind_parts(pattern, ty, kind)
     }
 
+    /// The step that gives the names of a pattern, which cannot be assigned to, their parts of `value`.
+    pub fn unpack(&mut self, pattern: &ast::Pattern, value: Expr) -> Expr {
+        let pattern = self.bind_pattern(pattern, &value.ty, BindingKind::Counter);
+        Expr::made(ExprKind::Bind(pattern, Box::new(value)), Type::Unit)
+    }
+
+    /// Reads a name that a pattern has just brought into scope.
+    pub fn read_part(&self, name: &ast::Name) -> Expr {
+        self.scope.get(&name.text).map_or(faulty(name.span), |part| self.read(part.local, name.span))
+    }
+
     fn bind_parts(&mut self, pattern: &ast::Pattern, ty: &Type, kind: BindingKind) -> Pattern {
         match pattern {
             ast::Pattern::Ignore(_) => Pattern::Ignore,
@@ -265,24 +283,12 @@ impl<'a> Body<'a> {
 
     /// The types of the `count` items that a value of type `ty` unpacks into.
     pub fn unpacked(&mut self, ty: &Type, count: usize, span: Span) -> Vec<Type> {
-        match ty.tuple_items() {
-            Some(items) if items.len() == count => return items.to_vec(),
-            _ if *ty == Type::Never => {}
-            _ => {
-                let error = Diagnostic::program(format!(
-                    "this unpacks a tuple of {count}, but the value is {}",
-                    ty.described()
-                ));
-                let is_list = matches!(ty, Type::List(_));
-                self.error(
-                    span,
-                    if is_list {
-                        error.help("only tuples unpack; read a list's items as `xs[0]`, `xs[1]`, ...")
-                    } else {
-                        error
-                    },
-                );
-            }
+        if let Some(items) = ty.tuple_items().filter(|items| items.len() == count) {
+            return items.to_vec();
+        } else if *ty != Type::Never {
+            let message = format!("this unpacks a tuple of {count}, but the value is {}", ty.described());
+            let help = "only tuples unpack; read a list's items as `xs[0]`, `xs[1]`, ...";
+            self.error(span, Diagnostic::program(message).maybe_help(matches!(ty, Type::List(_)).then_some(help)));
         }
         vec![Type::Never; count]
     }
@@ -301,7 +307,11 @@ impl<'a> Body<'a> {
 
 /// What stands in for an expression with an error.
 pub(super) fn faulty(span: Span) -> Expr {
-    Expr::new(ExprKind::Fail(Failure::Message("this has no value"), Vec::new()), Type::Never, span)
+    failing("this has no value", span)
+}
+
+pub(super) fn failing(message: &'static str, span: Span) -> Expr {
+    Expr::new(ExprKind::Fail(Failure::Message(message), Vec::new()), Type::Never, span)
 }
 
 pub(super) fn is_never(expr: &Expr) -> bool {

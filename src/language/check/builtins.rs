@@ -1,5 +1,7 @@
 //! Calls of built-in functions and commands. Each brings its own rule for its types.
 
+use std::collections::BTreeSet;
+
 use super::access::no_field;
 use super::arguments::{Argument, Parameters};
 use super::body::{Body, faulty, is_never, unreached};
@@ -17,24 +19,26 @@ impl Body<'_> {
     pub fn call_builtin(&mut self, builtin: &'static Builtin, written: &[ast::Argument], span: Span) -> Expr {
         let signature = &builtin.signature;
         let arguments = self.arguments(written);
-        if signature.name == "at" {
+        if builtin.lowering == Lowering::At {
             return self.at(arguments, span);
         }
         let Some(matched) = self.match_arguments(&Parameters::built_in(signature), arguments, span) else {
             return faulty(span);
         };
-        match signature.name {
-            "again" => return self.again(span),
-            "rewrite" => return self.rewrite(matched.into_iter().flatten().collect(), span),
-            "print" => self.impure(span, || "print".to_owned()),
-            _ => {}
+        match builtin.lowering {
+            Lowering::Again => return self.again(span),
+            Lowering::PegMove => return self.rewrite(matched.into_iter().flatten().collect(), span),
+            Lowering::Print => self.impure(span, || "print".to_owned()),
+            Lowering::Runs(_) | Lowering::Rewritten | Lowering::At => {}
         }
         let is_bare = matches!(written, [only] if matches!(&only.value.kind, ast::ExprKind::Comprehension(inner) if matches!(inner.output, ast::Output::Bare(_))));
         match (self.typed_call(signature, matched, is_bare, span), builtin.lowering) {
-            (Ok((operands, ty)), Lowering::Intrinsic(intrinsic)) => {
+            (Ok((operands, ty)), Lowering::Runs(intrinsic)) => {
                 Expr::new(ExprKind::Intrinsic(intrinsic, operands.into_iter().flatten().collect()), ty, span)
             }
             (Ok((mut rewritten, _)), _) => rewritten.pop().flatten().unwrap_or(faulty(span)),
+            // What `print` gives does not depend on its arguments.
+            (Err(failing), Lowering::Print) => Expr::block(vec![failing, Expr::unit()]),
             (Err(failing), _) => failing,
         }
     }
@@ -68,10 +72,8 @@ impl Body<'_> {
                     Some((last, others @ [_, ..])) => format!("{} or {last}", others.join(", ")),
                     _ => subjects.concat(),
                 };
-                let mut error =
-                    Diagnostic::program(format!("`{name}` needs {wanted}, but this is {}", first.ty.described()));
-                error.help = self.other_commands(&first.ty);
-                return self.error(first.span, error);
+                let message = format!("`{name}` needs {wanted}, but this is {}", first.ty.described());
+                return self.error(first.span, Diagnostic::program(message).maybe_help(self.other_commands(&first.ty)));
             };
             chosen = place;
         }
@@ -104,16 +106,8 @@ impl Body<'_> {
 
     /// Names the commands that do take a value of this type.
     fn other_commands(&self, ty: &Type) -> Option<String> {
-        let mut names: Vec<&str> = self
-            .checker
-            .catalogue
-            .commands
-            .iter()
-            .filter(|command| (command.accepts)(ty))
-            .map(|command| command.name)
-            .collect();
-        names.sort_unstable();
-        names.dedup();
+        let taking = self.checker.catalogue.commands.iter().filter(|command| (command.accepts)(ty));
+        let names = Vec::from_iter(taking.map(|command| command.name).collect::<BTreeSet<_>>());
         let is_subject = matches!(ty, Type::Model(_) | Type::Position | Type::RuleSet(_) | Type::Tree(_));
         let sized = if matches!(ty, Type::RuleSet(_)) { "give it its size, as in `nim(3)`, or " } else { "" };
         (is_subject && !names.is_empty()).then(|| format!("{sized}use one of `{}`", names.join("`, `")))
@@ -132,23 +126,14 @@ impl Body<'_> {
             is_never(value) || matches!(&value.ty, Type::Model(model) if !body.is_ready(model.id, span))
         };
         if arguments.iter().flatten().any(|value| is_unready(self, value)) {
-            let failing = unreached(arguments.into_iter().flatten(), span);
-            // What `print` gives does not depend on its arguments.
-            return Err(if signature.name == "print" { Expr::block(vec![failing, Expr::unit()]) } else { failing });
+            return Err(unreached(arguments.into_iter().flatten(), span));
         }
         let search = |value: &Expr| {
             self.known_value(value).filter(|_| value.ty == Type::Search).map(|search| search.as_search().kind)
         };
         let searches = arguments.iter().map(|argument| argument.as_ref().and_then(search)).collect();
-        let mut call = Call {
-            signature,
-            program: &self.checker.program,
-            arguments,
-            searches,
-            is_bare,
-            locals: &mut self.locals,
-            span,
-        };
+        let program = &self.checker.program;
+        let mut call = Call { signature, program, arguments, searches, is_bare, locals: &mut self.locals, span };
         match (signature.typing)(&mut call) {
             Ok(ty) => Ok((call.arguments, ty)),
             Err(error) => Err(self.error(span, error)),
@@ -166,61 +151,36 @@ impl Body<'_> {
             Type::Model(model) if self.checker.models.contains_key(&model.id) => model.clone(),
             Type::Never | Type::Model(_) => return unreached([target], span),
             _ => {
-                return self.mismatch(
-                    &target,
-                    "a game, a problem or a puzzle",
-                    "the first argument of `at`",
-                    Some(usage),
-                );
+                let wanted = "a game, a problem or a puzzle";
+                return self.mismatch(&target, wanted, "the first argument of `at`", Some(usage));
             }
         };
         let mut changes = Vec::new();
         for Argument { name, value } in arguments {
             let Some(name) = name else {
-                return self.error(
-                    value.span,
-                    Diagnostic::program("`at` needs the name of the state variable to set").help(usage),
-                );
+                let error = Diagnostic::program("`at` needs the name of the state variable to set");
+                return self.error(value.span, error.help(usage));
             };
-            let (owner, place) = match self
-                .checker
-                .member(model.id, &name.text, Span::NOWHERE)
-                .map(|(owner, member)| (owner, member.kind))
-            {
+            let member = self.checker.member(model.id, &name.text, Span::NOWHERE);
+            let (owner, place) = match member.map(|(owner, member)| (owner, member.kind)) {
                 Some((owner, MemberKind::State(place))) => (owner, place),
                 Some((owner, MemberKind::Turn)) if self.checker.models[&owner].keeps_turn() => {
                     (owner, model.state_names.len())
                 }
                 found => {
-                    let error = no_field(
-                        &format!("`{}`", model.name),
-                        "state variable",
-                        name,
-                        model.state_names.iter().map(String::as_str),
-                    );
-                    let as_argument = format!("`{0}` is a parameter, so write `{1}({0}: ...)`", name.text, model.name);
-                    return self.error(
-                        name.span,
-                        if matches!(found, Some((_, MemberKind::Parameter(_)))) {
-                            error.help(as_argument)
-                        } else {
-                            error
-                        },
-                    );
+                    let known = model.state_names.iter().map(String::as_str);
+                    let error = no_field(&format!("`{}`", model.name), "state variable", name, known);
+                    let help = matches!(found, Some((_, MemberKind::Parameter(_))))
+                        .then(|| format!("`{0}` is a parameter, so write `{1}({0}: ...)`", name.text, model.name));
+                    return self.error(name.span, error.maybe_help(help));
                 }
             };
             let held = self.state_type(owner, place, span);
-            match self.widen_state(owner, place, &value.ty) {
-                Some(ty) => changes.push((place, value.widened(&ty))),
-                None => {
-                    return self.mismatch(
-                        &value,
-                        &held.described(),
-                        &format!("`{}`", name.text),
-                        hints::conversion(&value.ty, &held),
-                    );
-                }
-            }
+            let Some(ty) = self.widen_state(owner, place, &value.ty) else {
+                let help = hints::conversion(&value.ty, &held);
+                return self.mismatch(&value, &held.described(), &format!("`{}`", name.text), help);
+            };
+            changes.push((place, value.widened(&ty)));
         }
         Expr::new(ExprKind::At(Box::new(target), changes), Type::Model(model), span)
     }
@@ -228,7 +188,7 @@ impl Body<'_> {
     /// `rewrite(from, to)`, which is the tuple of its two lists.
     fn rewrite(&mut self, sides: Vec<Expr>, span: Span) -> Expr {
         if self.home.model.is_none_or(|model| self.checker.models[&model].ty.kind != ModelKind::Pegs) {
-            return self.name_error(span, Diagnostic::program("`rewrite` can stand only in a `pegs` declaration"));
+            return self.refuse_name(span, "`rewrite` can stand only in a `pegs` declaration");
         }
         let mut sides: Vec<Expr> =
             sides.into_iter().map(|side| self.cells(side, "each argument of `rewrite`")).collect();
@@ -240,15 +200,11 @@ impl Body<'_> {
 
     /// A list of cells, from a list or a set of them.
     pub fn cells(&mut self, value: Expr, subject: &str) -> Expr {
+        let help = "a cell is a tuple of Ints, or on a line an Int: `[(0, 0), (0, 1)]`";
         match &value.ty {
             Type::Never => value,
             Type::List(cell) | Type::Set(cell) if is_cell(cell) => library::as_list(value, &mut self.locals),
-            _ => self.mismatch(
-                &value,
-                "a list of cells",
-                subject,
-                Some("a cell is a tuple of Ints, or on a line an Int: `[(0, 0), (0, 1)]`"),
-            ),
+            _ => self.mismatch(&value, "a list of cells", subject, Some(help)),
         }
     }
 }

@@ -6,7 +6,7 @@ use super::arguments::{Argument, Parameters};
 use super::body::{BindingKind, Body, Home, Role, faulty, is_never, preceded, unreached};
 use super::declarations::ModuleId;
 use super::instances::Request;
-use super::members::MemberKind;
+use super::members::{Member, MemberKind};
 use super::names::{Meaning, Predefined, declared_at};
 use super::{Declaration, Declared};
 use crate::base::{Diagnostic, Span};
@@ -30,7 +30,7 @@ impl Body<'_> {
                 let arguments = self.arguments(written);
                 self.call_function(&function, Home::new(module, None), arguments, span)
             }
-            Meaning::Member(owner, super::members::Member { kind: MemberKind::Function(function), .. }) => {
+            Meaning::Member(owner, Member { kind: MemberKind::Function(function), .. }) => {
                 let arguments = self.arguments(written);
                 self.call_function(&function, self.checker.home_of(owner), arguments, span)
             }
@@ -51,10 +51,9 @@ impl Body<'_> {
     fn call_field(&mut self, target: &ast::Expr, name: &ast::Name, written: &[ast::Argument], span: Span) -> Expr {
         self.checker.run.used_fields.insert(name.text.clone());
         let target = self.value(target);
-        let member = if let Type::Model(model) = &target.ty {
-            self.checker.member(model.id, &name.text, Span::NOWHERE)
-        } else {
-            None
+        let member = match &target.ty {
+            Type::Model(model) => self.checker.member(model.id, &name.text, Span::NOWHERE),
+            _ => None,
         };
         let Some((owner, MemberKind::Function(function))) = member.map(|(owner, member)| (owner, member.kind)) else {
             let callee = self.field_of(target, name, name.span);
@@ -97,14 +96,8 @@ impl Body<'_> {
             return preceded(steps, unreached(values, span));
         }
         let arguments = values.iter().map(|value| value.ty.clone()).collect();
-        let request = Request {
-            name: &function.name.text,
-            definition: function.name.span,
-            part: 0,
-            arguments,
-            home,
-            role: Role::Function,
-        };
+        let ast::Name { text: name, span: definition } = &function.name;
+        let request = Request { name, definition: *definition, part: 0, arguments, home, role: Role::Function };
         let callee = self.instance(request, span, |body| {
             for (parameter, place) in function.parameters.iter().zip(0..) {
                 body.name_local(&parameter.name, Local(place), BindingKind::Parameter);
@@ -122,9 +115,8 @@ impl Body<'_> {
 
     fn call_model(&mut self, model: &Arc<ast::Model>, module: ModuleId, written: &[ast::Argument], span: Span) -> Expr {
         // A `_` leaves an Int open. It is told from other arguments by having no value.
-        let is_rule_set = matches!(model.kind, ast::ModelKind::Impartial | ast::ModelKind::Partizan);
         let arguments = written.iter().map(|argument| match argument.value.kind {
-            ast::ExprKind::Placeholder if is_rule_set => {
+            ast::ExprKind::Placeholder if model.kind.is_rule_set() => {
                 Argument { name: argument.name.as_ref(), value: Expr::unit().at(argument.value.span) }
             }
             _ => Argument { name: argument.name.as_ref(), value: self.value(&argument.value) },
@@ -144,7 +136,7 @@ impl Body<'_> {
     pub fn bare_model(&mut self, model: &Arc<ast::Model>, module: ModuleId, span: Span) -> Expr {
         let count = model.parameters.len();
         let open: Vec<usize> = (0..count).filter(|&place| model.parameters[place].default.is_none()).collect();
-        if open.is_empty() || matches!(model.kind, ast::ModelKind::Impartial | ast::ModelKind::Partizan) {
+        if open.is_empty() || model.kind.is_rule_set() {
             return self.apply_model(model, module, vec![None; count], &open, span);
         }
         self.match_arguments(&Parameters::declared(&model.name, &model.parameters), Vec::new(), span);
@@ -168,36 +160,25 @@ impl Body<'_> {
             return preceded(steps, unreached(values, span));
         }
         let base = model.on.as_ref().and_then(|_| values.pop());
-        if matches!(model.kind, ast::ModelKind::Impartial | ast::ModelKind::Partizan) {
+        if model.kind.is_rule_set() {
             for value in &values {
                 if let Err(error) = library::require_ordered(&value.ty, "a rule set's parameter") {
                     return self.error(value.span, error);
                 }
             }
         }
-        let Some(ty) = self.model_instance(
-            model,
-            module,
-            values.iter().map(|value| value.ty.clone()).collect(),
-            base.as_ref(),
-            span,
-        ) else {
-            return faulty(span);
-        };
+        let types = values.iter().map(|value| value.ty.clone()).collect();
+        let Some(ty) = self.model_instance(model, module, types, base.as_ref(), span) else { return faulty(span) };
         let (kind, ty) = match ty.kind.is_rule_set() {
             false => (ExprKind::NewModel(ty.id, base.into_iter().chain(values).collect()), Type::Model(ty)),
             true if open.is_empty() => (ExprKind::NewPosition(ty.id, values), Type::Position),
             true => {
-                let is_open = |local: &Local| {
-                    open.iter().any(|&place| matches!(values[place].kind, ExprKind::Local(other) if other == *local))
-                };
-                if steps.iter().any(|step| {
-                    step.contains(&mut |part| matches!(&part.kind, ExprKind::Local(local) if is_open(local)))
-                }) {
-                    let error = Diagnostic::program(format!(
-                        "a default of `{}` depends on a parameter that is left open here",
-                        ty.name
-                    ));
+                let local = |value: &Expr| if let ExprKind::Local(local) = value.kind { Some(local) } else { None };
+                let open_locals: Vec<Local> = open.iter().filter_map(|&place| local(&values[place])).collect();
+                let mut is_open = |part: &Expr| local(part).is_some_and(|local| open_locals.contains(&local));
+                if steps.iter().any(|step| step.contains(&mut is_open)) {
+                    let message = format!("a default of `{}` depends on a parameter that is left open here", ty.name);
+                    let error = Diagnostic::program(message);
                     return self.error(span, error.help("give the other arguments, as in `rules(_, 3)`"));
                 }
                 let fixed =
@@ -217,46 +198,25 @@ impl Body<'_> {
         span: Span,
     ) -> Expr {
         // A callee that is not known may be a rule set.
-        let is_known = !is_never(&callee);
-        let written_values =
-            written.iter().filter(|argument| is_known || !matches!(argument.value.kind, ast::ExprKind::Placeholder));
-        let arguments: Vec<Argument> = written_values
-            .map(|argument| Argument { name: argument.name.as_ref(), value: self.value(&argument.value) })
-            .collect();
-        self.require_distinct(arguments.iter().filter_map(|argument| argument.name), "in this call");
+        let is_open = |it: &ast::Argument| is_never(&callee) && matches!(it.value.kind, ast::ExprKind::Placeholder);
+        let arguments = self.arguments(written.iter().filter(|argument| !is_open(argument)));
         let subject = named.map_or("this".to_owned(), |(name, _)| format!("`{}`", name.text));
+        let declared = named.map_or(Span::NOWHERE, |(_, declared)| declared);
         let help = match callee.ty {
             Type::Never => return callee,
             Type::Search => return self.configure(callee, arguments, span),
-            Type::RuleSet(arity)
-                if arguments.len() == arity && arguments.iter().all(|argument| argument.name.is_none()) =>
-            {
-                let sizes: Vec<Expr> = arguments
-                    .into_iter()
-                    .map(|argument| self.expect(argument.value, &Type::Int, "a heap's size"))
-                    .collect();
-                return Expr::new(
-                    ExprKind::Intrinsic(Intrinsic::ApplyRuleSet, [callee].into_iter().chain(sizes).collect()),
-                    Type::Position,
-                    span,
-                );
+            Type::RuleSet(arity) if arguments.len() == arity && arguments.iter().all(|it| it.name.is_none()) => {
+                let sizes = arguments.into_iter().map(|size| self.expect(size.value, &Type::Int, "a heap's size"));
+                let operands = [callee].into_iter().chain(sizes).collect();
+                return Expr::new(ExprKind::Intrinsic(Intrinsic::ApplyRuleSet, operands), Type::Position, span);
             }
             Type::RuleSet(arity) => {
                 let wanted = if arity == 1 { "one Int".to_owned() } else { format!("{arity} Ints") };
                 let error = Diagnostic::program(format!("{subject} takes {wanted}, without a name"));
-                return self.error(
-                    span,
-                    if arity == 1 {
-                        error.help("add heaps to play several at once, as in `nim(3) + nim(4)`")
-                    } else {
-                        error
-                    },
-                );
+                let help = "add heaps to play several at once, as in `nim(3) + nim(4)`";
+                return self.error(span, error.maybe_help((arity == 1).then_some(help)));
             }
-            _ if named.is_some_and(|(name, declared)| {
-                declared != Span::NOWHERE && self.checker.predefined.contains_key(&*name.text)
-            }) =>
-            {
+            _ if declared != Span::NOWHERE && named.is_some_and(|(name, _)| self.checker.is_built_in(&name.text)) => {
                 "this name hides the built-in one, so choose another for it"
             }
             Type::List(_) | Type::Map(..) | Type::String | Type::Tuple(_) => {
@@ -267,10 +227,7 @@ impl Body<'_> {
             _ => "to multiply, write `*`",
         };
         let error = Diagnostic::program(format!("{subject} is {}, so it cannot be called", callee.ty.described()));
-        self.error(
-            callee.span,
-            error.label(named.map_or(Span::NOWHERE, |(_, declared)| declared), "it is declared here").help(help),
-        )
+        self.error(callee.span, error.label(declared, "it is declared here").help(help))
     }
 
     /// A search with settings changed. They are checked now as far as they are known, and again when it runs.
@@ -281,10 +238,8 @@ impl Body<'_> {
         for Argument { name, value } in arguments {
             let Some(name) = name else {
                 let help = "write `setting: value`; to run a search, write `solve(model, search)`";
-                return self.error(
-                    value.span,
-                    Diagnostic::program("a search takes only settings, each with its name").help(help),
-                );
+                let error = Diagnostic::program("a search takes only settings, each with its name");
+                return self.error(value.span, error.help(help));
             };
             let all = || kinds.iter().flat_map(|kind| kind.all_settings());
             let settings: Vec<_> = all().filter(|setting| *setting.name == *name.text).collect();

@@ -1,4 +1,4 @@
-//! Which clauses each kind of model has, and what each must give.
+//! A model's clauses, checked against the tables in `rule_kinds`.
 
 use super::access::no_field;
 use super::assertions::as_text;
@@ -6,147 +6,48 @@ use super::body::{BindingKind, Body, is_never, preceded};
 use super::expressions::tuple;
 use super::instances::Callee;
 use super::models::ModelInstance;
+use super::rule_kinds::{EXCLUSIVE, RuleKind, Shape, clauses_of, required};
 use crate::base::{Diagnostic, Span};
-use crate::language::ir::{Expr, Local, Rule};
+use crate::language::ir::{Expr, Local, Rule, RuleName};
 use crate::language::library;
 use crate::language::value::{CLAIM, ModelId, ModelKind, Type};
-use crate::syntax::ast::{self, Item};
-
-/// What a clause or an attribute takes and gives.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Shape {
-    Bool,
-    Int,
-    Number,
-    Text,
-    Key,
-    Bounds,
-    Claim,
-    Players,
-    Player,
-    /// A number, of a player or of no parameter.
-    Payoff,
-    /// A list of cells, or a condition on coordinates.
-    Region,
-    /// A number, of coordinates.
-    Weight,
-}
-
-fn table(kind: ModelKind) -> &'static [(&'static str, Shape)] {
-    use Shape::*;
-    match kind {
-        ModelKind::Game => &[
-            ("players", Players),
-            ("first", Player),
-            ("turn", Player),
-            ("terminal", Bool),
-            ("utility", Payoff),
-            ("evaluate", Payoff),
-            ("forced", Bool),
-            ("key", Key),
-            ("bounds", Bounds),
-            ("legal", Bool),
-            ("show", Text),
-        ],
-        ModelKind::Impartial | ModelKind::Partizan => &[("key", Key), ("show", Text)],
-        ModelKind::Problem => &[
-            ("maximize", Number),
-            ("minimize", Number),
-            ("require", Bool),
-            ("goal", Bool),
-            ("legal", Bool),
-            ("show", Text),
-        ],
-        ModelKind::Puzzle => &[("goal", Bool), ("legal", Bool), ("show", Text)],
-        ModelKind::Pegs => &[("cells", Region), ("start", Region), ("fill", Region), ("clear", Region)],
-        ModelKind::PegPotential => &[("weight", Weight), ("claim", Claim), ("modulus", Int)],
-        ModelKind::PuzzlePotential => &[("value", Number), ("claim", Claim), ("modulus", Int)],
-    }
-}
-
-/// The clauses of which a model needs at least one, each group with an example.
-fn required(kind: ModelKind) -> &'static [(&'static [&'static str], &'static str)] {
-    match kind {
-        ModelKind::Game => {
-            &[(&["utility"], "say what the first player gets at the end, as in `utility: if won { 1 } else { -1 }`")]
-        }
-        ModelKind::Problem => &[(&["maximize", "minimize"], "say what makes a state good, as in `maximize: sum(x)`")],
-        ModelKind::Pegs => &[
-            (&["start"], "say where the pegs stand, as in `start(x, y): y <= 0`"),
-            (&["fill", "clear"], "say what the goal is, as in `fill: [(0, 5)]`"),
-        ],
-        ModelKind::PegPotential => &[(&["weight"], "give each cell a weight, as in `weight(x, y): (1/2) ** (x + y)`")],
-        ModelKind::PuzzlePotential => &[
-            (&["value"], "give each state a number, as in `value: sum(xs) % 2`"),
-            (
-                &["claim", "modulus"],
-                "say what every move does to the value: `Constant`, `NeverRises`, `NeverFalls`, `Falls` or `Rises`",
-            ),
-        ],
-        _ => &[],
-    }
-}
-
-/// The name of every clause of any kind of model.
-pub fn clause_names() -> impl Iterator<Item = &'static str> {
-    use ModelKind::*;
-    [Game, Impartial, Problem, Puzzle, Pegs, PegPotential, PuzzlePotential]
-        .into_iter()
-        .flat_map(table)
-        .map(|(name, _)| *name)
-}
+use crate::syntax::ast;
 
 impl Body<'_> {
     /// The model's own clauses. A game always has `players` and `turn`.
     pub fn clauses(&mut self, model: &ModelInstance) -> Vec<Rule> {
         let (id, kind) = (model.ty.id, model.ty.kind);
-        let written = || {
-            model
-                .declaration
-                .items
-                .iter()
-                .filter_map(|item| if let Item::Clause { name, .. } = item { Some(name) } else { None })
-        };
-        self.require_distinct(written(), "in this model");
+        let table = clauses_of(kind);
+        let written = || model.declaration.clauses().map(|line| (&line.name, RuleKind::named(table, &line.name.text)));
+        let single = written().filter(|(_, known)| known.is_none_or(|known| !known.may_repeat));
+        self.require_distinct(single.map(|(name, _)| name), "in this model");
         if model.has_unknown_base {
             return Vec::new();
         }
-        let mut all_known = true;
-        for name in written().filter(|name| table(kind).iter().all(|(known, _)| **known != *name.text)) {
-            all_known = false;
+        for (name, _) in written().filter(|(_, known)| known.is_none()) {
             let owner = format!("{} {}", if kind == ModelKind::Impartial { "an" } else { "a" }, kind.noun());
-            self.name_error(name.span, no_field(&owner, "clause", name, table(kind).iter().map(|(known, _)| *known)));
+            self.name_error(name.span, no_field(&owner, "clause", name, table.iter().map(|known| known.name.as_str())));
         }
         // A misspelt clause is most likely the missing one.
-        for (group, help) in required(kind)
-            .iter()
-            .filter(|(group, _)| all_known && group.iter().all(|name| model.clause(name).is_none()))
-        {
-            let message =
-                format!("the {} `{}` needs a `{}:` clause", kind.noun(), model.ty.name, group.join(":` or a `"));
-            self.error(model.declaration.name.span, Diagnostic::program(message).help(*help));
-        }
-        for (one, other, help) in
-            [("maximize", "minimize", "keep one of them"), ("turn", "first", "`turn:` also says who moves first")]
-        {
-            if let (Some((one, ..)), Some((other, ..))) = (model.clause(one), model.clause(other)) {
-                let error =
-                    Diagnostic::program(format!("a model cannot have both `{}:` and `{}:`", one.text, other.text));
-                self.name_error(other.span, error.label(one.span, "the other one").help(help));
+        let all_known = written().all(|(_, known)| known.is_some());
+        for (group, help) in required(kind) {
+            if all_known && group.iter().all(|&name| model.clause(name).is_none()) {
+                let names: Vec<String> = group.iter().map(|name| format!("a `{name}:`")).collect();
+                let message = format!("the {} `{}` needs {} clause", kind.noun(), model.ty.name, names.join(" or "));
+                self.error(model.declaration.name.span, Diagnostic::program(message).help(*help));
             }
         }
-        let mut rules = Vec::new();
-        for &(name, _) in table(kind) {
-            let span = model.clause(name).map_or(Span::NOWHERE, |(name, _, value)| name.span.to(value.span));
-            rules.extend(self.clause(id, name).map(|callee| Rule {
-                name: name.parse().expect("a clause"),
-                span,
-                function: callee.id,
-            }));
+        for (one, other, help) in EXCLUSIVE {
+            if let (Some(first), Some(second)) = (model.clause(one), model.clause(other)) {
+                let error = Diagnostic::program(format!("a model cannot have both `{one}:` and `{other}:`"));
+                self.name_error(second.name.span, error.label(first.name.span, "the other one").help(help));
+            }
         }
-        for rule in rules.iter().filter(|rule| matches!(rule.name.as_str(), "players" | "claim" | "modulus")) {
-            if self.checker.reads_state(rule.function) {
-                self.error(rule.span, Diagnostic::program(format!("`{}:` cannot depend on the state", rule.name)));
+        let rules: Vec<Rule> = table.iter().flat_map(|known| self.lines(id, known)).map(|(rule, _)| rule).collect();
+        for rule in &rules {
+            let is_constant = matches!(rule.name, RuleName::Players | RuleName::Claim | RuleName::Modulus);
+            if is_constant && self.checker.reads_state(rule.function) {
+                self.refuse(rule.span, format!("`{}:` cannot depend on the state", rule.name));
             }
         }
         if kind == ModelKind::Game {
@@ -155,18 +56,29 @@ impl Body<'_> {
         rules
     }
 
-    /// The function of a clause, if the model has it.
-    pub fn clause(&mut self, owner: ModelId, wanted: &str) -> Option<Callee> {
-        let model = &self.checker.models[&owner];
-        let &(name, shape) = table(model.ty.kind).iter().find(|(name, _)| *name == wanted)?;
-        let declaration = model.declaration.clone();
-        let written = declaration.items.iter().find_map(|item| match item {
-            Item::Clause { name, parameters, value, .. } if *name.text == *wanted => {
-                Some((name.span, parameters, value))
-            }
-            _ => None,
-        });
-        let Some((span, parameters, value)) = written else { return self.default_clause(owner, name) };
+    /// The function of a clause that has one line at most, if the model has it.
+    pub fn clause(&mut self, owner: ModelId, name: RuleName) -> Option<Callee> {
+        let known = clauses_of(self.checker.models[&owner].ty.kind).iter().find(|known| known.name == name)?;
+        self.lines(owner, known).pop().map(|(_, callee)| callee)
+    }
+
+    /// Each line of a clause that counts, in written order, or else its default.
+    fn lines(&mut self, owner: ModelId, known: &RuleKind) -> Vec<(Rule, Callee)> {
+        let rule = |span, callee: Callee| (Rule { name: known.name, span, function: callee.id }, callee);
+        let declaration = self.checker.models[&owner].declaration.clone();
+        let written = declaration.clauses().filter(|line| *line.name.text == *known.name.as_str());
+        let mut lines: Vec<_> = written
+            .take(if known.may_repeat { usize::MAX } else { 1 })
+            .map(|line| rule(line.name.span.to(line.value.span), self.line(owner, known, line)))
+            .collect();
+        if lines.is_empty() {
+            lines.extend(self.default_clause(owner, known.name).map(|callee| rule(Span::NOWHERE, callee)));
+        }
+        lines
+    }
+
+    fn line(&mut self, owner: ModelId, &RuleKind { name, shape, .. }: &RuleKind, line: &ast::Clause) -> Callee {
+        let ast::Clause { name: ast::Name { span, .. }, parameters, value } = line;
         let (allowed, usage) = match shape {
             Shape::Payoff => (0..=1, format!("write `{name}: ...`, or `{name}(p): ...` for each player's")),
             Shape::Region => (0..=usize::MAX, String::new()),
@@ -174,10 +86,8 @@ impl Body<'_> {
             _ => (0..=0, format!("write `{name}: ...`; it sees the state by name")),
         };
         if !allowed.contains(&parameters.len()) {
-            self.name_error(
-                span,
-                Diagnostic::program(format!("`{name}` has the wrong number of parameters")).help(usage),
-            );
+            let error = Diagnostic::program(format!("`{name}` has the wrong number of parameters"));
+            self.name_error(*span, error.help(usage));
         }
         self.require_distinct(parameters, "as a parameter");
         let parameter = match shape {
@@ -185,29 +95,27 @@ impl Body<'_> {
             Shape::Region | Shape::Weight => Type::Int,
             _ => Type::Never,
         };
-        Some(self.rule(owner, name, span, 0, vec![parameter; parameters.len()], |body| {
-            parameters
-                .iter()
-                .zip(0..)
-                .for_each(|(parameter, place)| body.name_local(parameter, Local(place), BindingKind::Counter));
+        self.rule(owner, name.as_str(), *span, 0, vec![parameter; parameters.len()], |body| {
+            for (parameter, place) in parameters.iter().zip(0..) {
+                body.name_local(parameter, Local(place), BindingKind::Counter);
+            }
             let shape = if shape == Shape::Region && !parameters.is_empty() { Shape::Bool } else { shape };
             body.shaped(owner, value, shape, &format!("`{name}:`"))
-        }))
+        })
     }
 
     /// The value of a clause or an attribute, which `subject` names.
     pub fn shaped(&mut self, owner: ModelId, value: &ast::Expr, shape: Shape, subject: &str) -> Expr {
         let value = self.value(value);
+        let is_bound = |end: &Type| end.is_number() || *end == Type::Never;
         match shape {
             _ if is_never(&value) => value,
             Shape::Bool => self.expect(value, &Type::Bool, subject),
             Shape::Int => self.expect(value, &Type::Int, subject),
-            Shape::Payoff if value.ty.tuple_items().is_some() => self.mismatch(
-                &value,
-                "a number",
-                subject,
-                Some("to give each player a payoff, write `utility(p): ...`"),
-            ),
+            Shape::Payoff if value.ty.tuple_items().is_some() => {
+                let help = "to give each player a payoff, write `utility(p): ...`";
+                self.mismatch(&value, "a number", subject, Some(help))
+            }
             Shape::Number | Shape::Payoff | Shape::Weight => self.number(value, subject),
             Shape::Text => as_text(value),
             Shape::Key => match library::require_ordered(&value.ty, "a key") {
@@ -219,11 +127,7 @@ impl Body<'_> {
             Shape::Players => self.players(value),
             Shape::Player => self.player(owner, value, subject),
             Shape::Region => self.cells(value, subject),
-            Shape::Bounds
-                if value.ty.tuple_items().is_some_and(|ends| {
-                    ends.len() == 2 && ends.iter().all(|end| end.is_number() || *end == Type::Never)
-                }) =>
-            {
+            Shape::Bounds if matches!(value.ty.tuple_items(), Some([low, high]) if is_bound(low) && is_bound(high)) => {
                 let mut steps = Vec::new();
                 let mut ends = self.items(value, &mut steps);
                 self.unify(&mut ends, "the two bounds");

@@ -56,7 +56,7 @@ pub enum Declaration {
     Broken,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct GlobalType {
     pub ty: Type,
     /// A number or a search that is known before running.
@@ -66,12 +66,6 @@ pub(super) struct GlobalType {
     /// Of a `var`: what the last input left in it, and whether any statement assigns to it.
     pub value: Value,
     pub is_assigned: bool,
-}
-
-impl Default for GlobalType {
-    fn default() -> GlobalType {
-        GlobalType { ty: Type::Never, known: None, read_in: 0, value: Value::Unit, is_assigned: false }
-    }
 }
 
 impl Checker {
@@ -124,15 +118,12 @@ impl Checker {
         let mut own: FxHashMap<Arc<str>, Declared> = FxHashMap::default();
         let pass = self.run.first_pass;
         // A file that only declares is there to be imported, so nothing in it counts as unused.
-        let acts = unit.file.statements.iter().any(|statement| {
-            matches!(
-                statement.kind,
-                StatementKind::Expr(_)
-                    | StatementKind::Assert { .. }
-                    | StatementKind::For { .. }
-                    | StatementKind::While { .. }
-            )
-        });
+        use StatementKind::{Assert, Expr, For, While};
+        let acts = unit
+            .file
+            .statements
+            .iter()
+            .any(|it| matches!(it.kind, Expr(_) | Assert { .. } | For { .. } | While { .. }));
         for statement in &unit.file.statements {
             let runs_in_order = match &statement.kind {
                 StatementKind::Tree { root, .. } => !super::trees::is_literal(root),
@@ -140,17 +131,12 @@ impl Checker {
             };
             for (name, declaration) in declarations_of(statement) {
                 if let Some(first) = own.get(&name.text) {
-                    let is_let = matches!(statement.kind, StatementKind::Let { .. });
-                    let help = format!(
-                        "choose another name, or declare it once with `var` and change it with `{} = ...`",
-                        name.text
-                    );
-                    let error = Diagnostic::program(format!("`{}` is declared twice", name.text))
-                        .label(first.span, "first declared here");
-                    self.run.name_errors.insert(
-                        name.span,
-                        error.at(name.span).help(if is_let { &help } else { "choose another name" }),
-                    );
+                    let mut help = "choose another name".to_owned();
+                    if matches!(statement.kind, StatementKind::Let { .. }) {
+                        help += &format!(", or declare it once with `var` and change it with `{} = ...`", name.text);
+                    }
+                    let error = Diagnostic::program(format!("`{}` is declared twice", name.text)).at(name.span);
+                    self.run.name_errors.insert(name.span, error.label(first.span, "first declared here").help(help));
                     continue;
                 }
                 if acts
@@ -165,14 +151,8 @@ impl Checker {
         }
         for name in &unit.file.broken {
             let (declaration, span) = (Declaration::Broken, name.span);
-            own.entry(name.text.clone()).or_insert(Declared {
-                declaration,
-                module,
-                span,
-                statement: span,
-                runs_in_order: false,
-                pass,
-            });
+            let broken = Declared { declaration, module, span, statement: span, runs_in_order: false, pass };
+            own.entry(name.text.clone()).or_insert(broken);
         }
         own
     }
@@ -196,10 +176,8 @@ impl Module {
 
 fn declarations_of(statement: &ast::Statement) -> Vec<(&ast::Name, Declaration)> {
     let global = |name: &ast::Name, keyword| {
-        Declaration::Global(
-            Arc::new(Global { name: name.text.to_string(), span: name.span, value: OnceLock::new() }),
-            keyword,
-        )
+        let global = Global { name: name.text.to_string(), span: name.span, value: OnceLock::new() };
+        Declaration::Global(Arc::new(global), keyword)
     };
     match &statement.kind {
         StatementKind::Let { changeable, pattern, .. } => (pattern.names().into_iter())

@@ -12,7 +12,10 @@ use crate::syntax::ast::{self, ExprKind as Written};
 impl Body<'_> {
     /// Any expression, with or without a value.
     pub fn expr(&mut self, expr: &ast::Expr) -> Expr {
-        let checked = self.given_up(expr.span).unwrap_or_else(|| with_stack(|| self.dispatch(expr)));
+        if self.checker.run.abort.is_some() {
+            return faulty(expr.span);
+        }
+        let checked = with_stack(|| self.dispatch(expr));
         if self.spend(&checked.ty, expr.span) { checked } else { faulty(expr.span) }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Checker;
-use super::body::{Body, Home, Role, faulty, last_step};
+use super::body::{Body, Home, Role, last_step};
 use super::graph::Node;
 use crate::base::{Diagnostic, Span, with_stack};
 use crate::language::ir::{Expr, ExprKind, Function, FunctionId};
@@ -14,7 +14,7 @@ const MAX_TYPE_PARTS: usize = 10_000;
 const MAX_TYPE_DEPTH: usize = 300;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Key {
+pub(super) struct FunctionKey {
     /// A place in the source that belongs to this body alone, or to it and others with another `part`.
     pub definition: Span,
     pub part: usize,
@@ -25,7 +25,7 @@ pub(super) struct Key {
 
 #[derive(Clone)]
 pub(super) struct Instance {
-    pub key: Key,
+    pub key: FunctionKey,
     pub result: Type,
     /// The last pass that checked it.
     pub pass: usize,
@@ -63,7 +63,7 @@ impl Body<'_> {
     pub fn instance(&mut self, request: Request, call: Span, build: impl FnOnce(&mut Body) -> Expr) -> Callee {
         let Request { name, definition, part, arguments, home, role } = request;
         let checker = &mut *self.checker;
-        let key = Key { definition, part, model: home.model, arguments, names_only: checker.run.names_only };
+        let key = FunctionKey { definition, part, model: home.model, arguments, names_only: checker.run.names_only };
         let id = *checker.function_ids.entry(key.clone()).or_insert_with(|| {
             checker.program.functions.push(None);
             FunctionId(checker.program.functions.len() as u32 - 1)
@@ -91,27 +91,24 @@ impl Body<'_> {
         Callee { id, result, is_open: false }
     }
 
+    /// A call, without arguments, of a function that has been checked.
+    pub fn call_checked(&self, function: FunctionId, span: Span) -> Expr {
+        Expr::new(ExprKind::Call(function, Vec::new()), self.checker.program.function(function).result.clone(), span)
+    }
+
     /// Settles a function's result, and widens its body and its `return`s to that.
     fn conclude(&mut self, id: FunctionId, name: &str, mut body: Expr) -> (Expr, Type) {
         let mut result = body.ty.clone();
         if let Some((returned, place)) = self.returned.clone() {
             result = returned.join(&body.ty).unwrap_or_else(|| {
-                let error = match &body.ty {
-                    Type::Unit => Diagnostic::program(format!(
-                        "`{name}` returns {}, but it can also end without a value",
-                        returned.described()
-                    ))
-                    .help("end it with the value that it gives when no `return` is reached"),
-                    other => Diagnostic::program(format!(
-                        "`{name}` ends with {}, but elsewhere it returns {}",
-                        other.described(),
-                        returned.described()
-                    )),
-                };
-                let end = if body.ty == Type::Unit {
-                    self.checker.functions[&id].key.definition
+                let (ends, returns) = (body.ty.described(), returned.described());
+                let (end, error) = if body.ty == Type::Unit {
+                    let message = format!("`{name}` returns {returns}, but it can also end without a value");
+                    let help = "end it with the value that it gives when no `return` is reached";
+                    (self.checker.functions[&id].key.definition, Diagnostic::program(message).help(help))
                 } else {
-                    last_step(&body).span
+                    let message = format!("`{name}` ends with {ends}, but elsewhere it returns {returns}");
+                    (last_step(&body).span, Diagnostic::program(message))
                 };
                 body = self.error(end, error.label(place, "it returns here"));
                 returned
@@ -150,11 +147,6 @@ impl Body<'_> {
         let help = "look for a function that calls itself with ever larger tuples or lists, or a `var` that is put inside itself";
         run.abort = Some(Diagnostic::program(complaint).at(span).help(help));
         false
-    }
-
-    /// Stands in for any expression once checking has been given up.
-    pub fn given_up(&self, span: Span) -> Option<Expr> {
-        self.checker.run.abort.as_ref().map(|_| faulty(span))
     }
 }
 

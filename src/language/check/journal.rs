@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 pub(super) struct Journal<K, V> {
     map: FxHashMap<K, V>,
-    /// What each key that has been touched held at the last commit.
+    /// What each key that has been touched held when it was last closed.
     before: FxHashMap<K, Option<V>>,
 }
 
@@ -33,12 +33,9 @@ impl<K: Clone + Eq + Hash, V: Clone> Journal<K, V> {
         self.map.entry(key)
     }
 
-    pub fn commit(&mut self) {
-        self.before = FxHashMap::default();
-    }
-
-    pub fn roll_back(&mut self) {
-        for (key, before) in std::mem::take(&mut self.before) {
+    /// Keeps or undoes the changes since it was last closed.
+    pub fn close(&mut self, is_kept: bool) {
+        for (key, before) in std::mem::take(&mut self.before).into_iter().filter(|_| !is_kept) {
             match before {
                 Some(value) => self.map.insert(key, value),
                 None => self.map.remove(&key),

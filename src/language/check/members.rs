@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::Checker;
 use super::access::no_field;
-use super::body::{BindingKind, Body, Home, Role, faulty, is_never, preceded, unreached};
+use super::body::{Body, Home, Role, is_never, preceded, unreached};
 use super::graph::Node;
 use super::instances::{Callee, Request};
-use crate::base::{Diagnostic, Fault, Span};
+use crate::base::{Fault, Span};
 use crate::language::ir::{Expr, ExprKind, Model, StateVariable};
 use crate::language::library;
 use crate::language::value::{ModelId, ModelKind, Type};
@@ -35,21 +35,15 @@ impl Checker {
     /// The member of this name, with the model that declares it. The one whose name is at `except` is passed over.
     pub(super) fn member(&self, id: ModelId, name: &str, except: Span) -> Option<(ModelId, Member)> {
         let model = self.models.get(&id)?;
-        let own = model
-            .members
-            .get(name)
-            .and_then(|meanings| meanings.iter().rfind(|member| member.span != except || except == Span::NOWHERE));
+        let is_visible = |member: &&Member| member.span != except || except == Span::NOWHERE;
+        let own = model.members.get(name).and_then(|meanings| meanings.iter().rfind(is_visible));
         own.map(|member| (id, member.clone())).or_else(|| self.member(model.key.base?, name, except))
     }
 
     pub(super) fn member_names(&self, id: ModelId) -> Vec<Arc<str>> {
         let Some(model) = self.models.get(&id) else { return Vec::new() };
-        let mut names: Vec<Arc<str>> = model
-            .members
-            .keys()
-            .cloned()
-            .chain(model.key.base.into_iter().flat_map(|base| self.member_names(base)))
-            .collect();
+        let mut names = model.key.base.map_or(Vec::new(), |base| self.member_names(base));
+        names.extend(model.members.keys().cloned());
         names.sort();
         names
     }
@@ -109,7 +103,7 @@ impl Body<'_> {
     }
 
     pub fn circular(&mut self, name: &str, span: Span) -> Expr {
-        self.error(span, Diagnostic::program(format!("`{name}` is needed here to compute itself")))
+        self.refuse(span, format!("`{name}` is needed here to compute itself"))
     }
 
     /// Reads a member of the current model, and says whether its own definition is being checked.
@@ -117,14 +111,10 @@ impl Body<'_> {
         let span = name.span;
         let model = &self.checker.models[&owner];
         match member.kind {
-            MemberKind::Parameter(place) => (
-                Expr::new(
-                    ExprKind::Parameter(model.ty.inherited_parameters + place),
-                    model.key.arguments[place].clone(),
-                    span,
-                ),
-                false,
-            ),
+            MemberKind::Parameter(place) => {
+                let read = ExprKind::Parameter(model.ty.inherited_parameters + place);
+                (Expr::new(read, model.key.arguments[place].clone(), span), false)
+            }
             MemberKind::State(place) => {
                 (Expr::new(ExprKind::State(place), self.state_type(owner, place, span), span), false)
             }
@@ -150,7 +140,7 @@ impl Body<'_> {
             let Some(model) = self.checker.models.get(&id) else { return unreached([target], span) };
             let names = self.checker.member_names(id);
             let error = no_field(&format!("`{}`", model.ty.name), "field", name, names.iter().map(|name| &**name));
-            let is_clause = model.clause(&name.text).is_some();
+            let is_clause = model.declaration.clauses().any(|line| line.name.text == name.text);
             let error = match &*name.text {
                 _ if is_clause => error.help(format!(
                     "a clause cannot be read; name its value, as in `let score = ...` and `{}: score`",
@@ -183,9 +173,7 @@ impl Body<'_> {
             if matches!(pattern, ast::Pattern::Name(_)) {
                 return value;
             }
-            let unpack = body.bind_pattern(pattern, &value.ty, BindingKind::Counter);
-            let part = body.scope.get(&name.text).map_or(faulty(name.span), |part| body.read(part.local, name.span));
-            preceded(vec![Expr::made(ExprKind::Bind(unpack, Box::new(value)), Type::Unit)], part)
+            preceded(vec![body.unpack(pattern, value)], body.read_part(&name))
         })
     }
 
@@ -251,13 +239,8 @@ impl Body<'_> {
         }
         let cell = self.checker.cells.get(&(Node::Model(owner), name.span)).filter(|_| !is_open);
         let ty = element.or_else(|| cell.cloned()).unwrap_or(Type::Never);
-        StateVariable {
-            name: name.text.to_string(),
-            ty,
-            span: name.span,
-            domain: domain.map(|callee| callee.id),
-            start: start.map(|callee| callee.id),
-        }
+        let [domain, start] = [domain, start].map(|callee| Some(callee?.id));
+        StateVariable { name: name.text.to_string(), ty, span: name.span, domain, start }
     }
 }
 

@@ -30,6 +30,7 @@ mod moves;
 mod names;
 mod operators;
 mod redefinition;
+mod rule_kinds;
 mod script;
 mod statements;
 mod transaction;
@@ -41,11 +42,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use clauses::clause_names;
 pub use declarations::{Declaration, Declared};
 pub use history::{Referent, Turn, Viewpoint};
+pub use rule_kinds::RULE_TABLES;
 
-use crate::base::{Diagnostic, Fault, Limits, Span};
+use crate::base::{Diagnostic, Fallible, Fault, Limits, Span};
 use crate::language::ir::{Expr, Function, FunctionId, Program};
 use crate::language::library::Catalogue;
 use crate::language::value::{ModelId, Type, Value};
@@ -55,7 +56,7 @@ use declarations::{GlobalType, Module, ModuleId};
 use graph::{Facts, Node};
 use growing::Successors;
 use history::{FormerMeaning, History};
-use instances::{Instance, Key};
+use instances::{FunctionKey, Instance};
 use journal::Journal;
 use models::{ModelInstance, ModelKey};
 use names::Predefined;
@@ -70,7 +71,7 @@ const MAX_ERRORS: usize = 100;
 const FREE_STEPS: usize = 2_000_000;
 const STEPS_PER_BYTE: usize = 100;
 
-/// What has been declared and checked so far. An input that checks must then be committed, rolled back or discarded.
+/// What has been declared and checked so far. A checked input must then be committed, rolled back or discarded.
 pub struct Checker {
     catalogue: &'static Catalogue,
     predefined: FxHashMap<&'static str, Predefined>,
@@ -78,7 +79,7 @@ pub struct Checker {
     modules: Vec<Module>,
     /// By the place of the global's name.
     globals: Journal<Span, GlobalType>,
-    function_ids: Journal<Key, FunctionId>,
+    function_ids: Journal<FunctionKey, FunctionId>,
     functions: Journal<FunctionId, Instance>,
     model_ids: Journal<ModelKey, ModelId>,
     models: Journal<ModelId, ModelInstance>,
@@ -149,11 +150,14 @@ pub struct Unit {
     pub takes_replacements: bool,
 }
 
+/// What checking an input found. With errors it must not run, but the checker answers about it until it is discarded.
 pub struct Checked {
     /// The top levels of the imported files, to be run first and silently.
     pub imports: Vec<Arc<Function>>,
     /// Gives a tuple of the values of the `var`s that it names, for [`Checker::commit`].
     pub script: Arc<Function>,
+    /// Each in the order of the source.
+    pub errors: Vec<Fault>,
     pub warnings: Vec<Fault>,
     /// The type of the last expression that the top level shows, and its value as far as that is known.
     pub last_result: Option<(Type, Option<Value>)>,
@@ -180,18 +184,18 @@ impl Checker {
         }
     }
 
-    /// Checks an input. Its errors, and the warnings among them, come in the order of the source.
-    pub fn check(&mut self, input: &Input, limits: &Limits) -> Result<Checked, Vec<Fault>> {
+    /// Checks an input. It fails only if it is stopped, and has then discarded the input.
+    pub fn check(&mut self, input: &Input, limits: &Limits) -> Fallible<Checked> {
         self.begin();
         self.run.limits = limits.clone();
         self.run.steps_left = FREE_STEPS.saturating_add(input.source_bytes.saturating_mul(STEPS_PER_BYTE));
         self.check_input(input).inspect_err(|_| self.discard())
     }
 
-    fn check_input(&mut self, input: &Input) -> Result<Checked, Vec<Fault>> {
+    fn check_input(&mut self, input: &Input) -> Fallible<Checked> {
         let modules = self.declare_all(input);
         self.carry_values();
-        self.run.limits.check().map_err(|stop| vec![stop])?;
+        self.run.limits.check()?;
         let dependents = self.retire();
 
         let mut scripts = Vec::new();
@@ -214,19 +218,17 @@ impl Checker {
         errors.extend(std::mem::take(&mut self.run.name_errors).into_values());
         errors.extend(self.run.abort.take().or(unsettled.filter(|_| errors.is_empty())));
         if let Some(stop) = errors.iter().find(|error| error.is_stop()) {
-            return Err(vec![stop.clone()]);
+            return Err(stop.clone());
         }
-        if !errors.is_empty() {
-            errors.sort_by_key(|error| error.span);
-            errors.dedup_by_key(|error| error.span);
-            errors.truncate(MAX_ERRORS);
-            errors.iter_mut().for_each(|error| self.explain_old_enum(error));
-            return Err(errors);
-        }
+        errors.sort_by_key(|error| error.span);
+        errors.dedup_by_key(|error| error.span);
+        errors.truncate(MAX_ERRORS);
+        errors.iter_mut().for_each(|error| self.explain_old_enum(error));
         let mut imports: Vec<Arc<Function>> = scripts.iter().filter_map(|&id| self.forget(id)).collect();
         let script = imports.pop().expect("an input has a top level");
         self.keep_only(&reached);
-        Ok(Checked { imports, script, warnings: self.unused_names(input), last_result: self.run.last_result.take() })
+        let warnings = self.unused_names(input);
+        Ok(Checked { imports, script, errors, warnings, last_result: self.run.last_result.take() })
     }
 
     /// Looks at every declaration without calling it, which is all the checking that an uncalled one gets.
@@ -248,20 +250,16 @@ impl Checker {
     /// Warnings for the input's own names that nothing reads.
     fn unused_names(&self, input: &Input) -> Vec<Fault> {
         let statements = input.units.last().map_or(&[][..], |unit| &unit.file.statements);
-        let Some(whole) = statements.first().zip(statements.last()).map(|(first, last)| first.span.to(last.span))
-        else {
-            return Vec::new();
+        let (Some(first), Some(last)) = (statements.first(), statements.last()) else { return Vec::new() };
+        let Run { should_be_used, used, used_fields, .. } = &self.run;
+        let own = should_be_used.range(Span::new(first.span.start, 0)..Span::new(last.span.end, 0));
+        let unused =
+            own.filter(|(span, name)| !used.contains(span) && !name.starts_with('_') && !used_fields.contains(*name));
+        let warning = |(span, name): (&Span, _)| {
+            let help = format!("remove it, or call it `_{name}`");
+            Diagnostic::warning(format!("`{name}` is never used")).at(*span).help(help)
         };
-        let own = self.run.should_be_used.range(Span::new(whole.start, 0)..Span::new(whole.end, 0));
-        own.filter(|(span, name)| {
-            !self.run.used.contains(span) && !name.starts_with('_') && !self.run.used_fields.contains(*name)
-        })
-        .map(|(span, name)| {
-            Diagnostic::warning(format!("`{name}` is never used"))
-                .at(*span)
-                .help(format!("remove it, or call it `_{name}`"))
-        })
-        .collect()
+        unused.map(warning).collect()
     }
 }
 

@@ -11,7 +11,7 @@ use super::members::{Member, MemberKind};
 use super::names::Meaning;
 use super::{Checker, Declaration, Declared};
 use crate::base::{Diagnostic, Span, with_stack};
-use crate::language::ir::{Derived, Expr, Model};
+use crate::language::ir::{Derived, Expr, Model, RuleName};
 use crate::language::library;
 use crate::language::value::{ModelId, ModelKind, ModelType, Type};
 use crate::syntax::ast::{self, Item};
@@ -45,19 +45,15 @@ pub(super) struct ModelInstance {
 }
 
 impl ModelInstance {
-    /// The first clause of this name: its name, parameters and value.
-    pub fn clause(&self, wanted: &str) -> Option<(&ast::Name, &[ast::Name], &ast::Expr)> {
-        self.declaration.items.iter().find_map(|item| match item {
-            Item::Clause { name, parameters, value, .. } if *name.text == *wanted => {
-                Some((name, &parameters[..], value))
-            }
-            _ => None,
-        })
+    /// The first line of this clause.
+    pub fn clause(&self, name: RuleName) -> Option<&ast::Clause> {
+        self.declaration.clauses().find(|line| *line.name.text == *name.as_str())
     }
 
     /// Whether the turn is a hidden state variable.
     pub fn keeps_turn(&self) -> bool {
-        self.ty.kind == ModelKind::Partizan || (self.ty.kind == ModelKind::Game && self.clause("turn").is_none())
+        self.ty.kind == ModelKind::Partizan
+            || (self.ty.kind == ModelKind::Game && self.clause(RuleName::Turn).is_none())
     }
 }
 
@@ -78,14 +74,12 @@ impl Checker {
         if matches!(kind, ModelKind::Game | ModelKind::Partizan) {
             add(&ast::Name { text: "turn".into(), span: Span::NOWHERE }, MemberKind::Turn);
         }
-        declaration
-            .parameters
-            .iter()
-            .enumerate()
-            .for_each(|(place, parameter)| add(&parameter.name, MemberKind::Parameter(place)));
+        for (place, parameter) in declaration.parameters.iter().enumerate() {
+            add(&parameter.name, MemberKind::Parameter(place));
+        }
         let base = key.base.map(|base| &self.models[&base]);
-        let (mut states, mut lets, mut state_names) =
-            (Vec::new(), Vec::new(), base.map_or(Vec::new(), |base| base.ty.state_names.clone()));
+        let mut state_names = base.map_or(Vec::new(), |base| base.ty.state_names.clone());
+        let (mut states, mut lets) = (Vec::new(), Vec::new());
         for (place, item) in declaration.items.iter().enumerate() {
             match item {
                 Item::State { name, .. } => {
@@ -98,19 +92,14 @@ impl Checker {
                     lets.push((place, name.clone()));
                 }),
                 Item::Function(function) => add(&function.name, MemberKind::Function(function.clone())),
-                Item::Move(_) | Item::Clause { .. } => {}
+                Item::Move(_) | Item::Clause(_) => {}
             }
         }
         let (inherited_parameters, inherited_lets) =
             base.map_or((0, 0), |base| (base.key.arguments.len(), base.lets.len()));
+        let name = declaration.name.text.to_string();
         let instance = ModelInstance {
-            ty: Arc::new(ModelType {
-                id,
-                kind,
-                name: declaration.name.text.to_string(),
-                state_names,
-                inherited_parameters,
-            }),
+            ty: Arc::new(ModelType { id, kind, name, state_names, inherited_parameters }),
             has_unknown_base: declaration.on.is_some() && base.is_none(),
             key: key.clone(),
             declaration: declaration.clone(),
@@ -154,34 +143,20 @@ impl Body<'_> {
 
     /// Checks the names in a model without calling it.
     pub fn look_at_model(&mut self, declaration: &Arc<ast::Model>, module: ModuleId) -> ModelId {
-        let count = declaration.parameters.len();
-        self.require_distinct(declaration.parameters.iter().map(|parameter| &parameter.name), "as a parameter");
-        self.with_defaults(
-            &declaration.parameters,
-            vec![None; count],
-            declaration.on.as_ref(),
-            Home::new(module, None),
-            &mut Vec::new(),
-        );
-        let called = declaration
-            .on
-            .as_ref()
-            .map(|on| if let ast::ExprKind::Call(callee, _) = &on.kind { &**callee } else { on });
-        let base = match called.map(|called| &called.kind) {
-            Some(ast::ExprKind::Name(name))
-                if declaration.parameters.iter().all(|parameter| parameter.name.text != name.text) =>
-            {
-                match self.look_up(name) {
-                    Meaning::Declared(Declared { declaration: Declaration::Model(base), module, .. })
-                        if matches!(base.kind, ast::ModelKind::Pegs | ast::ModelKind::Puzzle) =>
-                    {
-                        Some(self.look_at_model(&base, module))
-                    }
-                    _ => None,
-                }
-            }
-            _ => None,
-        };
+        let ast::Model { parameters, on, .. } = &**declaration;
+        let count = parameters.len();
+        self.require_distinct(parameters.iter().map(|parameter| &parameter.name), "as a parameter");
+        self.with_defaults(parameters, vec![None; count], on.as_ref(), Home::new(module, None), &mut Vec::new());
+        let called = on.as_ref().map(|on| if let ast::ExprKind::Call(callee, _) = &on.kind { &**callee } else { on });
+        let mut base = None;
+        if let Some(ast::Expr { kind: ast::ExprKind::Name(name), .. }) = called
+            && parameters.iter().all(|parameter| parameter.name.text != name.text)
+            && let Meaning::Declared(Declared { declaration: Declaration::Model(model), module, .. }) =
+                self.look_up(name)
+            && matches!(model.kind, ast::ModelKind::Pegs | ast::ModelKind::Puzzle)
+        {
+            base = Some(self.look_at_model(&model, module));
+        }
         self.checked_model(declaration, module, vec![Type::Never; count], base, Span::NOWHERE)
     }
 
@@ -194,6 +169,7 @@ impl Body<'_> {
         call: Span,
     ) -> ModelId {
         let checker = &mut *self.checker;
+        let is_on_puzzle = base.is_some_and(|base| checker.models[&base].ty.kind == ModelKind::Puzzle);
         let kind = match declaration.kind {
             ast::ModelKind::Game => ModelKind::Game,
             ast::ModelKind::Impartial => ModelKind::Impartial,
@@ -201,11 +177,7 @@ impl Body<'_> {
             ast::ModelKind::Problem => ModelKind::Problem,
             ast::ModelKind::Puzzle => ModelKind::Puzzle,
             ast::ModelKind::Pegs => ModelKind::Pegs,
-            ast::ModelKind::Potential
-                if base.is_some_and(|base| checker.models[&base].ty.kind == ModelKind::Puzzle) =>
-            {
-                ModelKind::PuzzlePotential
-            }
+            ast::ModelKind::Potential if is_on_puzzle => ModelKind::PuzzlePotential,
             ast::ModelKind::Potential => ModelKind::PegPotential,
         };
         let key = ModelKey { definition: declaration.name.span, arguments, base, names_only: checker.run.names_only };
@@ -249,33 +221,14 @@ impl Body<'_> {
         let instance = self.checker.models[&id].clone();
         let ModelInstance { ty, declaration, key, .. } = &instance;
         self.check_shape(&instance);
-        let (parameters, state, derived, moves, clauses) = Default::default();
-        let mut model = Model {
-            ty: ty.clone(),
-            span: declaration.name.span,
-            parameters,
-            state,
-            derived,
-            moves,
-            clauses,
-            base: None,
-        };
-        if let Some(base) = key.base {
-            self.facts.uses.push((Node::Model(base), Span::NOWHERE));
-            model = Model {
-                ty: ty.clone(),
-                span: model.span,
-                base: Some(base),
-                ..(**self.checker.program.model(base)).clone()
-            };
-        }
-        model.parameters.extend(
-            declaration
-                .parameters
-                .iter()
-                .map(|parameter| parameter.name.text.to_string())
-                .zip(key.arguments.iter().cloned()),
-        );
+        self.facts.uses.extend(key.base.map(|base| (Node::Model(base), Span::NOWHERE)));
+        let base = key.base.map(|base| Model::clone(self.checker.program.model(base)));
+        let (parameters, state, derived, moves, clauses) =
+            base.map(|base| (base.parameters, base.state, base.derived, base.moves, base.clauses)).unwrap_or_default();
+        let span = declaration.name.span;
+        let mut model = Model { ty: ty.clone(), span, parameters, state, derived, moves, clauses, base: key.base };
+        let names = declaration.parameters.iter().map(|parameter| parameter.name.text.to_string());
+        model.parameters.extend(names.zip(key.arguments.iter().cloned()));
         for place in 0..instance.states.len() {
             self.state_variable(id, place, Span::NOWHERE);
         }
@@ -295,19 +248,14 @@ impl Body<'_> {
                 self.error(variable.span, error);
             }
             if variable.domain.is_some_and(|domain| self.checker.reads_state(domain)) {
-                self.error(
-                    variable.span,
-                    Diagnostic::program(format!("the domain of `{}` cannot depend on the state", variable.name)),
-                );
+                self.refuse(variable.span, format!("the domain of `{}` cannot depend on the state", variable.name));
             }
             model.state.push(variable);
         }
         model.state.extend(instance.keeps_turn().then(|| self.turn_variable(id)));
         let readers = self.checker.state_readers(&lets);
-        model.derived.extend(
-            lets.into_iter()
-                .map(|function| Derived { function, reads_state: readers.contains(&Node::Function(function)) }),
-        );
+        let derived = |function| Derived { function, reads_state: readers.contains(&Node::Function(function)) };
+        model.derived.extend(lets.into_iter().map(derived));
         model
     }
 
@@ -355,7 +303,7 @@ impl Body<'_> {
                     self.checker.run.should_be_used.insert(function.name.span, function.name.text.clone());
                     continue;
                 }
-                Item::Move(_) | Item::Clause { .. } => continue,
+                Item::Move(_) | Item::Clause(_) => continue,
             };
             self.name_error(span, Diagnostic::program(message).help(help));
         }

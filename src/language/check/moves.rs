@@ -3,10 +3,10 @@
 use super::access::no_field;
 use super::body::{BindingKind, Body, Role, is_never, last_step, preceded};
 use super::builtins::is_cell;
-use super::clauses::Shape;
 use super::instances::{Callee, rewrite_returns};
+use super::rule_kinds::{RuleKind, attributes_of};
 use crate::base::Span;
-use crate::language::ir::{BinaryOp, Expr, ExprKind, Failure, Local, MoveLine, Rule};
+use crate::language::ir::{BinaryOp, Expr, ExprKind, Failure, Local, MoveLine, Rule, RuleName};
 use crate::language::library;
 use crate::language::value::{ModelId, ModelKind, Type};
 use crate::syntax::ast;
@@ -16,7 +16,7 @@ impl Body<'_> {
         let kind = self.checker.models[&owner].ty.kind;
         self.require_distinct(line.parameters.iter().flat_map(|parameter| parameter.pattern.names()), "as a parameter");
         self.require_distinct(line.attributes.iter().map(|(name, _)| name), "after `with`");
-        let mut part = Parts { owner, line, types: Vec::new(), count: 0 };
+        let mut part = MoveParts { owner, line, types: Vec::new(), count: 0 };
         let mut ranges = Vec::new();
         for parameter in &line.parameters {
             let range = part.next(self, |body| match body.source(&parameter.source) {
@@ -35,28 +35,16 @@ impl Body<'_> {
             .as_ref()
             .map(|guard| part.next(self, |body| body.typed(guard, &Type::Bool, "what stands after `when`")).id);
 
-        let (noun, allowed): (&str, &[(&str, Shape)]) = match kind {
-            ModelKind::Game if line.chance => ("a chance move", &[("weight", Shape::Number), ("name", Shape::Text)]),
-            ModelKind::Game => {
-                ("a game's move", &[("priority", Shape::Number), ("noisy", Shape::Bool), ("name", Shape::Text)])
-            }
-            _ => ("this move", &[("name", Shape::Text)]),
-        };
+        let (noun, allowed) = attributes_of(kind, line.chance);
         let mut attributes = Vec::new();
         for (written, value) in &line.attributes {
-            let Some(&(name, shape)) = allowed.iter().find(|(name, _)| **name == *written.text) else {
-                self.name_error(
-                    written.span,
-                    no_field(noun, "attribute", written, allowed.iter().map(|(name, _)| *name)),
-                );
+            let Some(&RuleKind { name, shape, .. }) = RuleKind::named(allowed, &written.text) else {
+                let known = allowed.iter().map(|known| known.name.as_str());
+                self.name_error(written.span, no_field(noun, "attribute", written, known));
                 continue;
             };
             let function = part.next(self, |body| body.shaped(owner, value, shape, &format!("`{name}:`"))).id;
-            attributes.push(Rule {
-                name: name.parse().expect("an attribute"),
-                span: written.span.to(value.span),
-                function,
-            });
+            attributes.push(Rule { name, span: written.span.to(value.span), function });
         }
 
         let apply = part.next(self, |body| match kind {
@@ -90,29 +78,20 @@ impl Body<'_> {
         for (place, span) in assigned {
             let variable = self.state_variable(owner, place, Span::NOWHERE);
             let Some(domain) = variable.domain else { continue };
-            let domain = Expr::new(
-                ExprKind::Call(domain, Vec::new()),
-                self.checker.program.function(domain).result.clone(),
-                Span::NOWHERE,
-            );
+            let domain = self.call_checked(domain, Span::NOWHERE);
             let value = Expr::new(ExprKind::State(place), variable.ty, span);
-            let outside = Expr::new(
-                ExprKind::Fail(Failure::OutsideDomain(variable.name), vec![value.clone(), domain.clone()]),
-                Type::Never,
-                span,
-            );
+            let failure = ExprKind::Fail(Failure::OutsideDomain(variable.name), vec![value.clone(), domain.clone()]);
+            let outside = Expr::new(failure, Type::Never, span);
             ending.push(Expr::choose(Expr::binary(BinaryOp::In, value, domain), Expr::unit(), outside));
         }
         let mut passing = Vec::new();
         if !line.chance && self.checker.models[&owner].keeps_turn() {
             let pass = self.pass_turn(owner);
-            passing.push(
-                self.again
-                    .map_or(pass.clone(), |flag| Expr::choose(self.read(flag, Span::NOWHERE), Expr::unit(), pass)),
-            );
+            let unless_again = |flag| Expr::choose(self.read(flag, Span::NOWHERE), Expr::unit(), pass.clone());
+            passing.push(self.again.map(unless_again).unwrap_or(pass));
         }
         let made = preceded(passing, Expr::bool(true));
-        let legal = self.clause(owner, "legal").map(|legal| legal.call(Vec::new(), Span::NOWHERE));
+        let legal = self.clause(owner, RuleName::Legal).map(|legal| legal.call(Vec::new(), Span::NOWHERE));
         let ending = preceded(ending, legal.map_or(made.clone(), |legal| Expr::choose(legal, made, Expr::bool(false))));
 
         rewrite_returns(&mut body, &mut |value| Expr::block(vec![value, ending.clone()]));
@@ -126,12 +105,8 @@ impl Body<'_> {
         if is_never(&value) || value.ty.tuple_items().is_some_and(is_rewrite) {
             return value;
         }
-        self.mismatch(
-            last_step(&value),
-            "a `rewrite(from, to)`",
-            "the move of a peg board",
-            Some("write it like `=> rewrite([(0, 0), d], [2 * d])`"),
-        )
+        let help = "write it like `=> rewrite([(0, 0), d], [2 * d])`";
+        self.mismatch(last_step(&value), "a `rewrite(from, to)`", "the move of a peg board", Some(help))
     }
 
     /// What a rule set's move gives. Only a number that is written out may stand for a Position.
@@ -147,30 +122,24 @@ impl Body<'_> {
 }
 
 /// Numbers the functions of one move line, and gives each the parameters that are known so far.
-struct Parts<'a> {
+struct MoveParts<'a> {
     owner: ModelId,
     line: &'a ast::Move,
     types: Vec<Type>,
     count: usize,
 }
 
-impl Parts<'_> {
+impl MoveParts<'_> {
     fn next(&mut self, outer: &mut Body, build: impl FnOnce(&mut Body) -> Expr) -> Callee {
         self.count += 1;
         let name = &self.line.name;
         outer.rule(self.owner, &name.text, name.span, self.count, self.types.clone(), |body| {
             let mut steps = Vec::new();
-            for ((parameter, ty), local) in self.line.parameters.iter().zip(&self.types).zip((0..).map(Local)) {
+            for (parameter, local) in self.line.parameters.iter().zip((0..self.types.len() as u32).map(Local)) {
                 match &parameter.pattern {
                     ast::Pattern::Name(name) => body.name_local(name, local, BindingKind::Counter),
                     ast::Pattern::Ignore(_) => {}
-                    pattern => {
-                        let unpack = body.bind_pattern(pattern, ty, BindingKind::Counter);
-                        steps.push(Expr::made(
-                            ExprKind::Bind(unpack, Box::new(body.read(local, pattern.span()))),
-                            Type::Unit,
-                        ));
-                    }
+                    pattern => steps.push(body.unpack(pattern, body.read(local, pattern.span()))),
                 }
             }
             preceded(steps, build(body))

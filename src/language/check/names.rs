@@ -9,7 +9,7 @@ use super::declarations::ModuleId;
 use super::members::Member;
 use super::{Declaration, Declared, MAX_ERRORS, hints};
 use crate::base::{Diagnostic, Fault, Span};
-use crate::language::ir::{Expr, ExprKind, Global, Local};
+use crate::language::ir::{Expr, ExprKind, Global, Intrinsic, Local};
 use crate::language::library::{self, Builtin, Catalogue};
 use crate::language::value::{BUILTIN_ENUMS, EnumType, ModelId, Search, Type, Value};
 use crate::syntax::ast;
@@ -42,9 +42,7 @@ pub(super) fn predefined(catalogue: &Catalogue) -> FxHashMap<&'static str, Prede
     for builtin in BUILTIN_ENUMS {
         let ty = builtin.interned();
         names.insert(builtin.name, Predefined::Enum(ty));
-        names.extend(
-            builtin.variants.iter().copied().zip(ty.values().map(|value| Predefined::Value(value, Type::Enum(ty)))),
-        );
+        names.extend(ty.values().map(|value| (value.variant_name(), Predefined::Value(value, Type::Enum(ty)))));
     }
     for kind in &catalogue.searches {
         names.insert(kind.name, Predefined::Value(Value::Search(Arc::new(Search::new(kind))), Type::Search));
@@ -197,10 +195,8 @@ impl Body<'_> {
 
     pub fn function_as_value(&mut self, name: &ast::Name) -> Expr {
         let error = Diagnostic::program(format!("`{}` is a function, and functions are not values", name.text));
-        self.error(
-            name.span,
-            error.help(format!("call it, as in `{}(...)`; to choose between functions, pass an enum value", name.text)),
-        )
+        let help = format!("call it, as in `{}(...)`; to choose between functions, pass an enum value", name.text);
+        self.error(name.span, error.help(help))
     }
 
     /// The enum that this expression names, if it is only a name.
@@ -223,7 +219,7 @@ impl Body<'_> {
             ExprKind::Local(local) => self.known.get(local).cloned(),
             ExprKind::Global(global) => self.checker.globals.get(&global.span)?.known.clone(),
             ExprKind::Configure(search, _) => self.known_value(search),
-            ExprKind::Intrinsic(crate::language::ir::Intrinsic::NameSearch, operands) => self.known_value(&operands[0]),
+            ExprKind::Intrinsic(Intrinsic::NameSearch, operands) => self.known_value(&operands[0]),
             ExprKind::Widen(operand) => library::widen(self.known_value(operand)?, &operand.ty, &expr.ty, limits).ok(),
             ExprKind::Unary(op, operand) => library::unary(*op, &self.known_value(operand)?).ok(),
             // Exact arithmetic can take long, so it is left until the program runs.

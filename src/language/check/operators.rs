@@ -14,7 +14,7 @@ const LONGEST_NESTED_CHAIN: usize = 32;
 
 impl Body<'_> {
     pub fn unary(&mut self, operator: UnaryOperator, operand: Expr, span: Span) -> Expr {
-        let subject = format!("what stands after `{}`", operator.symbol());
+        let subject = format!("what stands after `{operator}`");
         let (op, wanted) = match operator {
             _ if is_never(&operand) => return operand,
             UnaryOperator::Not => (UnaryOp::Not, Type::Bool),
@@ -86,10 +86,8 @@ impl Body<'_> {
         };
         let Some((op, left_type, right_type)) = operation(operator, &left.ty, &right.ty) else {
             let (ours, theirs) = (left.ty.described(), right.ty.described());
-            let mut error =
-                Diagnostic::program(format!("`{}` does not work on {ours} and {theirs}", operator.symbol()));
-            error.help = hints::operator(operator, &left.ty, &right.ty).map(str::to_owned);
-            return self.error(span, error);
+            let error = Diagnostic::program(format!("`{operator}` does not work on {ours} and {theirs}"));
+            return self.error(span, error.maybe_help(hints::operator(operator, &left.ty, &right.ty)));
         };
         let is_fraction = op == BinaryOp::Divide && left.ty == Type::Int && right.ty == Type::Int;
         let ty = if right_type == Type::Position { Type::Position } else { left_type.clone() };
@@ -98,19 +96,12 @@ impl Body<'_> {
         let operands = left.as_constant().zip(right.as_constant()).filter(|_| is_fraction);
         let folded =
             operands.and_then(|(left, right)| library::binary(op, left.clone(), right, &self.checker.run.limits).ok());
-        Expr::new(
-            folded.map_or_else(|| ExprKind::Binary(op, Box::new(left), Box::new(right)), ExprKind::Constant),
-            ty,
-            span,
-        )
+        let kind = folded.map_or_else(|| ExprKind::Binary(op, Box::new(left), Box::new(right)), ExprKind::Constant);
+        Expr::new(kind, ty, span)
     }
 
     fn by_item(&mut self, operator: BinaryOperator, left: Expr, right: Expr, span: Span) -> Expr {
-        let shape = if matches!(right.ty, Type::Record(..)) || left.ty.is_number() {
-            right.ty.clone()
-        } else {
-            left.ty.clone()
-        };
+        let shape = if matches!(right.ty, Type::Record(..)) || left.ty.is_number() { &right } else { &left }.ty.clone();
         let count = shape.tuple_items().map_or(0, <[Type]>::len);
         let mut steps = Vec::new();
         let [left, right] = [left, right].map(|operand| match operand.ty.is_number() {
@@ -162,13 +153,9 @@ impl Body<'_> {
             Comparison::GreaterOrEqual => BinaryOp::GreaterEqual,
         };
         let Some(common) = left.ty.join(&right.ty) else {
-            let mut error = Diagnostic::program(format!(
-                "{} cannot be compared with {}",
-                left.ty.described(),
-                right.ty.described()
-            ));
-            error.help = hints::no_common_type(&left.ty, &right.ty).map(str::to_owned);
-            return self.error(span, error);
+            let message = format!("{} cannot be compared with {}", left.ty.described(), right.ty.described());
+            return self
+                .error(span, Diagnostic::program(message).maybe_help(hints::no_common_type(&left.ty, &right.ty)));
         };
         self.test(op, left.widened(&common), right.widened(&common), span)
     }
@@ -178,24 +165,19 @@ impl Body<'_> {
             Ok((collection, _)) => collection,
             Err(other) => return self.mismatch(&other, "a list or another collection", "what stands after `in`", None),
         };
-        let (member, wider) = match &collection.ty {
-            Type::List(element) => {
-                ((**element).clone(), element.join(&item.ty).map(|joined| (Type::list(joined.clone()), joined)))
-            }
-            Type::Set(element) => {
-                ((**element).clone(), element.join(&item.ty).map(|joined| (Type::set(joined.clone()), joined)))
-            }
-            Type::Map(key, value) => (
-                (**key).clone(),
-                key.join(&item.ty).map(|joined| (Type::map(joined.clone(), (**value).clone()), joined)),
-            ),
-            _ => (Type::String, (item.ty == Type::String).then_some((Type::String, Type::String))),
+        let member = match &collection.ty {
+            Type::List(member) | Type::Set(member) | Type::Map(member, _) => &**member,
+            text => text,
         };
-        let Some((whole, common)) = wider else {
-            let mut error =
-                Diagnostic::program(format!("{} cannot be in {}", item.ty.described(), collection.ty.described()));
-            error.help = hints::no_common_type(&member, &item.ty).map(str::to_owned);
-            return self.error(span, error);
+        let Some(common) = member.join(&item.ty) else {
+            let message = format!("{} cannot be in {}", item.ty.described(), collection.ty.described());
+            return self.error(span, Diagnostic::program(message).maybe_help(hints::no_common_type(member, &item.ty)));
+        };
+        let whole = match &collection.ty {
+            Type::List(_) => Type::list(common.clone()),
+            Type::Set(_) => Type::set(common.clone()),
+            Type::Map(_, value) => Type::map(common.clone(), (**value).clone()),
+            text => text.clone(),
         };
         if !matches!(whole, Type::List(_))
             && let Err(error) = library::require_ordered(&common, "looked up in a set or a map")

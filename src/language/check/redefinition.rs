@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::body::Body;
+use super::body::{Body, Home};
 use super::declarations::{GlobalType, ModuleId};
 use super::graph::Node;
 use super::{Checker, Declaration, Declared};
@@ -152,7 +152,7 @@ fn successor(old: &Declared, new: &Declared) -> Option<(&'static EnumType, &'sta
 
 impl Body<'_> {
     pub fn check_again(&mut self, dependents: &[Dependent]) {
-        self.home = super::body::Home::new(ModuleId::MAIN, None);
+        self.home = Home::new(ModuleId::MAIN, None);
         for (declaration, types) in dependents {
             let before = self.facts.uses.len();
             let mut arguments = Vec::new();

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::body::{BindingKind, Body, Home, Role, preceded};
+use super::body::{Body, Home, Role, preceded};
 use super::declarations::ModuleId;
+use super::expressions::tuple;
 use super::instances::Request;
 use super::{Declaration, Declared, Input, Unit};
 use crate::base::Span;
@@ -24,14 +25,8 @@ impl Body<'_> {
         let mut scripts = Vec::new();
         for (part, (unit, &module)) in input.units.iter().zip(modules).enumerate() {
             self.home = Home::new(module, None);
-            let request = Request {
-                name: "the top level",
-                definition: Span::NOWHERE,
-                part,
-                arguments: Vec::new(),
-                home: self.home,
-                role: Role::Plain,
-            };
+            let (name, definition) = ("the top level", Span::NOWHERE);
+            let request = Request { name, definition, part, arguments: Vec::new(), home: self.home, role: Role::Plain };
             let replacements = if unit.takes_replacements { &input.replacements[..] } else { &[] };
             scripts.push(self.instance(request, Span::NOWHERE, |body| body.script(unit, replacements)).id);
             for statement in &unit.file.statements {
@@ -73,11 +68,7 @@ impl Body<'_> {
         let mut assigned: FxHashSet<Local> = FxHashSet::default();
         for step in steps.iter().filter(|_| !lasting.is_empty()) {
             step.contains(&mut |part| {
-                if let ExprKind::Assign(place, ..) = &part.kind
-                    && let Root::Local(local) = place.root
-                {
-                    assigned.insert(local);
-                }
+                assigned.extend(assigned_local(part));
                 false
             });
         }
@@ -88,8 +79,7 @@ impl Body<'_> {
             values.push(value);
         }
         self.checker.run.variables = variables;
-        let ty = Type::tuple(values.iter().map(|value| value.ty.clone()));
-        Expr::made(ExprKind::Tuple(values), ty)
+        tuple(values)
     }
 
     fn top_level(
@@ -124,14 +114,8 @@ impl Body<'_> {
                 let value = self.value(value);
                 let search = self.expect(value, &Type::Search, "what a `search` declaration names");
                 let (ty, span) = (search.ty.clone(), search.span);
-                self.define(
-                    name,
-                    Expr::new(
-                        ExprKind::Intrinsic(Intrinsic::NameSearch, vec![search, Expr::text(&name.text)]),
-                        ty,
-                        span,
-                    ),
-                )
+                let named = ExprKind::Intrinsic(Intrinsic::NameSearch, vec![search, Expr::text(&name.text)]);
+                self.define(name, Expr::new(named, ty, span))
             }
             StatementKind::Assert { .. } if is_import => return None,
             StatementKind::Expr(expr) if is_import && !matches!(expr.kind, ast::ExprKind::If { .. }) => return None,
@@ -159,17 +143,11 @@ impl Body<'_> {
             return self.define(name, value);
         }
         let value = self.value(value);
-        let (unpack, parts) = self.scoped(|body| {
-            let unpack = body.bind_pattern(pattern, &value.ty, BindingKind::Counter);
-            let names = pattern.names().into_iter();
-            (
-                unpack,
-                names
-                    .filter_map(|name| Some((name, body.read(body.scope.get(&name.text)?.local, name.span))))
-                    .collect::<Vec<_>>(),
-            )
+        let mut steps = Vec::new();
+        let parts: Vec<_> = self.scoped(|body| {
+            steps.push(body.unpack(pattern, value));
+            pattern.names().into_iter().map(|name| (name, body.read_part(name))).collect()
         });
-        let mut steps = vec![Expr::made(ExprKind::Bind(unpack, Box::new(value)), Type::Unit)];
         for (name, part) in parts {
             let part = replacement(name).map_or(part, |value| self.value(value));
             steps.push(self.define(name, part));
@@ -213,18 +191,11 @@ fn needed_by_globals(steps: Vec<Expr>) -> Vec<Expr> {
         let is_needed = step.contains(&mut |part| match &part.kind {
             ExprKind::Define(..) => true,
             ExprKind::Bind(Pattern::Local(local), _) => needed.contains(local),
-            ExprKind::Assign(place, ..) => matches!(place.root, Root::Local(local) if needed.contains(&local)),
-            _ => false,
+            _ => assigned_local(part).is_some_and(|local| needed.contains(&local)),
         });
         if is_needed {
             step.contains(&mut |part| {
-                match &part.kind {
-                    ExprKind::Local(local) => _ = needed.insert(*local),
-                    ExprKind::Assign(place, ..) => {
-                        needed.extend(if let Root::Local(local) = place.root { Some(local) } else { None })
-                    }
-                    _ => {}
-                }
+                needed.extend(if let ExprKind::Local(local) = part.kind { Some(local) } else { assigned_local(part) });
                 false
             });
             kept.push(step);
@@ -232,4 +203,9 @@ fn needed_by_globals(steps: Vec<Expr>) -> Vec<Expr> {
     }
     kept.reverse();
     kept
+}
+
+fn assigned_local(step: &Expr) -> Option<Local> {
+    let ExprKind::Assign(place, ..) = &step.kind else { return None };
+    if let Root::Local(local) = place.root { Some(local) } else { None }
 }

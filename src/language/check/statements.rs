@@ -44,7 +44,7 @@ impl Body<'_> {
             StatementKind::Assert { condition, message } => self.assertion(condition, message.as_ref()),
             StatementKind::Expr(expr) if is_dropped => self.dropped(expr),
             StatementKind::Expr(expr) => self.expr(expr),
-            _ => self.name_error(span, Diagnostic::program("this can be declared only at the top level of a file")),
+            _ => self.refuse_name(span, "this can be declared only at the top level of a file"),
         };
         step.at(span)
     }
@@ -63,8 +63,7 @@ impl Body<'_> {
         let mut steps = vec![Expr::made(ExprKind::Bind(unpack, Box::new(value)), Type::Unit)];
         // Each part of an unpacked `var` may widen by itself.
         for name in pattern.names().into_iter().filter(|_| changeable) {
-            let Some(part) = self.scope.get(&name.text) else { continue };
-            let (local, step) = self.new_variable(name.span, self.read(part.local, name.span));
+            let (local, step) = self.new_variable(name.span, self.read_part(name));
             self.name_local(name, local, BindingKind::Var);
             steps.push(step);
         }
@@ -87,10 +86,7 @@ impl Body<'_> {
 
     fn jump(&mut self, jump: ExprKind, keyword: &str, span: Span) -> Expr {
         let Some(breaks) = self.loops.last_mut() else {
-            return self.name_error(
-                span,
-                Diagnostic::program(format!("`{keyword}` can stand only in the body of a `for` or a `while`")),
-            );
+            return self.refuse_name(span, format!("`{keyword}` can stand only in the body of a `for` or a `while`"));
         };
         *breaks |= matches!(jump, ExprKind::Break);
         Expr::made(jump, Type::Never)
@@ -100,10 +96,7 @@ impl Body<'_> {
         let value = value.map_or(Expr::unit().at(span), |value| self.expr(value));
         let value = match self.role {
             Role::Plain => {
-                return self.name_error(
-                    span,
-                    Diagnostic::program("`return` can stand only in the body of a function or a move"),
-                );
+                return self.refuse_name(span, "`return` can stand only in the body of a function or a move");
             }
             Role::Move | Role::ChanceMove if matches!(value.ty, Type::Unit | Type::Never) => {
                 return Expr::returning(value);
@@ -120,11 +113,8 @@ impl Body<'_> {
         match earlier.join(&value.ty) {
             Some(joined) => self.returned = Some((joined, if earlier == Type::Never { span } else { first })),
             None => {
-                let message = format!(
-                    "this returns {}, but an earlier `return` gives {}",
-                    value.ty.described(),
-                    earlier.described()
-                );
+                let (ours, theirs) = (value.ty.described(), earlier.described());
+                let message = format!("this returns {ours}, but an earlier `return` gives {theirs}");
                 return self.error(value.span, Diagnostic::program(message).label(first, "the earlier one"));
             }
         }

@@ -1,6 +1,6 @@
 //! Keeping or undoing an input that has been checked. Either costs as much as the input, however many came before it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::ModuleId;
 use super::graph::Node;
@@ -34,44 +34,32 @@ impl Checker {
         self.index_users();
         let run = std::mem::take(&mut self.run);
         self.history.extend(run.former_meanings, run.references);
-
-        let main = &mut self.modules[ModuleId::MAIN.0];
-        main.own.commit();
-        main.imported.commit();
-        self.globals.commit();
-        self.function_ids.commit();
-        self.functions.commit();
-        self.model_ids.commit();
-        self.models.commit();
-        self.facts.commit();
+        self.close_journals(true);
     }
 
     /// Undoes an input that has run. Its code stays in the program, because engines may have cached it by number.
     pub fn roll_back(&mut self) {
         self.modules.truncate(std::mem::take(&mut self.run).first_module);
         self.cells = FxHashMap::default();
+        self.modules[ModuleId::MAIN.0].replaced = FxHashMap::default();
+        self.close_journals(false);
+    }
 
+    fn close_journals(&mut self, is_kept: bool) {
         let main = &mut self.modules[ModuleId::MAIN.0];
-        main.replaced = FxHashMap::default();
-        main.own.roll_back();
-        main.imported.roll_back();
-        self.globals.roll_back();
-        self.function_ids.roll_back();
-        self.functions.roll_back();
-        self.model_ids.roll_back();
-        self.models.roll_back();
-        self.facts.roll_back();
+        main.own.close(is_kept);
+        main.imported.close(is_kept);
+        self.globals.close(is_kept);
+        self.function_ids.close(is_kept);
+        self.functions.close(is_kept);
+        self.model_ids.close(is_kept);
+        self.models.close(is_kept);
+        self.facts.close(is_kept);
     }
 
     /// Undoes an input that has not run.
     pub fn discard(&mut self) {
-        for node in self.new_nodes() {
-            match node {
-                Node::Function(id) => self.program.functions[id.0 as usize] = None,
-                Node::Model(id) => self.program.models[id.0 as usize] = None,
-                Node::Root => {}
-            }
-        }
+        self.keep_only(&FxHashSet::default());
         self.roll_back();
     }
 

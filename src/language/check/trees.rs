@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::body::{Body, faulty, is_never, unreached};
-use super::expressions;
-use crate::base::{Diagnostic, Span};
+use super::{expressions, hints};
+use crate::base::{Diagnostic, Span, with_stack};
 use crate::language::ir::{Expr, ExprKind};
 use crate::language::library;
 use crate::language::value::{Tree, Type, Value, WrittenKind, WrittenNode};
@@ -21,7 +21,7 @@ pub(super) fn is_literal(node: &ast::TreeNode) -> bool {
 }
 
 #[derive(Default)]
-struct Parts {
+struct TreeParts {
     nodes: Vec<WrittenNode>,
     numbers: Vec<Expr>,
     /// The first leaf's place, and its number of payoffs if it is a tuple.
@@ -32,12 +32,12 @@ struct Parts {
 impl Body<'_> {
     /// A tree, which is built at once, and so checked in full, if its numbers are literals.
     pub fn tree(&mut self, root: &ast::TreeNode) -> Expr {
-        let (span, mut parts) = (root.span, Parts::default());
+        let (span, mut parts) = (root.span, TreeParts::default());
         if let Some(probability) = &root.probability {
-            return self.error(probability.span, Diagnostic::program("the root of a tree has no probability"));
+            return self.refuse(probability.span, "the root of a tree has no probability");
         }
         self.gather(root, None, &mut parts);
-        let Parts { nodes, numbers, is_faulty, .. } = parts;
+        let TreeParts { nodes, numbers, is_faulty, .. } = parts;
         if is_faulty {
             return faulty(span);
         }
@@ -48,35 +48,21 @@ impl Body<'_> {
         let number = if is_float { Type::Float } else { Type::Exact };
         // An exact number stays exact beside a Float, so that a search can tell it from its neighbours.
         let single = |ty: &Type| if *ty == Type::Float { Type::Float } else { Type::Exact };
-        let wide = |ty: &Type| {
-            ty.tuple_items().map_or(single(ty), |items| Type::tuple(items.iter().map(single).collect::<Vec<_>>()))
-        };
+        let wide = |ty: &Type| ty.tuple_items().map_or(single(ty), |items| Type::tuple(items.iter().map(single)));
         let ty = Type::Tree(Arc::new(number));
         let limits = self.checker.run.limits.clone();
         let built = |value: &Expr| library::widen(constant(value)?, &value.ty, &wide(&value.ty), &limits).ok();
-        match numbers
-            .iter()
-            .map(built)
-            .collect::<Option<Vec<Value>>>()
-            .map(|values| Tree::new(&nodes, values, is_float))
-        {
-            Some(Ok(tree)) => Expr::constant(Value::Tree(Arc::new(tree)), ty).at(span),
-            Some(Err(error)) => self.error(span, error),
-            None => {
-                let widened = |value: Expr| (wide(&value.ty), value);
-                Expr::new(
-                    ExprKind::NewTree(
-                        nodes.into(),
-                        numbers.into_iter().map(widened).map(|(ty, value)| value.widened(&ty)).collect(),
-                    ),
-                    ty,
-                    span,
-                )
-            }
+        if let Some(values) = numbers.iter().map(built).collect::<Option<Vec<Value>>>() {
+            return match Tree::new(&nodes, values, is_float) {
+                Ok(tree) => Expr::constant(Value::Tree(Arc::new(tree)), ty).at(span),
+                Err(error) => self.error(span, error),
+            };
         }
+        let numbers = numbers.into_iter().map(|value| (wide(&value.ty), value)).map(|(ty, value)| value.widened(&ty));
+        Expr::new(ExprKind::NewTree(nodes.into(), numbers.collect()), ty, span)
     }
 
-    fn gather(&mut self, node: &ast::TreeNode, parent: Option<u32>, parts: &mut Parts) {
+    fn gather(&mut self, node: &ast::TreeNode, parent: Option<u32>, parts: &mut TreeParts) {
         if let Some(probability) = &node.probability {
             let probability = self.value(probability);
             parts.numbers.push(self.number(probability, "a probability"));
@@ -95,31 +81,22 @@ impl Body<'_> {
                 Some((other, span)) => {
                     parts.is_faulty = true;
                     let error = Diagnostic::program(format!("a node is `MAX`, `MIN` or `chance`, and not `{other}`"));
-                    self.error(
-                        span,
-                        error
-                            .help(format!("a label ends with a colon: `{other}: [...]`"))
-                            .suggest(other, ["MAX", "MIN", "chance"]),
-                    );
+                    let error = error.help(format!("a label ends with a colon: `{other}: [...]`"));
+                    self.error(span, error.suggest(other, ["MAX", "MIN", "chance"]));
                     WrittenKind::Unmarked
                 }
             },
         };
         let place = parts.nodes.len() as u32;
         let label = node.label.as_ref().map(|label| label.text.to_string());
-        parts.nodes.push(WrittenNode {
-            label,
-            kind,
-            parent,
-            has_probability: node.probability.is_some(),
-            span: node.span,
-        });
+        let has_probability = node.probability.is_some();
+        parts.nodes.push(WrittenNode { label, kind, parent, has_probability, span: node.span });
         if let TreeBody::Branch(branch) = &node.body {
-            crate::base::with_stack(|| branch.children.iter().for_each(|child| self.gather(child, Some(place), parts)));
+            with_stack(|| branch.children.iter().for_each(|child| self.gather(child, Some(place), parts)));
         }
     }
 
-    fn leaf(&mut self, payoff: Expr, parts: &mut Parts) -> WrittenKind {
+    fn leaf(&mut self, payoff: Expr, parts: &mut TreeParts) -> WrittenKind {
         let (payoff, count) = match &payoff.ty {
             Type::Tuple(items) if items.iter().all(Type::is_number) => (payoff.clone(), Some(items.len())),
             _ => (self.number(payoff, "a leaf"), None),
@@ -144,7 +121,7 @@ impl Body<'_> {
         if value.ty.is_number() || is_never(&value) {
             return value;
         }
-        self.mismatch(&value, "a number", subject, super::hints::conversion(&value.ty, &Type::Float))
+        self.mismatch(&value, "a number", subject, hints::conversion(&value.ty, &Type::Float))
     }
 }
 

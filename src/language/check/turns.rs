@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::body::{Body, Role, faulty, is_never, preceded};
+use super::body::{Body, Role, failing, faulty, is_never, preceded};
 use super::instances::Callee;
 use super::models::ModelInstance;
 use crate::base::{Diagnostic, Span};
-use crate::language::ir::{BinaryOp, Expr, ExprKind, Failure, Intrinsic, Root, RuleName, StateVariable};
+use crate::language::ir::{BinaryOp, Expr, ExprKind, Intrinsic, Root, RuleName, StateVariable};
 use crate::language::value::{ModelId, ModelKind, OUTCOME, PLAYER, Type, Value};
+use crate::syntax::ast;
 
 /// The parts of the functions that a game has without writing them.
 const DEFAULT_PLAYERS: usize = 1;
@@ -16,17 +17,15 @@ const DEFAULT_FIRST: usize = 3;
 
 impl Body<'_> {
     /// The `players:` or `turn:` of a game that has not written it.
-    pub fn default_clause(&mut self, owner: ModelId, name: &str) -> Option<Callee> {
-        let span = self.checker.models[&owner].key.definition;
-        match name {
-            "players" => Some(self.rule(owner, name, span, DEFAULT_PLAYERS, Vec::new(), |_| {
-                Expr::constant(Value::list(PLAYER.interned().values()), Type::list(PLAYER.ty()))
-            })),
-            "turn" => {
-                Some(self.rule(owner, name, span, DEFAULT_TURN, Vec::new(), |body| body.turn(owner, Span::NOWHERE)))
+    pub fn default_clause(&mut self, owner: ModelId, name: RuleName) -> Option<Callee> {
+        let (part, value): (usize, &dyn Fn(&mut Body) -> Expr) = match name {
+            RuleName::Players => {
+                (DEFAULT_PLAYERS, &|_| Expr::constant(Value::list(PLAYER.interned().values()), Type::list(PLAYER.ty())))
             }
-            _ => None,
-        }
+            RuleName::Turn => (DEFAULT_TURN, &|body| body.turn(owner, Span::NOWHERE)),
+            _ => return None,
+        };
+        Some(self.rule(owner, name.as_str(), self.checker.models[&owner].key.definition, part, Vec::new(), value))
     }
 
     /// Checks the value of `players:`.
@@ -37,16 +36,14 @@ impl Body<'_> {
         }
         let mut seen = FxHashSet::default();
         match value.as_constant().and_then(|players| players.items().find(|player| !seen.insert(player.as_variant()))) {
-            Some(twice) => {
-                self.error(value.span, Diagnostic::program(format!("`{twice}` is listed twice as a player")))
-            }
+            Some(twice) => self.refuse(value.span, format!("`{twice}` is listed twice as a player")),
             None => value,
         }
     }
 
     /// The list of players, as a constant if it is written as one.
     fn player_list(&mut self, owner: ModelId) -> Expr {
-        let Some(players) = self.clause(owner, "players").filter(|players| !players.is_open) else {
+        let Some(players) = self.clause(owner, RuleName::Players).filter(|players| !players.is_open) else {
             return self.circular("players", self.checker.models[&owner].key.definition);
         };
         let body = &self.checker.program.function(players.id).body;
@@ -73,11 +70,7 @@ impl Body<'_> {
         }
         let mut steps = Vec::new();
         let player = self.hold(value, &mut steps);
-        let stranger = Expr::new(
-            ExprKind::Fail(Failure::Message("this is not one of the game's `players:`"), Vec::new()),
-            Type::Never,
-            span,
-        );
+        let stranger = failing("this is not one of the game's `players:`", span);
         preceded(steps, Expr::choose(Expr::binary(BinaryOp::In, player.clone(), players), player, stranger))
     }
 
@@ -89,13 +82,9 @@ impl Body<'_> {
             return Expr::new(ExprKind::State(place), self.state_type(owner, place, span), span);
         }
         if let Some(rule) = self.checker.settled(owner).and_then(|model| model.clause(RuleName::Turn)) {
-            return Expr::new(
-                ExprKind::Call(rule.function, Vec::new()),
-                self.checker.program.function(rule.function).result.clone(),
-                span,
-            );
+            return self.call_checked(rule.function, span);
         }
-        match self.clause(owner, "turn") {
+        match self.clause(owner, RuleName::Turn) {
             Some(callee) if !callee.is_open => callee.call(Vec::new(), span),
             _ => self.circular("turn", span),
         }
@@ -106,7 +95,7 @@ impl Body<'_> {
         let model = &self.checker.models[&owner];
         let span = model.key.definition;
         let start = (model.ty.kind == ModelKind::Game).then(|| {
-            self.clause(owner, "first").unwrap_or_else(|| {
+            self.clause(owner, RuleName::First).unwrap_or_else(|| {
                 self.rule(owner, "first", span, DEFAULT_FIRST, Vec::new(), |body| {
                     let players = body.player_list(owner);
                     let ty = players.ty.element().unwrap_or(Type::Never);
@@ -117,13 +106,8 @@ impl Body<'_> {
                 })
             })
         });
-        StateVariable {
-            name: "turn".to_owned(),
-            ty: self.player_type(owner),
-            span,
-            domain: None,
-            start: start.map(|start| start.id),
-        }
+        let start = start.map(|start| start.id);
+        StateVariable { name: "turn".to_owned(), ty: self.player_type(owner), span, domain: None, start }
     }
 
     /// The statement that gives the turn to the next listed player.
@@ -140,14 +124,10 @@ impl Body<'_> {
             }
             _ if is_never(&players) => return Expr::unit(),
             _ => {
-                let of_players = |intrinsic, more: Option<Expr>| {
-                    Expr::made(
-                        ExprKind::Intrinsic(intrinsic, [players.clone()].into_iter().chain(more).collect()),
-                        Type::Int,
-                    )
-                };
-                let following = Expr::binary(BinaryOp::Add, of_players(Intrinsic::IndexOf, Some(turn)), Expr::int(1));
-                let wrapped = Expr::binary(BinaryOp::Modulo, following, of_players(Intrinsic::Len, None));
+                let int = |intrinsic, operands| Expr::made(ExprKind::Intrinsic(intrinsic, operands), Type::Int);
+                let following =
+                    Expr::binary(BinaryOp::Add, int(Intrinsic::IndexOf, vec![players.clone(), turn]), Expr::int(1));
+                let wrapped = Expr::binary(BinaryOp::Modulo, following, int(Intrinsic::Len, vec![players.clone()]));
                 self.index(players, wrapped, Span::NOWHERE)
             }
         };
@@ -167,19 +147,19 @@ impl Body<'_> {
             (Role::ChanceMove, _) => "`again()` does nothing here, because a chance move never passes the turn",
             _ => "`again()` can stand only in the body of a game's move",
         };
-        self.name_error(span, Diagnostic::program(refusal))
+        self.refuse_name(span, refusal)
     }
 
     /// Checks that the payoffs' clauses suit each other and the number of players.
     pub fn check_payoffs(&mut self, game: &ModelInstance) {
-        let Some((utility, for_player, _)) = game.clause("utility") else { return };
+        let Some(ast::Clause { name: utility, parameters: for_player, .. }) = game.clause(RuleName::Utility) else {
+            return;
+        };
         let form = if for_player.is_empty() { "evaluate" } else { "evaluate(p)" };
-        if let Some((evaluate, ..)) =
-            game.clause("evaluate").filter(|(_, parameters, _)| parameters.len() != for_player.len())
-        {
+        if let Some(evaluate) = game.clause(RuleName::Evaluate).filter(|it| it.parameters.len() != for_player.len()) {
             let error = Diagnostic::program("`evaluate` and `utility` must both take the player, or neither")
                 .label(utility.span, "the other one");
-            self.name_error(evaluate.span, error.help(format!("write `{form}: ...`")));
+            self.name_error(evaluate.name.span, error.help(format!("write `{form}: ...`")));
         }
         let count = self.player_list(game.ty.id).as_constant().and_then(Value::item_count);
         if let Some(count @ 3..) = count.filter(|_| for_player.is_empty()) {

@@ -10,7 +10,7 @@ mod statements;
 
 use std::cmp::Ordering;
 
-use crate::base::{Advice, Diagnostic, Fallible, Fault, Limits, MAX_CALL_DEPTH, Span, with_stack};
+use crate::base::{Advice, Diagnostic, Fallible, Fault, Limits, MAX_CALL_DEPTH, Span, grouped, with_stack};
 use crate::language::ir::{Expr, Function, FunctionId, Program};
 use crate::language::value::{ModelValue, Position, Type, Value};
 
@@ -224,12 +224,9 @@ impl<'a> Interpreter<'a> {
 
 #[cold]
 fn too_deep(function: &Function) -> Fault {
-    Diagnostic::limit(format!(
-        "calls are nested more than {} deep, in `{}`",
-        crate::base::grouped(MAX_CALL_DEPTH),
-        function.name
-    ))
-    .help("check that the recursion reaches its base case, or write it as a loop")
+    let depth = grouped(MAX_CALL_DEPTH);
+    Diagnostic::limit(format!("calls are nested more than {depth} deep, in `{}`", function.name))
+        .help("check that the recursion reaches its base case, or write it as a loop")
 }
 
 /// Adds a call to the trail of an error.

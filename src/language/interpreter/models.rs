@@ -154,9 +154,7 @@ impl Interpreter<'_> {
         let name = self.move_name(model, line, bound)?;
         let apply = self.program.function(line.apply);
         let (result, after) = self.within(model.clone(), |this| this.run(apply, bound.clone()));
-        let result = match result.map_err(|error| {
-            if error.is_stop() { error } else { error.note(format!("while making the move {name}")) }
-        })? {
+        let result = match result.map_err(|error| noted(error, || format!("while making the move {name}")))? {
             Value::Bool(false) => return Ok(()),
             Value::Bool(true) => after.into(),
             other => other,
@@ -179,8 +177,7 @@ impl Interpreter<'_> {
         let unspaced = |name: &str| name.replace(' ', "");
         let mut model = start.clone();
         for (played, name) in names.items().enumerate() {
-            let in_state =
-                |error: Fault| if error.is_stop() { error } else { error.note(format!("in the state {model}")) };
+            let in_state = |error| noted(error, || format!("in the state {model}"));
             let legal = self.legal_moves(&model).map_err(in_state)?;
             let name = name.as_str();
             let exact = legal.iter().find(|candidate| candidate.name == name);
@@ -197,6 +194,11 @@ impl Interpreter<'_> {
         }
         Ok(model)
     }
+}
+
+/// A stop says nothing about the model, so it gets no note.
+fn noted(error: Fault, note: impl FnOnce() -> String) -> Fault {
+    if error.is_stop() { error } else { error.note(note()) }
 }
 
 #[cold]

@@ -7,7 +7,7 @@ use super::{Flow, Interpreter, Jump};
 use crate::base::Span;
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Pattern, Place, Root, Step};
 use crate::language::library;
-use crate::language::value::Value;
+use crate::language::value::{Items, Value};
 
 impl Interpreter<'_> {
     #[inline]
@@ -66,7 +66,7 @@ impl Interpreter<'_> {
     ) -> Flow<bool> {
         let collection;
         let items = if let ExprKind::Range { low, high, inclusive } = &source.kind {
-            crate::language::value::Items::Counted(self.eval_range(low, high, *inclusive)?)
+            Items::Counted(self.eval_range(low, high, *inclusive)?)
         } else {
             collection = self.eval(source)?;
             placed(collection.check_listable(), source.span)?;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Builtin, Call, Lowering, builtin, count_of};
+use super::Lowering::Runs;
+use super::{Builtin, Call, builtin, count_of};
 use crate::base::{Diagnostic, Fallible, Limits};
 use crate::language::ir::Intrinsic;
 use crate::language::value::{Type, Value};
@@ -12,13 +13,13 @@ const CELL_BYTES: usize = 8 * size_of::<Value>();
 
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
-    builtin("rectangle", &["rows", "columns"], Lowering::Intrinsic(Intrinsic::Rectangle),
+    builtin("rectangle", &["rows", "columns"], Runs(Intrinsic::Rectangle),
         |call| call.expect_all(0, &Type::Int).map(|()| Type::set(cell_type())),
         "The set of cells `(r, c)` of a board, counted from 0.", "assert rectangle(1, 2) == {(0, 0), (0, 1)}"),
-    builtin("regions", &["cells"], Lowering::Intrinsic(Intrinsic::Regions), regions_type,
+    builtin("regions", &["cells"], Runs(Intrinsic::Regions), regions_type,
         "The orthogonally connected parts of a set of cells, each shifted so that its least row and column are 0.",
         "assert regions({(0, 0), (5, 5), (5, 6)}) == [{(0, 0)}, {(0, 0), (0, 1)}]"),
-    builtin("symmetries", &["xs", "width"], Lowering::Intrinsic(Intrinsic::Symmetries), symmetries_type,
+    builtin("symmetries", &["xs", "width"], Runs(Intrinsic::Symmetries), symmetries_type,
         "The rotations and reflections of a flat board, itself first: eight for a square, otherwise four.",
         "assert min(symmetries([1, 0, 0, 0], 2)) == [0, 0, 0, 1]"),
 ];

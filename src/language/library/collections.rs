@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Lowering::Rewritten;
+use super::Lowering::{Rewritten, Runs};
 use super::access::{out_of_range, owned};
 use super::folds::new_local;
-use super::{Builtin, Call, Lowering, builtin, count_of, ordering, require_ordered};
+use super::{Builtin, Call, builtin, count_of, ordering, require_ordered};
 use crate::base::{Diagnostic, Fallible, Limits};
 use crate::language::ir::Intrinsic::*;
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Intrinsic};
@@ -14,11 +14,11 @@ use crate::language::value::{Type, Value};
 
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
-    builtin("len", &["xs"], Lowering::Intrinsic(Len), len, "How many elements a collection has, or characters a string.",
+    builtin("len", &["xs"], Runs(Len), len, "How many elements a collection has, or characters a string.",
         "assert len([4, 5]) == 2 and len(\"שלום\") == 4"),
     builtin("indices", &["xs"], Rewritten, indices, "`0..<len(xs)`.", "assert indices([7, 8, 9]) == [0, 1, 2]"),
-    builtin("repeat", &["x", "n"], Lowering::Intrinsic(Repeat), repeat, "A list of `n` copies of `x`.", "assert repeat(0, 3) == [0, 0, 0]"),
-    builtin("sorted", &["xs"], Lowering::Intrinsic(Sorted), |call| ordered(call, "sorted").map(Type::list),
+    builtin("repeat", &["x", "n"], Runs(Repeat), repeat, "A list of `n` copies of `x`.", "assert repeat(0, 3) == [0, 0, 0]"),
+    builtin("sorted", &["xs"], Runs(Sorted), |call| ordered(call, "sorted").map(Type::list),
         "The elements in ascending order. To sort by a key, sort `(key, x)` tuples.", "assert sorted([3, 1, 2]) == [1, 2, 3]"),
     builtin("reversed", &["xs"], Rewritten, |call| rearranged(call, Reversed), "A list or a string, backwards.",
         "assert reversed(1..3) == [3, 2, 1]"),
@@ -26,17 +26,17 @@ pub const BUILTINS: &[Builtin] = &[
         "A list or a string with two of its items exchanged.", "assert swap([1, 2, 3], 0, 2) == [3, 2, 1]"),
     builtin("replace", &["xs", "i", "x"], Rewritten, |call| rearranged(call, Replace),
         "A list or a string with the item at `i` replaced.", "assert replace([1, 2], 0, 9) == [9, 2]"),
-    builtin("enumerate", &["xs"], Lowering::Intrinsic(Enumerate), |call| Ok(Type::list(Type::tuple([Type::Int, call.expect_list(0)?]))),
+    builtin("enumerate", &["xs"], Runs(Enumerate), |call| Ok(Type::list(Type::tuple([Type::Int, call.expect_list(0)?]))),
         "Each element after its index.", "assert enumerate([\"a\", \"b\"]) == [(0, \"a\"), (1, \"b\")]"),
-    builtin("zip", &["xs", "ys", "more..."], Lowering::Intrinsic(Zip), zip,
+    builtin("zip", &["xs", "ys", "more..."], Runs(Zip), zip,
         "Tuples of the elements at each index, as far as the shortest collection goes.", "assert zip([1, 2], [3, 4]) == [(1, 3), (2, 4)]"),
-    builtin("tally", &["xs"], Lowering::Intrinsic(Tally), |call| Ok(Type::map(ordered(call, "a map's key")?, Type::Int)),
+    builtin("tally", &["xs"], Runs(Tally), |call| Ok(Type::map(ordered(call, "a map's key")?, Type::Int)),
         "A map from each element to how often it occurs.", "assert tally([1, 1, 2]) == [1: 2, 2: 1]"),
     builtin("get", &["map", "key", "fallback"], Rewritten, get, "`map[key]`, or the fallback if there is no such key.",
         "assert get([1: 10], 2, 0) == 0"),
-    builtin("index_of", &["xs", "x"], Lowering::Intrinsic(IndexOf), index_of,
+    builtin("index_of", &["xs", "x"], Runs(IndexOf), index_of,
         "The first index at which `x` stands. It is an error if it is absent.", "assert index_of([5, 6, 6], 6) == 1"),
-    builtin("mex", &["xs"], Lowering::Intrinsic(Mex), |call| call.expect_list_of(0, &Type::Int).map(|()| Type::Int),
+    builtin("mex", &["xs"], Runs(Mex), |call| call.expect_list_of(0, &Type::Int).map(|()| Type::Int),
         "The least Int from 0 up that is not in the collection.", "assert mex({0, 1, 3}) == 2"),
 ];
 

@@ -82,10 +82,7 @@ pub fn require_comparable(ty: &Type, action: &str) -> Fallible<()> {
     match culprit {
         Some(Type::Unit) => Err(Diagnostic::program(format!("this has no value, so it cannot be {action}"))),
         Some(Type::Answer(answer)) => Err(Diagnostic::program(format!("a whole {} cannot be {action}", answer.name))
-            .help(format!(
-                "use one of its fields, such as `.{}`",
-                answer.fields.first().map_or("value", |field| field.0)
-            ))),
+            .help(format!("use one of its fields, such as `.{}`", answer.fields[0].0))),
         Some(other) => Err(Diagnostic::program(format!("{} cannot be {action}", other.described()))),
         None => Ok(()),
     }
@@ -187,7 +184,7 @@ fn extreme(call: &mut Call, reducer: Reducer, intrinsic: Intrinsic) -> Fallible<
     call.rewrite(Expr::made(ExprKind::Intrinsic(intrinsic, operands), ty))
 }
 
-fn list(call: &mut Call) -> Fallible<Type> {
+pub(super) fn list(call: &mut Call) -> Fallible<Type> {
     call.expect_list(0)?;
     let list = call.take(0);
     call.rewrite(list)

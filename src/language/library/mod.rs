@@ -23,7 +23,7 @@ pub use operators::{binary, order_satisfies, unary, whole_number, widen};
 pub use signature::{Call, Catalogue, Signature};
 pub use strings::text;
 
-use crate::base::{Fallible, Limits};
+use crate::base::{Diagnostic, Fallible, Limits};
 use crate::language::ir::Intrinsic;
 use crate::language::value::{Type, Value};
 
@@ -36,11 +36,15 @@ pub struct Builtin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lowering {
     /// This intrinsic, of the arguments as the typing left them.
-    Intrinsic(Intrinsic),
+    Runs(Intrinsic),
     /// The expression that the typing gave to [`Call::rewrite`].
     Rewritten,
-    /// The checker handles the call itself, since it depends on a model.
-    Special,
+    /// Rewritten too, but no rule may do it.
+    Print,
+    // The checker handles these calls itself, since they depend on a model.
+    At,
+    Again,
+    PegMove,
 }
 
 /// The functions by topic, in the order of the reference.
@@ -91,6 +95,5 @@ pub fn apply(intrinsic: Intrinsic, arguments: Vec<Value>, result: &Type, limits:
 /// A count that an argument gives, such as a length.
 fn count_of(argument: &Value, what: &str) -> Fallible<usize> {
     let count = argument.as_int();
-    usize::try_from(count)
-        .map_err(|_| crate::base::Diagnostic::runtime(format!("{what} cannot be negative, but it is {count}")))
+    usize::try_from(count).map_err(|_| Diagnostic::runtime(format!("{what} cannot be negative, but it is {count}")))
 }

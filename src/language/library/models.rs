@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Lowering::Special;
-use super::{Builtin, Call, Lowering, builtin, count_of};
+use super::Lowering::{Again, At, PegMove, Runs};
+use super::{Builtin, Call, builtin, count_of};
 use crate::base::{Diagnostic, Fallible, Limits, Span};
 use crate::language::ir::Intrinsic;
 use crate::language::ir::Intrinsic::*;
@@ -16,35 +16,35 @@ const GENE_BYTES: usize = 64;
 
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
-    builtin("at", &["model", "changes..."], Special, special, "The model with state variables set, each given by name.",
+    builtin("at", &["model", "changes..."], At, special, "The model with state variables set, each given by name.",
         "puzzle walk { state x = 0; move step => x += 1; goal: x == 9 }\nassert at(walk, x: 7).x == 7"),
-    builtin("after", &["model", "moves"], Lowering::Intrinsic(After), after, "The model after the moves of these names.",
+    builtin("after", &["model", "moves"], Runs(After), after, "The model after the moves of these names.",
         "puzzle walk { state x = 0; move step(k in 1..2) => x += k; goal: x == 9 }\nassert after(walk, [\"step(2)\"]).x == 2"),
-    builtin("moves", &["model"], Lowering::Intrinsic(Moves), |call| with_states(call).map(|_| Type::list(Type::String)),
+    builtin("moves", &["model"], Runs(Moves), |call| with_states(call).map(|_| Type::list(Type::String)),
         "The names of the legal moves, in written order.",
         "puzzle walk { state x = 0; move step(k in 1..2) => x += k; goal: x == 9 }\nassert moves(walk) == [\"step(1)\", \"step(2)\"]"),
-    builtin("again", &[], Special, special, "In the body of a game's move: the same player moves next.",
+    builtin("again", &[], Again, special, "In the body of a game's move: the same player moves next.",
         "game g { state n = 2; move take when n > 0 { n -= 1; again() }; utility: 0 }\nassert after(g, [\"take\"]).turn == MAX"),
-    builtin("rewrite", &["from", "to"], Special, special,
+    builtin("rewrite", &["from", "to"], PegMove, special,
         "The move of a peg board: `from` must be full and the rest of `to` empty; then `to` is full and the rest of `from` empty.",
         "pegs line { start: [0, 1]; move jump => rewrite([0, 1], [2]); fill: [2] }\nassert solve(line).solvable"),
-    builtin("uniform_tree", &["branching", "leaves"], Lowering::Intrinsic(UniformTree), tree_type,
+    builtin("uniform_tree", &["branching", "leaves"], Runs(UniformTree), tree_type,
         "The tree with these numbers of children at each level, and these leaves from left to right.",
         "assert solve(uniform_tree([2, 2], [3, 5, 2, 9])).value == 3"),
-    builtin("octal", &["code"], Lowering::Intrinsic(Octal), |call| call.expect(0, &Type::String).map(|()| Type::RuleSet(1)),
+    builtin("octal", &["code"], Runs(Octal), |call| call.expect(0, &Type::String).map(|()| Type::RuleSet(1)),
         "The heap game with this octal code.", "let kayles = octal(\"0.77\")\nassert grundy(kayles(5)) == 4"),
-    builtin("subtraction", &["amounts"], Lowering::Intrinsic(Subtraction),
+    builtin("subtraction", &["amounts"], Runs(Subtraction),
         |call| call.expect_list_of(0, &Type::Int).map(|()| Type::RuleSet(1)),
         "The heap game in which a move takes one of these amounts.", "assert grundy(subtraction([1, 2])(9)) == 0"),
-    builtin("bits", &["n"], Lowering::Intrinsic(Bits), int_domain, "The domain of lists of `n` Ints that are 0 or 1.",
+    builtin("bits", &["n"], Runs(Bits), int_domain, "The domain of lists of `n` Ints that are 0 or 1.",
         "assert list(bits(2)) == [[0, 0], [0, 1], [1, 0], [1, 1]]"),
-    builtin("ints", &["n", "low", "high"], Lowering::Intrinsic(Ints), int_domain,
+    builtin("ints", &["n", "low", "high"], Runs(Ints), int_domain,
         "The domain of lists of `n` Ints from `low` to `high`.", "assert len(ints(2, 1, 6)) == 36"),
-    builtin("permutations", &["n"], Lowering::Intrinsic(Permutations), int_domain, "The domain of the orders of `0..<n`.",
+    builtin("permutations", &["n"], Runs(Permutations), int_domain, "The domain of the orders of `0..<n`.",
         "assert len(permutations(4)) == 24"),
-    builtin("subsets", &["n", "k"], Lowering::Intrinsic(Subsets), int_domain,
+    builtin("subsets", &["n", "k"], Runs(Subsets), int_domain,
         "The domain of ascending lists of `k` Ints from `0..<n`.", "assert list(subsets(3, 2)) == [[0, 1], [0, 2], [1, 2]]"),
-    builtin("reals", &["n", "low", "high"], Lowering::Intrinsic(Reals), real_domain,
+    builtin("reals", &["n", "low", "high"], Runs(Reals), real_domain,
         "The domain of lists of `n` Floats from `low` to `high`.", "assert [0.5, 1.0] in reals(2, 0, 1)"),
 ];
 
@@ -56,12 +56,8 @@ fn with_states(call: &mut Call) -> Fallible<Type> {
     if call.model(0).is_some_and(|model| model.has_states()) {
         return Ok(call.ty(0));
     }
-    let error = call.mismatch(0, "a game, a problem or a puzzle");
-    Err(if matches!(call.ty(0), Type::Position | Type::Tree(_)) {
-        error.help("`options` lists its moves")
-    } else {
-        error
-    })
+    let help = matches!(call.ty(0), Type::Position | Type::Tree(_)).then_some("`options` lists its moves");
+    Err(call.mismatch(0, "a game, a problem or a puzzle").maybe_help(help))
 }
 
 fn after(call: &mut Call) -> Fallible<Type> {

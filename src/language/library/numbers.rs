@@ -2,8 +2,9 @@
 
 use num_traits::ToPrimitive;
 
+use super::Lowering::Runs;
 use super::operators::{checked_float, overflow};
-use super::{Builtin, Call, Lowering, builtin};
+use super::{Builtin, Call, builtin};
 use crate::base::{Diagnostic, Fallible, Limits};
 use crate::language::ir::Intrinsic::*;
 use crate::language::ir::{Expr, Intrinsic};
@@ -12,48 +13,44 @@ use crate::number::{Exact, MAX_DEGREE};
 
 const DEFAULT_TOLERANCE: f64 = 1e-9;
 
-const fn is(intrinsic: Intrinsic) -> Lowering {
-    Lowering::Intrinsic(intrinsic)
-}
-
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
-    builtin("abs", &["x"], is(Abs), number, "The size of a number, without its sign.", "assert abs(-3) == 3"),
-    builtin("sign", &["x"], is(Sign), number_to_int, "-1, 0 or 1.", "assert sign(-0.5) == -1"),
-    builtin("floor", &["x"], is(Floor), number_to_int, "The greatest Int that is not above `x`.", "assert floor(-7/2) == -4"),
-    builtin("ceil", &["x"], is(Ceil), number_to_int, "The least Int that is not below `x`.", "assert ceil(7/2) == 4"),
-    builtin("round", &["x"], is(Round), number_to_int, "The nearest Int; a half goes away from zero.", "assert round(2.5) == 3"),
-    builtin("sqrt", &["x"], is(Sqrt), floats, "The square root, as a Float. For an exact one, write `√x`.", "assert sqrt(9) == 3.0"),
-    builtin("exp", &["x"], is(Exp), floats, "e to the power `x`.", "assert exp(0) == 1"),
-    builtin("ln", &["x"], is(Ln), floats, "The natural logarithm.", "assert close(ln(exp(2)), 2)"),
-    builtin("log2", &["x"], is(Log2), floats, "The logarithm to base 2.", "assert log2(8) == 3"),
-    builtin("sin", &["x"], is(Sin), floats, "The sine of an angle in radians.", "assert close(sin(pi / 6), 0.5)"),
-    builtin("cos", &["x"], is(Cos), floats, "The cosine of an angle in radians.", "assert close(cos(pi), -1)"),
-    builtin("tan", &["x"], is(Tan), floats, "The tangent of an angle in radians.", "assert close(tan(pi / 4), 1)"),
-    builtin("asin", &["x"], is(Asin), floats, "The angle whose sine is `x`.", "assert close(asin(1), pi / 2)"),
-    builtin("acos", &["x"], is(Acos), floats, "The angle whose cosine is `x`.", "assert close(acos(-1), pi)"),
-    builtin("atan2", &["y", "x"], is(Atan2), floats, "The angle of the point `(x, y)`, from -π to π.", "assert close(atan2(1, 1), pi / 4)"),
-    builtin("close", &["a", "b", "tolerance?"], is(Close), close,
+    builtin("abs", &["x"], Runs(Abs), number, "The size of a number, without its sign.", "assert abs(-3) == 3"),
+    builtin("sign", &["x"], Runs(Sign), number_to_int, "-1, 0 or 1.", "assert sign(-0.5) == -1"),
+    builtin("floor", &["x"], Runs(Floor), number_to_int, "The greatest Int that is not above `x`.", "assert floor(-7/2) == -4"),
+    builtin("ceil", &["x"], Runs(Ceil), number_to_int, "The least Int that is not below `x`.", "assert ceil(7/2) == 4"),
+    builtin("round", &["x"], Runs(Round), number_to_int, "The nearest Int; a half goes away from zero.", "assert round(2.5) == 3"),
+    builtin("sqrt", &["x"], Runs(Sqrt), floats, "The square root, as a Float. For an exact one, write `√x`.", "assert sqrt(9) == 3.0"),
+    builtin("exp", &["x"], Runs(Exp), floats, "e to the power `x`.", "assert exp(0) == 1"),
+    builtin("ln", &["x"], Runs(Ln), floats, "The natural logarithm.", "assert close(ln(exp(2)), 2)"),
+    builtin("log2", &["x"], Runs(Log2), floats, "The logarithm to base 2.", "assert log2(8) == 3"),
+    builtin("sin", &["x"], Runs(Sin), floats, "The sine of an angle in radians.", "assert close(sin(pi / 6), 0.5)"),
+    builtin("cos", &["x"], Runs(Cos), floats, "The cosine of an angle in radians.", "assert close(cos(pi), -1)"),
+    builtin("tan", &["x"], Runs(Tan), floats, "The tangent of an angle in radians.", "assert close(tan(pi / 4), 1)"),
+    builtin("asin", &["x"], Runs(Asin), floats, "The angle whose sine is `x`.", "assert close(asin(1), pi / 2)"),
+    builtin("acos", &["x"], Runs(Acos), floats, "The angle whose cosine is `x`.", "assert close(acos(-1), pi)"),
+    builtin("atan2", &["y", "x"], Runs(Atan2), floats, "The angle of the point `(x, y)`, from -π to π.", "assert close(atan2(1, 1), pi / 4)"),
+    builtin("close", &["a", "b", "tolerance?"], Runs(Close), close,
         "Whether two numbers differ by at most `tolerance`, which is 1e-9 if left out.", "assert close(0.1 + 0.2, 0.3, 1e-12)"),
-    builtin("gcd", &["a", "b"], is(Gcd), ints, "The greatest common divisor.", "assert gcd(12, 18) == 6"),
-    builtin("isqrt", &["n"], is(Isqrt), ints, "The square root of an Int, rounded down.", "assert isqrt(17) == 4"),
-    builtin("int", &["x"], is(ToInt), to_int,
+    builtin("gcd", &["a", "b"], Runs(Gcd), ints, "The greatest common divisor.", "assert gcd(12, 18) == 6"),
+    builtin("isqrt", &["n"], Runs(Isqrt), ints, "The square root of an Int, rounded down.", "assert isqrt(17) == 4"),
+    builtin("int", &["x"], Runs(ToInt), to_int,
         "A number without its fraction, 0 or 1 for a Bool, an enum value's place from 0, or the Int in a string.",
         "assert int(-2.9) == -2 and int(true) == 1 and int(\"12\") == 12"),
-    builtin("float", &["x"], is(ToFloat), |call| convert(call, Type::Float),
+    builtin("float", &["x"], Runs(ToFloat), |call| convert(call, Type::Float),
         "A number, or the number in a string, as a Float.", "assert float(1/4) == 0.25"),
-    builtin("exact", &["x"], is(ToExact), |call| convert(call, Type::Exact),
+    builtin("exact", &["x"], Runs(ToExact), |call| convert(call, Type::Exact),
         "A number, or the number in a string, as an Exact. A Float gives the decimal that it prints as.",
         "assert exact(2) ** 70 > 10 ** 18 and exact(0.1) == 1/10"),
-    builtin("surd", &["x"], is(Surd), |call| call.expect(0, &Type::Exact).map(|()| Type::Exact),
+    builtin("surd", &["x"], Runs(Surd), |call| call.expect(0, &Type::Exact).map(|()| Type::Exact),
         "The exact square root, also written `√x`.", "assert surd(5) ** 2 == 5"),
-    builtin("root", &["coefficients", "low", "high"], is(Root), root,
+    builtin("root", &["coefficients", "low", "high"], Runs(Root), root,
         "The one root from `low` to `high` of a polynomial, whose highest power comes first.",
         "assert root([1, 0, 0, -2], 1, 2) ** 3 == 2"),
-    builtin("popcount", &["mask"], is(Popcount), ints, "How many of the 64 bits are set.", "assert popcount(0b1011) == 3"),
-    builtin("trailing_zeros", &["mask"], is(TrailingZeros), ints,
+    builtin("popcount", &["mask"], Runs(Popcount), ints, "How many of the 64 bits are set.", "assert popcount(0b1011) == 3"),
+    builtin("trailing_zeros", &["mask"], Runs(TrailingZeros), ints,
         "The index of the lowest set bit, or 64 if there is none.", "assert trailing_zeros(0b1000) == 3"),
-    builtin("ones", &["mask"], is(Ones), |call| ints(call).map(Type::list),
+    builtin("ones", &["mask"], Runs(Ones), |call| ints(call).map(Type::list),
         "The indices of the set bits, in ascending order.", "assert ones(0b1010) == [1, 3]"),
 ];
 
@@ -213,8 +210,5 @@ fn rounded(how: Intrinsic, number: &Value) -> Fallible<i64> {
             (_, number) => number.floor().to_i64(),
         },
     };
-    whole.ok_or_else(|| {
-        Diagnostic::runtime(format!("overflow: {} does not fit in an Int, which has 64 bits", number.brief()))
-            .help("`exact(x) // 1` rounds down without a bound")
-    })
+    whole.ok_or_else(|| overflow(&number.brief()).help("`exact(x) // 1` rounds down without a bound"))
 }

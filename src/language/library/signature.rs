@@ -126,7 +126,6 @@ impl Type {
 }
 
 /// The impure built-ins and the searches. They are declared beside their engines, and handed to the checker.
-#[derive(Debug, Default)]
 pub struct Catalogue {
     pub commands: Vec<&'static Signature>,
     pub searches: Vec<&'static SearchKind>,

@@ -1,12 +1,10 @@
 //! Functions of text.
 
-use std::fmt::{self, Write};
-
 use unicode_width::UnicodeWidthStr;
 
-use super::Lowering::Rewritten;
-use super::{Builtin, Call, Lowering, builtin};
-use crate::base::{Diagnostic, Fallible, Fault, Limits};
+use super::Lowering::{Print, Rewritten, Runs};
+use super::{Builtin, Call, builtin, folds};
+use crate::base::{Diagnostic, Fallible, Limits};
 use crate::language::ir::{Expr, ExprKind, Intrinsic};
 use crate::language::value::{Type, Value};
 
@@ -15,17 +13,17 @@ const UNCHECKED_TEXT_BYTES: usize = 1 << 20;
 
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
-    builtin("print", &["values..."], Rewritten, print, "Writes its arguments on one line, with spaces between.",
-        "print(\"six sevens are\", 6 * 7)"),
-    builtin("text", &["x"], Lowering::Intrinsic(Intrinsic::Text), |_| Ok(Type::String), "Any value as a string.",
+    builtin("print", &["values..."], Print, print, "Writes its arguments on one line, with spaces between.",
+        "let answer = 6 * 7\nprint(\"six sevens are\", answer)\nassert answer == 42"),
+    builtin("text", &["x"], Runs(Intrinsic::Text), |_| Ok(Type::String), "Any value as a string.",
         "assert text([1/2, 3]) == \"[1/2, 3]\""),
     builtin("chars", &["text"], Rewritten, chars, "A string's characters, each as a string.", "assert chars(\"ab\") == [\"a\", \"b\"]"),
-    builtin("join", &["xs", "separator?"], Lowering::Intrinsic(Intrinsic::Join), join,
+    builtin("join", &["xs", "separator?"], Runs(Intrinsic::Join), join,
         "The elements' texts, with the separator between them.", "assert join(1..3, \"-\") == \"1-2-3\""),
-    builtin("split", &["text", "separator?"], Lowering::Intrinsic(Intrinsic::Split),
+    builtin("split", &["text", "separator?"], Runs(Intrinsic::Split),
         |call| call.expect_all(0, &Type::String).map(|()| Type::list(Type::String)),
         "The pieces between separators; without one, the words between spaces.", "assert split(\"a,b\", \",\") == split(\" a  b\")"),
-    builtin("grid", &["xs", "width"], Lowering::Intrinsic(Intrinsic::Grid), grid,
+    builtin("grid", &["xs", "width"], Runs(Intrinsic::Grid), grid,
         "The elements' texts in rows of `width`, lined up in columns.", "assert grid([1, 2, 3, 10], 2) == \" 1  2\\n 3 10\""),
 ];
 
@@ -37,9 +35,7 @@ fn print(call: &mut Call) -> Fallible<Type> {
 
 fn chars(call: &mut Call) -> Fallible<Type> {
     call.expect(0, &Type::String)?;
-    call.expect_list(0)?;
-    let list = call.take(0);
-    call.rewrite(list)
+    folds::list(call)
 }
 
 fn join(call: &mut Call) -> Fallible<Type> {
@@ -59,31 +55,17 @@ pub fn text(value: &Value, limits: &Limits) -> Fallible<String> {
         return Ok(text.to_string());
     }
     limits.reserve(value.unshared_size(), 1)?;
-    let mut writer = LimitedText { text: String::new(), limits, fault: None };
-    // Only the writer fails, and it keeps the reason.
-    let _ = write!(writer, "{value}");
-    writer.fault.map_or(Ok(writer.text), Err)
-}
-
-struct LimitedText<'a> {
-    text: String,
-    limits: &'a Limits,
-    fault: Option<Fault>,
-}
-
-impl Write for LimitedText<'_> {
-    fn write_str(&mut self, piece: &str) -> fmt::Result {
-        let bytes = self.text.len() + piece.len();
+    let mut text = String::new();
+    value.write_pieces(|piece| {
+        let bytes = text.len() + piece.len();
         if bytes > UNCHECKED_TEXT_BYTES {
-            let growth = if bytes > self.text.capacity() { bytes } else { 0 };
-            if let Err(fault) = self.limits.check().and_then(|()| self.limits.reserve(growth, 1)) {
-                self.fault = Some(fault);
-                return Err(fmt::Error);
-            }
+            limits.check()?;
+            limits.reserve(if bytes > text.capacity() { bytes } else { 0 }, 1)?;
         }
-        self.text.push_str(piece);
-        Ok(())
-    }
+        text.push_str(piece);
+        Fallible::Ok(())
+    })?;
+    Ok(text)
 }
 
 pub fn apply(intrinsic: Intrinsic, arguments: &[Value], limits: &Limits) -> Fallible<Value> {

@@ -18,21 +18,37 @@ impl Value {
 
     /// The value for a message, cut short if it is long.
     pub fn brief(&self) -> String {
-        self.text_within(BRIEF_LENGTH).unwrap_or_else(|start| start + "…")
+        self.cut_to(BRIEF_LENGTH)
+    }
+
+    fn cut_to(&self, bytes: usize) -> String {
+        self.text_within(bytes).unwrap_or_else(|start| start + "…")
     }
 
     /// The value as source, or the start of that as an error if it has more than `bytes` bytes.
     pub fn text_within(&self, bytes: usize) -> Result<String, String> {
-        struct Bounded(String, usize);
-        impl Write for Bounded {
+        let mut text = String::new();
+        let written = self.write_pieces(|piece| {
+            let fits = piece.floor_char_boundary(bytes - text.len());
+            text.push_str(&piece[..fits]);
+            if fits == piece.len() { Ok(()) } else { Err(()) }
+        });
+        if written.is_ok() { Ok(text) } else { Err(text) }
+    }
+
+    /// Hands the value's source to `take` piece by piece, until that fails.
+    pub fn write_pieces<E>(&self, mut take: impl FnMut(&str) -> Result<(), E>) -> Result<(), E> {
+        struct Pieces<F>(F);
+        impl<F: FnMut(&str) -> fmt::Result> Write for Pieces<F> {
             fn write_str(&mut self, piece: &str) -> fmt::Result {
-                let fits = piece.floor_char_boundary(self.1 - self.0.len());
-                self.0.push_str(&piece[..fits]);
-                if fits == piece.len() { Ok(()) } else { Err(fmt::Error) }
+                self.0(piece)
             }
         }
-        let mut written = Bounded(String::new(), bytes);
-        if write!(written, "{self}").is_ok() { Ok(written.0) } else { Err(written.0) }
+        let mut failure = None;
+        let mut pieces = Pieces(|piece: &str| take(piece).map_err(|error| failure = Some(error)).or(Err(fmt::Error)));
+        // Only `take` fails, and its reason is kept.
+        _ = write!(pieces, "{self}");
+        failure.map_or(Ok(()), Err)
     }
 }
 
@@ -46,12 +62,8 @@ fn enclosed<T: Display>(f: &mut fmt::Formatter, ends: [char; 2], items: impl Int
     f.write_char(ends[1])
 }
 
-struct Pair<K, V>(K, &'static str, V);
-
-impl<K: Display, V: Display> Display for Pair<K, V> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}{}{}", self.0, self.1, self.2)
-    }
+fn pair((key, item): (impl Display, &Value)) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "{key}: {item}"))
 }
 
 fn quoted(f: &mut fmt::Formatter, text: &str) -> fmt::Result {
@@ -77,17 +89,13 @@ impl Display for Value {
             Value::Enum(..) => f.write_str(self.variant_name()),
             Value::Tuple(items) if items.len() == 1 => write!(f, "({},)", items[0]),
             Value::Tuple(items) => enclosed(f, ['(', ')'], items.iter()),
-            Value::Record(record) => enclosed(
-                f,
-                ['(', ')'],
-                record.names.iter().zip(&record.items).map(|(name, item)| Pair(name, ": ", item)),
-            ),
+            Value::Record(record) => enclosed(f, ['(', ')'], record.names.iter().zip(&record.items).map(pair)),
             // A range is a list, and its text must not depend on how it happens to be stored.
             Value::List(_) | Value::Range(_) => enclosed(f, ['[', ']'], self.items()),
             Value::Domain(domain) => domain.fmt(f),
             Value::Set(set) => enclosed(f, ['{', '}'], set.iter()),
             Value::Map(map) if map.is_empty() => f.write_str("[:]"),
-            Value::Map(map) => enclosed(f, ['[', ']'], map.iter().map(|(key, item)| Pair(key, ": ", item))),
+            Value::Map(map) => enclosed(f, ['[', ']'], map.iter().map(pair)),
             Value::Position(position) => position.fmt(f),
             Value::RuleSet(rules) => rules.fmt(f),
             Value::Model(model) => model.fmt(f),
@@ -108,8 +116,8 @@ impl ModelValue {
     /// The state variables that are set, such as `x = 1, y = 2`.
     pub fn state_text(&self) -> String {
         let set = self.ty.state_names.iter().zip(&self.state).filter(|(_, value)| !matches!(value, Value::Unit));
-        let shown = |value: &Value| value.text_within(20 * BRIEF_LENGTH).unwrap_or_else(|start| start + "…");
-        set.map(|(name, value)| format!("{name} = {}", shown(value))).collect::<Vec<_>>().join(", ")
+
+        set.map(|(name, value)| format!("{name} = {}", value.cut_to(20 * BRIEF_LENGTH))).collect::<Vec<_>>().join(", ")
     }
 }
 

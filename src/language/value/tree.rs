@@ -152,7 +152,7 @@ impl Tree {
         match (&node.kind, given.len()) {
             (NodeKind::Chance, 0) => {
                 let count = node.children.len() as i64;
-                let share = Exact::from(1).div(&Exact::from(count))?;
+                let share = Exact::ONE.div(&Exact::from(count))?;
                 let share = if self.is_float { widened(&share.into()) } else { share.into() };
                 for child in node.children.clone() {
                     self.nodes[child as usize].probability = Some(share.clone());
@@ -173,9 +173,9 @@ impl Tree {
             let total: f64 = given.iter().map(|probability| probability.to_float()).sum();
             (given.iter().find(|p| p.to_float() < 0.0), total.to_string(), (total - 1.0).abs() <= PROBABILITY_TOLERANCE)
         } else {
-            let total = given.iter().try_fold(Exact::from(0), |total, probability| total.add(probability.as_exact()));
+            let total = given.iter().try_fold(Exact::ZERO, |total, probability| total.add(probability.as_exact()));
             let total = total.map_err(|error| format!("has probabilities that cannot be added: {}", error.message))?;
-            (given.iter().find(|p| *p.as_exact() < Exact::from(0)), total.to_string(), total == Exact::from(1))
+            (given.iter().find(|p| *p.as_exact() < Exact::ZERO), total.to_string(), total == Exact::ONE)
         };
         match negative {
             Some(probability) => Err(format!("has the negative probability {probability}")),

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::{AnswerType, EnumType, ModelType};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Type {
     /// The type without values, which widens to every other: the element of `[]`, and what `return` gives.
+    #[default]
     Never,
     Unit,
     Bool,

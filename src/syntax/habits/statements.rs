@@ -1,5 +1,7 @@
 //! Mistakes in the frame of a statement or of a model's line.
 
+use strum::VariantNames;
+
 use super::advise;
 use crate::base::{Fault, nearest};
 use crate::syntax::ast::ModelKind;
@@ -37,8 +39,7 @@ pub fn foreign_keyword(failure: &Failure) -> Option<Fault> {
     if matches!(failure.text(found), "elif" | "elsif" | "elseif") {
         return advise(found.span, format!("there is no `{}`", failure.text(found)), "write `else if`");
     }
-    let is_model = ModelKind::ALL.iter().any(|kind| kind.keyword() == word);
-    if head.token == Name && is_model && found.token == OpenBlock {
+    if head.token == Name && word.parse::<ModelKind>().is_ok() && found.token == OpenBlock {
         return advise(head.span, "a model needs a name", format!("write `{word} name {{ ... }}`"));
     }
     if head.token == Let && failure.text(failure.near(-1)) == "mut" {
@@ -81,7 +82,7 @@ fn misspelt_keyword(failure: &Failure) -> Option<Fault> {
     let word = failure.text(head);
     let keyword = match failure.in_model() {
         true => nearest(word, MODEL_WORDS),
-        false => nearest(word, STATEMENT_WORDS.into_iter().chain(ModelKind::ALL.map(ModelKind::keyword))),
+        false => nearest(word, STATEMENT_WORDS.iter().chain(ModelKind::VARIANTS).copied()),
     };
     let keyword = keyword.or_else(|| ["fn", "if"].into_iter().find(|short| short.eq_ignore_ascii_case(word)))?;
     advise(head.span, format!("`{word}` is not a keyword"), format!("did you mean `{keyword}`?"))
