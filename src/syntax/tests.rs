@@ -102,14 +102,20 @@ fn typographic_text_means_the_same() {
 }
 
 #[test]
-fn every_encoding_gives_the_same_text() {
+fn utf8_and_marked_utf16_are_read_and_all_else_is_refused() {
     let text = "let λ = 1\nλ\n";
-    let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
-    let utf32: Vec<u8> = saved.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
-    let (little, big) = (u16::to_le_bytes, u16::to_be_bytes);
-    for bytes in [saved.clone().into_bytes(), utf16(&saved, little), utf16(&saved, big), utf16(text, little), utf32] {
+    let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let utf16 =
+        |text: &str| [u16::to_le_bytes, u16::to_be_bytes].map(|unit| text.encode_utf16().flat_map(unit).collect());
+    let utf32 = |text: &str| {
+        [u32::to_le_bytes, u32::to_be_bytes].map(|unit| text.chars().map(u32::from).flat_map(unit).collect())
+    };
+    for bytes in [[text.replace('\n', "\r"), marked.clone()].map(String::into_bytes), utf16(&marked)].concat() {
         assert_eq!(decode(&bytes).as_deref(), Ok(text));
+    }
+    let cut_short = utf16(&marked).map(|bytes| bytes[..5].to_vec());
+    for bytes in [utf16(text), utf16("1,2"), utf32(text), utf32(&marked), cut_short].concat() {
+        assert!(decode(&bytes).unwrap_err().help.is_some_and(|help| help.contains("UTF-8")), "{bytes:?}");
     }
     assert_eq!(decode(b"1\n\"caf\xe9\"").unwrap_err().message, "line 2 is not UTF-8 text");
     assert_eq!(decode(b"PK\x03\x04\0\0").unwrap_err().message, "this is not a plain text file");

@@ -108,10 +108,9 @@ fn fmt_keeps_the_line_endings_of_a_wide_encoding() {
     // One byte of `上` is that of a line feed.
     for ending in ["\r\n", "\n"] {
         let text = format!("\u{feff}# 上{ending}1+2{ending}");
-        let encodings: [Vec<u8>; 3] = [
+        let encodings: [Vec<u8>; 2] = [
             text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            text.chars().map(u32::from).flat_map(u32::to_le_bytes).collect(),
         ];
         for bytes in encodings {
             folder.write("a.game", bytes).nimply(&["fmt", "a.game"]).succeeds();

@@ -73,7 +73,11 @@ fn only_a_game_file_is_imported() {
 fn a_gambit_file_is_decoded_like_any_other() {
     let folder = Folder::new();
     let text = "EFG 2 R \"\" { \"A\" \"B\" }\r\np \"\" 1 1 \"\" { \"é\" } 0\r\nt \"\" 1 \"\" { 1 -1 }\r\n";
-    folder.write("wide.efg", text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
+    let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    folder.write("wide.efg", wide(&format!("\u{feff}{text}"))).write("unmarked.csv", wide("1,2\n"));
+    for reader in ["lines", "table", "read_efg"] {
+        folder.run(&format!("{reader}(\"unmarked.csv\")"), &[]).fails(1, "with the encoding UTF-8");
+    }
     assert_eq!(folder.run("print(solve(read_efg(\"wide.efg\")).best)", &[]).succeeds(), "é\n");
     folder.write("latin.efg", text.chars().map(|character| character as u8).collect::<Vec<u8>>());
     folder.run("read_efg(\"latin.efg\")", &[]).fails(1, "line 2 is not UTF-8");
