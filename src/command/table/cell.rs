@@ -23,6 +23,9 @@ const MISSING: [&str; 18] = [
     "true",
     "false",
 ];
+/// The error values that, like a comment, are only a `#` and a word.
+const WORD_ERRORS: [&str; 7] =
+    ["#error", "#fehler", "#brak", "#yok", "#hiányzik", "#není_k_dispozici", "#getting_data"];
 const CURRENCY_CODES: [&str; 12] = ["usd", "eur", "gbp", "chf", "jpy", "cny", "inr", "cad", "aud", "sek", "kr", "rs"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -109,8 +112,8 @@ fn after_digits(text: &str) -> &str {
 /// Whether it has the shape of a spreadsheet's error in any language, such as `#N/A`, `#WERT!`, `#####` or `Err:502`.
 pub fn is_error_value(cell: &str) -> bool {
     let is_overflow = cell.len() > 3 && cell.bytes().all(|byte| byte == b'#');
-    let is_loud = !cell.contains(char::is_lowercase) || cell.ends_with('!');
-    is_tag(cell) && is_loud || is_overflow || cell.starts_with("Err:")
+    let is_marked = is_tag(cell) && (cell.ends_with(['!', '?']) || WORD_ERRORS.contains(&&*cell.to_lowercase()));
+    is_marked || is_surely_error_value(cell) || is_overflow || cell.starts_with("Err:")
 }
 
 /// Whether it is an error value that nobody would write as a comment.

@@ -36,15 +36,14 @@ pub fn judge<'a>(
         return Err(Objection::CouldBeRow(row));
     }
     // Words in the place of the first row may stand for numbers that are lacking, unless they are units in brackets.
-    if let [.., upper, lower] = above[..]
-        && separator != Separator::Spaces
-        && width > 1
-        && is_header(upper)
-        && is_header(lower)
-        && upper.line + 1 == lower.line
-        && !is_sentence(upper.text)
-        && !lower.cells().any(|cell| cell.starts_with(['(', '[']))
-    {
+    let is_under_header = |[upper, lower]: &&[&Record; 2]| {
+        is_header(upper)
+            && !is_sentence(upper.text)
+            && upper.line + 1 == lower.line
+            && (is_header(lower) || separator != Separator::Spaces)
+            && !lower.cells().any(|cell| cell.starts_with(['(', '[']))
+    };
+    if let Some([_, lower]) = above[header.saturating_sub(1)..].array_windows().find(is_under_header) {
         return Err(Objection::CouldBeRow(lower));
     }
     let Some(&last) = above.last() else { return Ok(Heading::Absent) };
@@ -75,8 +74,8 @@ pub fn could_be_row(record: &Record, width: usize) -> bool {
         true
     } else if record.cells().take(width).all(|cell| cell::kind(cell) != Kind::Name) {
         !is_phrase
-    } else if is_labelled(record) {
-        false
+    } else if let Some(values) = after_label(record) {
+        width > 1 && values.split_whitespace().count() >= width && values.split_whitespace().all(cell::is_number)
     } else if record.width == width {
         numbers > 0 || figures >= names
     } else {
@@ -94,10 +93,10 @@ fn swallows_rows(record: &Record) -> bool {
     record.cells().any(|cell| cell.lines().filter(is_numeric).count() > 1)
 }
 
-/// Whether it gives a fact about the file, as `DIMENSION : 280` does.
-fn is_labelled(record: &Record) -> bool {
-    let label = record.text.split_once([':', '=']).filter(|_| !record.text.contains([',', ';']));
-    cell::kind(record.first_cell()) == Kind::Name && label.is_some_and(|(label, _)| !label.contains(char::is_numeric))
+/// What follows the label of a line such as `DIMENSION : 280`, which gives a fact about the file unless that is a row.
+fn after_label<'a>(record: &Record<'a>) -> Option<&'a str> {
+    let (label, values) = record.text.split_once([':', '=']).filter(|_| !record.text.contains([',', ';']))?;
+    (cell::kind(record.first_cell()) == Kind::Name && !label.contains(char::is_numeric)).then_some(values)
 }
 
 /// Whether it is a line drawn under a title or a header.
@@ -105,6 +104,7 @@ fn is_rule(record: &Record) -> bool {
     let is_long = |stroke| record.text.contains(stroke);
     record.text.chars().all(|character| "-=_+| \t".contains(character))
         && ["----", "====", "____"].into_iter().any(is_long)
+        || record.text.trim().bytes().all(|byte| byte == b'#')
 }
 
 /// How many columns a header names. Between spaces, a unit in brackets belongs to the word before it.

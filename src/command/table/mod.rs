@@ -22,7 +22,8 @@ pub fn read(text: &str, limits: &Limits) -> Fallible<Vec<Vec<f64>>> {
     let lines = without_ending(&text);
     let Some(last) = lines.last() else { return Ok(Vec::new()) };
     let (mut readings, mut furthest) = (Vec::new(), None::<Misfit>);
-    for separator in separators(&text, last) {
+    let last_row = lines.iter().rfind(|line| !line.trim_start().starts_with('#')).unwrap_or(last);
+    for separator in separators(&text, last_row) {
         match reading::read(&lines, separator, limits)? {
             Ok(reading) if is_ragged_in_disguise(&reading) => {}
             Ok(reading) => readings.push(reading),
@@ -47,8 +48,8 @@ fn without_ending(text: &str) -> Vec<&str> {
 }
 
 /// The separators to try. Tabs with no spaces among them do not merely line columns up, so two in a row leave a gap.
-fn separators(text: &str, last_line: &str) -> Vec<Separator> {
-    let is_tabbed = last_line.trim().contains('\t') && !last_line.contains(' ');
+fn separators(text: &str, last_row: &str) -> Vec<Separator> {
+    let is_tabbed = last_row.trim().contains('\t') && !last_row.contains(' ');
     let marks = [Separator::Semicolon, Separator::Tab, Separator::Comma].into_iter();
     marks.filter(|mark| text.contains(mark.character())).chain((!is_tabbed).then_some(Separator::Spaces)).collect()
 }

@@ -99,6 +99,12 @@ impl Reading {
             witness.into_iter().for_each(|witness| _ = witness.get_or_insert_with(|| (record.line, cell.to_owned())));
             self.numbers.push([point, comma]);
         }
+        if record.runs_past_quote(self.separator) {
+            return Err(Diagnostic::runtime(format!(
+                "on line {}, a cell goes on after its closing quote",
+                record.line
+            )));
+        }
         if record.width != self.width {
             let (line, first, found) = (record.line, self.first_row.0, counted(record.width, "number"));
             return Err(Diagnostic::runtime(format!("line {line} has {found}, but line {first} has {}", self.width))

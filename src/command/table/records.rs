@@ -51,7 +51,14 @@ impl Record<'_> {
         self.fields.len()
     }
 
-    /// Whether it is a comment or an empty row, given that rows have `width` cells. Lines such as `#END` and `""` are
+    /// Whether a cell goes on after its closing quote, as `"1"2` does, which `csv` reads as 12.
+    pub fn runs_past_quote(&self, separator: Separator) -> bool {
+        let ends_cell = |c: char| c == separator.character() || separator == Separator::Spaces && c.is_whitespace();
+        let mut after_quotes = self.text.split('"').skip(2).step_by(2);
+        after_quotes.any(|rest| rest.chars().take_while(|c| !ends_cell(*c)).any(|c| !c.is_whitespace()))
+    }
+
+    /// Whether it is a comment or an empty row, given that rows have `width` cells. Lines such as `#####` and `""` are
     /// so only if they do not fit.
     pub fn is_skipped(&self, width: usize) -> bool {
         let is_comment = self.text.trim_start().starts_with('#') && !cell::is_surely_error_value(self.first_cell());
@@ -97,11 +104,8 @@ pub fn is_plain_comment(line: &str) -> bool {
     let first = words.next().unwrap_or_default();
     let could_be_row = || {
         let rest: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-        let is_banner = rest.iter().chain([&first]).all(|word| word.bytes().all(|byte| byte == b'#'));
         let starts_cells = cell::is_tag(first) && !rest.is_empty() && line.trim().contains([',', ';', '\t']);
-        (cell::is_error_value(first) || starts_cells)
-            && !is_banner
-            && rest.iter().all(|word| cell::kind(word) != Kind::Name)
+        (cell::is_error_value(first) || starts_cells) && rest.iter().all(|word| cell::kind(word) != Kind::Name)
     };
     first.starts_with('#') && !cell::is_surely_error_value(first) && !could_be_row()
 }

@@ -86,6 +86,11 @@ fn one_column_and_no_rows() {
             "weight\n3\n4,5",
             "\"Sales\n2020\"\n3\n4.5",
             "w,\n3,\n4.5,",
+            "#DATA\n3\n#Error bars\n4.5\n#END",
+            "#######\n# title\n#######\n3\n4.5",
+            "Parcels\n\nweight\n3\n4.5",
+            "Parcels sent\nweight\n3\n4.5",
+            "n = 2\n3\n4.5",
             "\"3\"\n\"4,5\"",
         ],
     );
@@ -157,6 +162,28 @@ fn a_line_that_could_be_a_row_is_never_skipped() {
     );
     all_say("line 2,", &["x;y\nfehlt;fehlt\n1;2", "name;seats\nTable, window;4\n=1+1;3"]);
     all_say("line 3,", &["1,2\n3,4\nTotal,6", "1,2\n3,4\nEOF\n5,6", "x;y\n1;2\n#NV;4\n5;6", "1 2\n3 4\n#N/A #N/A"]);
+}
+
+#[test]
+fn words_and_hashes_in_the_place_of_a_row_are_not_skipped() {
+    all_say("line 1,", &["depot: 1 2\n3 4", "the main depot = 1 2\n3 4", "#####,#####\n1,2"]);
+    all_say(
+        "line 2,",
+        &[
+            "1,2\n#####,#####\n3,4",
+            "1 2\n##### #####",
+            "1\n#####\n2",
+            "1\n#####",
+            "1,2\n#Error,#Error\n3,4",
+            "1\n#Name?",
+            "x y\nERR ERR\n1 2",
+            "x,y\nno data,\n1,2",
+            "x,y\nno data\nno data\n1,2",
+            "price\nfree\n3",
+        ],
+    );
+    all_say("line 2, a cell goes on after its closing quote", &["x,y\n\"1\"2,3", "x y\n3 \"1\"2", "x;y\n\"1\" 200;3"]);
+    all_say("line 1, column 2 is empty", &["1\t\t3\n4\t\t6\n#####"]);
 }
 
 #[test]
