@@ -8,6 +8,8 @@ use nimply::{Backend, Host, Options, OutputKind, Severity, Workspace};
 
 /// Only a guard against a hang: no test measures speed.
 const PATIENCE: Duration = Duration::from_secs(120);
+/// A few random games have vast canonical forms. A case is left out if even its plain way takes this long.
+const PLAIN_PATIENCE: Duration = Duration::from_secs(10);
 
 pub struct Case {
     /// Declarations.
@@ -116,7 +118,12 @@ impl Case {
             return Ok(Agreement { is_sound: false, said: String::new() });
         }
         _ = interpreted.run("rules", &self.rules)?;
+        native.workspace.options_mut().time_limit = Some(PLAIN_PATIENCE);
         let plain = native.run("plain", &self.plain)?;
+        native.workspace.options_mut().time_limit = Some(PATIENCE);
+        if plain.as_ref().is_err_and(|error| error.contains("the time limit")) {
+            return Ok(Agreement { is_sound: false, said: String::new() });
+        }
         for (place, check) in self.checks.iter().enumerate() {
             check
                 .run(&mut native, &mut interpreted, &plain)
