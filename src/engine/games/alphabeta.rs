@@ -9,15 +9,15 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::deepening::{Pass, Textbook};
+use super::deepening::{DepthFirst, Pass};
 use super::game::{Game, Moves, Turn};
 use super::halt::{Walked, false_promise};
-use super::memo::{Known, Memo};
 use super::minimax::{Lines, average};
 use super::ordering::{History, Killers, Ordering};
 use super::outcome::Outcome;
-use super::record::{Cut, Event, Record, Relation, Source, Window};
+use super::record::{Cut, Event, Record, Recording, Relation, Source, Window};
 use super::score::{Judged, Score};
+use super::transpositions::{TableValue, Transpositions};
 use super::walk::{Level, MAX_QUIESCENCE_PLIES, UNLIMITED, Walk, Walker, below};
 
 /// When a node stops looking at its children.
@@ -48,9 +48,7 @@ pub struct Switches {
     /// Keep the root's moves in written order, so that the best is the first of its equals.
     pub written_root: bool,
     pub seed: u64,
-    /// Keep a record of the nodes down to this many moves from the root.
-    pub record: Option<usize>,
-    pub list_leaves: bool,
+    pub recording: Recording,
 }
 
 impl Switches {
@@ -71,7 +69,7 @@ impl Switches {
 
 /// A state, and how it is to be searched.
 #[derive(Clone, Copy)]
-struct Node<'a> {
+struct SearchNode<'a> {
     state: &'a [u64],
     /// It is negative in quiescence search.
     depth: i32,
@@ -85,7 +83,7 @@ pub struct AlphaBeta<V> {
     lines: Lines,
     /// The best line of the previous depth, while the search is still on it.
     previous_line: Vec<usize>,
-    memo: Memo<V>,
+    table: Transpositions<V>,
     killers: Killers,
     history: History,
     random: Xoshiro256PlusPlus,
@@ -102,12 +100,12 @@ impl<V: Score> Walker<V> for AlphaBeta<V> {
     }
 }
 
-impl<V: Score> Textbook<V> for AlphaBeta<V> {
+impl<V: Score> DepthFirst<V> for AlphaBeta<V> {
     fn pass(&mut self, root: &[u64], depth: i32) -> Walked<Pass<V>> {
-        self.record = self.switches.record.map(|_| Record::new(root));
+        self.record = self.switches.recording.depth.map(|_| Record::new(root));
         self.visited.clear();
-        let recorded = self.switches.record.map(|_| 0);
-        let judged = self.search(Node { state: root, depth, recorded }, Window::OPEN)?;
+        let recorded = self.record.as_ref().map(|_| 0);
+        let judged = self.search(SearchNode { state: root, depth, recorded }, Window::OPEN)?;
         let line = self.lines.of_root();
         if self.switches.deepening {
             self.previous_line.clone_from(&line);
@@ -117,18 +115,18 @@ impl<V: Score> Textbook<V> for AlphaBeta<V> {
 
     fn keep(&mut self, outcome: &mut Outcome) {
         outcome.record = self.record.take();
-        outcome.visited = self.switches.list_leaves.then(|| std::mem::take(&mut self.visited));
+        outcome.visited = self.switches.recording.lists_leaves.then(|| std::mem::take(&mut self.visited));
         let uses_key = self.switches.table_bytes.is_some() && !self.switches.ignores_key && !outcome.depth_limited;
-        outcome.assumes_key = uses_key && self.walk.game.traits().key.is_some();
+        outcome.assumes.key = uses_key && self.walk.game.traits().key.is_some();
     }
 
     fn first_pass_may_be_vast(&mut self) -> bool {
         // A tree, whose leaves are listed, is no larger than its text.
-        (self.switches.quiescence || self.walk.game.traits().has_chance) && !self.switches.list_leaves
+        (self.switches.quiescence || self.walk.game.traits().has_chance) && !self.switches.recording.lists_leaves
     }
 
-    fn go_quiet(&mut self) {
-        self.switches = Switches { record: None, list_leaves: false, deepening: false, ..self.switches };
+    fn stop_recording(&mut self) {
+        self.switches = Switches { recording: Recording::default(), deepening: false, ..self.switches };
         self.previous_line.clear();
     }
 }
@@ -140,7 +138,7 @@ impl<V: Score> AlphaBeta<V> {
             switches,
             lines: Lines::default(),
             previous_line: Vec::new(),
-            memo: Memo::new(switches.table_bytes.unwrap_or(0), !switches.ignores_key),
+            table: Transpositions::new(switches.table_bytes.unwrap_or(0), !switches.ignores_key),
             killers: Killers::default(),
             history: History::default(),
             random: Xoshiro256PlusPlus::seed_from_u64(switches.seed),
@@ -150,12 +148,12 @@ impl<V: Score> AlphaBeta<V> {
         }
     }
 
-    fn search(&mut self, node: Node, mut window: Window<V>) -> Walked<Judged<V>> {
+    fn search(&mut self, node: SearchNode, mut window: Window<V>) -> Walked<Judged<V>> {
         self.walk.enter()?;
         self.lines.start(self.walk.ply);
         self.note(node, Event::Enter, &window, None);
         let (judged, source, relation) = self.judge(node, &mut window)?;
-        if self.switches.list_leaves && matches!(source, Source::Utility | Source::Estimate) {
+        if self.switches.recording.lists_leaves && matches!(source, Source::Utility | Source::Estimate) {
             self.visited.push(node.state[0]);
         }
         self.note(node, Event::Leave, &window, Some(&judged.value));
@@ -167,8 +165,8 @@ impl<V: Score> AlphaBeta<V> {
     }
 
     #[inline]
-    fn judge(&mut self, node: Node, window: &mut Window<V>) -> Walked<(Judged<V>, Source, Relation)> {
-        let Node { state, depth, .. } = node;
+    fn judge(&mut self, node: SearchNode, window: &mut Window<V>) -> Walked<(Judged<V>, Source, Relation)> {
+        let SearchNode { state, depth, .. } = node;
         let last_depth = if self.switches.quiescence { -MAX_QUIESCENCE_PLIES } else { 0 };
         if depth <= last_depth
             && let Some(leaf) = self.walk.horizon(state)?
@@ -179,8 +177,8 @@ impl<V: Score> AlphaBeta<V> {
         }
 
         let uses_table = self.switches.table_bytes.is_some() && depth > 0;
-        let slot = if uses_table { self.memo.slot(&mut *self.walk.game, state, depth)? } else { None };
-        if let Some(known) = slot.and_then(|slot| self.memo.value(slot, depth))
+        let slot = if uses_table { self.table.slot(&mut self.walk, state, depth)? } else { None };
+        if let Some(known) = slot.and_then(|slot| self.table.value(slot, depth))
             && self.walk.ply > 0
             && self.answers(known, window)
         {
@@ -188,7 +186,7 @@ impl<V: Score> AlphaBeta<V> {
             return Ok((known.judged.clone(), Source::Table, known.relation));
         }
 
-        let hint = slot.filter(|_| self.switches.deepening).and_then(|slot| self.memo.best_move(slot));
+        let hint = slot.filter(|_| self.switches.deepening).and_then(|slot| self.table.best_move(slot));
         let entry_window = window.clone();
         let mut best_move = None;
         let Switches { ordering, killer, history, quiescence, .. } = self.switches;
@@ -204,7 +202,7 @@ impl<V: Score> AlphaBeta<V> {
                     search.previous_line.clear();
                     let mean = average(&level.moves, |ordinal, state| {
                         let recorded = first_child.map(|first| first + ordinal);
-                        search.search(Node { state, depth, recorded }, Window::OPEN)
+                        search.search(SearchNode { state, depth, recorded }, Window::OPEN)
                     })?;
                     Ok((mean, Source::Children, true))
                 }
@@ -220,7 +218,7 @@ impl<V: Score> AlphaBeta<V> {
         })?;
         let relation = if exact { Relation::Equal } else { self.relation(&judged.value, &entry_window) };
         if let Some(slot) = slot
-            && !self.memo.store(slot, depth, Known { judged: judged.clone(), relation }, best_move)
+            && !self.table.store(slot, depth, TableValue { judged: judged.clone(), relation }, best_move)
         {
             return Err(false_promise(self.walk.game.traits()).into());
         }
@@ -229,7 +227,7 @@ impl<V: Score> AlphaBeta<V> {
 
     /// Puts the moves to try in `level.order`. Past the depth limit the mover may rest on the estimate, which is
     /// then returned, and only noisy moves are tried.
-    fn select_moves(&mut self, node: Node, level: &mut Level) -> Walked<Option<Judged<V>>> {
+    fn select_moves(&mut self, node: SearchNode, level: &mut Level) -> Walked<Option<Judged<V>>> {
         let may_rest = node.depth <= 0 && !self.walk.game.forced(node.state)?;
         level.order.clear();
         level.order.extend((0..level.moves.len()).filter(|&ordinal| !may_rest || level.moves.list[ordinal].noisy));
@@ -243,7 +241,7 @@ impl<V: Score> AlphaBeta<V> {
     /// The loop at the heart of alpha-beta. It gives the best value and the move that has it.
     fn choose(
         &mut self,
-        node: Node,
+        node: SearchNode,
         mover: usize,
         level: &Level,
         resting: Option<Judged<V>>,
@@ -256,7 +254,7 @@ impl<V: Score> AlphaBeta<V> {
         let mut untried = level.order.iter();
         while !is_cut && let Some(&ordinal) = untried.next() {
             let recorded = first_child.map(|first| first + ordinal);
-            let child = Node { state: level.moves.child(ordinal), depth: below(node.depth), recorded };
+            let child = SearchNode { state: level.moves.child(ordinal), depth: below(node.depth), recorded };
             let option = self.search(child, window.clone()).map_err(|halt| halt.through(ordinal))?;
             self.previous_line.clear();
             if Judged::offer(&mut best, option, mover) {
@@ -283,7 +281,7 @@ impl<V: Score> AlphaBeta<V> {
 
     /// Takes in a node's new best value, and says whether that cuts. If it does not, it narrows the window.
     #[inline]
-    fn improve(&mut self, node: Node, mover: usize, value: &V, window: &mut Window<V>) -> bool {
+    fn improve(&mut self, node: SearchNode, mover: usize, value: &V, window: &mut Window<V>) -> bool {
         let is_cut = self.cuts(value, mover, window);
         let own_end = if mover == 0 { &mut window.alpha } else { &mut window.beta };
         let can_prune = self.switches.pruning != Pruning::Off && value.is_single();
@@ -315,7 +313,7 @@ impl<V: Score> AlphaBeta<V> {
     }
 
     /// Whether what the table knows is all that `window` needs.
-    fn answers(&self, known: &Known<V>, window: &Window<V>) -> bool {
+    fn answers(&self, known: &TableValue<V>, window: &Window<V>) -> bool {
         known.relation == Relation::Equal || known.relation == self.relation(&known.judged.value, window)
     }
 
@@ -380,16 +378,16 @@ impl<V: Score> AlphaBeta<V> {
     }
 
     #[inline]
-    fn note(&mut self, node: Node, event: Event, window: &Window<V>, value: Option<&V>) {
+    fn note(&mut self, node: SearchNode, event: Event, window: &Window<V>, value: Option<&V>) {
         if let (Some(index), Some(record)) = (node.recorded, &mut self.record) {
             record.step(index, event, window, value);
         }
     }
 
     #[inline]
-    fn note_children(&mut self, node: Node, turn: Turn, moves: &Moves) -> Option<usize> {
+    fn note_children(&mut self, node: SearchNode, turn: Turn, moves: &Moves) -> Option<usize> {
         let (record, index) = (self.record.as_mut()?, node.recorded?);
-        if self.switches.record.is_some_and(|depth| self.walk.ply > depth) {
+        if self.switches.recording.depth.is_some_and(|depth| self.walk.ply > depth) {
             record.nodes[index].turn = Some(turn);
             record.truncated |= turn != Turn::Over;
             return None;

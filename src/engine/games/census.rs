@@ -5,15 +5,16 @@ use rustc_hash::FxHashSet;
 use super::game::{Game, Turn};
 use super::graph::Graph;
 use super::halt::Walked;
+use super::plan::Task;
 use super::score::{Number, Payoff, Score};
-use super::states::StateSet;
 use super::walk::{Walk, Walker};
 use crate::base::{Fallible, Limits};
+use crate::engine::StateSet;
 
 /// How many sequences of exactly `depth` moves, nature's included, start at `root`.
 pub fn perft<V: Score>(game: &mut dyn Game<V>, root: &[u64], depth: usize, limits: &Limits) -> Fallible<u64> {
     let mut walk = Walk::new(game, limits);
-    walk.ticker.headline = "counting".to_owned();
+    walk.progress.headline = "counting".to_owned();
     if depth == 0 { Ok(1) } else { sequences(&mut walk, root, depth).map_err(|halt| halt.explain(game, root)) }
 }
 
@@ -33,8 +34,8 @@ fn sequences<V: Score>(walk: &mut Walk<V>, state: &[u64], depth: usize) -> Walke
 
 /// Every state that play can reach, nearest first.
 pub fn reachable<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Fallible<StateSet> {
-    Graph::explore(game, root, None, usize::MAX, limits)
-        .map(|graph| graph.states)
+    Graph::explore(Task::new(game, root, limits), usize::MAX)
+        .map(|graph| graph.trail.states)
         .map_err(|halt| halt.explain(game, root))
 }
 
@@ -78,7 +79,7 @@ pub fn census<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -
 }
 
 fn count<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Walked<Census> {
-    let graph = Graph::explore(game, root, None, usize::MAX, limits)?;
+    let graph = Graph::explore(Task::new(game, root, limits), usize::MAX)?;
     let endings = || (0..graph.len()).filter(|&node| graph.turns[node] == Turn::Over);
     let mut zero_sum = true;
     if game.traits().has_payoffs {

@@ -1,14 +1,15 @@
-//! Runs a textbook search once, or to one depth after another, and turns its last finished pass into an [`Outcome`].
+//! Runs a depth-first search once, or to one depth after another, and turns its last finished pass into an [`Outcome`].
 
 use std::cmp::Ordering;
-use std::time::{Duration, Instant};
 
 use super::game::{Game, Moves, Turn};
-use super::halt::{Halt, Reason, Walked, line_names, replay};
-use super::haste::{best_defence, ending_move, standing};
-use super::outcome::{Method, Outcome, Stop, is_true_value};
+use super::halt::{Walked, line_names, replay};
+use super::outcome::{Outcome, is_true_value};
+use super::plan::{Method, Task};
 use super::score::{Judged, Number, Payoff, Score};
+use super::tie_break::{best_defence, ending_move, standing};
 use super::walk::{UNLIMITED, Walker, below, depth_left};
+use crate::engine::Ending;
 
 /// Deepening with no depth limit stops here.
 pub const MAX_DEEPENING: i32 = 1000;
@@ -21,7 +22,7 @@ pub struct Pass<V> {
     pub line: Vec<usize>,
 }
 
-pub trait Textbook<V: Score>: Walker<V> {
+pub trait DepthFirst<V: Score>: Walker<V> {
     fn pass(&mut self, root: &[u64], depth: i32) -> Walked<Pass<V>>;
 
     /// Keeps what the pass that has just finished saw.
@@ -33,30 +34,7 @@ pub trait Textbook<V: Score>: Walker<V> {
     }
 
     /// Stops recording, for searches that are no part of the answer.
-    fn go_quiet(&mut self) {}
-}
-
-/// How deep to go, and for how long.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Reach {
-    pub depth: Option<usize>,
-    /// Implies deepening, so that there is an answer when it runs out.
-    pub time: Option<Duration>,
-}
-
-impl Reach {
-    pub fn deadline(&self) -> Option<Instant> {
-        self.time.and_then(|time| Instant::now().checked_add(time))
-    }
-}
-
-/// What to make of a halt when an earlier pass has an answer: a reason to give that answer, or still a halt.
-pub fn excuse(halt: Halt) -> Walked<Stop> {
-    match (&halt.reason, halt.outside_stop()) {
-        (Reason::Paused, _) => Ok(Stop::Time),
-        (_, Some(fault)) => Ok(Stop::Outside(fault.clone())),
-        _ => Err(halt),
-    }
+    fn stop_recording(&mut self) {}
 }
 
 /// The last finished depth, its value and its line, for showing progress.
@@ -66,25 +44,24 @@ pub fn headline<V: Score>(game: &mut dyn Game<V>, root: &[u64], outcome: &Outcom
     format!("depth {}: {}  {}", outcome.depth, outcome.value, names.join(" "))
 }
 
+/// A deadline implies `deepening`, so that there is an answer when it passes.
 pub fn run<V: Score>(
-    search: &mut impl Textbook<V>,
-    root: &[u64],
+    search: &mut impl DepthFirst<V>,
+    &Task { root, depth, deadline, .. }: &Task<V>,
     method: Method,
-    reach: Reach,
     deepening: bool,
 ) -> Walked<Outcome> {
-    let deadline = reach.deadline();
-    let deepening = deepening || reach.time.is_some();
-    let limit = depth_left(reach.depth);
-    search.walk().forbids_cycles = limit == UNLIMITED && deadline.is_none();
+    let deepening = deepening || deadline.is_set();
+    let limit = depth_left(depth);
+    search.walk().forbids_cycles = limit == UNLIMITED && !deadline.is_set();
     let mut depth = if deepening { limit.min(1) } else { limit };
     let may_be_vast = search.first_pass_may_be_vast();
     search.walk().start_clock(deadline, may_be_vast);
     let (mut outcome, mut settled) = run_pass(search, root, method, depth)?;
     search.walk().spared_nodes = 0;
     while depth < limit && !settled && !(limit == UNLIMITED && outcome.exact) {
-        if limit == UNLIMITED && depth == MAX_DEEPENING && deadline.is_some() {
-            outcome.stop = Some(Stop::Time);
+        if limit == UNLIMITED && depth == MAX_DEEPENING && deadline.is_set() {
+            outcome.ending = Ending::Time;
             break;
         } else if limit == UNLIMITED && depth == MAX_DEEPENING {
             // Deepening will not end by itself, and a search without a limit can say why.
@@ -93,11 +70,11 @@ pub fn run<V: Score>(
             depth += 1;
         }
         let walk = search.walk();
-        walk.ticker.headline = headline(&mut *walk.game, root, &outcome);
+        walk.progress.headline = headline(&mut *walk.game, root, &outcome);
         match run_pass(search, root, method, depth) {
             Ok(deeper) => (outcome, settled) = deeper,
             Err(halt) => {
-                outcome.stop = Some(excuse(halt)?);
+                outcome.ending = halt.into_ending()?;
                 outcome.exact = false;
                 break;
             }
@@ -106,12 +83,12 @@ pub fn run<V: Score>(
     let walk = search.walk();
     outcome.counts = walk.counts;
     outcome.estimate_beats_win = walk.leaves.estimate_beating_win(walk.game.traits());
-    if outcome.stop.is_none() {
+    if outcome.is_finished() {
         walk.forbids_cycles = false;
-        search.go_quiet();
+        search.stop_recording();
         let mut completed = complete_line(search, root, depth, limit, &mut outcome.line);
         if method == Method::Tuned && completed.is_ok() {
-            completed = hurry_or_hold_out(search, root, depth, limit, &outcome.value, &mut outcome.line);
+            completed = break_ties(search, root, depth, limit, &outcome.value, &mut outcome.line);
         }
         match completed {
             Err(halt) if !halt.is_paused() => return Err(halt),
@@ -123,7 +100,7 @@ pub fn run<V: Score>(
 
 /// One pass, and whether a deeper one is bound to give the same value.
 fn run_pass<V: Score>(
-    search: &mut impl Textbook<V>,
+    search: &mut impl DepthFirst<V>,
     root: &[u64],
     method: Method,
     depth: i32,
@@ -142,7 +119,7 @@ fn run_pass<V: Score>(
 /// Carries on a line that a table or a short cut ended early, by searching from its end. If deepening stopped at a
 /// `depth` short of its `limit`, it did so because the value was certain, and the rest of the line must be too.
 fn complete_line<V: Score>(
-    search: &mut impl Textbook<V>,
+    search: &mut impl DepthFirst<V>,
     root: &[u64],
     mut depth: i32,
     mut limit: i32,
@@ -173,8 +150,8 @@ fn complete_line<V: Score>(
 
 /// Changes a whole line that is worth `value`, so that the winner takes any win in one and the loser blocks any that
 /// can be blocked. Deepening has done the second already, since it keeps the move that was best at the depth before.
-fn hurry_or_hold_out<V: Score>(
-    search: &mut impl Textbook<V>,
+fn break_ties<V: Score>(
+    search: &mut impl DepthFirst<V>,
     root: &[u64],
     mut depth: i32,
     mut limit: i32,

@@ -92,6 +92,12 @@ impl Moves {
     pub fn can_happen(&self, ordinal: usize) -> bool {
         self.probabilities.get(ordinal).is_none_or(|probability| !probability.is_zero())
     }
+
+    /// The ordinals of the moves that can happen.
+    #[inline]
+    pub fn possible(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.len()).filter(|&ordinal| self.can_happen(ordinal))
+    }
 }
 
 /// A state at the depth limit.
@@ -118,7 +124,7 @@ pub struct Frontier<V> {
 /// How to read what [`Game::family`] wrote: for each child, 1 and the rank of its result if the game is over there or
 /// else two zeros, and then its state.
 #[derive(Clone, Copy, Debug)]
-pub struct Family {
+pub struct ChildLayout {
     pub mover: usize,
     pub state_words: usize,
 }
@@ -138,6 +144,29 @@ pub struct Traits {
     pub bounds: Option<Span>,
     /// The least and greatest utility, where they can be read from the rules.
     pub utility_range: Option<(Number, Number)>,
+}
+
+impl Traits {
+    pub fn promises(&self) -> Promises {
+        Promises { key: self.key.is_some(), bounds: self.bounds.is_some() }
+    }
+}
+
+/// Some of the rules that a search takes on trust.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Promises {
+    pub key: bool,
+    pub bounds: bool,
+}
+
+impl Promises {
+    pub fn any(self) -> bool {
+        self.key || self.bounds
+    }
+
+    pub fn names(self) -> Vec<&'static str> {
+        [self.key.then_some("key"), self.bounds.then_some("bounds")].into_iter().flatten().collect()
+    }
 }
 
 /// The rules of a game whose values are `V`, for one thread.
@@ -184,7 +213,7 @@ pub trait Game<V: Score>: Send {
 
     /// A short cut for a state where the game goes on, which replaces `words` by its children. It may decline any
     /// state, as [`Game::frontier`] may.
-    fn family(&mut self, _state: &[u64], _words: &mut Vec<u64>) -> Option<Family> {
+    fn family(&mut self, _state: &[u64], _words: &mut Vec<u64>) -> Option<ChildLayout> {
         None
     }
 

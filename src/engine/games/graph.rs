@@ -1,13 +1,11 @@
 //! The whole state graph of a game, and its strongly connected components.
 
-use std::time::Instant;
-
-use super::clock::Clock;
 use super::game::{Game, Moves, Turn};
 use super::halt::{Halt, Halted, Reason, Walked};
+use super::plan::Task;
 use super::score::{Number, Score};
-use super::states::StateSet;
-use crate::base::{Diagnostic, Fallible, Limits};
+use crate::base::{Fallible, Fault, Limits};
+use crate::engine::Trail;
 
 /// A graph that is limited to some number of states may have this many moves for each.
 const MOVES_PER_STATE: usize = 512;
@@ -55,64 +53,49 @@ impl Adjacency {
 
 /// Every state that play can reach, numbered breadth first from the root, which is 0.
 pub struct Graph {
-    pub states: StateSet,
+    pub trail: Trail,
     pub turns: Vec<Turn>,
     /// A player's are in written order. A chance node's leave out what cannot happen.
     pub children: Adjacency,
     /// The distinct lists of probabilities in a row, which are nearly always few, and each chance node's place in them.
     distributions: Vec<Vec<Number>>,
     distribution_of: Vec<u32>,
-    /// The state from which each was first reached.
-    parents: Vec<u32>,
 }
 
 impl Graph {
     /// It is paused at the deadline, or once it has found more than `most_states`.
-    pub fn explore<V: Score>(
-        game: &mut dyn Game<V>,
-        root: &[u64],
-        deadline: Option<Instant>,
-        most_states: usize,
-        limits: &Limits,
-    ) -> Walked<Graph> {
+    pub fn explore<V: Score>(task: Task<V>, most_states: usize) -> Walked<Graph> {
+        let Task { game, root, mut deadline, limits, .. } = task;
         let mut graph = Graph {
-            states: StateSet::default(),
+            trail: Trail::default(),
             turns: Vec::new(),
             children: Adjacency { starts: vec![0], targets: Vec::new() },
             distributions: Vec::new(),
             distribution_of: Vec::new(),
-            parents: vec![0],
         };
-        graph.states.insert(root);
+        graph.trail.reach(root, None, limits)?;
         let mut moves = Moves::default();
-        let mut clock = Clock::default();
-        while graph.len() < graph.states.len() {
+        while graph.len() < graph.trail.states.len() {
             let node = graph.len();
-            limits.check().map_err(|fault| fault.note(format!("{} states had been found", graph.states.len())))?;
-            limits.progress(|| (format!("{} states found", graph.states.len()), None));
-            let size = graph.states.len().max(graph.children.edges() / MOVES_PER_STATE);
-            if size > most_states || clock.is_past(deadline) {
+            let found = graph.trail.states.len();
+            let with_count = |fault: Fault| fault.note(format!("{found} states had been found"));
+            limits.check().map_err(with_count)?;
+            limits.progress(|| (format!("{found} states found"), None));
+            if found.max(graph.children.edges() / MOVES_PER_STATE) > most_states || deadline.poll() {
                 return Err(Halted::new(Reason::Paused));
             }
-            let turn = game
-                .expand(graph.states.get(node), &mut moves)
-                .map_err(|fault| graph.halt_at(node, fault.into(), game))?;
-            graph.add(turn, &moves)?;
+            let turn =
+                game.expand(graph.state(node), &mut moves).map_err(|fault| graph.halt_at(node, fault.into(), game))?;
+            graph.add(turn, &moves, limits).map_err(with_count)?;
         }
         Ok(graph)
     }
 
-    fn add(&mut self, turn: Turn, moves: &Moves) -> Fallible<()> {
-        if self.states.len() + moves.len() >= StateSet::CAPACITY {
-            return Err(Diagnostic::limit(format!("this game has more than {} states", StateSet::CAPACITY)));
-        }
+    fn add(&mut self, turn: Turn, moves: &Moves, limits: &Limits) -> Fallible<()> {
         let node = self.len();
-        for ordinal in (0..moves.len()).filter(|&ordinal| moves.can_happen(ordinal)) {
-            let (child, is_new) = self.states.insert(moves.child(ordinal));
+        for ordinal in moves.possible() {
+            let (child, _) = self.trail.reach(moves.child(ordinal), Some(node), limits)?;
             self.children.targets.push(child as u32);
-            if is_new {
-                self.parents.push(node as u32);
-            }
         }
         if turn == Turn::Chance {
             let possible = || moves.probabilities.iter().filter(|probability| !probability.is_zero());
@@ -130,6 +113,10 @@ impl Graph {
         self.turns.len()
     }
 
+    pub fn state(&self, node: usize) -> &[u64] {
+        self.trail.states.get(node)
+    }
+
     /// The probabilities of a chance node's children.
     pub fn probabilities(&self, node: usize) -> &[Number] {
         &self.distributions[self.distribution_of[node] as usize]
@@ -137,24 +124,14 @@ impl Graph {
 
     /// The result at a state where the game is over.
     pub fn utility<V: Score>(&self, node: usize, game: &mut dyn Game<V>) -> Walked<V> {
-        game.utility(self.states.get(node)).map_err(|fault| self.halt_at(node, fault.into(), game))
+        game.utility(self.state(node)).map_err(|fault| self.halt_at(node, fault.into(), game))
     }
 
     /// Gives `halt` a shortest line from the root to `node`.
     #[cold]
-    pub fn halt_at<V: Score>(&self, mut node: usize, mut halt: Halt, game: &mut dyn Game<V>) -> Halt {
-        let mut moves = Moves::default();
-        while node != 0 {
-            let parent = self.parents[node] as usize;
-            if let Err(fault) = game.expand(self.states.get(parent), &mut moves) {
-                return fault.into();
-            }
-            let leads_there =
-                |&ordinal: &usize| moves.can_happen(ordinal) && moves.child(ordinal) == self.states.get(node);
-            halt = halt.through((0..moves.len()).find(leads_there).unwrap_or(0));
-            node = parent;
-        }
-        halt
+    pub fn halt_at<V: Score>(&self, node: usize, halt: Halt, game: &mut dyn Game<V>) -> Halt {
+        let path = self.trail.path_to(node);
+        path.windows(2).rfold(halt, |halt, step| halt.through_child(game, self.state(step[0]), self.state(step[1])))
     }
 
     pub fn is_cyclic(&self, component: &[u32]) -> bool {

@@ -3,13 +3,13 @@
 //! No search keeps its path while all is well. When one halts, each level adds its move's ordinal as the recursion
 //! unwinds, and the moves are then replayed from the root to name them and the state that they reach.
 
+use rustc_hash::FxHashMap;
+
 use super::game::{Game, Moves, Traits};
 use super::score::Score;
-use super::states::StateSet;
 use crate::base::{Diagnostic, Fallible, Fault};
-
-/// An error lists this many moves from each end of a longer line.
-const MOVES_SHOWN: usize = 30;
+use crate::engine::Ending;
+use crate::engine::trail::{circumstances, spell};
 
 #[derive(Debug)]
 pub enum Reason {
@@ -31,7 +31,7 @@ pub enum Reason {
 pub struct Halted {
     pub reason: Reason,
     /// The ordinals of the moves from the root, last first.
-    trail: Vec<usize>,
+    ordinals: Vec<usize>,
 }
 
 pub type Halt = Box<Halted>;
@@ -47,31 +47,42 @@ impl From<Fault> for Halt {
 impl Halted {
     #[cold]
     pub fn new(reason: Reason) -> Halt {
-        Box::new(Halted { reason, trail: Vec::new() })
+        Box::new(Halted { reason, ordinals: Vec::new() })
     }
 
     /// The same halt, seen from before the move `ordinal`.
     #[cold]
     pub fn through(mut self: Box<Self>, ordinal: usize) -> Halt {
-        self.trail.push(ordinal);
+        self.ordinals.push(ordinal);
         self
     }
 
     /// The same halt, seen from before the moves of `line`.
     pub fn through_line(mut self: Box<Self>, line: &[usize]) -> Halt {
-        self.trail.extend(line.iter().rev());
+        self.ordinals.extend(line.iter().rev());
         self
+    }
+
+    /// The same halt, seen from `state`, before the move to `child`.
+    #[cold]
+    pub fn through_child<V: Score>(self: Box<Self>, game: &mut dyn Game<V>, state: &[u64], child: &[u64]) -> Halt {
+        let mut moves = Moves::default();
+        match game.expand(state, &mut moves) {
+            Ok(_) => self.through(moves.possible().find(|&ordinal| moves.child(ordinal) == child).unwrap_or(0)),
+            Err(fault) => fault.into(),
+        }
     }
 
     pub fn is_paused(&self) -> bool {
         matches!(self.reason, Reason::Paused)
     }
 
-    /// The limit or interruption behind this halt, if that is what it is.
-    pub fn outside_stop(&self) -> Option<&Fault> {
-        match &self.reason {
-            Reason::Fault(fault) if fault.is_stop() => Some(fault),
-            _ => None,
+    /// For a search that has an earlier answer: why it gives that one, unless this halt is an error all the same.
+    pub fn into_ending(self: Box<Self>) -> Walked<Ending> {
+        match self.reason {
+            Reason::Paused => Ok(Ending::Time),
+            Reason::Fault(fault) if fault.is_stop() => Ok(Ending::Stopped(fault)),
+            _ => Err(self),
         }
     }
 
@@ -81,7 +92,7 @@ impl Halted {
 
     /// The error for the user.
     pub fn explain<V: Score>(self, game: &mut dyn Game<V>, root: &[u64]) -> Fault {
-        let line: Vec<usize> = self.trail.into_iter().rev().collect();
+        let line: Vec<usize> = self.ordinals.into_iter().rev().collect();
         match self.reason {
             Reason::Fault(fault) => blame(game, root, &line, fault),
             Reason::Cycle | Reason::TooLong => endless(game, root, &line).unwrap_or_else(|fault| fault),
@@ -109,53 +120,26 @@ pub fn line_names<V: Score>(game: &mut dyn Game<V>, root: &[u64], line: &[usize]
     states.iter().zip(line).map(|(state, &ordinal)| game.move_name(state, ordinal)).collect()
 }
 
-/// The names of the moves of `line`, whose states are `states`. Those in the middle of a long line are never shown,
-/// and are left empty.
-fn names<V: Score>(game: &mut dyn Game<V>, states: &[Vec<u64>], line: &[usize]) -> Vec<String> {
-    let name = |(index, (state, &ordinal)): (usize, (&Vec<u64>, &usize))| {
-        if index >= MOVES_SHOWN && index + MOVES_SHOWN < line.len() {
-            return String::new();
-        }
-        game.move_name(state, ordinal).unwrap_or_else(|_| format!("move {}", ordinal + 1))
-    };
-    states.iter().zip(line).enumerate().map(name).collect()
-}
-
-/// A line as text, without the middle of a long one.
-fn spell(names: &[String]) -> String {
-    match names.len().checked_sub(2 * MOVES_SHOWN) {
-        None | Some(0) => names.join(", "),
-        Some(hidden) => {
-            let (first, last) = (names[..MOVES_SHOWN].join(", "), names[MOVES_SHOWN + hidden..].join(", "));
-            format!("{first}, ... {hidden} more ..., {last}")
-        }
-    }
-}
-
-/// Adds to `fault` the text of the state in which it arose, and the names of the moves that led there.
-pub fn circumstances(fault: Fault, state: &str, names: &[String]) -> Fault {
-    let separator = if state.contains('\n') { "\n" } else { " " };
-    let fault = if state.is_empty() { fault } else { fault.note(format!("in the state{separator}{state}")) };
-    match names {
-        [] => fault.note("at the start, before any move"),
-        _ => fault.note(format!("after the moves {}", spell(names))),
-    }
+/// The moves of `line`, whose states are `states`, as an error tells them.
+fn spell_line<V: Score>(game: &mut dyn Game<V>, states: &[Vec<u64>], line: &[usize]) -> String {
+    spell(line.len(), |place| {
+        game.move_name(&states[place], line[place]).unwrap_or_else(|_| format!("move {}", line[place] + 1))
+    })
 }
 
 /// Adds to `fault` the state at the end of `line`, and the moves that lead there.
 pub fn blame<V: Score>(game: &mut dyn Game<V>, root: &[u64], line: &[usize], fault: Fault) -> Fault {
     let Ok(states) = replay(game, root, line) else { return fault };
-    circumstances(fault, &game.show(&states[line.len()]).unwrap_or_default(), &names(game, &states, line))
+    circumstances(fault, &game.show(&states[line.len()]).unwrap_or_default(), &spell_line(game, &states, line))
 }
 
 /// The error for a line that repeats a state or is too long to follow.
 fn endless<V: Score>(game: &mut dyn Game<V>, root: &[u64], line: &[usize]) -> Fallible<Fault> {
     let states = replay(game, root, line)?;
-    let mut seen = StateSet::default();
+    let mut seen = FxHashMap::default();
     for (index, state) in states.iter().enumerate() {
-        let (first, is_new) = seen.insert(state);
-        if !is_new {
-            let cycle = spell(&names(game, &states[first..], &line[first..index]));
+        if let Some(first) = seen.insert(state, index) {
+            let cycle = spell_line(game, &states[first..], &line[first..index]);
             let fault = Diagnostic::runtime(format!("this game can go on for ever: a state comes again after {cycle}"))
                 .help(
                     "`retrograde`, or `solve` with no search, solves games with cycles; or give the search a `depth`",

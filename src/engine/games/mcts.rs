@@ -8,19 +8,19 @@
 
 use std::cmp::Ordering;
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::clock::Clock;
-use super::deepening::excuse;
 use super::game::{Game, Moves, Turn};
 use super::halt::{Halt, Halted, Reason, Walked};
-use super::haste::{Defeat, defeat, standing};
-use super::outcome::{Counts, Method, Outcome, Stop};
+use super::outcome::{Counts, Outcome};
+use super::plan::{Method, Task};
 use super::score::{Number, Payoff, Score};
-use crate::base::{Diagnostic, Limits};
+use super::tie_break::{Defeat, defeat, standing};
+use crate::base::{Deadline, Diagnostic, Limits};
+use crate::engine::Ending;
 
 /// A playout that has not ended after this many moves is given the estimate.
 pub const MAX_PLAYOUT_MOVES: usize = 1000;
@@ -44,7 +44,7 @@ impl Sampling {
 
 /// States are not kept: each playout makes its moves again from the root.
 #[derive(Clone, Default)]
-struct Node {
+struct TreeNode {
     visits: u64,
     children: Range<u32>,
     /// Who chooses among the children, unless nature does.
@@ -55,7 +55,7 @@ struct Sampler<'a, V> {
     game: &'a mut dyn Game<V>,
     sampling: Sampling,
     random: Xoshiro256PlusPlus,
-    nodes: Vec<Node>,
+    nodes: Vec<TreeNode>,
     /// How many numbers a result has.
     width: usize,
     /// The numbers of the first result. The sums count from these, so that a large offset hides no difference.
@@ -65,9 +65,8 @@ struct Sampler<'a, V> {
     /// The least and the greatest of each number.
     spans: Vec<(f64, f64)>,
     /// For each player, the best result that has been seen.
-    favourites: Vec<V>,
-    clock: Clock,
-    deadline: Option<Instant>,
+    best_seen: Vec<V>,
+    deadline: Deadline,
     counts: Counts,
     moves: Moves,
     state: Vec<u64>,
@@ -76,25 +75,19 @@ struct Sampler<'a, V> {
     played: Vec<usize>,
 }
 
-pub fn solve<V: Score>(
-    game: &mut dyn Game<V>,
-    root: &[u64],
-    sampling: Sampling,
-    deadline: Option<Instant>,
-    limits: &Limits,
-) -> Walked<Outcome> {
+pub fn solve<V: Score>(task: &mut Task<V>, sampling: Sampling) -> Walked<Outcome> {
+    let Task { game, root, deadline, limits, .. } = task.at(task.root);
     let width = if game.traits().has_payoffs { game.traits().players } else { 1 };
     let mut sampler = Sampler {
         game,
         sampling,
         random: Xoshiro256PlusPlus::seed_from_u64(sampling.seed),
-        nodes: vec![Node::default()],
+        nodes: vec![TreeNode::default()],
         width,
         origins: Vec::new(),
         sums: vec![0.0; width],
         spans: vec![(f64::INFINITY, f64::NEG_INFINITY); width],
-        favourites: Vec::new(),
-        clock: Clock::default(),
+        best_seen: Vec::new(),
         deadline,
         counts: Counts::default(),
         moves: Moves::default(),
@@ -102,25 +95,22 @@ pub fn solve<V: Score>(
         visited: Vec::new(),
         played: Vec::new(),
     };
-    let mut stop = None;
+    let mut ending = Ending::Finished;
     for done in 0..sampling.playouts {
         limits.progress(|| {
-            (format!("{done} playouts"), deadline.is_none().then_some(done as f64 / sampling.playouts as f64))
+            (format!("{done} playouts"), (!deadline.is_set()).then_some(done as f64 / sampling.playouts as f64))
         });
         let played = match limits.check() {
             Err(fault) => Err(fault.into()),
             Ok(()) => sampler.playout(root).map_err(|halt| halt.through_line(&sampler.played)),
         };
         if let Err(halt) = played {
-            stop = Some(if done == 0 { return Err(halt) } else { excuse(halt)? });
+            ending = if done == 0 { return Err(halt) } else { halt.into_ending()? };
             break;
         }
     }
-    let first = match stop {
-        Some(Stop::Outside(_)) => None,
-        Some(Stop::Time) | None => sampler.urgent_move(root, limits)?,
-    };
-    Ok(Outcome { stop, ..sampler.outcome(first) })
+    let first = if ending.stop().is_some() { None } else { sampler.decisive_move(root, limits)? };
+    Ok(Outcome { ending, ..sampler.outcome(first) })
 }
 
 impl<V: Score> Sampler<'_, V> {
@@ -136,7 +126,7 @@ impl<V: Score> Sampler<'_, V> {
             self.visited.extend(in_tree);
             let turn = self.game.expand(&self.state, &mut self.moves)?;
             let children = in_tree.and_then(|node| self.children(node, turn));
-            let is_late = self.clock.is_past(self.deadline);
+            let is_late = self.deadline.poll();
             let ordinal = match (turn, &children) {
                 _ if is_late && self.counts.leaves > 0 => return Err(Halted::new(Reason::Paused)),
                 (Turn::Over, _) => break self.game.utility(&self.state)?,
@@ -155,7 +145,7 @@ impl<V: Score> Sampler<'_, V> {
             self.state.extend_from_slice(self.moves.child(ordinal));
         };
         self.counts.leaves += 1;
-        self.learn(&result)
+        self.backpropagate(&result)
     }
 
     /// The children of the node whose moves are in hand. They are made on its second visit.
@@ -163,7 +153,7 @@ impl<V: Score> Sampler<'_, V> {
         let first = self.nodes.len();
         let is_due = node == 0 || (self.nodes[node].visits > 0 && first + self.moves.len() <= MAX_TREE_NODES);
         if self.nodes[node].children.is_empty() && is_due {
-            self.nodes.resize(first + self.moves.len(), Node::default());
+            self.nodes.resize(first + self.moves.len(), TreeNode::default());
             self.sums.resize(self.nodes.len() * self.width, 0.0);
             self.nodes[node].children = first as u32..self.nodes.len() as u32;
             self.nodes[node].mover = if let Turn::Player(mover) = turn { Some(mover as u32) } else { None };
@@ -173,12 +163,11 @@ impl<V: Score> Sampler<'_, V> {
 
     fn roll(&mut self) -> usize {
         let mut left: f64 = self.random.random();
-        let possible = (0..self.moves.len()).filter(|&ordinal| self.moves.can_happen(ordinal));
-        let hit = possible.clone().find(|&ordinal| {
+        let hit = self.moves.possible().find(|&ordinal| {
             left -= self.moves.probabilities[ordinal].to_f64();
             left < 0.0
         });
-        hit.or_else(|| possible.clone().next_back()).unwrap_or(0)
+        hit.or_else(|| self.moves.possible().next_back()).unwrap_or(0)
     }
 
     /// An untried move at random, or else the one with the highest upper confidence bound.
@@ -223,15 +212,15 @@ impl<V: Score> Sampler<'_, V> {
     }
 
     fn note_result(&mut self, result: &V) {
-        self.favourites.resize(self.game.traits().players, result.clone());
-        for (player, favourite) in self.favourites.iter_mut().enumerate() {
-            if result.beats(favourite, player) {
-                favourite.clone_from(result);
+        self.best_seen.resize(self.game.traits().players, result.clone());
+        for (player, best) in self.best_seen.iter_mut().enumerate() {
+            if result.beats(best, player) {
+                best.clone_from(result);
             }
         }
     }
 
-    fn learn(&mut self, result: &V) -> Walked<()> {
+    fn backpropagate(&mut self, result: &V) -> Walked<()> {
         for number in 0..self.width {
             let reward = result.reward(number);
             if !reward.is_finite() {
@@ -251,7 +240,7 @@ impl<V: Score> Sampler<'_, V> {
 
     /// The root's move that wins at once, with its result, or else the most tried of those that lose latest. A win
     /// counts only if its player has seen no better result.
-    fn urgent_move(&mut self, root: &[u64], limits: &Limits) -> Walked<Option<(usize, Option<V>)>> {
+    fn decisive_move(&mut self, root: &[u64], limits: &Limits) -> Walked<Option<(usize, Option<V>)>> {
         let mut moves = Moves::default();
         let Turn::Player(mover) = self.game.expand(root, &mut moves)? else { return Ok(None) };
         let traits = self.game.traits().clone();
@@ -260,8 +249,8 @@ impl<V: Score> Sampler<'_, V> {
         for ordinal in 0..moves.len() {
             let ending = self.game.ending(moves.child(ordinal)).map_err(|fault| Halt::from(fault).through(ordinal))?;
             let Some(result) = ending else { continue };
-            let is_first_best = result.beats(&self.favourites[mover], mover)
-                || (win.is_none() && !self.favourites[mover].beats(&result, mover));
+            let is_first_best = result.beats(&self.best_seen[mover], mover)
+                || (win.is_none() && !self.best_seen[mover].beats(&result, mover));
             self.note_result(&result);
             if is_first_best {
                 win = (!is_behind(&result)).then_some((ordinal, Some(result)));
@@ -278,10 +267,10 @@ impl<V: Score> Sampler<'_, V> {
         let (least, greatest) = self.spans[mover.min(self.width - 1)];
         let worst = if mover < self.width { least } else { -greatest };
         let is_loss = |result: &V, ender: usize| {
-            let is_chosen = ender == mover || !self.favourites[ender].beats(result, ender);
+            let is_chosen = ender == mover || !self.best_seen[ender].beats(result, ender);
             is_chosen && result.reward(mover) <= worst && is_behind(result)
         };
-        let deadline = self.deadline.and_then(|deadline| deadline.max(Instant::now()).checked_add(OVERTIME));
+        let mut deadline = Deadline::after(self.deadline.time_left().map(|left| left + OVERTIME));
         let mut replies_seen = 0;
         let mut best = (ordinals[0], Defeat::AtOnce);
         for ordinal in ordinals {
@@ -292,7 +281,7 @@ impl<V: Score> Sampler<'_, V> {
                 best = (ordinal, found);
             }
             replies_seen += self.moves.len();
-            if found == Defeat::NotYet || replies_seen > MAX_REPLIES || self.clock.is_past(deadline) {
+            if found == Defeat::NotYet || replies_seen > MAX_REPLIES || deadline.poll() {
                 break;
             }
         }
@@ -326,7 +315,7 @@ impl<V: Score> Sampler<'_, V> {
             depth: line.len(),
             counts: self.counts,
             samples: self.children_of(0).map(|child| (self.nodes[child].visits, self.mean(child, 0))).collect(),
-            ..Outcome::new(Method::MonteCarlo, value, line)
+            ..Outcome::new(Method::Mcts, value, line)
         }
     }
 }

@@ -3,11 +3,11 @@
 //! It is the definition that the other searches are tested against. Nearly all of a tree's nodes are on its last
 //! level, so a game may judge a whole family of them in one call (see `Game::frontier`).
 
-use super::deepening::{Pass, Textbook};
+use super::deepening::{DepthFirst, Pass};
+use super::fast_minimax;
 use super::game::{Frontier, Moves, Turn};
 use super::halt::Walked;
 use super::score::{Judged, Score};
-use super::sprint;
 use super::walk::{Walk, Walker, below};
 
 /// The best line below each ply, last move first, so that a parent extends its child's line by one push.
@@ -48,9 +48,9 @@ impl<V: Score> Walker<V> for Minimax<V> {
     }
 }
 
-impl<V: Score> Textbook<V> for Minimax<V> {
+impl<V: Score> DepthFirst<V> for Minimax<V> {
     fn pass(&mut self, root: &[u64], depth: i32) -> Walked<Pass<V>> {
-        if let Some(pass) = sprint::search(&mut self.walk, root, depth)? {
+        if let Some(pass) = fast_minimax::search(&mut self.walk, root, depth)? {
             return Ok(pass);
         }
         let judged = self.search(root, depth)?;
@@ -121,7 +121,7 @@ pub fn average<V: Score>(
     mut value_of: impl FnMut(usize, &[u64]) -> Walked<Judged<V>>,
 ) -> Walked<Judged<V>> {
     let mut sum = None;
-    for ordinal in (0..moves.len()).filter(|&ordinal| moves.can_happen(ordinal)) {
+    for ordinal in moves.possible() {
         let outcome = value_of(ordinal, moves.child(ordinal)).map_err(|halt| halt.through(ordinal))?;
         sum = Some(outcome.add_share(&moves.probabilities[ordinal], sum)?);
     }

@@ -2,20 +2,12 @@
 
 use num_rational::BigRational;
 
-use super::game::Traits;
+use super::game::{Promises, Traits};
+use super::plan::Method;
 use super::record::Record;
 use super::score::{Judged, Number, Payoff, Score};
-use crate::base::Fault;
+use crate::engine::Ending;
 use crate::number::Exact;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    Minimax,
-    AlphaBeta,
-    Tuned,
-    Retrograde,
-    MonteCarlo,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -49,15 +41,6 @@ impl Counts {
     }
 }
 
-/// Why a search gave an answer short of the one that was asked for.
-#[derive(Clone, Debug)]
-pub enum Stop {
-    /// The search's own `time` ran out.
-    Time,
-    /// The user or a limit stopped the whole program, which must end with this once the answer is shown.
-    Outside(Fault),
-}
-
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub method: Method,
@@ -77,13 +60,11 @@ pub struct Outcome {
     pub error_bound: Option<f64>,
     /// Play can repeat a state.
     pub cyclic: bool,
-    /// The value relies on `key`.
-    pub assumes_key: bool,
-    /// The value relies on `bounds`.
-    pub assumes_bounds: bool,
+    /// The promises that the value rests on, and that were not tested in full.
+    pub assumes: Promises,
     /// An estimate that was better than a win, and that win.
     pub estimate_beats_win: Option<(Number, Number)>,
-    pub stop: Option<Stop>,
+    pub ending: Ending,
     /// The most memory that the table of `tuned` held.
     pub table_bytes: usize,
     /// The first word of each leaf, in the order of the visits, when the search was asked to list them.
@@ -94,9 +75,9 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// The promises that the value rests on, and that were not tested in full.
-    pub fn assumes(&self) -> Vec<&'static str> {
-        [self.assumes_key.then_some("key"), self.assumes_bounds.then_some("bounds")].into_iter().flatten().collect()
+    /// Whether it is the answer that was asked for, and not one that time or a stop cut short.
+    pub fn is_finished(&self) -> bool {
+        self.ending == Ending::Finished
     }
 
     pub fn new(method: Method, value: Payoff, line: Vec<usize>) -> Outcome {
@@ -111,10 +92,9 @@ impl Outcome {
             rounded: false,
             error_bound: None,
             cyclic: false,
-            assumes_key: false,
-            assumes_bounds: false,
+            assumes: Promises::default(),
             estimate_beats_win: None,
-            stop: None,
+            ending: Ending::Finished,
             table_bytes: 0,
             visited: None,
             record: None,

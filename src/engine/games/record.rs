@@ -10,6 +10,14 @@ use crate::base::Fallible;
 /// A record stops growing at this many nodes.
 pub const MAX_RECORDED_NODES: usize = 50_000;
 
+/// What a search is to keep besides its answer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Recording {
+    /// A record of the nodes down to this many moves from the root.
+    pub depth: Option<usize>,
+    pub lists_leaves: bool,
+}
+
 /// Where a node's value came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -62,7 +70,7 @@ pub struct RecordedNode {
     pub state: Box<[u64]>,
     /// The name of the move that leads here, once [`Record::name_moves`] has run. The root's is empty.
     pub name: String,
-    /// Known if the node was expanded.
+    /// TableValue if the node was expanded.
     pub turn: Option<Turn>,
     /// Under a chance node.
     pub probability: Option<Number>,

@@ -10,7 +10,7 @@ use crate::base::{Diagnostic, Fallible};
 use crate::number::Exact;
 
 /// Up to this, every whole number is a Float.
-const WHOLE_FLOATS: u64 = 1 << f64::MANTISSA_DIGITS;
+pub const WHOLE_FLOATS: u64 = 1 << f64::MANTISSA_DIGITS;
 /// A longer [`Number::Unrounded`] is rounded after all, so that a game in Floats is never held up by its fractions.
 const MAX_UNROUNDED_BITS: u64 = 256;
 

@@ -4,14 +4,14 @@ use std::collections::VecDeque;
 
 use super::alphabeta::{AlphaBeta, Switches};
 use super::census::TreeSize;
-use super::deepening::Textbook;
+use super::deepening::DepthFirst;
 use super::game::{Game, Moves, Turn};
 use super::halt::Walked;
 use super::record::{Record, Source};
 use super::score::{Payoff, Score};
-use super::states::StateSet;
 use super::walk::{UNLIMITED, Walk, Walker};
 use crate::base::{Fallible, Limits};
+use crate::engine::StateSet;
 
 #[derive(Clone, Debug)]
 pub struct Strategy {
@@ -22,7 +22,7 @@ pub struct Strategy {
 }
 
 /// What the strategy does in one state.
-struct Choice<V> {
+struct Decision<V> {
     value: V,
     best: Option<usize>,
     size: TreeSize,
@@ -34,7 +34,7 @@ struct Planner<V> {
     player: usize,
     /// A state that the tree reaches by several ways is planned once.
     planned: StateSet,
-    choices: Vec<Choice<V>>,
+    decisions: Vec<Decision<V>>,
 }
 
 impl<V: Score> Walker<V> for Planner<V> {
@@ -49,15 +49,15 @@ pub fn strategy<V: Score>(game: &mut dyn Game<V>, root: &[u64], player: usize, l
         solver: AlphaBeta::new(Walk::new(game, limits), Switches::reference()),
         player,
         planned: StateSet::default(),
-        choices: Vec::new(),
+        decisions: Vec::new(),
     };
     let top = planner.plan(root).map_err(|halt| halt.explain(game, root))?;
-    let Choice { value, size, .. } = &planner.choices[top];
+    let Decision { value, size, .. } = &planner.decisions[top];
     Ok(Strategy { value: value.to_payoff(), size: *size, record: planner.unfold(game, root)? })
 }
 
 impl<V: Score> Planner<V> {
-    /// Plans the tree below `state`, and gives its place in `choices`.
+    /// Plans the tree below `state`, and gives its place in `decisions`.
     fn plan(&mut self, state: &[u64]) -> Walked<usize> {
         self.walk.enter()?;
         if let Some(place) = self.planned.find(state) {
@@ -69,12 +69,12 @@ impl<V: Score> Planner<V> {
             let mut sizes = Vec::new();
             for ordinal in followed(planner.player, turn, best, &level.moves) {
                 let child = planner.plan(level.moves.child(ordinal)).map_err(|halt| halt.through(ordinal))?;
-                sizes.push(planner.choices[child].size);
+                sizes.push(planner.decisions[child].size);
             }
             Ok(TreeSize::above(sizes.into_iter()))
         })?;
-        self.choices.push(Choice { value: pass.judged.value, best, size });
-        Ok(self.planned.insert(state).0)
+        self.decisions.push(Decision { value: pass.judged.value, best, size });
+        Ok(self.planned.insert(state, &self.walk.limits)?.0)
     }
 
     fn unfold(&self, game: &mut dyn Game<V>, root: &[u64]) -> Fallible<Record> {
@@ -83,13 +83,13 @@ impl<V: Score> Planner<V> {
         let mut moves = Moves::default();
         while let Some(node) = queue.pop_front() {
             let state = &record.nodes[node].state;
-            let choice = &self.choices[self.planned.find(state).expect("every state of the tree was planned")];
+            let decision = &self.decisions[self.planned.find(state).expect("every state of the tree was planned")];
             let turn = game.expand(state, &mut moves)?;
-            record.nodes[node].value = Some(choice.value.to_payoff());
+            record.nodes[node].value = Some(decision.value.to_payoff());
             record.nodes[node].source = if turn == Turn::Over { Source::Utility } else { Source::Children };
             if let Some(first) = record.expand(node, turn, &moves) {
-                record.nodes[node].best = choice.best.map(|ordinal| first + ordinal);
-                queue.extend(followed(self.player, turn, choice.best, &moves).map(|ordinal| first + ordinal));
+                record.nodes[node].best = decision.best.map(|ordinal| first + ordinal);
+                queue.extend(followed(self.player, turn, decision.best, &moves).map(|ordinal| first + ordinal));
             }
         }
         record.name_moves(game)?;

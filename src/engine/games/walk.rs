@@ -1,16 +1,14 @@
 //! What every depth-first search needs: buffers, counts, the clock, and the check for endless play.
 
 use std::hash::BuildHasher;
-use std::time::Instant;
 
 use rustc_hash::FxBuildHasher;
 
-use super::clock::Clock;
 use super::game::{Game, Horizon, Moves, Turn};
 use super::halt::{Halted, Reason, Walked};
 use super::outcome::{Counts, Leaves};
 use super::score::{Judged, Score};
-use crate::base::{Fallible, Limits, with_stack};
+use crate::base::{Deadline, Fallible, Limits, Stopwatch, with_stack};
 
 /// The longest play that a depth-first search follows, chance moves included.
 pub const MAX_PLIES: usize = 100_000;
@@ -82,18 +80,14 @@ impl Path {
 
 /// Says what a search has found so far and how fast it is going.
 #[derive(Clone)]
-pub struct Ticker {
-    began: Instant,
+pub struct Progress {
+    began: Stopwatch,
     pub headline: String,
     /// How many threads are counting nodes at about this one's pace.
     pub threads: u64,
 }
 
-impl Ticker {
-    pub fn new() -> Ticker {
-        Ticker { began: Instant::now(), headline: "searching".to_owned(), threads: 1 }
-    }
-
+impl Progress {
     #[inline]
     pub fn offer(&self, limits: &Limits, nodes: u64) {
         limits.progress(|| {
@@ -125,11 +119,10 @@ pub struct Walk<V> {
     pub averaged: bool,
     /// A repeated state is an error even under a depth limit, which is only a step of deepening without end.
     pub forbids_cycles: bool,
-    pub deadline: Option<Instant>,
+    pub deadline: Deadline,
     /// The deadline waits until this many nodes have been entered.
     pub spared_nodes: u64,
-    pub ticker: Ticker,
-    clock: Clock,
+    pub progress: Progress,
     path: Path,
     #[expect(clippy::vec_box, reason = "a level is taken and given back at every node, so it should be one word")]
     spare: Vec<Box<Level>>,
@@ -146,10 +139,9 @@ impl<V: Score> Walk<V> {
             deepest: 0,
             averaged: false,
             forbids_cycles: false,
-            deadline: None,
+            deadline: Deadline::default(),
             spared_nodes: 0,
-            ticker: Ticker::new(),
-            clock: Clock::default(),
+            progress: Progress { began: Stopwatch::start(), headline: "searching".to_owned(), threads: 1 },
             path: Path { latest: vec![0; PATH_BUCKETS], steps: Vec::new(), words: Vec::new() },
             spare: Vec::new(),
         }
@@ -167,20 +159,20 @@ impl<V: Score> Walk<V> {
     #[inline]
     pub fn poll(&mut self) -> Walked<()> {
         self.limits.check()?;
-        if self.clock.is_past(self.deadline) && self.counts.nodes >= self.spared_nodes {
+        if self.deadline.poll() && self.counts.nodes >= self.spared_nodes {
             return Err(Halted::new(Reason::Paused));
         }
         Ok(())
     }
 
     /// Sets the deadline, sparing the first pass so that there is an answer. If it `may_be_vast`, only its start is.
-    pub fn start_clock(&mut self, deadline: Option<Instant>, may_be_vast: bool) {
+    pub fn start_clock(&mut self, deadline: Deadline, may_be_vast: bool) {
         self.deadline = deadline;
         self.spared_nodes = if may_be_vast { SPARED_NODES } else { u64::MAX };
     }
 
     pub fn is_out_of_time(&self) -> bool {
-        self.counts.nodes >= self.spared_nodes && self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.counts.nodes >= self.spared_nodes && self.deadline.has_passed()
     }
 
     #[inline]
@@ -250,7 +242,7 @@ pub trait Walker<V: Score>: Sized {
         if on_path && !walk.path.push(state) {
             return Err(Halted::new(Reason::Cycle));
         }
-        walk.ticker.offer(&walk.limits, walk.counts.nodes);
+        walk.progress.offer(&walk.limits, walk.counts.nodes);
         walk.averaged |= turn == Turn::Chance;
         walk.ply += 1;
         let result = match walk.ply % PLIES_PER_STACK_CHECK {

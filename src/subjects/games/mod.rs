@@ -1,207 +1,27 @@
-//! The commands on games and trees.
+//! Games and trees.
 
+mod commands;
 pub mod efg;
-pub mod pictures;
-pub mod play;
-pub mod results;
-pub mod rules;
+mod pictures;
+mod play;
+mod results;
+mod rules;
 mod searches;
 mod solve;
 
-use std::sync::Arc;
-
-pub use searches::{SEARCHES, plan};
-
-use crate::base::{Advice, Diagnostic, Fallible};
-use crate::command::{Command, Context, Handler, Invocation, Subject};
-use crate::engine::games as engine;
-use crate::language::ir::RuleName;
-use crate::language::library::{Call, Signature};
-use crate::language::value::{Family, ModelKind, Type, Value};
-use crate::subjects::games::results::{CensusResult, SearchResult, StrategyResult};
-use crate::subjects::games::rules::{Rules, result_type};
-
-pub fn is_game_or_tree(ty: &Type) -> bool {
-    matches!(ty, Type::Tree(_)) || ty.is_model(&[ModelKind::Game])
-}
-
-const fn on_game(
-    name: &'static str,
-    parameters: &'static [&'static str],
-    typing: fn(&mut Call) -> Fallible<Type>,
-    doc: &'static str,
-    example: &'static str,
-) -> Signature {
-    Signature { name, parameters, subject: "a game or a tree", accepts: is_game_or_tree, typing, doc, example }
-}
+use crate::command::{Handler, Report, Subject};
+use commands::{COMMANDS, is_game_or_tree, reachable};
+use results::{CensusResult, SearchResult, StrategyResult};
 
 pub static SUBJECT: Subject = Subject {
     commands: COMMANDS,
-    searches: || SEARCHES.to_vec(),
-    results: &[],
+    searches: searches::kinds,
+    results: &[SearchResult::documentation, StrategyResult::documentation, CensusResult::documentation],
     draw: &[
         Handler { accepts: is_game_or_tree, run: pictures::subject },
-        Handler {
-            accepts: |ty| ty.is_answer("search result"),
-            run: |context, result, options| pictures::search(context, result.answer_of(), options),
-        },
-        Handler {
-            accepts: |ty| ty.is_answer("strategy"),
-            run: |context, result, options| pictures::strategy(context, result.answer_of(), options),
-        },
+        Handler { accepts: SearchResult::is_type, run: pictures::search },
+        Handler { accepts: StrategyResult::is_type, run: pictures::strategy },
     ],
     play: &[Handler { accepts: is_game_or_tree, run: play::play }],
     reachable: &[Handler { accepts: is_game_or_tree, run: reachable }],
 };
-
-const SEARCHING: Advice = Advice {
-    time: "give the search a `depth` or a `time`, as in `solve(g, tuned(time: 10))`, for its best answer so far",
-    memory: "give the search a `depth`, or use `tuned`, whose table has a fixed size",
-};
-const WALKING: Advice = Advice::for_both("this visits every state or line of the game: try a smaller game or depth");
-
-const COMMANDS: &[Command] = &[
-    Command {
-        signature: on_game(
-            "solve",
-            &["model", "search?"],
-            |call| call.expect_search(1, Family::Games).map(|()| SearchResult::ty(number_type(call))),
-            "The value of a game or a tree, its best move and line, and the work that they took. With no search it \
-             uses `alphabeta` on a tree, `tuned` on a game, and `retrograde` if play can repeat a state.",
-            "tree lesson = [[3, 5], [2, 9]]\nsolve(lesson)",
-        ),
-        advice: SEARCHING,
-        run: solve::solve,
-    },
-    Command {
-        signature: on_game(
-            "options",
-            &["model", "search?"],
-            |call| {
-                call.expect_search(1, Family::Games)?;
-                let fields = [
-                    ("name", Type::String),
-                    ("to", call.ty(0)),
-                    ("value", number_type(call)),
-                    ("exact", Type::Bool),
-                    ("assumes", Type::list(Type::String)),
-                ];
-                Ok(Type::list(Type::record(fields)))
-            },
-            "Every move's `name`, what it leads `to`, its `value`, whether that is `exact`, and the promises that it `assumes`.",
-            "tree lesson = [[3, 5], [2, 9]]\n[(m.name, m.value) for m in options(lesson)]",
-        ),
-        advice: SEARCHING,
-        run: solve::options,
-    },
-    Command {
-        signature: on_game(
-            "strategy",
-            &["model", "player"],
-            strategy_type,
-            "A player's strategy tree: the first best move at their own nodes, and every reply elsewhere. The player \
-             may also be given by number, from 1.",
-            "tree lesson = [[3, 5], [2, 9]]\nstrategy(lesson, MAX)",
-        ),
-        advice: WALKING,
-        run: strategy,
-    },
-    Command {
-        signature: on_game(
-            "perft",
-            &["model", "depth"],
-            |call| call.expect(1, &Type::Int).map(|()| Type::Int),
-            "How many sequences of exactly `depth` moves there are, nature's included: the usual test of rules.",
-            "tree lesson = [[3, 5], [2, 9]]\nperft(lesson, 2)",
-        ),
-        advice: WALKING,
-        run: perft,
-    },
-    Command {
-        signature: on_game(
-            "census",
-            &["model"],
-            |_| Ok(CensusResult::ty()),
-            "Counts a game's distinct `states` and the `nodes` and `leaves` of its tree, and says whether it is \
-             `alternating`, `zero_sum`, `deterministic` and `cyclic`.",
-            "tree lesson = [[3, 5], chance [2, 9]]\ncensus(lesson)",
-        ),
-        advice: WALKING,
-        run: |context, call| {
-            let rules = context.rules(call.required(0))?;
-            let census = engine::census(&mut *rules.game(context.limits), &rules.root, context.limits)?;
-            Ok(Value::answer(CensusResult { census, players: rules.players.len() }))
-        },
-    },
-    Command {
-        signature: Signature {
-            name: "read_efg",
-            parameters: &["path"],
-            subject: "a file's name",
-            accepts: |ty| *ty == Type::String,
-            typing: |_| Ok(Type::Tree(Arc::new(Type::Exact))),
-            doc: "Reads a Gambit `.efg` file of perfect information as a tree. `draw(t, \"name.efg\")` writes one.",
-            example: "tree lesson = [[3, 5], [2, 9]]\ndraw(lesson, \"lesson.efg\")\nsolve(read_efg(\"lesson.efg\"))",
-        },
-        advice: crate::command::files::READING,
-        run: |context, call| {
-            let path = call.required(0).as_str();
-            let text = crate::command::files::read_text(context, call)?;
-            Ok(Value::Tree(Arc::new(efg::read(path, &text, context.limits)?)))
-        },
-    },
-];
-
-/// The type of the results of the call's game or tree.
-fn number_type(call: &Call) -> Type {
-    match (call.ty(0), call.model(0)) {
-        (Type::Tree(number), _) => (*number).clone(),
-        (_, Some(model)) => result_type(call.program, model),
-        _ => Type::Exact,
-    }
-}
-
-fn strategy_type(call: &mut Call) -> Fallible<Type> {
-    let players = call.model(0).and_then(|model| model.clause(RuleName::Players));
-    let listed = players.and_then(|players| call.program.function(players.function).result.element());
-    let player = listed.unwrap_or_else(|| crate::language::value::PLAYER.ty());
-    if call.ty(1) != player && call.ty(1) != Type::Int {
-        return Err(call.mismatch(1, "one of the players"));
-    }
-    Ok(StrategyResult::ty(number_type(call)))
-}
-
-fn strategy(context: &mut Context, call: &Invocation) -> Fallible<Value> {
-    let rules = context.rules(call.required(0))?;
-    let player = seat(&rules, call.required(1))?;
-    let strategy = engine::strategy(&mut *rules.game(context.limits), &rules.root, player, context.limits)?;
-    Ok(Value::answer(StrategyResult { subject: call.required(0).clone(), rules, player, strategy }))
-}
-
-/// The place among the players of one given by name or by number. On a tree, MAX and MIN are the first two.
-fn seat(rules: &Rules, player: &Value) -> Fallible<usize> {
-    let place = match (player, &rules.players[0]) {
-        (Value::Int(number), _) => usize::try_from(*number).ok().and_then(|number| number.checked_sub(1)),
-        (_, Value::Int(_)) => Some(player.as_variant() as usize),
-        _ => rules.players.iter().position(|listed| listed == player),
-    };
-    place.filter(|&place| place < rules.players.len()).ok_or_else(|| {
-        let names: Vec<String> = rules.players.iter().map(Value::text).collect();
-        Diagnostic::runtime(format!("{player} is not a player here"))
-            .help(format!("the players are {}", names.join(", ")))
-    })
-}
-
-fn perft(context: &mut Context, call: &Invocation) -> Fallible<Value> {
-    let depth = call.required(1).as_int();
-    let depth = usize::try_from(depth)
-        .map_err(|_| Diagnostic::runtime(format!("`depth` must be at least 0, but it is {depth}")))?;
-    let rules = context.rules(call.required(0))?;
-    engine::perft(&mut *rules.game(context.limits), &rules.root, depth, context.limits).map(Value::count)
-}
-
-fn reachable(context: &mut Context, start: &Value) -> Fallible<Vec<Value>> {
-    let (rules, limits) = (context.rules(start)?, context.limits);
-    let states = engine::reachable(&mut *rules.game(limits), &rules.root, limits)?;
-    crate::command::walk::decode_all(states.len(), limits, |number| rules.decode(states.get(number)))
-}

@@ -2,29 +2,28 @@
 
 use std::time::Duration;
 
+use super::rules::{Budget, Rules};
+use super::searches::plan;
 use crate::base::{Fallible, Limits};
 use crate::command::Context;
 use crate::command::play::{Advice, Playable, Settings, Turn, dialogue};
-use crate::engine::games::{
-    self as engine, Method, Moves, Number, Outcome, Payoff, Plan, Reach, Sampling, Score, Stop,
-};
+use crate::engine::Ending;
+use crate::engine::games::{self as engine, Method, Moves, Number, Outcome, Payoff, Plan, Sampling, Score, Tuning};
 use crate::language::value::Value;
-use crate::subjects::games::plan;
-use crate::subjects::games::rules::Rules;
 
 pub fn play(context: &mut Context, subject: &Value, settings: &Settings) -> Fallible<()> {
-    let rules = context.rules(subject)?;
-    let (plan, reach) = plan(context, subject, settings.search.as_ref().map(Value::as_search), None)?;
+    let rules = Rules::of(context, subject)?;
+    let (plan, budget) = plan(context, subject, settings.search.as_ref().map(Value::as_search), None)?;
     let time = Duration::from_secs_f64(settings.seconds);
     let start = rules.root.clone();
     let seed = context.seed(None) as u64;
-    dialogue::converse(context, Opponent { rules, plan, reach, time, seed, may_fit_in_time: true }, start, settings)
+    dialogue::converse(context, Opponent { rules, plan, budget, time, seed, may_fit_in_time: true }, start, settings)
 }
 
 struct Opponent {
     rules: Rules,
     plan: Plan,
-    reach: Reach,
+    budget: Budget,
     time: Duration,
     seed: u64,
     /// Solving the whole state graph has not yet proved too slow.
@@ -33,16 +32,16 @@ struct Opponent {
 
 impl Opponent {
     fn search(&mut self, rules: &Rules, limits: &Limits) -> Fallible<Outcome> {
-        let within = |time: Duration| Reach { depth: None, time: Some(time) };
-        let tuning = match self.plan {
-            Plan::Automatic(tuning) => tuning,
-            // A search that would not stop by itself is given the clock.
-            Plan::Minimax(_) | Plan::AlphaBeta(_) | Plan::Tuned(_)
-                if self.reach.depth.or(self.reach.time.map(|_| 0)).is_none() =>
-            {
-                return rules.solve(self.plan, within(self.time), limits);
+        let within = |time: Duration| Budget { depth: None, time: Some(time) };
+        let tuned = match self.plan {
+            Plan::Tuned(tuning) if tuning.may_use_retrograde => {
+                Plan::Tuned(Tuning { may_use_retrograde: false, ..tuning })
             }
-            plan => return rules.solve(plan, self.reach, limits),
+            // A search that would not stop by itself is given the clock.
+            plan if plan.is_depth_first() && self.budget == Budget::default() => {
+                return rules.solve(plan, within(self.time), limits);
+            }
+            plan => return rules.solve(plan, self.budget, limits),
         };
         if self.may_fit_in_time {
             match rules.solve(Plan::Retrograde, within(self.time / 4), limits) {
@@ -52,19 +51,19 @@ impl Opponent {
             }
         }
         if rules.traits().has_estimate {
-            return rules.solve(Plan::Tuned(tuning), within(self.time), limits);
+            return rules.solve(tuned, within(self.time), limits);
         }
         // With no estimate, a search sees only forced results, and sampling tells the other moves apart.
-        let seen = rules.solve(Plan::Tuned(tuning), within(self.time / 2), limits)?;
-        if seen.exact || !matches!(seen.stop, Some(Stop::Time)) {
+        let seen = rules.solve(tuned, within(self.time / 2), limits)?;
+        if seen.exact || seen.ending != Ending::Time {
             return Ok(seen);
         }
         let sampling = Sampling { playouts: u64::MAX, exploration: Sampling::EXPLORATION, seed: self.seed };
-        let sampled = rules.solve(Plan::MonteCarlo(sampling), within(self.time / 4), limits)?;
-        let check = Reach { depth: Some(seen.depth), time: Some(self.time / 4) };
+        let sampled = rules.solve(Plan::Mcts(sampling), within(self.time / 4), limits)?;
+        let check = Budget { depth: Some(seen.depth), time: Some(self.time / 4) };
         let mut moves = Moves::default();
         rules.game(limits).expand(&rules.root, &mut moves)?;
-        let after = rules.solve_after((&moves, sampled.line[0]), Plan::Tuned(tuning), check, limits)?;
+        let after = rules.solve_after(Some((&moves, sampled.line[0])), tuned, check, limits)?;
         let is_safe = after.value == seen.value;
         Ok(if is_safe { sampled } else { seen })
     }
@@ -111,19 +110,15 @@ impl Playable for Opponent {
         if turn == engine::Turn::Over {
             return Ok(Turn::Over(self.describe(&game.utility(state)?)));
         }
-        let named =
-            (0..moves.len()).map(|ordinal| Ok((game.move_name(state, ordinal)?, moves.child(ordinal).to_vec())));
-        let named = named.collect::<Fallible<Vec<_>>>()?;
-        Ok(match turn {
-            engine::Turn::Player(side) => Turn::Choice { side, moves: named },
-            _ => Turn::Chance(
-                named
-                    .into_iter()
-                    .zip(&moves.probabilities)
-                    .map(|((name, to), share)| (name, to, share.to_f64()))
-                    .collect(),
-            ),
-        })
+        let mut named = Vec::new();
+        for ordinal in 0..moves.len() {
+            named.push((game.move_name(state, ordinal)?, moves.child(ordinal).to_vec()));
+        }
+        if let engine::Turn::Player(side) = turn {
+            return Ok(Turn::Choice { side, moves: named });
+        }
+        let outcomes = named.into_iter().zip(&moves.probabilities);
+        Ok(Turn::Chance(outcomes.map(|((name, to), share)| (name, to, share.to_f64())).collect()))
     }
 
     fn advise(&mut self, context: &mut Context, state: &Vec<u64>) -> Fallible<Advice> {
@@ -133,12 +128,12 @@ impl Playable for Opponent {
             _ if outcome.exact && !self.rules.traits().has_chance => {
                 format!("with best play {}", self.describe(&outcome.value))
             }
-            Method::MonteCarlo => format!("{value}, estimated by random play"),
+            Method::Mcts => format!("{value}, estimated by random play"),
             _ if outcome.depth_limited && !outcome.exact => format!("{value}, estimated at depth {}", outcome.depth),
             _ => format!("{value} on average"),
         };
-        match outcome.stop {
-            Some(Stop::Outside(fault)) => Err(fault),
+        match outcome.ending {
+            Ending::Stopped(fault) => Err(fault),
             _ => Ok(Advice { choice: outcome.line.first().copied(), reason }),
         }
     }

@@ -1,57 +1,32 @@
 //! `solve` and `options`.
 
-use std::time::{Duration, Instant};
-
+use super::results::{SearchResult, trace};
+use super::rules::Rules;
 use super::searches::plan;
-use crate::base::{Diagnostic, Fallible, Interrupter, Limits, OutputKind};
-use crate::command::{Context, Invocation, json};
-use crate::engine::games::{Method, Moves, Outcome, Plan, Record, Stop, blame};
+use crate::base::{Deadline, Diagnostic, Fallible, Limits};
+use crate::command::{Context, Invocation};
+use crate::engine::Ending;
+use crate::engine::games::{Method, Moves, Outcome, blame};
 use crate::language::ir::RuleName;
-use crate::language::value::{Search, Value};
-use crate::subjects::games::results::{SearchResult, trace};
-use crate::subjects::games::rules::Rules;
-
-/// How long the rules may run to name the moves of a search that was stopped.
-const GRACE: Duration = Duration::from_secs(2);
+use crate::language::value::Value;
 
 pub fn solve(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let (subject, search) = (call.required(0), call.optional(1).map(Value::as_search));
-    let (plan, reach) = plan(context, subject, search, None)?;
-    let rules = context.rules(subject)?;
-    let mut outcome = rules.solve(plan, reach, context.limits)?;
+    let (plan, budget) = plan(context, subject, search, None)?;
+    let rules = Rules::of(context, subject)?;
+    let mut outcome = rules.solve(plan, budget, context.limits)?;
     context.limits.end_progress(|| context.host.progress(None));
     warn_of_estimates(context, subject, &outcome);
     if let Some(record) = outcome.record.take() {
         let root = if let Value::Tree(tree) = subject { tree.name(0) } else { "start".to_owned() };
         context.print(&trace(&record, &rules, &root, outcome.method != Method::Minimax && !rules.traits().has_payoffs));
     }
-    let Some(Stop::Outside(fault)) = outcome.stop.clone() else {
-        return result(subject, rules, search, outcome, context.limits).map(Value::answer);
-    };
-    let grace = Limits::new(&Interrupter::default(), Some(GRACE), None);
-    let partial = grace.watch(&|_| {}, || -> Fallible<String> {
-        let partial = Value::answer(result(subject, rules, search, outcome, &grace)?);
-        Ok(if context.options.json { json(&partial, call.result, &grace)?.to_string() } else { partial.text() })
-    });
-    if let Ok(text) = partial {
-        context.host.output(OutputKind::Result, &text);
+    let stop = outcome.ending.stop().cloned();
+    let describe = |limits: &Limits| SearchResult::new(subject, rules, search, outcome, limits).map(Value::answer);
+    match stop {
+        Some(stop) => Err(context.show_stopped(stop, call.result, describe)),
+        None => describe(context.limits),
     }
-    Err(fault)
-}
-
-fn result(
-    subject: &Value,
-    rules: Rules,
-    search: Option<&Search>,
-    outcome: Outcome,
-    limits: &Limits,
-) -> Fallible<SearchResult> {
-    let game = &mut *rules.game(limits);
-    let turn = game.expand(&rules.root, &mut Moves::default())?;
-    let line = rules.replay(&outcome, limits)?;
-    let sampled =
-        (0..outcome.samples.len()).map(|ordinal| game.move_name(&rules.root, ordinal)).collect::<Fallible<_>>()?;
-    Ok(SearchResult { subject: subject.clone(), rules, search: search.cloned(), outcome, turn, line, sampled })
 }
 
 fn warn_of_estimates(context: &mut Context, subject: &Value, outcome: &Outcome) {
@@ -67,17 +42,16 @@ fn warn_of_estimates(context: &mut Context, subject: &Value, outcome: &Outcome) 
 
 pub fn options(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let (subject, search) = (call.required(0), call.optional(1).map(Value::as_search));
-    let (plan, mut reach) = plan(context, subject, search, None)?;
-    let rules = context.rules(subject)?;
+    let (plan, mut budget) = plan(context, subject, search, None)?;
+    let rules = Rules::of(context, subject)?;
     let (game, mut moves) = (&mut *rules.game(context.limits), Moves::default());
     game.expand(&rules.root, &mut moves).map_err(|fault| blame(game, &rules.root, &[], fault))?;
-    let deadline = reach.deadline();
+    let deadline = Deadline::after(budget.time);
     let mut options = Vec::new();
     for ordinal in 0..moves.len() {
-        let time_left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        reach.time = time_left.map(|time| time / (moves.len() - ordinal) as u32).or(reach.time);
-        let outcome = rules.solve_after((&moves, ordinal), plan, reach, context.limits)?;
-        if let Some(Stop::Outside(fault)) = outcome.stop {
+        budget.time = deadline.time_left().map(|time| time / (moves.len() - ordinal) as u32);
+        let outcome = rules.solve_after(Some((&moves, ordinal)), plan, budget, context.limits)?;
+        if let Ending::Stopped(fault) = outcome.ending {
             return Err(fault);
         }
         warn_of_estimates(context, subject, &outcome);
@@ -86,30 +60,8 @@ pub fn options(context: &mut Context, call: &Invocation) -> Fallible<Value> {
             ("to", rules.decode(moves.child(ordinal))),
             ("value", rules.value_of(outcome.value.first())?),
             ("exact", Value::Bool(outcome.exact)),
-            ("assumes", Value::list(outcome.assumes().into_iter().map(Value::string))),
+            ("assumes", Value::list(outcome.assumes.names().into_iter().map(Value::string))),
         ]));
     }
     Ok(Value::list(options))
-}
-
-impl Context<'_> {
-    /// The rules of a game or a tree.
-    pub fn rules(&mut self, subject: &Value) -> Fallible<Rules> {
-        Ok(Rules::new(subject, &self.compiler())?.remembering(self.caches.get()))
-    }
-
-    /// Runs `search` on a game or a tree, and gives the nodes that it saw down to `depth`, with its steps among them.
-    /// Only `minimax` and `alphabeta` walk a tree that can be shown, so other searches give nothing for a game.
-    pub fn record_search(
-        &mut self,
-        subject: &Value,
-        search: Option<&Search>,
-        depth: usize,
-    ) -> Fallible<Option<Record>> {
-        let (plan, reach) = plan(self, subject, search, Some(depth))?;
-        if !matches!((plan, subject), (Plan::Minimax(_) | Plan::AlphaBeta(_), _) | (Plan::Tuned(_), Value::Tree(_))) {
-            return Ok(None);
-        }
-        Ok(self.rules(subject)?.solve(plan, reach, self.limits)?.record)
-    }
 }

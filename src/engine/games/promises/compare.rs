@@ -1,15 +1,13 @@
 //! Solves part of a game by retrograde analysis, and holds every state's value against the promises.
 
-use std::time::Instant;
-
-use super::super::game::{Game, Turn};
+use super::super::game::{Promises, Turn};
 use super::super::graph::Graph;
-use super::super::halt::{Halt, false_bounds};
-use super::super::retrograde::{self, Worth};
+use super::super::halt::false_bounds;
+use super::super::plan::Task;
+use super::super::retrograde::{self, StateValue};
 use super::super::score::Score;
-use super::super::states::StateSet;
-use super::Promises;
-use crate::base::{Diagnostic, Fallible, Fault, Limits};
+use crate::base::{Diagnostic, Fallible, Fault};
+use crate::engine::StateSet;
 
 /// About what a state costs beyond its words and its key's: its numbers, edges and value.
 const STATE_OVERHEAD_BYTES: usize = 256;
@@ -18,11 +16,8 @@ const STATE_OVERHEAD_BYTES: usize = 256;
 pub type Start<'a> = (&'a [u64], &'a [usize]);
 
 pub struct Comparison<'a, V> {
-    pub game: &'a mut dyn Game<V>,
-    pub root: &'a [u64],
+    pub task: Task<'a, V>,
     pub promises: Promises,
-    deadline: Option<Instant>,
-    limits: &'a Limits,
     /// The test must leave most of the memory to the search.
     affordable_states: usize,
 }
@@ -31,7 +26,7 @@ pub struct Comparison<'a, V> {
 struct Solved<'a, V> {
     line: &'a [usize],
     graph: Graph,
-    values: Vec<Worth<V>>,
+    values: Vec<StateValue<V>>,
 }
 
 /// A rule that fails where the search may never go is no breach, so the test only goes without. A limit stops it.
@@ -43,19 +38,13 @@ pub fn unless_it_fails<T>(result: Fallible<T>) -> Fallible<Option<T>> {
 }
 
 impl<'a, V: Score> Comparison<'a, V> {
-    pub fn new(
-        game: &'a mut dyn Game<V>,
-        root: &'a [u64],
-        promises: Promises,
-        deadline: Option<Instant>,
-        limits: &'a Limits,
-    ) -> Comparison<'a, V> {
-        let affordable_states = limits.memory_left() / 4 / (3 * size_of_val(root) + STATE_OVERHEAD_BYTES);
-        Comparison { game, root, promises, deadline, limits, affordable_states }
+    pub fn new(task: Task<'a, V>, promises: Promises) -> Comparison<'a, V> {
+        let affordable_states = task.limits.memory_left() / 4 / (3 * size_of_val(task.root) + STATE_OVERHEAD_BYTES);
+        Comparison { task, promises, affordable_states }
     }
 
     pub fn has_time(&self) -> Fallible<bool> {
-        self.limits.check().map(|()| self.deadline.is_none_or(|deadline| Instant::now() < deadline))
+        self.task.limits.check().map(|()| !self.task.deadline.has_passed())
     }
 
     /// Tests every state that play can reach from `starts`, and gives the graph of each. It gives nothing if one has
@@ -64,13 +53,13 @@ impl<'a, V: Score> Comparison<'a, V> {
         let mut parts = Vec::new();
         for &(state, line) in starts {
             let most_states = most_states.min(self.affordable_states);
-            let solved = Graph::explore(self.game, state, self.deadline, most_states, self.limits).and_then(|graph| {
-                let values = retrograde::values(&graph, self.game, self.deadline, self.limits)?;
+            let solved = Graph::explore(self.task.at(state), most_states).and_then(|graph| {
+                let values = retrograde::values(&graph, &mut self.task)?;
                 Ok(Solved { line, graph, values })
             });
             match solved {
                 Ok(solved) => parts.push(solved),
-                Err(_) => return self.limits.check().map(|()| None),
+                Err(_) => return self.task.limits.check().map(|()| None),
             }
         }
         if self.promises.bounds {
@@ -84,12 +73,12 @@ impl<'a, V: Score> Comparison<'a, V> {
 
     fn compare_bounds(&mut self, part: &Solved<V>) -> Fallible<()> {
         for (node, value) in part.values.iter().enumerate().filter(|&(node, _)| part.graph.turns[node] != Turn::Over) {
-            self.limits.check()?;
-            let state = part.graph.states.get(node);
-            if let Some((low, high)) = unless_it_fails(self.game.bounds(state))?.flatten()
+            self.task.limits.check()?;
+            let state = part.graph.state(node);
+            if let Some((low, high)) = unless_it_fails(self.task.game.bounds(state))?.flatten()
                 && !value.may_lie_within(&low, &high)
             {
-                let fault = false_bounds(self.game, state, &format!("its value is {value}"));
+                let fault = false_bounds(self.task.game, state, &format!("its value is {value}"));
                 return Err(self.place(fault, part, node));
             }
         }
@@ -101,12 +90,12 @@ impl<'a, V: Score> Comparison<'a, V> {
         let mut first_with_key = Vec::new();
         for part in parts {
             for (node, value) in part.values.iter().enumerate() {
-                self.limits.check()?;
+                self.task.limits.check()?;
                 key.clear();
-                if unless_it_fails(self.game.key(part.graph.states.get(node), &mut key))?.is_none() {
+                if unless_it_fails(self.task.game.key(part.graph.state(node), &mut key))?.is_none() {
                     continue;
                 }
-                let (number, is_new) = keys.insert(&key);
+                let (number, is_new) = keys.insert(&key, self.task.limits)?;
                 if is_new {
                     first_with_key.push((part, node));
                 }
@@ -114,7 +103,7 @@ impl<'a, V: Score> Comparison<'a, V> {
                 let first_value = &first_part.values[first_node];
                 if !value.may_equal(first_value) {
                     let fault = Diagnostic::runtime("two states have the same `key` and mover, but different values")
-                        .at(self.game.traits().key.unwrap_or_default())
+                        .at(self.task.game.traits().key.unwrap_or_default())
                         .help("`key` must keep all that the value depends on");
                     let fault = self.place(fault.note(format!("the value is {first_value}")), first_part, first_node);
                     return Err(self.place(fault.note(format!("but it is {value}")), part, node));
@@ -126,6 +115,9 @@ impl<'a, V: Score> Comparison<'a, V> {
 
     /// Adds a state and the moves that lead to it.
     fn place(&mut self, fault: Fault, part: &Solved<V>, node: usize) -> Fault {
-        part.graph.halt_at(node, Halt::from(fault), self.game).through_line(part.line).explain(self.game, self.root)
+        part.graph
+            .halt_at(node, fault.into(), self.task.game)
+            .through_line(part.line)
+            .explain(self.task.game, self.task.root)
     }
 }

@@ -7,16 +7,12 @@
 mod compare;
 mod sample;
 
-use std::time::Instant;
-
-use super::alphabeta::Switches;
-use super::deepening::Reach;
-use super::game::{Game, Traits};
+use super::game::Promises;
 use super::outcome::Outcome;
-use super::plan::Plan;
+use super::plan::{Plan, Task};
 use super::score::Score;
-use super::states::StateSet;
-use crate::base::{Fallible, Limits};
+use crate::base::{Deadline, Fallible};
+use crate::engine::StateSet;
 use compare::Comparison;
 
 /// A game of at most this many states is tested whole.
@@ -30,26 +26,6 @@ const TIME_SHARE: u32 = 4;
 /// The most states that are remembered as tested.
 const REMEMBERED_STATES: usize = 1 << 20;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Promises {
-    key: bool,
-    bounds: bool,
-}
-
-impl Promises {
-    fn trusted_by(plan: Plan, reach: Reach, traits: &Traits) -> Promises {
-        let (key, bounds) = (traits.key.is_some(), traits.bounds.is_some());
-        match plan {
-            _ if reach.depth.is_some() => Promises::default(),
-            Plan::Tuned(_) | Plan::Automatic(_) => Promises { key, bounds },
-            Plan::AlphaBeta(Switches { table_bytes, .. }) => {
-                Promises { key: key && table_bytes.is_some(), bounds: false }
-            }
-            Plan::Minimax(_) | Plan::Retrograde | Plan::MonteCarlo(_) => Promises::default(),
-        }
-    }
-}
-
 /// What has been tested of one game, so that a loop of searches does not test it again.
 #[derive(Default)]
 pub struct Tested {
@@ -60,31 +36,25 @@ pub struct Tested {
     sampled: Option<Vec<u64>>,
 }
 
-/// Runs `search`, which follows `plan` from `root` or from a child of it, and tests the promises that it trusts.
+/// Runs `search`, which follows `plan` from the root or from a child of it, and tests the promises that it trusts.
 pub fn testing_promises<V: Score>(
-    game: &mut dyn Game<V>,
-    root: &[u64],
+    task: &mut Task<V>,
+    plan: Plan,
     tested: &mut Tested,
-    (plan, mut reach): (Plan, Reach),
-    limits: &Limits,
-    search: impl FnOnce(&mut dyn Game<V>, Reach) -> Fallible<Outcome>,
+    search: impl FnOnce(&mut Task<V>) -> Fallible<Outcome>,
 ) -> Fallible<Outcome> {
-    let promises = Promises::trusted_by(plan, reach, game.traits());
-    if promises == Promises::default() {
-        return search(game, reach);
+    let promises = plan.trusts(task.game.traits().promises());
+    if task.depth.is_some() || !promises.any() {
+        return search(task);
     }
-    let began = Instant::now();
-    let deadline = reach.time.and_then(|time| began.checked_add(time / TIME_SHARE));
-    let is_whole = tested.test(Comparison::new(game, root, promises, deadline, limits))?;
-    reach.time = reach.time.map(|time| time.saturating_sub(began.elapsed()));
-
-    let deadline = reach.deadline();
-    let mut outcome = search(game, reach)?;
-    outcome.assumes_key &= !is_whole;
-    outcome.assumes_bounds &= !is_whole;
-    if outcome.stop.is_none() && (outcome.assumes_key || outcome.assumes_bounds) {
+    let deadline = Deadline::after(task.deadline.time_left().map(|time| time / TIME_SHARE));
+    let is_whole = tested.test(Comparison::new(Task { deadline, ..task.at(task.root) }, promises))?;
+    let mut outcome = search(task)?;
+    if is_whole {
+        outcome.assumes = Promises::default();
+    } else if outcome.is_finished() && outcome.assumes.any() {
         let moves = outcome.counts.nodes / NODES_PER_SAMPLED_MOVE;
-        sample::sample(&mut Comparison::new(game, root, promises, deadline, limits), moves, 1)?;
+        sample::sample(&mut Comparison::new(task.at(task.root), promises), moves, 1)?;
     }
     Ok(outcome)
 }
@@ -92,7 +62,7 @@ pub fn testing_promises<V: Score>(
 impl Tested {
     /// Tests all that play can reach from the comparison's root, or else a sample, and says whether it was all.
     fn test<V: Score>(&mut self, mut comparison: Comparison<V>) -> Fallible<bool> {
-        let root = comparison.root;
+        let Task { root, limits, .. } = comparison.task;
         if self.promises != comparison.promises || self.whole.len() > REMEMBERED_STATES {
             *self = Tested { promises: comparison.promises, ..Tested::default() };
         }
@@ -103,7 +73,7 @@ impl Tested {
             return Ok(false);
         }
         if let Some(graph) = comparison.compare(&[(root, &[])], WHOLE_GAME_STATES)?.and_then(|mut all| all.pop()) {
-            (0..graph.len()).for_each(|node| _ = self.whole.insert(graph.states.get(node)));
+            (0..graph.len()).try_for_each(|node| self.whole.insert(graph.state(node), limits).map(drop))?;
             return Ok(true);
         }
         sample::sample(&mut comparison, FIRST_SAMPLE_MOVES, 0)?;

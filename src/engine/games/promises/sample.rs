@@ -5,11 +5,11 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use rustc_hash::FxHashMap;
 
 use super::super::game::{Game, Moves, Turn};
 use super::super::mcts::MAX_PLAYOUT_MOVES;
 use super::super::score::Score;
-use super::super::states::StateSet;
 use super::compare::{Comparison, Start, unless_it_fails};
 use crate::base::Fallible;
 
@@ -41,41 +41,39 @@ impl Reached {
 /// One state of a random play, and its twin if it has one.
 type Stage = (Reached, Option<Reached>);
 
-struct Sampler {
+struct Endgames {
     random: Xoshiro256PlusPlus,
     moves_left: u64,
     seeks_twins: bool,
-    keys: StateSet,
-    first_with_key: Vec<Reached>,
+    first_with_key: FxHashMap<Vec<u64>, Reached>,
 }
 
 /// Tests endgames until about `moves` moves have been made.
 pub fn sample<V: Score>(comparison: &mut Comparison<V>, moves: u64, seed: u64) -> Fallible<()> {
-    let mut sampler = Sampler {
+    let mut endgames = Endgames {
         random: Xoshiro256PlusPlus::seed_from_u64(seed),
         moves_left: moves,
         seeks_twins: comparison.promises.key,
-        keys: StateSet::default(),
-        first_with_key: Vec::new(),
+        first_with_key: FxHashMap::default(),
     };
     let most_states = (moves / MOVES_PER_ENDGAME_STATE).max(SMALLEST_ENDGAME_STATES);
     // Endgames start as early as they can: a move earlier after one that was solved, and later after one too large.
     let mut moves_to_go = 1usize;
-    while sampler.moves_left > 0 && comparison.has_time()? {
-        sampler.spend(1);
-        let Some(play) = unless_it_fails(sampler.play(comparison.game, comparison.root))? else {
-            sampler.spend((moves / MOST_FAILED_PLAYS) as usize);
+    while endgames.moves_left > 0 && comparison.has_time()? {
+        endgames.spend(1);
+        let Some(play) = unless_it_fails(endgames.play(comparison.task.game, comparison.task.root))? else {
+            endgames.spend((moves / MOST_FAILED_PLAYS) as usize);
             continue;
         };
         let (reached, twin) = &play[play.len().saturating_sub(1 + moves_to_go)];
         let starts: Vec<Start> = [reached].into_iter().chain(twin).map(Reached::start).collect();
         match comparison.compare(&starts, most_states as usize)? {
             Some(graphs) => {
-                graphs.iter().for_each(|graph| sampler.spend(graph.len() + graph.children.edges()));
+                graphs.iter().for_each(|graph| endgames.spend(graph.len() + graph.children.edges()));
                 moves_to_go = play.len().min(moves_to_go + 1);
             }
             None => {
-                sampler.spend(most_states as usize);
+                endgames.spend(most_states as usize);
                 moves_to_go /= 2;
             }
         }
@@ -83,7 +81,7 @@ pub fn sample<V: Score>(comparison: &mut Comparison<V>, moves: u64, seed: u64) -
     Ok(())
 }
 
-impl Sampler {
+impl Endgames {
     fn spend(&mut self, moves: usize) {
         self.moves_left = self.moves_left.saturating_sub(moves as u64);
     }
@@ -94,11 +92,11 @@ impl Sampler {
         let mut moves = Moves::default();
         while let Some((reached, twin)) = play.last()
             && self.moves_left > 0
-            && play.len() <= MAX_PLAYOUT_MOVES as usize
+            && play.len() <= MAX_PLAYOUT_MOVES
             && game.expand(&reached.state, &mut moves)? != Turn::Over
         {
             self.spend(moves.len());
-            let possible: Vec<usize> = (0..moves.len()).filter(|&ordinal| moves.can_happen(ordinal)).collect();
+            let possible: Vec<usize> = moves.possible().collect();
             let next = reached.after(&moves, possible[self.random.random_range(0..possible.len())]);
             let twin = if self.seeks_twins { self.twin_of(&next, twin.as_ref(), game)? } else { None };
             play.push((next, twin));
@@ -119,7 +117,7 @@ impl Sampler {
             let mut moves = Moves::default();
             game.expand(&last_twin.state, &mut moves)?;
             self.spend(moves.len());
-            for ordinal in (0..moves.len()).filter(|&ordinal| moves.can_happen(ordinal)) {
+            for ordinal in moves.possible() {
                 other_key.clear();
                 game.key(moves.child(ordinal), &mut other_key)?;
                 if other_key == key && moves.child(ordinal) != reached.state {
@@ -127,10 +125,9 @@ impl Sampler {
                 }
             }
         }
-        let met = self.keys.find(&key).map(|number| &self.first_with_key[number]);
-        if met.is_none() && self.keys.len() < REMEMBERED_KEYS {
-            self.keys.insert(&key);
-            self.first_with_key.push(reached.clone());
+        let met = self.first_with_key.get(&key);
+        if met.is_none() && self.first_with_key.len() < REMEMBERED_KEYS {
+            self.first_with_key.insert(key, reached.clone());
             return Ok(None);
         }
         Ok(met.filter(|met| met.state != reached.state).cloned())

@@ -16,13 +16,13 @@ use super::super::score::Number;
 const SMALLEST_WEIGHT: f64 = 1e-140;
 
 /// Arithmetic on a budget. It gives nothing once the budget is spent, a number is too large, or the search must stop.
-pub struct Effort<'a> {
+pub struct StepBudget<'a> {
     /// A step is about one operation on short numbers.
     pub steps_left: u64,
     pub poll: &'a mut dyn FnMut() -> Walked<()>,
 }
 
-impl Effort<'_> {
+impl StepBudget<'_> {
     pub fn spend(&mut self, steps: u64) -> Option<()> {
         self.steps_left = self.steps_left.saturating_sub(steps);
         (self.poll)().ok().filter(|()| self.steps_left > 0)
@@ -62,32 +62,32 @@ impl Row {
         Row { onward: FxHashMap::default(), leaving: Number::from(0), gain: Number::from(0) }
     }
 
-    pub fn add_step(&mut self, to: usize, weight: &Number, effort: &mut Effort) -> Option<()> {
-        self.add_share_of_step(to, safe(weight)?, &Number::from(1), effort)
+    pub fn add_step(&mut self, to: usize, weight: &Number, budget: &mut StepBudget) -> Option<()> {
+        self.add_share_of_step(to, safe(weight)?, &Number::from(1), budget)
     }
 
-    pub fn add_exit(&mut self, result: &Number, weight: &Number, effort: &mut Effort) -> Option<()> {
-        effort.add_product(&mut self.leaving, safe(weight)?, &Number::from(1))?;
-        effort.add_product(&mut self.gain, weight, result)
+    pub fn add_exit(&mut self, result: &Number, weight: &Number, budget: &mut StepBudget) -> Option<()> {
+        budget.add_product(&mut self.leaving, safe(weight)?, &Number::from(1))?;
+        budget.add_product(&mut self.gain, weight, result)
     }
 
-    fn add_share_of_step(&mut self, to: usize, weight: &Number, share: &Number, effort: &mut Effort) -> Option<()> {
-        effort.add_product(self.onward.entry(to).or_insert(Number::from(0)), weight, share)
+    fn add_share_of_step(&mut self, to: usize, weight: &Number, share: &Number, budget: &mut StepBudget) -> Option<()> {
+        budget.add_product(self.onward.entry(to).or_insert(Number::from(0)), weight, share)
     }
 
     /// Makes the weights probabilities. With no way out, play is endless, which is an exit worth 0.
-    fn normalise(&mut self, effort: &mut Effort) -> Option<()> {
+    fn normalise(&mut self, budget: &mut StepBudget) -> Option<()> {
         let mut total = self.leaving.clone();
-        self.onward.values().try_for_each(|weight| effort.add_product(&mut total, weight, &Number::from(1)))?;
+        self.onward.values().try_for_each(|weight| budget.add_product(&mut total, weight, &Number::from(1)))?;
         if total.is_zero() {
             self.leaving = Number::from(1);
             return Some(());
         }
         for weight in self.onward.values_mut().chain([&mut self.leaving]).filter(|weight| !weight.is_zero()) {
-            effort.divide(weight, &total)?;
+            budget.divide(weight, &total)?;
             safe(weight)?;
         }
-        effort.divide(&mut self.gain, safe(&total)?)
+        budget.divide(&mut self.gain, safe(&total)?)
     }
 }
 
@@ -96,7 +96,7 @@ fn safe(weight: &Number) -> Option<&Number> {
 }
 
 /// The expected result from each state. No row may have a step to its own state.
-pub fn expected_results(mut rows: Vec<Row>, effort: &mut Effort) -> Option<Vec<Number>> {
+pub fn expected_results(mut rows: Vec<Row>, budget: &mut StepBudget) -> Option<Vec<Number>> {
     let mut sources = vec![FxHashSet::default(); rows.len()];
     for (state, row) in rows.iter().enumerate() {
         row.onward.keys().for_each(|&to| _ = sources[to].insert(state));
@@ -113,15 +113,15 @@ pub fn expected_results(mut rows: Vec<Row>, effort: &mut Effort) -> Option<Vec<N
             continue;
         }
         let mut row = std::mem::replace(&mut rows[state], Row::new());
-        row.normalise(effort)?;
+        row.normalise(budget)?;
         row.onward.keys().for_each(|&to| _ = sources[to].remove(&state));
         for source in std::mem::take(&mut sources[state]) {
             let above = &mut rows[source];
             let weight = above.onward.remove(&state).expect("a source has a step to the state");
-            effort.add_product(&mut above.leaving, safe(&weight)?, &row.leaving)?;
-            effort.add_product(&mut above.gain, &weight, &row.gain)?;
+            budget.add_product(&mut above.leaving, safe(&weight)?, &row.leaving)?;
+            budget.add_product(&mut above.gain, &weight, &row.gain)?;
             for (&to, share) in row.onward.iter().filter(|&(&to, _)| to != source) {
-                above.add_share_of_step(to, &weight, share, effort)?;
+                above.add_share_of_step(to, &weight, share, budget)?;
                 sources[to].insert(source);
             }
         }
@@ -130,7 +130,7 @@ pub fn expected_results(mut rows: Vec<Row>, effort: &mut Effort) -> Option<Vec<N
 
     let mut results = vec![Number::from(0); rows.len()];
     for (state, Row { onward, gain: mut result, .. }) in taken_out.into_iter().rev() {
-        onward.iter().try_for_each(|(&to, share)| effort.add_product(&mut result, share, &results[to]))?;
+        onward.iter().try_for_each(|(&to, share)| budget.add_product(&mut result, share, &results[to]))?;
         results[state] = result;
     }
     Some(results)

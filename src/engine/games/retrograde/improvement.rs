@@ -12,7 +12,7 @@ use std::cmp::Ordering;
 use super::super::game::Turn;
 use super::super::score::Number;
 use super::attractor::Component;
-use super::elimination::{Effort, Row, expected_results};
+use super::elimination::{Row, StepBudget, expected_results};
 
 /// The most by which one step of elimination in Floats moves a result, as a share of the largest.
 const ERROR_PER_STEP: f64 = 2.0 * f64::EPSILON;
@@ -67,7 +67,7 @@ pub fn solve(
     component: &Component,
     exit_value: &dyn Fn(usize) -> Number,
     arithmetic: Arithmetic,
-    effort: &mut Effort,
+    budget: &mut StepBudget,
 ) -> Option<Solution> {
     let mut iteration = Iteration {
         component,
@@ -81,7 +81,7 @@ pub fn solve(
     };
     let mut rounds = 0;
     loop {
-        iteration.evaluate(effort)?;
+        iteration.evaluate(budget)?;
         let Some(second) = iteration.improve(1) else { continue };
         if let Some(first) = iteration.improve(0) {
             let results = component.nodes().map(|node| iteration.worth(iteration.destination(node)));
@@ -142,11 +142,11 @@ impl Iteration<'_> {
     }
 
     /// Finds the results of the present choices.
-    fn evaluate(&mut self, effort: &mut Effort) -> Option<()> {
+    fn evaluate(&mut self, budget: &mut StepBudget) -> Option<()> {
         let graph = self.component.graph;
-        effort.spend(self.component.edges() as u64)?;
+        budget.spend(self.component.edges() as u64)?;
         self.find_destinations();
-        let steps_before = effort.steps_left;
+        let steps_before = budget.steps_left;
         let mut largest: f64 = 0.0;
         let mut rows = vec![Row::new(); self.choices.len()];
         for (place, node) in self.component.nodes().enumerate().filter(|&(_, node)| graph.turns[node] == Turn::Chance) {
@@ -154,18 +154,18 @@ impl Iteration<'_> {
                 let weight = self.convert(probability)?;
                 match self.destination(child) {
                     Destination::Chance(to) if to == place => {}
-                    Destination::Chance(to) => rows[place].add_step(to, &weight, effort)?,
+                    Destination::Chance(to) => rows[place].add_step(to, &weight, budget)?,
                     outside @ (Destination::Exit(_) | Destination::Endless) => {
                         let result = self.worth(outside)?;
                         largest = largest.max(result.to_f64().abs());
-                        rows[place].add_exit(&result, &weight, effort)?;
+                        rows[place].add_exit(&result, &weight, budget)?;
                     }
                 }
             }
         }
-        self.results = expected_results(rows, effort)?;
+        self.results = expected_results(rows, budget)?;
         if self.arithmetic == Arithmetic::Floats {
-            self.error = largest * ERROR_PER_STEP * (steps_before - effort.steps_left) as f64 + UNDERFLOW;
+            self.error = largest * ERROR_PER_STEP * (steps_before - budget.steps_left) as f64 + UNDERFLOW;
         }
         Some(())
     }

@@ -12,7 +12,7 @@ use super::super::graph::Graph;
 use super::super::halt::Walked;
 use super::super::score::Number;
 use super::attractor::Component;
-use super::elimination::Effort;
+use super::elimination::StepBudget;
 use super::improvement::{self, Arithmetic};
 
 const SWEEPS_PER_PULL: usize = 16;
@@ -98,7 +98,7 @@ pub fn float_probabilities(graph: &Graph, node: usize) -> Vec<f64> {
 }
 
 /// Finds the bounds of a component's members, given those of the states that it leads to.
-pub fn squeeze(component: &Component, intervals: &mut [Interval], poll: &mut dyn FnMut() -> Walked<()>) -> Walked<()> {
+pub fn iterate(component: &Component, intervals: &mut [Interval], poll: &mut dyn FnMut() -> Walked<()>) -> Walked<()> {
     let widest = component.exits().fold(Interval::default(), |widest, exit| Interval {
         low: widest.low.min(intervals[exit].low),
         high: widest.high.max(intervals[exit].high),
@@ -118,9 +118,9 @@ pub fn squeeze(component: &Component, intervals: &mut [Interval], poll: &mut dyn
                 true => share.max(LAST_TURN_STEPS),
                 false => share,
             };
-            let mut effort = Effort { steps_left, poll };
-            let is_proved = improve(component, intervals, largest, arithmetic, &mut effort);
-            let is_spent = effort.steps_left == 0;
+            let mut budget = StepBudget { steps_left, poll };
+            let is_proved = improve(component, intervals, largest, arithmetic, &mut budget);
+            let is_spent = budget.steps_left == 0;
             poll()?;
             if is_proved {
                 return sweep(component, intervals, STILL * largest, pulls.saturating_mul(POLISHING), poll).map(|_| ());
@@ -142,7 +142,7 @@ fn improve(
     intervals: &mut [Interval],
     largest: f64,
     arithmetic: Arithmetic,
-    effort: &mut Effort,
+    budget: &mut StepBudget,
 ) -> bool {
     let graph = component.graph;
     let rounded_weights = (component.nodes().filter(|&node| graph.turns[node] == Turn::Chance))
@@ -155,7 +155,7 @@ fn improve(
     for player in [0, 1] {
         let exit_value =
             |exit: usize| Number::Float(if player == 0 { intervals[exit].low } else { intervals[exit].high });
-        let solution = improvement::solve(component, &exit_value, arithmetic, effort);
+        let solution = improvement::solve(component, &exit_value, arithmetic, budget);
         let Some(solution) = solution.filter(|solution| solution.is_best[1 - player]) else {
             is_proved = false;
             continue;

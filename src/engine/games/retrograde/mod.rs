@@ -2,29 +2,28 @@
 //!
 //! The graph is solved one strongly connected component at a time. A state on no cycle is backed up as in minimax. A
 //! cycle without chance is solved exactly by `attractor`. A cycle through chance is bounded by `intervals`, and so is
-//! whatever leads to one. Where those bounds leave the best move in doubt, `close_calls` works it out in fractions.
+//! whatever leads to one. Where those bounds leave the best move in doubt, `near_ties` works it out in fractions.
 
 mod attractor;
-mod close_calls;
 mod elimination;
 mod improvement;
 mod intervals;
-mod worth;
+mod near_ties;
+mod value;
 
 use std::cmp::Ordering;
 use std::collections::VecDeque;
-use std::time::Instant;
 
-use super::clock::Clock;
 use super::game::{Game, Turn};
 use super::graph::{Adjacency, Graph};
 use super::halt::{Halt, Halted, Reason, Walked};
-use super::outcome::{Counts, Method, Outcome};
+use super::outcome::{Counts, Outcome};
+use super::plan::{Method, Task};
 use super::score::{Judged, Number, Payoff, Score};
-use crate::base::{Diagnostic, Fallible, Limits};
+use crate::base::{Deadline, Diagnostic, Fallible, Limits};
 use attractor::Component;
 use intervals::Interval;
-pub use worth::Worth;
+pub use value::StateValue;
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -39,54 +38,38 @@ struct Analysis<'a, V> {
     is_cyclic: bool,
 }
 
-pub fn solve<V: Score>(
-    game: &mut dyn Game<V>,
-    root: &[u64],
-    deadline: Option<Instant>,
-    most_states: usize,
-    limits: &Limits,
-) -> Walked<Outcome> {
-    let graph = Graph::explore(game, root, deadline, most_states, limits)?;
-    let mut poll = poller(deadline, limits);
-    let mut analysis = analyse(&graph, game, &mut poll, limits)?;
+pub fn solve<V: Score>(task: &mut Task<V>, most_states: usize) -> Walked<Outcome> {
+    let graph = Graph::explore(task.at(task.root), most_states)?;
+    let mut analysis = analyse(&graph, task)?;
     let is_bounded = analysis.values[0].is_none();
-    let mut line = analysis.line(game.traits().has_payoffs);
-    if analysis.has_close_call(&line) && analysis.settle_close_calls(&mut poll, limits)? {
+    let mut line = analysis.line(task.game.traits().has_payoffs);
+    if analysis.has_near_tie(&line) && analysis.settle_near_ties(task.deadline, task.limits)? {
         line = analysis.line(false);
     }
     Ok(analysis.outcome(line, is_bounded))
 }
 
 /// The value of every state of `graph`.
-pub fn values<V: Score>(
-    graph: &Graph,
-    game: &mut dyn Game<V>,
-    deadline: Option<Instant>,
-    limits: &Limits,
-) -> Walked<Vec<Worth<V>>> {
-    let Analysis { values, intervals, .. } = analyse(graph, game, &mut poller(deadline, limits), limits)?;
+pub fn values<V: Score>(graph: &Graph, task: &mut Task<V>) -> Walked<Vec<StateValue<V>>> {
+    let Analysis { values, intervals, .. } = analyse(graph, task)?;
     let is_rounded = |value: &V| matches!(first_number(value), Number::Float(float) if float.is_finite());
-    let worth = |(node, value): (usize, Option<V>)| {
+    let known = |(node, value): (usize, Option<V>)| {
         let exact = value.filter(|value| intervals.is_empty() || !is_rounded(value));
-        exact.map_or_else(|| Worth::Within(intervals[node]), Worth::Exact)
+        exact.map_or_else(|| StateValue::Within(intervals[node]), StateValue::Exact)
     };
-    Ok(values.into_iter().enumerate().map(worth).collect())
+    Ok(values.into_iter().enumerate().map(known).collect())
 }
 
-fn poller(deadline: Option<Instant>, limits: &Limits) -> impl FnMut() -> Walked<()> {
-    let mut clock = Clock::default();
+fn poller(mut deadline: Deadline, limits: &Limits) -> impl FnMut() -> Walked<()> {
     move || {
         limits.check()?;
-        if clock.is_past(deadline) { Err(Halted::new(Reason::Paused)) } else { Ok(()) }
+        if deadline.poll() { Err(Halted::new(Reason::Paused)) } else { Ok(()) }
     }
 }
 
-fn analyse<'a, V: Score>(
-    graph: &'a Graph,
-    game: &mut dyn Game<V>,
-    poll: &mut dyn FnMut() -> Walked<()>,
-    limits: &Limits,
-) -> Walked<Analysis<'a, V>> {
+fn analyse<'a, V: Score>(graph: &'a Graph, task: &mut Task<V>) -> Walked<Analysis<'a, V>> {
+    let limits = task.limits;
+    let poll = &mut poller(task.deadline, limits);
     let has_chance = graph.turns.contains(&Turn::Chance);
     limits.reserve(graph.len(), size_of::<Option<V>>() + size_of::<Interval>() + 3 * size_of::<u32>())?;
     let mut analysis = Analysis {
@@ -104,7 +87,7 @@ fn analyse<'a, V: Score>(
         });
         solved += members.len();
         poll()?;
-        analysis.settle(members, game, poll)
+        analysis.settle(members, task.game, poll)
     })?;
     Ok(analysis)
 }
@@ -188,7 +171,7 @@ impl<V: Score> Analysis<'_, V> {
             || component.exits().any(|exit| self.values[exit].is_none())
         {
             self.check_finite(component.exits())?;
-            return intervals::squeeze(&component, &mut self.intervals, poll);
+            return intervals::iterate(&component, &mut self.intervals, poll);
         }
         let zero = V::from_payoff(&Payoff::One(Number::from(0)));
         let value = |exit: usize| self.values[exit].clone().expect("every exit has a value");
@@ -277,7 +260,7 @@ impl<V: Score> Analysis<'_, V> {
         line
     }
 
-    /// If the root `is_bounded`, its value is given as an interval even where a close call has found the fraction.
+    /// If the root `is_bounded`, its value is given as an interval even where a near tie has found the fraction.
     fn outcome(&self, line: Vec<usize>, is_bounded: bool) -> Outcome {
         let graph = self.graph;
         let (value, error_bound) = match self.values[0].as_ref().filter(|_| !is_bounded) {

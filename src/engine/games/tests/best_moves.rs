@@ -4,16 +4,11 @@ use std::sync::Arc;
 
 use super::super::*;
 use super::models::{GraphGame, SOMEWHERE, Shape};
-use super::{run, shape, tuned};
+use super::{automatic, run, shape};
 use crate::base::Limits;
 
-fn automatic() -> Plan {
-    let Plan::Tuned(tuning) = tuned(1, false) else { unreachable!() };
-    Plan::Automatic(tuning)
-}
-
 fn best_move<V: Score>(game: &GraphGame, node: usize, plan: Plan) -> usize {
-    solve::<V>(&mut game.clone(), &[node as u64], plan, Reach::default(), &Limits::default()).unwrap().line[0]
+    solve::<V>(&mut Task::new(&mut game.clone(), &[node as u64], &Limits::default()), plan).unwrap().line[0]
 }
 
 #[test]
@@ -29,7 +24,7 @@ fn following_the_best_moves_wins_against_any_defence() {
             let mut held = game.clone();
             for (index, node) in Arc::make_mut(&mut held.nodes).iter_mut().enumerate() {
                 if node.turn == Turn::Player(winner) && values[index] == win {
-                    node.edges = vec![node.edges[best_move::<i64>(&game, index, automatic())].clone()];
+                    node.edges = vec![node.edges[best_move::<i64>(&game, index, automatic(1))].clone()];
                 }
             }
             assert_eq!(held.values_within(game.nodes.len()), values, "seed {seed}");
@@ -54,8 +49,8 @@ fn a_winner_takes_a_win_in_one_and_a_loser_blocks_one() {
             continue;
         }
         blocks += usize::from(value < 0.0);
-        let sampled = Plan::MonteCarlo(Sampling { playouts: 20, exploration: 1.0, seed });
-        for plan in [automatic(), sampled] {
+        let sampled = Plan::Mcts(Sampling { playouts: 20, exploration: 1.0, seed });
+        for plan in [automatic(1), sampled] {
             for best in [best_move::<i64>(&game, 0, plan), best_move::<Payoff>(&game, 0, plan)] {
                 assert_eq!(is_prompt(best), value > 0.0, "seed {seed}, {plan:?}");
             }

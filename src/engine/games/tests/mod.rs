@@ -30,12 +30,16 @@ fn shape(seed: u64) -> Shape {
 }
 
 fn run<V: Score>(game: &GraphGame, plan: Plan, depth: Option<i32>) -> Fallible<Outcome> {
-    let reach = Reach { depth: depth.map(|depth| depth as usize), time: None };
-    solve::<V>(&mut game.clone(), &[0], plan, reach, &Limits::default())
+    let depth = depth.map(|depth| depth as usize);
+    solve::<V>(&mut Task { depth, ..Task::new(&mut game.clone(), &[0], &Limits::default()) }, plan)
 }
 
 fn tuned(threads: usize, quiescence: bool) -> Plan {
-    Plan::Tuned(Tuning { quiescence, table_bytes: 1 << 18, threads, record: None, list_leaves: false })
+    Plan::Tuned(Tuning { quiescence, table_bytes: 1 << 18, threads, ..Tuning::default() })
+}
+
+fn automatic(threads: usize) -> Plan {
+    Plan::Tuned(Tuning { table_bytes: 1 << 18, threads, may_use_retrograde: true, ..Tuning::default() })
 }
 
 /// The switches that the bits of `choice` pick.
@@ -73,7 +77,7 @@ fn every_search_agrees<V: Score>(games: u64, shape: impl Fn(u64) -> Shape) {
         let game = GraphGame::random(seed, shape(seed));
         for depth in [None, Some(0), Some(1), Some(2), Some(3), Some(5), Some(60)] {
             let case = format!("seed {seed}, depth {depth:?}");
-            check(&game, &run::<V>(&game, Plan::Minimax(Switches::default()), depth).unwrap(), depth, false, &case);
+            check(&game, &run::<V>(&game, Plan::Minimax(Recording::default()), depth).unwrap(), depth, false, &case);
             for turn in 0..4 {
                 let switches = switches((seed * 4 + turn) * 37 % 384);
                 let outcome = run::<V>(&game, Plan::AlphaBeta(switches), depth).unwrap();
@@ -144,7 +148,7 @@ fn written_order_picks_the_first_best_move() {
         let game = GraphGame::random(seed, shape(seed));
         let value = game.value(0, None, false);
         let first = game.nodes[0].edges.iter().position(|edge| game.value(edge.to, None, false) == value);
-        for plan in [Plan::Minimax(Switches::default()), Plan::AlphaBeta(Switches::default())] {
+        for plan in [Plan::Minimax(Recording::default()), Plan::AlphaBeta(Switches::default())] {
             assert_eq!(run::<i64>(&game, plan, None).unwrap().line.first().copied(), first, "seed {seed}");
         }
     }
@@ -182,7 +186,7 @@ fn an_error_names_the_state_and_a_line_to_it() {
         let mut game = GraphGame::random(seed, shape(seed));
         Arc::make_mut(&mut game.nodes)[7].is_faulty = true;
         let sampling = Sampling { playouts: 50, exploration: 1.0, seed };
-        let plans = [Plan::Minimax(Switches::default()), tuned(2, true), Plan::Retrograde, Plan::MonteCarlo(sampling)];
+        let plans = [Plan::Minimax(Recording::default()), tuned(2, true), Plan::Retrograde, Plan::Mcts(sampling)];
         for (plan, depth) in plans.into_iter().zip([None, Some(2), None, None]) {
             if let Err(fault) = run::<i64>(&game, plan, depth) {
                 errors += 1;
@@ -206,8 +210,7 @@ fn retrograde_agrees_with_a_slow_fixed_point() {
             let needed = (0..).find(|&moves| game.values_within(moves)[0] == limit[0]);
             assert_eq!(Some(outcome.line.len()), needed, "seed {seed}: the winner hurries and the loser holds out");
         }
-        let Plan::Tuned(tuning) = tuned(2, false) else { unreachable!() };
-        assert_eq!(run::<i64>(&game, Plan::Automatic(tuning), None).unwrap().value, outcome.value, "seed {seed}");
+        assert_eq!(run::<i64>(&game, automatic(2), None).unwrap().value, outcome.value, "seed {seed}");
     }
 }
 
@@ -248,7 +251,7 @@ fn tuned_wins_as_quickly_as_it_can_under_a_depth_limit() {
 fn the_census_and_perft_count_what_minimax_walks() {
     for seed in 0..100 {
         let mut game = GraphGame::random(seed, shape(seed));
-        let walked = run::<i64>(&game, Plan::Minimax(Switches::default()), None).unwrap();
+        let walked = run::<i64>(&game, Plan::Minimax(Recording::default()), None).unwrap();
         let tree = census::<i64>(&mut game, &[0], &Limits::default()).unwrap().tree.unwrap();
         assert_eq!((tree.nodes, tree.leaves), (walked.counts.nodes.into(), walked.counts.leaves.into()));
         assert_eq!(tree.depth as usize, walked.depth);
@@ -275,7 +278,7 @@ fn mcts_finds_a_best_move_of_small_games() {
     for seed in 0..40 {
         let game = GraphGame::random(seed, Shape { states: 12, spread: 1, chance: seed % 2 == 0, ..shape(seed) });
         let sampling = Sampling { playouts: 5000, exploration: std::f64::consts::SQRT_2, seed };
-        let outcome = run::<Payoff>(&game, Plan::MonteCarlo(sampling), None).unwrap();
+        let outcome = run::<Payoff>(&game, Plan::Mcts(sampling), None).unwrap();
         let truth = |line: &[usize]| game.value(game.follow(line), None, false).reward(0);
         assert!((truth(&outcome.line[..outcome.line.len().min(1)]) - truth(&[])).abs() < 0.1, "seed {seed}");
         assert!((outcome.value.reward(0) - truth(&[])).abs() < 0.2 && !outcome.exact, "seed {seed}");

@@ -5,11 +5,11 @@ use std::cmp::Ordering;
 
 use super::super::game::{Moves, Turn};
 use super::super::halt::{Halted, Reason, Walked, false_promise};
-use super::super::haste::{best_defence, standing};
 use super::super::score::Score;
-use super::super::states::StateSet;
-use super::super::walk::{MAX_PLIES, UNLIMITED, below};
-use super::team::{Answer, Lens, Team};
+use super::super::tie_break::{best_defence, standing};
+use super::super::walk::{MAX_PLIES, UNLIMITED, Walker, below};
+use super::pool::{Answer, Mode, Pool};
+use crate::engine::StateSet;
 
 /// What the players can force with no help from an estimate.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,137 +20,122 @@ pub struct Forcing {
     pub winner: Option<usize>,
 }
 
-/// The ordinals of the best moves from `root`, whose value at `depth` is `value`, and whether they end in a state
-/// that they have met before. They may only if there is a winner, who must then be found a way on.
-pub fn best_line<V: Score>(
-    team: &mut Team<V>,
-    root: &[u64],
-    mut depth: i32,
-    value: i64,
-    forcing: Forcing,
-) -> Walked<(Vec<usize>, bool)> {
-    let (mut line, mut state, mut moves) = (Vec::new(), root.to_vec(), Moves::default());
-    let mut seen = StateSet::default();
-    while depth > 0 {
-        if depth == UNLIMITED && (!seen.insert(&state).1 || line.len() > MAX_PLIES) {
-            if line.len() <= MAX_PLIES && standing(&V::from_rank(value).to_payoff(), 0, team.game().traits()).is_ne() {
-                return Ok((line, true));
+impl<V: Score> Pool<V> {
+    /// The ordinals of the best moves from `root`, whose value at `depth` is `value`, and whether they end in a state
+    /// that they have met before. They may only if there is a winner, who must then be found a way on.
+    pub fn best_line(
+        &mut self,
+        root: &[u64],
+        mut depth: i32,
+        value: i64,
+        forcing: Forcing,
+    ) -> Walked<(Vec<usize>, bool)> {
+        let (mut line, mut state, mut moves) = (Vec::new(), root.to_vec(), Moves::default());
+        let mut seen = StateSet::default();
+        while depth > 0 {
+            if depth == UNLIMITED && (!seen.insert(&state, &self.walk().limits)?.1 || line.len() > MAX_PLIES) {
+                if line.len() <= MAX_PLIES
+                    && standing(&V::from_rank(value).to_payoff(), 0, self.game().traits()).is_ne()
+                {
+                    return Ok((line, true));
+                }
+                return Err(Halted::new(Reason::Cycle).through_line(&line));
             }
-            return Err(Halted::new(Reason::Cycle).through_line(&line));
+            let step = self.next_move(&state, &mut moves, depth, value, forcing);
+            let Some(ordinal) = step.map_err(|halt| halt.through_line(&line))? else { break };
+            line.push(ordinal);
+            state = moves.child(ordinal).to_vec();
+            depth = below(depth);
         }
-        let step = next_move(team, &state, &mut moves, depth, value, forcing);
-        let Some(ordinal) = step.map_err(|halt| halt.through_line(&line))? else { break };
-        line.push(ordinal);
-        state = moves.child(ordinal).to_vec();
-        depth = below(depth);
+        Ok((line, false))
     }
-    Ok((line, false))
-}
 
-/// A best move of `state`, unless the game is over.
-fn next_move<V: Score>(
-    team: &mut Team<V>,
-    state: &[u64],
-    moves: &mut Moves,
-    depth: i32,
-    value: i64,
-    forcing: Forcing,
-) -> Walked<Option<usize>> {
-    let Turn::Player(mover) = team.game().expand(state, moves)? else {
-        let is_kept = team.game().utility(state)?.rank() == value;
-        return if is_kept { Ok(None) } else { Err(false_promise(team.game().traits()).into()) };
-    };
-    // A move that is sure of the value is better than one that an estimate makes look as good.
-    let lens = match depth {
-        UNLIMITED => Lens::Full,
-        _ if forcing.sure[mover] => lens_of(mover),
-        _ => Lens::Estimates,
-    };
-    if let Some(winner) = forcing.winner
-        && let Some((needed, answer)) = quickest(team, state, depth, winner, value)?
-    {
-        if mover == winner {
-            return Ok(answer.best.or(Some(0)));
-        }
-        if needed > 1
-            && let Some(longest) = guarantee(team, state, needed - 1, lens_of(winner), winner, value)?.best
+    /// A best move of `state`, unless the game is over.
+    fn next_move(
+        &mut self,
+        state: &[u64],
+        moves: &mut Moves,
+        depth: i32,
+        value: i64,
+        forcing: Forcing,
+    ) -> Walked<Option<usize>> {
+        let Turn::Player(mover) = self.game().expand(state, moves)? else {
+            let is_kept = self.game().utility(state)?.rank() == value;
+            return if is_kept { Ok(None) } else { Err(false_promise(self.game().traits()).into()) };
+        };
+        // A move that is sure of the value is better than one that an estimate makes look as good.
+        let mode = match depth {
+            UNLIMITED => Mode::Exact,
+            _ if forcing.sure[mover] => worst_case_for(mover),
+            _ => Mode::Heuristic,
+        };
+        if let Some(winner) = forcing.winner
+            && let Some((needed, answer)) = self.quickest(state, depth, winner, value)?
         {
-            // The longest defence may also lose by more.
-            let kept = guarantee(team, moves.child(longest), depth - 1, lens, mover, value);
-            if reaches(mover, kept.map_err(|halt| halt.through(longest))?.rank, value) {
-                return Ok(Some(longest));
+            if mover == winner {
+                return Ok(answer.best.or(Some(0)));
+            }
+            if needed > 1
+                && let Some(longest) = self.guarantee(state, needed - 1, worst_case_for(winner), winner, value)?.best
+            {
+                // The longest defence may also lose by more.
+                let kept = self.guarantee(moves.child(longest), depth - 1, mode, mover, value);
+                if reaches(mover, kept.map_err(|halt| halt.through(longest))?.rank, value) {
+                    return Ok(Some(longest));
+                }
             }
         }
+        let answer = self.guarantee(state, depth, mode, mover, value)?;
+        if answer.rank != value {
+            return Err(false_promise(self.game().traits()).into());
+        }
+        let chosen = answer.best.unwrap_or(0);
+        let score = V::from_rank(value);
+        let result = score.to_payoff();
+        if depth == 1 || standing(&result, mover, self.game().traits()) != Ordering::Less {
+            return Ok(Some(chosen));
+        }
+        let range = self.game().traits().utility_range.as_ref();
+        let worst = range.map(|(least, greatest)| if mover == 0 { least } else { greatest });
+        // Endless play is worth 0, which may be worse than any ending.
+        let any_move_will_do = depth == UNLIMITED && worst == Some(result.first()) && reaches(mover, 0, value);
+        let keeps_value = |pool: &mut Pool<V>, child: &[u64]| {
+            Ok(any_move_will_do || reaches(mover, pool.guarantee(child, below(depth), mode, mover, value)?.rank, value))
+        };
+        best_defence(self, moves, mover, &score, chosen, keeps_value).map(Some)
     }
-    let answer = guarantee(team, state, depth, lens, mover, value)?;
-    if answer.rank != value {
-        return Err(false_promise(team.game().traits()).into());
+
+    /// Asks whether `player` gets `value` or better.
+    fn guarantee(&mut self, state: &[u64], depth: i32, mode: Mode, player: usize, value: i64) -> Walked<Answer> {
+        let pivot = if player == 0 { value.checked_sub(1).map(|_| value) } else { value.checked_add(1) };
+        match pivot {
+            Some(pivot) => self.ask(state, depth, mode, pivot),
+            // Nothing is worse than `value`, so any move will do.
+            None => Ok(Answer { rank: value, best: None, settled: false }),
+        }
     }
-    let chosen = answer.best.unwrap_or(0);
-    let score = V::from_rank(value);
-    let result = score.to_payoff();
-    if depth == 1 || standing(&result, mover, team.game().traits()) != Ordering::Less {
-        return Ok(Some(chosen));
+
+    /// The proof, if `player` can force the game to end within `depth` with `value` or better.
+    pub fn forces(&mut self, state: &[u64], depth: i32, player: usize, value: i64) -> Walked<Option<Answer>> {
+        let answer = self.guarantee(state, depth, worst_case_for(player), player, value)?;
+        Ok(reaches(player, answer.rank, value).then_some(answer))
     }
-    let range = team.game().traits().utility_range.as_ref();
-    let worst = range.map(|(least, greatest)| if mover == 0 { least } else { greatest });
-    // Endless play is worth 0, which may be worse than any ending.
-    let any_move_will_do = depth == UNLIMITED && worst == Some(result.first()) && reaches(mover, 0, value);
-    let keeps_value = |team: &mut Team<V>, child: &[u64]| {
-        Ok(any_move_will_do || reaches(mover, guarantee(team, child, below(depth), lens, mover, value)?.rank, value))
-    };
-    best_defence(team, moves, mover, &score, chosen, keeps_value).map(Some)
+
+    /// The least depth, up to `limit`, within which `player` can force `value`, and the proof.
+    fn quickest(&mut self, state: &[u64], limit: i32, player: usize, value: i64) -> Walked<Option<(i32, Answer)>> {
+        for depth in 1..=limit {
+            if let Some(answer) = self.forces(state, depth, player, value)? {
+                return Ok(Some((depth, answer)));
+            }
+        }
+        Ok(None)
+    }
 }
 
-fn lens_of(player: usize) -> Lens {
-    if player == 0 { Lens::Pessimist } else { Lens::Optimist }
+fn worst_case_for(player: usize) -> Mode {
+    if player == 0 { Mode::Pessimistic } else { Mode::Optimistic }
 }
 
 fn reaches(player: usize, rank: i64, value: i64) -> bool {
     if player == 0 { rank >= value } else { rank <= value }
-}
-
-/// Asks whether `player` gets `value` or better.
-fn guarantee<V: Score>(
-    team: &mut Team<V>,
-    state: &[u64],
-    depth: i32,
-    lens: Lens,
-    player: usize,
-    value: i64,
-) -> Walked<Answer> {
-    let pivot = if player == 0 { value.checked_sub(1).map(|_| value) } else { value.checked_add(1) };
-    match pivot {
-        Some(pivot) => team.ask(state, depth, lens, pivot),
-        // Nothing is worse than `value`, so any move will do.
-        None => Ok(Answer { rank: value, best: None, settled: false }),
-    }
-}
-
-/// The proof, if `player` can force the game to end within `depth` with `value` or better.
-pub fn forces<V: Score>(
-    team: &mut Team<V>,
-    state: &[u64],
-    depth: i32,
-    player: usize,
-    value: i64,
-) -> Walked<Option<Answer>> {
-    let answer = guarantee(team, state, depth, lens_of(player), player, value)?;
-    Ok(reaches(player, answer.rank, value).then_some(answer))
-}
-
-/// The least depth, up to `limit`, within which `player` can force `value`, and the proof.
-fn quickest<V: Score>(
-    team: &mut Team<V>,
-    state: &[u64],
-    limit: i32,
-    player: usize,
-    value: i64,
-) -> Walked<Option<(i32, Answer)>> {
-    for depth in 1..=limit {
-        if let Some(answer) = forces(team, state, depth, player, value)? {
-            return Ok(Some((depth, answer)));
-        }
-    }
-    Ok(None)
 }

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::super::game::{Game, Horizon, Moves};
-use super::super::halt::{Halt, Walked};
+use super::super::game::Horizon;
+use super::super::halt::Walked;
 use super::super::score::Score;
 use super::super::walk::{MAX_QUIESCENCE_PLIES, Walker};
 use super::worker::{Probe, better, worst};
@@ -40,11 +40,9 @@ impl<V: Score> Probe<'_, V> {
                 for &place in &level.order {
                     let child = moves.child(place);
                     let found = probe.enter().and_then(|()| probe.quiesce(child, depth - 1));
-                    rank = better(
-                        mover,
-                        rank,
-                        found.map_err(|halt| through(halt, &mut *probe.walk().game, state, child))?,
-                    );
+                    // A place among the noisy moves is not an ordinal.
+                    let found = found.map_err(|halt| halt.through_child(&mut *probe.walk().game, state, child))?;
+                    rank = better(mover, rank, found);
                     if probe.suits(mover, rank) {
                         break;
                     }
@@ -52,15 +50,5 @@ impl<V: Score> Probe<'_, V> {
                 Ok(rank)
             },
         )
-    }
-}
-
-/// Adds to `halt` the move from `state` to `child`, whose ordinal a list of noisy moves does not give.
-#[cold]
-fn through<V: Score>(halt: Halt, game: &mut dyn Game<V>, state: &[u64], child: &[u64]) -> Halt {
-    let mut moves = Moves::default();
-    match game.expand(state, &mut moves) {
-        Ok(_) => halt.through((0..moves.len()).find(|&ordinal| moves.child(ordinal) == child).unwrap_or(0)),
-        Err(fault) => fault.into(),
     }
 }

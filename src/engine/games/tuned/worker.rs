@@ -16,8 +16,8 @@ use super::super::ordering::Killers;
 use super::super::score::Score;
 use super::super::walk::{UNLIMITED, Walk, Walker, below};
 use super::history::{self, History, footprint};
+use super::pool::{Answer, Mode, Question, Quota, Shared};
 use super::table::{Entry, Fingerprint, Stored};
-use super::team::{Answer, Lens, Question, Quota, Shared};
 use crate::base::Limits;
 
 const NODES_PER_POLL: u64 = 128;
@@ -41,7 +41,7 @@ struct Candidate {
     /// What history knows the move by.
     footprint: u64,
     /// Higher is tried first.
-    promise: (bool, i64, u8, i64),
+    merit: (bool, i64, u8, i64),
 }
 
 /// A state on the path.
@@ -103,7 +103,7 @@ impl<V: Score> Worker<V> {
             finishes_seen: 0,
         };
         let (rank, best) = match depth {
-            0 => (probe.leaf(state, 0)?, None),
+            0 => (probe.leaf(state)?, None),
             _ => {
                 let frame = Frame { fingerprint, depth, favourite: None };
                 let entry = probe.look_up(frame);
@@ -118,7 +118,7 @@ impl<V: Score> Worker<V> {
 pub struct Probe<'a, V> {
     pub worker: &'a mut Worker<V>,
     shared: &'a Shared,
-    pub question: Question<'a>,
+    question: Question<'a>,
     quota: Quota,
     next_poll: u64,
     next_settling: u64,
@@ -197,7 +197,7 @@ impl<V: Score> Probe<'_, V> {
     fn search(&mut self, state: &[u64], frame: Frame) -> Walked<i64> {
         self.enter()?;
         if frame.depth == 0 {
-            return self.leaf(state, 0);
+            return self.leaf(state);
         }
         // A sibling's search, or another thread, may have got here since the preview.
         let entry = self.look_up(frame);
@@ -212,7 +212,7 @@ impl<V: Score> Probe<'_, V> {
     fn search_frame(&mut self, state: &[u64], frame: Frame, entry: Option<Entry>) -> Walked<(i64, Option<usize>)> {
         let (nodes, horizons) = (self.worker.walk.counts.nodes, self.worker.horizons);
         let (ply, first_candidate) = (self.worker.frames.len(), self.worker.candidates.len());
-        let promises = self.question.lens == Lens::Full;
+        let promises = self.question.mode == Mode::Exact;
         let mut best = None;
         self.worker.frames.push(frame);
         let result = self.descend_by(
@@ -276,7 +276,7 @@ impl<V: Score> Probe<'_, V> {
         let (first, depth) = (self.worker.candidates.len(), below(frame.depth));
         let (mut rank, mut failures) = (worst(mover), 0);
         self.worker.widest = self.worker.widest.max(moves.len() as u64);
-        *best = self.sift(mover, moves, depth, &mut rank, &mut failures);
+        *best = self.settle_by_preview(mover, moves, depth, &mut rank, &mut failures);
         if best.is_some() {
             return Ok(rank);
         }
@@ -328,7 +328,14 @@ impl<V: Score> Probe<'_, V> {
     /// Settles the children that need no search into `rank`, and makes candidates of the rest. It gives a move that
     /// suits the mover as soon as it sees one, and looks first for the best that ends the game.
     #[inline(always)]
-    fn sift(&mut self, mover: usize, moves: &Moves, depth: i32, rank: &mut i64, failures: &mut usize) -> Option<usize> {
+    fn settle_by_preview(
+        &mut self,
+        mover: usize,
+        moves: &Moves,
+        depth: i32,
+        rank: &mut i64,
+        failures: &mut usize,
+    ) -> Option<usize> {
         let first = self.worker.candidates.len();
         let mut suiting = None;
         let mut settled = 0;
@@ -362,9 +369,9 @@ impl<V: Score> Probe<'_, V> {
                     }
                     continue;
                 }
-                fingerprint = Fingerprint::of(moves.key(preview), self.question.lens as u64).at(depth);
+                fingerprint = Fingerprint::of(moves.key(preview), self.question.mode as u64).at(depth);
             }
-            let candidate = Candidate { ordinal, fingerprint, footprint: 0, promise: (false, 0, 0, 0) };
+            let candidate = Candidate { ordinal, fingerprint, footprint: 0, merit: (false, 0, 0, 0) };
             self.worker.candidates.push(candidate);
         }
         if depth == 0 {
@@ -401,14 +408,14 @@ impl<V: Score> Probe<'_, V> {
             let entry = &moves.list[candidate.ordinal];
             candidate.footprint = footprint(entry.id, state, moves.child(candidate.ordinal));
             let (is_hint, score) = (hint == Some(candidate.ordinal), history.score(mover, candidate.footprint));
-            candidate.promise = match self.question.lens {
-                Lens::Full => {
+            candidate.merit = match self.question.mode {
+                Mode::Exact => {
                     (is_hint, entry.priority.saturating_mul(PRIORITY_WEIGHT).saturating_add(score), 0, entry.priority)
                 }
                 _ => (is_hint, entry.priority, killers.rank(walk.ply, entry.id), score),
             };
         }
-        candidates[first..].sort_by_key(|candidate| Reverse(candidate.promise));
+        candidates[first..].sort_by_key(|candidate| Reverse(candidate.merit));
     }
 
     /// The last of the `tried` candidates has cut. It gains what the others lose.
@@ -419,7 +426,7 @@ impl<V: Score> Probe<'_, V> {
             walk.counts.count_cut(mover);
         }
         let Some((cutter, failed)) = candidates[tried].split_last() else { return };
-        if self.question.lens != Lens::Full && !moves.list[cutter.ordinal].noisy {
+        if self.question.mode != Mode::Exact && !moves.list[cutter.ordinal].noisy {
             killers.remember(walk.ply, moves.list[cutter.ordinal].id);
         }
         history.nudge(mover, cutter.footprint, failed.len().max(1) as i32);
@@ -438,9 +445,9 @@ impl<V: Score> Probe<'_, V> {
     }
 
     /// A state at or past the depth limit.
-    pub fn leaf(&mut self, state: &[u64], depth: i32) -> Walked<i64> {
+    fn leaf(&mut self, state: &[u64]) -> Walked<i64> {
         if self.question.quiescence {
-            return self.quiesce(state, depth);
+            return self.quiesce(state, 0);
         }
         match self.worker.walk.game.horizon(state)? {
             Horizon::Over(utility) => Ok(self.worker.walk.ending(utility).value.rank()),
@@ -449,15 +456,15 @@ impl<V: Score> Probe<'_, V> {
         }
     }
 
-    /// An estimate, as the question's lens sees it.
+    /// An estimate, as the question's mode sees it.
     #[inline(always)]
     pub fn estimate(&mut self, estimate: V) -> i64 {
         self.worker.horizons += 1;
         let rank = self.worker.walk.estimate(estimate).value.rank();
-        match self.question.lens {
-            Lens::Pessimist => i64::MIN,
-            Lens::Optimist => i64::MAX,
-            Lens::Full | Lens::Estimates => rank,
+        match self.question.mode {
+            Mode::Pessimistic => i64::MIN,
+            Mode::Optimistic => i64::MAX,
+            Mode::Exact | Mode::Heuristic => rank,
         }
     }
 

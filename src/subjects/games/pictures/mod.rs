@@ -1,19 +1,19 @@
 //! Pictures of trees and games, of their searches and of strategies.
 
-pub mod unfolding;
+mod unfolding;
 
 use std::collections::HashMap;
 
+use super::results::{SearchResult, StrategyResult};
+use super::rules::{Budget, Rules};
+use super::searches::plan;
 use crate::base::Fallible;
 use crate::command::numbers::payoff;
-use crate::command::{Context, DrawOptions, headline};
-use crate::engine::games::{Cut, Event, Method, Moves, Record, Relation, Source};
-use crate::language::value::{Answer, Search, Value};
+use crate::command::{Context, DrawOptions, Report};
+use crate::engine::games::{Cut, Event, Method, Moves, Plan, Record, Recording, Relation, Source};
+use crate::language::value::{TIME, Value};
 use crate::picture::tree::{self, Kind, Step, Tree};
 use crate::picture::{Figure, Picture};
-use crate::subjects::games::SEARCHES;
-use crate::subjects::games::results::{SearchResult, StrategyResult};
-use crate::subjects::games::rules::Rules;
 use unfolding::{Findings, Unfolding};
 
 /// A search is run again to be recorded, as far down as this many nodes cover every level.
@@ -24,56 +24,52 @@ const QUICK_SEARCH_NODES: u64 = 1_000_000;
 
 /// A tree or a game as a question: its leaves have values, and nothing else does.
 pub fn subject(context: &mut Context, subject: &Value, options: &DrawOptions) -> Fallible<Picture> {
-    let rules = context.rules(subject)?;
+    let rules = Rules::of(context, subject)?;
     let tree = tree::fold(&mut Unfolding::new(context, subject, &rules, Findings::default()), options.depth)?;
     let title =
         if let Value::Model(model) = subject { format!("The game {}", model.title()) } else { "A game tree".into() };
     Ok(picture(title, tree, &rules))
 }
 
-pub fn search(context: &mut Context, result: &SearchResult, options: &DrawOptions) -> Fallible<Picture> {
-    let SearchResult { subject, rules, outcome, .. } = result;
+pub fn search(context: &mut Context, result: &Value, options: &DrawOptions) -> Fallible<Picture> {
+    let result @ SearchResult { subject, rules, search, outcome, .. } = result.answer_of();
     // A search that the clock can stop might not go the same way again.
-    let is_timed = result.search.as_ref().is_some_and(|search| search.given("time").is_some());
+    let is_timed = search.as_ref().is_some_and(|search| search.get(TIME).is_some());
     let is_too_long = options.quick && outcome.counts.nodes > QUICK_SEARCH_NODES;
-    let repeats = outcome.stop.is_none() && !is_timed && !is_too_long;
+    let repeats = outcome.is_finished() && !is_timed && !is_too_long;
     let record = match outcome.method {
         Method::Minimax | Method::AlphaBeta if repeats => {
-            context.record_search(subject, result.search.as_ref(), recordable_levels(context, rules)?)?
+            let (plan, budget) = plan(context, subject, search.as_ref(), Some(recordable_levels(context, rules)?))?;
+            rules.solve(plan, budget, context.limits)?.record
         }
         _ => None,
     };
     // A game that is drawn whole is small enough to give every node its value, whatever searched it.
     let backed_up = match record {
         None if outcome.exact && !outcome.depth_limited && is_drawn_whole(context, subject, rules)? => {
-            context.record_search(subject, Some(&minimax()), LEVELS_RECORDED)?
+            let plan = Plan::Minimax(Recording { depth: Some(LEVELS_RECORDED), lists_leaves: false });
+            rules.solve(plan, Budget::default(), context.limits)?.record
         }
         _ => None,
     };
     let findings = Findings {
         record: record.as_ref().or(backed_up.as_ref()),
         has_windows: outcome.method == Method::AlphaBeta && !rules.traits().has_payoffs,
-        line: if outcome.method == Method::MonteCarlo {
-            &outcome.line[..outcome.line.len().min(1)]
-        } else {
-            &outcome.line
-        },
+        line: if outcome.method == Method::Mcts { &outcome.line[..outcome.line.len().min(1)] } else { &outcome.line },
         line_value: Some(&outcome.value),
         horizon: outcome.depth_limited.then_some(outcome.depth),
         strategist: None,
     };
     let mut unfolding = Unfolding::new(context, subject, rules, findings);
     let mut tree = tree::fold(&mut unfolding, options.depth)?;
-    let report = result.report();
     if let Some(record) = &record {
         tree.steps = steps(&tree, record, &mut unfolding, findings.has_windows)?;
-        tree.conclusion = format!("Done: {}.", headline(&report));
+        tree.conclusion = format!("Done: {}.", result.headline());
     }
 
-    let method = result.field("method")?.text();
-    let name = result.search.as_ref().map_or(method, |search| search.name.clone());
+    let name = search.as_ref().map_or(outcome.method.to_string(), |search| search.name.clone());
     let on = if let Value::Model(model) = subject { format!(" on {}", model.title()) } else { String::new() };
-    let title = if options.blank { format!("{name}{on}") } else { format!("{name}{on}: {}", headline(&report)) };
+    let title = if options.blank { format!("{name}{on}") } else { format!("{name}{on}: {}", result.headline()) };
     let remarks = [
         (findings.record.is_none(), "The search was not recorded, so only its best line has values."),
         (unfolding.is_reordered, "Children stand in the order in which they were tried."),
@@ -83,8 +79,8 @@ pub fn search(context: &mut Context, result: &SearchResult, options: &DrawOption
     Ok(remarks.fold(picture(title, tree, rules), Picture::note))
 }
 
-pub fn strategy(context: &mut Context, result: &StrategyResult, options: &DrawOptions) -> Fallible<Picture> {
-    let StrategyResult { subject, rules, player, strategy } = result;
+pub fn strategy(context: &mut Context, result: &Value, options: &DrawOptions) -> Fallible<Picture> {
+    let StrategyResult { subject, rules, player, strategy } = result.answer_of();
     let findings = Findings { record: Some(&strategy.record), strategist: Some(*player), ..Findings::default() };
     let tree = tree::fold(&mut Unfolding::new(context, subject, rules, findings), options.depth)?;
     let title = format!("{}'s strategy", rules.player_name(*player));
@@ -94,10 +90,6 @@ pub fn strategy(context: &mut Context, result: &StrategyResult, options: &DrawOp
 fn picture(title: String, mut tree: Tree, rules: &Rules) -> Picture {
     tree.players = [0, 1].map(|player| rules.player_name(player.min(rules.players.len() - 1)));
     Picture::new(title, Figure::Tree(tree))
-}
-
-pub fn minimax() -> Search {
-    Search::new(SEARCHES.iter().find(|kind| kind.name == "minimax").expect("minimax is a search"))
 }
 
 fn is_drawn_whole(context: &Context, subject: &Value, rules: &Rules) -> Fallible<bool> {

@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 
+use super::super::rules::Rules;
 use crate::base::{Fallible, Fault, Limits};
 use crate::command::Context;
 use crate::command::numbers::{brief, payoff};
@@ -11,7 +12,6 @@ use crate::engine::games::{self as engine, Game, Moves, Payoff, Record, Recorded
 use crate::language::ir::RuleName;
 use crate::language::value::Value;
 use crate::picture::tree::{Cut, Kind, Node, Source};
-use crate::subjects::games::rules::Rules;
 
 /// What is known about the tree beyond its rules.
 #[derive(Clone, Copy, Default)]
@@ -66,12 +66,13 @@ impl<'a> Unfolding<'a> {
             on_line: true,
             ..Place::default()
         };
+        let model = if let Value::Model(model) = subject { Some(context.program.model(model.ty.id)) } else { None };
         Unfolding {
             subject,
             rules,
             game: rules.game(context.limits),
             limits: context.limits,
-            has_show: matches!(subject, Value::Model(model) if context.program.model(model.ty.id).clause(RuleName::Show).is_some()),
+            has_show: model.is_some_and(|model| model.clause(RuleName::Show).is_some()),
             findings,
             entered: entered.map(|(index, step)| (step.node, index)).collect(),
             places: vec![root],

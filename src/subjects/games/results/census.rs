@@ -1,9 +1,11 @@
 //! What `census` gives for a game or a tree.
 
-use super::{counted, size_field};
-use crate::base::{Diagnostic, Fallible};
-use crate::engine::games::Census;
-use crate::language::value::{Answer, Type, Value};
+use super::{size_field, size_text};
+use crate::base::{Diagnostic, Fallible, counted};
+use crate::command::{Fields, Report};
+use crate::engine::games::{Census, TreeSize};
+
+const INFINITE: &str = "play can repeat a state, so the tree is infinite";
 
 #[derive(Debug)]
 pub struct CensusResult {
@@ -12,54 +14,45 @@ pub struct CensusResult {
 }
 
 impl CensusResult {
-    pub fn ty() -> Type {
-        let counts = ["states", "endings", "nodes", "leaves", "depth"].map(|name| (name, Type::Int));
-        let class = ["alternating", "zero_sum", "deterministic", "cyclic"].map(|name| (name, Type::Bool));
-        Type::answer("census of a game", counts.into_iter().chain(class))
+    fn tree(&self, field: &str) -> Fallible<TreeSize> {
+        self.census.tree.ok_or_else(|| Diagnostic::runtime(format!("there is no `{field}`: {INFINITE}")))
     }
 }
 
-impl Answer for CensusResult {
-    fn field(&self, name: &str) -> Fallible<Value> {
-        let census = &self.census;
-        let endless =
-            || Diagnostic::runtime(format!("there is no `{name}`: play can repeat a state, so the tree is infinite"));
-        Ok(match name {
-            "states" => Value::count(census.states),
-            "endings" => Value::count(census.endings),
-            "nodes" => size_field(name, census.tree.ok_or_else(endless)?.nodes)?,
-            "leaves" => size_field(name, census.tree.ok_or_else(endless)?.leaves)?,
-            "depth" => Value::count(census.tree.ok_or_else(endless)?.depth),
-            "alternating" => Value::Bool(census.alternating),
-            "zero_sum" => Value::Bool(census.zero_sum),
-            "deterministic" => Value::Bool(census.deterministic),
-            _ => Value::Bool(census.tree.is_none()),
-        })
+impl Report for CensusResult {
+    const NAME: &str = "census of a game";
+    type Types = ();
+
+    fn fields(fields: &mut Fields<Self>) {
+        fields.add("states", "How many distinct states play can reach.", |it| Ok(it.census.states));
+        fields.add("endings", "In how many of them the game is over.", |it| Ok(it.census.endings));
+        fields.add("nodes", "The nodes of the game's tree.", |it| size_field("nodes", it.tree("nodes")?.nodes));
+        fields.add("leaves", "The leaves of that tree.", |it| size_field("leaves", it.tree("leaves")?.leaves));
+        fields.add("depth", "The moves of the longest play.", |it| Ok(it.tree("depth")?.depth));
+        fields.add("alternating", "Whether the players always move in turn.", |it| Ok(it.census.alternating));
+        fields.add("zero_sum", "Whether the payoffs always sum to 0.", |it| Ok(it.census.zero_sum));
+        fields.add("deterministic", "Whether nature never moves.", |it| Ok(it.census.deterministic));
+        fields.add("cyclic", "Whether play can repeat a state.", |it| Ok(it.census.tree.is_none()));
     }
 
-    fn report(&self) -> String {
-        let census = &self.census;
-        let players = counted(self.players as u64, "player", "players");
+    fn headline(&self) -> String {
+        let players = counted(self.players, "player");
         let class = [
             players.as_str(),
-            if census.alternating { "alternating" } else { "not alternating" },
-            if census.zero_sum { "zero-sum" } else { "not zero-sum" },
-            if census.deterministic { "deterministic" } else { "with chance" },
+            if self.census.alternating { "alternating" } else { "not alternating" },
+            if self.census.zero_sum { "zero-sum" } else { "not zero-sum" },
+            if self.census.deterministic { "deterministic" } else { "with chance" },
         ];
-        let tree = census.tree.map_or("play can repeat a state, so the tree is infinite".to_owned(), |tree| {
-            format!(
-                "the tree has {} and {}; the longest play is {}",
-                counted(tree.nodes, "node", "nodes"),
-                counted(tree.leaves, "leaf", "leaves"),
-                counted(tree.depth, "move", "moves")
-            )
+        format!("{} (all counted): {}", counted(self.census.states, "state"), class.join(", "))
+    }
+
+    fn detail(&self) -> Vec<String> {
+        let tree = self.census.tree.map_or(INFINITE.to_owned(), |tree| {
+            let size = format!("{} and {}", size_text(tree.nodes, "node"), size_text(tree.leaves, "leaf"));
+            format!("the tree has {size}; the longest play is {}", counted(tree.depth, "move"))
         });
-        format!(
-            "{} (all counted): {}\n  {tree}\n  the game is over in {}; no state has more than {}",
-            counted(census.states as u64, "state", "states"),
-            class.join(", "),
-            counted(census.endings as u64, "state", "states"),
-            counted(census.most_moves as u64, "move", "moves"),
-        )
+        let endings = counted(self.census.endings, "state");
+        let moves = counted(self.census.most_moves, "move");
+        vec![format!("  {tree}"), format!("  the game is over in {endings}; no state has more than {moves}")]
     }
 }

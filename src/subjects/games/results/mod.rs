@@ -10,29 +10,26 @@ pub use search::SearchResult;
 pub use strategy::StrategyResult;
 pub use trace::trace;
 
-use crate::base::{Diagnostic, Fallible, grouped};
-use crate::language::value::Value;
+use crate::base::{Diagnostic, Fallible, counted, grouped};
 
 /// A longer list is cut short in a report.
 const LISTED: usize = 50;
 
-/// A count with its noun, such as "1 leaf" or "1,024 leaves".
-fn counted(count: impl Into<u128>, one: &str, many: &str) -> String {
-    match count.into() {
-        1 => format!("1 {one}"),
-        u128::MAX => format!("more than 10^38 {many}"),
-        count => format!("{} {many}", grouped(count)),
-    }
+/// The size of a tree with its noun. Counting stops at the largest `u128`.
+fn size_text(count: u128, noun: &str) -> String {
+    let text = counted(count, noun);
+    if count == u128::MAX { text.replace(&grouped(count), "more than 10^38") } else { text }
 }
 
-/// The first of `count` names, and how many more there are.
-fn listed(names: impl Iterator<Item = String>, count: usize) -> String {
+/// The first of `names`, and how many more there are.
+fn listed(names: impl ExactSizeIterator<Item = String>) -> String {
+    let count = names.len();
     let shown = names.take(LISTED).collect::<Vec<_>>().join(", ");
     if count > LISTED { format!("{shown} and {} more", grouped(count - LISTED)) } else { shown }
 }
 
 /// The size of a tree as an Int.
-fn size_field(name: &str, count: u128) -> Fallible<Value> {
+fn size_field(name: &str, count: u128) -> Fallible<i64> {
     let too_large = |_| Diagnostic::runtime(format!("`{name}` is too large for an Int")).help("the report shows it");
-    i64::try_from(count).map(Value::Int).map_err(too_large)
+    i64::try_from(count).map_err(too_large)
 }

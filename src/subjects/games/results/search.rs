@@ -1,12 +1,12 @@
 //! What `solve` gives for a game or a tree.
 
-use std::fmt::Write;
-
-use super::{counted, listed};
-use crate::base::{Diagnostic, Fallible, Fault, grouped};
-use crate::engine::games::{MAX_PLAYOUT_MOVES, MAX_QUIESCENCE_PLIES, Method, Number, Outcome, Payoff, Stop, Turn};
-use crate::language::value::{Answer, NodeKind, Search, Tree, Type, Value};
-use crate::subjects::games::rules::Rules;
+use super::super::rules::Rules;
+use super::listed;
+use crate::base::{Diagnostic, Fallible, Limits, counted, grouped};
+use crate::command::{Fields, Report};
+use crate::engine::Ending;
+use crate::engine::games::{MAX_PLAYOUT_MOVES, MAX_QUIESCENCE_PLIES, Method, Moves, Number, Outcome, Payoff, Turn};
+use crate::language::value::{NodeKind, Search, Tree, Type, Value};
 
 /// How many of the moves that Monte Carlo search tried most are shown.
 const SAMPLED_MOVES_SHOWN: usize = 8;
@@ -21,47 +21,40 @@ pub struct SearchResult {
     /// The search that was asked for, if one was.
     pub search: Option<Search>,
     pub outcome: Outcome,
-    pub turn: Turn,
+    turn: Turn,
     /// The names of the moves of `outcome.line`.
-    pub line: Vec<String>,
+    line: Vec<String>,
     /// The names of the moves of `outcome.samples`.
-    pub sampled: Vec<String>,
+    sampled: Vec<String>,
 }
 
 impl SearchResult {
-    /// `number` is the type of the game's results.
-    pub fn ty(number: Type) -> Type {
-        let names = || Type::list(Type::String);
-        Type::answer(
-            "search result",
-            [
-                ("value", number.clone()),
-                ("values", Type::list(number)),
-                ("best", Type::String),
-                ("line", names()),
-                ("exact", Type::Bool),
-                ("error_bound", Type::Float),
-                ("method", Type::String),
-                ("depth", Type::Int),
-                ("nodes", Type::Int),
-                ("leaves", Type::Int),
-                ("alpha_cutoffs", Type::Int),
-                ("beta_cutoffs", Type::Int),
-                ("table_hits", Type::Int),
-                ("visited", names()),
-                ("pruned", names()),
-            ],
-        )
+    pub fn new(
+        subject: &Value,
+        rules: Rules,
+        search: Option<&Search>,
+        outcome: Outcome,
+        limits: &Limits,
+    ) -> Fallible<SearchResult> {
+        let game = &mut *rules.game(limits);
+        let turn = game.expand(&rules.root, &mut Moves::default())?;
+        let line = rules.replay(&outcome, limits)?;
+        let sampled =
+            (0..outcome.samples.len()).map(|ordinal| game.move_name(&rules.root, ordinal)).collect::<Fallible<_>>()?;
+        Ok(SearchResult { subject: subject.clone(), rules, search: search.cloned(), outcome, turn, line, sampled })
     }
 
-    fn method(&self) -> &'static str {
-        match self.outcome.method {
-            Method::Minimax => "minimax",
-            Method::AlphaBeta => "alphabeta",
-            Method::Tuned => "tuned",
-            Method::Retrograde => "retrograde",
-            Method::MonteCarlo => "mcts",
-        }
+    fn values(&self) -> Fallible<Value> {
+        let Payoff::Each(numbers) = &self.outcome.value else {
+            return Err(Diagnostic::runtime("only a game with a payoff for each player has `values`")
+                .help("`value` is the first player's result, and the second player's is its negative"));
+        };
+        numbers.iter().map(|number| self.rules.value_of(number)).collect::<Fallible<Vec<_>>>().map(Value::list)
+    }
+
+    fn error_bound(&self) -> Fallible<f64> {
+        let bound = self.outcome.error_bound.or(self.outcome.exact.then_some(0.0));
+        bound.ok_or_else(|| Diagnostic::runtime("nothing is proved about how far this value is from the truth"))
     }
 
     /// The tree, and the nodes that were judged as leaves, in order.
@@ -73,23 +66,41 @@ impl SearchResult {
         match (&self.outcome.visited, self.outcome.method) {
             (Some(visited), _) => Ok((tree, visited.iter().map(|&node| node as usize).collect())),
             (None, Method::Retrograde) => Ok((tree, leaves(tree).collect())),
-            (None, _) => Err(Diagnostic::runtime(format!("`{}` does not keep `{field}`", self.method()))),
+            (None, method) => Err(Diagnostic::runtime(format!("`{method}` does not keep `{field}`"))),
         }
     }
 
-    fn no_best_move(&self) -> Fault {
+    fn visited(&self) -> Fallible<Vec<String>> {
+        let (tree, visited) = self.visits("visited")?;
+        Ok(visited.into_iter().map(|node| tree.name(node)).collect())
+    }
+
+    /// The leaves that were not visited, and do not lie below a node that was estimated.
+    fn pruned(&self) -> Fallible<impl ExactSizeIterator<Item = String>> {
+        let (tree, visited) = self.visits("pruned")?;
+        let mut is_covered = vec![false; tree.nodes.len()];
+        visited.iter().for_each(|&node| is_covered[node] = true);
+        for (index, node) in tree.nodes.iter().enumerate() {
+            is_covered[index] |= node.parent.is_some_and(|parent| is_covered[parent as usize]);
+        }
+        let pruned: Vec<usize> = leaves(tree).filter(|&leaf| !is_covered[leaf]).collect();
+        Ok(pruned.into_iter().map(|leaf| tree.name(leaf)))
+    }
+
+    fn best(&self) -> Fallible<String> {
         let reason = match self.turn {
             Turn::Over => "the game is over",
             Turn::Chance => "nature is to move",
             Turn::Player(_) => "a search of depth 0 looks at no move",
         };
-        Diagnostic::runtime(format!("there is no `best` move: {reason}")).help("`line` is then empty")
+        let none = || Diagnostic::runtime(format!("there is no `best` move: {reason}")).help("`line` is then empty");
+        self.line.first().cloned().ok_or_else(none)
     }
 
     fn answer(&self) -> String {
         let value = &self.outcome.value;
-        let about = if self.outcome.method == Method::MonteCarlo { "about " } else { "" };
-        let mut text = match value {
+        let about = if self.outcome.method == Method::Mcts { "about " } else { "" };
+        let text = match value {
             Payoff::One(number) => format!("value {about}{} for {}", with_decimal(number), self.rules.player_name(0)),
             Payoff::Each(numbers) => {
                 let share =
@@ -98,33 +109,31 @@ impl SearchResult {
             }
         };
         match (self.turn, self.line.first()) {
-            (Turn::Player(mover), Some(best)) => _ = write!(text, "; {} plays {best}", self.rules.player_name(mover)),
-            (Turn::Over, _) => text.push_str("; the game is over"),
-            (Turn::Chance, _) => text.push_str("; nature is to move"),
-            _ => {}
+            (Turn::Player(mover), Some(best)) => format!("{text}; {} plays {best}", self.rules.player_name(mover)),
+            (Turn::Player(_), None) => text,
+            (Turn::Over, _) => text + "; the game is over",
+            (Turn::Chance, _) => text + "; nature is to move",
         }
-        text
     }
 
     fn certainty(&self) -> String {
-        let Outcome { exact, depth, depth_limited, error_bound, stop, assumes_key, assumes_bounds, .. } = &self.outcome;
-        let promises = match (assumes_key, assumes_bounds) {
-            (true, true) => ", if `key` and `bounds` are true",
-            (true, false) => ", if `key` is true",
-            (false, true) => ", if `bounds` is true",
-            (false, false) => "",
+        let Outcome { exact, depth, depth_limited, error_bound, ending, assumes, .. } = &self.outcome;
+        let promises = match assumes.names()[..] {
+            [] => String::new(),
+            [one] => format!(", if `{one}` is true"),
+            ref several => format!(", if `{}` are true", several.join("` and `")),
         };
         let sureness = match error_bound {
-            _ if self.outcome.method == Method::MonteCarlo => "estimated by random play".to_owned(),
+            _ if self.outcome.method == Method::Mcts => "estimated by random play".to_owned(),
             _ if *exact => format!("exact{promises}"),
             Some(bound) => format!("within {bound:.0e}{promises}"),
             None if *depth_limited => format!("not exact: estimated at depth {depth}"),
             None => format!("exact but for rounding{promises}"),
         };
-        match stop {
-            None => sureness,
-            Some(Stop::Time) => format!("{sureness}, when time ran out"),
-            Some(Stop::Outside(_)) => format!("{sureness}, when it was stopped"),
+        match ending {
+            Ending::Finished | Ending::Found(_) | Ending::Budget => sureness,
+            Ending::Time => format!("{sureness}, when time ran out"),
+            Ending::Stopped(_) => format!("{sureness}, when it was stopped"),
         }
     }
 
@@ -132,22 +141,22 @@ impl SearchResult {
         let Outcome { counts, method, table_bytes, .. } = &self.outcome;
         let mut parts = match method {
             Method::Retrograde => {
-                vec![counted(counts.nodes, "state", "states"), counted(counts.leaves, "ending", "endings")]
+                vec![counted(counts.nodes, "state"), counted(counts.leaves, "ending")]
             }
-            Method::MonteCarlo => {
-                vec![counted(counts.leaves, "playout", "playouts"), counted(counts.nodes, "node", "nodes")]
+            Method::Mcts => {
+                vec![counted(counts.leaves, "playout"), counted(counts.nodes, "node")]
             }
-            _ => vec![counted(counts.nodes, "node", "nodes"), counted(counts.leaves, "leaf", "leaves")],
+            _ => vec![counted(counts.nodes, "node"), counted(counts.leaves, "leaf")],
         };
         if *method == Method::AlphaBeta {
-            parts.push(counted(counts.alpha_cutoffs, "alpha cut", "alpha cuts"));
-            parts.push(counted(counts.beta_cutoffs, "beta cut", "beta cuts"));
+            parts.push(counted(counts.alpha_cutoffs, "alpha cut"));
+            parts.push(counted(counts.beta_cutoffs, "beta cut"));
         }
-        parts.extend((counts.table_hits > 0).then(|| counted(counts.table_hits, "table hit", "table hits")));
+        parts.extend((counts.table_hits > 0).then(|| counted(counts.table_hits, "table hit")));
         parts.extend((*table_bytes >= 1 << 20).then(|| format!("{} MB", grouped(table_bytes >> 20))));
         let name = match &self.search {
-            Some(search) if search.name != search.kind.name => format!("{} ({})", search.name, self.method()),
-            _ => self.method().to_owned(),
+            Some(search) if search.name != search.kind.name => format!("{} ({method})", search.name),
+            _ => method.to_string(),
         };
         format!("{name}: {}", parts.join(", "))
     }
@@ -155,27 +164,17 @@ impl SearchResult {
     fn samples(&self) -> impl Iterator<Item = String> {
         let mut tried: Vec<_> = self.sampled.iter().zip(&self.outcome.samples).collect();
         tried.sort_by_key(|(_, (playouts, _))| std::cmp::Reverse(*playouts));
-        tried.into_iter().take(SAMPLED_MOVES_SHOWN).filter(|(_, (playouts, _))| *playouts > 0).map(
-            |(name, (playouts, mean))| {
-                format!("{name}: mean {mean:.3} in {}", counted(*playouts, "playout", "playouts"))
-            },
-        )
+        let shown = tried.into_iter().take(SAMPLED_MOVES_SHOWN).filter(|(_, (playouts, _))| *playouts > 0);
+        shown.map(|(name, (playouts, mean))| format!("{name}: mean {mean:.3} in {}", counted(playouts, "playout")))
     }
 
     fn cap(&self) -> Option<String> {
         let capped = Some(self.outcome.counts.capped).filter(|&capped| capped > 0)?;
-        Some(match self.outcome.method {
-            Method::MonteCarlo => {
-                format!(
-                    "{} hit the cap of {} moves and took the estimate",
-                    counted(capped, "playout", "playouts"),
-                    grouped(MAX_PLAYOUT_MOVES)
-                )
-            }
-            _ => format!(
-                "quiescence search hit its cap of {MAX_QUIESCENCE_PLIES} moves {}",
-                counted(capped, "time", "times")
-            ),
+        Some(if self.outcome.method == Method::Mcts {
+            let cap = grouped(MAX_PLAYOUT_MOVES);
+            format!("{} hit the cap of {cap} moves and took the estimate", counted(capped, "playout"))
+        } else {
+            format!("quiescence search hit its cap of {MAX_QUIESCENCE_PLIES} moves {}", counted(capped, "time"))
         })
     }
 }
@@ -194,72 +193,48 @@ fn leaves(tree: &Tree) -> impl Iterator<Item = usize> {
     (0..tree.nodes.len()).filter(|&node| matches!(tree.nodes[node].kind, NodeKind::Leaf(_)))
 }
 
-/// The leaves that were not visited, and do not lie below a node that was estimated.
-fn pruned(tree: &Tree, visited: &[usize]) -> Vec<usize> {
-    let mut is_covered = vec![false; tree.nodes.len()];
-    visited.iter().for_each(|&node| is_covered[node] = true);
-    for (index, node) in tree.nodes.iter().enumerate() {
-        is_covered[index] |= node.parent.is_some_and(|parent| is_covered[parent as usize]);
-    }
-    leaves(tree).filter(|&leaf| !is_covered[leaf]).collect()
-}
+impl Report for SearchResult {
+    const NAME: &str = "search result";
+    /// The type of the game's results.
+    type Types = Type;
 
-impl Answer for SearchResult {
-    fn field(&self, name: &str) -> Fallible<Value> {
-        let Outcome { value, counts, .. } = &self.outcome;
-        Ok(match name {
-            "value" => self.rules.value_of(value.first())?,
-            "values" => match value {
-                Payoff::Each(numbers) => {
-                    Value::list(numbers.iter().map(|number| self.rules.value_of(number)).collect::<Fallible<Vec<_>>>()?)
-                }
-                Payoff::One(_) => {
-                    return Err(Diagnostic::runtime("only a game with a payoff for each player has `values`")
-                        .help("`value` is the first player's result, and the second player's is its negative"));
-                }
-            },
-            "best" => Value::string(self.line.first().ok_or_else(|| self.no_best_move())?),
-            "line" => Value::list(self.line.iter().map(Value::string)),
-            "exact" => Value::Bool(self.outcome.exact),
-            "error_bound" => match self.outcome.error_bound.or(self.outcome.exact.then_some(0.0)) {
-                Some(bound) => Value::Float(bound),
-                None => {
-                    return Err(Diagnostic::runtime("nothing is proved about how far this value is from the truth"));
-                }
-            },
-            "method" => Value::string(self.method()),
-            "depth" => Value::count(self.outcome.depth),
-            "nodes" => Value::count(counts.nodes),
-            "leaves" => Value::count(counts.leaves),
-            "alpha_cutoffs" => Value::count(counts.alpha_cutoffs),
-            "beta_cutoffs" => Value::count(counts.beta_cutoffs),
-            "table_hits" => Value::count(counts.table_hits),
-            _ => {
-                let (tree, visited) = self.visits(name)?;
-                let nodes = if name == "visited" { visited } else { pruned(tree, &visited) };
-                Value::list(nodes.into_iter().map(|node| Value::string(tree.name(node))))
-            }
-        })
+    fn fields(fields: &mut Fields<Self>) {
+        fields.add_typed("value", "The first player's result with best play.", Type::clone, |it| {
+            it.rules.value_of(it.outcome.value.first())
+        });
+        fields.add_typed("values", "Each player's result.", |number| Type::list(number.clone()), Self::values);
+        fields.add("best", "The name of a best move.", Self::best);
+        fields.add("line", "The names of the moves of best play.", |it| Ok(it.line.clone()));
+        fields.add("exact", "Whether no estimate or rounding can affect the value.", |it| Ok(it.outcome.exact));
+        fields.add("error_bound", "How far the value may be from the truth.", Self::error_bound);
+        fields.add("method", "The search that ran.", |it| Ok(it.outcome.method.to_string()));
+        fields.add("depth", "How many moves it looked ahead.", |it| Ok(it.outcome.depth));
+        fields.add("nodes", "The states that it entered, the root included.", |it| Ok(it.outcome.counts.nodes));
+        fields.add("leaves", "The finished games and estimates that it met.", |it| Ok(it.outcome.counts.leaves));
+        fields.add("alpha_cutoffs", "The cuts at the minimiser's nodes.", |it| Ok(it.outcome.counts.alpha_cutoffs));
+        fields.add("beta_cutoffs", "The cuts at the maximiser's nodes.", |it| Ok(it.outcome.counts.beta_cutoffs));
+        fields.add("table_hits", "The nodes that the table answered.", |it| Ok(it.outcome.counts.table_hits));
+        fields.add("visited", "The leaves of a tree that it looked at, in order.", Self::visited);
+        fields.add("pruned", "The leaves of a tree that it skipped.", |it| Ok(Vec::from_iter(it.pruned()?)));
     }
 
     fn assumes(&self) -> Vec<&'static str> {
-        self.outcome.assumes()
+        self.outcome.assumes.names()
     }
 
-    fn report(&self) -> String {
-        let mut lines = vec![format!("{} ({})", self.answer(), self.certainty())];
-        if self.line.len() > 1 {
-            lines.push(format!("line: {}", listed(self.line.iter().cloned(), self.line.len())));
-        }
+    fn headline(&self) -> String {
+        format!("{} ({})", self.answer(), self.certainty())
+    }
+
+    fn detail(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        lines.extend((self.line.len() > 1).then(|| format!("line: {}", listed(self.line.iter().cloned()))));
         lines.push(self.work());
-        if let Ok((tree, visited)) = self.visits("pruned") {
-            let pruned = pruned(tree, &visited);
-            let names = pruned.iter().map(|&leaf| tree.name(leaf));
-            lines.extend((!pruned.is_empty()).then(|| format!("pruned: {}", listed(names, pruned.len()))));
-        }
+        let pruned = self.pruned().ok().filter(|pruned| pruned.len() > 0);
+        lines.extend(pruned.map(|pruned| format!("pruned: {}", listed(pruned))));
         lines.extend(self.samples());
         lines.extend(self.outcome.cyclic.then(|| "play can repeat a state; endless play is worth 0".to_owned()));
         lines.extend(self.cap());
-        lines.join("\n  ")
+        lines.into_iter().map(|line| format!("  {line}")).collect()
     }
 }

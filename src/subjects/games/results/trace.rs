@@ -1,20 +1,17 @@
 //! A search step by step, as a table that a student can check an exercise against.
 
-use unicode_width::UnicodeWidthStr;
-
+use super::super::rules::Rules;
 use super::listed;
+use crate::base::Align::{Left, Right};
+use crate::base::columns;
 use crate::engine::games::{Cut, Event, Payoff, Record, RecordedNode, Relation, Source, Step, Turn};
-use crate::subjects::games::rules::Rules;
 
 /// Deeper nodes are indented no further.
 const MAX_INDENT: usize = 40;
-/// A longer name pushes the rest of its own row aside.
-const MAX_COLUMN: usize = 120;
 
 /// `root` is the root's name. The windows are left out for a search that has none.
 pub fn trace(record: &Record, rules: &Rules, root: &str, has_windows: bool) -> String {
-    let header = ["node", "α", "β", "value", ""].map(str::to_owned);
-    let mut rows = vec![header];
+    let mut rows = vec![["node", "α", "β", "value", ""].map(str::to_owned)];
     let mut level = 0;
     let mut steps = record.steps.iter().peekable();
     while let Some(mut step) = steps.next() {
@@ -41,11 +38,16 @@ pub fn trace(record: &Record, rules: &Rules, root: &str, has_windows: bool) -> S
         ]);
         level -= usize::from(step.event == Event::Leave);
     }
-    let mut text = table(&rows, if has_windows { &[0, 1, 2, 3, 4] } else { &[0, 3, 4] });
+    let mut lines = if has_windows {
+        columns(&rows, &[Left, Right, Right, Right, Left], 2)
+    } else {
+        let rows: Vec<_> = rows.into_iter().map(|[name, _, _, value, remark]| [name, value, remark]).collect();
+        columns(&rows, &[Left, Right, Left], 2)
+    };
     if record.truncated {
-        text.push_str("\nThe search was too large to show whole: the steps below some nodes are left out.");
+        lines.push("The search was too large to show whole: the steps below some nodes are left out.".to_owned());
     }
-    text
+    lines.join("\n")
 }
 
 fn remark(record: &Record, node: &RecordedNode, step: &Step, rules: &Rules) -> String {
@@ -60,7 +62,7 @@ fn remark(record: &Record, node: &RecordedNode, step: &Step, rules: &Rules) -> S
             let kind = if cut == Cut::Beta { "beta cut (value ≥ β)" } else { "alpha cut (value ≤ α)" };
             match skipped.len() {
                 0 => kind.to_owned(),
-                count => format!("{kind}: skips {}", listed(skipped.iter().map(|child| child.name.clone()), count)),
+                _ => format!("{kind}: skips {}", listed(skipped.iter().map(|child| child.name.clone()))),
             }
         }
         (Event::Leave, Source::Utility, _) => "leaf".to_owned(),
@@ -78,18 +80,4 @@ fn remark(record: &Record, node: &RecordedNode, step: &Step, rules: &Rules) -> S
             }
         }
     }
-}
-
-/// The first column is set to the left, and the numbers to the right.
-fn table(rows: &[[String; 5]], columns: &[usize]) -> String {
-    let widths =
-        [0, 1, 2, 3].map(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0).min(MAX_COLUMN));
-    let line = |row: &[String; 5]| {
-        let cell = |&column: &usize| {
-            let padding = " ".repeat(widths.get(column).map_or(0, |width| width.saturating_sub(row[column].width())));
-            if column == 0 { format!("{}{padding}", row[0]) } else { format!("{padding}{}", row[column]) }
-        };
-        columns.iter().map(cell).collect::<Vec<_>>().join("  ").trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -9,7 +9,7 @@ use super::range;
 use crate::base::{Diagnostic, Fallible, Fault, Limits};
 use crate::compile::kernel::{Compiler, Kernel, Runner, Subject, encoded_len};
 use crate::engine::games::{
-    Family, Frontier, Game, Horizon, Move, Moves, Number, Preview, Score, Traits, Turn, Walked, preview_one_by_one,
+    ChildLayout, Frontier, Game, Horizon, Move, Moves, Number, Preview, Score, Traits, Turn, Walked, preview_one_by_one,
 };
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::{Model, Program, RuleName};
@@ -338,7 +338,7 @@ impl<V: Emitted> Game<V> for CompiledGame {
         })
     }
 
-    fn family(&mut self, state: &[u64], words: &mut Vec<u64>) -> Option<Family> {
+    fn family(&mut self, state: &[u64], words: &mut Vec<u64>) -> Option<ChildLayout> {
         let compiled = &*self.compiled;
         let state_words = compiled.kernel.state_words().filter(|_| V::RANKED && !compiled.types.has_chance)?;
         words.clear();
@@ -348,7 +348,7 @@ impl<V: Emitted> Game<V> for CompiledGame {
                 child[1] = V::read_utility(compiled, &mut &child[1..]).ok()?.rank() as u64;
             }
         }
-        Some(Family { mover: compiled.seats[turn as usize]?, state_words })
+        Some(ChildLayout { mover: compiled.seats[turn as usize]?, state_words })
     }
 
     fn count_moves(&mut self, state: &[u64]) -> Fallible<u64> {

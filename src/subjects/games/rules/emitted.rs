@@ -5,12 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::compiled::Compiled;
 use super::number_of;
 use crate::base::{Diagnostic, Fallible};
-use crate::engine::games::{Number, Payoff, Score};
+use crate::engine::games::{Number, Payoff, Score, WHOLE_FLOATS};
 use crate::language::value::Type;
 use crate::number::Exact;
-
-/// Below this, every whole number is a Float of its own.
-const WHOLE_FLOATS: u64 = 1 << f64::MANTISSA_DIGITS;
 
 #[inline(always)]
 pub fn take(words: &mut &[u64]) -> u64 {

@@ -3,9 +3,11 @@
 //! Each does in one call what a search wants of a state, so that rules which share a `let` compute it once and a
 //! child is judged while it is still in registers.
 
+use strum::{EnumIter, IntoEnumIterator};
+
 use crate::language::ir::{
     BinaryOp, Builder, Clause, Expr, ExprKind, Fold, Function, Intrinsic, Local, Model, MoveLine, MoveSite, Pattern,
-    Program, Reducer, Root, RuleName,
+    Program, Reducer, Root, Rule, RuleName,
 };
 use crate::language::value::{Type, Value};
 
@@ -19,7 +21,7 @@ const MAX_LINES_JUDGED_IN_PLACE: usize = 16;
 
 /// A *value* is one number, or one for each player. A *description* is a move's id, its priority
 /// and whether it is noisy. Nature's moves are always written as their line's place, their weight and the state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter)]
 pub enum Entry {
     /// Emits the state after each move, and returns the turn.
     Expand,
@@ -50,27 +52,6 @@ pub enum Entry {
     Bounds,
 }
 
-const ENTRIES: [Entry; 15] = {
-    use Entry::*;
-    [
-        Expand,
-        Described,
-        Noisy,
-        Preview,
-        PreviewPromises,
-        Horizon,
-        Frontier,
-        Family,
-        Count,
-        Ending,
-        Utility,
-        Estimate,
-        Forced,
-        Key,
-        Bounds,
-    ]
-};
-
 /// The types in which the entry points emit.
 #[derive(Clone, Debug)]
 pub struct Types {
@@ -92,19 +73,12 @@ pub struct Types {
 
 impl Types {
     pub fn of(program: &Program, model: &Model) -> Types {
-        let clause = |name| model.clause(name).map(|clause| &program.function(clause.function).result);
-        let attribute = |name| {
-            let rules = model.moves.iter().filter_map(move |line| line.attribute(name));
-            rules.map(|rule| &program.function(rule.function).result)
-        };
+        let result = |rule: &Rule| &program.function(rule.function).result;
+        let clause = |name| model.clause(name).map(result);
         let wider = |widest: Type, ty: &Type| widest.join(ty).unwrap_or(widest);
-        let weight = |line: &MoveLine| {
-            line.attribute(RuleName::Weight)
-                .map(|rule| &program.function(rule.function).result)
-                .into_iter()
-                .fold(Type::Int, wider)
-        };
+        let weight = |line: &MoveLine| line.attribute(RuleName::Weight).map(result).into_iter().fold(Type::Int, wider);
         let weights: Vec<Type> = model.moves.iter().map(weight).collect();
+        let priorities = model.moves.iter().filter_map(|line| line.attribute(RuleName::Priority)).map(result);
         let least = if weights.contains(&Type::Float) { Type::Float } else { Type::Int };
         let value = clause(RuleName::Utility).into_iter().chain(clause(RuleName::Evaluate)).fold(least, wider);
         let utility = if value == Type::Float {
@@ -119,11 +93,7 @@ impl Types {
         Types {
             utility,
             weights,
-            priority: if attribute(RuleName::Priority).fold(Type::Int, wider) == Type::Int {
-                Type::Int
-            } else {
-                Type::Float
-            },
+            priority: if priorities.fold(Type::Int, wider) == Type::Int { Type::Int } else { Type::Float },
             bound: bound.filter(|_| !has_payoffs),
             key: clause(RuleName::Key).cloned(),
             value,
@@ -142,7 +112,7 @@ pub fn entries(program: &Program, model: &Model, types: &Types, players: &[Value
         let body = writer.body(&mut builder, entry);
         builder.finish(&format!("{entry:?}").to_lowercase(), body)
     };
-    ENTRIES.into_iter().map(write).collect()
+    Entry::iter().map(write).collect()
 }
 
 struct Writer<'a> {
@@ -335,19 +305,11 @@ impl Writer<'_> {
             }
             steps(statements)
         };
-        statements.push(builder.for_each_move(
-            self.model,
-            |line| !line.is_chance,
-            |builder, site| {
-                let ending = steps([increment(endings), include(builder, RuleName::Utility, utilities)]);
-                let judge =
-                    Expr::choose(self.is_over(builder), ending, include(builder, RuleName::Evaluate, estimates));
-                Expr::tentative(Expr::when(
-                    builder.call(site.line.apply, site.arguments()),
-                    steps([increment(children), judge]),
-                ))
-            },
-        ));
+        statements.push(self.for_each_child(builder, |builder| {
+            let ending = steps([increment(endings), include(builder, RuleName::Utility, utilities)]);
+            let judge = Expr::choose(self.is_over(builder), ending, include(builder, RuleName::Evaluate, estimates));
+            steps([increment(children), judge])
+        }));
         let summary = [endings].into_iter().chain(utilities).chain(estimates).map(|local| builder.read(local));
         statements.push(Expr::emit([self.turn(builder)].into_iter().chain(summary).collect()));
         statements.push(builder.read(children));
@@ -355,20 +317,20 @@ impl Writer<'_> {
     }
 
     fn family(&self, builder: &mut Builder) -> Expr {
-        let children = builder.for_each_move(
-            self.model,
-            |line| !line.is_chance,
-            |builder, site| {
-                let ending = Expr::emit([vec![Expr::bool(true)], self.value(builder, RuleName::Utility)].concat());
-                let judge =
-                    Expr::choose(self.is_over(builder), ending, Expr::emit(vec![Expr::bool(false), Expr::int(0)]));
-                Expr::tentative(Expr::when(
-                    builder.call(site.line.apply, site.arguments()),
-                    steps([judge, Expr::emit_state()]),
-                ))
-            },
-        );
+        let children = self.for_each_child(builder, |builder| {
+            let ending = Expr::emit([vec![Expr::bool(true)], self.value(builder, RuleName::Utility)].concat());
+            let judge = Expr::choose(self.is_over(builder), ending, Expr::emit(vec![Expr::bool(false), Expr::int(0)]));
+            steps([judge, Expr::emit_state()])
+        });
         Expr::block(vec![children, self.turn(builder)])
+    }
+
+    /// Runs what `visit` gives in the state after each legal move of a player.
+    fn for_each_child(&self, builder: &mut Builder, visit: impl Fn(&mut Builder) -> Expr) -> Expr {
+        let after_move = |builder: &mut Builder, site: &MoveSite| {
+            Expr::tentative(Expr::when(builder.call(site.line.apply, site.arguments()), visit(builder)))
+        };
+        builder.for_each_move(self.model, |line| !line.is_chance, after_move)
     }
 
     fn expand(&self, builder: &mut Builder, entry: Entry) -> Expr {

@@ -8,16 +8,17 @@ mod replay;
 mod tree;
 
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::Duration;
 
-use crate::base::{Fallible, Limits};
-use crate::compile::kernel::{Compiler, Kernel};
-use crate::engine::games::{self as engine, Game, Moves, Number, Outcome, Payoff, Plan, Reach, Tested, Traits};
+use crate::base::{Deadline, Fallible, Limits};
+use crate::command::Context;
+use crate::compile::kernel::Kernel;
+use crate::engine::games::{self as engine, Game, Moves, Number, Outcome, Payoff, Plan, Score, Task, Tested, Traits};
 use crate::language::ir::{Model, Program};
 use crate::language::value::{PLAYER, Type, Value};
+use crate::number::Exact;
 use compiled::{Compiled, CompiledGame};
-use tree::TreeGame;
-pub use tree::subtree;
+use tree::{TreeGame, subtree};
 
 /// A game or a tree, ready to be searched from its current state. Clones share the rules.
 #[derive(Clone)]
@@ -27,13 +28,24 @@ pub struct Rules {
     pub root: Vec<u64>,
     pub players: Arc<[Value]>,
     /// Whether results are Floats. Otherwise they are Exact.
-    pub is_float: bool,
+    is_float: bool,
     tested: Arc<Mutex<Tested>>,
 }
 
 /// What has been tested of the promises of the last game that made any.
 #[derive(Default)]
-pub struct LastTested(Option<(Arc<Kernel>, Arc<Mutex<Tested>>)>);
+struct LastTested(Option<(Arc<Kernel>, Arc<Mutex<Tested>>)>);
+
+impl LastTested {
+    /// What earlier searches of the same game have tested.
+    fn share_with(&mut self, game: &Compiled) -> Arc<Mutex<Tested>> {
+        match &self.0 {
+            _ if !game.traits.promises().any() => Arc::default(),
+            Some((kernel, tested)) if Arc::ptr_eq(&game.kernel, kernel) => tested.clone(),
+            _ => self.0.insert((game.kernel.clone(), Arc::default())).1.clone(),
+        }
+    }
+}
 
 #[derive(Clone)]
 enum Backing {
@@ -41,29 +53,19 @@ enum Backing {
     Compiled(Arc<Compiled>),
 }
 
-/// Runs `$work` with `$game` as the rules for the fastest kind of score that holds their values.
-macro_rules! with_fastest_score {
-    ($rules:expr, $limits:expr, |$game:ident| $work:expr) => {
-        match &$rules.backing {
-            Backing::Compiled(compiled) if compiled.word_score() == Some(Type::Int) => {
-                let $game: &mut dyn Game<i64> = &mut CompiledGame::new(compiled, $limits);
-                $work
-            }
-            Backing::Compiled(compiled) if compiled.word_score() == Some(Type::Float) => {
-                let $game: &mut dyn Game<f64> = &mut CompiledGame::new(compiled, $limits);
-                $work
-            }
-            _ => {
-                let $game = &mut *$rules.game($limits);
-                $work
-            }
-        }
-    };
+/// How deep to search, and for how long.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Budget {
+    pub depth: Option<usize>,
+    pub time: Option<Duration>,
 }
+
+/// The root's moves, and the ordinal of the one that is made before a search.
+type FirstMove<'a> = Option<(&'a Moves, usize)>;
 
 impl Rules {
     /// `subject` is a tree or a game.
-    pub fn new(subject: &Value, compiler: &Compiler) -> Fallible<Rules> {
+    pub fn of(context: &mut Context, subject: &Value) -> Fallible<Rules> {
         if let Value::Tree(tree) = subject {
             let players = match tree.payoffs {
                 None | Some(2) => PLAYER.interned().values().collect(),
@@ -73,28 +75,14 @@ impl Rules {
             return Ok(Rules { backing, root: vec![0], players, is_float: tree.is_float, tested: Arc::default() });
         }
         let model = subject.as_model();
-        let compiled = Arc::new(Compiled::new(model, compiler)?);
+        let compiled = Arc::new(Compiled::new(model, &context.compiler())?);
         Ok(Rules {
-            root: compiled.kernel.encode_state(model, &compiler.limits)?,
+            root: compiled.kernel.encode_state(model, context.limits)?,
             players: compiled.players.clone(),
             is_float: compiled.types.value == Type::Float,
+            tested: context.caches.get::<LastTested>().share_with(&compiled),
             backing: Backing::Compiled(compiled),
-            tested: Arc::default(),
         })
-    }
-
-    /// Shares the tests of `key` and `bounds` with earlier searches of the same game.
-    pub fn remembering(mut self, last: &mut LastTested) -> Rules {
-        match (&self.backing, &last.0) {
-            (Backing::Compiled(ours), Some((kernel, tested))) if Arc::ptr_eq(&ours.kernel, kernel) => {
-                self.tested = tested.clone();
-            }
-            (Backing::Compiled(ours), _) if ours.traits.key.or(ours.traits.bounds).is_some() => {
-                last.0 = Some((ours.kernel.clone(), self.tested.clone()));
-            }
-            _ => {}
-        }
-        self
     }
 
     /// The same rules, searched from another of their states.
@@ -117,39 +105,35 @@ impl Rules {
         }
     }
 
-    pub fn solve(&self, plan: Plan, reach: Reach, limits: &Limits) -> Fallible<Outcome> {
-        self.with_true_values(reach, |reach| {
-            with_fastest_score!(self, limits, |game| {
-                let tested = &mut self.tested.lock().unwrap_or_else(PoisonError::into_inner);
-                engine::testing_promises(game, &self.root, tested, (plan, reach), limits, |game, reach| {
-                    engine::solve(game, &self.root, plan, reach, limits)
-                })
-            })
-        })
+    pub fn solve(&self, plan: Plan, budget: Budget, limits: &Limits) -> Fallible<Outcome> {
+        self.solve_after(None, plan, budget, limits)
     }
 
-    /// Searches what one of the root's moves, given by its ordinal among them, leads to.
-    pub fn solve_after(&self, made: (&Moves, usize), plan: Plan, reach: Reach, limits: &Limits) -> Fallible<Outcome> {
-        self.with_true_values(reach, |reach| {
-            with_fastest_score!(self, limits, |game| {
-                let tested = &mut self.tested.lock().unwrap_or_else(PoisonError::into_inner);
-                engine::testing_promises(game, &self.root, tested, (plan, reach), limits, |game, reach| {
-                    engine::solve_after(game, &self.root, made, plan, reach, limits)
-                })
-            })
-        })
-    }
-
-    /// Runs `search`, and runs it again if it met a utility that its kind of score could not hold.
-    fn with_true_values(&self, reach: Reach, search: impl Fn(Reach) -> Fallible<Outcome>) -> Fallible<Outcome> {
-        let word_score = || if let Backing::Compiled(compiled) = &self.backing { compiled.word_score() } else { None };
-        let began = Instant::now();
-        let score = word_score();
-        let mut outcome = search(reach);
-        if outcome.is_err() && word_score() != score {
-            outcome = search(Reach { time: reach.time.map(|time| time.saturating_sub(began.elapsed())), ..reach });
-        }
+    /// Searches with the fastest kind of score that holds the values, and again if it meets one that it cannot hold.
+    pub fn solve_after(&self, first: FirstMove, plan: Plan, budget: Budget, limits: &Limits) -> Fallible<Outcome> {
+        let (root, depth) = (&self.root, budget.depth);
+        let deadline = Deadline::after(budget.time);
+        let general = || self.run(Task { game: &mut *self.game(limits), root, depth, deadline, limits }, first, plan);
+        let outcome = match &self.backing {
+            Backing::Compiled(compiled) if let Some(score) = compiled.word_score() => {
+                let game = &mut CompiledGame::new(compiled, limits);
+                let outcome = match score {
+                    Type::Int => self.run::<i64>(Task { game, root, depth, deadline, limits }, first, plan),
+                    _ => self.run::<f64>(Task { game, root, depth, deadline, limits }, first, plan),
+                };
+                if outcome.is_err() && compiled.word_score().is_none() { general() } else { outcome }
+            }
+            _ => general(),
+        };
         outcome.map(|outcome| if self.is_float { outcome.in_floats() } else { outcome })
+    }
+
+    fn run<V: Score>(&self, mut task: Task<V>, first: FirstMove, plan: Plan) -> Fallible<Outcome> {
+        let tested = &mut self.tested.lock().unwrap_or_else(PoisonError::into_inner);
+        engine::testing_promises(&mut task, plan, tested, |task| match first {
+            Some((moves, ordinal)) => engine::solve_after(task, plan, moves, ordinal),
+            None => engine::solve(task, plan),
+        })
     }
 
     /// The game in `state`, or the tree below it.
@@ -173,7 +157,7 @@ impl Rules {
         Ok(match number {
             _ if self.is_float => Value::Float(number.to_f64() + 0.0),
             Number::Exact(exact) | Number::Unrounded(exact) => exact.clone().into(),
-            Number::Float(float) => crate::number::Exact::from_f64(*float)?.into(),
+            Number::Float(float) => Exact::from_f64(*float)?.into(),
         })
     }
 }

@@ -53,7 +53,7 @@ fn check_ending(
     for (found, player) in outcome.value.numbers().iter().zip(compiled.players.iter()) {
         let arguments = compiled.types.has_payoffs.then(|| player.clone()).into_iter().collect();
         let result = number_of(&interpreter.call(utility.function, arguments, Some(end))?);
-        if result != *found && (outcome.assumes_key || outcome.assumes_bounds) {
+        if result != *found && outcome.assumes.any() {
             return Err(false_promise(&compiled.traits));
         } else if result != *found {
             return Err(Diagnostic::internal(format!(

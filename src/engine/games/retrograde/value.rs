@@ -5,24 +5,24 @@ use std::fmt;
 use super::super::score::Score;
 use super::intervals::Interval;
 
-pub enum Worth<V> {
+pub enum StateValue<V> {
     Exact(V),
     /// The first player's result has been through rounding, and is proved to lie here.
     Within(Interval),
 }
 
-impl<V: Score> Worth<V> {
+impl<V: Score> StateValue<V> {
     fn interval(&self) -> Interval {
         match self {
-            Worth::Exact(value) => Interval::around(value.reward(0)),
-            Worth::Within(interval) => *interval,
+            StateValue::Exact(value) => Interval::around(value.reward(0)),
+            StateValue::Within(interval) => *interval,
         }
     }
 
     /// False only if the two are proved to differ.
-    pub fn may_equal(&self, other: &Worth<V>) -> bool {
+    pub fn may_equal(&self, other: &StateValue<V>) -> bool {
         match (self, other) {
-            (Worth::Exact(ours), Worth::Exact(theirs)) => ours == theirs,
+            (StateValue::Exact(ours), StateValue::Exact(theirs)) => ours == theirs,
             _ => self.interval().overlaps(other.interval()),
         }
     }
@@ -30,17 +30,17 @@ impl<V: Score> Worth<V> {
     /// False only if it is proved to lie outside.
     pub fn may_lie_within(&self, low: &V, high: &V) -> bool {
         match self {
-            Worth::Exact(value) => !low.beats(value, 0) && !value.beats(high, 0),
-            Worth::Within(interval) => interval.overlaps(Interval { low: low.reward(0), high: high.reward(0) }),
+            StateValue::Exact(value) => !low.beats(value, 0) && !value.beats(high, 0),
+            StateValue::Within(interval) => interval.overlaps(Interval { low: low.reward(0), high: high.reward(0) }),
         }
     }
 }
 
-impl<V: Score> fmt::Display for Worth<V> {
+impl<V: Score> fmt::Display for StateValue<V> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Worth::Exact(value) => value.to_payoff().fmt(formatter),
-            Worth::Within(interval) => write!(formatter, "about {}", interval.rounded().0),
+            StateValue::Exact(value) => value.to_payoff().fmt(formatter),
+            StateValue::Within(interval) => write!(formatter, "about {}", interval.rounded().0),
         }
     }
 }

@@ -7,11 +7,11 @@ use super::super::game::Turn;
 use super::super::halt::{Halted, Reason, Walked};
 use super::super::score::{Number, Payoff, Score};
 use super::attractor::Component;
-use super::elimination::Effort;
+use super::elimination::StepBudget;
 use super::improvement::{self, Arithmetic};
 use super::intervals::Interval;
-use super::{Analysis, backed_up, first_number};
-use crate::base::Limits;
+use super::{Analysis, backed_up, first_number, poller};
+use crate::base::{Deadline, Limits};
 
 /// Fractions can grow without end, so they get this many steps, and some more for each state.
 const STEPS: u64 = 1 << 22;
@@ -21,7 +21,7 @@ const VAGUE: f64 = 1e-9;
 
 impl<V: Score> Analysis<'_, V> {
     /// Whether the root's bounds are vague, or a move of `line` has a rival that the bounds do not rule out.
-    pub(super) fn has_close_call(&self, line: &[usize]) -> bool {
+    pub(super) fn has_near_tie(&self, line: &[usize]) -> bool {
         if self.values[0].is_some() {
             return false;
         }
@@ -36,14 +36,15 @@ impl<V: Score> Analysis<'_, V> {
     }
 
     /// Gives every state a value, unless that takes too long. Says whether it did.
-    pub(super) fn settle_close_calls(&mut self, poll: &mut dyn FnMut() -> Walked<()>, limits: &Limits) -> Walked<bool> {
+    pub(super) fn settle_near_ties(&mut self, deadline: Deadline, limits: &Limits) -> Walked<bool> {
         let graph = self.graph;
         limits.reserve(graph.len(), size_of::<Option<V>>())?;
         let matters = self.reached_by_best_play();
         let mut values = self.values.clone();
-        let mut effort = Effort { steps_left: STEPS + STEPS_PER_STATE * graph.len() as u64, poll };
+        let poll = &mut poller(deadline, limits);
+        let mut budget = StepBudget { steps_left: STEPS + STEPS_PER_STATE * graph.len() as u64, poll };
         let settled = graph.for_each_component(limits, |members| {
-            self.settle_in_fractions(members, &matters, &mut values, &mut effort)
+            self.settle_in_fractions(members, &matters, &mut values, &mut budget)
                 .ok_or_else(|| Halted::new(Reason::Paused))
         });
         limits.check()?;
@@ -84,7 +85,7 @@ impl<V: Score> Analysis<'_, V> {
         members: &[u32],
         matters: &[bool],
         values: &mut [Option<V>],
-        effort: &mut Effort,
+        budget: &mut StepBudget,
     ) -> Option<()> {
         let graph = self.graph;
         let first = members[0] as usize;
@@ -99,12 +100,12 @@ impl<V: Score> Analysis<'_, V> {
             nodes().zip(0..).for_each(|(node, place)| self.places[node] = place);
             let component = Component { graph, parents: &self.parents, members, places: &self.places };
             let exit_value = |exit: usize| first_number(values[exit].as_ref().expect("exits are settled first"));
-            let solution = improvement::solve(&component, &exit_value, Arithmetic::Fractions, effort)?;
+            let solution = improvement::solve(&component, &exit_value, Arithmetic::Fractions, budget)?;
             nodes().zip(solution.results).for_each(|(node, result)| values[node] = score(result));
         } else {
             let value = backed_up(graph, first, values).ok()?;
             let number = first_number(&value);
-            graph.children.of(first).try_for_each(|_| effort.pay_for(&number))?;
+            graph.children.of(first).try_for_each(|_| budget.pay_for(&number))?;
             values[first] = Some(value);
         }
         Some(())

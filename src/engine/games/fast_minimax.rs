@@ -4,14 +4,14 @@
 //! `minimax` does the search again. A finished game is judged in the call that makes it, and values stay ranks.
 
 use super::deepening::Pass;
-use super::game::{Family, Horizon};
+use super::game::{ChildLayout, Horizon};
 use super::halt::{Halt, Walked};
 use super::minimax::Lines;
 use super::score::{Judged, Score};
 use super::walk::{UNLIMITED, Walk, below};
 
 /// Longer play is left to `minimax`, which can grow its stack.
-const MAX_SPRINT_PLIES: usize = 256;
+const MAX_FAST_PLIES: usize = 256;
 const NODES_PER_POLL: u64 = 1 << 10;
 
 /// A judged rank, in a form that is returned in registers. With `DECLINED` it has no meaning.
@@ -51,7 +51,7 @@ impl Extent {
     }
 }
 
-struct Sprint<'a, V> {
+struct FastMinimax<'a, V> {
     walk: &'a mut Walk<V>,
     lines: Lines,
     endings: Extent,
@@ -69,9 +69,9 @@ pub fn search<V: Score>(walk: &mut Walk<V>, root: &[u64], depth: i32) -> Walked<
     let before = (walk.counts, walk.deepest);
     walk.counts.nodes += 1;
     let (endings, estimates) = (Extent::EMPTY, Extent::EMPTY);
-    let mut sprint = Sprint { walk, lines: Lines::default(), endings, estimates, next_poll: 0, halt: None };
-    let judged = sprint.search(root, depth, &[], &mut vec![Vec::new(); MAX_SPRINT_PLIES]).judged();
-    let Sprint { walk, lines, endings, estimates, halt, .. } = sprint;
+    let mut fast = FastMinimax { walk, lines: Lines::default(), endings, estimates, next_poll: 0, halt: None };
+    let judged = fast.search(root, depth, &[], &mut vec![Vec::new(); MAX_FAST_PLIES]).judged();
+    let FastMinimax { walk, lines, endings, estimates, halt, .. } = fast;
     halt.map_or(Ok(()), Err)?;
     let Some(Judged { value, at_least, at_most }) = judged else {
         (walk.counts, walk.deepest) = before;
@@ -82,17 +82,17 @@ pub fn search<V: Score>(walk: &mut Walk<V>, root: &[u64], depth: i32) -> Walked<
     Ok(Some(Pass { judged: Judged { value: V::from_rank(value), at_least, at_most }, line: lines.of_root() }))
 }
 
-impl<V: Score> Sprint<'_, V> {
+impl<V: Score> FastMinimax<'_, V> {
     /// The value of a state that has been counted and where the game goes on. `buffers` has one for each ply that is
-    /// left. Endless play comes back to the `landmark`, which moves down to each ply that is a power of two.
-    fn search(&mut self, state: &[u64], depth: i32, landmark: &[u64], buffers: &mut [Vec<u64>]) -> Packed {
-        let ply = MAX_SPRINT_PLIES - buffers.len();
+    /// left. Endless play comes back to the `checkpoint`, which moves down to each ply that is a power of two.
+    fn search(&mut self, state: &[u64], depth: i32, checkpoint: &[u64], buffers: &mut [Vec<u64>]) -> Packed {
+        let ply = MAX_FAST_PLIES - buffers.len();
         let Some((words, buffers)) = buffers.split_first_mut() else { return DECLINED };
-        if depth == UNLIMITED && state.first() == landmark.first() && state == landmark {
+        if depth == UNLIMITED && state.first() == checkpoint.first() && state == checkpoint {
             return DECLINED;
         }
-        let landmark = if ply & ply.wrapping_sub(1) == 0 { state } else { landmark };
-        let Some(Family { mover, state_words }) = self.walk.game.family(state, words) else { return DECLINED };
+        let checkpoint = if ply & ply.wrapping_sub(1) == 0 { state } else { checkpoint };
+        let Some(ChildLayout { mover, state_words }) = self.walk.game.family(state, words) else { return DECLINED };
         self.walk.deepest = self.walk.deepest.max(ply + 1);
         let (mut best, mut rest, mut ordinal) = (None, &words[..], 0);
         while let Some(([is_over, utility, child @ ..], later)) = rest.split_at_checked(2 + state_words) {
@@ -106,7 +106,7 @@ impl<V: Score> Sprint<'_, V> {
             };
             let is_leaf = leaf.is_some();
             let searched =
-                || if depth == 1 { None } else { self.search(child, below(depth), landmark, buffers).judged() };
+                || if depth == 1 { None } else { self.search(child, below(depth), checkpoint, buffers).judged() };
             let Some(option) = leaf.or_else(searched) else { return DECLINED };
             if Judged::offer(&mut best, option, mover) {
                 if is_leaf {
@@ -127,8 +127,8 @@ impl<V: Score> Sprint<'_, V> {
     #[cold]
     fn poll(&mut self) -> bool {
         // Under a deadline the clock decides how often it is read.
-        self.next_poll = self.walk.counts.nodes + if self.walk.deadline.is_some() { 0 } else { NODES_PER_POLL };
-        self.walk.ticker.offer(&self.walk.limits, self.walk.counts.nodes);
+        self.next_poll = self.walk.counts.nodes + if self.walk.deadline.is_set() { 0 } else { NODES_PER_POLL };
+        self.walk.progress.offer(&self.walk.limits, self.walk.counts.nodes);
         self.halt = self.walk.poll().err();
         self.halt.is_none()
     }

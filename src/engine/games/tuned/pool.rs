@@ -15,21 +15,21 @@ use crate::base::{Limits, worker_stack_bytes};
 
 /// A question that takes fewer nodes than this is not worth starting threads for.
 const SOLO_NODES: u64 = if cfg!(test) { 8 } else { 4096 };
-/// A search that was paused looks at every move on its path again, so it runs for at least this many nodes for each move
-/// of the widest state.
+/// A search that was paused looks at every move on its path again, so it runs for at least this many nodes for each
+/// move of the widest state.
 const NODES_PER_MOVE: u64 = 8;
 const BUSY_COUNTERS: usize = 1 << 13;
 
 /// What a search takes a state at the depth limit to be worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lens {
+pub enum Mode {
     /// There is no limit. Only this search uses `key` and `bounds`, which are promises about true values.
-    Full,
-    Estimates,
+    Exact,
+    Heuristic,
     /// The worst for the first player, so that what they can force is theirs for certain.
-    Pessimist,
+    Pessimistic,
     /// The best for the first player.
-    Optimist,
+    Optimistic,
 }
 
 /// Is the value of `state`, searched to `depth`, at least `pivot`?
@@ -38,7 +38,7 @@ pub struct Question<'a> {
     pub state: &'a [u64],
     pub fingerprint: Fingerprint,
     pub depth: i32,
-    pub lens: Lens,
+    pub mode: Mode,
     pub pivot: i64,
     pub quiescence: bool,
 }
@@ -103,7 +103,7 @@ impl Shared {
     }
 }
 
-pub struct Team<V> {
+pub struct Pool<V> {
     shared: Shared,
     /// The first is always there, and runs on the caller's thread.
     workers: Vec<Worker<V>>,
@@ -112,14 +112,14 @@ pub struct Team<V> {
     pub node_limit: u64,
 }
 
-impl<V: Score> Walker<V> for Team<V> {
+impl<V: Score> Walker<V> for Pool<V> {
     fn walk(&mut self) -> &mut Walk<V> {
         &mut self.workers[0].walk
     }
 }
 
-impl<V: Score> Team<V> {
-    pub fn new(game: &dyn Game<V>, tuning: Tuning, limits: &Limits) -> Team<V> {
+impl<V: Score> Pool<V> {
+    pub fn new(game: &dyn Game<V>, tuning: Tuning, limits: &Limits) -> Pool<V> {
         let table = Table::new(tuning.table_bytes);
         let shared = Shared {
             table,
@@ -128,7 +128,7 @@ impl<V: Score> Team<V> {
             history: Vec::new(),
             busy: Vec::new(),
         };
-        Team { shared, workers: vec![Worker::new(game, limits)], tuning, node_limit: u64::MAX }
+        Pool { shared, workers: vec![Worker::new(game, limits)], tuning, node_limit: u64::MAX }
     }
 
     pub fn game(&mut self) -> &mut dyn Game<V> {
@@ -161,21 +161,21 @@ impl<V: Score> Team<V> {
     }
 
     /// A first look at a state, and its fingerprint.
-    pub fn preview(&mut self, state: &[u64], lens: Lens) -> Walked<(Preview, Fingerprint)> {
+    pub fn preview(&mut self, state: &[u64], mode: Mode) -> Walked<(Preview, Fingerprint)> {
         let mut key = Vec::new();
-        let preview = preview_of(self.game(), state, lens == Lens::Full, &mut key)?;
-        Ok((preview, Fingerprint::of(if preview.is_over { state } else { &key }, lens as u64)))
+        let preview = preview_of(self.game(), state, mode == Mode::Exact, &mut key)?;
+        Ok((preview, Fingerprint::of(if preview.is_over { state } else { &key }, mode as u64)))
     }
 
     /// Is the value of `state` at least `pivot`? If this is paused, asking again goes on from about where it was.
-    pub fn ask(&mut self, state: &[u64], depth: i32, lens: Lens, pivot: i64) -> Walked<Answer> {
-        debug_assert_eq!(depth == UNLIMITED, lens == Lens::Full);
-        let (_, fingerprint) = self.preview(state, lens)?;
+    pub fn ask(&mut self, state: &[u64], depth: i32, mode: Mode, pivot: i64) -> Walked<Answer> {
+        debug_assert_eq!(depth == UNLIMITED, mode == Mode::Exact);
+        let (_, fingerprint) = self.preview(state, mode)?;
         let question = Question {
             state,
             fingerprint: fingerprint.at(depth),
             depth,
-            lens,
+            mode,
             pivot,
             quiescence: self.tuning.quiescence,
         };
@@ -212,7 +212,7 @@ impl<V: Score> Team<V> {
 
     /// Runs `threads` workers until one of them has the answer or halts.
     fn round(&mut self, question: &Question, threads: usize, quota: Quota) -> Walked<Answer> {
-        self.recruit(threads);
+        self.prepare_workers(threads);
         let shared = &self.shared;
         shared.done.store(false, Relaxed);
         let work = |worker: &mut Worker<V>| {
@@ -220,7 +220,7 @@ impl<V: Score> Team<V> {
             shared.done.store(true, Relaxed);
             result
         };
-        let (first, others) = self.workers[..threads].split_first_mut().expect("a team has a worker");
+        let (first, others) = self.workers[..threads].split_first_mut().expect("a pool has a worker");
         std::thread::scope(|scope| {
             // If the system refuses a thread, the rest do its share.
             let spawn = |worker| {
@@ -238,21 +238,21 @@ impl<V: Score> Team<V> {
     }
 
     /// Makes sure of `threads` workers, all with the first one's history, deadline and headline.
-    fn recruit(&mut self, threads: usize) {
+    fn prepare_workers(&mut self, threads: usize) {
         while self.workers.len() < threads {
             let first = &self.workers[0].walk;
             self.workers.push(Worker::new(&*first.game, &first.limits));
             self.shared.busy.resize_with(BUSY_COUNTERS, AtomicU16::default);
             self.shared.history.resize_with(HISTORY_SLOTS, AtomicI32::default);
         }
-        self.workers[0].walk.ticker.threads = self.workers.len() as u64;
-        let (first, others) = self.workers.split_first_mut().expect("a team has a worker");
+        self.workers[0].walk.progress.threads = self.workers.len() as u64;
+        let (first, others) = self.workers.split_first_mut().expect("a pool has a worker");
         for worker in &mut others[..threads - 1] {
             first.history.settle_with(&self.shared.history);
             worker.history.catch_up_with(&self.shared.history);
             worker.walk.deadline = first.walk.deadline;
             worker.walk.spared_nodes = first.walk.spared_nodes;
-            worker.walk.ticker.clone_from(&first.walk.ticker);
+            worker.walk.progress.clone_from(&first.walk.progress);
         }
     }
 }

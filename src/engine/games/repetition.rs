@@ -5,16 +5,14 @@
 //! win, following the best moves never repeats a state.
 
 use std::cmp::Ordering;
-use std::time::Instant;
 
-use super::clock::Clock;
-use super::game::{Game, Moves, Turn};
+use super::game::{Moves, Turn};
 use super::halt::Walked;
-use super::haste::standing;
 use super::outcome::Outcome;
+use super::plan::Task;
 use super::score::{Number, Score};
-use super::states::StateSet;
-use crate::base::Limits;
+use super::tie_break::standing;
+use crate::engine::StateSet;
 
 /// How many moves are looked at for a way back where a promise may have hidden it, and at least how many elsewhere.
 const MOVES_BEHIND_PROMISES: u64 = 1 << 18;
@@ -22,16 +20,11 @@ const FEWEST_MOVES: u64 = 1 << 13;
 /// After a large search, one move is looked at for this many of its nodes.
 const NODES_PER_MOVE: u64 = 16;
 
-/// Whether `outcome` is a win for the mover, with a best move after which play can come back to `root`.
-pub fn may_go_round<V: Score>(
-    game: &mut dyn Game<V>,
-    root: &[u64],
-    outcome: &Outcome,
-    deadline: Option<Instant>,
-    limits: &Limits,
-) -> Walked<bool> {
+/// Whether `outcome` is a win for the mover, with a best move after which play can come back to the root.
+pub fn may_repeat<V: Score>(task: &mut Task<V>, outcome: &Outcome) -> Walked<bool> {
+    let Task { game, root, .. } = task.at(task.root);
     // Deepening meets the quickest win first.
-    if outcome.depth_limited || outcome.stop.is_some() || game.traits().has_payoffs {
+    if outcome.depth_limited || !outcome.is_finished() || game.traits().has_payoffs {
         return Ok(false);
     }
     let mut moves = Moves::default();
@@ -43,40 +36,32 @@ pub fn may_go_round<V: Score>(
     if !beats_endless_play && standing(&outcome.value, mover, game.traits()) != Ordering::Greater {
         return Ok(false);
     }
-    let has_promises = game.traits().key.or(game.traits().bounds).is_some();
-    let fewest = if has_promises { MOVES_BEHIND_PROMISES } else { FEWEST_MOVES };
+    let fewest = if game.traits().promises().any() { MOVES_BEHIND_PROMISES } else { FEWEST_MOVES };
     let most_moves = fewest.max(outcome.counts.nodes / NODES_PER_MOVE);
-    leads_to(game, moves.child(best), root, most_moves, deadline, limits)
+    leads_to_root(task, moves.child(best), most_moves)
 }
 
-/// Whether a breadth-first walk of about `most_moves` from `start` meets `goal`.
-fn leads_to<V: Score>(
-    game: &mut dyn Game<V>,
-    start: &[u64],
-    goal: &[u64],
-    most_moves: u64,
-    deadline: Option<Instant>,
-    limits: &Limits,
-) -> Walked<bool> {
+/// Whether a breadth-first walk of about `most_moves` from `start` meets the root.
+fn leads_to_root<V: Score>(task: &mut Task<V>, start: &[u64], most_moves: u64) -> Walked<bool> {
+    let Task { game, root, mut deadline, limits, .. } = task.at(task.root);
     let mut seen = StateSet::default();
-    seen.insert(start);
+    seen.insert(start, limits)?;
     let mut moves = Moves::default();
-    let mut clock = Clock::default();
     let mut moves_made = 0;
     let mut next = 0;
-    while next < seen.len() && moves_made < most_moves && !clock.is_past(deadline) {
+    while next < seen.len() && moves_made < most_moves && !deadline.poll() {
         limits.check()?;
         // The search had no need of a state whose rules fail, and play does not go on from there.
         if game.expand(seen.get(next), &mut moves).is_ok() {
-            for ordinal in (0..moves.len()).filter(|&ordinal| moves.can_happen(ordinal)) {
-                if moves.child(ordinal) == goal {
+            for ordinal in moves.possible() {
+                if moves.child(ordinal) == root {
                     return Ok(true);
                 }
-                seen.insert(moves.child(ordinal));
+                seen.insert(moves.child(ordinal), limits)?;
             }
             moves_made += moves.len() as u64;
         }
         next += 1;
     }
-    Ok(start == goal)
+    Ok(start == root)
 }
