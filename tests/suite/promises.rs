@@ -112,3 +112,41 @@ fn a_rule_that_fails_where_no_search_goes_only_leaves_the_promise_untested() {
                 (solve(g).value, solve(g).assumes)";
     assert_eq!(run(game).succeeds(), "(1, [\"bounds\"])\n");
 }
+
+#[test]
+fn a_rounded_bound_holds_an_average_that_it_stands_for() {
+    let die = |high: &str| {
+        format!(
+            "game g {{
+               state face = 0
+               chance roll(k in 1..6) when face == 0 => face = k
+               utility: if face == 6 {{ 1.0 }} else {{ 0.0 }}
+               bounds: (0, {high})
+             }}
+             solve(g)"
+        )
+    };
+    for high in ["1/6", "1.0 / 6.0"] {
+        assert!(run(&die(high)).succeeds().starts_with("value 0.16666"));
+    }
+    run(&die("0.1666666666666")).fails(1, "`bounds`");
+}
+
+#[test]
+fn a_key_that_only_rounding_breaks_says_so() {
+    let game = |total: &str| {
+        format!(
+            "game g {{
+               state taken = 0
+               state total = 0.0
+               turn: MAX
+               move take(j in 0..2) when (taken >> j) & 1 == 0 {{ taken |= 1 << j; total = {total} + [0.1, 0.2, 0.3][j] }}
+               utility: total
+               key: taken
+             }}
+             solve(g)"
+        )
+    };
+    run(&game("total")).fails(1, "Floats round differently");
+    run(&game("2 * total")).fails(1, "must keep all");
+}

@@ -102,9 +102,14 @@ impl<'a, V: Score> Comparison<'a, V> {
                 let (first_part, first_node) = first_with_key[number];
                 let first_value = &first_part.values[first_node];
                 if !value.may_equal(first_value) {
+                    let help = if value.is_within_rounding(first_value) {
+                        "Floats round differently when added in another order: use Ints or fractions, such as `1/10`"
+                    } else {
+                        "`key` must keep all that the value depends on"
+                    };
                     let fault = Diagnostic::runtime("two states have the same `key` and mover, but different values")
                         .at(self.task.game.traits().key.unwrap_or_default())
-                        .help("`key` must keep all that the value depends on");
+                        .help(help);
                     let fault = self.place(fault.note(format!("the value is {first_value}")), first_part, first_node);
                     return Err(self.place(fault.note(format!("but it is {value}")), part, node));
                 }

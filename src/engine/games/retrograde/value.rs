@@ -2,8 +2,11 @@
 
 use std::fmt;
 
-use super::super::score::Score;
+use super::super::score::{Number, Score};
 use super::intervals::Interval;
+
+/// Floats that differ by less than this share may be one number, worked out in two ways.
+const ROUNDING: f64 = 1e-12;
 
 pub enum StateValue<V> {
     Exact(V),
@@ -25,6 +28,16 @@ impl<V: Score> StateValue<V> {
             (StateValue::Exact(ours), StateValue::Exact(theirs)) => ours == theirs,
             _ => self.interval().overlaps(other.interval()),
         }
+    }
+
+    /// Whether the two differ by no more than Floats do when they are added in another order.
+    pub fn is_within_rounding(&self, other: &StateValue<V>) -> bool {
+        let (StateValue::Exact(ours), StateValue::Exact(theirs)) = (self, other) else { return false };
+        let is_close = |(one, other): (&Number, &Number)| {
+            !matches!(one, Number::Exact(_))
+                && (one.to_f64() - other.to_f64()).abs() <= ROUNDING * one.to_f64().abs().min(other.to_f64().abs())
+        };
+        ours.to_payoff().numbers().iter().zip(theirs.to_payoff().numbers()).all(is_close)
     }
 
     /// False only if it is proved to lie outside.

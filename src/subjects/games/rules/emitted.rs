@@ -31,15 +31,15 @@ impl Compiled {
         }
     }
 
-    /// A Float that bounds exact utilities may have been rounded inwards, as in `(1/3, inf)`, so it is moved out.
+    /// A Float that bounds exact utilities or averages may have been rounded inwards, as in `(1/3, inf)`, so it is
+    /// moved out.
     fn read_bounds(&self, words: &mut &[u64], ty: &Type) -> (Number, Number) {
         let is_as_written = |float: f64| {
             float.is_infinite() || (float.abs() < WHOLE_FLOATS as f64 && Number::on_paper(float).exact().is_some())
         };
+        let has_exact_values = self.types.utility != Type::Float || self.types.has_chance;
         let mut end = |outwards: fn(f64) -> f64| match self.read_number(words, ty) {
-            Number::Float(float) if self.types.utility != Type::Float && !is_as_written(float) => {
-                Number::Float(outwards(float))
-            }
+            Number::Float(float) if has_exact_values && !is_as_written(float) => Number::Float(outwards(float)),
             number => number,
         };
         (end(f64::next_down), end(f64::next_up))
