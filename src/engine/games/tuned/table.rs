@@ -4,6 +4,7 @@
 //! entry that two threads wrote at once matches no state. The table starts small and doubles in place as it fills, so
 //! a small search never pays for a large one.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use twox_hash::XxHash3_128;
@@ -144,14 +145,29 @@ pub enum Stored {
     Contradicted,
 }
 
+thread_local! {
+    /// The empty block of the last table's first size. An allocator may be unable to fit an aligned block where one has
+    /// just been freed, so a loop of small searches would otherwise take more memory for each.
+    static FIRST_BLOCK: Cell<Vec<Bucket>> = const { Cell::new(Vec::new()) };
+}
+
 pub struct Table {
     buckets: Vec<Bucket>,
     most_buckets: usize,
 }
 
+impl Drop for Table {
+    fn drop(&mut self) {
+        if self.buckets.len() == FIRST_BUCKETS {
+            self.buckets.clear();
+            FIRST_BLOCK.set(std::mem::take(&mut self.buckets));
+        }
+    }
+}
+
 impl Table {
     pub fn new(most_bytes: usize) -> Table {
-        let mut buckets = Vec::new();
+        let mut buckets = FIRST_BLOCK.take();
         buckets.resize_with(FIRST_BUCKETS, Bucket::default);
         Table { buckets, most_buckets: 1 << (most_bytes / size_of::<Bucket>()).max(FIRST_BUCKETS).ilog2() }
     }
@@ -168,11 +184,16 @@ impl Table {
     /// Doubles the table. All its room is reserved the first time, so that it is never held twice over.
     pub fn grow(&mut self) {
         let half = self.buckets.len();
-        while self.most_buckets > half && self.buckets.try_reserve_exact(self.most_buckets - half).is_err() {
+        let mut room = Vec::new();
+        while half == FIRST_BUCKETS && self.most_buckets > half && room.try_reserve_exact(self.most_buckets).is_err() {
             self.most_buckets /= 2;
         }
         if self.most_buckets == half {
             return;
+        }
+        if half == FIRST_BUCKETS {
+            room.append(&mut self.buckets);
+            FIRST_BLOCK.set(std::mem::replace(&mut self.buckets, room));
         }
         if self.bytes() == HUGE_PAGE_BYTES / 2 {
             ask_for_huge_pages(self.buckets.spare_capacity_mut());
@@ -293,6 +314,17 @@ mod tests {
         (0..10).for_each(|_| table.grow());
         assert_eq!(states().map(|state| table.find(state)).collect::<Vec<_>>(), before);
         assert_eq!(table.bytes(), 1 << 20);
+    }
+
+    #[test]
+    fn each_table_starts_empty_in_the_block_of_the_last() {
+        let (state, block) = (Fingerprint::of(&[7], 0), Table::new(0).buckets.as_ptr());
+        for doublings in [0, 2, 0] {
+            let mut table = Table::new(1 << 20);
+            assert_eq!((table.buckets.as_ptr(), table.find(state)), (block, None));
+            table.store(state, bounded(1, 1));
+            (0..doublings).for_each(|_| table.grow());
+        }
     }
 
     #[test]
