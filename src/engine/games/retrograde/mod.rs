@@ -14,12 +14,13 @@ mod value;
 use std::cmp::Ordering;
 use std::collections::VecDeque;
 
-use super::game::{Game, Turn};
+use super::game::{Game, Moves, Turn};
 use super::graph::{Adjacency, Graph};
 use super::halt::{Halt, Halted, Reason, Walked};
 use super::outcome::{Counts, Outcome};
 use super::plan::{Method, Task};
 use super::score::{Judged, Number, Payoff, Score};
+use super::tie_break::{Defeat, defeat, standing};
 use crate::base::{Deadline, Diagnostic, Fallible, Limits};
 use attractor::Component;
 use intervals::Interval;
@@ -42,9 +43,9 @@ pub fn solve<V: Score>(task: &mut Task<V>, most_states: usize) -> Walked<Outcome
     let graph = Graph::explore(task.at(task.root), most_states)?;
     let mut analysis = analyse(&graph, task)?;
     let is_bounded = analysis.values[0].is_none();
-    let mut line = analysis.line(task.game.traits().has_payoffs);
+    let mut line = analysis.line(task.game)?;
     if analysis.has_near_tie(&line) && analysis.settle_near_ties(task.deadline, task.limits)? {
-        line = analysis.line(false);
+        line = analysis.line(task.game)?;
     }
     Ok(analysis.outcome(line, is_bounded))
 }
@@ -240,24 +241,44 @@ impl<V: Score> Analysis<'_, V> {
     }
 
     /// The best moves from the root, until the game ends, nature moves or a state comes again.
-    fn line(&self, has_payoffs: bool) -> Vec<usize> {
+    fn line(&self, game: &mut dyn Game<V>) -> Walked<Vec<usize>> {
         let graph = self.graph;
         let winner = self.winner();
-        let distances = if has_payoffs { vec![0; graph.len()] } else { self.distances(winner) };
+        let distances = (!game.traits().has_payoffs).then(|| self.distances(winner));
         let mut is_seen = vec![false; graph.len()];
         let (mut node, mut line) = (0, Vec::new());
         while let Turn::Player(mover) = graph.turns[node]
             && !std::mem::replace(&mut is_seen[node], true)
         {
-            let best = graph.children.of(node).enumerate().filter(|&(_, child)| self.keeps_value(node, child));
-            let delay = |&(_, child): &(usize, usize)| {
-                if mover == winner { distances[child] } else { UNREACHED - distances[child] }
-            };
-            let Some((ordinal, child)) = best.min_by_key(delay) else { break };
+            let mut best = Vec::new();
+            for (ordinal, child) in
+                graph.children.of(node).enumerate().filter(|&(_, child)| self.keeps_value(node, child))
+            {
+                let dislike = match &distances {
+                    Some(distances) if mover == winner => distances[child],
+                    Some(distances) => UNREACHED - distances[child],
+                    None => self.dislike_with_payoffs(game, mover, child)?,
+                };
+                best.push((dislike, ordinal, child));
+            }
+            let Some((_, ordinal, child)) = best.into_iter().min() else { break };
             line.push(ordinal);
             node = child;
         }
-        line
+        Ok(line)
+    }
+
+    /// Ranks a best move to `child`, lowest first, so that a winner takes a win in one and a loser blocks one.
+    fn dislike_with_payoffs(&self, game: &mut dyn Game<V>, mover: usize, child: usize) -> Walked<u32> {
+        let value = self.values[child].as_ref().expect("a game with payoffs has no cycles");
+        Ok(match standing(&value.to_payoff(), mover, game.traits()) {
+            Ordering::Greater => u32::from(self.graph.turns[child] != Turn::Over),
+            Ordering::Equal => 0,
+            Ordering::Less => {
+                let found = defeat(game, self.graph.state(child), mover, &mut Moves::default(), |end, _| end == value)?;
+                Defeat::NotYet as u32 - found as u32
+            }
+        })
     }
 
     /// If the root `is_bounded`, its value is given as an interval even where a near tie has found the fraction.
