@@ -150,3 +150,14 @@ fn a_key_that_only_rounding_breaks_says_so() {
     run(&game("total")).fails(1, "Floats round differently");
     run(&game("2 * total")).fails(1, "must keep all");
 }
+
+#[test]
+fn after_several_large_roots_only_a_small_one_is_tested_whole() {
+    let game = logged(20, &format!("{PARITY}; key: (made, total)"));
+    let logs = "[1 << 7, 1, 2, 3, 4, (1 << 7) + 1, (1 << 16) - 1]";
+    let printed = run(&format!("{game}[len(solve(at(g, log: log)).assumes) for log in {logs}]")).succeeds();
+    assert_eq!(printed, "[0, 1, 1, 1, 1, 1, 0]\n");
+    let sized = game.replace("game g", "game g(length)").replace("made < 20", "made < length");
+    let printed = run(&format!("{sized}[len(solve(g(n)).assumes) for n in [13, 17, 18, 19, 20, 13, 5]]")).succeeds();
+    assert_eq!(printed, "[0, 1, 1, 1, 1, 1, 0]\n");
+}

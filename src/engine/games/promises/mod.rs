@@ -16,7 +16,11 @@ use crate::engine::StateSet;
 use compare::Comparison;
 
 /// A game of at most this many states is tested whole.
-const WHOLE_GAME_STATES: usize = 100_000;
+const WHOLE_GAME_STATES: u64 = 100_000;
+/// After this many roots have proved too large for that, a loop of small searches pays only in step with their work.
+const FULL_ATTEMPTS: u32 = 4;
+/// A later root may still take this many states, and then as many moves for its sample.
+const LEAST_ATTEMPT: u64 = 1 << 11;
 /// The moves that sampling may make before a search.
 const FIRST_SAMPLE_MOVES: u64 = 1 << 16;
 /// Afterwards it makes one move for this many of the search's nodes.
@@ -34,6 +38,10 @@ pub struct Tested {
     whole: StateSet,
     /// The last root that could only be sampled.
     sampled: Option<Vec<u64>>,
+    /// How many roots could only be sampled.
+    sampled_roots: u32,
+    /// The nodes that searches have entered since the last test.
+    nodes_since: u64,
 }
 
 /// Runs `search`, which follows `plan` from the root or from a child of it, and tests the promises that it trusts.
@@ -50,6 +58,7 @@ pub fn testing_promises<V: Score>(
     let deadline = Deadline::after(task.deadline.time_left().map(|time| time / TIME_SHARE));
     let is_whole = tested.test(Comparison::new(Task { deadline, ..task.at(task.root) }, promises))?;
     let mut outcome = search(task)?;
+    tested.nodes_since += outcome.counts.nodes;
     if is_whole {
         outcome.assumes = Promises::default();
     } else if outcome.is_finished() && outcome.assumes.any() {
@@ -60,11 +69,16 @@ pub fn testing_promises<V: Score>(
 }
 
 impl Tested {
+    /// With nothing tested, but still knowing how large the game has proved to be.
+    pub fn afresh(&self) -> Tested {
+        Tested { sampled_roots: self.sampled_roots, nodes_since: self.nodes_since, ..Tested::default() }
+    }
+
     /// Tests all that play can reach from the comparison's root, or else a sample, and says whether it was all.
     fn test<V: Score>(&mut self, mut comparison: Comparison<V>) -> Fallible<bool> {
         let Task { root, limits, .. } = comparison.task;
         if self.promises != comparison.promises || self.whole.len() > REMEMBERED_STATES {
-            *self = Tested { promises: comparison.promises, ..Tested::default() };
+            *self = Tested { promises: comparison.promises, ..self.afresh() };
         }
         if self.whole.find(root).is_some() {
             return Ok(true);
@@ -72,11 +86,15 @@ impl Tested {
         if self.sampled.as_deref() == Some(root) {
             return Ok(false);
         }
-        if let Some(graph) = comparison.compare(&[(root, &[])], WHOLE_GAME_STATES)?.and_then(|mut all| all.pop()) {
+        let earned = LEAST_ATTEMPT + std::mem::take(&mut self.nodes_since) / NODES_PER_SAMPLED_MOVE;
+        let allowed = if self.sampled_roots < FULL_ATTEMPTS { u64::MAX } else { earned };
+        let most_states = allowed.min(WHOLE_GAME_STATES) as usize;
+        if let Some(graph) = comparison.compare(&[(root, &[])], most_states)?.and_then(|mut all| all.pop()) {
             (0..graph.len()).try_for_each(|node| self.whole.insert(graph.state(node), limits).map(drop))?;
             return Ok(true);
         }
-        sample::sample(&mut comparison, FIRST_SAMPLE_MOVES, 0)?;
+        sample::sample(&mut comparison, allowed.min(FIRST_SAMPLE_MOVES), 0)?;
+        self.sampled_roots += 1;
         self.sampled = Some(root.to_vec());
         Ok(false)
     }
