@@ -5,7 +5,7 @@ use num_rational::BigRational;
 use super::game::{Promises, Traits};
 use super::plan::Method;
 use super::record::Record;
-use super::score::{Judged, Number, Payoff, Score};
+use super::score::{Judged, Number, Payoff, Score, WHOLE_FLOATS};
 use crate::engine::Ending;
 use crate::number::Exact;
 
@@ -102,11 +102,13 @@ impl Outcome {
         }
     }
 
-    /// The outcome of a game whose results are given as Floats. A value that no Float holds is not exact.
-    pub fn in_floats(mut self) -> Outcome {
+    /// The outcome of a game whose results are given as Floats. A value that no Float holds is not exact, nor is a
+    /// large one that `may_be_widened` from an Int, since several Ints round to it.
+    pub fn in_floats(mut self, may_be_widened: bool) -> Outcome {
         let is_held = |number: &&Number| {
             let binary = BigRational::from_float(number.to_f64()).map(Exact::from);
-            number.as_float().is_some() || binary.as_ref() == number.exact()
+            let is_large = (WHOLE_FLOATS as f64..f64::INFINITY).contains(&number.to_f64().abs());
+            !(may_be_widened && is_large) && (number.as_float().is_some() || binary.as_ref() == number.exact())
         };
         let errors = self.value.numbers().iter().filter(|number| !is_held(number));
         if let Some(largest) = errors.map(|number| number.to_f64().abs()).reduce(f64::max).filter(|_| self.exact) {

@@ -129,7 +129,8 @@ impl Rules {
             }
             _ => general(),
         };
-        outcome.map(|outcome| if self.is_float { outcome.in_floats() } else { outcome })
+        let is_widened = matches!(&self.backing, Backing::Compiled(compiled) if compiled.widens_utility);
+        outcome.map(|outcome| if self.is_float { outcome.in_floats(is_widened) } else { outcome })
     }
 
     fn run<V: Score>(&self, mut task: Task<V>, first: FirstMove, plan: Plan) -> Fallible<Outcome> {
