@@ -2,20 +2,12 @@
 
 use num_rational::BigRational;
 
-use super::game::Traits;
+use super::game::{Promises, Traits};
+use super::plan::Method;
 use super::record::Record;
-use super::score::{Judged, Number, Payoff, Score};
-use crate::base::Fault;
+use super::score::{Judged, Number, Payoff, Score, WHOLE_FLOATS};
+use crate::engine::Ending;
 use crate::number::Exact;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    Minimax,
-    AlphaBeta,
-    Tuned,
-    Retrograde,
-    MonteCarlo,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -49,15 +41,6 @@ impl Counts {
     }
 }
 
-/// Why a search gave an answer short of the one that was asked for.
-#[derive(Clone, Debug)]
-pub enum Stop {
-    /// The search's own `time` ran out.
-    Time,
-    /// The user or a limit stopped the whole program, which must end with this once the answer is shown.
-    Outside(Fault),
-}
-
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub method: Method,
@@ -77,13 +60,11 @@ pub struct Outcome {
     pub error_bound: Option<f64>,
     /// Play can repeat a state.
     pub cyclic: bool,
-    /// The value relies on `key`.
-    pub assumes_key: bool,
-    /// The value relies on `bounds`.
-    pub assumes_bounds: bool,
+    /// The promises that the value rests on, and that were not tested in full.
+    pub assumes: Promises,
     /// An estimate that was better than a win, and that win.
     pub estimate_beats_win: Option<(Number, Number)>,
-    pub stop: Option<Stop>,
+    pub ending: Ending,
     /// The most memory that the table of `tuned` held.
     pub table_bytes: usize,
     /// The first word of each leaf, in the order of the visits, when the search was asked to list them.
@@ -94,9 +75,9 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// The promises that the value rests on, and that were not tested in full.
-    pub fn assumes(&self) -> Vec<&'static str> {
-        [self.assumes_key.then_some("key"), self.assumes_bounds.then_some("bounds")].into_iter().flatten().collect()
+    /// Whether it is the answer that was asked for, and not one that time or a stop cut short.
+    pub fn is_finished(&self) -> bool {
+        self.ending == Ending::Finished
     }
 
     pub fn new(method: Method, value: Payoff, line: Vec<usize>) -> Outcome {
@@ -111,10 +92,9 @@ impl Outcome {
             rounded: false,
             error_bound: None,
             cyclic: false,
-            assumes_key: false,
-            assumes_bounds: false,
+            assumes: Promises::default(),
             estimate_beats_win: None,
-            stop: None,
+            ending: Ending::Finished,
             table_bytes: 0,
             visited: None,
             record: None,
@@ -122,11 +102,13 @@ impl Outcome {
         }
     }
 
-    /// The outcome of a game whose results are given as Floats. A value that no Float holds is not exact.
-    pub fn in_floats(mut self) -> Outcome {
+    /// The outcome of a game whose results are given as Floats. A value that no Float holds is not exact, nor is a
+    /// large one that `may_be_widened` from an Int, since several Ints round to it.
+    pub fn in_floats(mut self, may_be_widened: bool) -> Outcome {
         let is_held = |number: &&Number| {
             let binary = BigRational::from_float(number.to_f64()).map(Exact::from);
-            number.as_float().is_some() || binary.as_ref() == number.exact()
+            let is_large = (WHOLE_FLOATS as f64..f64::INFINITY).contains(&number.to_f64().abs());
+            !(may_be_widened && is_large) && (number.as_float().is_some() || binary.as_ref() == number.exact())
         };
         let errors = self.value.numbers().iter().filter(|number| !is_held(number));
         if let Some(largest) = errors.map(|number| number.to_f64().abs()).reduce(f64::max).filter(|_| self.exact) {

@@ -1,0 +1,59 @@
+//! What retrograde analysis knows of one state's value.
+
+use std::fmt;
+
+use super::super::score::{Number, Score};
+use super::intervals::Interval;
+
+/// Floats that differ by less than this share may be one number, worked out in two ways.
+const ROUNDING: f64 = 1e-12;
+
+pub enum StateValue<V> {
+    Exact(V),
+    /// The first player's result has been through rounding, and is proved to lie here.
+    Within(Interval),
+}
+
+impl<V: Score> StateValue<V> {
+    fn interval(&self) -> Interval {
+        match self {
+            StateValue::Exact(value) => Interval::around(value.reward(0)),
+            StateValue::Within(interval) => *interval,
+        }
+    }
+
+    /// False only if the two are proved to differ.
+    pub fn may_equal(&self, other: &StateValue<V>) -> bool {
+        match (self, other) {
+            (StateValue::Exact(ours), StateValue::Exact(theirs)) => ours == theirs,
+            _ => self.interval().overlaps(other.interval()),
+        }
+    }
+
+    /// Whether the two differ by no more than Floats do when they are added in another order.
+    pub fn is_within_rounding(&self, other: &StateValue<V>) -> bool {
+        let (StateValue::Exact(ours), StateValue::Exact(theirs)) = (self, other) else { return false };
+        let is_close = |(one, other): (&Number, &Number)| {
+            !matches!(one, Number::Exact(_))
+                && (one.to_f64() - other.to_f64()).abs() <= ROUNDING * one.to_f64().abs().min(other.to_f64().abs())
+        };
+        ours.to_payoff().numbers().iter().zip(theirs.to_payoff().numbers()).all(is_close)
+    }
+
+    /// False only if it is proved to lie outside.
+    pub fn may_lie_within(&self, low: &V, high: &V) -> bool {
+        match self {
+            StateValue::Exact(value) => !low.beats(value, 0) && !value.beats(high, 0),
+            StateValue::Within(interval) => interval.overlaps(Interval { low: low.reward(0), high: high.reward(0) }),
+        }
+    }
+}
+
+impl<V: Score> fmt::Display for StateValue<V> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            StateValue::Exact(value) => value.to_payoff().fmt(formatter),
+            StateValue::Within(interval) => write!(formatter, "about {}", interval.rounded().0),
+        }
+    }
+}
