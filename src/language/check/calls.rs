@@ -65,9 +65,8 @@ impl Body<'_> {
         let arguments = self.arguments(written).into_iter();
         let arguments =
             arguments.map(|Argument { name, value }| Argument { name, value: self.copy(value, &mut steps) }).collect();
-        let call = self.call_function(&function, self.checker.home_of(owner), arguments, span);
-        let ty = call.ty.clone();
-        preceded(steps, Expr::new(ExprKind::Within(Box::new(target), Box::new(call)), ty, span))
+        let home = self.checker.home_of(owner);
+        preceded(steps, self.within(target, span, |body| body.call_function(&function, home, arguments, span)))
     }
 
     fn call_function(

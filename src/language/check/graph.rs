@@ -28,6 +28,8 @@ pub(super) struct Facts {
     pub has_name_errors: bool,
     /// With the place of each call that the user wrote.
     pub uses: Vec<(Node, Span)>,
+    /// The places in `uses` of what `m.x` and `m.f()` use, which sees the state of `m` and not this body's.
+    pub elsewhere: FxHashSet<usize>,
     /// The names that it looked for at the top level.
     pub names: FxHashSet<Arc<str>>,
     /// What it does that a rule may not.
@@ -129,7 +131,7 @@ impl Checker {
     }
 
     pub(super) fn reads_state(&self, function: FunctionId) -> bool {
-        self.any_member(Node::Function(function), |facts| facts.reads_state)
+        self.state_readers(&[function]).contains(&Node::Function(function))
     }
 
     /// Those of a model's functions that read its state, found in one walk however long their chains are.
@@ -141,7 +143,8 @@ impl Checker {
         while let Some(node) = waiting.pop() {
             let Some(facts) = self.facts.get(&node) else { continue };
             direct.extend(facts.reads_state.then_some(node));
-            for &(used, _) in facts.uses.iter().filter(|(used, _)| self.is_member(*used)) {
+            let own = facts.uses.iter().enumerate().filter(|(place, _)| !facts.elsewhere.contains(place));
+            for (_, &(used, _)) in own.filter(|(_, (used, _))| self.is_member(*used)) {
                 if !users.contains_key(&used) {
                     waiting.push(used);
                 }

@@ -155,7 +155,14 @@ impl Body<'_> {
             return self.error(name.span, error);
         };
         self.checker.run.used.insert(member.span);
-        let (inner, _) = self.read_member(owner, &member, name);
+        self.within(target, span, |body| body.read_member(owner, &member, name).0)
+    }
+
+    /// What `build` gives, with `target` as the current model.
+    pub fn within(&mut self, target: Expr, span: Span, build: impl FnOnce(&mut Self) -> Expr) -> Expr {
+        let before = self.facts.uses.len();
+        let inner = build(self);
+        self.facts.elsewhere.extend(before..self.facts.uses.len());
         let ty = inner.ty.clone();
         Expr::new(ExprKind::Within(Box::new(target), Box::new(inner)), ty, span)
     }
