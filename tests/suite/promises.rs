@@ -159,5 +159,5 @@ fn after_several_large_roots_only_a_small_one_is_tested_whole() {
     assert_eq!(printed, "[0, 1, 1, 1, 1, 1, 0]\n");
     let sized = game.replace("game g", "game g(length)").replace("made < 20", "made < length");
     let printed = run(&format!("{sized}[len(solve(g(n)).assumes) for n in [13, 17, 18, 19, 20, 13, 5]]")).succeeds();
-    assert_eq!(printed, "[0, 1, 1, 1, 1, 1, 0]\n");
+    assert_eq!(printed, "[0, 1, 1, 1, 1, 0, 0]\n");
 }

@@ -69,16 +69,11 @@ pub fn testing_promises<V: Score>(
 }
 
 impl Tested {
-    /// With nothing tested, but still knowing how large the game has proved to be.
-    pub fn afresh(&self) -> Tested {
-        Tested { sampled_roots: self.sampled_roots, nodes_since: self.nodes_since, ..Tested::default() }
-    }
-
     /// Tests all that play can reach from the comparison's root, or else a sample, and says whether it was all.
     fn test<V: Score>(&mut self, mut comparison: Comparison<V>) -> Fallible<bool> {
         let Task { root, limits, .. } = comparison.task;
         if self.promises != comparison.promises || self.whole.len() > REMEMBERED_STATES {
-            *self = Tested { promises: comparison.promises, ..self.afresh() };
+            *self = Tested { promises: comparison.promises, ..Tested::default() };
         }
         if self.whole.find(root).is_some() {
             return Ok(true);

@@ -7,11 +7,12 @@ mod range;
 mod replay;
 mod tree;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::base::{Deadline, Fallible, Limits};
+use crate::base::{Deadline, Fallible, Limits, locked};
 use crate::command::Context;
+use crate::compile::kernel::Kernel;
 use crate::engine::games::{self as engine, Game, Moves, Number, Outcome, Payoff, Plan, Score, Task, Tested, Traits};
 use crate::language::ir::{Model, Program};
 use crate::language::value::{PLAYER, Type, Value};
@@ -33,21 +34,16 @@ pub struct Rules {
 
 /// What has been tested of the promises of the last game that made any.
 #[derive(Default)]
-struct LastTested(Option<(Arc<Compiled>, Arc<Mutex<Tested>>)>);
+struct LastTested(Option<(Arc<Kernel>, Arc<Mutex<Tested>>)>);
 
 impl LastTested {
     /// What earlier searches of the same game have tested.
-    fn share_with(&mut self, game: &Arc<Compiled>) -> Arc<Mutex<Tested>> {
-        let tested = match &self.0 {
-            _ if !game.traits.promises().any() => return Arc::default(),
-            Some((last, tested)) if Arc::ptr_eq(&game.kernel, &last.kernel) => return tested.clone(),
-            // With other arguments it is likely to be as large.
-            Some((last, tested)) if Arc::ptr_eq(&game.model, &last.model) => {
-                tested.lock().unwrap_or_else(PoisonError::into_inner).afresh()
-            }
-            _ => Tested::default(),
-        };
-        self.0.insert((game.clone(), Arc::new(Mutex::new(tested)))).1.clone()
+    fn share_with(&mut self, game: &Compiled) -> Arc<Mutex<Tested>> {
+        match &self.0 {
+            _ if !game.traits.promises().any() => Arc::default(),
+            Some((kernel, tested)) if Arc::ptr_eq(&game.kernel, kernel) => tested.clone(),
+            _ => self.0.insert((game.kernel.clone(), Arc::default())).1.clone(),
+        }
     }
 }
 
@@ -134,7 +130,7 @@ impl Rules {
     }
 
     fn run<V: Score>(&self, mut task: Task<V>, first: FirstMove, plan: Plan) -> Fallible<Outcome> {
-        let tested = &mut self.tested.lock().unwrap_or_else(PoisonError::into_inner);
+        let tested = &mut locked(&self.tested);
         engine::testing_promises(&mut task, plan, tested, |task| match first {
             Some((moves, ordinal)) => engine::solve_after(task, plan, moves, ordinal),
             None => engine::solve(task, plan),
