@@ -76,7 +76,7 @@ pub enum Fields<'a, R: Report> {
 
 fn visit<R: Report>(mut fields: Fields<R>) {
     R::fields(&mut fields);
-    fields.add(ASSUMES.0, ASSUMES.1, |result| Ok(Report::assumes(result)));
+    fields.add(ASSUMES.0, ASSUMES.1, |result| Ok(result.assumes()));
 }
 
 impl<R: Report> Fields<'_, R> {
@@ -106,10 +106,6 @@ impl<R: Report> Answer for R {
         let mut found = None;
         visit(Fields::Reading(self, name, &mut found));
         found.expect("the checker admits only declared fields")
-    }
-
-    fn assumes(&self) -> Vec<&'static str> {
-        Report::assumes(self)
     }
 
     fn report(&self) -> String {

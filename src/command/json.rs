@@ -40,7 +40,7 @@ fn convert(value: &Value, ty: &Type, limits: &Limits) -> Fallible<Json> {
         Value::Answer(answer) => {
             let Type::Answer(declared) = ty else { return Ok(Json::String(answer.report())) };
             object(declared.fields.iter().map(|(name, ty)| {
-                Ok(((*name).to_owned(), answer.get(name).map_or(Ok(Json::Null), |field| inner(&field, ty))?))
+                Ok(((*name).to_owned(), answer.field(name).map_or(Ok(Json::Null), |field| inner(&field, ty))?))
             }))?
         }
         other => Json::String(crate::language::library::text(other, limits)?),

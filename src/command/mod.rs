@@ -33,8 +33,3 @@ pub struct Command {
     pub advice: Advice,
     pub run: fn(&mut Context, &Invocation) -> Fallible<Value>,
 }
-
-/// The first line of a report, which holds the answer and how sure it is.
-pub fn headline(report: &str) -> &str {
-    report.lines().next().unwrap_or_default()
-}

@@ -74,7 +74,8 @@ fn faults(name: &str, code: &str) -> Vec<String> {
         });
         let is_at_or_above = LAYERS[..=layer].contains(&target[0]);
         let is_public = target[0].starts_with(char::is_uppercase);
-        !is_glob && !(is_test && is_public) && (!is_at_or_above || is_other_subject)
+        let is_allowed = is_glob || is_test && is_public || is_at_or_above && !is_other_subject;
+        !is_allowed
     };
     // A unit test may use the public API, to have a program checked.
     let tests_start = if module.contains(&"tests") { 0 } else { code.find("\nmod tests {").unwrap_or(code.len()) };

@@ -10,15 +10,15 @@ mod system;
 mod ulimit;
 
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
 
 pub use advice::Advice;
 pub use part::within;
 use system::Usage;
 pub use system::{core_count, input_stack_bytes, most_threads, worker_stack_bytes};
 
-use crate::base::{Diagnostic, Fallible, Fault, Severity};
+use crate::base::{Diagnostic, Fallible, Fault, Severity, Stopwatch, locked};
 
 /// The largest source file or data file.
 pub const MAX_SOURCE_BYTES: usize = 64 << 20;
@@ -164,7 +164,7 @@ impl Limits {
     /// Sets what reaching a limit advises from here on, and gives what it advised before.
     pub fn advise(&self, advice: Advice) -> Advice {
         self.shared.is_rule_to_blame.store(false, Relaxed);
-        std::mem::replace(&mut self.shared.advice.lock().unwrap_or_else(PoisonError::into_inner), advice)
+        std::mem::replace(&mut locked(&self.shared.advice), advice)
     }
 
     /// Learns that a call of the rules which `began` then has failed. Most are stopped only because a search was.
@@ -197,13 +197,13 @@ impl Limits {
         if self.shared.progress_wanted.load(Relaxed) {
             self.shared.progress_wanted.store(false, Relaxed);
             let (text, fraction) = describe();
-            *self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner) = Some(Progress { text, fraction });
+            *locked(&self.shared.progress) = Some(Progress { text, fraction });
         }
     }
 
     /// Drops any line of progress still to be shown, and calls `hide` if one was.
     pub fn end_progress(&self, hide: impl FnOnce()) {
-        let mut offered = self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut offered = locked(&self.shared.progress);
         *offered = None;
         if self.shared.progress_shown.swap(false, Relaxed) {
             hide();
@@ -224,7 +224,7 @@ impl Limits {
     }
 
     fn keep_watch(&self, finished: &mpsc::Receiver<()>, notify: &dyn Fn(Notice)) {
-        let began = Instant::now();
+        let began = Stopwatch::start();
         let mut next_progress = QUIET_START;
         let mut overdue_at = None;
         while finished.recv_timeout(WATCH_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
@@ -242,7 +242,7 @@ impl Limits {
                 notify(Notice::Overrun(self.stopped(reason)));
             }
             // The lock is held while showing, so that no line appears after `end_progress`.
-            let mut offered = self.shared.progress.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut offered = locked(&self.shared.progress);
             if let Some(progress) = offered.take() {
                 self.shared.progress_shown.store(true, Relaxed);
                 notify(Notice::Progress(progress));
@@ -265,7 +265,7 @@ impl Limits {
     }
 
     fn advice(&self) -> Advice {
-        *self.shared.advice.lock().unwrap_or_else(PoisonError::into_inner)
+        *locked(&self.shared.advice)
     }
 
     #[cold]

@@ -1,10 +1,10 @@
 //! Makes kernels, and keeps them, because scripts call `solve` in loops.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::{Kernel, Subject, native, states};
-use crate::base::{Backend, Diagnostic, Fallible, Limits};
+use crate::base::{Backend, Diagnostic, Fallible, Limits, locked};
 use crate::compile::encoding::Codec;
 use crate::compile::specialise::{Facts, Rules, StateFacts, Unit, analyse, specialise};
 use crate::language::ir::{Function, Program};
@@ -72,7 +72,7 @@ impl KernelCache {
     }
 
     fn shelf(&self) -> MutexGuard<'_, Shelf> {
-        self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.shelf)
     }
 }
 

@@ -108,7 +108,7 @@ impl<'a, M: Moves> Walk<'a, M> {
             if self.seen() as u64 > self.limit {
                 return Ok(Ending::Budget);
             }
-            if let Some(found) = self.expand(parent, |step, new| visit(step, new))? {
+            if let Some(found) = self.expand(parent, &mut visit)? {
                 return Ok(Ending::Found(found));
             }
             parent += 1;

@@ -178,7 +178,7 @@ impl Interpreter<'_> {
                 Ok(Value::Search(Arc::new(search)))
             }
             ExprKind::Field(answer, name) => match self.eval(answer)? {
-                Value::Answer(answer) => answer.get(name),
+                Value::Answer(answer) => answer.field(name),
                 other => other.mistyped("a field"),
             },
             ExprKind::Command(command, arguments) => {

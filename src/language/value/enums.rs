@@ -1,9 +1,10 @@
 //! Enum types, and the ones that are built in.
 
 use std::collections::HashSet;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use super::{Type, Value};
+use crate::base::locked;
 use crate::engine::{Claim, games, positions, problems};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -18,7 +19,7 @@ impl EnumType {
         static KNOWN: LazyLock<Mutex<HashSet<&'static EnumType>>> = LazyLock::new(Mutex::default);
         let wanted =
             EnumType { name: name.to_owned(), variants: variants.iter().map(|&name| name.to_owned()).collect() };
-        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = locked(&KNOWN);
         known.get(&wanted).copied().unwrap_or_else(|| {
             let kept = Box::leak(Box::new(wanted));
             known.insert(kept);
@@ -55,12 +56,6 @@ impl BuiltinEnum {
 
     pub fn ty(&self) -> Type {
         Type::Enum(self.interned())
-    }
-
-    /// The value called `variant`, which must be one of this enum's.
-    pub fn value(&self, variant: &str) -> Value {
-        let index = self.variants.iter().position(|name| *name == variant).expect("a variant of this enum");
-        Value::Enum(self.interned(), index as u32)
     }
 }
 

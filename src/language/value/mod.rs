@@ -27,7 +27,7 @@ pub use enums::*;
 pub use model::{Arguments, ModelId, ModelKind, ModelType, ModelValue};
 pub use position::{Part, PartKind, Position};
 pub use rule_set::{HeapStep, RuleSet};
-pub use search::{Family, SEED, Search, SearchKind, Setting, SettingKind, SettingOf, THREADS, TIME};
+pub use search::{Family, SEED, Search, SearchKind, Setting, SettingOf, THREADS, TIME};
 pub use sequence::Items;
 #[cfg(feature = "native")]
 pub use sharing::EqualParts;

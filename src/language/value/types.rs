@@ -56,16 +56,6 @@ impl Type {
         Type::Record(names.into(), types.into())
     }
 
-    /// The type of a result with these fields of its own.
-    pub fn answer(name: &'static str, fields: impl IntoIterator<Item = (&'static str, Type)>) -> Type {
-        let fields = fields.into_iter().chain([(super::answer::ASSUMES, Type::list(Type::String))]);
-        Type::Answer(Arc::new(AnswerType { name, fields: fields.collect() }))
-    }
-
-    pub fn is_answer(&self, name: &str) -> bool {
-        matches!(self, Type::Answer(answer) if answer.name == name)
-    }
-
     pub fn is_number(&self) -> bool {
         matches!(self, Type::Int | Type::Exact | Type::Float)
     }

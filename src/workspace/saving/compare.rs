@@ -125,7 +125,7 @@ impl<'a, 'w> Comparison<'a, 'w> {
                 let equal = std::mem::take(&mut self.equal);
                 let is_same = ty.fields.iter().all(|(field, _)| {
                     self.equal.clear();
-                    self.options(&a.get(field).ok(), &b.get(field).ok())
+                    self.options(&a.field(field).ok(), &b.field(field).ok())
                 });
                 self.equal = equal;
                 is_same

@@ -6,6 +6,9 @@
 //! `NIMPLY_SEEDS=1000..90000 cargo test --test suite shortcuts` tries other seeds, and `-- --nocapture` shows how often
 //! each shortcut was taken. A difference is shrunk, and printed as a program with its seed.
 
+// A long run is read by a person.
+#![allow(clippy::print_stdout)]
+
 mod case;
 mod games;
 mod pegs;
