@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use textwrap::{Options, WordSeparator, WordSplitter};
 use unicode_width::UnicodeWidthStr;
 
 /// A count with commas between its thousands.
@@ -30,6 +31,13 @@ pub fn counted(count: impl Display, noun: &str) -> String {
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}')
         || matches!(c, '\u{2066}'..='\u{2069}')
+}
+
+/// `text` in lines of up to `width` columns that break only at spaces. The first starts with `lead`, and the rest under it.
+pub fn wrapped(lead: &str, text: &str, width: usize) -> String {
+    let indent = " ".repeat(lead.width());
+    let options = Options::new(width).initial_indent(lead).subsequent_indent(&indent).break_words(false);
+    textwrap::fill(text, options.word_separator(WordSeparator::AsciiSpace).word_splitter(WordSplitter::NoHyphenation))
 }
 
 /// The side of its column against which a cell is set.

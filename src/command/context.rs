@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Command, Invocation, json};
 use crate::base::{
     Advice, Diagnostic, Fallible, Fault, Host, Limits, Message, Options, OutputKind, Sources, Span, Stopwatch,
-    core_count, most_threads,
+    core_count, most_threads, within,
 };
 use crate::compile::kernel::{Compiler, KernelCache};
 use crate::language::interpreter::Interpreter;
@@ -100,14 +100,16 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
-    /// Shows what a command had when the program was stopped, and gives `stop` back. `describe` may run rules briefly.
+    /// Shows what a stopped command had, and gives `stop` back, or the error of a rule that `describe` runs briefly.
     pub fn show_stopped(&mut self, stop: Fault, ty: &Type, describe: impl FnOnce(&Limits) -> Fallible<Value>) -> Fault {
         let text = |limits: Limits| {
             let value = describe(&limits)?;
             Ok(if self.options.json { json(&value, ty, &limits)?.to_string() } else { value.text() })
         };
-        if let Ok(Some(text)) = crate::base::within(SECONDS_TO_SHOW, &Limits::default(), text) {
-            self.host.output(OutputKind::Result, &text);
+        match within(SECONDS_TO_SHOW, &Limits::default(), text) {
+            Ok(Some(text)) => self.host.output(OutputKind::Result, &text),
+            Err(fault) if !fault.is_stop() => return fault,
+            Ok(None) | Err(_) => {}
         }
         stop
     }

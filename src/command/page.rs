@@ -1,8 +1,6 @@
 //! The page on which a report's detail is written.
 
-use textwrap::{Options, WordSplitter};
-
-use crate::base::{Align, columns, grouped};
+use crate::base::{Align, columns, grouped, wrapped};
 
 /// A space at which a line is not broken.
 const GLUE: &str = "\u{a0}";
@@ -30,9 +28,7 @@ impl Page {
     }
 
     fn wrap(&mut self, text: &str, indent: &str) {
-        let options = Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent);
-        let lines = textwrap::wrap(text, options.break_words(false).word_splitter(WordSplitter::NoHyphenation));
-        self.0.extend(lines.iter().map(|line| line.replace(GLUE, " ")));
+        self.0.push(wrapped(indent, text, WIDTH).replace(GLUE, " "));
     }
 
     /// Lines that are set off as they are.

@@ -35,7 +35,14 @@ impl<Word: Copy> States<Word> {
     }
 
     #[inline]
-    fn push(&mut self, number: usize, state: &[Word]) {
+    fn push(&mut self, number: usize, state: &[Word], limits: &Limits) -> Fallible<()> {
+        let held = self.words.len();
+        if held + state.len() > self.words.capacity() {
+            // A large block grows by a quarter, so that little of the limit is charged and never used.
+            let more = held.min(1 << 20).max(held / 4) + state.len();
+            limits.reserve(more, size_of::<Word>())?;
+            self.words.reserve_exact(more);
+        }
         if number == 0 {
             self.width = state.len();
         } else if self.bounds.is_empty() && state.len() != self.width {
@@ -45,6 +52,7 @@ impl<Word: Copy> States<Word> {
         if !self.bounds.is_empty() {
             self.bounds.push(self.words.len());
         }
+        Ok(())
     }
 }
 
@@ -81,8 +89,8 @@ impl<Word: Copy + Eq + Into<u64>> StateSet<Word> {
         match numbers.entry(hash(state), |number| same(known(number), state), |number| hash(known(number))) {
             Entry::Occupied(entry) => Ok((*entry.get() as usize, false)),
             Entry::Vacant(entry) => {
+                states.push(next, state, limits)?;
                 entry.insert(next as u32);
-                states.push(next, state);
                 Ok((next, true))
             }
         }
@@ -130,4 +138,11 @@ fn states_of_any_lengths_keep_their_numbers() {
         (0..300).for_each(|k| assert_eq!(set.insert(&state(k), &limits), Ok((k as usize, is_new))));
     }
     assert!((0..300).all(|k| set.get(k as usize) == state(k)) && set.find(&[]).is_none());
+}
+
+#[test]
+fn a_state_that_is_refused_memory_changes_nothing() {
+    let (mut set, tight) = (StateSet::default(), Limits::new(&Default::default(), None, Some(1)));
+    assert!(set.insert(&vec![0u64; 1 << 20], &tight).unwrap_err().message.contains("memory limit"));
+    assert_eq!((set.insert(&[7], &tight), set.get(0)), (Ok((0, true)), &[7][..]));
 }

@@ -121,3 +121,10 @@ fn a_limit_on_address_space_is_heeded() {
     run_within("repeat(0, 10 ** 8)").fails(3, "ulimit");
     run_within("var xs = [0]\nwhile true { xs ++= xs }").fails(3, "memory limit");
 }
+
+#[test]
+fn a_rule_that_fails_while_a_stopped_search_is_shown_is_not_hidden() {
+    let source = "problem p { state b in bits(4); maximize: sum(b); show: 1 // (0 * sum(b)) }
+                  solve(p, annealing(budget: 10 ** 15))";
+    Folder::new().run(source, &["--time-limit", "3"]).fails(1, "division by zero");
+}

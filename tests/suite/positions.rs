@@ -233,7 +233,7 @@ fn a_heap_that_runs_below_zero_gets_a_hint() {
 fn an_error_in_a_rule_names_the_position_and_the_moves() {
     let source = "impartial g(n) {\n  move take(k in 1..2) when k <= n => g(n - k + 0 // (n - 3))\n}\ngrundy(g(5))";
     let said = run_on_both(source).fails(1, "after the moves take(1), take(1) from g(5)");
-    assert!(said.contains("main.game:2:") && said.contains("in the state g(3)"), "{said}");
+    assert!(said.contains("main.game:2:") && said.contains("in the position g(3)"), "{said}");
 }
 
 #[test]

@@ -27,15 +27,27 @@ fn of_puzzles_and_pegs() {
     insta::assert_snapshot!(signature(include_str!("signature/proofs.game")));
 }
 
-#[test]
-fn every_search_has_a_signature() {
+fn searches() -> Vec<&'static str> {
     let reference = include_str!("../../docs/reference.md");
     let (_, searches) = reference.split_once("\n## Searches\n").unwrap();
     let searches = searches.split("\n## ").next().unwrap();
-    let names: Vec<&str> = searches.lines().filter_map(|line| line.strip_prefix("### `")?.strip_suffix('`')).collect();
+    searches.lines().filter_map(|line| line.strip_prefix("### `")?.strip_suffix('`')).collect()
+}
+
+#[test]
+fn every_search_has_a_signature() {
+    let names = searches();
     let pinned = [include_str!("signature/games.game"), include_str!("signature/problems.game")].concat();
     assert!(names.contains(&"tuned"), "{names:?}");
     for name in names {
         assert!(pinned.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name), "`{name}` has none");
     }
+}
+
+#[test]
+fn a_game_result_names_its_search_as_the_language_does() {
+    let names: Vec<&str> =
+        searches().into_iter().filter(|name| include_str!("signature/games.game").contains(name)).collect();
+    let source = format!("tree t = [1, 2]\nprint(join([solve(t, s).method for s in [{}]], \" \"))", names.join(", "));
+    assert_eq!(signature(&source).trim(), names.join(" "));
 }

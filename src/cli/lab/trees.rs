@@ -141,7 +141,8 @@ pub fn alphabeta(session: &mut Session, form: Form) -> Outcome {
                 _ => question(session, &result)?,
             }
         }
-        _ => json!({ "kind": "alphabeta", "figures": [solve(session, None)?.0.figure_markup()] }),
+        "steps" => json!({ "kind": "alphabeta", "figures": [solve(session, None)?.0.figure_markup()] }),
+        _ => return refuse("this lab has no such mode"),
     };
     session.events.send(event);
     Ok(())

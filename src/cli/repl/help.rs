@@ -1,9 +1,7 @@
 //! `:help`. What it says of a built-in, a search, a clause or a result comes from that one's declaration.
 
-use textwrap::{Options, WordSeparator, WordSplitter};
-
 use super::commands;
-use crate::base::{Diagnostic, Fallible};
+use crate::base::{Diagnostic, Fallible, wrapped};
 use crate::cli::examples;
 use crate::cli::terminal::Terminal;
 use crate::command::ASSUMES;
@@ -103,7 +101,7 @@ fn overview() -> String {
         "Type an expression, a statement or a model. Try `nim(3) + nim(4) + nim(5)`.\n\
          `ans` is the last result, Tab completes, and Ctrl-C stops a computation.\n\n{}\n\n{}",
         commands::table(),
-        wrap("Topics: ", &topic_names().collect::<Vec<_>>().join(" ")),
+        wrapped("Topics: ", &topic_names().collect::<Vec<_>>().join(" "), WIDTH),
     )
 }
 
@@ -187,27 +185,19 @@ fn entries(name: &str) -> Vec<Entry> {
     entries.extend((name == ASSUMES.0).then(|| entry(format!(".{name}, a field of every result"), ASSUMES.1)));
     for topic in TOPICS.iter().filter(|topic| topic.name == name || topic.words.split(' ').any(|word| word == name)) {
         let (title, example) = topic.program.split_once("\n\n").unwrap_or(("", topic.program));
-        entries.push(Entry { text: wrap("", &title.replace("# ", "").replace('\n', " ")), example });
+        entries.push(Entry { text: wrapped("", &title.replace("# ", "").replace('\n', " "), WIDTH), example });
     }
     entries
 }
 
 fn paragraph(heading: &str, text: &str) -> String {
-    format!("{heading}\n{}", wrap("  ", text))
+    format!("{heading}\n{}", wrapped("  ", text, WIDTH))
 }
 
 /// Names in a column, each with its meaning wrapped beside it.
 fn glossary<'a>(rows: impl Iterator<Item = (&'a str, impl AsRef<str>)>) -> String {
     let rows: Vec<_> = rows.collect();
     let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    let lines = rows.iter().map(|(name, meaning)| wrap(&format!("  {name:width$}  "), meaning.as_ref()));
+    let lines = rows.iter().map(|(name, meaning)| wrapped(&format!("  {name:width$}  "), meaning.as_ref(), WIDTH));
     lines.collect::<Vec<_>>().join("\n")
-}
-
-/// `text` after `lead`, in lines that start under one another and break only at spaces.
-fn wrap(lead: &str, text: &str) -> String {
-    let indent = " ".repeat(lead.len());
-    let options = Options::new(WIDTH).initial_indent(lead).subsequent_indent(&indent).break_words(false);
-    let options = options.word_separator(WordSeparator::AsciiSpace).word_splitter(WordSplitter::NoHyphenation);
-    textwrap::fill(text, options)
 }

@@ -25,9 +25,10 @@ const LONG_GAME_STATES: usize = 1 << 21;
 
 /// A search with its settings. `Method` has the same variants without them, and displays as the search's name.
 #[derive(Clone, Copy, Debug, strum::EnumDiscriminants)]
-#[strum_discriminants(name(Method), derive(strum::Display), strum(serialize_all = "lowercase"))]
+#[strum_discriminants(name(Method), derive(strum::Display), strum(serialize_all = "snake_case"))]
 pub enum Plan {
     Minimax(Recording),
+    #[strum_discriminants(strum(serialize = "alphabeta"))]
     AlphaBeta(Switches),
     Tuned(Tuning),
     Retrograde,

@@ -130,7 +130,7 @@ impl Playable for Opponent {
             }
             Method::Mcts => format!("{value}, estimated by random play"),
             _ if outcome.depth_limited && !outcome.exact => format!("{value}, estimated at depth {}", outcome.depth),
-            _ => format!("{value} on average"),
+            Method::Minimax | Method::AlphaBeta | Method::Tuned | Method::Retrograde => format!("{value} on average"),
         };
         match outcome.ending {
             Ending::Stopped(fault) => Err(fault),

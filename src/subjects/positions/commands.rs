@@ -155,7 +155,7 @@ pub const COMMANDS: &[Command] = &[
             accepts: |ty| *ty == Type::RuleSet(1),
             typing: |call| call.expect(1, &Type::Int).map(|()| Periodicity::ty(&())),
             doc: "Looks for the period of a heap game's Grundy numbers, in the heaps up to `limit`, and proves it if a \
-                  theorem covers the rules.",
+                  theorem covers the rules. It gives a period result.",
             example: "assert period(octal(\"0.77\")).period == 12",
         },
         advice: HEAPS,

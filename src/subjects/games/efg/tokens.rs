@@ -14,7 +14,7 @@ pub struct Tokens<'a> {
 }
 
 fn is_gap(character: char) -> bool {
-    character.is_whitespace() || character == ',' || character == '\u{feff}'
+    character.is_whitespace() || character == ','
 }
 
 impl<'a> Tokens<'a> {

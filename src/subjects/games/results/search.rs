@@ -5,7 +5,9 @@ use super::listed;
 use crate::base::{Diagnostic, Fallible, Limits, counted, grouped};
 use crate::command::{Fields, Report};
 use crate::engine::Ending;
-use crate::engine::games::{MAX_PLAYOUT_MOVES, MAX_QUIESCENCE_PLIES, Method, Moves, Number, Outcome, Payoff, Turn};
+use crate::engine::games::{
+    Counts, MAX_PLAYOUT_MOVES, MAX_QUIESCENCE_PLIES, Method, Moves, Number, Outcome, Payoff, Turn,
+};
 use crate::language::value::{NodeKind, Search, Tree, Type, Value};
 
 /// How many of the moves that Monte Carlo search tried most are shown.
@@ -128,7 +130,8 @@ impl SearchResult {
             _ if *exact => format!("exact{promises}"),
             Some(bound) => format!("within {bound:.0e}{promises}"),
             None if *depth_limited => format!("not exact: estimated at depth {depth}"),
-            None => format!("exact but for rounding{promises}"),
+            None if self.outcome.rounded => format!("exact but for rounding{promises}"),
+            None => "not exact".to_owned(),
         };
         match ending {
             Ending::Finished | Ending::Found(_) | Ending::Budget => sureness,
@@ -139,19 +142,16 @@ impl SearchResult {
 
     fn work(&self) -> String {
         let Outcome { counts, method, table_bytes, .. } = &self.outcome;
-        let mut parts = match method {
-            Method::Retrograde => {
-                vec![counted(counts.nodes, "state"), counted(counts.leaves, "ending")]
+        let Counts { nodes, leaves, alpha_cutoffs, beta_cutoffs, .. } = *counts;
+        let work: &[(u64, &str)] = match method {
+            Method::Minimax | Method::Tuned => &[(nodes, "node"), (leaves, "leaf")],
+            Method::AlphaBeta => {
+                &[(nodes, "node"), (leaves, "leaf"), (alpha_cutoffs, "alpha cut"), (beta_cutoffs, "beta cut")]
             }
-            Method::Mcts => {
-                vec![counted(counts.leaves, "playout"), counted(counts.nodes, "node")]
-            }
-            _ => vec![counted(counts.nodes, "node"), counted(counts.leaves, "leaf")],
+            Method::Retrograde => &[(nodes, "state"), (leaves, "ending")],
+            Method::Mcts => &[(leaves, "playout"), (nodes, "node")],
         };
-        if *method == Method::AlphaBeta {
-            parts.push(counted(counts.alpha_cutoffs, "alpha cut"));
-            parts.push(counted(counts.beta_cutoffs, "beta cut"));
-        }
+        let mut parts: Vec<String> = work.iter().map(|&(count, noun)| counted(count, noun)).collect();
         parts.extend((counts.table_hits > 0).then(|| counted(counts.table_hits, "table hit")));
         parts.extend((*table_bytes >= 1 << 20).then(|| format!("{} MB", grouped(table_bytes >> 20))));
         let name = match &self.search {

@@ -8,7 +8,7 @@ use super::rational;
 use crate::base::{Fallible, Fault, Severity};
 use crate::compile::kernel::encoded_len;
 use crate::engine::positions::{Class, Graph, Node, Options, Side, Term};
-use crate::engine::trail::{circumstances, spell};
+use crate::engine::trail::spell;
 use crate::language::interpreter::Interpreter;
 use crate::language::value::{ModelKind, PartKind, Position, Value};
 
@@ -122,8 +122,12 @@ impl Graph for PartGraph<'_> {
             Side::BOTH.into_iter().filter_map(|side| self.lister().for_each(&kind, side, &mut |_| Ok(true)).err());
         let fault = listing.find(|named| named.message == fault.message).unwrap_or(fault);
         let moves = spell(line.len() - 1, |place| self.move_between(line[place], line[place + 1]));
-        let moves = if moves.is_empty() { moves } else { format!("{moves} from {}", self.describe(line[0])) };
-        circumstances(fault, &self.describe(last), &moves)
+        let fault = fault.note(format!("in the position {}", self.describe(last)));
+        if moves.is_empty() {
+            fault
+        } else {
+            fault.note(format!("after the moves {moves} from {}", self.describe(line[0])))
+        }
     }
 }
 
