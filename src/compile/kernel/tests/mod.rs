@@ -7,10 +7,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::{Compiler, Kernel, Subject};
+use crate::Workspace;
 use crate::base::{Backend, Fallible, Fault, Host, Options, OutputKind, Severity};
 use crate::language::ir::{Builder, Expr, ExprKind, Function, MoveLine, Program};
 use crate::language::value::{ModelValue, Value};
-use crate::workspace::Workspace;
 
 struct Silent;
 
