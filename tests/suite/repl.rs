@@ -242,7 +242,7 @@ fn the_commands_load_list_save_and_reset() {
     assert_eq!(terminal.enter(":type area() / 2"), "Exact");
     assert_eq!(terminal.enter(":list area"), "fn area() = size * size");
     assert!(terminal.enter(":help gcd").starts_with("gcd("));
-    assert!(terminal.enter(":help forced").starts_with("forced: …, in a game"));
+    assert!(terminal.enter(":help forced").contains(", in a game\n  Whether the mover"));
     assert!(terminal.enter(":help .solvable").starts_with(".solvable, a field of the "));
     assert!(terminal.enter(":save mine.game").contains("did not make"));
     terminal.enter(":save kept");
