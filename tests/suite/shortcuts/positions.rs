@@ -191,6 +191,8 @@ fn by_definition() {
   known
 }
 let values = by_definition()
+# A form that is quick to find may still take gigabytes to write.
+let _ = text(values)
 ";
 
 pub fn partizan(writer: &mut Writer) -> Case {
