@@ -23,6 +23,23 @@ const MISSING: [&str; 18] = [
     "true",
     "false",
 ];
+/// Words for a number that is lacking which, on a file's first line, could as well name a column.
+const FAILURES: [&str; 14] = [
+    "err",
+    "error",
+    "fail",
+    "failed",
+    "invalid",
+    "timeout",
+    "nodata",
+    "novalue",
+    "notavailable",
+    "blank",
+    "free",
+    "fehlt",
+    "fehler",
+    "keinedaten",
+];
 /// The error values that, like a comment, are only a `#` and a word.
 const WORD_ERRORS: [&str; 7] =
     ["#error", "#fehler", "#brak", "#yok", "#hiányzik", "#není_k_dispozici", "#getting_data"];
@@ -86,15 +103,15 @@ pub enum Kind {
 
 pub fn kind(cell: &str) -> Kind {
     let (before, digits) = cell.split_at(cell.find(char::is_numeric).unwrap_or(cell.len()));
-    let letters: String = before.chars().filter(|character| character.is_alphabetic()).collect();
-    let letters = letters.to_lowercase();
+    let letters = letters(before);
     let has_letters_after = digits.contains(char::is_alphabetic);
     let is_ordinal = ["st", "nd", "rd", "th"].iter().any(|end| after_digits(digits).starts_with(end));
     let is_unit = cell == "%" || has_letters_after && before.starts_with(['(', '[']);
+    let is_wrapped = cell.contains('\n') && cell.contains(char::is_alphabetic);
     let is_price = CURRENCY_CODES.contains(&&*letters) || letters.len() <= 2 && before.contains(['$', '€', '£', '¥']);
     if is_number(cell) {
         Kind::Number
-    } else if is_ordinal || is_unit {
+    } else if is_ordinal || is_unit || is_wrapped {
         Kind::Name
     } else if is_error_value(cell) || digits.is_empty() && (letters.is_empty() || MISSING.contains(&&*letters)) {
         Kind::Gap
@@ -105,13 +122,23 @@ pub fn kind(cell: &str) -> Kind {
     }
 }
 
+/// Whether it says, once or several times, that there is no number, as `no data` and `ERR ERR` do.
+pub fn is_failure(text: &str) -> bool {
+    let letters = letters(text);
+    !letters.is_empty() && FAILURES.iter().any(|word| letters.trim_start_matches(word).is_empty())
+}
+
+fn letters(text: &str) -> String {
+    text.chars().filter(|character| character.is_alphabetic()).flat_map(char::to_lowercase).collect()
+}
+
 fn after_digits(text: &str) -> &str {
     text.trim_start_matches(char::is_numeric)
 }
 
 /// Whether it has the shape of a spreadsheet's error in any language, such as `#N/A`, `#WERT!`, `#####` or `Err:502`.
 pub fn is_error_value(cell: &str) -> bool {
-    let is_overflow = cell.len() > 3 && cell.bytes().all(|byte| byte == b'#');
+    let is_overflow = cell.len() >= 3 && cell.bytes().all(|byte| byte == b'#');
     let is_marked = is_tag(cell) && (cell.ends_with(['!', '?']) || WORD_ERRORS.contains(&&*cell.to_lowercase()));
     is_marked || is_surely_error_value(cell) || is_overflow || cell.starts_with("Err:")
 }

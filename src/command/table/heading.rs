@@ -9,6 +9,8 @@ pub enum Heading {
     Absent,
     /// One piece of text, which is a title or else the name of the only column.
     Caption,
+    /// It names each column, or else is the name of one, as `Unit Price` and `Price (EUR, net)` may be.
+    Phrase,
     /// It names each column, or otherwise shows that there are several.
     Columns,
 }
@@ -27,7 +29,7 @@ pub fn judge<'a>(
     separator: Separator,
 ) -> Result<Heading, Objection<'a>> {
     let above: Vec<&Record> = above.iter().filter(|record| !record.is_skipped(width) && !is_rule(record)).collect();
-    let is_header = |record: &Record| names(record, separator) == width && !could_be_row(record, width);
+    let is_header = |record: &Record| names(record, separator, width) == width && !could_be_row(record, width);
     // A title may hold numbers more freely if a header stands between it and the rows.
     let header = above.iter().rposition(|record| is_header(record)).unwrap_or(0);
     let (titles, rest) = above.split_at(header);
@@ -35,29 +37,31 @@ pub fn judge<'a>(
     if let Some(row) = among_titles.or_else(|| rest.iter().find(|record| could_be_row(record, width))) {
         return Err(Objection::CouldBeRow(row));
     }
-    // Words in the place of the first row may stand for numbers that are lacking, unless they are units in brackets.
-    let is_under_header = |[upper, lower]: &&[&Record; 2]| {
-        is_header(upper)
-            && !is_sentence(upper.text)
-            && upper.line + 1 == lower.line
-            && (is_header(lower) || separator != Separator::Spaces)
-            && !lower.cells().any(|cell| cell.starts_with(['(', '[']))
+    // Other words under a header are units, or the header itself under a title.
+    let is_first_row = |[upper, lower]: &&[&Record; 2]| {
+        let is_under_header =
+            is_header(upper) && !is_sentence(upper.text) && (is_header(lower) || separator != Separator::Spaces);
+        upper.line + 1 == lower.line && (is_failure(lower) || is_under_header && holds_number(lower))
     };
-    if let Some([_, lower]) = above[header.saturating_sub(1)..].array_windows().find(is_under_header) {
+    if let Some([_, lower]) = above.array_windows().find(is_first_row) {
         return Err(Objection::CouldBeRow(lower));
     }
     let Some(&last) = above.last() else { return Ok(Heading::Absent) };
-    let named = names(last, separator);
+    let named = names(last, separator, width);
     let is_spaced = separator == Separator::Spaces;
     let is_padded = !is_spaced && named < width && width <= last.padded_width();
+    let is_set_off = last.line + 1 < first_row;
+    let is_spaced_title = is_spaced
+        && separated_names(last.text) == 1
+        && (width == 1 || is_phrase(last, separator) && last.first_cell().starts_with(char::is_uppercase));
     // TSPLIB puts a keyword such as `NODE_COORD_SECTION` above its rows.
     if is_padded || last.text.trim_end().ends_with("_SECTION") {
         Ok(Heading::Columns)
     } else if named == 1 || is_spaced && is_sentence(last.text) {
         Ok(Heading::Caption)
     } else if named == width {
-        Ok(Heading::Columns)
-    } else if is_spaced && separated_names(last.text) == 1 && (width == 1 || last.line + 1 < first_row) {
+        Ok(if is_phrase(last, separator) { Heading::Phrase } else { Heading::Columns })
+    } else if is_spaced_title || is_set_off && !has_bare_separator(last.text) {
         Ok(Heading::Caption)
     } else {
         Err(Objection::Width(last, named))
@@ -81,6 +85,16 @@ pub fn could_be_row(record: &Record, width: usize) -> bool {
     } else {
         2 * (numbers + figures) >= record.width.max(width)
     }
+}
+
+fn is_failure(record: &Record) -> bool {
+    cell::is_failure(record.text) || record.cells().all(|cell| cell::is_failure(cell) || cell::kind(cell) == Kind::Gap)
+}
+
+/// Whether a word of it is a number, other than in a wrapped name.
+fn holds_number(record: &Record) -> bool {
+    let mut words = record.cells().filter(|cell| !cell.contains('\n')).flat_map(str::split_whitespace);
+    words.any(|word| matches!(cell::kind(word), Kind::Number | Kind::Figure))
 }
 
 fn starts_as_row(record: &Record, width: usize) -> bool {
@@ -107,9 +121,12 @@ fn is_rule(record: &Record) -> bool {
         || record.text.trim().bytes().all(|byte| byte == b'#')
 }
 
-/// How many columns a header names. Between spaces, a unit in brackets belongs to the word before it.
-fn names(record: &Record, separator: Separator) -> usize {
+/// How many columns a header names. Between spaces, a unit in brackets belongs to the word before it, and names that are
+/// lined up over `width` columns may have several words.
+fn names(record: &Record, separator: Separator, width: usize) -> usize {
+    let lined_up = record.text.split("  ").filter(|name| !name.trim().is_empty()).count();
     match (separator, separated_names(record.text)) {
+        (Separator::Spaces, 1) if width > 1 && lined_up == width => width,
         (Separator::Spaces, 1) => 1 + record.cells().skip(1).filter(|cell| !cell.starts_with(['(', '['])).count(),
         (Separator::Spaces, separated) => separated,
         _ => record.width,
@@ -120,6 +137,20 @@ fn names(record: &Record, separator: Separator) -> usize {
 fn separated_names(line: &str) -> usize {
     let unquoted = line.split('"').step_by(2).collect::<Vec<_>>().join("name");
     unquoted.split([',', ';', '\t']).filter(|name| !name.trim().is_empty()).count().max(1)
+}
+
+/// Whether a comma, semicolon or tab stands between names as it would not in prose.
+fn has_bare_separator(line: &str) -> bool {
+    separated_names(&line.replace(", ", " ").replace("; ", " ")) > 1
+}
+
+/// Whether its cells could be the parts of one name. Those as short as `x y` could not.
+fn is_phrase(record: &Record, separator: Separator) -> bool {
+    let line = record.text.trim();
+    let is_prose = line.contains(' ') && !line.contains("  ") && !line.contains('"') && !has_bare_separator(line);
+    let is_short = |cell: &str| cell.chars().count() <= 2 || cell.starts_with(['(', '[']);
+    let splits_brackets = |cell: &str| cell.matches(['(', '[']).count() > cell.matches([')', ']']).count();
+    is_prose && !record.cells().all(is_short) || separator == Separator::Comma && record.cells().any(splits_brackets)
 }
 
 /// Whether words are written as a title is, and not as a list of names. Either way they hold no row.

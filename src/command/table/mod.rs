@@ -70,11 +70,11 @@ fn choose(mut readings: Vec<Reading>) -> Fallible<Reading> {
     // Whether several columns could be one is asked below.
     prefer(|reading| reading.width > 1);
     prefer(|reading| reading.heading == Heading::Columns);
+    prefer(|reading| reading.heading == Heading::Phrase);
     let reading = readings.swap_remove(0);
     let may_be_one_column = match reading.heading {
         Heading::Absent => reading.has_leading_zero,
-        Heading::Caption => true,
-        // The name of one column may have several words.
+        Heading::Caption | Heading::Phrase => true,
         Heading::Columns => reading.has_leading_zero && reading.separator == Separator::Spaces,
     };
     if reading.could_be_one_column && may_be_one_column {

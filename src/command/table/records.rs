@@ -104,7 +104,9 @@ pub fn is_plain_comment(line: &str) -> bool {
     let first = words.next().unwrap_or_default();
     let could_be_row = || {
         let rest: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-        let starts_cells = cell::is_tag(first) && !rest.is_empty() && line.trim().contains([',', ';', '\t']);
+        let is_overflow = line.trim_start().trim_start_matches('#').starts_with([',', ';', '\t']);
+        let is_marked = is_overflow || cell::is_tag(first) && line.trim().contains([',', ';', '\t']);
+        let starts_cells = is_marked && !rest.is_empty();
         (cell::is_error_value(first) || starts_cells) && rest.iter().all(|word| cell::kind(word) != Kind::Name)
     };
     first.starts_with('#') && !cell::is_surely_error_value(first) && !could_be_row()

@@ -60,17 +60,32 @@ fn titles_headers_and_comments_are_skipped() {
         "Survey, spring; all towns, \"big\" or not\nx,y",
         ",y",
         "x,y\n(m),(1/s)",
+        "x,y\nkm,km",
+        "x,y\nm2,%",
+        "Berlin, Germany\nx,y",
+        "Berlin, Germany\nx,error",
+        "Distances, in km, by road\n",
         "1st,2nd",
         "Run 1,Run 2",
         "x,y\n--------",
         "\"x\n(m)\",\"items\n# sold\"",
-        "# a,\"b\n  # indented\n#1,2\n#####\n#DATA\n#X,Y\n#TODO: check",
+        "# a,\"b\n  # indented\n#1,2\n#####\n#DATA\n#X,Y\n#TODO: check\n## 1,2\n###\n#,x\n#,",
     ] {
         all_give(&[[1.5, 2.0], [3.0, 4.0]], &[&format!("{above}\n1.5,2\n#END\n# 9,9\n3,4\nEOF\n\n")]);
     }
     for above in ["Distances between the towns", "x (m) y (m)", "x,y", "my own small set\n", "n = 2", "size: 2\nDATA"] {
         all_give(&[[1.5, 2.0], [3.0, 4.0]], &[&format!("{above}\n1.5 2\n3 4")]);
     }
+    for above in
+        ["Knapsack Instance\nweight value", "Item weight  Item value", "Road Distance Matrix", "Oslo, Rome, Bern\n"]
+    {
+        all_give(&[[1.0, 2.0], [3.0, 4.0]], &[&format!("{above}\n1 2\n3 4")]);
+    }
+    all_give(
+        &[[0.0, 1.0, 2.0]],
+        &["Distance Matrix\n0 1 2", "Distances, in km\n\n0,1,2", "Roads; km\n\n0;1;2", "a  b c\n0 1 2"],
+    );
+    all_give(&[[1.5, 200.7]], &["weight value\n1,5 200,7"]);
     let tsplib =
         "NAME : a2\nCOMMENT : 2-city problem (A/B)\nDIMENSION : 2\nNODE_COORD_SECTION\n  1 288 149\n  2 288 129\nEOF";
     all_give(&[[1.0, 288.0, 149.0], [2.0, 288.0, 129.0]], &[tsplib]);
@@ -90,13 +105,26 @@ fn one_column_and_no_rows() {
             "#######\n# title\n#######\n3\n4.5",
             "Parcels\n\nweight\n3\n4.5",
             "Parcels sent\nweight\n3\n4.5",
+            "Knapsack\nweight\n3\n4.5",
+            "error\n3\n4.5",
+            "Price (EUR, net)\n3\n4.5",
+            "Title\n\"Sales\n2020\"\n3\n4.5",
+            "\"2020\nSales\"\n3\n4.5",
             "n = 2\n3\n4.5",
             "\"3\"\n\"4,5\"",
         ],
     );
     all_give(
         &[[1.0, 500.0], [2.0, 250.0]],
-        &["1,500\n2,250", "1 500\n2 250", "x,y\n1,500\n2,250", "id weight\n1 500\n2 250"],
+        &[
+            "1,500\n2,250",
+            "1 500\n2 250",
+            "x,y\n1,500\n2,250",
+            "x y\n1 500\n2 250",
+            "x, y\n1,500\n2,250",
+            "id  weight\n1 500\n2 250",
+            "net weight,unit price\n1,500\n2,250",
+        ],
     );
     all_give::<0>(&[], &["\n\n", "# nothing\n", "EOF"]);
 }
@@ -125,6 +153,10 @@ fn a_line_that_could_be_a_row_is_never_skipped() {
         "#WERT!,a,b",
         "#¡VALOR!,1,2",
         "#####,1,2",
+        "###,1,2",
+        "##,1,2",
+        "#,1,2",
+        "###,###,###",
         "#Num!,1,2",
         "#Fehler,1,2",
     ] {
@@ -180,6 +212,12 @@ fn words_and_hashes_in_the_place_of_a_row_are_not_skipped() {
             "x,y\nno data,\n1,2",
             "x,y\nno data\nno data\n1,2",
             "price\nfree\n3",
+            "Price in EUR\nfree\n3",
+            "x y\nno data\n1 2",
+            "x,y\nERR,n/a\n1,2",
+            "x,y\nabout 1,about 2\n1,2",
+            "1\n###\n2",
+            "1;2\n##;##",
         ],
     );
     all_say("line 2, a cell goes on after its closing quote", &["x,y\n\"1\"2,3", "x y\n3 \"1\"2", "x;y\n\"1\" 200;3"]);
@@ -208,11 +246,25 @@ fn a_header_is_as_wide_as_the_rows() {
 fn what_can_be_read_in_two_ways_is_an_error() {
     all_say(
         "on line 2, `1,50` could be two numbers or one",
-        &["Price (EUR)\n1,50\n2,25", "weight\n1,50", "\"a,b\"\n1,50"],
+        &[
+            "Price (EUR)\n1,50\n2,25",
+            "weight\n1,50",
+            "\"a,b\"\n1,50",
+            "Price (EUR, net)\n1,50",
+            "Price (EUR,net)\n1,50",
+            "Preis in EUR, netto\n1,50",
+        ],
     );
     all_say(
         "on line 2, `1 200` could be several",
-        &["n\n1 200\n3 400", "Price (EUR)\n1 200", "Total sales\n1 200", "unit price\n1 200\n2 000"],
+        &[
+            "n\n1 200\n3 400",
+            "Price (EUR)\n1 200",
+            "Total sales\n1 200",
+            "Unit Price\n1 200\n3 400",
+            "id weight\n1 200",
+            "unit price\n1 200\n2 000",
+        ],
     );
     all_say("on line 1, `1,50` could be", &["1,50\n2,05"]);
     all_say("could be", &["Sales\n1,200.50\n2,300.75", "1 200\t5\n2 300\t6", "1 200,5\n2 300,7", "n\n1,234,567"]);
