@@ -172,11 +172,48 @@ fn a_key_of_many_positions_is_tested_in_part_and_named() {
     let questions = "tagged(400, 0)
         assert period([tagged(n, 0) for n in 391..400]).assumes == [\"key\"]
         assert period([nim(1), nim(1), nim(1)]).assumes == []";
-    let shown = run(&(with_key("n") + questions)).succeeds();
+    let reported = run(&(with_key("n") + questions));
+    assert_eq!(reported.stderr, "");
+    let shown = reported.succeeds();
     assert!(shown.starts_with("*1: the first player wins, assuming that `key` holds"), "{shown}");
     // Play is followed depth first, so this move is met long after the first positions.
     let faulty = with_key("n\n move bonus when n == 300 and tag % 2 == 1 => 0");
     run(&(faulty + "grundy(tagged(400, 0))")).fails(1, "the `key` is false: tagged(300, ");
+}
+
+#[test]
+fn a_bare_answer_warns_once_of_a_key_that_was_tested_in_part() {
+    let rules = "impartial tagged(n, tag) {
+          move take(k in 1..2, next in 0..1) when k <= n => tagged(n - k, 2 * tag % 2 ** 40 + next)
+          key: n
+        }
+        impartial outer(n) { move enter => tagged(n, 0) }\n";
+    for (questions, warnings) in [
+        ("grundy(tagged(5, 0))", 0),
+        ("grundy(tagged(400, 0))\nwinning_moves(tagged(400, 0))", 1),
+        ("outcome(tagged(400, 0), misere: true)", 1),
+        ("outer(400) == star", 1),
+    ] {
+        let said = run(&format!("{rules}{questions}")).fails(0, "");
+        assert_eq!(said.matches("assumes that the `key` of `tagged` holds").count(), warnings, "{questions}: {said}");
+        assert_eq!(said.matches("main.game:3:").count(), warnings, "{questions}: {said}");
+    }
+}
+
+#[test]
+fn a_key_is_tested_near_a_large_question_and_after_many_small_ones() {
+    let with_key = |is_false| {
+        format!(
+            "impartial w(a, b, c) {{
+               move x(k in 1..2) when k <= a => w(a - k, b, c)
+               move y(k in 1..2) when k <= b => w(a, b - k, c)
+               key: if {is_false} {{ (-1, -1, c) }} else {{ (min(a, b), max(a, b), c) }}
+             }}\n"
+        )
+    };
+    run(&(with_key("a + b == 1201") + "grundy(w(601, 602, 0))")).fails(1, "the `key` is false");
+    let questions = "for c in 0..85 { let _ = grundy(w(100, 100, c)) }\ngrundy(w(101, 100, 99))";
+    run(&(with_key("c == 99 and a + b == 200") + questions)).fails(1, "the `key` is false");
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod targets;
 mod totals;
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
 use num_rational::BigRational;
 use rustc_hash::FxHashMap;
@@ -34,7 +35,7 @@ use crate::command::Context;
 use crate::compile::kernel::Compiler;
 use crate::engine::positions::forms::Form;
 use crate::engine::positions::{Misere, Outcome, Side, Term, Thermograph, Values};
-use crate::language::value::{Choice, Part, Position, Value};
+use crate::language::value::{Choice, ModelId, Part, Position, Value};
 use crate::number::Exact;
 
 /// All that has been worked out about Positions, kept from one command to the next.
@@ -52,19 +53,22 @@ pub struct Solver<'a> {
     limits: Limits,
     values: &'a mut Values,
     misere: &'a mut Misere,
-    /// Whether an answer so far rests on a key that was taken on trust.
-    assumes_key: bool,
+    /// The rule sets whose keys the answers so far take on trust.
+    assumed_keys: BTreeSet<ModelId>,
+    has_reported_keys: bool,
 }
 
 /// Lends a solver, which remembers what earlier commands worked out.
 pub fn with_solver<T>(context: &mut Context, work: impl FnOnce(&mut Solver) -> Fallible<T>) -> Fallible<T> {
     let mut solver = Solver::new(context, context.limits.clone());
     let result = work(&mut solver);
+    let warnings = if result.is_ok() { solver.key_warnings() } else { Vec::new() };
     let PartGraph { compiler, stats, .. } = solver.graph;
     for line in compiler.cache.take_stats().into_iter().chain(stats) {
         context.stats(|| line);
     }
     context.limits.end_progress(|| context.host.progress(None));
+    warnings.into_iter().for_each(|warning| context.warn(warning));
     result
 }
 
@@ -82,7 +86,8 @@ impl<'a> Solver<'a> {
             families.iter_mut().for_each(|family| family.key_tested_below = 0);
         }
         values.forms.limits = limits.clone();
-        Solver { graph: PartGraph::new(parts, families, compiler, threads), limits, values, misere, assumes_key: false }
+        let graph = PartGraph::new(parts, families, compiler, threads);
+        Solver { graph, limits, values, misere, assumed_keys: BTreeSet::new(), has_reported_keys: false }
     }
 
     /// The Grundy number of an impartial Position, or of a partizan one that equals a nimber.
@@ -100,7 +105,9 @@ impl<'a> Solver<'a> {
         let mut sum = 0;
         for term in self.roots(position)? {
             sum ^= self.values.grundy.of(&mut self.graph, term.node(), &self.limits)?;
-            self.assumes_key |= self.values.grundy.is_assumed(term.node());
+            if self.values.grundy.is_assumed(term.node()) {
+                self.assume_key(term.node());
+            }
         }
         Ok(sum)
     }
@@ -143,7 +150,9 @@ impl<'a> Solver<'a> {
         let mut total = Form::ZERO;
         for copies in terms.chunk_by(|a, b| a == b) {
             let part = self.values.of(&mut self.graph, copies[0].node(), &self.limits)?;
-            self.assumes_key |= self.values.is_assumed(copies[0].node());
+            if self.values.is_assumed(copies[0].node()) {
+                self.assume_key(copies[0].node());
+            }
             let forms = &mut self.values.forms;
             let part = if copies[0].is_negated() { forms.negative(part)? } else { part };
             let parts = forms.multiple(part, copies.len() as u64)?;

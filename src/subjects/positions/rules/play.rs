@@ -101,7 +101,11 @@ impl Solver<'_> {
         }
         let terms = self.misere_terms(position)?;
         let wins = self.misere.wins(&mut self.graph, &terms, mover, &self.limits)?;
-        self.assumes_key |= terms.iter().any(|term| self.misere.is_assumed(term.node()));
+        for term in terms {
+            if self.misere.is_assumed(term.node()) {
+                self.assume_key(term.node());
+            }
+        }
         Ok(wins)
     }
 
