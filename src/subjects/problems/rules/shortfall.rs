@@ -9,7 +9,7 @@
 use super::reading::ProblemText;
 use crate::analysis::Sought;
 use crate::base::with_stack;
-use crate::language::ir::{BinaryOp, Builder, Expr, ExprKind, Fold, Function, Intrinsic, Reducer, RuleName};
+use crate::language::ir::{BinaryOp, Builder, Expr, ExprKind, Fold, Function, Intrinsic, Reducer, RuleName, UnaryOp};
 use crate::language::value::Type;
 
 /// Beyond this a gap counts by its logarithm, so that not even an infinite one hides what the other parts lack.
@@ -21,20 +21,29 @@ pub fn entry(problem: ProblemText) -> Function {
     let require = inliner.builder.clause(problem.rules, RuleName::Require, Vec::new());
     // It also evaluates what `and` and `all` would have skipped, which may fail but must not hang.
     let require = require.filter(|require| !problem.may_reach(Sought::Divergence, require));
-    let body = require.map_or(Expr::float(1.0), |require| distance(inliner.inline(&require), &mut inliner.builder));
+    let body =
+        require.map_or(Expr::float(1.0), |require| distance(inliner.inline(&require), true, &mut inliner.builder));
     inliner.builder.finish("shortfall", body)
 }
 
-/// 0 if the condition holds, and otherwise 1 for each part that fails, plus the gap in each failed comparison.
-fn distance(mut condition: Expr, builder: &mut Builder) -> Expr {
-    use BinaryOp::{Add, Equal, Greater, GreaterEqual, Less, LessEqual};
-    let mut inner = |part: Expr| with_stack(|| distance(part, builder));
+/// 0 if the condition is as `wanted`, and otherwise 1 for each part that fails, plus the gap in each failed comparison.
+fn distance(mut condition: Expr, wanted: bool, builder: &mut Builder) -> Expr {
+    use BinaryOp::{Add, Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
+    let mut inner = |part: Expr| with_stack(|| distance(part, wanted, builder));
+    let unless_met = |test: Expr, missed: Expr| {
+        Expr::choose(if wanted { test } else { Expr::negation(test) }, Expr::float(0.0), missed)
+    };
+    // `not (a or b)` needs every part, as `a and b` does.
+    let needs_every_part = matches!(condition.kind, ExprKind::And(_)) == wanted;
     match condition.kind {
-        ExprKind::And(parts) => {
+        ExprKind::Unary(UnaryOp::Not, opposite) => with_stack(|| distance(*opposite, !wanted, builder)),
+        ExprKind::And(parts) | ExprKind::Or(parts) if needs_every_part => {
             parts.into_iter().map(inner).fold(Expr::float(0.0), |sum, part| Expr::binary(Add, sum, part))
         }
-        ExprKind::Or(parts) if parts.len() > 1 => intrinsic(Intrinsic::Min, parts.into_iter().map(inner).collect()),
-        ExprKind::Fold(fold) if fold.reducer == Reducer::All => {
+        ExprKind::And(parts) | ExprKind::Or(parts) if parts.len() > 1 => {
+            intrinsic(Intrinsic::Min, parts.into_iter().map(inner).collect())
+        }
+        ExprKind::Fold(fold) if fold.reducer == (if wanted { Reducer::All } else { Reducer::Any }) => {
             let Fold { clauses, element, .. } = *fold;
             let sum = Fold { reducer: Reducer::Sum, clauses, element: inner(element) };
             Expr::made(ExprKind::Fold(Box::new(sum)), Type::Float)
@@ -43,19 +52,20 @@ fn distance(mut condition: Expr, builder: &mut Builder) -> Expr {
             let last = steps.pop().map(inner);
             Expr::block(steps.into_iter().chain(last).collect())
         }
-        ExprKind::Binary(op @ (Equal | Less | LessEqual | Greater | GreaterEqual), left, right)
-            if left.ty.is_number() && left.ty == right.ty =>
+        // Numbers that should differ, and do not, have no gap.
+        ExprKind::Binary(op @ (Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual), left, right)
+            if left.ty.is_number() && left.ty == right.ty && op != (if wanted { NotEqual } else { Equal }) =>
         {
             let sides = [builder.local(left.ty.clone()), builder.local(right.ty.clone())];
             let [one, other] = sides.map(|side| builder.read(side));
             let missed = Expr::binary(Add, Expr::float(1.0), tamed(gap(&one, &other), builder));
-            let measure = Expr::choose(Expr::binary(op, one, other), Expr::float(0.0), missed);
+            let measure = unless_met(Expr::binary(op, one, other), missed);
             Expr::block(vec![Expr::bind(sides[0], *left), Expr::bind(sides[1], *right), measure])
         }
         // Any other condition is taken whole.
         kind => {
             condition.kind = kind;
-            Expr::choose(condition, Expr::float(0.0), Expr::float(1.0))
+            unless_met(condition, Expr::float(1.0))
         }
     }
 }
