@@ -161,3 +161,19 @@ fn after_several_large_roots_only_a_small_one_is_tested_whole() {
     let printed = run(&format!("{sized}[len(solve(g(n)).assumes) for n in [13, 17, 18, 19, 20, 13, 5]]")).succeeds();
     assert_eq!(printed, "[0, 1, 1, 1, 1, 0, 0]\n");
 }
+
+#[test]
+fn a_small_game_with_a_long_state_is_tested_whole() {
+    let source = "
+        game g {
+          state pad = repeat(0, 900)
+          state n = 0
+          state log = 0
+          state opening = 0
+          move t(k in 0..3) when n < 7 { if n == 0 { opening = k }; n += 1; log = 4 * log + k; pad[n] = log }
+          utility: if opening == 2 { 1 } else { -1 }
+          bounds: if n == 1 and opening == 2 { (-1, -1) } else { (-1, 1) }
+        }
+        solve(g)";
+    Folder::new().run(source, &["--memory-limit", "512"]).fails(1, "but its value is 1");
+}

@@ -7,7 +7,7 @@ use super::halt::{Walked, line_names, replay};
 use super::outcome::{Outcome, is_true_value};
 use super::plan::{Method, Task};
 use super::score::{Judged, Number, Payoff, Score};
-use super::tie_break::{best_defence, ending_move, standing};
+use super::tie_break::{best_defence, ending_move, standing_among};
 use super::walk::{UNLIMITED, Walker, below, depth_left};
 use crate::engine::Ending;
 
@@ -165,8 +165,9 @@ fn break_ties<V: Score>(
     while let Some(&chosen) = line.get(played)
         && let Turn::Player(mover) = search.walk().game.expand(&state, &mut moves)?
     {
+        let seen = search.walk().leaves.endings.numbers();
         let game = &mut *search.walk().game;
-        let best = match (standing(value, mover, game.traits()), depth) {
+        let best = match (standing_among(value, mover, game.traits(), seen), depth) {
             (Ordering::Greater, _) | (Ordering::Equal, UNLIMITED) => {
                 ending_move(game, &moves, |result| *result == score).map(|ending| ending.unwrap_or(chosen))
             }

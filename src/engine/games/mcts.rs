@@ -18,7 +18,7 @@ use super::halt::{Halt, Halted, Reason, Walked};
 use super::outcome::{Counts, Outcome};
 use super::plan::{Method, Task};
 use super::score::{Number, Payoff, Score};
-use super::tie_break::{Defeat, defeat, standing};
+use super::tie_break::{Defeat, defeat, standing_among};
 use crate::base::{Deadline, Diagnostic, Limits};
 use crate::engine::Ending;
 
@@ -243,8 +243,6 @@ impl<V: Score> Sampler<'_, V> {
     fn decisive_move(&mut self, root: &[u64], limits: &Limits) -> Walked<Option<(usize, Option<V>)>> {
         let mut moves = Moves::default();
         let Turn::Player(mover) = self.game.expand(root, &mut moves)? else { return Ok(None) };
-        let traits = self.game.traits().clone();
-        let is_behind = |result: &V| standing(&result.to_payoff(), mover, &traits) == Ordering::Less;
         let mut win = None;
         for ordinal in 0..moves.len() {
             let ending = self.game.ending(moves.child(ordinal)).map_err(|fault| Halt::from(fault).through(ordinal))?;
@@ -253,11 +251,15 @@ impl<V: Score> Sampler<'_, V> {
                 || (win.is_none() && !self.best_seen[mover].beats(&result, mover));
             self.note_result(&result);
             if is_first_best {
-                win = (!is_behind(&result)).then_some((ordinal, Some(result)));
+                win = Some((ordinal, result));
             }
         }
-        if win.is_some() {
-            return Ok(win);
+        let traits = self.game.traits().clone();
+        let best_for = |player: usize| self.best_seen.get(player).map(|best| best.to_payoff().first().clone());
+        let seen = best_for(1).zip(best_for(0));
+        let is_behind = |result: &V| standing_among(&result.to_payoff(), mover, &traits, seen.clone()).is_lt();
+        if let Some((ordinal, result)) = win.filter(|(_, result)| !is_behind(result)) {
+            return Ok(Some((ordinal, Some(result))));
         }
 
         let first = self.children_of(0).start;

@@ -37,7 +37,7 @@ pub use game::{ChildLayout, Frontier, Game, Horizon, Move, Moves, Preview, Trait
 pub use halt::{Walked, blame, false_promise, line_names};
 pub use mcts::{MAX_PLAYOUT_MOVES, Sampling};
 pub use ordering::Ordering;
-pub use outcome::{Counts, Outcome};
+pub use outcome::{Counts, Outcome, Rounding};
 pub use plan::{Method, Plan, Task, solve, solve_after};
 pub use promises::{Tested, testing_promises};
 pub use record::{Cut, Event, Record, RecordedNode, Recording, Relation, Source, Step, Window};

@@ -41,6 +41,16 @@ impl Counts {
     }
 }
 
+/// How a game's utilities may have been rounded on their way to being Floats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rounding {
+    None,
+    /// It leaves a Float that is large, or that needs all its digits.
+    Visible,
+    /// It may leave any Float.
+    Hidden,
+}
+
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub method: Method,
@@ -102,13 +112,18 @@ impl Outcome {
         }
     }
 
-    /// The outcome of a game whose results are given as Floats. A value that no Float holds is not exact, nor is a
-    /// large one that `may_be_widened` from an Int, since several Ints round to it.
-    pub fn in_floats(mut self, may_be_widened: bool) -> Outcome {
+    /// The outcome of a game whose results are given as Floats. A value that no Float holds is not exact, nor is one
+    /// that `rounding` may have made, since several numbers round to it.
+    pub fn in_floats(mut self, rounding: Rounding) -> Outcome {
         let is_held = |number: &&Number| {
-            let binary = BigRational::from_float(number.to_f64()).map(Exact::from);
-            let is_large = (WHOLE_FLOATS as f64..f64::INFINITY).contains(&number.to_f64().abs());
-            !(may_be_widened && is_large) && (number.as_float().is_some() || binary.as_ref() == number.exact())
+            let float = number.to_f64();
+            let binary = BigRational::from_float(float).map(Exact::from);
+            let is_unrounded = match rounding {
+                Rounding::None => true,
+                Rounding::Visible => float.abs() < WHOLE_FLOATS as f64 && Number::on_paper(float).exact().is_some(),
+                Rounding::Hidden => false,
+            };
+            (is_unrounded || float.is_infinite()) && (number.as_float().is_some() || binary.as_ref() == number.exact())
         };
         let errors = self.value.numbers().iter().filter(|number| !is_held(number));
         if let Some(largest) = errors.map(|number| number.to_f64().abs()).reduce(f64::max).filter(|_| self.exact) {
@@ -164,7 +179,7 @@ impl<V: Score> Spread<V> {
         }
     }
 
-    fn numbers(&self) -> Option<(Number, Number)> {
+    pub fn numbers(&self) -> Option<(Number, Number)> {
         let (least, greatest) = self.0.as_ref().filter(|(least, _)| least.is_single())?;
         Some((least.to_payoff().first().clone(), greatest.to_payoff().first().clone()))
     }

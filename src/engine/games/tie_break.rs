@@ -10,7 +10,16 @@ use super::walk::Walker;
 /// Whether `value` is a win (`Greater`) or a loss (`Less`) for `player`. The best and the worst result that the rules
 /// have are, whatever their signs. Where each player has a payoff, the winner gets more than any other.
 pub fn standing(value: &Payoff, player: usize, traits: &Traits) -> Ordering {
-    let first_players = match (value, &traits.utility_range) {
+    standing_among(value, player, traits, None)
+}
+
+/// The same, where the rules may leave it open and the least and greatest results that a search has `seen` decide.
+pub fn standing_among(value: &Payoff, player: usize, traits: &Traits, seen: Option<(Number, Number)>) -> Ordering {
+    let (zero, first) = (Number::from(0), value.first());
+    let is_telling = |(least, greatest): &(Number, Number)| {
+        first == least || first == greatest || (*least < zero && zero < *greatest)
+    };
+    let first_players = match (value, &traits.utility_range.clone().filter(is_telling).or(seen)) {
         (Payoff::Each(numbers), _) => {
             let others = numbers.iter().enumerate().filter(|&(other, _)| other != player);
             let against_each = others.filter_map(|(_, number)| numbers[player].partial_cmp(number));
@@ -18,7 +27,7 @@ pub fn standing(value: &Payoff, player: usize, traits: &Traits) -> Ordering {
         }
         (Payoff::One(number), Some((least, greatest))) if least < greatest && number == least => Ordering::Less,
         (Payoff::One(number), Some((least, greatest))) if least < greatest && number == greatest => Ordering::Greater,
-        (Payoff::One(number), _) => number.partial_cmp(&Number::from(0)).unwrap_or(Ordering::Equal),
+        (Payoff::One(number), _) => number.partial_cmp(&zero).unwrap_or(Ordering::Equal),
     };
     if player == 0 { first_players } else { first_players.reverse() }
 }

@@ -18,8 +18,8 @@ pub type Start<'a> = (&'a [u64], &'a [usize]);
 pub struct Comparison<'a, V> {
     pub task: Task<'a, V>,
     pub promises: Promises,
-    /// The test must leave most of the memory to the search.
-    affordable_states: usize,
+    /// The test takes at most half of the free memory.
+    pub affordable_states: usize,
 }
 
 /// All that play can reach from one start.
@@ -39,7 +39,13 @@ pub fn unless_it_fails<T>(result: Fallible<T>) -> Fallible<Option<T>> {
 
 impl<'a, V: Score> Comparison<'a, V> {
     pub fn new(task: Task<'a, V>, promises: Promises) -> Comparison<'a, V> {
-        let affordable_states = task.limits.memory_left() / 4 / (3 * size_of_val(task.root) + STATE_OVERHEAD_BYTES);
+        // Each state and each key is held once, in a block that grows by a quarter.
+        let mut key = Vec::new();
+        if promises.key && task.game.key(task.root, &mut key).is_err() {
+            key = task.root.to_vec();
+        }
+        let state_bytes = (size_of_val(task.root) + size_of_val(&key[..])) * 5 / 4 + STATE_OVERHEAD_BYTES;
+        let affordable_states = task.limits.memory_left() / 2 / state_bytes;
         Comparison { task, promises, affordable_states }
     }
 

@@ -85,7 +85,12 @@ impl Tested {
         let allowed = if self.sampled_roots < FULL_ATTEMPTS { u64::MAX } else { earned };
         let most_states = allowed.min(WHOLE_GAME_STATES) as usize;
         if let Some(graph) = comparison.compare(&[(root, &[])], most_states)?.and_then(|mut all| all.pop()) {
-            (0..graph.len()).try_for_each(|node| self.whole.insert(graph.state(node), limits).map(drop))?;
+            if graph.len() > comparison.affordable_states / 2 {
+                // There is no room for a copy.
+                self.whole = graph.trail.states;
+            } else {
+                (0..graph.len()).try_for_each(|node| self.whole.insert(graph.state(node), limits).map(drop))?;
+            }
             return Ok(true);
         }
         sample::sample(&mut comparison, allowed.min(FIRST_SAMPLE_MOVES), 0)?;

@@ -14,13 +14,13 @@ mod value;
 use std::cmp::Ordering;
 use std::collections::VecDeque;
 
-use super::game::{Game, Moves, Turn};
+use super::game::{Game, Moves, Traits, Turn};
 use super::graph::{Adjacency, Graph};
 use super::halt::{Halt, Halted, Reason, Walked};
-use super::outcome::{Counts, Outcome};
+use super::outcome::{Counts, Leaves, Outcome};
 use super::plan::{Method, Task};
 use super::score::{Judged, Number, Payoff, Score};
-use super::tie_break::{Defeat, defeat, standing};
+use super::tie_break::{Defeat, defeat, standing, standing_among};
 use crate::base::{Deadline, Diagnostic, Fallible, Limits};
 use attractor::Component;
 use intervals::Interval;
@@ -199,8 +199,16 @@ impl<V: Score> Analysis<'_, V> {
     }
 
     /// Who would rather the game ended than went on for ever. If no ending is below 0, then 0 is the second player's
-    /// win, and the other way round.
-    fn winner(&self) -> usize {
+    /// win, and the other way round. Where it cannot go on for ever, the best result is a win whatever its sign.
+    fn winner(&self, traits: &Traits) -> usize {
+        if let Some(value) = self.values[0].as_ref().filter(|_| !self.is_cyclic) {
+            let mut seen = Leaves::new().endings;
+            self.values.iter().flatten().for_each(|value| seen.include(value));
+            let standing = standing_among(&value.to_payoff(), 0, traits, seen.numbers());
+            if standing.is_ne() {
+                return usize::from(standing.is_lt());
+            }
+        }
         let has_losses =
             || (0..self.graph.len()).any(|node| self.graph.turns[node] == Turn::Over && self.sign(node).is_lt());
         usize::from(self.sign(0).is_lt() || (self.sign(0).is_eq() && !has_losses()))
@@ -221,7 +229,8 @@ impl<V: Score> Analysis<'_, V> {
         let is_level = self.sign(0).is_eq();
         let is_goal = |&node: &usize| {
             let gain = || if winner == 0 { self.sign(node) } else { self.sign(node).reverse() };
-            graph.turns[node] == Turn::Over && (gain().is_gt() || (is_level && gain().is_eq()))
+            let is_won = || gain().is_gt() || (is_level && gain().is_eq()) || self.values[node] == self.values[0];
+            graph.turns[node] == Turn::Over && is_won()
         };
         let mut queue: VecDeque<usize> = (0..graph.len()).filter(is_goal).collect();
         let mut distances = vec![UNREACHED; graph.len()];
@@ -243,7 +252,7 @@ impl<V: Score> Analysis<'_, V> {
     /// The best moves from the root, until the game ends, nature moves or a state comes again.
     fn line(&self, game: &mut dyn Game<V>) -> Walked<Vec<usize>> {
         let graph = self.graph;
-        let winner = self.winner();
+        let winner = self.winner(game.traits());
         let distances = (!game.traits().has_payoffs).then(|| self.distances(winner));
         let mut is_seen = vec![false; graph.len()];
         let (mut node, mut line) = (0, Vec::new());

@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use super::super::game::{Moves, Turn};
 use super::super::halt::{Halted, Reason, Walked, false_promise};
 use super::super::score::Score;
-use super::super::tie_break::{best_defence, standing};
+use super::super::tie_break::{best_defence, standing, standing_among};
 use super::super::walk::{MAX_PLIES, UNLIMITED, Walker, below};
 use super::pool::{Answer, Mode, Pool};
 use crate::engine::StateSet;
@@ -92,7 +92,8 @@ impl<V: Score> Pool<V> {
         let chosen = answer.best.unwrap_or(0);
         let score = V::from_rank(value);
         let result = score.to_payoff();
-        if depth == 1 || standing(&result, mover, self.game().traits()) != Ordering::Less {
+        let seen = self.leaves().endings.numbers();
+        if depth == 1 || standing_among(&result, mover, self.game().traits(), seen) != Ordering::Less {
             return Ok(Some(chosen));
         }
         let range = self.game().traits().utility_range.as_ref();

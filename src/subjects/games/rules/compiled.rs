@@ -3,18 +3,17 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use rustc_hash::FxHashSet;
-
 use super::emitted::{Emitted, take};
 use super::entries::{self, CHANCE, Entry, OVER, Types};
-use super::range;
+use super::{range, rounding};
 use crate::base::{Diagnostic, Fallible, Fault, Limits};
 use crate::compile::kernel::{Compiler, Kernel, Runner, Subject, encoded_len};
 use crate::engine::games::{
-    ChildLayout, Frontier, Game, Horizon, Move, Moves, Number, Preview, Score, Traits, Turn, Walked, preview_one_by_one,
+    ChildLayout, Frontier, Game, Horizon, Move, Moves, Number, Preview, Rounding, Score, Traits, Turn, Walked,
+    preview_one_by_one,
 };
 use crate::language::interpreter::Interpreter;
-use crate::language::ir::{Expr, ExprKind, Model, Program, RuleName};
+use crate::language::ir::{Model, Program, RuleName};
 use crate::language::value::{ModelValue, Type, Value};
 
 /// What all threads share.
@@ -27,8 +26,7 @@ pub struct Compiled {
     pub model: Arc<Model>,
     /// Some utility is known not to fit in a Float, so a search in Floats could take two results for one.
     pub outgrows_floats: AtomicBool,
-    /// The code of `utility` turns an Int or an Exact into a Float, which rounds a large one.
-    pub widens_utility: bool,
+    pub rounding: Rounding,
     /// For each value of the players' enum, its place among the players.
     seats: Vec<Option<usize>>,
 }
@@ -58,9 +56,10 @@ impl Compiled {
                 .filter(|_| !types.has_payoffs)
                 .map(|(low, high)| (as_value(low), as_value(high))),
         };
-        let widens_utility = types.utility == Type::Float && widens_utility(&program, &model);
+        let rounding =
+            if types.utility == Type::Float { rounding::of_utility(&program, &model) } else { Rounding::None };
         let outgrows_floats = outgrows_floats.into();
-        Ok(Compiled { kernel, traits, types, players, program, model, outgrows_floats, widens_utility, seats })
+        Ok(Compiled { kernel, traits, types, players, program, model, outgrows_floats, rounding, seats })
     }
 
     /// The type of its values, if one word holds each of them.
@@ -87,26 +86,6 @@ impl Compiled {
         ));
         fault.at(self.model.clause(RuleName::Turn).map_or(self.model.span, |turn| turn.span)).at(self.model.span)
     }
-}
-
-/// Whether `utility`, or a function or a `let` that it uses, widens a number to a Float.
-fn widens_utility(program: &Program, model: &Model) -> bool {
-    let mut pending = Vec::from_iter(model.clause(RuleName::Utility).map(|utility| utility.function));
-    let mut seen = FxHashSet::default();
-    while let Some(function) = pending.pop() {
-        let mut is_widening = |expr: &Expr| {
-            if let ExprKind::Call(callee, _) = expr.kind {
-                pending.push(callee);
-            } else if let ExprKind::Derived(place) = expr.kind {
-                pending.extend(model.derived.get(place).map(|derived| derived.function));
-            }
-            matches!(expr.kind, ExprKind::Widen(_)) && expr.ty == Type::Float
-        };
-        if seen.insert(function) && program.function(function).body.contains(&mut is_widening) {
-            return true;
-        }
-    }
-    false
 }
 
 fn read_players(program: &Program, start: &ModelValue, types: &Types, limits: &Limits) -> Fallible<Arc<[Value]>> {

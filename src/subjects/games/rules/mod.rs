@@ -5,6 +5,7 @@ mod emitted;
 mod entries;
 mod range;
 mod replay;
+mod rounding;
 mod tree;
 
 use std::sync::{Arc, Mutex};
@@ -13,7 +14,9 @@ use std::time::Duration;
 use crate::base::{Deadline, Fallible, Limits, locked};
 use crate::command::Context;
 use crate::compile::kernel::Kernel;
-use crate::engine::games::{self as engine, Game, Moves, Number, Outcome, Payoff, Plan, Score, Task, Tested, Traits};
+use crate::engine::games::{
+    self as engine, Game, Moves, Number, Outcome, Payoff, Plan, Rounding, Score, Task, Tested, Traits,
+};
 use crate::language::ir::{Model, Program};
 use crate::language::value::{PLAYER, Type, Value};
 use crate::number::Exact;
@@ -125,8 +128,12 @@ impl Rules {
             }
             _ => general(),
         };
-        let is_widened = matches!(&self.backing, Backing::Compiled(compiled) if compiled.widens_utility);
-        outcome.map(|outcome| if self.is_float { outcome.in_floats(is_widened) } else { outcome })
+        let rounding = match &self.backing {
+            Backing::Compiled(compiled) => compiled.rounding,
+            // Its leaves may have been widened in a list.
+            Backing::Tree(_) => Rounding::Visible,
+        };
+        outcome.map(|outcome| if self.is_float { outcome.in_floats(rounding) } else { outcome })
     }
 
     fn run<V: Score>(&self, mut task: Task<V>, first: FirstMove, plan: Plan) -> Fallible<Outcome> {

@@ -10,11 +10,38 @@ use crate::language::value::{Type, Value};
 
 /// How many expressions are looked at before giving up, which also ends a recursion.
 const MAX_STEPS: usize = 256;
+/// The longest stored list whose items are looked at.
+const MAX_ITEMS: usize = 1 << 12;
 
 type Interval = (Number, Number);
 
 pub fn utility_range(program: &Program, model: &Model, arguments: &[Value]) -> Option<Interval> {
     RangeReader { program, model, arguments, steps_left: MAX_STEPS }.function(model.clause(RuleName::Utility)?.function)
+}
+
+/// The one value of `expr`, if it has one whichever model it is read in.
+pub fn constant(program: &Program, model: &Model, expr: &Expr) -> Option<Number> {
+    let mut needs_model =
+        |part: &Expr| matches!(part.kind, ExprKind::Parameter(_) | ExprKind::Derived(_) | ExprKind::Call(..));
+    if expr.contains(&mut needs_model) {
+        return None;
+    }
+    let (low, high) = RangeReader { program, model, arguments: &[], steps_left: MAX_STEPS }.read(expr)?;
+    (low == high).then_some(low)
+}
+
+/// The items of a list of numbers that is known before the search.
+pub fn stored_items(list: &Expr, arguments: &[Value]) -> Option<Vec<Value>> {
+    let items = |list: &Value| match list {
+        Value::List(items) if items.len() <= MAX_ITEMS && items.iter().all(is_number) => Some(items.to_vec()),
+        _ => None,
+    };
+    match &list.kind {
+        ExprKind::Constant(value) => items(value),
+        ExprKind::Global(global) => items(global.value.get()?),
+        ExprKind::Parameter(place) => items(arguments.get(*place)?),
+        _ => None,
+    }
 }
 
 struct RangeReader<'a> {
@@ -33,11 +60,15 @@ fn hull(numbers: impl IntoIterator<Item = Number>) -> Option<Interval> {
     })
 }
 
-fn point(value: &Value) -> Option<Interval> {
-    matches!(value, Value::Int(_) | Value::Exact(_) | Value::Float(_)).then(|| (number_of(value), number_of(value)))
+fn is_number(value: &Value) -> bool {
+    matches!(value, Value::Int(_) | Value::Exact(_) | Value::Float(_))
 }
 
-/// Sums and products are greatest and least at the ends of their operands' intervals.
+fn point(value: &Value) -> Option<Interval> {
+    is_number(value).then(|| (number_of(value), number_of(value)))
+}
+
+/// Sums, products and quotients are greatest and least at the ends of their operands' intervals.
 fn corners(
     left: &Interval,
     right: &Interval,
@@ -95,6 +126,21 @@ impl RangeReader<'_> {
                     BinaryOp::Subtract => corners(&left, &negated(right)?, |left, right| left.plus(right).ok()),
                     _ => corners(&left, &right, |left, right| left.times(right).ok()),
                 }
+            }
+            ExprKind::Binary(BinaryOp::Divide, left, right) => {
+                let zero = Number::from(0);
+                let divisor = self.read(right).filter(|(low, high)| *low > zero || *high < zero)?;
+                corners(&self.read(left)?, &divisor, |left, right| left.over(right).ok())
+            }
+            ExprKind::Index(list, _) => match &list.kind {
+                ExprKind::List(items) => self.any_of(items),
+                _ => hull(stored_items(list, self.arguments)?.iter().map(number_of)),
+            },
+            ExprKind::Intrinsic(which @ (Intrinsic::Min | Intrinsic::Max), operands) => {
+                let intervals = operands.iter().map(|operand| self.read(operand)).collect::<Option<Vec<_>>>()?;
+                let (lows, highs): (Vec<_>, Vec<_>) = intervals.into_iter().unzip();
+                let (lows, highs) = (hull(lows)?, hull(highs)?);
+                Some(if matches!(which, Intrinsic::Min) { (lows.0, highs.0) } else { (lows.1, highs.1) })
             }
             ExprKind::Intrinsic(Intrinsic::Sign, _) => Some((Number::from(-1), Number::from(1))),
             ExprKind::Intrinsic(Intrinsic::ToInt, operands) if operands[0].ty == Type::Bool => {
