@@ -13,6 +13,17 @@ pub enum Backend {
     Interpreter,
 }
 
+/// An optimising pass. None changes a result, and tests switch each off in turn so that a difference names its pass.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString, strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Pass {
+    KeptSums,
+    SharedRules,
+    NativeMinimax,
+}
+
 /// The settings of a workspace. Start from `Options::default()` and change the fields that matter.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -35,4 +46,6 @@ pub struct Options {
     pub figures: bool,
     /// Top-level `let`s to replace: each name, with the source of its new value.
     pub replacements: Vec<(String, String)>,
+    /// The passes that are switched off.
+    pub(crate) without: Vec<Pass>,
 }

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use strum::VariantArray;
 
-use crate::base::{Backend, Options};
+use crate::base::{Backend, Options, Pass};
 use crate::language::value::Setting;
 
 const AFTER_HELP: &str = "\
@@ -162,6 +163,9 @@ pub struct Flags {
     /// What runs the rules; the results are the same
     #[arg(long, global = true, value_enum, default_value_t = BackendName::Native)]
     backend: BackendName,
+    /// Switch off these optimising passes, or `all`
+    #[arg(long, global = true, hide = true, value_name = "PASS", value_delimiter = ',', value_parser = passes)]
+    without: Vec<Box<[Pass]>>,
     /// Report times, and which back end ran each model and why
     #[arg(long, global = true)]
     stats: bool,
@@ -194,6 +198,7 @@ impl Flags {
             stats: self.stats,
             figures: false,
             replacements: self.set.clone(),
+            without: self.without.concat(),
         }
     }
 }
@@ -202,6 +207,17 @@ fn replacement(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
         Some((name, value)) if !name.is_empty() && !value.is_empty() => Ok((name.to_owned(), value.to_owned())),
         _ => Err("write a name, `=` and an expression, as in `--set size=8`"),
+    }
+}
+
+fn passes(name: &str) -> Result<Box<[Pass]>, String> {
+    match name.parse() {
+        Ok(pass) => Ok([pass].into()),
+        Err(_) if name == "all" => Ok(Pass::VARIANTS.into()),
+        Err(_) => Err(format!(
+            "write `all`, or some of {}",
+            Pass::VARIANTS.iter().map(Pass::to_string).collect::<Vec<_>>().join(", ")
+        )),
     }
 }
 

@@ -51,7 +51,8 @@ impl<'a> Context<'a> {
     /// What makes a model's rules ready for an engine.
     pub fn compiler(&mut self) -> Compiler {
         let cache = self.caches.get::<KernelCache>().clone();
-        Compiler { program: self.program.clone(), limits: self.limits.clone(), backend: self.options.backend, cache }
+        let (backend, without) = (self.options.backend, self.options.without.clone());
+        Compiler { program: self.program.clone(), limits: self.limits.clone(), backend, without, cache }
     }
 
     /// The threads that a search may use.
@@ -178,7 +179,7 @@ impl Timings {
 impl Context<'_> {
     /// Gives the statistics of the commands that have run.
     pub fn report_timings(&mut self) {
-        for line in self.caches.get::<KernelCache>().take_stats() {
+        for line in self.caches.get::<KernelCache>().take_stats(self.sources) {
             self.stats(|| line);
         }
         for ((span, name), (calls, time)) in std::mem::take(self.caches.get::<Timings>()).0 {

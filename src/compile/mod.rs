@@ -6,5 +6,7 @@ pub mod encoding;
 pub mod kernel;
 #[cfg(feature = "native")]
 mod native;
+#[allow(dead_code)]
+mod passes;
 #[cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 mod specialise;

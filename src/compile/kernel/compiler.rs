@@ -4,8 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::{Kernel, Subject, native, states};
-use crate::base::{Backend, Diagnostic, Fallible, Limits, locked};
+use crate::base::{Backend, Diagnostic, Fallible, Limits, Pass, Sources, locked};
 use crate::compile::encoding::Codec;
+use crate::compile::passes::{Note, Passes};
 use crate::compile::specialise::{Facts, Rules, StateFacts, Unit, analyse, specialise};
 use crate::language::ir::{Function, Program};
 use crate::language::value::ModelValue;
@@ -24,8 +25,21 @@ pub struct KernelCache {
 struct Shelf {
     /// The most recently used comes last.
     kept: Vec<Kept>,
-    /// The lines for `--stats` of the kernels that were used and then had to make room.
-    stats: Vec<String>,
+    /// Those of the kernels that were used and then had to make room.
+    stats: Vec<Stats>,
+}
+
+/// What `--stats` says of one kernel.
+#[derive(PartialEq)]
+struct Stats {
+    heading: String,
+    notes: Vec<Note>,
+}
+
+impl Stats {
+    fn describe(self, sources: &Sources) -> String {
+        self.notes.iter().fold(self.heading, |text, note| format!("{text}\n  {}", note.describe(sources)))
+    }
 }
 
 struct Kept {
@@ -39,8 +53,11 @@ struct Kept {
 }
 
 impl Kept {
-    fn take_stats(&mut self) -> Option<String> {
-        std::mem::take(&mut self.was_used).then(|| self.kernel.describe(self.kernel.repeated_calls.swap(0, Relaxed)))
+    fn take_stats(&mut self) -> Option<Stats> {
+        std::mem::take(&mut self.was_used).then(|| Stats {
+            heading: self.kernel.describe(self.kernel.repeated_calls.swap(0, Relaxed)),
+            notes: self.kernel.notes.clone(),
+        })
     }
 
     fn takes(&self, start: &ModelValue) -> bool {
@@ -49,18 +66,20 @@ impl Kept {
 }
 
 impl KernelCache {
-    /// The lines for `--stats` about the kernels asked for since the last call: which back end ran each, and why.
-    pub fn take_stats(&self) -> Vec<String> {
+    /// What `--stats` says of each kernel asked for since the last call: which back end ran it and why, and under
+    /// that what the passes found.
+    pub fn take_stats(&self, sources: &Sources) -> Vec<String> {
         let Shelf { kept, stats } = &mut *self.shelf();
-        stats.drain(..).chain(kept.iter_mut().filter_map(Kept::take_stats)).collect()
+        let all = stats.drain(..).chain(kept.iter_mut().filter_map(Kept::take_stats));
+        all.map(|stats| stats.describe(sources)).collect()
     }
 
     fn put(&self, kept: Kept) -> Arc<Kernel> {
         let (mut shelf, kernel) = (self.shelf(), kept.kernel.clone());
         if shelf.kept.len() >= KEPT_KERNELS
-            && let Some(line) = shelf.kept.remove(0).take_stats().filter(|line| !shelf.stats.contains(line))
+            && let Some(stats) = shelf.kept.remove(0).take_stats().filter(|stats| !shelf.stats.contains(stats))
         {
-            shelf.stats.push(line);
+            shelf.stats.push(stats);
         }
         shelf.kept.push(Kept { was_used: true, ..kept });
         kernel
@@ -82,6 +101,8 @@ pub struct Compiler {
     pub program: Arc<Program>,
     pub limits: Limits,
     pub backend: Backend,
+    /// The passes that are switched off.
+    pub without: Vec<Pass>,
     pub cache: KernelCache,
 }
 
@@ -119,7 +140,8 @@ impl Compiler {
             other => other,
         };
 
-        let rules = Rules { program: &self.program, model, instance, limits: &self.limits };
+        let passes = Passes::without(&self.without);
+        let rules = Rules { program: &self.program, model, instance, limits: &self.limits, passes: &passes };
         let mut state = states::initial_facts(rules, subject)?;
         // Leaving room for more starts keeps a loop over many from compiling for each.
         for (state, earlier) in state.iter_mut().zip(earlier.iter().flat_map(|kept| &kept.state)) {
@@ -143,6 +165,7 @@ impl Compiler {
             backend: self.backend,
             code,
             unsupported,
+            notes: passes.into_notes(),
             repeated_calls: 0.into(),
         });
         Ok(self.cache.put(Kept { purpose: purpose.to_owned(), is_of_genes, state, kernel, was_used: true }))

@@ -48,6 +48,7 @@ use crate::base::{Backend, Fallible, Limits, counted};
 use crate::compile::encoding::StateLayout;
 #[cfg(feature = "native")]
 use crate::compile::native;
+use crate::compile::passes::Note;
 use crate::language::ir::{Function, Model, Program};
 use crate::language::value::{Arguments, ModelId, ModelValue, Value};
 
@@ -78,6 +79,8 @@ pub struct Kernel {
     code: Result<Arc<native::Code>, &'static str>,
     /// Something in the rules that native code leaves to the interpreter.
     unsupported: Option<&'static str>,
+    /// What the passes found in the rules.
+    notes: Vec<Note>,
     /// How many calls native code gave up on, and the interpreter then finished.
     repeated_calls: AtomicU64,
 }

@@ -18,7 +18,7 @@ pub const MAX_INLINED_FRAMES: usize = 64;
 
 /// The code of an entry point. Its facts are not known until it has been analysed.
 pub fn specialise(rules: Rules, entry: &Function) -> Unit {
-    let Rules { program, model, instance, limits } = rules;
+    let Rules { program, model, instance, limits, .. } = rules;
     let varies = |place: &usize| model.derived[*place].reads_state || instance.is_none();
     let varying_lets: Vec<usize> = (0..model.derived.len()).filter(varies).collect();
     let mut translator = Translator {

@@ -21,6 +21,7 @@ pub use simplify::evaluate;
 pub use tree::{Label, Node, Op, PathStep, Routine, Unit, Var, Variable};
 
 use crate::base::Limits;
+use crate::compile::passes::Passes;
 use crate::language::ir::{Model, Program};
 use crate::language::value::ModelValue;
 
@@ -32,4 +33,6 @@ pub struct Rules<'a> {
     /// A value of the model, which holds its arguments. `None` for a rule set, whose arguments vary.
     pub instance: Option<&'a ModelValue>,
     pub limits: &'a Limits,
+    #[allow(dead_code)]
+    pub passes: &'a Passes<'a>,
 }

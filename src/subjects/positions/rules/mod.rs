@@ -64,7 +64,7 @@ pub fn with_solver<T>(context: &mut Context, work: impl FnOnce(&mut Solver) -> F
     let result = work(&mut solver);
     let warnings = if result.is_ok() { solver.key_warnings() } else { Vec::new() };
     let PartGraph { compiler, stats, .. } = solver.graph;
-    for line in compiler.cache.take_stats().into_iter().chain(stats) {
+    for line in compiler.cache.take_stats(context.sources).into_iter().chain(stats) {
         context.stats(|| line);
     }
     context.limits.end_progress(|| context.host.progress(None));

@@ -1,0 +1,70 @@
+//! Which optimising passes run for one kernel, and what each has to say in `--stats`.
+
+use std::cell::RefCell;
+
+use crate::base::{Pass, Sources, Span};
+
+/// How much of an expression a note quotes.
+const MAX_QUOTED_CHARACTERS: usize = 60;
+/// A pass that has more to say than this is not heard, so that large rules give a short report.
+const MAX_NOTES_PER_PASS: usize = 8;
+
+/// What a pass found, or why it stopped.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Note {
+    pass: Pass,
+    stopped_at: Option<Span>,
+    text: String,
+}
+
+impl Note {
+    pub fn describe(&self, sources: &Sources) -> String {
+        let Note { pass, stopped_at, text } = self;
+        let Some(span) = *stopped_at else { return format!("{pass}: {text}") };
+        let Some(source) = sources.find(span) else { return format!("{pass}: stopped: {text}") };
+        let whole = sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
+        let quoted: String = whole.chars().take(MAX_QUOTED_CHARACTERS).collect();
+        let rest = if quoted.len() < whole.len() { "…" } else { "" };
+        format!("{pass}: stopped at {}:{} by `{quoted}{rest}`: {text}", source.name, source.line_and_column(span).0)
+    }
+}
+
+pub struct Passes<'a> {
+    switched_off: &'a [Pass],
+    notes: RefCell<Vec<Note>>,
+}
+
+impl<'a> Passes<'a> {
+    pub fn without(switched_off: &'a [Pass]) -> Passes<'a> {
+        Passes { switched_off, notes: RefCell::default() }
+    }
+
+    pub fn is_on(&self, pass: Pass) -> bool {
+        !self.switched_off.contains(&pass)
+    }
+
+    pub fn found(&self, pass: Pass, what: impl Into<String>) {
+        self.note(Note { pass, stopped_at: None, text: what.into() });
+    }
+
+    /// Says that the expression at `span` was left as it was written.
+    pub fn stopped(&self, pass: Pass, span: Span, why: impl Into<String>) {
+        self.note(Note { pass, stopped_at: Some(span), text: why.into() });
+    }
+
+    /// Each entry point meets the same rules, so most notes come several times.
+    fn note(&self, note: Note) {
+        let mut notes = self.notes.borrow_mut();
+        let earlier = notes.iter().filter(|earlier| earlier.pass == note.pass).count();
+        if earlier < MAX_NOTES_PER_PASS && !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+
+    /// The notes, pass by pass.
+    pub fn into_notes(self) -> Vec<Note> {
+        let mut notes = self.notes.into_inner();
+        notes.sort_by_key(|note| note.pass);
+        notes
+    }
+}
