@@ -255,9 +255,10 @@ impl<V: Score> AlphaBeta<V> {
         while !is_cut && let Some(&ordinal) = untried.next() {
             let recorded = first_child.map(|first| first + ordinal);
             let child = SearchNode { state: level.moves.child(ordinal), depth: below(node.depth), recorded };
-            let option = self.search(child, window.clone()).map_err(|halt| halt.through(ordinal))?;
+            let option =
+                self.search(child, window.after(&level.moves, ordinal)?).map_err(|halt| halt.through(ordinal))?;
             self.previous_line.clear();
-            if Judged::offer(&mut best, option, mover) {
+            if Judged::offer(&mut best, level.moves.judge(ordinal, option)?, mover) {
                 best_move = Some(ordinal);
                 self.lines.adopt(self.walk.ply, ordinal);
                 is_cut = best.as_ref().is_some_and(|best| self.improve(node, mover, &best.value, window));
@@ -357,7 +358,7 @@ impl<V: Score> AlphaBeta<V> {
         let mut valued = Vec::new();
         for &ordinal in order.iter() {
             let pass = oracle.pass(moves.child(ordinal), below(depth)).map_err(|halt| halt.through(ordinal))?;
-            valued.push((pass.judged.value, ordinal));
+            valued.push((moves.with_reward(ordinal, pass.judged.value)?, ordinal));
         }
         valued.sort_by(|(left, _), (right, _)| {
             let best_first = right.beats(left, mover).cmp(&left.beats(right, mover));

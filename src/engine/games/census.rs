@@ -1,6 +1,6 @@
 //! Counting a game: its move sequences, its states, and the class that it belongs to.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::game::{Game, Turn};
 use super::graph::Graph;
@@ -81,13 +81,7 @@ pub fn census<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -
 fn count<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Walked<Census> {
     let graph = Graph::explore(Task::new(game, root, limits), usize::MAX)?;
     let endings = || (0..graph.len()).filter(|&node| graph.turns[node] == Turn::Over);
-    let mut zero_sum = true;
-    if game.traits().has_payoffs {
-        for node in endings() {
-            limits.check()?;
-            zero_sum = zero_sum && sums_to_zero(&graph.utility(node, game)?.to_payoff())?;
-        }
-    }
+    let zero_sum = !game.traits().has_payoffs || sums_to_zero(&graph, game, limits)?;
     Ok(Census {
         states: graph.len(),
         endings: endings().count(),
@@ -99,10 +93,34 @@ fn count<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Wal
     })
 }
 
-fn sums_to_zero(payoff: &Payoff) -> Fallible<bool> {
+/// Whether the players' results, rewards included, add up to 0 in every play.
+fn sums_to_zero<V: Score>(graph: &Graph, game: &mut dyn Game<V>, limits: &Limits) -> Walked<bool> {
     let on_paper =
         |number: &Number| number.exact().map_or_else(|| Number::on_paper(number.to_f64()), |_| number.clone());
-    Ok(payoff.numbers().iter().try_fold(Number::from(0), |sum, number| sum.plus(&on_paper(number)))?.is_zero())
+    let add = |start: Number, payoff: &Payoff| {
+        payoff.numbers().iter().try_fold(start, |sum, number| sum.plus(&on_paper(number)))
+    };
+    // What all have earned on the way to each state, where any have.
+    let mut earned = FxHashMap::default();
+    let mut reached = 1;
+    for node in 0..graph.len() {
+        limits.check()?;
+        let so_far = |earned: &FxHashMap<usize, Number>, node| earned.get(&node).cloned().unwrap_or(Number::from(0));
+        let here = so_far(&earned, node);
+        if graph.turns[node] == Turn::Over && !add(here.clone(), &graph.utility(node, game)?.to_payoff())?.is_zero() {
+            return Ok(false);
+        }
+        for (place, child) in graph.children.of(node).enumerate() {
+            let there = graph.move_reward(node, place).map_or(Ok(here.clone()), |reward| add(here.clone(), reward))?;
+            if child == reached {
+                reached += 1;
+                earned.extend((!there.is_zero()).then_some((child, there)));
+            } else if there != so_far(&earned, child) {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
 }
 
 fn tree_size(graph: &Graph, limits: &Limits) -> Walked<Option<TreeSize>> {

@@ -158,7 +158,7 @@ fn break_ties<V: Score>(
     value: &Payoff,
     line: &mut Vec<usize>,
 ) -> Walked<()> {
-    let score = V::from_payoff(value);
+    let mut score = V::from_payoff(value);
     let mut state = root.to_vec();
     let mut moves = Moves::default();
     let mut played = 0;
@@ -167,13 +167,15 @@ fn break_ties<V: Score>(
     {
         let seen = search.walk().leaves.endings.numbers();
         let game = &mut *search.walk().game;
-        let best = match (standing_among(value, mover, game.traits(), seen), depth) {
+        let best = match (standing_among(&score.to_payoff(), mover, game.traits(), seen), depth) {
             (Ordering::Greater, _) | (Ordering::Equal, UNLIMITED) => {
                 ending_move(game, &moves, |result| *result == score).map(|ending| ending.unwrap_or(chosen))
             }
-            (Ordering::Less, UNLIMITED) => best_defence(search, &moves, mover, &score, chosen, |search, child| {
-                Ok(search.pass(child, UNLIMITED)?.judged.value == score)
-            }),
+            (Ordering::Less, UNLIMITED) => {
+                best_defence(search, &moves, mover, &score, chosen, |search, child, rest| {
+                    Ok(search.pass(child, UNLIMITED)?.judged.value == rest)
+                })
+            }
             (Ordering::Less | Ordering::Equal, _) => Ok(chosen),
         };
         let best = best.map_err(|halt| halt.through_line(&line[..played]))?;
@@ -184,6 +186,7 @@ fn break_ties<V: Score>(
             line.splice(played.., rest);
         }
         state = moves.child(best).to_vec();
+        score = moves.without_reward(best, score)?;
         depth = below(depth);
         limit = below(limit);
         played += 1;

@@ -3,9 +3,11 @@
 //! A state is a slice of words, equal exactly when the states are equal, and it includes whose turn it is. A move is
 //! known by its *ordinal*: its place among the legal moves of its state, in written order. Calls are coarse, one or
 //! two for each state, and write into buffers that the search reuses.
+//!
+//! A state's value is what is still to come: the rewards of the moves from there, and the utility at the end.
 
 use super::halt::{Halt, Walked};
-use super::score::{Number, Score};
+use super::score::{Judged, Number, Payoff, Score};
 use crate::base::{Fallible, Span};
 
 /// What happens in a state.
@@ -39,6 +41,8 @@ pub struct Moves {
     pub words: Vec<u64>,
     /// At a chance node, each move's probability.
     pub probabilities: Vec<Number>,
+    /// In a game with rewards, what each move adds to the value of the state that it leads to.
+    pub rewards: Vec<Payoff>,
     /// After [`Game::preview`], a first look at each child.
     pub previews: Vec<Preview>,
 }
@@ -61,6 +65,7 @@ impl Moves {
         self.list.clear();
         self.words.clear();
         self.probabilities.clear();
+        self.rewards.clear();
         self.previews.clear();
     }
 
@@ -85,6 +90,35 @@ impl Moves {
     #[inline]
     pub fn key(&self, preview: &Preview) -> &[u64] {
         &self.words[preview.key_start as usize..preview.key_end as usize]
+    }
+
+    /// A move's reward, unless that is nothing.
+    pub fn reward(&self, ordinal: usize) -> Option<&Payoff> {
+        self.rewards.get(ordinal).filter(|reward| !reward.is_zero())
+    }
+
+    /// The value of a move, from that of the state after it.
+    #[inline(always)]
+    pub fn with_reward<V: Score>(&self, ordinal: usize, value: V) -> Fallible<V> {
+        match self.rewards.get(ordinal) {
+            Some(reward) => value.plus(reward),
+            None => Ok(value),
+        }
+    }
+
+    /// The value of the state after a move, from that of the move.
+    #[inline(always)]
+    pub fn without_reward<V: Score>(&self, ordinal: usize, value: V) -> Fallible<V> {
+        match self.rewards.get(ordinal) {
+            Some(reward) => value.minus(reward),
+            None => Ok(value),
+        }
+    }
+
+    /// [`Moves::with_reward`], which leaves a value as sure as it was.
+    #[inline(always)]
+    pub fn judge<V: Score>(&self, ordinal: usize, child: Judged<V>) -> Fallible<Judged<V>> {
+        Ok(Judged { value: self.with_reward(ordinal, child.value)?, ..child })
     }
 
     /// False for an outcome of probability 0, which no search follows.
@@ -136,13 +170,15 @@ pub struct Traits {
     /// Each player has a payoff, so that nothing can be cut.
     pub has_payoffs: bool,
     pub has_chance: bool,
+    /// Moves may have rewards. Values are then Ints that no sum of them overflows, or else `Payoff`s.
+    pub has_rewards: bool,
     /// False when every estimate is 0.
     pub has_estimate: bool,
     /// Where the rules promise that states with equal keys have equal values, if they do.
     pub key: Option<Span>,
     /// Where the rules promise bounds on a state's value, if they do.
     pub bounds: Option<Span>,
-    /// The least and greatest utility, where they can be read from the rules.
+    /// The least and greatest utility, where they can be read from the rules and no reward adds to them.
     pub utility_range: Option<(Number, Number)>,
 }
 

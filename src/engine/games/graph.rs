@@ -1,9 +1,16 @@
 //! The whole state graph of a game, and its strongly connected components.
+//!
+//! For solving, each move with a reward is led through a *reward node*, whose value is the reward plus that of its one
+//! child. No such node may lie on a cycle, so the methods for cycles need know nothing of rewards.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
 
 use super::game::{Game, Moves, Turn};
 use super::halt::{Halt, Halted, Reason, Walked};
 use super::plan::Task;
-use super::score::{Number, Score};
+use super::score::{Number, Payoff, Score};
 use crate::base::{Fallible, Fault, Limits};
 use crate::engine::Trail;
 
@@ -51,7 +58,7 @@ impl Adjacency {
     }
 }
 
-/// Every state that play can reach, numbered breadth first from the root, which is 0.
+/// Every state that play can reach, numbered breadth first from the root, which is 0. Reward nodes come last.
 pub struct Graph {
     pub trail: Trail,
     pub turns: Vec<Turn>,
@@ -60,6 +67,8 @@ pub struct Graph {
     /// The distinct lists of probabilities in a row, which are nearly always few, and each chance node's place in them.
     distributions: Vec<Vec<Number>>,
     distribution_of: Vec<u32>,
+    /// The moves that have a reward, by their place among all the edges.
+    rewards: Vec<(usize, Payoff)>,
 }
 
 impl Graph {
@@ -72,6 +81,7 @@ impl Graph {
             children: Adjacency { starts: vec![0], targets: Vec::new() },
             distributions: Vec::new(),
             distribution_of: Vec::new(),
+            rewards: Vec::new(),
         };
         graph.trail.reach(root, None, limits)?;
         let mut moves = Moves::default();
@@ -95,6 +105,7 @@ impl Graph {
         let node = self.len();
         for ordinal in moves.possible() {
             let (child, _) = self.trail.reach(moves.child(ordinal), Some(node), limits)?;
+            self.rewards.extend(moves.reward(ordinal).map(|reward| (self.children.edges(), reward.clone())));
             self.children.targets.push(child as u32);
         }
         if turn == Turn::Chance {
@@ -109,8 +120,52 @@ impl Graph {
         Ok(())
     }
 
+    pub fn with_reward_nodes(mut self, limits: &Limits) -> Fallible<Graph> {
+        limits.reserve(self.rewards.len(), size_of::<Turn>() + size_of::<usize>() + size_of::<u32>())?;
+        for &(edge, _) in &self.rewards {
+            let child = std::mem::replace(&mut self.children.targets[edge], self.turns.len() as u32);
+            self.children.targets.push(child);
+            self.children.starts.push(self.children.targets.len());
+            self.turns.push(Turn::Player(0));
+        }
+        Ok(self)
+    }
+
+    /// How many nodes there are.
     pub fn len(&self) -> usize {
         self.turns.len()
+    }
+
+    /// How many of them are states.
+    pub fn states(&self) -> usize {
+        self.trail.states.len()
+    }
+
+    pub fn has_rewards(&self) -> bool {
+        !self.rewards.is_empty()
+    }
+
+    /// The reward of a reward node.
+    #[inline]
+    pub fn reward(&self, node: usize) -> Option<&Payoff> {
+        node.checked_sub(self.states()).map(|place| &self.rewards[place].1)
+    }
+
+    /// The reward of the move to the child at this `place` among a state's children.
+    pub fn move_reward(&self, node: usize, place: usize) -> Option<&Payoff> {
+        let found = self.rewards.binary_search_by_key(&(self.children.starts[node] + place), |&(edge, _)| edge);
+        found.ok().map(|found| &self.rewards[found].1)
+    }
+
+    /// The state to which a move to `child` leads.
+    pub fn past_reward(&self, child: usize) -> usize {
+        self.children.of(child).next().filter(|_| child >= self.states()).unwrap_or(child)
+    }
+
+    /// The node itself if it is a state, and otherwise the state in which its move is made.
+    fn before_reward(&self, node: usize) -> usize {
+        let Some(place) = node.checked_sub(self.states()) else { return node };
+        self.children.starts.partition_point(|&start| start <= self.rewards[place].0) - 1
     }
 
     pub fn state(&self, node: usize) -> &[u64] {
@@ -130,12 +185,41 @@ impl Graph {
     /// Gives `halt` a shortest line from the root to `node`.
     #[cold]
     pub fn halt_at<V: Score>(&self, node: usize, halt: Halt, game: &mut dyn Game<V>) -> Halt {
-        let path = self.trail.path_to(node);
+        let path = self.trail.path_to(self.before_reward(node));
         path.windows(2).rfold(halt, |halt, step| halt.through_child(game, self.state(step[0]), self.state(step[1])))
     }
 
     pub fn is_cyclic(&self, component: &[u32]) -> bool {
         component.len() > 1 || self.children.of(component[0] as usize).any(|child| child == component[0] as usize)
+    }
+
+    /// Halts at the end of a shortest way round through a reward node of `component`, if it has one and is a cycle.
+    pub fn refuse_rewarded_cycle<V: Score>(&self, component: &[u32], game: &mut dyn Game<V>) -> Walked<()> {
+        let mut nodes = component.iter().map(|&member| member as usize);
+        let Some(reward_node) = nodes.find(|&node| component.len() > 1 && node >= self.states()) else { return Ok(()) };
+        let mut reached_from = FxHashMap::default();
+        let mut queue = VecDeque::from([reward_node]);
+        while let Some(node) = queue.pop_front().filter(|_| !reached_from.contains_key(&reward_node)) {
+            for (place, child) in self.children.of(node).enumerate() {
+                reached_from.entry(child).or_insert_with(|| {
+                    queue.push_back(child);
+                    (node, place)
+                });
+            }
+        }
+        let mut steps = vec![reached_from[&reward_node]];
+        while let Some(&(node, _)) = steps.last().filter(|(node, _)| *node != reward_node) {
+            steps.push(reached_from[&node]);
+        }
+        // The way round starts with the rewarded move, so the first state that it repeats closes a cycle through that.
+        steps.rotate_left(1);
+        let mut halt = Halted::new(Reason::Cycle);
+        let mut moves = Moves::default();
+        for (node, place) in steps.into_iter().filter(|&(node, _)| node < self.states()) {
+            game.expand(self.state(node), &mut moves)?;
+            halt = halt.through(moves.possible().nth(place).expect("an edge is a move that can happen"));
+        }
+        Err(self.halt_at(reward_node, halt, game))
     }
 
     /// Visits the strongly connected components, each after all that it leads to (Tarjan's algorithm).

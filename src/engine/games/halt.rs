@@ -140,16 +140,33 @@ fn endless<V: Score>(game: &mut dyn Game<V>, root: &[u64], line: &[usize]) -> Fa
     for (index, state) in states.iter().enumerate() {
         if let Some(first) = seen.insert(state, index) {
             let cycle = spell_line(game, &states[first..], &line[first..index]);
-            let fault = Diagnostic::runtime(format!("this game can go on for ever: a state comes again after {cycle}"))
-                .help(
-                    "`retrograde`, or `solve` with no search, solves games with cycles; or give the search a `depth`",
-                );
+            let fault = match first_reward(game, &states[first..], &line[first..index])? {
+                Some(rewarded) => {
+                    Diagnostic::runtime(format!("a cycle carries a reward: a state comes again after {cycle}"))
+                        .note(format!("{rewarded} earns its reward each time round, so the game has no value"))
+                        .help("end the game with `terminal`, count the rounds in the state, or give the search a `depth`")
+                }
+                None => Diagnostic::runtime(format!("this game can go on for ever: a state comes again after {cycle}"))
+                    .help("`retrograde`, or `solve` with no search, solves games with cycles; or give the search a `depth`"),
+            };
             return Ok(blame(game, root, &line[..first], fault));
         }
     }
     let fault = Diagnostic::limit(format!("this game may never end: one play has lasted {} moves", line.len()))
         .help("check `terminal` and the guards; give the search a `depth`; or, if it does end, use `retrograde`");
     Ok(blame(game, root, line, fault))
+}
+
+/// The name of the first move of `line` that has a reward.
+fn first_reward<V: Score>(game: &mut dyn Game<V>, states: &[Vec<u64>], line: &[usize]) -> Fallible<Option<String>> {
+    let mut moves = Moves::default();
+    for (state, &ordinal) in states.iter().zip(line) {
+        game.expand(state, &mut moves)?;
+        if moves.reward(ordinal).is_some() {
+            return game.move_name(state, ordinal).map(Some);
+        }
+    }
+    Ok(None)
 }
 
 /// The error for a state whose value is seen to lie outside its `bounds`.

@@ -1,7 +1,8 @@
 //! Monte Carlo tree search: UCT with uniformly random playouts.
 //!
 //! Each player picks by their own mean result, so it serves any number of players, extra turns and chance. Each
-//! player's results are scaled by the span of those seen so far, so that one exploration constant fits every game.
+//! player's results are scaled by the span of those seen so far, so that one exploration constant fits every game. A
+//! result counts the rewards from the root on, at every node.
 //!
 //! Means cannot tell a sure win from one that no playout happened to spoil, so the move that is played is also checked
 //! for a win in one, by either side.
@@ -121,6 +122,7 @@ impl<V: Score> Sampler<'_, V> {
         self.visited.clear();
         self.played.clear();
         let mut in_tree = Some(0);
+        let mut earned: Option<Payoff> = None;
         let result = loop {
             self.counts.nodes += 1;
             self.visited.extend(in_tree);
@@ -141,11 +143,17 @@ impl<V: Score> Sampler<'_, V> {
             };
             in_tree = children.map(|children| children.start + ordinal);
             self.played.push(ordinal);
+            if let Some(reward) = self.moves.reward(ordinal) {
+                earned = Some(earned.map_or_else(|| Ok(reward.clone()), |earned| earned.plus(reward))?);
+            }
             self.state.clear();
             self.state.extend_from_slice(self.moves.child(ordinal));
         };
         self.counts.leaves += 1;
-        self.backpropagate(&result)
+        match earned {
+            Some(earned) => self.backpropagate(&result.plus(&earned)?),
+            None => self.backpropagate(&result),
+        }
     }
 
     /// The children of the node whose moves are in hand. They are made on its second visit.
@@ -222,16 +230,16 @@ impl<V: Score> Sampler<'_, V> {
 
     fn backpropagate(&mut self, result: &V) -> Walked<()> {
         for number in 0..self.width {
-            let reward = result.reward(number);
-            if !reward.is_finite() {
+            let got = result.result_for(number);
+            if !got.is_finite() {
                 return Err(Halt::from(Diagnostic::runtime("`mcts` averages results, so it needs finite utilities")));
             }
             if self.origins.len() == number {
-                self.origins.push(reward);
+                self.origins.push(got);
             }
             let (least, greatest) = self.spans[number];
-            self.spans[number] = (least.min(reward), greatest.max(reward));
-            self.visited.iter().for_each(|node| self.sums[node * self.width + number] += reward - self.origins[number]);
+            self.spans[number] = (least.min(got), greatest.max(got));
+            self.visited.iter().for_each(|node| self.sums[node * self.width + number] += got - self.origins[number]);
         }
         self.visited.iter().for_each(|&node| self.nodes[node].visits += 1);
         self.note_result(result);
@@ -246,7 +254,8 @@ impl<V: Score> Sampler<'_, V> {
         let mut win = None;
         for ordinal in 0..moves.len() {
             let ending = self.game.ending(moves.child(ordinal)).map_err(|fault| Halt::from(fault).through(ordinal))?;
-            let Some(result) = ending else { continue };
+            let Some(utility) = ending else { continue };
+            let result = moves.with_reward(ordinal, utility)?;
             let is_first_best = result.beats(&self.best_seen[mover], mover)
                 || (win.is_none() && !self.best_seen[mover].beats(&result, mover));
             self.note_result(&result);
@@ -270,14 +279,14 @@ impl<V: Score> Sampler<'_, V> {
         let worst = if mover < self.width { least } else { -greatest };
         let is_loss = |result: &V, ender: usize| {
             let is_chosen = ender == mover || !self.best_seen[ender].beats(result, ender);
-            is_chosen && result.reward(mover) <= worst && is_behind(result)
+            is_chosen && result.result_for(mover) <= worst && is_behind(result)
         };
         let mut deadline = Deadline::after(self.deadline.time_left().map(|left| left + OVERTIME));
         let mut replies_seen = 0;
         let mut best = (ordinals[0], Defeat::AtOnce);
         for ordinal in ordinals {
             limits.check()?;
-            let found = defeat(self.game, moves.child(ordinal), mover, &mut self.moves, is_loss)
+            let found = defeat(self.game, moves.child(ordinal), moves.reward(ordinal), mover, &mut self.moves, is_loss)
                 .map_err(|halt| halt.through(ordinal))?;
             if found > best.1 {
                 best = (ordinal, found);
@@ -306,7 +315,7 @@ impl<V: Score> Sampler<'_, V> {
         }
         let ending = ending.flatten();
         let mean =
-            |number| ending.as_ref().map_or_else(|| self.mean(judged_by, number), |result| result.reward(number));
+            |number| ending.as_ref().map_or_else(|| self.mean(judged_by, number), |result| result.result_for(number));
         let mut means = (0..self.width).map(|number| Number::Float(shortened(mean(number))));
         let value = match self.game.traits().has_payoffs {
             true => Payoff::Each(means.collect()),

@@ -95,7 +95,7 @@ impl<V: Score> Minimax<V> {
         let mut best = None;
         for ordinal in 0..moves.len() {
             let option = self.search(moves.child(ordinal), depth).map_err(|halt| halt.through(ordinal))?;
-            if Judged::offer(&mut best, option, mover) {
+            if Judged::offer(&mut best, moves.judge(ordinal, option)?, mover) {
                 self.lines.adopt(self.walk.ply, ordinal);
             }
         }
@@ -123,7 +123,7 @@ pub fn average<V: Score>(
     let mut sum = None;
     for ordinal in moves.possible() {
         let outcome = value_of(ordinal, moves.child(ordinal)).map_err(|halt| halt.through(ordinal))?;
-        sum = Some(outcome.add_share(&moves.probabilities[ordinal], sum)?);
+        sum = Some(moves.judge(ordinal, outcome)?.add_share(&moves.probabilities[ordinal], sum)?);
     }
     Ok(sum.expect("probabilities sum to 1"))
 }

@@ -20,7 +20,7 @@ pub fn search<V: Score>(task: &mut Task<V>, method: Method) -> Walked<Outcome> {
     {
         for ordinal in 0..moves.len() {
             let value = static_value(game, moves.child(ordinal)).map_err(|fault| Halt::from(fault).through(ordinal))?;
-            if Judged::offer(&mut best, Judged::estimated(value), mover) {
+            if Judged::offer(&mut best, Judged::estimated(moves.with_reward(ordinal, value)?), mover) {
                 line = vec![ordinal];
             }
         }

@@ -6,6 +6,7 @@ use super::game::{Promises, Traits};
 use super::plan::Method;
 use super::record::Record;
 use super::score::{Judged, Number, Payoff, Score, WHOLE_FLOATS};
+use crate::base::Fallible;
 use crate::engine::Ending;
 use crate::number::Exact;
 
@@ -112,6 +113,12 @@ impl Outcome {
         }
     }
 
+    /// The outcome of a move with this `reward`, from that of the state after it.
+    pub fn with_reward(self, reward: Option<&Payoff>) -> Fallible<Outcome> {
+        let Some(reward) = reward else { return Ok(self) };
+        Ok(Outcome { value: self.value.plus(reward)?, ..self })
+    }
+
     /// The outcome of a game whose results are given as Floats. A value that no Float holds is not exact, nor is one
     /// that `rounding` may have made, since several numbers round to it.
     pub fn in_floats(mut self, rounding: Rounding) -> Outcome {
@@ -204,7 +211,7 @@ impl<V: Score> Leaves<V> {
 
     /// An estimate beyond a player's best win, and that win.
     pub fn estimate_beating_win(&self, traits: &Traits) -> Option<(Number, Number)> {
-        let (lowest, highest) = self.estimates.numbers()?;
+        let (lowest, highest) = self.estimates.numbers().filter(|_| !traits.has_rewards)?;
         let (worst, best) = traits.utility_range.clone().or_else(|| self.endings.numbers())?;
         let zero = Number::from(0);
         if best > zero && highest > best {

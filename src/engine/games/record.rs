@@ -57,6 +57,13 @@ pub struct Window<V> {
 impl<V: Score> Window<V> {
     pub const OPEN: Window<V> = Window { alpha: None, beta: None };
 
+    /// The same window, for the value of the state after one of `moves`.
+    #[inline]
+    pub fn after(&self, moves: &Moves, ordinal: usize) -> Fallible<Window<V>> {
+        let end = |end: &Option<V>| end.clone().map(|end| moves.without_reward(ordinal, end)).transpose();
+        Ok(Window { alpha: end(&self.alpha)?, beta: end(&self.beta)? })
+    }
+
     fn to_payoffs(&self) -> Window<Payoff> {
         Window { alpha: self.alpha.as_ref().map(V::to_payoff), beta: self.beta.as_ref().map(V::to_payoff) }
     }
@@ -74,6 +81,8 @@ pub struct RecordedNode {
     pub turn: Option<Turn>,
     /// Under a chance node.
     pub probability: Option<Number>,
+    /// Of the move that leads here. The node's value and window leave it out.
+    pub reward: Option<Payoff>,
     pub source: Source,
     pub value: Option<Payoff>,
     pub relation: Relation,
@@ -116,11 +125,11 @@ pub struct Record {
 impl Record {
     pub fn new(root: &[u64]) -> Record {
         let mut record = Record { nodes: Vec::new(), steps: Vec::new(), truncated: false };
-        record.add(None, root, None);
+        record.add(None, root, None, None);
         record
     }
 
-    fn add(&mut self, parent: Option<usize>, state: &[u64], probability: Option<Number>) {
+    fn add(&mut self, parent: Option<usize>, state: &[u64], probability: Option<Number>, reward: Option<Payoff>) {
         self.nodes.push(RecordedNode {
             parent,
             children: 0..0,
@@ -128,6 +137,7 @@ impl Record {
             name: String::new(),
             turn: None,
             probability,
+            reward,
             source: Source::Skipped,
             value: None,
             relation: Relation::Equal,
@@ -146,7 +156,12 @@ impl Record {
             return None;
         }
         for ordinal in 0..moves.len() {
-            self.add(Some(node), moves.child(ordinal), moves.probabilities.get(ordinal).cloned());
+            self.add(
+                Some(node),
+                moves.child(ordinal),
+                moves.probabilities.get(ordinal).cloned(),
+                moves.reward(ordinal).cloned(),
+            );
         }
         self.nodes[node].children = first..self.nodes.len();
         Some(first)

@@ -79,6 +79,17 @@ impl Number {
         self.combine(other, Exact::add, |left, right| left + right)
     }
 
+    /// The sum with a finite `reward`, which is never rounded: a window that is moved by a reward must move exactly.
+    fn rewarded(&self, reward: &Number, add: fn(&Exact, &Exact) -> Fallible<Exact>) -> Fallible<Number> {
+        match (self, reward) {
+            (Number::Exact(value), Number::Exact(reward)) => add(value, reward).map(Number::Exact),
+            _ if let Some((value, reward)) = self.to_exact().zip(reward.to_exact()) => {
+                add(&value, &reward).map(Number::Unrounded)
+            }
+            _ => Ok(self.clone()),
+        }
+    }
+
     pub fn times(&self, other: &Number) -> Fallible<Number> {
         self.combine(other, Exact::mul, |left, right| left * right)
     }
@@ -171,6 +182,22 @@ impl Payoff {
         &self.numbers()[0]
     }
 
+    pub fn is_zero(&self) -> bool {
+        self.numbers().iter().all(Number::is_zero)
+    }
+
+    /// The same payoff, with a Float wherever `other` has one.
+    pub fn rounded_like(mut self, other: &Payoff) -> Payoff {
+        let numbers = match &mut self {
+            Payoff::One(number) => std::slice::from_mut(number),
+            Payoff::Each(numbers) => numbers,
+        };
+        for (number, _) in numbers.iter_mut().zip(other.numbers()).filter(|(_, other)| other.exact().is_none()) {
+            *number = Number::Float(number.to_f64());
+        }
+        self
+    }
+
     /// A payoff of the same shape, made from each number and its index.
     fn try_map(&self, mut change: impl FnMut(usize, &Number) -> Fallible<Number>) -> Fallible<Payoff> {
         Ok(match self {
@@ -208,8 +235,14 @@ pub trait Score: Clone + PartialEq + fmt::Debug + Send + Sync + 'static {
     /// Adds `probability * self` to `sum`.
     fn add_share(&self, probability: &Number, sum: Option<Self>) -> Fallible<Self>;
 
+    /// The value of a move with this `reward`, which leads to a state that is worth `self`.
+    fn plus(&self, reward: &Payoff) -> Fallible<Self>;
+
+    /// The inverse of [`Score::plus`].
+    fn minus(&self, reward: &Payoff) -> Fallible<Self>;
+
     /// What `player` gets, approximately.
-    fn reward(&self, player: usize) -> f64;
+    fn result_for(&self, player: usize) -> f64;
 
     fn to_payoff(&self) -> Payoff;
 
@@ -238,7 +271,17 @@ impl Score for i64 {
         unreachable!("a game with chance has fractions for values")
     }
 
-    fn reward(&self, player: usize) -> f64 {
+    #[inline]
+    fn plus(&self, reward: &Payoff) -> Fallible<i64> {
+        Ok(self.saturating_add(i64::from_payoff(reward)))
+    }
+
+    #[inline]
+    fn minus(&self, reward: &Payoff) -> Fallible<i64> {
+        Ok(self.saturating_sub(i64::from_payoff(reward)))
+    }
+
+    fn result_for(&self, player: usize) -> f64 {
         signed(*self as f64, player)
     }
 
@@ -276,7 +319,15 @@ impl Score for f64 {
         defined(sum.unwrap_or(0.0) + probability.to_f64() * self)
     }
 
-    fn reward(&self, player: usize) -> f64 {
+    fn plus(&self, _: &Payoff) -> Fallible<f64> {
+        unreachable!("rewards are not added in Floats, which round")
+    }
+
+    fn minus(&self, reward: &Payoff) -> Fallible<f64> {
+        self.plus(reward)
+    }
+
+    fn result_for(&self, player: usize) -> f64 {
         signed(*self, player)
     }
 
@@ -323,7 +374,15 @@ impl Score for Payoff {
         })
     }
 
-    fn reward(&self, player: usize) -> f64 {
+    fn plus(&self, reward: &Payoff) -> Fallible<Payoff> {
+        self.try_map(|index, number| number.rewarded(&reward.numbers()[index], Exact::add))
+    }
+
+    fn minus(&self, reward: &Payoff) -> Fallible<Payoff> {
+        self.try_map(|index, number| number.rewarded(&reward.numbers()[index], Exact::sub))
+    }
+
+    fn result_for(&self, player: usize) -> f64 {
         match self {
             Payoff::One(number) => signed(number.to_f64(), player),
             Payoff::Each(numbers) => numbers[player].to_f64(),

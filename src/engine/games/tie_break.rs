@@ -19,6 +19,8 @@ pub fn standing_among(value: &Payoff, player: usize, traits: &Traits, seen: Opti
     let is_telling = |(least, greatest): &(Number, Number)| {
         first == least || first == greatest || (*least < zero && zero < *greatest)
     };
+    // Where rewards are added to it, an ending is not a result.
+    let seen = seen.filter(|_| !traits.has_rewards);
     let first_players = match (value, &traits.utility_range.clone().filter(is_telling).or(seen)) {
         (Payoff::Each(numbers), _) => {
             let others = numbers.iter().enumerate().filter(|&(other, _)| other != player);
@@ -32,7 +34,7 @@ pub fn standing_among(value: &Payoff, player: usize, traits: &Traits, seen: Opti
     if player == 0 { first_players } else { first_players.reverse() }
 }
 
-/// The first of `moves` that ends the game with a result that `is_wanted`.
+/// The first of `moves` that ends the game with a result, its reward included, that `is_wanted`.
 pub fn ending_move<V: Score>(
     game: &mut dyn Game<V>,
     moves: &Moves,
@@ -40,7 +42,9 @@ pub fn ending_move<V: Score>(
 ) -> Walked<Option<usize>> {
     for ordinal in 0..moves.len() {
         let ending = game.ending(moves.child(ordinal)).map_err(|fault| Halt::from(fault).through(ordinal))?;
-        if ending.is_some_and(|result| is_wanted(&result)) {
+        if let Some(utility) = ending
+            && is_wanted(&moves.with_reward(ordinal, utility)?)
+        {
             return Ok(Some(ordinal));
         }
     }
@@ -55,15 +59,20 @@ pub enum Defeat {
     NotYet,
 }
 
-/// How soon `loser` meets a result that `is_loss` after moving to `state`. `is_loss` is also told who ends the game.
-/// `replies` is left with the moves that were looked at.
+/// How soon `loser` meets a result that `is_loss` after a move to `state` with this `reward`. `is_loss` is also told who
+/// ends the game. `replies` is left with the moves that were looked at.
 pub fn defeat<V: Score>(
     game: &mut dyn Game<V>,
     state: &[u64],
+    reward: Option<&Payoff>,
     loser: usize,
     replies: &mut Moves,
     is_loss: impl Fn(&V, usize) -> bool,
 ) -> Walked<Defeat> {
+    let is_loss = |rest: &V, ender: usize| match reward {
+        Some(reward) => rest.plus(reward).is_ok_and(|result| is_loss(&result, ender)),
+        None => is_loss(rest, ender),
+    };
     Ok(match game.expand(state, replies)? {
         Turn::Over if is_loss(&game.utility(state)?, loser) => Defeat::AtOnce,
         Turn::Player(other)
@@ -75,21 +84,24 @@ pub fn defeat<V: Score>(
     })
 }
 
-/// The move `chosen`, which loses by `value`, or else one that loses later and leads to a state that `keeps_value`.
+/// The move `chosen`, which loses by `value`, or else one that loses later and leads to a state that `keeps_value`,
+/// which is told what that state must be worth.
 pub fn best_defence<V: Score, S: Walker<V>>(
     search: &mut S,
     moves: &Moves,
     loser: usize,
     value: &V,
     chosen: usize,
-    mut keeps_value: impl FnMut(&mut S, &[u64]) -> Walked<bool>,
+    mut keeps_value: impl FnMut(&mut S, &[u64], V) -> Walked<bool>,
 ) -> Walked<usize> {
     let mut replies = Moves::default();
     let mut defeat_after = |search: &mut S, ordinal: usize| {
         let walk = search.walk();
         walk.poll()?;
-        defeat(&mut *walk.game, moves.child(ordinal), loser, &mut replies, |result, _| result == value)
-            .map_err(|halt| halt.through(ordinal))
+        defeat(&mut *walk.game, moves.child(ordinal), moves.reward(ordinal), loser, &mut replies, |result, _| {
+            result == value
+        })
+        .map_err(|halt| halt.through(ordinal))
     };
     let mut best = chosen;
     let mut latest = defeat_after(search, chosen)?;
@@ -98,7 +110,8 @@ pub fn best_defence<V: Score, S: Walker<V>>(
             break;
         }
         let found = defeat_after(search, ordinal)?;
-        if found > latest && keeps_value(search, moves.child(ordinal)).map_err(|halt| halt.through(ordinal))? {
+        let rest = moves.without_reward(ordinal, value.clone())?;
+        if found > latest && keeps_value(search, moves.child(ordinal), rest).map_err(|halt| halt.through(ordinal))? {
             best = ordinal;
             latest = found;
         }

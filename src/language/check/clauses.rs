@@ -30,8 +30,13 @@ impl Body<'_> {
         }
         // A misspelt clause is most likely the missing one.
         let all_known = written().all(|(_, known)| known.is_some());
+        // Rewards can be a game's whole result.
+        let is_reward = |(name, _): &(ast::Name, _)| *name.text == *RuleName::Reward.as_str();
+        let has_reward =
+            |item: &ast::Item| matches!(item, ast::Item::Move(line) if line.attributes.iter().any(is_reward));
+        let is_rewarded = kind == ModelKind::Game && model.declaration.items.iter().any(has_reward);
         for (group, help) in required(kind) {
-            if all_known && group.iter().all(|&name| model.clause(name).is_none()) {
+            if all_known && !is_rewarded && group.iter().all(|&name| model.clause(name).is_none()) {
                 let names: Vec<String> = group.iter().map(|name| format!("a `{name}:`")).collect();
                 let message = format!("the {} `{}` needs {} clause", kind.noun(), model.ty.name, names.join(" or "));
                 self.error(model.declaration.name.span, Diagnostic::program(message).help(*help));

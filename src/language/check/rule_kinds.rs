@@ -48,7 +48,11 @@ const GAME: &[RuleKind] = &[
     rule(First, Shape::Player, "Who moves first; by default the first listed."),
     rule(Turn, Shape::Player, "Who moves, from the state; by default each move passes the turn on."),
     rule(Terminal, Shape::Bool, "Whether the game is over. A state with no moves always is."),
-    rule(Utility, Shape::Payoff, "The first listed player's result, or as `utility(p):` each player's."),
+    rule(
+        Utility,
+        Shape::Payoff,
+        "The first listed player's result, or as `utility(p):` each player's. With rewards it is 0 by default.",
+    ),
     rule(Evaluate, Shape::Payoff, "The estimate at a depth limit, on the scale of `utility`; by default 0."),
     rule(Forced, Shape::Bool, "Whether the mover may not rest on the estimate, as in check."),
     rule(Key, Shape::Key, "A promise that states with equal keys and the same mover have equal values."),
@@ -80,10 +84,14 @@ const PUZZLE_POTENTIAL: &[RuleKind] = &[rule(Value, Shape::Number, "Each state's
 const GAME_MOVE: &[RuleKind] = &[
     rule(Priority, Shape::Number, "A search that orders moves tries higher ones first."),
     rule(Noisy, Shape::Bool, "Whether quiescence search follows the move."),
+    rule(Reward, Shape::Number, "What the mover gains by the move, on top of the final `utility`."),
     NAME,
 ];
-const CHANCE_MOVE: &[RuleKind] =
-    &[rule(Weight, Shape::Number, "How likely it is, against the other chance moves; by default 1."), NAME];
+const CHANCE_MOVE: &[RuleKind] = &[
+    rule(Weight, Shape::Number, "How likely it is, against the other chance moves; by default 1."),
+    rule(Reward, Shape::Number, "What the first listed player gains by the move, on top of the final `utility`."),
+    NAME,
+];
 const OTHER_MOVE: &[RuleKind] = &[NAME];
 
 /// Each table, after where its rules stand.

@@ -15,9 +15,28 @@ pub fn play(context: &mut Context, subject: &Value, settings: &Settings) -> Fall
     let rules = Rules::of(context, subject)?;
     let (plan, budget) = plan(context, subject, settings.search.as_ref().map(Value::as_search), None)?;
     let time = Duration::from_secs_f64(settings.seconds);
-    let start = rules.root.clone();
+    let start = Stage { state: rules.root.clone(), earned: None };
     let seed = context.seed(None) as u64;
     dialogue::converse(context, Opponent { rules, plan, budget, time, seed, may_fit_in_time: true }, start, settings)
+}
+
+/// A state, and the sum of the rewards on the way to it if there were any.
+#[derive(Clone)]
+struct Stage {
+    state: Vec<u64>,
+    earned: Option<Payoff>,
+}
+
+impl Stage {
+    /// The result of the whole game, if `rest` is still to come.
+    fn total(&self, rest: &Payoff) -> Fallible<Payoff> {
+        self.earned.as_ref().map_or_else(|| Ok(rest.clone()), |earned| rest.plus(earned))
+    }
+
+    fn after(&self, moves: &Moves, ordinal: usize) -> Fallible<Stage> {
+        let earned = moves.rewards.get(ordinal).map(|reward| self.total(reward)).transpose()?;
+        Ok(Stage { state: moves.child(ordinal).to_vec(), earned })
+    }
 }
 
 struct Opponent {
@@ -84,35 +103,40 @@ impl Opponent {
             }
             Payoff::One(number) if number.is_zero() => "a draw".to_owned(),
             Payoff::One(number) => {
-                format!("{} wins, with {number} for {}", name(usize::from(payoff.reward(0) < 0.0)), name(0))
+                format!("{} wins, with {number} for {}", name(usize::from(payoff.result_for(0) < 0.0)), name(0))
             }
         }
     }
 }
 
 impl Playable for Opponent {
-    type State = Vec<u64>;
+    type State = Stage;
 
     fn sides(&self) -> Vec<String> {
         (0..self.rules.players.len()).map(|player| self.rules.player_name(player)).collect()
     }
 
-    fn show(&mut self, context: &mut Context, state: &Vec<u64>) -> Fallible<String> {
-        match self.rules.decode(state) {
-            Value::Model(model) => context.interpreter().display(&model),
-            tree => Ok(tree.brief()),
-        }
+    fn show(&mut self, context: &mut Context, stage: &Stage) -> Fallible<String> {
+        let board = match self.rules.decode(&stage.state) {
+            Value::Model(model) => context.interpreter().display(&model)?,
+            tree => tree.brief(),
+        };
+        let Some(earned) = &stage.earned else { return Ok(board) };
+        let share = |(player, number)| format!("{number} for {}", self.rules.player_name(player));
+        let shares: Vec<String> = earned.numbers().iter().enumerate().map(share).collect();
+        Ok(format!("{board}\nRewards so far: {}.", shares.join(", ")))
     }
 
-    fn turn(&mut self, context: &mut Context, state: &Vec<u64>) -> Fallible<Turn<Vec<u64>>> {
+    fn turn(&mut self, context: &mut Context, stage: &Stage) -> Fallible<Turn<Stage>> {
+        let state = &stage.state;
         let (game, mut moves) = (&mut *self.rules.game(context.limits), Moves::default());
         let turn = game.expand(state, &mut moves)?;
         if turn == engine::Turn::Over {
-            return Ok(Turn::Over(self.describe(&game.utility(state)?)));
+            return Ok(Turn::Over(self.describe(&stage.total(&game.utility(state)?)?)));
         }
         let mut named = Vec::new();
         for ordinal in 0..moves.len() {
-            named.push((game.move_name(state, ordinal)?, moves.child(ordinal).to_vec()));
+            named.push((game.move_name(state, ordinal)?, stage.after(&moves, ordinal)?));
         }
         if let engine::Turn::Player(side) = turn {
             return Ok(Turn::Choice { side, moves: named });
@@ -121,8 +145,8 @@ impl Playable for Opponent {
         Ok(Turn::Chance(outcomes.map(|((name, to), share)| (name, to, share.to_f64())).collect()))
     }
 
-    fn advise(&mut self, context: &mut Context, state: &Vec<u64>) -> Fallible<Advice> {
-        let outcome = self.search(&self.rules.at(state), context.limits)?;
+    fn advise(&mut self, context: &mut Context, stage: &Stage) -> Fallible<Advice> {
+        let outcome = self.search(&self.rules.at(&stage.state), context.limits)?.with_reward(stage.earned.as_ref())?;
         let value = format!("value {} for {}", outcome.value.first(), self.rules.player_name(0));
         let reason = match outcome.method {
             _ if outcome.exact && !self.rules.traits().has_chance => {

@@ -19,13 +19,13 @@ fn worth(g, depth) {
   if len(names) == 0 { return g.payoff() }
   if g.is_luck {
     let weights = [(f"luck({k})", g.weight(k)) for k in 0..2]
-    return sum(w * worth(after(g, [name]), depth) for (name, w) in weights if w > 0) / sum(w for (_, w) in weights)
+    return sum(w * (g.rewards()[name] + worth(after(g, [name]), depth)) for (name, w) in weights if w > 0) / sum(w for (_, w) in weights)
   }
   if depth == 0 { return g.estimate() }
-  let values = [worth(after(g, [name]), depth - 1) for name in names]
+  let values = [g.rewards()[name] + worth(after(g, [name]), depth - 1) for name in names]
   if g.turn == MAX { max(values) } else { min(values) }
 }
-fn choices(depth) = [name: worth(after(subject, [name]), depth - 1) for name in moves(subject)]
+fn choices(depth) = [name: subject.rewards()[name] + worth(after(subject, [name]), depth - 1) for name in moves(subject)]
 let _ = subject.other_rules()
 fn best_of(values) = if len(values) == 0 { subject.payoff() } else { max(value for (_, value) in values) }
 fn attains(found, values) =
@@ -33,7 +33,7 @@ fn attains(found, values) =
 "#;
 
 /// A game of a few moves. Its `key` leaves out `noise`, which no rule reads, and a move changes `score` by at most 1,
-/// so that its `bounds` are true.
+/// so that its `bounds` are true. With rewards it has none.
 pub fn finite(writer: &mut Writer) -> Case {
     let length = writer.one_of(&[2, 3, 3, 3, 3, 4]);
     let variables = [("a", Ty::Int), ("extra", writer.one_of(DATA))];
@@ -44,18 +44,19 @@ pub fn finite(writer: &mut Writer) -> Case {
         writer.member(name, ty, Role::Varying);
     }
     let has_luck = writer.chance(30);
+    let has_rewards = writer.chance(35);
     let number = writer.one_of(&[Ty::Int, Ty::Int, Ty::Int, Ty::Exact, Ty::Float]);
     let hole = number.hole();
     let (payoff, bounds) = match writer.one_of(&[0, 1, 2]) {
-        0 if !has_luck => (writer.write(&hole), "(-inf, inf)".to_owned()),
+        0 if !has_luck && !has_rewards => (writer.write(&hole), "(-inf, inf)".to_owned()),
         1 => (writer.write("if $b { 1 } else if $b { -2 } else { 0 }"), writer.write("(`-2`, `1`)")),
         _ => (
             writer.write(&format!("score + max(-1, min(1, {hole}))")),
             writer.write(&format!("(`score - ({length} - t) - 1`, `score + ({length} - t) + 1`)")),
         ),
     };
-    let has_bounds = writer.chance(50) && !bounds.contains("(-inf, inf)");
-    let estimate = writer.write(&if has_luck { format!("max(-9, min(9, {hole}))") } else { hole });
+    let has_bounds = writer.chance(50) && !has_rewards && !bounds.contains("(-inf, inf)");
+    let estimate = writer.write(&if has_luck || has_rewards { format!("max(-9, min(9, {hole}))") } else { hole });
     let is_over = writer.write(&format!("t >= {length} or t > 1 and $b and $b"));
     let is_luck = if has_luck { writer.write("t % 2 == 1 and $b") } else { "false".to_owned() };
     let key = writer.write("(`t`, `score`, `a`, extra)");
@@ -67,6 +68,13 @@ pub fn finite(writer: &mut Writer) -> Case {
     ]
     .join("\n");
     let mut attributes = Vec::new();
+    let mut rewards = Vec::new();
+    // The attribute for the moves of a line, whose rewards are also listed by name as the first player sees them.
+    let mut reward = |writer: &mut Writer, name: &str, sign: &str| {
+        let amount = if has_rewards { writer.any_of(&["$i % 7 - 3", "$i % 4", "$i % 5 / 2"]) } else { "0".to_owned() };
+        rewards.push(format!("[(f\"{name}({{k}})\", {sign} * ({amount}) / 1) for k in 0..2]"));
+        if has_rewards { format!(", reward: {amount}") } else { String::new() }
+    };
     let ranges = [("first", "0..1".to_owned()), ("second", writer.write("0..$i % 2"))];
     let weight = writer.seeing(&[("k", Ty::Int)], Role::Varying, |writer| {
         for (name, range) in ranges {
@@ -75,8 +83,9 @@ pub fn finite(writer: &mut Writer) -> Case {
             let gain = writer.write("sign($i)");
             let again = writer.perhaps(15, |writer| writer.write("if $b { again() };"));
             let body = writer.move_body(&variables);
+            let reward = reward(writer, name, "(1 - 2 * int(turn))");
             rules += &format!(
-                "\nmove {name}(k in {range}) when {guard} with priority: {priority}, noisy: {noisy} {{\n\
+                "\nmove {name}(k in {range}) when {guard} with priority: {priority}, noisy: {noisy}{reward} {{\n\
                  score += {gain}; t += 1; noise += k; {again} {body}\n}}"
             );
             attributes.push(format!("({priority}, {noisy})"));
@@ -86,11 +95,15 @@ pub fn finite(writer: &mut Writer) -> Case {
         }
         let weight = writer.any_of(&["$i % 3 + int(k == 0)", "min(abs($x), 5) + k", "min(abs($f), 5) + k"]);
         let body = writer.move_body(&variables);
-        rules += &format!("\nchance luck(k in 0..2) when is_luck with weight: {weight} {{ t += 1; a += k; {body} }}");
+        let reward = reward(writer, "luck", "1");
+        rules += &format!(
+            "\nchance luck(k in 0..2) when is_luck with weight: {weight}{reward} {{ t += 1; a += k; {body} }}"
+        );
         weight
     });
     let members = writer.close_model();
     let attributes = attributes.join(", ");
+    let rewards = rewards.join(" ++ ");
     let rules = writer.program(&format!(
         "game subject(size = 2) {{
            state t = 0; state score = 0; state noise = 0; state a = 1; state extra = {start}
@@ -105,18 +118,20 @@ pub fn finite(writer: &mut Writer) -> Case {
            fn payoff() = {payoff}
            fn estimate() = {estimate}
            fn weight(k) = {weight}
-           fn other_rules() = ({key}, {bounds}, {forced}, estimate(), [({attributes}) for k in 0..1])
+           fn rewards() = [name: amount for (name, amount) in {rewards}]
+           fn other_rules() = ({key}, {bounds}, {forced}, estimate(), rewards(), [({attributes}) for k in 0..1])
          }}"
     ));
 
     // An average of Floats depends on the order in which it is taken. Widening rounds, as it does in the result.
-    let agree = if has_luck { "a == b or text(a * 0) != \"0\" and close(a, b)" } else { "a == b" };
+    let agree = if has_luck || has_rewards { "a == b or text(a * 0) != \"0\" and close(a, b)" } else { "a == b" };
     let depth = writer.one_of(&[1, 2, 3]);
     let plain = format!("fn agree(a, b) = {agree}{RECURSION}let whole = choices(9)\nlet limited = choices({depth})");
     let mut checks = Vec::new();
     let to_the_end = "assert attains(found, whole)
         let end = after(subject, found.line)
-        assert end.is_luck or agree(end.payoff(), found.value)";
+        let earned = sum(after(subject, found.line[0..<n]).rewards()[name] for (n, name) in enumerate(found.line))
+        assert end.is_luck or agree(earned + end.payoff(), found.value)";
     for search in ["minimax", &alphabeta(writer, ""), "tuned", "retrograde"] {
         checks.push(Check::new(format!("solve(subject, {search})"), Meets::Fewer, to_the_end));
     }

@@ -60,6 +60,7 @@ impl<'a, V: Score> Comparison<'a, V> {
         for &(state, line) in starts {
             let most_states = most_states.min(self.affordable_states);
             let solved = Graph::explore(self.task.at(state), most_states).and_then(|graph| {
+                let graph = graph.with_reward_nodes(self.task.limits)?;
                 let values = retrograde::values(&graph, &mut self.task)?;
                 Ok(Solved { line, graph, values })
             });

@@ -85,11 +85,11 @@ impl Tested {
         let allowed = if self.sampled_roots < FULL_ATTEMPTS { u64::MAX } else { earned };
         let most_states = allowed.min(WHOLE_GAME_STATES) as usize;
         if let Some(graph) = comparison.compare(&[(root, &[])], most_states)?.and_then(|mut all| all.pop()) {
-            if graph.len() > comparison.affordable_states / 2 {
+            if graph.states() > comparison.affordable_states / 2 {
                 // There is no room for a copy.
                 self.whole = graph.trail.states;
             } else {
-                (0..graph.len()).try_for_each(|node| self.whole.insert(graph.state(node), limits).map(drop))?;
+                (0..graph.states()).try_for_each(|node| self.whole.insert(graph.state(node), limits).map(drop))?;
             }
             return Ok(true);
         }

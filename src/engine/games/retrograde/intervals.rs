@@ -41,6 +41,12 @@ impl Interval {
         Interval { low: float - error, high: float + error }
     }
 
+    /// The bounds of a sum with a number that was rounded to `float`.
+    pub fn plus(self, float: f64) -> Interval {
+        let Interval { low, high } = Interval::around(float);
+        Interval { low: (self.low + low).next_down(), high: (self.high + high).next_up() }
+    }
+
     pub fn width(self) -> f64 {
         self.high - self.low
     }

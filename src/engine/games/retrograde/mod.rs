@@ -40,7 +40,7 @@ struct Analysis<'a, V> {
 }
 
 pub fn solve<V: Score>(task: &mut Task<V>, most_states: usize) -> Walked<Outcome> {
-    let graph = Graph::explore(task.at(task.root), most_states)?;
+    let graph = Graph::explore(task.at(task.root), most_states)?.with_reward_nodes(task.limits)?;
     let mut analysis = analyse(&graph, task)?;
     let is_bounded = analysis.values[0].is_none();
     let mut line = analysis.line(task.game)?;
@@ -50,7 +50,7 @@ pub fn solve<V: Score>(task: &mut Task<V>, most_states: usize) -> Walked<Outcome
     Ok(analysis.outcome(line, is_bounded))
 }
 
-/// The value of every state of `graph`.
+/// The value of every state of `graph`, which has its reward nodes.
 pub fn values<V: Score>(graph: &Graph, task: &mut Task<V>) -> Walked<Vec<StateValue<V>>> {
     let Analysis { values, intervals, .. } = analyse(graph, task)?;
     let is_rounded = |value: &V| matches!(first_number(value), Number::Float(float) if float.is_finite());
@@ -58,7 +58,7 @@ pub fn values<V: Score>(graph: &Graph, task: &mut Task<V>) -> Walked<Vec<StateVa
         let exact = value.filter(|value| intervals.is_empty() || !is_rounded(value));
         exact.map_or_else(|| StateValue::Within(intervals[node]), StateValue::Exact)
     };
-    Ok(values.into_iter().enumerate().map(known).collect())
+    Ok(values.into_iter().take(graph.states()).enumerate().map(known).collect())
 }
 
 fn poller(mut deadline: Deadline, limits: &Limits) -> impl FnMut() -> Walked<()> {
@@ -95,7 +95,10 @@ fn analyse<'a, V: Score>(graph: &'a Graph, task: &mut Task<V>) -> Walked<Analysi
 
 /// The value of a state from those of its children, which must be known.
 fn backed_up<V: Score>(graph: &Graph, node: usize, values: &[Option<V>]) -> Fallible<V> {
-    let known = graph.children.of(node).filter_map(|child| values[child].clone());
+    let mut known = graph.children.of(node).filter_map(|child| values[child].clone());
+    if let Some(reward) = graph.reward(node) {
+        return known.next().expect("a reward node has a child").plus(reward);
+    }
     let mut result = None;
     if let Turn::Player(mover) = graph.turns[node] {
         known.for_each(|value| _ = Judged::offer(&mut result, Judged::certain(value), mover));
@@ -115,6 +118,7 @@ impl<V: Score> Analysis<'_, V> {
     fn settle(&mut self, members: &[u32], game: &mut dyn Game<V>, poll: &mut dyn FnMut() -> Walked<()>) -> Walked<()> {
         let (graph, first) = (self.graph, members[0] as usize);
         let at_first = |fault, game: &mut dyn Game<V>| graph.halt_at(first, Halt::from(fault), game);
+        graph.refuse_rewarded_cycle(members, game)?;
         if graph.turns[first] == Turn::Over {
             self.set(first, graph.utility(first, game)?);
         } else if !graph.is_cyclic(members) {
@@ -134,7 +138,7 @@ impl<V: Score> Analysis<'_, V> {
 
     fn set(&mut self, node: usize, value: V) {
         if let Some(interval) = self.intervals.get_mut(node) {
-            *interval = Interval::around(value.reward(0));
+            *interval = Interval::around(value.result_for(0));
         }
         self.values[node] = Some(value);
     }
@@ -145,15 +149,17 @@ impl<V: Score> Analysis<'_, V> {
             self.check_finite(graph.children.of(node))?;
         } else {
             let value = backed_up(graph, node, &self.values)?;
-            // Rounding adds up from one average to the next.
-            if self.intervals.is_empty() || first_number(&value).exact().is_some() {
+            // Rounding adds up from one average to the next, and adding a reward does not undo it.
+            let source = self.values[graph.past_reward(node)].as_ref().unwrap_or(&value);
+            if self.intervals.is_empty() || first_number(source).exact().is_some() {
                 self.set(node, value);
                 return Ok(());
             }
-            self.values[node] = Some(value);
+            self.values[node] = Some(V::from_payoff(&value.to_payoff().rounded_like(&source.to_payoff())));
         }
         let probabilities = intervals::float_probabilities(graph, node);
-        self.intervals[node] = intervals::back_up(graph, node, &probabilities, &self.intervals);
+        let bounds = intervals::back_up(graph, node, &probabilities, &self.intervals);
+        self.intervals[node] = graph.reward(node).map_or(bounds, |reward| bounds.plus(reward.result_for(0)));
         Ok(())
     }
 
@@ -193,6 +199,7 @@ impl<V: Score> Analysis<'_, V> {
     /// Whether the move from `node` to `child` is a best one, as far as rounding can tell.
     fn keeps_value(&self, node: usize, child: usize) -> bool {
         match (&self.values[node], &self.values[child]) {
+            _ if self.graph.reward(node).is_some() => true,
             (Some(value), Some(other)) => value == other,
             _ => self.intervals[node].overlaps(self.intervals[child]),
         }
@@ -214,13 +221,28 @@ impl<V: Score> Analysis<'_, V> {
         usize::from(self.sign(0).is_lt() || (self.sign(0).is_eq() && !has_losses()))
     }
 
+    /// Whether endless play could cost a player rewards. Whoever has more to come must then make for the next reward
+    /// or the end, whoever is ahead in all.
+    fn has_rewards_beyond_cycles(&self) -> bool {
+        self.is_cyclic && self.graph.has_rewards()
+    }
+
+    /// Who hurries at `node`.
+    fn hurrier(&self, node: usize, winner: usize) -> usize {
+        match self.has_rewards_beyond_cycles().then(|| self.sign(node)) {
+            Some(Ordering::Greater) => 0,
+            Some(Ordering::Less) => 1,
+            Some(Ordering::Equal) | None => winner,
+        }
+    }
+
     /// How many moves the winner needs from each state when both keep to best moves and the loser holds out. Nature
     /// is taken to help, which is enough to keep the winner from going round in circles.
     fn distances(&self, winner: usize) -> Vec<u32> {
         let graph = self.graph;
         let mut waiting: Vec<u32> = (0..graph.len())
             .map(|node| match graph.turns[node] {
-                Turn::Player(mover) if mover != winner => {
+                Turn::Player(mover) if mover != self.hurrier(node, winner) => {
                     graph.children.of(node).filter(|&child| self.keeps_value(node, child)).count() as u32
                 }
                 _ => 1,
@@ -230,16 +252,22 @@ impl<V: Score> Analysis<'_, V> {
         let is_goal = |&node: &usize| {
             let gain = || if winner == 0 { self.sign(node) } else { self.sign(node).reverse() };
             let is_won = || gain().is_gt() || (is_level && gain().is_eq()) || self.values[node] == self.values[0];
-            graph.turns[node] == Turn::Over && is_won()
+            match graph.turns[node] {
+                Turn::Over => graph.has_rewards() || is_won(),
+                _ => self.has_rewards_beyond_cycles() && graph.reward(node).is_some(),
+            }
         };
         let mut queue: VecDeque<usize> = (0..graph.len()).filter(is_goal).collect();
         let mut distances = vec![UNREACHED; graph.len()];
-        queue.iter().for_each(|&node| distances[node] = 0);
+        queue.iter().for_each(|&node| (distances[node], waiting[node]) = (0, 0));
         while let Some(node) = queue.pop_front() {
             for parent in self.parents.of(node) {
                 if waiting[parent] > 0 && (graph.turns[parent] == Turn::Chance || self.keeps_value(parent, node)) {
                     waiting[parent] -= 1;
-                    if waiting[parent] == 0 {
+                    if graph.reward(parent).is_some() {
+                        distances[parent] = distances[node];
+                        queue.push_front(parent);
+                    } else if waiting[parent] == 0 {
                         distances[parent] = distances[node] + 1;
                         queue.push_back(parent);
                     }
@@ -264,7 +292,7 @@ impl<V: Score> Analysis<'_, V> {
                 graph.children.of(node).enumerate().filter(|&(_, child)| self.keeps_value(node, child))
             {
                 let dislike = match &distances {
-                    Some(distances) if mover == winner => distances[child],
+                    Some(distances) if mover == self.hurrier(node, winner) => distances[child],
                     Some(distances) => UNREACHED - distances[child],
                     None => self.dislike_with_payoffs(game, mover, child)?,
                 };
@@ -272,7 +300,7 @@ impl<V: Score> Analysis<'_, V> {
             }
             let Some((_, ordinal, child)) = best.into_iter().min() else { break };
             line.push(ordinal);
-            node = child;
+            node = graph.past_reward(child);
         }
         Ok(line)
     }
@@ -280,11 +308,13 @@ impl<V: Score> Analysis<'_, V> {
     /// Ranks a best move to `child`, lowest first, so that a winner takes a win in one and a loser blocks one.
     fn dislike_with_payoffs(&self, game: &mut dyn Game<V>, mover: usize, child: usize) -> Walked<u32> {
         let value = self.values[child].as_ref().expect("a game with payoffs has no cycles");
+        let (next, reward) = (self.graph.past_reward(child), self.graph.reward(child));
         Ok(match standing(&value.to_payoff(), mover, game.traits()) {
-            Ordering::Greater => u32::from(self.graph.turns[child] != Turn::Over),
+            Ordering::Greater => u32::from(self.graph.turns[next] != Turn::Over),
             Ordering::Equal => 0,
             Ordering::Less => {
-                let found = defeat(game, self.graph.state(child), mover, &mut Moves::default(), |end, _| end == value)?;
+                let found =
+                    defeat(game, self.graph.state(next), reward, mover, &mut Moves::default(), |end, _| end == value)?;
                 Defeat::NotYet as u32 - found as u32
             }
         })
@@ -308,7 +338,7 @@ impl<V: Score> Analysis<'_, V> {
             rounded,
             error_bound,
             depth: line.len(),
-            counts: Counts { nodes: graph.len() as u64, leaves, ..Counts::default() },
+            counts: Counts { nodes: graph.states() as u64, leaves, ..Counts::default() },
             cyclic: self.is_cyclic,
             ..Outcome::new(Method::Retrograde, value, line)
         }

@@ -30,7 +30,7 @@ impl<V: Score> Analysis<'_, V> {
             || line.iter().any(|&ordinal| {
                 let mut children = self.graph.children.of(node);
                 let chosen = children.clone().nth(ordinal).expect("a line is made of moves");
-                let from = std::mem::replace(&mut node, chosen);
+                let from = std::mem::replace(&mut node, self.graph.past_reward(chosen));
                 children.any(|rival| rival != chosen && self.keeps_value(from, rival))
             })
     }
@@ -59,7 +59,7 @@ impl<V: Score> Analysis<'_, V> {
         if let Some(value) = &values[0]
             && (0..graph.len()).filter(|&node| matters[node]).all(is_unrounded)
         {
-            self.intervals[0] = Interval::around(value.reward(0));
+            self.intervals[0] = Interval::around(value.result_for(0));
         }
         self.values = values;
         Ok(true)

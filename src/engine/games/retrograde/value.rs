@@ -17,7 +17,7 @@ pub enum StateValue<V> {
 impl<V: Score> StateValue<V> {
     fn interval(&self) -> Interval {
         match self {
-            StateValue::Exact(value) => Interval::around(value.reward(0)),
+            StateValue::Exact(value) => Interval::around(value.result_for(0)),
             StateValue::Within(interval) => *interval,
         }
     }
@@ -44,7 +44,9 @@ impl<V: Score> StateValue<V> {
     pub fn may_lie_within(&self, low: &V, high: &V) -> bool {
         match self {
             StateValue::Exact(value) => !low.beats(value, 0) && !value.beats(high, 0),
-            StateValue::Within(interval) => interval.overlaps(Interval { low: low.reward(0), high: high.reward(0) }),
+            StateValue::Within(interval) => {
+                interval.overlaps(Interval { low: low.result_for(0), high: high.result_for(0) })
+            }
         }
     }
 }

@@ -38,8 +38,9 @@ fn a_winner_takes_a_win_in_one_and_a_loser_blocks_one() {
     for seed in 0..300 {
         let game = GraphGame::random(seed, Shape { spread: 1, ..shape(seed) });
         let Turn::Player(mover) = game.nodes[0].turn else { continue };
-        let value = game.value(0, None, false).reward(mover);
-        let ends = |node: usize| game.nodes[node].turn == Turn::Over && game.nodes[node].utility.reward(mover) == value;
+        let value = game.value(0, None, false).result_for(mover);
+        let ends =
+            |node: usize| game.nodes[node].turn == Turn::Over && game.nodes[node].utility.result_for(mover) == value;
         let is_prompt = |ordinal: usize| {
             let child = game.follow(&[ordinal]);
             let is_reply = value < 0.0 && game.nodes[child].turn == Turn::Player(1 - mover);
@@ -118,13 +119,13 @@ fn rare_exits_have_their_true_values_and_best_moves() {
                 node.turn = Turn::Chance;
                 let to = (seed as usize / 5) % (index + 1);
                 let weight = 10i64.pow([0, 6, 12, 17][seed as usize % 4]);
-                node.edges.push(super::models::Edge { to, weight, priority: 0, noisy: false });
+                node.edges.push(super::models::Edge { to, weight, ..Default::default() });
             }
         }
         let values = values_by_brute_force(&game, &mut [0; 7], 0, 0);
         let outcome = run::<Payoff>(&game, Plan::Retrograde, None).unwrap();
         let error = outcome.error_bound.unwrap_or(0.0);
-        assert!(error < 1e-9 && (outcome.value.reward(0) - values[0].to_f64()).abs() <= error, "seed {seed}");
+        assert!(error < 1e-9 && (outcome.value.result_for(0) - values[0].to_f64()).abs() <= error, "seed {seed}");
         assert!(values[game.follow(&outcome.line)] == values[0], "seed {seed}");
         bounded += usize::from(error > 0.0);
     }

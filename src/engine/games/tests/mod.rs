@@ -2,6 +2,7 @@
 
 mod best_moves;
 mod models;
+mod rewards;
 
 use std::sync::Arc;
 
@@ -63,8 +64,7 @@ fn switches(choice: u64) -> Switches {
 fn check(game: &GraphGame, outcome: &Outcome, depth: Option<i32>, quiescence: bool, case: &str) {
     assert_eq!(outcome.value, game.value(0, depth, quiescence), "{case}");
     for played in 1..=outcome.line.len() {
-        let left = depth.map(|depth| depth - played as i32);
-        assert_eq!(game.value(game.follow(&outcome.line[..played]), left, quiescence), outcome.value, "{case}");
+        assert_eq!(game.value_after(&outcome.line[..played], depth, quiescence), outcome.value, "{case}");
     }
     let stops_at_a_player = matches!(game.nodes[game.follow(&outcome.line)].turn, Turn::Player(_));
     assert!(!stops_at_a_player || depth.is_some_and(|depth| outcome.line.len() >= depth as usize), "{case}");
@@ -122,15 +122,15 @@ fn every_search_agrees_with_three_players() {
 
 #[test]
 fn threads_agree_with_retrograde_on_large_games() {
-    for seed in 0..12 {
-        let mut game = GraphGame::random(seed, Shape { states: 30_000, ..shape(seed) });
+    for seed in 0..16 {
+        let mut game = GraphGame::random(seed, Shape { states: 30_000, rewards: seed >= 12, ..shape(seed) });
         // Short moves make the game deep, and the table overflows.
         for (index, node) in Arc::make_mut(&mut game.nodes).iter_mut().enumerate() {
             node.edges.iter_mut().for_each(|edge| edge.to = index + 1 + (edge.to - index - 1) % 1500);
             if index < 25_000 && node.turn == Turn::Over {
                 node.turn = Turn::Player(index % 2);
                 node.edges =
-                    [1, 700].map(|step| models::Edge { to: index + step, weight: 1, priority: 0, noisy: false }).into();
+                    [1, 700].map(|step| models::Edge { to: index + step, weight: 1, ..Default::default() }).into();
             }
         }
         let truth = run::<i64>(&game, Plan::Retrograde, None).unwrap().value;
@@ -204,9 +204,9 @@ fn retrograde_agrees_with_a_slow_fixed_point() {
         let game = GraphGame::random(seed, Shape { cycles: true, ..shape(seed) });
         let limit = game.values_within(game.nodes.len());
         let outcome = run::<i64>(&game, Plan::Retrograde, None).unwrap();
-        assert_eq!(outcome.value.reward(0), limit[0], "seed {seed}");
+        assert_eq!(outcome.value.result_for(0), limit[0], "seed {seed}");
         assert!((0..outcome.line.len()).all(|played| limit[game.follow(&outcome.line[..=played])] == limit[0]));
-        if limit[0] != 0.0 && game.nodes.iter().all(|node| node.utility.reward(0).abs() <= 1.0) {
+        if limit[0] != 0.0 && game.nodes.iter().all(|node| node.utility.result_for(0).abs() <= 1.0) {
             let needed = (0..).find(|&moves| game.values_within(moves)[0] == limit[0]);
             assert_eq!(Some(outcome.line.len()), needed, "seed {seed}: the winner hurries and the loser holds out");
         }
@@ -223,7 +223,7 @@ fn retrograde_bounds_cycles_through_chance() {
         let outcome = run::<Payoff>(&game, Plan::Retrograde, None).unwrap();
         let error = outcome.error_bound.unwrap_or(0.0);
         assert!(error < 1e-10, "seed {seed}: {error}");
-        assert!((outcome.value.reward(0) - game.value_by_brute_force()).abs() < error + 1e-9, "seed {seed}");
+        assert!((outcome.value.result_for(0) - game.value_by_brute_force()).abs() < error + 1e-9, "seed {seed}");
         assert_eq!(outcome.exact, outcome.error_bound.is_none());
         rounded += usize::from(outcome.rounded);
     }
@@ -236,7 +236,7 @@ fn tuned_wins_as_quickly_as_it_can_under_a_depth_limit() {
         let mut game = GraphGame::random(seed, Shape { spread: 1, estimates: false, ..shape(seed) });
         game.traits.utility_range = Some((Number::from(-1), Number::from(1)));
         let outcome = run::<i64>(&game, tuned(1, false), Some(8)).unwrap();
-        let value = outcome.value.reward(0);
+        let value = outcome.value.result_for(0);
         if value != 0.0 {
             assert_eq!(
                 Some(outcome.line.len()),
@@ -279,9 +279,9 @@ fn mcts_finds_a_best_move_of_small_games() {
         let game = GraphGame::random(seed, Shape { states: 12, spread: 1, chance: seed % 2 == 0, ..shape(seed) });
         let sampling = Sampling { playouts: 5000, exploration: std::f64::consts::SQRT_2, seed };
         let outcome = run::<Payoff>(&game, Plan::Mcts(sampling), None).unwrap();
-        let truth = |line: &[usize]| game.value(game.follow(line), None, false).reward(0);
+        let truth = |line: &[usize]| game.value(game.follow(line), None, false).result_for(0);
         assert!((truth(&outcome.line[..outcome.line.len().min(1)]) - truth(&[])).abs() < 0.1, "seed {seed}");
-        assert!((outcome.value.reward(0) - truth(&[])).abs() < 0.2 && !outcome.exact, "seed {seed}");
+        assert!((outcome.value.result_for(0) - truth(&[])).abs() < 0.2 && !outcome.exact, "seed {seed}");
     }
 }
 
@@ -289,7 +289,7 @@ fn mcts_finds_a_best_move_of_small_games() {
 fn a_state_met_at_many_depths_is_searched_once_for_each() {
     let mut game = GraphGame::random(1, Shape { states: 200, ..shape(1) });
     for (index, node) in Arc::make_mut(&mut game.nodes).iter_mut().enumerate() {
-        let edge = |step: usize| models::Edge { to: (index + step) % 200, weight: 1, priority: 0, noisy: false };
+        let edge = |step: usize| models::Edge { to: (index + step) % 200, weight: 1, ..Default::default() };
         (node.turn, node.edges) = (Turn::Player(index % 2), vec![edge(1), edge(3), edge(5)]);
     }
     let outcome = run::<i64>(&game, tuned(1, false), Some(60)).unwrap();

@@ -18,14 +18,17 @@ pub struct Shape {
     /// Utilities and estimates lie within this distance of 0.
     pub spread: i64,
     pub estimates: bool,
+    /// Half of the moves have a reward, within the same distance of 0.
+    pub rewards: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Edge {
     pub to: usize,
     pub weight: i64,
     pub priority: i64,
     pub noisy: bool,
+    pub reward: i64,
 }
 
 #[derive(Clone, Debug)]
@@ -77,6 +80,7 @@ impl GraphGame {
                     weight: random.random_range(i64::from(place == 0)..4),
                     priority: random.random_range(0..3),
                     noisy: random.random_range(0..3) == 0,
+                    reward: if shape.rewards && random.random() { random.random_range(-spread..=spread) } else { 0 },
                 }
             });
             let edges = edges.collect();
@@ -97,7 +101,9 @@ impl GraphGame {
             has_payoffs,
             has_chance: shape.chance,
             has_estimate: shape.estimates,
-            utility_range: (!has_payoffs && random.random()).then(|| (Number::from(-spread), Number::from(spread))),
+            has_rewards: shape.rewards,
+            utility_range: (!has_payoffs && !shape.rewards && random.random())
+                .then(|| (Number::from(-spread), Number::from(spread))),
             ..Traits::default()
         };
         GraphGame { nodes: Arc::new(nodes), traits }
@@ -122,24 +128,43 @@ impl GraphGame {
         edges.iter().map(|edge| Number::from(edge.weight).over(&total).unwrap()).collect()
     }
 
+    /// What a move of the node at `index` adds to the value.
+    pub fn reward(&self, index: usize, edge: &Edge) -> Payoff {
+        let gainer = if let Turn::Player(mover) = self.nodes[index].turn { mover } else { 0 };
+        let share = |player: usize| Number::from(if player == gainer { edge.reward } else { 0 });
+        match self.traits.has_payoffs {
+            true => Payoff::Each((0..self.traits.players).map(share).collect()),
+            false => Payoff::One(Number::from(if gainer == 0 { edge.reward } else { -edge.reward })),
+        }
+    }
+
+    /// The value of playing `line` from the root, and the best moves after it.
+    pub fn value_after(&self, line: &[usize], depth: Option<i32>, quiescence: bool) -> Payoff {
+        let rest = self.value(self.follow(line), depth.map(|depth| depth - line.len() as i32), quiescence);
+        (0..line.len()).fold(rest, |sum, played| {
+            let index = self.follow(&line[..played]);
+            sum.plus(&self.reward(index, &self.nodes[index].edges[line[played]])).unwrap()
+        })
+    }
+
     /// The minimax value, straight from its definition.
     pub fn value(&self, index: usize, depth: Option<i32>, quiescence: bool) -> Payoff {
         let node = &self.nodes[index];
+        let option =
+            |edge: &Edge, depth| self.value(edge.to, depth, quiescence).plus(&self.reward(index, edge)).unwrap();
         let mover = match node.turn {
             Turn::Over => return node.utility.clone(),
             Turn::Player(mover) => mover,
             Turn::Chance => {
                 let outcomes = node.edges.iter().zip(self.probabilities(index));
-                let add = |sum, (edge, share): (&Edge, Number)| {
-                    self.value(edge.to, depth, quiescence).add_share(&share, sum).ok()
-                };
+                let add = |sum, (edge, share): (&Edge, Number)| option(edge, depth).add_share(&share, sum).ok();
                 return outcomes.fold(None, add).unwrap();
             }
         };
         let is_past_limit = depth.is_some_and(|depth| depth <= 0);
         let may_rest = is_past_limit && !(quiescence && node.forced);
         let followed = node.edges.iter().filter(|edge| !may_rest || (quiescence && edge.noisy));
-        let options = followed.map(|edge| self.value(edge.to, depth.map(|depth| depth - 1), quiescence));
+        let options = followed.map(|edge| option(edge, depth.map(|depth| depth - 1)));
         let options = may_rest.then(|| node.estimate.clone()).into_iter().chain(options);
         options.reduce(|best, option| if option.beats(&best, mover) { option } else { best }).unwrap()
     }
@@ -147,15 +172,15 @@ impl GraphGame {
     /// The values of a game without chance that is called a draw after `moves` moves. They tend to the true values.
     pub fn values_within(&self, moves: usize) -> Vec<f64> {
         (0..=moves).fold(vec![0.0; self.nodes.len()], |before, _| {
-            let step = |node: &Node| {
-                let options = node.edges.iter().map(|edge| before[edge.to]);
+            let step = |(index, node): (usize, &Node)| {
+                let options = node.edges.iter().map(|edge| before[edge.to] + self.reward(index, edge).result_for(0));
                 match node.turn {
                     Turn::Player(0) => options.fold(f64::MIN, f64::max),
                     Turn::Player(_) => options.fold(f64::MAX, f64::min),
-                    _ => node.utility.reward(0),
+                    _ => node.utility.result_for(0),
                 }
             };
-            self.nodes.iter().map(step).collect()
+            self.nodes.iter().enumerate().map(step).collect()
         })
     }
 
@@ -198,7 +223,7 @@ impl GraphGame {
             chances = chances.iter().map(twice).collect();
         }
         let endings = self.nodes.iter().zip(&chances[0]).filter(|(node, _)| node.turn == Turn::Over);
-        endings.map(|(node, chance)| chance * node.utility.reward(0)).sum()
+        endings.map(|(node, chance)| chance * node.utility.result_for(0)).sum()
     }
 
     /// The node at the end of `line`.
@@ -229,6 +254,7 @@ impl<V: Score> Game<V> for GraphGame {
         for (place, edge) in node.edges.iter().enumerate() {
             let entry = Move { id: place as u64, priority: edge.priority, noisy: edge.noisy, ..Move::default() };
             moves.push(entry, &[edge.to as u64]);
+            moves.rewards.extend(self.traits.has_rewards.then(|| self.reward(state[0] as usize, edge)));
         }
         if node.turn == Turn::Chance {
             moves.probabilities = self.probabilities(state[0] as usize);

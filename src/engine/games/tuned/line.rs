@@ -9,6 +9,7 @@ use super::super::score::Score;
 use super::super::tie_break::{best_defence, standing, standing_among};
 use super::super::walk::{MAX_PLIES, UNLIMITED, Walker, below};
 use super::pool::{Answer, Mode, Pool};
+use super::worker::gain;
 use crate::engine::StateSet;
 
 /// What the players can force with no help from an estimate.
@@ -27,7 +28,7 @@ impl<V: Score> Pool<V> {
         &mut self,
         root: &[u64],
         mut depth: i32,
-        value: i64,
+        mut value: i64,
         forcing: Forcing,
     ) -> Walked<(Vec<usize>, bool)> {
         let (mut line, mut state, mut moves) = (Vec::new(), root.to_vec(), Moves::default());
@@ -45,6 +46,7 @@ impl<V: Score> Pool<V> {
             let Some(ordinal) = step.map_err(|halt| halt.through_line(&line))? else { break };
             line.push(ordinal);
             state = moves.child(ordinal).to_vec();
+            value = value.saturating_sub(gain(&moves, ordinal));
             depth = below(depth);
         }
         Ok((line, false))
@@ -79,8 +81,9 @@ impl<V: Score> Pool<V> {
                 && let Some(longest) = self.guarantee(state, needed - 1, worst_case_for(winner), winner, value)?.best
             {
                 // The longest defence may also lose by more.
-                let kept = self.guarantee(moves.child(longest), depth - 1, mode, mover, value);
-                if reaches(mover, kept.map_err(|halt| halt.through(longest))?.rank, value) {
+                let rest = value.saturating_sub(gain(moves, longest));
+                let kept = self.guarantee(moves.child(longest), depth - 1, mode, mover, rest);
+                if reaches(mover, kept.map_err(|halt| halt.through(longest))?.rank, rest) {
                     return Ok(Some(longest));
                 }
             }
@@ -100,8 +103,9 @@ impl<V: Score> Pool<V> {
         let worst = range.map(|(least, greatest)| if mover == 0 { least } else { greatest });
         // Endless play is worth 0, which may be worse than any ending.
         let any_move_will_do = depth == UNLIMITED && worst == Some(result.first()) && reaches(mover, 0, value);
-        let keeps_value = |pool: &mut Pool<V>, child: &[u64]| {
-            Ok(any_move_will_do || reaches(mover, pool.guarantee(child, below(depth), mode, mover, value)?.rank, value))
+        let keeps_value = |pool: &mut Pool<V>, child: &[u64], rest: V| {
+            let rest = rest.rank();
+            Ok(any_move_will_do || reaches(mover, pool.guarantee(child, below(depth), mode, mover, rest)?.rank, rest))
         };
         best_defence(self, moves, mover, &score, chosen, keeps_value).map(Some)
     }

@@ -6,7 +6,7 @@ use super::super::game::Horizon;
 use super::super::halt::Walked;
 use super::super::score::Score;
 use super::super::walk::{MAX_QUIESCENCE_PLIES, Walker};
-use super::worker::{Probe, better, worst};
+use super::worker::{Probe, better, gain, worst};
 
 impl<V: Score> Probe<'_, V> {
     pub fn quiesce(&mut self, state: &[u64], depth: i32) -> Walked<i64> {
@@ -39,7 +39,10 @@ impl<V: Score> Probe<'_, V> {
                 probe.worker.horizons += 1;
                 for &place in &level.order {
                     let child = moves.child(place);
-                    let found = probe.enter().and_then(|()| probe.quiesce(child, depth - 1));
+                    let found = probe.after_gain(gain(moves, place), |probe| {
+                        probe.enter()?;
+                        probe.quiesce(child, depth - 1)
+                    });
                     // A place among the noisy moves is not an ordinal.
                     let found = found.map_err(|halt| halt.through_child(&mut *probe.walk().game, state, child))?;
                     rank = better(mover, rank, found);

@@ -4,6 +4,9 @@
 //! bound. Before any child is searched, all are previewed and looked up in the table, since one may settle the
 //! question for nothing.
 //!
+//! A rank is always of what is still to come. So below a move with a reward the pivot is less by that reward, and the
+//! table needs no score.
+//!
 //! Threads search the same tree. Each marks the states on its path that are taking long. Where all moves
 //! will have to be tried, it leaves those that another has marked until last (as in ABDADA).
 
@@ -49,6 +52,7 @@ struct Candidate {
 struct Frame {
     fingerprint: Fingerprint,
     depth: i32,
+    pivot: i64,
     /// The player whom the answer is expected to suit, going by the moves that have failed on the way here.
     favourite: Option<usize>,
 }
@@ -90,7 +94,7 @@ impl<V: Score> Worker<V> {
             nodes: quota.nodes.saturating_add(self.walk.counts.nodes),
             states: quota.states.saturating_add(self.states_stored),
         };
-        let Question { state, fingerprint, depth, .. } = *question;
+        let Question { state, fingerprint, depth, pivot, .. } = *question;
         self.walk.enter()?;
         let mut probe = Probe {
             worker: self,
@@ -105,7 +109,7 @@ impl<V: Score> Worker<V> {
         let (rank, best) = match depth {
             0 => (probe.leaf(state)?, None),
             _ => {
-                let frame = Frame { fingerprint, depth, favourite: None };
+                let frame = Frame { fingerprint, depth, pivot, favourite: None };
                 let entry = probe.look_up(frame);
                 probe.search_frame(state, frame, entry)?
             }
@@ -145,23 +149,46 @@ pub fn worst(mover: usize) -> i64 {
     if mover == 0 { i64::MIN } else { i64::MAX }
 }
 
+/// The bound that answers the question for `pivot`, if one of these does.
+#[inline(always)]
+fn decide(low: i64, high: i64, pivot: i64) -> Option<i64> {
+    if low >= pivot { Some(low) } else { (high < pivot).then_some(high) }
+}
+
+/// A move's reward. Only games whose values are Ints come here with any.
+#[inline(always)]
+pub fn gain(moves: &Moves, ordinal: usize) -> i64 {
+    moves.rewards.get(ordinal).map_or(0, i64::from_payoff)
+}
+
+/// The rank of a move, from that of its child. The ends of the scale stand for no bound, and stay where they are.
+#[inline(always)]
+fn gained(rank: i64, gain: i64) -> i64 {
+    if gain == 0 || rank == i64::MIN || rank == i64::MAX { rank } else { rank.saturating_add(gain) }
+}
+
 impl<V: Score> Probe<'_, V> {
+    /// The rank of a move with this `gain`. `search` gives that of its child, and is run with the child's pivot.
+    #[inline(always)]
+    pub fn after_gain(&mut self, gain: i64, search: impl FnOnce(&mut Self) -> Walked<i64>) -> Walked<i64> {
+        let pivot = self.question.pivot;
+        self.question.pivot = pivot.saturating_sub(gain);
+        let found = search(self);
+        self.question.pivot = pivot;
+        found.map(|found| gained(found, gain))
+    }
+
     /// Whether `rank` is on the mover's side of the pivot.
     #[inline(always)]
     pub fn suits(&self, mover: usize, rank: i64) -> bool {
         (rank >= self.question.pivot) == (mover == 0)
     }
 
-    /// The bound that answers the question, if one of these does.
+    /// What the table's `entry` answers for `pivot`, if anything.
     #[inline(always)]
-    fn decide(&self, low: i64, high: i64) -> Option<i64> {
-        if low >= self.question.pivot { Some(low) } else { (high < self.question.pivot).then_some(high) }
-    }
-
-    #[inline(always)]
-    fn recall(&mut self, entry: Option<Entry>) -> Option<i64> {
+    fn recall(&mut self, entry: Option<Entry>, pivot: i64) -> Option<i64> {
         let entry = entry?;
-        let rank = self.decide(entry.low, entry.high)?;
+        let rank = decide(entry.low, entry.high, pivot)?;
         self.worker.horizons += u64::from(!entry.settled);
         Some(rank)
     }
@@ -201,7 +228,7 @@ impl<V: Score> Probe<'_, V> {
         }
         // A sibling's search, or another thread, may have got here since the preview.
         let entry = self.look_up(frame);
-        if let Some(rank) = self.recall(entry) {
+        if let Some(rank) = self.recall(entry, frame.pivot) {
             self.worker.walk.counts.table_hits += 1;
             return Ok(rank);
         }
@@ -297,8 +324,11 @@ impl<V: Score> Probe<'_, V> {
             let nodes = self.worker.walk.counts.nodes;
             *best = Some(ordinal);
             let found = self
-                .search(moves.child(ordinal), Frame { fingerprint, depth, favourite })
-                .and_then(|found| self.within_bounds(found, moves, ordinal))
+                .after_gain(gain(moves, ordinal), |probe| {
+                    let frame = Frame { fingerprint, depth, pivot: probe.question.pivot, favourite };
+                    let found = probe.search(moves.child(ordinal), frame)?;
+                    probe.within_bounds(found, moves, ordinal)
+                })
                 .map_err(|halt| halt.through(ordinal))?;
             if self.suits(mover, found) {
                 self.remember_cut(mover, moves, first..next + 1);
@@ -343,10 +373,11 @@ impl<V: Score> Probe<'_, V> {
             if preview.is_over {
                 self.worker.walk.ending(V::from_rank(preview.low));
                 settled += 1;
-                if self.suits(mover, preview.low) && (suiting.is_none() || better(mover, *rank, preview.low) != *rank) {
+                let result = gained(preview.low, gain(moves, ordinal));
+                if self.suits(mover, result) && (suiting.is_none() || better(mover, *rank, result) != *rank) {
                     suiting = Some(ordinal);
                 }
-                *rank = better(mover, *rank, preview.low);
+                *rank = better(mover, *rank, result);
             }
         }
         self.worker.walk.counts.nodes += settled;
@@ -361,7 +392,10 @@ impl<V: Score> Probe<'_, V> {
                     continue;
                 }
                 // Bounds that hold nothing are left for the search to refute.
-                if let Some(bound) = self.decide(preview.low, preview.high).filter(|_| preview.low <= preview.high) {
+                let gain = gain(moves, ordinal);
+                let bound = decide(preview.low, preview.high, self.question.pivot.saturating_sub(gain));
+                if let Some(bound) = bound.filter(|_| preview.low <= preview.high) {
+                    let bound = gained(bound, gain);
                     self.worker.walk.counts.nodes += 1;
                     *rank = better(mover, *rank, bound);
                     if self.suits(mover, bound) {
@@ -383,13 +417,15 @@ impl<V: Score> Probe<'_, V> {
         for index in first..self.worker.candidates.len() {
             let candidate = self.worker.candidates[index];
             let entry = self.shared.table.find(candidate.fingerprint);
-            let Some(bound) = self.recall(entry) else {
+            let gain = gain(moves, candidate.ordinal);
+            let Some(bound) = self.recall(entry, self.question.pivot.saturating_sub(gain)) else {
                 self.worker.candidates[kept] = candidate;
                 kept += 1;
                 continue;
             };
             self.worker.walk.counts.nodes += 1;
             self.worker.walk.counts.table_hits += 1;
+            let bound = gained(bound, gain);
             *rank = better(mover, *rank, bound);
             if self.suits(mover, bound) {
                 return Some(candidate.ordinal);
@@ -488,7 +524,8 @@ impl<V: Score> Probe<'_, V> {
         let finishes = self.shared.finishes.load(Relaxed);
         if std::mem::replace(&mut self.finishes_seen, finishes) != finishes {
             for ply in 1..self.marked {
-                if let Some(rank) = self.recall(self.shared.table.find(self.worker.frames[ply].fingerprint)) {
+                let Frame { fingerprint, pivot, .. } = self.worker.frames[ply];
+                if let Some(rank) = self.recall(self.shared.table.find(fingerprint), pivot) {
                     return Err(Halted::new(Reason::Overtaken { ply, rank }));
                 }
             }

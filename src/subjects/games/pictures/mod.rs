@@ -21,6 +21,7 @@ const NODES_RECORDED: usize = 20_000;
 const LEVELS_RECORDED: usize = 64;
 /// A picture that nobody asked for does not repeat a longer search than this.
 const QUICK_SEARCH_NODES: u64 = 1_000_000;
+const REWARDS: &str = "A node's value is what is still to come. A move adds the number beside it.";
 
 /// A tree or a game as a question: its leaves have values, and nothing else does.
 pub fn subject(context: &mut Context, subject: &Value, options: &DrawOptions) -> Fallible<Picture> {
@@ -89,7 +90,8 @@ pub fn strategy(context: &mut Context, result: &Value, options: &DrawOptions) ->
 
 fn picture(title: String, mut tree: Tree, rules: &Rules) -> Picture {
     tree.players = [0, 1].map(|player| rules.player_name(player.min(rules.players.len() - 1)));
-    Picture::new(title, Figure::Tree(tree))
+    let picture = Picture::new(title, Figure::Tree(tree));
+    if rules.traits().has_rewards { picture.note(REWARDS) } else { picture }
 }
 
 fn is_drawn_whole(context: &Context, subject: &Value, rules: &Rules) -> Fallible<bool> {

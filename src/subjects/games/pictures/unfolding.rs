@@ -20,7 +20,7 @@ pub struct Findings<'a> {
     pub has_windows: bool,
     /// The player whose strategy the record is. Their other moves are not drawn.
     pub strategist: Option<usize>,
-    /// The ordinals of the best moves from the root, and the value of every node on the way.
+    /// The ordinals of the best moves from the root, and the root's value.
     pub line: &'a [usize],
     pub line_value: Option<&'a Payoff>,
     /// How many moves deep the search looked.
@@ -47,12 +47,15 @@ struct Place {
     /// The place above, and the ordinal of the move from there.
     origin: Option<(usize, usize)>,
     probability: Option<String>,
+    reward: Option<String>,
     /// The moves from the root: all of them, and those that players made.
     level: usize,
     depth: usize,
     recorded: Option<usize>,
     pruned: bool,
     on_line: bool,
+    /// The value of a node on the best line.
+    line_value: Option<Payoff>,
     opened: Option<(Turn, Vec<usize>)>,
 }
 
@@ -64,6 +67,7 @@ impl<'a> Unfolding<'a> {
             state: rules.root.clone(),
             recorded: findings.record.map(|_| 0),
             on_line: true,
+            line_value: findings.line_value.cloned(),
             ..Place::default()
         };
         let model = if let Value::Model(model) = subject { Some(context.program.model(model.ty.id)) } else { None };
@@ -125,16 +129,20 @@ impl<'a> Unfolding<'a> {
             if skipped && self.findings.strategist.is_some() {
                 continue;
             }
+            let on_line = on_line && self.findings.line.get(level) == Some(&ordinal);
+            let line_value = self.places[id].line_value.clone().filter(|_| on_line);
             children.push(self.places.len());
             self.places.push(Place {
                 state: moves.child(ordinal).to_vec(),
                 origin: Some((id, ordinal)),
                 probability: moves.probabilities.get(ordinal).map(brief),
+                reward: moves.reward(ordinal).map(added),
                 level: level + 1,
                 depth: depth + usize::from(turn != Turn::Chance),
                 recorded,
                 pruned: pruned || skipped || source == Some(engine::Source::Table),
-                on_line: on_line && self.findings.line.get(level) == Some(&ordinal),
+                on_line,
+                line_value: line_value.map(|value| moves.without_reward(ordinal, value)).transpose()?,
                 opened: None,
             });
         }
@@ -166,7 +174,7 @@ impl<'a> Unfolding<'a> {
         Ok(match self.record_of(id) {
             Some(RecordedNode { value: Some(value), relation, .. }) => related(value, *relation),
             _ if turn == Turn::Over => payoff(&self.game.utility(&place.state)?),
-            _ if let Some(value) = self.findings.line_value.filter(|_| place.on_line) => payoff(value),
+            _ if let Some(value) = &place.line_value => payoff(value),
             _ if is_leaf => payoff(&self.game.estimate(&place.state)?),
             _ => String::new(),
         })
@@ -186,6 +194,10 @@ impl<'a> Unfolding<'a> {
                 (tree.nodes[self.places[id].state[0] as usize].label.as_deref().map(str::to_owned), None)
             }
             _ => (None, (id > 0).then(|| self.name(id)).transpose()?),
+        };
+        let made = match (made, &self.places[id].reward) {
+            (Some(made), Some(reward)) => Some(format!("{made} {reward}")),
+            (made, _) => made,
         };
         let edge: Vec<String> = made.into_iter().chain(self.places[id].probability.clone()).collect();
         let searched = self.record_of(id).filter(|node| node.source == engine::Source::Children);
@@ -228,6 +240,12 @@ impl Source for Unfolding<'_> {
             _ => self.places[id].on_line,
         }
     }
+}
+
+/// What a move adds to the value, with its sign.
+fn added(reward: &Payoff) -> String {
+    let text = payoff(reward);
+    if text.starts_with('-') { text } else { format!("+{text}") }
 }
 
 /// A value that may be only a bound.

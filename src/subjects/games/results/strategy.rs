@@ -4,7 +4,7 @@ use super::super::rules::Rules;
 use super::{size_field, size_text};
 use crate::base::grouped;
 use crate::command::{Fields, Report};
-use crate::engine::games::{Source, Strategy, Turn};
+use crate::engine::games::{Payoff, Record, Score, Source, Strategy, Turn};
 use crate::language::value::{Type, Value};
 
 /// How many nodes of the tree a report shows.
@@ -63,7 +63,7 @@ impl Report for StrategyResult {
                     Some(Turn::Player(mover)) => format!("if {} plays", self.rules.player_name(mover)),
                     _ => "if chance gives".to_owned(),
                 };
-                let result = node.value.as_ref().filter(|_| node.source == Source::Utility);
+                let result = (node.source == Source::Utility).then(|| result_at(record, index)).flatten();
                 let result = result.map_or(String::new(), |value| format!("  → {value}"));
                 lines.push(format!("{}{chooser} {}{result}", "  ".repeat(level), node.name));
             }
@@ -76,4 +76,11 @@ impl Report for StrategyResult {
         }
         lines
     }
+}
+
+/// The result of the play that ends at `leaf`, with the rewards on the way.
+fn result_at(record: &Record, leaf: usize) -> Option<Payoff> {
+    let upwards = std::iter::successors(Some(&record.nodes[leaf]), |node| Some(&record.nodes[node.parent?]));
+    let mut rewards = upwards.filter_map(|node| node.reward.as_ref());
+    rewards.try_fold(record.nodes[leaf].value.clone()?, |sum, reward| sum.plus(reward).ok())
 }

@@ -28,13 +28,15 @@ pub fn trace(record: &Record, rules: &Rules, root: &str, has_windows: bool) -> S
         let name = if step.node == 0 { root } else { &node.name };
         let end = |end: &Option<Payoff>, infinity: &str| end.as_ref().map_or(infinity.to_owned(), Payoff::to_string);
         let shows_window = step.event != Event::Leave;
-        let odds = node.probability.as_ref().filter(|_| step.event == Event::Enter || is_judged_at_once);
+        let odds = node.probability.as_ref().map(|odds| format!(" (probability {odds})"));
+        let reward = node.reward.as_ref().map(|reward| format!(" (the move adds {reward})"));
+        let of_move = odds.into_iter().chain(reward).filter(|_| step.event == Event::Enter || is_judged_at_once);
         rows.push([
             format!("{}{name}", "  ".repeat((level - 1).min(MAX_INDENT))),
             if shows_window { end(&step.window.alpha, "-∞") } else { String::new() },
             if shows_window { end(&step.window.beta, "+∞") } else { String::new() },
             end(&step.value, ""),
-            remark(record, node, step, rules) + &odds.map_or(String::new(), |odds| format!(" (probability {odds})")),
+            remark(record, node, step, rules) + &of_move.collect::<String>(),
         ]);
         level -= usize::from(step.event == Event::Leave);
     }

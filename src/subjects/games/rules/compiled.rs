@@ -24,7 +24,7 @@ pub struct Compiled {
     pub players: Arc<[Value]>,
     pub program: Arc<Program>,
     pub model: Arc<Model>,
-    /// Some utility is known not to fit in a Float, so a search in Floats could take two results for one.
+    /// Some value is known not to fit in a word: a utility in a Float, or a sum of rewards in an Int.
     pub outgrows_floats: AtomicBool,
     pub rounding: Rounding,
     /// For each value of the players' enum, its place among the players.
@@ -41,7 +41,8 @@ impl Compiled {
         let seats = variants.values().map(|variant| players.iter().position(|player| *player == variant)).collect();
         let subject = Subject::States(std::slice::from_ref(start));
         let kernel = compiler.build("game", subject, || entries::entries(&program, &model, &types, &players))?;
-        let utility_range = range::utility_range(&program, &model, &start.arguments.values);
+        let has_rewards = !types.rewards.is_empty();
+        let utility_range = range::utility_range(&program, &model, &start.arguments.values).filter(|_| !has_rewards);
         let as_value = |number: Number| if types.value == Type::Float { number.shown_as_float() } else { number };
         let outgrows_floats = types.value == Type::Float
             && utility_range.as_ref().is_some_and(|(low, high)| low.as_float().and(high.as_float()).is_none());
@@ -49,6 +50,7 @@ impl Compiled {
             players: players.len(),
             has_payoffs: types.has_payoffs,
             has_chance: types.has_chance,
+            has_rewards,
             has_estimate: model.clause(RuleName::Evaluate).is_some(),
             key: model.clause(RuleName::Key).map(|key| key.span),
             bounds: types.bound.as_ref().and(model.clause(RuleName::Bounds)).map(|bounds| bounds.span),
@@ -56,8 +58,7 @@ impl Compiled {
                 .filter(|_| !types.has_payoffs)
                 .map(|(low, high)| (as_value(low), as_value(high))),
         };
-        let rounding =
-            if types.utility == Type::Float { rounding::of_utility(&program, &model) } else { Rounding::None };
+        let rounding = rounding::of_results(&program, &model);
         let outgrows_floats = outgrows_floats.into();
         Ok(Compiled { kernel, traits, types, players, program, model, outgrows_floats, rounding, seats })
     }
@@ -66,8 +67,9 @@ impl Compiled {
     pub fn word_score(&self) -> Option<Type> {
         match self.types.value {
             _ if self.types.has_payoffs || self.types.has_chance => None,
+            _ if self.outgrows_floats.load(Relaxed) => None,
             Type::Int => Some(Type::Int),
-            Type::Float if !self.outgrows_floats.load(Relaxed) => Some(Type::Float),
+            Type::Float if !self.traits.has_rewards => Some(Type::Float),
             _ => None,
         }
     }

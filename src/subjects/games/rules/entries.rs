@@ -5,6 +5,7 @@
 
 use strum::{EnumIter, IntoEnumIterator};
 
+use super::rewards::emit_rewards;
 use crate::language::ir::{
     BinaryOp, Builder, Clause, Expr, ExprKind, Fold, Function, Intrinsic, Local, Model, MoveLine, MoveSite, Pattern,
     Program, Reducer, Root, Rule, RuleName,
@@ -50,6 +51,10 @@ pub enum Entry {
     /// Emits the turn and the key.
     Key,
     Bounds,
+    /// Emits the place of each legal move's line and the move's reward, where a player is to move.
+    Rewards,
+    /// The same, where nature is.
+    ChanceRewards,
 }
 
 /// The types in which the entry points emit.
@@ -61,6 +66,8 @@ pub struct Types {
     pub utility: Type,
     /// For each move line.
     pub weights: Vec<Type>,
+    /// For each move line, or none if no line has a reward.
+    pub rewards: Vec<Type>,
     /// Int or Float.
     pub priority: Type,
     pub bound: Option<Type>,
@@ -78,21 +85,33 @@ impl Types {
         let wider = |widest: Type, ty: &Type| widest.join(ty).unwrap_or(widest);
         let weight = |line: &MoveLine| line.attribute(RuleName::Weight).map(result).into_iter().fold(Type::Int, wider);
         let weights: Vec<Type> = model.moves.iter().map(weight).collect();
+        let rewards = || model.moves.iter().map(|line| line.attribute(RuleName::Reward).map(result));
+        let rewards: Vec<Type> = match rewards().any(|reward| reward.is_some()) {
+            true => rewards().map(|reward| reward.into_iter().fold(Type::Int, wider)).collect(),
+            false => Vec::new(),
+        };
         let priorities = model.moves.iter().filter_map(|line| line.attribute(RuleName::Priority)).map(result);
         let least = if weights.contains(&Type::Float) { Type::Float } else { Type::Int };
-        let value = clause(RuleName::Utility).into_iter().chain(clause(RuleName::Evaluate)).fold(least, wider);
+        let value =
+            clause(RuleName::Utility).into_iter().chain(clause(RuleName::Evaluate)).chain(&rewards).fold(least, wider);
         let utility = if value == Type::Float {
             clause(RuleName::Utility).into_iter().fold(Type::Int, wider)
         } else {
             value.clone()
         };
-        let has_payoffs =
-            model.clause(RuleName::Utility).is_some_and(|utility| program.function(utility.function).parameters > 0);
+        let has_payoffs = match model.clause(RuleName::Utility).or(model.clause(RuleName::Evaluate)) {
+            Some(rule) => program.function(rule.function).parameters > 0,
+            // Rewards are then the whole result, and one number cannot say what more than two players get.
+            None => (model.clause(RuleName::Players))
+                .and_then(|players| program.function(players.function).body.as_constant()?.item_count())
+                .is_some_and(|count| count > 2),
+        };
         let bound =
             clause(RuleName::Bounds).and_then(Type::tuple_items).map(|ends| ends.iter().fold(utility.clone(), wider));
         Types {
             utility,
             weights,
+            rewards,
             priority: if priorities.fold(Type::Int, wider) == Type::Int { Type::Int } else { Type::Float },
             bound: bound.filter(|_| !has_payoffs),
             key: clause(RuleName::Key).cloned(),
@@ -174,6 +193,9 @@ impl Writer<'_> {
             Entry::Forced => builder.clause(self.model, RuleName::Forced, vec![]).unwrap_or(Expr::bool(false)),
             Entry::Key => self.emit_key(builder),
             Entry::Bounds => self.emit_bounds(builder),
+            Entry::Rewards | Entry::ChanceRewards => {
+                emit_rewards(builder, self.model, &self.types.rewards, entry == Entry::ChanceRewards)
+            }
         }
     }
 

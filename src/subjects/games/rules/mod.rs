@@ -5,6 +5,7 @@ mod emitted;
 mod entries;
 mod range;
 mod replay;
+mod rewards;
 mod rounding;
 mod tree;
 
@@ -20,7 +21,7 @@ use crate::engine::games::{
 use crate::language::ir::{Model, Program};
 use crate::language::value::{PLAYER, Type, Value};
 use crate::number::Exact;
-use compiled::{Compiled, CompiledGame};
+use compiled::Compiled;
 use tree::{TreeGame, subtree};
 
 /// A game or a tree, ready to be searched from its current state. Clones share the rules.
@@ -104,7 +105,7 @@ impl Rules {
     pub fn game(&self, limits: &Limits) -> Box<dyn Game<Payoff>> {
         match &self.backing {
             Backing::Tree(tree) => Box::new(tree.clone()),
-            Backing::Compiled(compiled) => Box::new(CompiledGame::new(compiled, limits)),
+            Backing::Compiled(compiled) => rewards::open(compiled, limits),
         }
     }
 
@@ -119,10 +120,15 @@ impl Rules {
         let general = || self.run(Task { game: &mut *self.game(limits), root, depth, deadline, limits }, first, plan);
         let outcome = match &self.backing {
             Backing::Compiled(compiled) if let Some(score) = compiled.word_score() => {
-                let game = &mut CompiledGame::new(compiled, limits);
                 let outcome = match score {
-                    Type::Int => self.run::<i64>(Task { game, root, depth, deadline, limits }, first, plan),
-                    _ => self.run::<f64>(Task { game, root, depth, deadline, limits }, first, plan),
+                    Type::Int => {
+                        let game = &mut *rewards::open::<i64>(compiled, limits);
+                        self.run(Task { game, root, depth, deadline, limits }, first, plan)
+                    }
+                    _ => {
+                        let game = &mut *rewards::open::<f64>(compiled, limits);
+                        self.run(Task { game, root, depth, deadline, limits }, first, plan)
+                    }
                 };
                 if outcome.is_err() && compiled.word_score().is_none() { general() } else { outcome }
             }

@@ -3,7 +3,7 @@
 use super::compiled::Compiled;
 use super::{Backing, Rules, number_of};
 use crate::base::{Diagnostic, Fallible, Limits};
-use crate::engine::games::{Moves, Outcome, Turn, false_promise, line_names};
+use crate::engine::games::{Moves, Number, Outcome, Payoff, Turn, false_promise, line_names};
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::RuleName;
 use crate::language::value::ModelValue;
@@ -19,6 +19,7 @@ impl Rules {
         let mut model = compiled.kernel.decode_state(&state);
         let mut moves = Moves::default();
         let mut names = Vec::new();
+        let mut rest = outcome.value.clone();
         for &ordinal in &outcome.line {
             game.expand(&state, &mut moves)?;
             let mut legal = interpreter.legal_moves(&model)?;
@@ -32,27 +33,32 @@ impl Rules {
                 return Err(Diagnostic::internal(format!("a search did not reach {model} by the move {}", made.name)));
             }
             names.push(made.name);
+            rest = moves.without_reward(ordinal, rest)?;
         }
         if outcome.exact && game.expand(&state, &mut moves)? == Turn::Over {
-            check_ending(compiled, &mut interpreter, &model, outcome)?;
+            check_ending(compiled, &mut interpreter, &model, &rest, outcome)?;
         }
         Ok(names)
     }
 }
 
+/// `rest` is the value without the rewards on the way to the `end`.
 fn check_ending(
     compiled: &Compiled,
     interpreter: &mut Interpreter,
     end: &ModelValue,
+    rest: &Payoff,
     outcome: &Outcome,
 ) -> Fallible<()> {
     if !interpreter.legal_moves(end)?.is_empty() {
         return Err(Diagnostic::internal(format!("a search took the game to be over in {end}")));
     }
-    let utility = compiled.model.clause(RuleName::Utility).expect("a game always has `utility`");
-    for (found, player) in outcome.value.numbers().iter().zip(compiled.players.iter()) {
+    for (found, player) in rest.numbers().iter().zip(compiled.players.iter()) {
         let arguments = compiled.types.has_payoffs.then(|| player.clone()).into_iter().collect();
-        let result = number_of(&interpreter.call(utility.function, arguments, Some(end))?);
+        let result = match compiled.model.clause(RuleName::Utility) {
+            Some(utility) => number_of(&interpreter.call(utility.function, arguments, Some(end))?),
+            None => Number::from(0),
+        };
         if result != *found && outcome.assumes.any() {
             return Err(false_promise(&compiled.traits));
         } else if result != *found {

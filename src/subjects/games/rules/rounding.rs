@@ -1,4 +1,4 @@
-//! Whether a Float utility may have been rounded, read from the text of the rules.
+//! Whether a Float utility or reward may have been rounded, read from the text of the rules.
 
 use rustc_hash::FxHashSet;
 
@@ -8,9 +8,11 @@ use crate::engine::games::Rounding;
 use crate::language::ir::{Expr, ExprKind, Model, Program, RuleName};
 use crate::language::value::Type;
 
-/// The worst that `utility` does, or a function or a `let` that it uses.
-pub fn of_utility(program: &Program, model: &Model) -> Rounding {
-    let mut pending = Vec::from_iter(model.clause(RuleName::Utility).map(|utility| utility.function));
+/// The worst that `utility` or a reward does, or a function or a `let` that they use.
+pub fn of_results(program: &Program, model: &Model) -> Rounding {
+    let rewards = model.moves.iter().filter_map(|line| line.attribute(RuleName::Reward));
+    let results = model.clause(RuleName::Utility).into_iter().chain(rewards).map(|rule| rule.function);
+    let mut pending: Vec<_> = results.filter(|&function| program.function(function).result == Type::Float).collect();
     let mut seen = FxHashSet::default();
     let mut worst = Rounding::None;
     while let Some(function) = pending.pop() {
