@@ -56,4 +56,8 @@ pub use base::{Backend, Error, Host, Interrupter, Location, Message, Options, Ou
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run_command;
+// For the binary's allocator.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::flush_before_exit;
 pub use workspace::Workspace;

@@ -35,6 +35,12 @@ pub trait Host: Send + Sync {
     fn ask(&self, _prompt: &str) -> Option<String> {
         None
     }
+
+    /// The next line of the program's input without its end, or `None` if there are no more, or else the reason why it
+    /// cannot be read. A host that has to wait gives `None` as soon as `must_stop` says so.
+    fn read_line(&self, _must_stop: &dyn Fn() -> bool) -> Result<Option<String>, String> {
+        Err("there is none here".to_owned())
+    }
 }
 
 /// What a piece of output is.
@@ -45,6 +51,8 @@ pub enum OutputKind {
     Result,
     /// Text from `print`, a trace or a dialogue.
     Printed,
+    /// Text from `print` that does not end its line, which the next output therefore continues.
+    Unfinished,
     /// A line of statistics.
     Stats,
     /// A picture as an HTML `<figure>`, if the options ask for those.

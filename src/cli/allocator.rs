@@ -27,6 +27,7 @@ fn checked(address: *mut u8) -> *mut u8 {
 #[cold]
 fn refused() {
     if ulimit::address_space().is_some() {
+        nimply::flush_before_exit();
         let _ = std::io::stderr().write_all(b"error: the memory limit that `ulimit` sets was reached\n");
         std::process::exit(LIMIT_STATUS);
     }

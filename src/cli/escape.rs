@@ -18,7 +18,7 @@ pub fn for_json(json: &str) -> Cow<'_, str> {
 }
 
 fn replace_dangerous(text: &str, spell: fn(char) -> String) -> Cow<'_, str> {
-    if !text.contains(is_dangerous) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) || !text.contains(is_dangerous) {
         return text.into();
     }
     let mut safe = String::with_capacity(text.len());

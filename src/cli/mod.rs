@@ -12,6 +12,8 @@ mod lab;
 mod render;
 mod repl;
 mod session;
+mod standard_input;
+mod standard_output;
 mod style;
 mod terminal;
 
@@ -25,9 +27,11 @@ use crate::base::Severity;
 use arguments::{Arguments, Command};
 use input::{Input, STANDARD_INPUT};
 use session::{Outcome, Session};
+pub use standard_output::flush_before_exit;
 
 /// Runs the command that the process's arguments describe.
 pub fn run_command() -> ExitCode {
+    let _flushed_at_the_end = standard_output::FlushOnDrop;
     let arguments = Arguments::parse();
     if let (Some(file), Some(_)) = (&arguments.file, &arguments.command) {
         let message = format!("`{}` belongs after the command, not before it", file.display());
@@ -70,6 +74,7 @@ fn exit_status(severity: Severity) -> u8 {
 }
 
 fn exit(severity: Severity) -> ! {
+    flush_before_exit();
     std::process::exit(exit_status(severity).into())
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::arguments::Flags;
 use super::ctrl_c;
 use super::file_rules::FileRules;
-use super::input::Input;
+use super::input::{Input, STANDARD_INPUT};
 use super::terminal::Terminal;
 use crate::base::{Error, Message, Severity};
 use crate::workspace::{TIME_TO_STOP, Workspace};
@@ -36,13 +36,16 @@ impl Session {
     /// Keeps the process and the definitions when an input is slow to stop.
     pub fn stay_at_prompt(&mut self) {
         self.workspace.outlive_overruns();
+        self.terminal.stay_at_prompt();
         self.patience = 2 * TIME_TO_STOP;
     }
 
     /// Does some work that Ctrl-C can stop, and shows its errors.
     pub fn perform<T>(&mut self, work: impl FnOnce(&mut Workspace) -> Result<T, Error>) -> Outcome<T> {
         ctrl_c::catch(self.workspace.interrupter(), self.patience);
-        work(&mut self.workspace).map_err(|error| {
+        let outcome = work(&mut self.workspace);
+        self.terminal.end_output();
+        outcome.map_err(|error| {
             error.messages().iter().for_each(|message| self.terminal.report(message));
             error.severity()
         })
@@ -80,6 +83,9 @@ impl Session {
     /// Reads a file that the user names, which may then read the files beside it.
     pub fn open(&self, file: &Path) -> Outcome<Input> {
         let input = Input::open(file).map_err(|fault| self.terminal.refuse(fault))?;
+        if file == Path::new(STANDARD_INPUT) {
+            self.terminal.note_piped_program();
+        }
         self.terminal.files.admit(input.path.as_deref());
         Ok(input)
     }

@@ -1,8 +1,9 @@
 //! The real host: standard output and error, the keyboard, a progress bar, and files by the rules.
 
-use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rustyline::DefaultEditor;
@@ -10,13 +11,10 @@ use rustyline::error::ReadlineError;
 
 use super::escape::{for_json, for_terminal};
 use super::file_rules::FileRules;
-use super::input::reason;
 use super::render::render;
 use super::style::Look;
-use super::{ctrl_c, exit};
-use crate::base::{
-    Diagnostic, Fault, Host, MAX_SOURCE_BYTES, Message, OutputKind, Progress, Severity, Sources, locked,
-};
+use super::{ctrl_c, exit, standard_input, standard_output};
+use crate::base::{Diagnostic, Fault, Host, Message, OutputKind, Progress, Severity, Sources, locked};
 
 /// The resolution of the progress bar.
 const PROGRESS_STEPS: u64 = 1000;
@@ -28,16 +26,28 @@ pub struct Terminal {
     bar: Mutex<Option<ProgressBar>>,
     /// Reads the answers to `ask`. While it does, Ctrl-C is a key, not a signal.
     editor: Mutex<Option<DefaultEditor>>,
+    /// Whether a prompt reads the keyboard between inputs, so that no read of it may be left waiting.
+    is_at_prompt: AtomicBool,
+    /// Whether a program has come from standard input, which then has nothing for it to read.
+    is_program_piped: AtomicBool,
 }
 
 impl Terminal {
     pub fn new(files: FileRules, json: bool) -> Terminal {
-        Terminal { files, json, bar: Mutex::default(), editor: Mutex::default() }
+        Terminal {
+            files,
+            json,
+            bar: Mutex::default(),
+            editor: Mutex::default(),
+            is_at_prompt: AtomicBool::new(false),
+            is_program_piped: AtomicBool::new(false),
+        }
     }
 
     /// Writes a line to standard output.
     pub fn say(&self, text: &str) {
-        self.write(&format!("{}\n", for_terminal(text)));
+        self.hide_progress();
+        standard_output::write(&[&for_terminal(text), "\n"]);
     }
 
     /// Writes source text to standard output, in colour where that is wanted.
@@ -45,19 +55,29 @@ impl Terminal {
         self.write(&format!("{}\n", Look::of(&io::stdout()).code(&for_terminal(code), None)));
     }
 
-    /// Writes to standard output exactly what is given. A reader that has seen enough ends the process quietly.
+    /// Writes to standard output exactly what is given.
     pub fn write(&self, text: &str) {
         self.hide_progress();
-        match io::stdout().write_all(text.as_bytes()) {
-            Ok(()) => {}
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
-            Err(error) => exit(self.refuse(Diagnostic::runtime(format!("cannot write the output: {}", reason(error))))),
-        }
+        standard_output::write(&[text]);
+    }
+
+    /// Lets out all that has been written, and on a screen ends a line that was left unfinished.
+    pub fn end_output(&self) {
+        standard_output::end_line_on_screen();
+        standard_output::flush();
+    }
+
+    pub fn stay_at_prompt(&self) {
+        self.is_at_prompt.store(io::stdin().is_terminal(), Relaxed);
+    }
+
+    pub fn note_piped_program(&self) {
+        self.is_program_piped.store(true, Relaxed);
     }
 
     /// Writes a line to standard error.
     pub fn remark(&self, text: &str) {
-        self.write_aside(&for_terminal(text));
+        self.write_aside(&format!("{}\n", for_terminal(text)));
     }
 
     pub fn report(&self, message: &Message) {
@@ -65,7 +85,7 @@ impl Terminal {
         let start = if message.severity() == Severity::Interrupted && io::stderr().is_terminal() { "\r" } else { "" };
         let text = render(message, Look::of(&io::stderr()));
         let gap = if text.contains('\n') { "\n" } else { "" };
-        self.write_aside(&format!("{start}{text}{gap}"));
+        self.write_aside(&format!("{start}{text}{gap}\n"));
     }
 
     /// Reports a fault that has no place in any source.
@@ -81,8 +101,9 @@ impl Terminal {
 
     fn write_aside(&self, text: &str) {
         self.hide_progress();
+        self.end_output();
         // There is nowhere left to say that standard error has failed.
-        let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+        let _ = io::stderr().write_all(text.as_bytes());
     }
 
     fn hide_progress(&self) {
@@ -92,6 +113,7 @@ impl Terminal {
     }
 
     fn ask_at_keyboard(&self, prompt: &str) -> Option<String> {
+        standard_output::flush();
         let mut editor = locked(&self.editor);
         if editor.is_none() {
             *editor = DefaultEditor::new().ok();
@@ -104,18 +126,13 @@ impl Terminal {
     }
 }
 
-/// The next line of standard input, without its ending.
-pub fn read_line() -> Option<String> {
-    let mut line = vec![];
-    io::stdin().lock().take(MAX_SOURCE_BYTES as u64).read_until(b'\n', &mut line).ok().filter(|length| *length > 0)?;
-    Some(String::from_utf8_lossy(&line).trim_end_matches(['\n', '\r']).to_owned())
-}
-
 impl Host for Terminal {
     fn output(&self, kind: OutputKind, text: &str) {
         match kind {
             OutputKind::Result if self.json => self.write(&format!("{}\n", for_json(text))),
             OutputKind::Result | OutputKind::Printed if !self.json => self.say(text),
+            OutputKind::Unfinished if self.json => self.write_aside(&for_terminal(text)),
+            OutputKind::Unfinished => self.write(&for_terminal(text)),
             _ => self.remark(text),
         }
     }
@@ -136,6 +153,7 @@ impl Host for Terminal {
     }
 
     fn overrun(&self, limit: &Message) {
+        standard_output::flush_before_exit();
         self.report(limit);
         exit(limit.severity());
     }
@@ -154,6 +172,18 @@ impl Host for Terminal {
             return self.ask_at_keyboard(prompt);
         }
         // Piped answers are echoed, so that the output reads as the dialogue that it was.
-        read_line().inspect(|answer| self.output(OutputKind::Printed, &format!("{prompt}{answer}")))
+        standard_input::typed_line().inspect(|answer| self.output(OutputKind::Printed, &format!("{prompt}{answer}")))
+    }
+
+    fn read_line(&self, must_stop: &dyn Fn() -> bool) -> Result<Option<String>, String> {
+        if self.is_at_prompt.load(Relaxed) {
+            self.hide_progress();
+            // The editor draws its line afresh, so what stands on it already is the prompt.
+            Ok(self.ask_at_keyboard(&standard_output::take_unfinished_line()))
+        } else if self.is_program_piped.load(Relaxed) {
+            Err("the program itself came from there, so put it in a file: `nimply run FILE < DATA`".to_owned())
+        } else {
+            standard_input::data_line(must_stop)
+        }
     }
 }

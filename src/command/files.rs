@@ -1,8 +1,8 @@
 //! Reading data files.
 
-use super::{Command, Context, Invocation};
+use super::{Command, Context, Invocation, quick};
 use crate::base::{Advice, Fallible, Fault, Severity};
-use crate::language::library::Signature;
+use crate::language::library::{self, Signature};
 use crate::language::value::{Type, Value};
 use crate::syntax;
 
@@ -16,7 +16,8 @@ pub const COMMANDS: &[Command] = &[
             subject: "a file's name, as a String",
             accepts: |ty| *ty == Type::String,
             typing: |_| Ok(Type::list(Type::String)),
-            doc: "The lines of a text file, without their ends. The path is relative to the program's file.",
+            doc: "The lines of a text file, without their ends. The path is relative to the program's file, and \
+                  `\"-\"` gives all that remain of standard input.",
             example: r#"assert split(lines("cities.csv")[0], ",") == ["x", "y"]"#,
         },
         advice: READING,
@@ -39,9 +40,16 @@ pub const COMMANDS: &[Command] = &[
 ];
 
 fn lines(context: &mut Context, call: &Invocation) -> Fallible<Value> {
+    if is_standard_input(call.required(0)) {
+        let lines = std::iter::from_fn(|| quick::next_line(context).transpose());
+        return Ok(Value::list(lines.collect::<Fallible<Vec<_>>>()?));
+    }
     let text = read_text(context, call)?;
-    context.limits.reserve(text.lines().count(), 4 * size_of::<Value>())?;
-    Ok(Value::list(text.lines().map(Value::string)))
+    library::strings(text.lines(), &text, context.limits)
+}
+
+pub fn is_standard_input(path: &Value) -> bool {
+    path.as_str() == "-"
 }
 
 fn table(context: &mut Context, call: &Invocation) -> Fallible<Value> {
@@ -52,6 +60,13 @@ fn table(context: &mut Context, call: &Invocation) -> Fallible<Value> {
 
 /// The text of the file that the call's first argument names.
 pub fn read_text(context: &Context, call: &Invocation) -> Fallible<String> {
+    if is_standard_input(call.required(0)) {
+        let mut text = String::new();
+        while let Some(line) = quick::next_line(context)? {
+            text.extend([line.as_str(), "\n"]);
+        }
+        return Ok(text);
+    }
     syntax::decode(&context.read_file(call.required(0).as_str(), call.span)?).map_err(|error| in_file(error, call))
 }
 

@@ -1,7 +1,7 @@
 //! What the impure built-ins are made of: those that start a search, touch a file or talk to the user.
 //!
 //! Each is declared once, with its signature, documentation and body. Several may share a name, as `solve` does; the
-//! checker picks the one that accepts the first argument. Only the commands on files belong to no subject.
+//! checker picks the one that accepts the first argument. Only the commands on files and the quick ones belong to no subject.
 
 mod context;
 mod fields;
@@ -11,6 +11,8 @@ pub mod numbers;
 mod page;
 pub mod play;
 pub mod potential;
+pub mod quick;
+mod random;
 mod subject;
 mod table;
 pub mod typeset;

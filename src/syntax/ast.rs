@@ -101,6 +101,9 @@ pub struct Parameter {
 
 #[derive(Clone, Debug)]
 pub struct Function {
+    /// Written `memo fn`.
+    #[allow(dead_code)]
+    pub memo: bool,
     pub name: Name,
     pub parameters: Vec<Parameter>,
     pub body: Block,
@@ -256,8 +259,10 @@ pub enum ExprKind {
         otherwise: Option<Box<Block>>,
     },
     Call(Box<Expr>, Vec<Argument>),
-    /// `xs[i]`; a slice is an index that is a range.
+    /// `xs[i]`; a slice is an index that is a range, and `xs[..<j]` is `xs[0..<j]`.
     Index(Box<Expr>, Box<Expr>),
+    /// `xs[i..]`
+    SliceFrom(Box<Expr>, Box<Expr>),
     Field(Box<Expr>, Name),
 }
 
@@ -279,6 +284,11 @@ pub struct Argument {
 pub enum FormatPart {
     Text(String),
     Hole(Expr),
+    /// `{value:format}`. The format is a format string itself, as in `{x:>{width}}`.
+    Formatted {
+        value: Expr,
+        format: Expr,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -165,6 +165,21 @@ impl Builder<'_> {
         self.expr(low.span.to(high.span), ExprKind::Range { low: Box::new(low), high: Box::new(high), inclusive })
     }
 
+    /// `whole[..<high]` or `whole[..high]`.
+    pub fn slice_to(&mut self, whole: Expr, dots: Span, high: Expr, inclusive: bool, closer: Span) -> Expr {
+        // It would be an empty range, where Python counts from the end.
+        if matches!(&high.kind, ExprKind::Unary(UnaryOperator::Negate, size) if matches!(size.kind, ExprKind::Int(1..)))
+        {
+            self.refuse(
+                high.span,
+                "a slice cannot count from the end",
+                "to drop the last item, write `xs[..<len(xs) - 1]`",
+            );
+        }
+        let range = self.range(Expr { kind: ExprKind::Int(0), span: dots }, high, inclusive);
+        self.expr(whole.span.to(closer), ExprKind::Index(Box::new(whole), Box::new(range)))
+    }
+
     pub fn call(&mut self, callee: Expr, arguments: Vec<Argument>, closer: Span) -> Expr {
         if let Some([_, late]) = arguments.array_windows().find(|[a, b]| a.name.is_some() && b.name.is_none()) {
             let message = "an argument without a name cannot follow one with a name";

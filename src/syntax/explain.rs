@@ -55,9 +55,10 @@ impl<'a> Failure<'a> {
         &self.lexemes[self.statement_start..self.at]
     }
 
-    /// The first token of the innermost statement.
+    /// The first token of the innermost statement, which for a `memo fn` is the `fn`.
     pub fn head(&self) -> Lexeme {
-        self.near(-(self.statement().len() as isize))
+        let start = -(self.statement().len() as isize);
+        self.near(start + isize::from(self.near(start).token == Token::Memo))
     }
 
     /// The token that does not fit, or with an `offset` one of its neighbours. Beyond the statement lies `End`.

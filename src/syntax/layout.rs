@@ -225,6 +225,7 @@ impl Cutter<'_> {
 
     fn head_word(&self, word: &str, following: Option<Token>) -> Token {
         let keyword = match word {
+            "memo" if following == Some(Token::Fn) => return Token::Memo,
             "state" => Token::State,
             "move" => Token::Move,
             "chance" => Token::Chance,

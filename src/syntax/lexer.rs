@@ -5,6 +5,7 @@
 //!
 //! ```text
 //! f"drop({c + 1})"   →   FormatStart FormatText HoleOpen Name Plus Int HoleClose FormatText FormatEnd
+//! f"{x:>{w}}"        →   FormatStart HoleOpen Name Colon FormatText HoleOpen Name HoleClose HoleClose FormatEnd
 //! ```
 
 use logos::Logos;
@@ -49,14 +50,29 @@ enum TextEnd {
     /// At a closing quote of this many bytes.
     Quote(usize),
     Hole,
+    /// At the `}` after a hole's format.
+    Brace,
     Unclosed,
 }
 
-/// A format string in one of whose holes the lexer stands.
+/// What braces mean in a run of text.
+#[derive(Clone, Copy, PartialEq)]
+enum Braces {
+    Text,
+    /// `{` opens a hole, and `{{` is a brace.
+    Holes,
+    /// After a hole's `:`, `{` opens another hole and `}` closes this one.
+    Nested,
+}
+
+/// A format string, or the format after a hole's `:`, in one of whose holes the lexer stands.
 struct Format {
     quote: Quote,
+    braces: Braces,
     first_lexeme: usize,
     open_braces: usize,
+    /// How many round and square brackets are open in the hole.
+    open_brackets: usize,
 }
 
 struct Lexer<'a> {
@@ -84,9 +100,22 @@ impl Lexer<'_> {
             Token::String => self.string(start),
             Token::FormatStart => {
                 let quote = self.opening_quote();
-                self.formats.push(Format { quote, first_lexeme: self.found.len(), open_braces: 0 });
+                self.start_format(token, start, quote, Braces::Holes);
+            }
+            Token::Colon | Token::Stray
+                if self.tokens.slice().starts_with(':')
+                    && let Some(&Format { quote, open_braces: 0, open_brackets: 0, .. }) = self.formats.last() =>
+            {
+                // The first character of the format may have been taken with the colon, as in `:=`.
+                self.tokens = Token::lexer(self.tokens.source());
+                self.tokens.bump(start + 1);
+                self.start_format(Token::Colon, start, quote, Braces::Nested);
+            }
+            Token::OpenRound | Token::OpenSquare | Token::CloseRound | Token::CloseSquare => {
+                if let Some(Format { open_brackets, .. }) = self.formats.last_mut() {
+                    *open_brackets = open_brackets.saturating_add_signed(if token.is_opener() { 1 } else { -1 });
+                }
                 self.push(token, start);
-                self.format_text(quote);
             }
             Token::OpenBlock | Token::CloseBrace => self.brace(token, start),
             Token::Stray => self.stray(start),
@@ -149,7 +178,7 @@ impl Lexer<'_> {
 
     fn string(&mut self, start: usize) {
         let quote = self.opening_quote();
-        match scan_text(self.tokens.remainder(), quote, false) {
+        match scan_text(self.tokens.remainder(), quote, Braces::Text) {
             (length, TextEnd::Quote(closer)) => {
                 self.tokens.bump(length + closer);
                 self.push(Token::String, start);
@@ -161,18 +190,35 @@ impl Lexer<'_> {
         }
     }
 
-    fn format_text(&mut self, quote: Quote) {
-        let (length, stop) = scan_text(self.tokens.remainder(), quote, true);
-        if length > 0 {
-            self.take(Token::FormatText, length);
-        }
-        match stop {
-            TextEnd::Hole => self.take(Token::HoleOpen, 1),
-            TextEnd::Quote(closer) => {
-                self.take(Token::FormatEnd, closer);
-                self.formats.pop();
+    fn start_format(&mut self, token: Token, start: usize, quote: Quote, braces: Braces) {
+        self.formats.push(Format { quote, braces, first_lexeme: self.found.len(), open_braces: 0, open_brackets: 0 });
+        self.push(token, start);
+        self.format_text();
+    }
+
+    /// Takes text as far as the next hole, or the end of the innermost format string.
+    fn format_text(&mut self) {
+        while let Some(&Format { quote, braces, .. }) = self.formats.last() {
+            let (length, stop) = scan_text(self.tokens.remainder(), quote, braces);
+            if length > 0 {
+                self.take(Token::FormatText, length);
             }
-            TextEnd::Unclosed => self.abandon_formats(self.position()),
+            match stop {
+                TextEnd::Hole => return self.take(Token::HoleOpen, 1),
+                TextEnd::Brace => {
+                    self.take(Token::HoleClose, 1);
+                    self.formats.pop();
+                }
+                TextEnd::Quote(closer) if braces == Braces::Holes => {
+                    self.formats.pop();
+                    return self.take(Token::FormatEnd, closer);
+                }
+                TextEnd::Quote(closer) => {
+                    self.tokens.bump(closer);
+                    self.abandon_formats(self.position());
+                }
+                TextEnd::Unclosed => self.abandon_formats(self.position()),
+            }
         }
     }
 
@@ -180,9 +226,9 @@ impl Lexer<'_> {
         match self.formats.last_mut() {
             Some(format) if token == Token::OpenBlock => format.open_braces += 1,
             Some(format) if format.open_braces > 0 => format.open_braces -= 1,
-            Some(&mut Format { quote, .. }) => {
+            Some(_) => {
                 self.push(Token::HoleClose, start);
-                return self.format_text(quote);
+                return self.format_text();
             }
             None => {}
         }
@@ -200,13 +246,15 @@ impl Lexer<'_> {
 }
 
 /// The length of the string text with which `rest` starts, and what follows it.
-fn scan_text(rest: &str, quote: Quote, has_holes: bool) -> (usize, TextEnd) {
+fn scan_text(rest: &str, quote: Quote, braces: Braces) -> (usize, TextEnd) {
     let mut chars = rest.char_indices().peekable();
     while let Some((at, c)) = chars.next() {
         match c {
-            '\\' if has_holes && rest[at..].starts_with("\\u{") => drop(chars.nth(1)),
+            '\\' if braces == Braces::Holes && rest[at..].starts_with("\\u{") => drop(chars.nth(1)),
             '\\' => drop(chars.next_if(|(_, escaped)| !matches!(escaped, '\n' | '\r'))),
-            '{' if has_holes && chars.next_if(|(_, next)| *next == '{').is_none() => return (at, TextEnd::Hole),
+            '{' if braces == Braces::Holes && chars.next_if(|(_, next)| *next == '{').is_some() => {}
+            '{' if braces != Braces::Text => return (at, TextEnd::Hole),
+            '}' if braces == Braces::Nested => return (at, TextEnd::Brace),
             '"' if quote == Quote::Triple && rest[at..].starts_with(TRIPLE_QUOTE) => {
                 return (at, TextEnd::Quote(TRIPLE_QUOTE.len()));
             }

@@ -180,6 +180,7 @@ fn declared_names(source: &Source, lexemes: &[Lexeme]) -> Vec<Name> {
     let declared = match lexemes.first().map(|head| head.token) {
         Some(Token::Enum) => lexemes,
         Some(Token::Let | Token::Var) => lexemes.split(|lexeme| lexeme.token == Token::Assign).next().unwrap_or(&[]),
+        Some(Token::Memo) => lexemes.get(2..3).unwrap_or(&[]),
         // A plain name here may be another language's keyword, such as `def`.
         Some(Token::Fn | Token::Model | Token::Tree | Token::Search | Token::Name) => lexemes.get(1..2).unwrap_or(&[]),
         _ => &[],

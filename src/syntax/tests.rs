@@ -53,6 +53,7 @@ fn shape(text: &str) -> String {
                 let part = |part: &FormatPart| match part {
                     FormatPart::Text(text) => format!("{text:?}"),
                     FormatPart::Hole(hole) => show(hole),
+                    FormatPart::Formatted { value, format } => format!("{}:{}", show(value), show(format)),
                 };
                 format!("format({})", parts.iter().map(part).collect::<Vec<_>>().join(" "))
             }
@@ -91,6 +92,22 @@ fn literals_have_their_values() {
     for wrong in ["9223372036854775808", "-9223372036854775809", "-9223372036854775808 ** 1", "1e999", r#""\q""#] {
         assert_eq!(faults(wrong).len(), 1, "{wrong}");
     }
+}
+
+#[test]
+fn a_format_starts_at_a_colon_outside_all_brackets() {
+    assert_eq!(shape(r#"f"{x:#>8.2f}!""#), r##"format(x:format("#>8.2f") "!")"##);
+    assert_eq!(shape(r#"f"{x::=5}{y:=5}""#), r#"format(x:format(":=5") y:format("=5"))"#);
+    assert_eq!(shape(r#"f"{g(a: 1):>{w}}}}""#), r#"format(g(1):format(">" w) "}")"#);
+    assert_eq!(shape(r#"f"{[1: 2]}""#), "format(Map)");
+    assert_eq!(faults(r#"f"{x:>8""#).len(), 1);
+}
+
+#[test]
+fn memo_is_a_keyword_only_before_fn() {
+    let is_memo = |statement: &Statement| matches!(&statement.kind, StatementKind::Function(it) if it.memo);
+    let parsed = statements("memo fn memo(memo) = memo; fn f() = 1; memo = 1; memo\nfn g() = 2; memo xor= 1");
+    assert_eq!(parsed.iter().map(is_memo).collect::<Vec<_>>(), [true, false, false, false, false, false]);
 }
 
 #[test]

@@ -66,6 +66,8 @@ pub enum Token {
     Move,
     Chance,
     On,
+    /// `memo`, before `fn`.
+    Memo,
 
     #[token("(")] OpenRound,
     #[token(")")] CloseRound,
@@ -83,7 +85,7 @@ pub enum Token {
     #[token("=>")] Arrow,
     #[token("=")] Assign,
     /// `+=` and its like.
-    #[regex(r"(\+|\+\+|-|−|\*|×|·|\*\*|/|//|%|\||&|<<|>>)=")] Update,
+    #[regex(r"(\+|\+\+|-|−|\*|×|·|\*\*|/|//|%|\||&|xor|<<|>>)=")] Update,
 
     #[token("==")] Equal,
     #[regex("!=|≠")] NotEqual,
@@ -126,7 +128,7 @@ impl Token {
 
     /// True for the words that are keywords only at the head of a declaration.
     pub fn is_contextual(self) -> bool {
-        matches!(self, Model | Tree | Search | State | Move | Chance | On)
+        matches!(self, Model | Tree | Search | State | Move | Chance | On | Memo)
     }
 
     pub fn is_binary(self) -> bool {

@@ -2,15 +2,20 @@
 
 use std::sync::LazyLock;
 
-use crate::command::{Command, Documentation, files};
+use crate::command::{Command, Documentation, files, quick};
 use crate::language::library::Catalogue;
 use crate::subjects::{SHARED_COMMANDS, SUBJECTS};
 
 /// In the order of [`CATALOGUE`]'s signatures, by whose places the checked program calls them.
 pub static COMMANDS: LazyLock<Vec<&Command>> = LazyLock::new(|| {
-    let tables = [SHARED_COMMANDS, files::COMMANDS].into_iter().chain(SUBJECTS.map(|subject| subject.commands));
-    tables.flatten().collect()
+    let shared = [quick::COMMANDS, SHARED_COMMANDS, files::COMMANDS];
+    shared.into_iter().chain(SUBJECTS.map(|subject| subject.commands)).flatten().collect()
 });
+
+/// The command at this place, if it is one that needs none of the care that a search gets.
+pub fn quick_command(place: usize) -> Option<&'static Command> {
+    quick::COMMANDS.get(place)
+}
 
 pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue {
     commands: COMMANDS.iter().map(|command| &command.signature).collect(),

@@ -82,6 +82,14 @@ impl Host for RevocableHost {
         self.is_asking.store(false, Relaxed);
         answer
     }
+
+    fn read_line(&self, must_stop: &dyn Fn() -> bool) -> Result<Option<String>, String> {
+        let host = self.host()?;
+        self.is_asking.store(true, Relaxed);
+        let line = host.read_line(must_stop);
+        self.is_asking.store(false, Relaxed);
+        line
+    }
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 use rustc_hash::FxHashMap;
 
 use crate::base::Span;
+use crate::command::files::is_standard_input;
 use crate::language::library::Signature;
 use crate::language::value::{Answer, TIME, Type, Value};
 
@@ -15,7 +16,7 @@ pub(super) struct Origins {
     calls: FxHashMap<usize, Call>,
     /// How many results were alive when the others were last dropped.
     alive: usize,
-    /// The places of the calls that depended on the clock or on a person.
+    /// The places of the calls that depended on the clock, on chance or on a person.
     unrepeatable: BTreeSet<Span>,
 }
 
@@ -41,9 +42,15 @@ impl Origins {
     pub fn note_if_unrepeatable(&mut self, command: &Signature, arguments: &[Option<Value>], span: Span) {
         let is_timed = |value: &Value| matches!(value, Value::Search(search) if search.get(TIME).is_some());
         let holds_timed = |value: &Value| matches!(value, Value::List(items) if items.iter().any(is_timed));
-        if command.name == "play" || arguments.iter().flatten().any(|value| is_timed(value) || holds_timed(value)) {
-            self.unrepeatable.insert(span);
+        let reads_input = command.name == "lines" && arguments[0].as_ref().is_some_and(is_standard_input);
+        let is_timed = arguments.iter().flatten().any(|value| is_timed(value) || holds_timed(value));
+        if command.name == "play" || reads_input || is_timed {
+            self.note_unrepeatable(span);
         }
+    }
+
+    pub fn note_unrepeatable(&mut self, call: Span) {
+        self.unrepeatable.insert(call);
     }
 
     pub fn of(&self, answer: &Arc<Box<dyn Answer>>) -> Option<&Call> {

@@ -4,11 +4,13 @@ use std::cmp::Ordering;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::catalogue::COMMANDS;
+use rustc_hash::FxHashSet;
+
+use super::catalogue::{COMMANDS, quick_command};
 use super::detached::{self, TIME_TO_STOP};
 use super::origins::{Call, Origins};
 use super::{Evaluated, Prepared, Workspace};
-use crate::base::{Fallible, Host, Interrupter, Limits, Message, Options, OutputKind, Progress, Sources, locked};
+use crate::base::{Fallible, Host, Interrupter, Limits, Message, Options, OutputKind, Progress, Sources, Span, locked};
 use crate::command::{Caches, Context, Invocation};
 use crate::language::check::Checked;
 use crate::language::interpreter::{Effects, Interpreter};
@@ -75,7 +77,8 @@ impl Runner {
         let origins = self.origins.clone();
         self.in_context(host, |context| {
             let interpreter = Interpreter::new(context.program, context.limits);
-            let mut effects = TopLevel { context, origins: &origins, is_quiet, last_shown: None };
+            let mut effects =
+                TopLevel { context, origins: &origins, quick_places: FxHashSet::default(), is_quiet, last_shown: None };
             let variables = interpreter.run_script(script, Vec::new(), &mut effects)?;
             Ok((variables, effects.last_shown))
         })
@@ -97,6 +100,8 @@ impl Runner {
 struct TopLevel<'a, 'c> {
     context: &'a mut Context<'c>,
     origins: &'a Mutex<Origins>,
+    /// Where the quick commands have been called from.
+    quick_places: FxHashSet<Span>,
     /// Whether top-level values are only kept in `last_shown`.
     is_quiet: bool,
     last_shown: Shown,
@@ -104,6 +109,12 @@ struct TopLevel<'a, 'c> {
 
 impl Effects for TopLevel<'_, '_> {
     fn command(&mut self, command: usize, call: &Invocation) -> Fallible<Value> {
+        if let Some(quick) = quick_command(command) {
+            if self.quick_places.insert(call.span) {
+                locked(self.origins).note_unrepeatable(call.span);
+            }
+            return (quick.run)(self.context, call);
+        }
         let value = self.context.run(COMMANDS[command], call)?;
         let Invocation { arguments, result, span, .. } = *call;
         let command = &COMMANDS[command].signature;
@@ -126,7 +137,10 @@ impl Effects for TopLevel<'_, '_> {
     }
 
     fn print(&mut self, text: &str) {
-        self.context.print(text);
+        match text.strip_suffix('\n') {
+            Some(line) => self.context.print(line),
+            None => self.context.host.output(OutputKind::Unfinished, text),
+        }
     }
 
     fn show(&mut self, value: Value, ty: &Type) -> Fallible<()> {
@@ -165,6 +179,10 @@ impl Host for Importing<'_> {
 
     fn read_file(&self, path: &str, from: Option<&Path>) -> Result<(PathBuf, Vec<u8>), String> {
         self.0.read_file(path, from)
+    }
+
+    fn read_line(&self, must_stop: &dyn Fn() -> bool) -> Result<Option<String>, String> {
+        self.0.read_line(must_stop)
     }
 
     fn write_picture(&self, _path: &str, _bytes: &[u8]) -> Result<(), String> {

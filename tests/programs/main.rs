@@ -6,6 +6,8 @@
 //! ```text
 //! cargo test --test programs native::tests/acceptance/first
 //! ```
+//!
+//! `NAME.in` beside `NAME.game` is its standard input, and `NAME.out` is what it must print.
 
 mod expectation;
 
@@ -41,6 +43,13 @@ struct Program {
     source: Vec<u8>,
     /// The folder whose files it may import or read.
     neighbours: PathBuf,
+}
+
+impl Program {
+    /// The contents of the file that has its name with another extension.
+    fn beside(&self, extension: &str) -> Option<Vec<u8>> {
+        fs::read(self.neighbours.join(&self.file_name).with_extension(extension)).ok()
+    }
 }
 
 fn main() -> std::process::ExitCode {
@@ -132,7 +141,7 @@ fn run(program: &Program, backend: &str) -> Result<(), Failed> {
     if program.source.starts_with(TYPED) {
         command.arg("-i").write_stdin(program.source.clone());
     } else {
-        command.args(["run", &program.file_name]);
+        command.args(["run", &program.file_name]).write_stdin(program.beside("in").unwrap_or_default());
     }
     command.args(["--backend", backend]).current_dir(folder).env("NO_COLOR", "1").env("NIMPLY_HISTORY", "");
     if expectation.is_failure() {
@@ -142,6 +151,9 @@ fn run(program: &Program, backend: &str) -> Result<(), Failed> {
     let diagnostics = String::from_utf8_lossy(&output.stderr);
     match expectation.fault(output.status, &diagnostics, &program.file_name) {
         Some(fault) => Err(format!("{fault}\n{diagnostics}").into()),
+        None if program.beside("out").is_some_and(|wanted| wanted != output.stdout) => {
+            Err(format!("it printed something else:\n{}", String::from_utf8_lossy(&output.stdout)).into())
+        }
         None => Ok(()),
     }
 }

@@ -31,6 +31,8 @@ struct Stream {
     document: String,
     outputs: usize,
     output_bytes: usize,
+    /// The start of a line that has not ended yet. The page shows whole lines.
+    unfinished: String,
 }
 
 impl Stream {
@@ -57,9 +59,19 @@ impl Events {
 
     /// Sends the events of `task` to `writer`.
     pub fn stream(&self, writer: Box<dyn Write + Send>, interrupter: Interrupter, document: &str, task: impl FnOnce()) {
-        let stream = Stream { writer, interrupter, document: document.to_owned(), outputs: 0, output_bytes: 0 };
+        let stream = Stream {
+            writer,
+            interrupter,
+            document: document.to_owned(),
+            outputs: 0,
+            output_bytes: 0,
+            unfinished: String::new(),
+        };
         locked(&self.stream).insert(stream).write(HEAD);
         task();
+        if locked(&self.stream).as_ref().is_some_and(|stream| !stream.unfinished.is_empty()) {
+            self.output(OutputKind::Printed, "");
+        }
         locked(&self.stream).take().into_iter().for_each(|mut stream| stream.write("0\r\n\r\n"));
     }
 
@@ -79,17 +91,22 @@ impl Events {
 
 impl Host for Events {
     fn output(&self, kind: OutputKind, text: &str) {
-        let is_last = {
+        let (text, is_last) = {
             let mut open = locked(&self.stream);
             let Some(stream) = open.as_mut().filter(|stream| !stream.is_full()) else { return };
-            stream.outputs += 1;
             stream.output_bytes += text.len();
-            stream.is_full()
+            let text = match kind {
+                OutputKind::Unfinished if !stream.is_full() => return stream.unfinished.push_str(text),
+                OutputKind::Figure | OutputKind::Stats => text.to_owned(),
+                _ => std::mem::take(&mut stream.unfinished) + text,
+            };
+            stream.outputs += 1;
+            (text, stream.is_full())
         };
         match kind {
-            OutputKind::Figure => self.figure(text),
-            OutputKind::Result | OutputKind::Printed => self.text("text", text),
-            OutputKind::Stats => self.text("hint", text),
+            OutputKind::Figure => self.figure(&text),
+            OutputKind::Result | OutputKind::Printed | OutputKind::Unfinished => self.text("text", &text),
+            OutputKind::Stats => self.text("hint", &text),
         }
         if is_last {
             self.text("hint", "The rest of the output is not shown; `nimply run` prints all of it.");

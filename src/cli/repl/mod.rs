@@ -13,7 +13,7 @@ use std::io::IsTerminal;
 use std::rc::Rc;
 
 use super::session::{Outcome, Session};
-use super::terminal::read_line;
+use super::standard_input::typed_line;
 use crate::base::Diagnostic;
 use crate::syntax::is_complete;
 use editor::Keyboard;
@@ -72,7 +72,7 @@ pub fn run(session: Session, before: Outcome) -> Outcome {
     if std::io::stdin().is_terminal() {
         converse(Repl::new(session))
     } else {
-        before.and(replay(session, std::iter::from_fn(read_line)))
+        before.and(replay(session, std::iter::from_fn(typed_line)))
     }
 }
 
@@ -99,6 +99,7 @@ fn converse(repl: Repl) -> Outcome {
             true => repl.borrow_mut().enter_lines(input.lines().map(str::to_owned)),
             false => repl.borrow_mut().enter(&input),
         };
+        terminal.end_output();
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Indexing, slicing and fields.
 
-use super::body::{Body, faulty, is_never, unreached};
+use super::body::{Body, faulty, is_never, preceded, unreached};
 use super::hints;
 use crate::base::{Diagnostic, Fault, Span};
 use crate::language::ir::{Expr, ExprKind, Intrinsic};
@@ -46,6 +46,20 @@ impl Body<'_> {
                 self.error(span, error.maybe_help(matches!(other, Type::Set(_)).then_some(help)))
             }
         }
+    }
+
+    /// `target[low..]`
+    pub fn slice_from(&mut self, target: Expr, low: Expr, span: Span) -> Expr {
+        if !matches!(target.ty, Type::List(_) | Type::String | Type::Tuple(_) | Type::Record(..) | Type::Never) {
+            return self.mismatch(&target, "a list or a String", "what is sliced", None);
+        }
+        let mut steps = Vec::new();
+        let is_steady =
+            is_part_of_variable(&target) && !low.contains(&mut |it| matches!(it.kind, ExprKind::Assign(..)));
+        let target = if is_steady { target } else { self.copy(target, &mut steps) };
+        let high = Box::new(Expr::new(ExprKind::Intrinsic(Intrinsic::Len, vec![target.clone()]), Type::Int, span));
+        let places = ExprKind::Range { low: Box::new(low), high, inclusive: false };
+        preceded(steps, self.index(target, Expr::new(places, Type::list(Type::Int), span), span))
     }
 
     /// An index into a list, as an Int.
@@ -109,6 +123,18 @@ impl Body<'_> {
             }
         };
         self.error(name.span, error)
+    }
+}
+
+/// Whether it is a variable, or a part of one at plain indices, so that reading it twice costs and changes nothing.
+fn is_part_of_variable(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::State(_) | ExprKind::Parameter(_) => true,
+        ExprKind::Item(whole, _) => is_part_of_variable(whole),
+        ExprKind::Index(whole, index) => {
+            is_part_of_variable(whole) && matches!(index.kind, ExprKind::Local(_) | ExprKind::Constant(_))
+        }
+        _ => false,
     }
 }
 

@@ -20,14 +20,15 @@ pub(super) struct Parameters<'a> {
     callee: &'a str,
     /// Each name, and whether it may be left out.
     names: Vec<(&'a str, bool)>,
-    takes_more: bool,
+    /// Where it takes any number of arguments, if it does. The parameters after those are given only by name.
+    more_at: Option<usize>,
     declared: Span,
 }
 
 impl<'a> Parameters<'a> {
     pub fn declared(callee: &'a ast::Name, parameters: &'a [ast::Parameter]) -> Parameters<'a> {
         let names = parameters.iter().map(|parameter| (&*parameter.name.text, parameter.default.is_some())).collect();
-        Parameters { callee: &callee.text, names, takes_more: false, declared: callee.span }
+        Parameters { callee: &callee.text, names, more_at: None, declared: callee.span }
     }
 
     pub fn built_in(signature: &'a Signature) -> Parameters<'a> {
@@ -36,7 +37,7 @@ impl<'a> Parameters<'a> {
             single.map(|parameter| (Signature::parameter_name(parameter), parameter.ends_with('?'))).collect();
         Parameters {
             callee: signature.name,
-            takes_more: names.len() < signature.parameters.len(),
+            more_at: signature.parameters.iter().position(|parameter| parameter.ends_with("...")),
             names,
             declared: Span::NOWHERE,
         }
@@ -45,7 +46,8 @@ impl<'a> Parameters<'a> {
     fn usage(&self) -> String {
         let names =
             self.names.iter().map(|(name, is_optional)| format!("{name}{}", if *is_optional { "?" } else { "" }));
-        let names: Vec<String> = names.chain(self.takes_more.then(|| "...".to_owned())).collect();
+        let mut names: Vec<String> = names.collect();
+        self.more_at.into_iter().for_each(|place| names.insert(place, "...".to_owned()));
         format!("it is called as `{}({})`", self.callee, names.join(", "))
     }
 }
@@ -65,7 +67,7 @@ impl Body<'_> {
         arguments: Vec<Argument>,
         span: Span,
     ) -> Option<Vec<Option<Expr>>> {
-        let Parameters { callee, names, takes_more, declared } = parameters;
+        let Parameters { callee, names, more_at, declared } = parameters;
         let mut matched: Vec<Option<Expr>> = vec![None; names.len()];
         let given = arguments.len();
         for (position, Argument { name, value }) in arguments.into_iter().enumerate() {
@@ -79,12 +81,12 @@ impl Body<'_> {
                     let error = Diagnostic::program(format!("`{}` is given twice in this call", name.text));
                     (name.span, error.help(parameters.usage()))
                 }
-                (_, Some(place)) if place < names.len() => {
-                    matched[place] = Some(value);
+                (None, _) if more_at.is_some_and(|first| position >= first) => {
+                    matched.push(Some(value));
                     continue;
                 }
-                _ if *takes_more => {
-                    matched.push(Some(value));
+                (_, Some(place)) if place < names.len() => {
+                    matched[place] = Some(value);
                     continue;
                 }
                 _ => {

@@ -1,8 +1,11 @@
 //! `assert`. The condition is taken apart, so that a failure shows the comparison that failed and both its sides.
+//! `all(...)` and `not any(...)` become loops around an assertion, which also shows the variables of those loops.
 
 use super::body::{Body, preceded};
 use crate::base::Span;
-use crate::language::ir::{BinaryOp, Expr, ExprKind, Failure, Intrinsic, UnaryOp};
+use crate::language::ir::{
+    BinaryOp, Clause, Expr, ExprKind, Failure, Fold, Intrinsic, Local, Pattern, Reducer, UnaryOp,
+};
 use crate::language::value::Type;
 use crate::syntax::ast;
 
@@ -13,20 +16,31 @@ impl Body<'_> {
         // `assert false` ends a branch that must not be reached, which then needs no value.
         let always_fails = condition.as_constant().is_some_and(|truth| !truth.as_bool());
         if always_fails {
-            return failure(message.into_iter().collect(), condition.span);
+            return self.failure(&[], message.into_iter().collect(), condition.span);
         }
         let mut steps = Vec::new();
-        self.demand(condition, message.as_ref(), &mut steps);
+        self.demand(condition, &[], message.as_ref(), &mut steps);
         preceded(steps, Expr::unit())
     }
 
-    fn demand(&mut self, mut condition: Expr, message: Option<&Expr>, steps: &mut Vec<Expr>) {
+    /// Adds the steps that fail unless `condition` holds, inside the loops of these `counters`.
+    fn demand(&mut self, mut condition: Expr, counters: &[Local], message: Option<&Expr>, steps: &mut Vec<Expr>) {
         match condition.kind {
-            ExprKind::And(tests) => tests.into_iter().for_each(|test| self.demand(test, message, steps)),
+            ExprKind::And(tests) => tests.into_iter().for_each(|test| self.demand(test, counters, message, steps)),
+            ExprKind::Fold(fold) if fold.reducer == Reducer::All => {
+                steps.push(self.demand_each(merged(*fold), counters, message, condition.span));
+            }
+            ExprKind::Unary(UnaryOp::Not, any) if matches!(&any.kind, ExprKind::Fold(fold) if fold.reducer == Reducer::Any) =>
+            {
+                let ExprKind::Fold(fold) = any.kind else { return };
+                let fold = merged(*fold);
+                let none = Fold { element: Expr::negation(fold.element), ..fold };
+                steps.push(self.demand_each(none, counters, message, condition.span));
+            }
             ExprKind::Block(mut before) if !before.is_empty() => {
                 let test = before.pop();
                 steps.extend(before);
-                test.into_iter().for_each(|test| self.demand(test, message, steps));
+                test.into_iter().for_each(|test| self.demand(test, counters, message, steps));
             }
             _ => {
                 let span = condition.span;
@@ -36,14 +50,49 @@ impl Body<'_> {
                     shown.push(side.clone());
                 }
                 shown.extend(message.cloned());
-                steps.push(Expr::choose(condition, Expr::unit(), failure(shown, span)));
+                steps.push(Expr::choose(condition, Expr::unit(), self.failure(counters, shown, span)));
             }
         }
     }
+
+    /// The loops that demand a fold's element for each of its bindings.
+    fn demand_each(&mut self, fold: Fold, outer: &[Local], message: Option<&Expr>, span: Span) -> Expr {
+        let mut counters = outer.to_vec();
+        for clause in &fold.clauses {
+            if let Clause::For(pattern, _) = clause {
+                counters.extend(pattern.locals().into_iter().filter(|local| self.counters.contains_key(local)));
+            }
+        }
+        // An element of a plain collection has no place of its own in the source.
+        let element = if fold.element.span == Span::NOWHERE { fold.element.at(span) } else { fold.element };
+        let mut steps = Vec::new();
+        self.demand(element, &counters, message, &mut steps);
+        fold.clauses.into_iter().rfold(preceded(steps, Expr::unit()), |body, clause| match clause {
+            Clause::For(pattern, source) => Expr::for_loop(pattern, source, body).at(span),
+            Clause::If(condition) => Expr::when(condition, body),
+        })
+    }
+
+    fn failure(&self, counters: &[Local], shown: Vec<Expr>, span: Span) -> Expr {
+        let failure = match counters {
+            [] => Failure::Assertion,
+            _ => Failure::Counterexample(counters.iter().map(|local| self.counters[local].clone()).collect()),
+        };
+        let operands = counters.iter().map(|&local| self.read(local, span)).chain(shown).collect();
+        Expr::new(ExprKind::Fail(failure, operands), Type::Never, span)
+    }
 }
 
-fn failure(shown: Vec<Expr>, span: Span) -> Expr {
-    Expr::new(ExprKind::Fail(Failure::Assertion, shown), Type::Never, span)
+/// For `all([test for ...])`, the fold of the inner comprehension. An assertion may stop before the list is whole.
+fn merged(fold: Fold) -> Fold {
+    match (&fold.clauses[..], &fold.element.kind) {
+        ([Clause::For(Pattern::Local(item), Expr { kind: ExprKind::Fold(inner), .. })], ExprKind::Local(element))
+            if item == element && inner.reducer == Reducer::List =>
+        {
+            (**inner).clone()
+        }
+        _ => fold,
+    }
 }
 
 /// The two sides of a comparison, or none.

@@ -49,6 +49,7 @@ impl Body<'_> {
         match &written.kind {
             ast::ExprKind::Placeholder => steps.extend([value, Expr::unit()]),
             ast::ExprKind::Tuple(parts) => {
+                let value = self.list_as_tuple(value, parts.len(), written.span);
                 let types = self.unpacked(&value.ty, parts.len(), written.span);
                 let whole = self.copy(value, steps);
                 for (place, (part, ty)) in parts.iter().zip(types).enumerate() {
@@ -118,10 +119,9 @@ impl Body<'_> {
                 "a string's characters cannot be assigned to".to_owned(),
                 "write `s = replace(s, i, \"x\")`, or keep `chars(s)`",
             ),
-            (Type::List(_), Ok(_)) => (
-                "a slice cannot be assigned to".to_owned(),
-                "join the pieces, as in `xs = xs[0..<i] ++ ys ++ xs[j..<len(xs)]`",
-            ),
+            (Type::List(_), Ok(_)) => {
+                ("a slice cannot be assigned to".to_owned(), "join the pieces, as in `xs = xs[..<i] ++ ys ++ xs[j..]`")
+            }
             (other, _) => {
                 (format!("{} has no such part to assign to", other.described()), "assign to the whole variable")
             }

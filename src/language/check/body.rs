@@ -22,6 +22,8 @@ pub(super) struct Body<'a> {
     pub scope: Scope,
     /// The `let`s whose values are known before running.
     pub known: FxHashMap<Local, Value>,
+    /// The names of the variables of loops and comprehensions, for showing a counterexample.
+    pub counters: FxHashMap<Local, Arc<str>>,
     /// For each loop around this point, whether it has a `break`.
     pub loops: Vec<bool>,
     /// The common type of the `return`s so far, with the place of the first.
@@ -106,6 +108,7 @@ impl<'a> Body<'a> {
             locals: Vec::new(),
             scope: Scope::default(),
             known: FxHashMap::default(),
+            counters: FxHashMap::default(),
             loops: Vec::new(),
             returned: None,
             again: None,
@@ -242,7 +245,9 @@ impl<'a> Body<'a> {
     }
 
     pub fn name_local(&mut self, name: &ast::Name, local: Local, kind: BindingKind) {
-        if kind != BindingKind::Counter {
+        if kind == BindingKind::Counter {
+            self.counters.insert(local, name.text.clone());
+        } else {
             self.checker.run.should_be_used.insert(name.span, name.text.clone());
         }
         self.scope.meanings.entry(name.text.clone()).or_default().push(Binding { local, kind, span: name.span });
@@ -257,6 +262,7 @@ impl<'a> Body<'a> {
 
     /// The step that gives the names of a pattern, which cannot be assigned to, their parts of `value`.
     pub fn unpack(&mut self, pattern: &ast::Pattern, value: Expr) -> Expr {
+        let value = self.shaped_for(pattern, value);
         let pattern = self.bind_pattern(pattern, &value.ty, BindingKind::Counter);
         Expr::made(ExprKind::Bind(pattern, Box::new(value)), Type::Unit)
     }
@@ -287,8 +293,12 @@ impl<'a> Body<'a> {
             return items.to_vec();
         } else if *ty != Type::Never {
             let message = format!("this unpacks a tuple of {count}, but the value is {}", ty.described());
-            let help = "only tuples unpack; read a list's items as `xs[0]`, `xs[1]`, ...";
-            self.error(span, Diagnostic::program(message).maybe_help(matches!(ty, Type::List(_)).then_some(help)));
+            let help = match ty {
+                Type::String => Some("unpack its words with `split(text)`, or its characters with `chars(text)`"),
+                Type::Set(_) => Some("`list(s)` gives a set's elements in ascending order"),
+                _ => None,
+            };
+            self.error(span, Diagnostic::program(message).maybe_help(help));
         }
         vec![Type::Never; count]
     }

@@ -17,8 +17,15 @@ use crate::syntax::ast;
 
 impl Body<'_> {
     pub fn call_builtin(&mut self, builtin: &'static Builtin, written: &[ast::Argument], span: Span) -> Expr {
-        let signature = &builtin.signature;
         let arguments = self.arguments(written);
+        let (name, types) = (builtin.signature.name, Vec::from_iter(arguments.iter().map(|it| it.value.ty.clone())));
+        let namesakes = library::builtins().filter(|other| other.signature.name == name);
+        let Some(builtin) = [builtin].into_iter().chain(namesakes).find(|builtin| (builtin.fits)(&types)) else {
+            let commands = &self.checker.catalogue.commands;
+            let places = Vec::from_iter((0..commands.len()).filter(|&place| commands[place].name == name));
+            return self.apply_command(&places, written, arguments, span);
+        };
+        let signature = &builtin.signature;
         if builtin.lowering == Lowering::At {
             return self.at(arguments, span);
         }
@@ -45,10 +52,20 @@ impl Body<'_> {
 
     /// Calls the command, among those at these places of the catalogue, that takes the first argument.
     pub fn call_command(&mut self, places: &[usize], written: &[ast::Argument], span: Span) -> Expr {
+        let arguments = self.arguments(written);
+        self.apply_command(places, written, arguments, span)
+    }
+
+    fn apply_command(
+        &mut self,
+        places: &[usize],
+        written: &[ast::Argument],
+        mut arguments: Vec<Argument>,
+        span: Span,
+    ) -> Expr {
         let commands = &self.checker.catalogue.commands;
         let name = commands[places[0]].name;
         self.impure(span, || format!("call `{name}`"));
-        let mut arguments = self.arguments(written);
         if arguments.iter().any(|argument| is_never(&argument.value)) {
             return unreached(arguments.into_iter().map(|argument| argument.value), span);
         }

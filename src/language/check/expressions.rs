@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::body::{BindingKind, Body, faulty, last_step};
+use super::body::{Body, faulty, last_step};
 use crate::base::{Diagnostic, Span, with_stack};
 use crate::language::ir::{Clause, Expr, ExprKind, Fold, Intrinsic, Reducer};
 use crate::language::library;
@@ -52,13 +52,7 @@ impl Body<'_> {
             Written::Float(number) => Expr::constant(Value::Float(*number), Type::Float),
             Written::Bool(truth) => Expr::bool(*truth),
             Written::String(text) => Expr::text(text),
-            Written::Format(parts) => {
-                let pieces = parts.iter().map(|part| match part {
-                    ast::FormatPart::Text(text) => Expr::text(text),
-                    ast::FormatPart::Hole(hole) => self.value(hole),
-                });
-                Expr::made(ExprKind::Intrinsic(Intrinsic::Text, pieces.collect()), Type::String)
-            }
+            Written::Format(parts) => self.format_string(parts),
             Written::Name(name) => self.name(name),
             Written::Placeholder => {
                 let help =
@@ -113,6 +107,10 @@ impl Body<'_> {
                 let (target, index) = (self.value(target), self.value(index));
                 self.index(target, index, span)
             }
+            Written::SliceFrom(target, low) => {
+                let (target, low) = (self.value(target), self.typed(low, &Type::Int, "the start of a slice"));
+                self.slice_from(target, low, span)
+            }
             Written::Field(target, name) => self.field(target, name, span),
         };
         checked.at(span)
@@ -153,15 +151,15 @@ impl Body<'_> {
     }
 
     fn comprehension(&mut self, written: &ast::Comprehension, span: Span) -> Expr {
-        let clauses = (written.qualifiers.iter())
-            .map(|qualifier| match qualifier {
-                ast::Qualifier::If(condition) => Clause::If(self.condition(condition)),
-                ast::Qualifier::For(binding) => {
-                    let (source, element) = self.source(&binding.source);
-                    Clause::For(self.bind_pattern(&binding.pattern, &element, BindingKind::Counter), source)
+        let mut clauses = Vec::new();
+        for qualifier in &written.qualifiers {
+            match qualifier {
+                ast::Qualifier::If(condition) => clauses.push(Clause::If(self.condition(condition))),
+                ast::Qualifier::For(ast::Binding { pattern, source }) => {
+                    clauses.extend(self.loop_head(pattern, source).into_iter().map(Clause::from));
                 }
-            })
-            .collect();
+            }
+        }
         let (reducer, ty, element) = match &written.output {
             ast::Output::List(element) | ast::Output::Bare(element) => {
                 let element = self.value(element);

@@ -10,13 +10,19 @@ pub fn foreign_name(name: &str) -> Option<&'static str> {
         "None" | "null" | "nil" | "NULL" | "nullptr" | "Some" => {
             "there is no empty value; use an enum value, -1 or an empty list"
         }
-        "range" => "write `0..<n` for 0 to n - 1, or `1..n` for 1 to n",
+        "range" => "write `0..<n` for 0 to n - 1, `1..n` for 1 to n, or `stepped(0..<n, 2)` for every second one",
         "str" | "string" | "to_string" | "String" | "format" => {
             "`text(x)` gives a value's text, and `f\"{x} points\"` fills it in"
         }
         "println" | "printf" | "puts" | "cout" | "echo" | "console" => "write `print(...)`",
         "length" | "size_of" | "sizeof" | "strlen" => "write `len(xs)`",
-        "pow" => "write `a ** b`",
+        "pow" => "write `a ** b`, or `pow_mod(a, b, m)`",
+        "readline" | "read_line" | "raw_input" | "scanf" | "cin" | "stdin" | "sys" => {
+            "`input()` gives the next line of standard input, and `lines(\"-\")` all that remain"
+        }
+        "cache" | "lru_cache" | "functools" => "write `memo fn`",
+        "strip" => "write `trim(text)`",
+        "shuffle" => "write `shuffled(xs)`",
         "log" => "write `ln(x)` or `log2(x)`",
         "mod" => "write `a % b`",
         "append" | "push" => "write `xs ++= [x]`",
@@ -25,7 +31,9 @@ pub fn foreign_name(name: &str) -> Option<&'static str> {
         "map" | "filter" => "write a comprehension, such as `[f(x) for x in xs if x > 0]`",
         "dict" => "a map is written `[key: value]`, and an empty one `[:]`",
         "math" | "Math" | "np" | "std" => "the mathematical functions need no prefix: `sqrt(x)`, `pi`",
-        "random" | "rand" | "randint" => "rules are pure; write a `chance` move, or give a search a `seed`",
+        "rand" | "randint" | "randrange" | "choice" => {
+            "write `random(1..6)` or `random(xs)`; in a game, a `chance` move"
+        }
         "self" | "this" => "a model's parameters and state are used by their bare names",
         "pass" => "an empty block is `{ }`",
         "infinity" | "Infinity" | "INF" => "write `inf`",
@@ -42,9 +50,13 @@ pub fn foreign_method(name: &str, ty: &Type) -> Option<&'static str> {
         "len" | "length" | "size" => "write `len(xs)`",
         "add" | "insert" if matches!(ty, Type::Set(_)) => "write `s |= {x}`",
         "remove" | "discard" if matches!(ty, Type::Set(_)) => "write `s -= {x}`",
+        "remove" | "erase" | "pop" if matches!(ty, Type::Map(..)) => "write `m -= {key}`",
+        "strip" => "write `trim(text)`",
+        "startswith" => "write `starts_with(text, start)`",
+        "endswith" => "write `ends_with(text, end)`",
         "append" | "push" | "push_back" | "add" => "write `xs ++= [x]`",
         "extend" => "write `xs ++= ys`",
-        "pop" | "pop_back" => "the last item is `xs[len(xs) - 1]`, and the rest are `xs[0..<len(xs) - 1]`",
+        "pop" | "pop_back" => "the last item is `xs[len(xs) - 1]`, and the rest are `xs[..<len(xs) - 1]`",
         "contains" | "includes" | "contains_key" => "write `x in xs`",
         "index" | "indexOf" | "find" => "write `index_of(xs, x)`",
         "count" => "write `count(x == wanted for x in xs)`",
@@ -110,6 +122,7 @@ pub fn operator(operator: BinaryOperator, left: &Type, right: &Type) -> Option<&
         }
         (Add | Join | BitOr, Type::Set(_), _) => "to add one element, write `s | {x}`",
         (Subtract, Type::Set(_), _) => "to remove one element, write `s - {x}`",
+        (Subtract, Type::Map(..), _) => "to remove one key, write `m - {key}`",
         (Subtract, Type::List(_), _) => "filter a list with a comprehension, as in `[x for x in xs if x != y]`",
         (Multiply, ..) if either(|ty| matches!(ty, Type::List(_))) => "`repeat(x, n)` gives a list of n copies",
         (Multiply, ..) if either(|ty| *ty == Type::String) => "write `join(repeat(text, n))`",

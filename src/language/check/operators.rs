@@ -208,6 +208,10 @@ fn operation(operator: BinaryOperator, left: &Type, right: &Type) -> Option<(Bin
     match (operator, left, right) {
         (Multiply, Type::Int, Type::Position) => return Some((BinaryOp::Multiply, Type::Int, Type::Position)),
         (Power, _, Type::Int) if left.is_number() => return Some((BinaryOp::Power, left.clone(), Type::Int)),
+        (Subtract, Type::Map(key, item), Type::Set(removed)) => {
+            let key = key.join(removed)?;
+            return Some((BinaryOp::Difference, Type::map(key.clone(), (**item).clone()), Type::set(key)));
+        }
         _ => {}
     }
     let common = left.join(right)?;

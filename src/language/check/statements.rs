@@ -24,13 +24,11 @@ impl Body<'_> {
         let step = match &statement.kind {
             StatementKind::Let { changeable, pattern, value } => self.declaration(*changeable, pattern, value),
             StatementKind::Assign { target, operator, value } => self.assignment(target, *operator, value, span),
-            StatementKind::For { pattern, source, body } => {
-                let (source, element) = self.outside_loops(|this| this.source(source));
-                self.scoped(|this| {
-                    let pattern = this.bind_pattern(pattern, &element, BindingKind::Counter);
-                    Expr::made(ExprKind::For(pattern, Box::new(source), Box::new(this.loop_body(body).0)), Type::Unit)
-                })
-            }
+            StatementKind::For { pattern, source, body } => self.scoped(|this| {
+                let head = this.outside_loops(|this| this.loop_head(pattern, source));
+                let body = this.loop_body(body).0;
+                head.into_iter().rfold(body, |body, part| part.around(body).at(span))
+            }),
             StatementKind::While { condition, body } => {
                 let condition = self.outside_loops(|this| this.condition(condition));
                 let (body, breaks) = self.loop_body(body);
@@ -56,6 +54,7 @@ impl Body<'_> {
             self.name_local(name, local, BindingKind::Var);
             return step;
         }
+        let value = self.shaped_for(pattern, value);
         let unpack = self.bind_pattern(pattern, &value.ty, BindingKind::Let);
         if let (Pattern::Local(local), Some(known)) = (&unpack, self.known_value(&value)) {
             self.known.insert(*local, known);

@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use super::failure::describe_failure;
 use super::{Flow, Interpreter, Invocation, Jump};
-use crate::base::{Diagnostic, Fallible, Fault, Span, with_stack};
-use crate::language::ir::{BinaryOp, Expr, ExprKind, Failure, Global, Intrinsic};
+use crate::base::{Diagnostic, Fallible, Span, with_stack};
+use crate::language::ir::{BinaryOp, Expr, ExprKind, Global, Intrinsic};
 use crate::language::library;
 use crate::language::value::{PartKind, Position, Record, RuleSet, Tree, Type, Value};
 
@@ -314,35 +315,4 @@ fn read_global(global: &Global) -> Fallible<Value> {
             .label(global.span, "it is declared here")
             .help("move the declaration above the first line that needs it")
     })
-}
-
-#[cold]
-pub(super) fn describe_failure(failure: &Failure, operands: &[Value]) -> Fault {
-    match failure {
-        Failure::Message(message) => Diagnostic::runtime(*message),
-        Failure::OutsideDomain(name) => {
-            let domain = match &operands[1] {
-                Value::Range(range) => format!("{}..{}", range.start(), range.end()),
-                other => other.brief(),
-            };
-            Diagnostic::runtime(format!(
-                "`{name}` would be {}, which is outside its domain `{domain}`",
-                operands[0].brief()
-            ))
-            .help("guard the move with `when`, or widen the domain")
-        }
-        Failure::Assertion => {
-            let (sides, message) = operands.split_at(operands.len() / 2 * 2);
-            let error = Diagnostic::runtime(match message.first() {
-                Some(message) => format!("assertion failed: {}", message.as_str()),
-                None => "assertion failed".to_owned(),
-            });
-            match sides {
-                [left, right] => {
-                    error.note(format!("left:  {}", left.brief())).note(format!("right: {}", right.brief()))
-                }
-                _ => error,
-            }
-        }
-    }
 }

@@ -4,6 +4,7 @@
 //! repeated here to describe it. Locals live on one stack of values, and a jump travels up as the error of a `Result`.
 
 mod evaluate;
+mod failure;
 mod fold;
 mod models;
 mod statements;
@@ -22,6 +23,7 @@ pub trait Effects {
     fn command(&mut self, command: usize, call: &Invocation) -> Fallible<Value>;
     /// The order of two Positions' values under normal play; `None` if they are confused with each other.
     fn compare(&mut self, left: &Position, right: &Position) -> Fallible<Option<Ordering>>;
+    /// Writes text, which holds its own line ends.
     fn print(&mut self, text: &str);
     fn show(&mut self, value: Value, ty: &Type) -> Fallible<()>;
 }

@@ -1,7 +1,7 @@
 //! Models as values: making one, reading its variables, and listing, naming and making its moves.
 
 use super::Interpreter;
-use super::evaluate::describe_failure;
+use super::failure::describe_failure;
 use crate::base::{Diagnostic, Fallible, Fault};
 use crate::language::ir::{BinaryOp, Failure, Model, MoveLine, RuleName};
 use crate::language::library;

@@ -98,7 +98,7 @@ pub enum ExprKind {
     Command(usize, Vec<Option<Expr>>),
     /// Impure: a comparison of operands that are or contain Positions, by value.
     CompareGames(BinaryOp, Box<Expr>, Box<Expr>),
-    /// Impure: writes a String as a line.
+    /// Impure: writes a String, which holds its own line end.
     Print(Box<Expr>),
     /// Impure: shows the value of an expression at the top level.
     Show(Box<Expr>),
@@ -146,6 +146,7 @@ pub enum BinaryOp {
     /// Of sets, or of maps, where the right one's values win.
     Union,
     Intersection,
+    /// Of sets, or of a map and a set of its keys.
     Difference,
     SymmetricDifference,
     Equal,
@@ -231,6 +232,10 @@ pub enum Reducer {
 pub enum Failure {
     /// Its operands are the two sides if a comparison failed, then the message if there is one.
     Assertion,
+    /// An assertion that fails inside `all`. Its operands are the variables of these names, then as for `Assertion`.
+    Counterexample(Vec<Arc<str>>),
+    /// Its operand is a list that does not have this many items.
+    Unpacking(usize),
     /// The state variable of this name left its domain. Its operands are its value and the domain.
     OutsideDomain(String),
     /// A fixed message.

@@ -9,6 +9,8 @@ pub enum Intrinsic {
     Floor,
     Ceil,
     Round,
+    /// A number and an Int, the digits to keep. It gives the number's own type.
+    RoundTo,
     /// Of two or more operands of one type.
     Min,
     Max,
@@ -26,6 +28,9 @@ pub enum Intrinsic {
     Close,
     // Of Ints.
     Gcd,
+    Lcm,
+    PowMod,
+    MulMod,
     Isqrt,
     Popcount,
     TrailingZeros,
@@ -53,11 +58,24 @@ pub enum Intrinsic {
     Mex,
     Symmetries,
     Repeat,
+    Stepped,
     /// The texts of any number of operands, joined: `text(x)` and f-strings.
     Text,
     Join,
     Split,
     Grid,
+    /// A number or a String, and a format such as `">8.2f"`.
+    Format,
+    // Of Strings.
+    Trim,
+    StartsWith,
+    EndsWith,
+    ReplaceText,
+    /// `ord` and `chr`.
+    CodeOf,
+    CharacterOf,
+    /// A list of named tuples, and the list of their names.
+    Csv,
     Rectangle,
     /// Of a set or a list of cells.
     Regions,

@@ -6,13 +6,20 @@ mod access;
 mod cells;
 mod collections;
 mod constants;
+mod csv_text;
 mod folds;
+pub mod format;
+pub mod integers;
 mod models;
 mod numbers;
 mod operators;
 mod ordering;
+mod rounding;
 mod signature;
+mod stepped;
 mod strings;
+mod substrings;
+mod totals;
 
 pub use access::{index, index_mut, map_of, slice};
 pub use constants::CONSTANTS;
@@ -21,7 +28,8 @@ pub use folds::{as_list, iterable, require_comparable, require_ordered};
 pub use numbers::angle;
 pub use operators::{binary, order_satisfies, unary, whole_number, widen};
 pub use signature::{Call, Catalogue, Signature};
-pub use strings::text;
+pub use stepped::ZERO_STEP;
+pub use strings::{strings, text};
 
 use crate::base::{Diagnostic, Fallible, Limits};
 use crate::language::ir::Intrinsic;
@@ -30,6 +38,14 @@ use crate::language::value::{Type, Value};
 pub struct Builtin {
     pub signature: Signature,
     pub lowering: Lowering,
+    /// Whether a call with arguments of these types means it, and not an earlier function or a command of its name.
+    pub fits: fn(&[Type]) -> bool,
+}
+
+impl Builtin {
+    const fn only_for(self, fits: fn(&[Type]) -> bool) -> Builtin {
+        Builtin { fits, ..self }
+    }
 }
 
 /// What a checked call becomes.
@@ -50,9 +66,13 @@ pub enum Lowering {
 /// The functions by topic, in the order of the reference.
 pub const TOPICS: &[(&str, &[Builtin])] = &[
     ("Numbers and bits", numbers::BUILTINS),
+    ("Modular arithmetic", integers::BUILTINS),
     ("Totals and comprehensions", folds::BUILTINS),
+    ("Means and nim sums", totals::BUILTINS),
     ("Collections", collections::BUILTINS),
+    ("Steps", stepped::BUILTINS),
     ("Text", strings::BUILTINS),
+    ("Parts of text", substrings::BUILTINS),
     ("Cells", cells::BUILTINS),
     ("Models", models::BUILTINS),
 ];
@@ -72,6 +92,7 @@ const fn builtin(
     Builtin {
         signature: Signature { name, parameters, subject: "", accepts: |_| true, typing, doc, example },
         lowering,
+        fits: |_| true,
     }
 }
 
@@ -86,6 +107,14 @@ pub fn apply(intrinsic: Intrinsic, arguments: Vec<Value>, result: &Type, limits:
             collections::apply(intrinsic, arguments, limits)
         }
         Text | Join | Split | Grid => strings::apply(intrinsic, &arguments, limits),
+        Lcm | PowMod | MulMod => integers::apply(intrinsic, &arguments),
+        RoundTo => rounding::round_to(&arguments[0], arguments[1].as_int()),
+        Stepped => stepped::apply(&arguments[0], arguments[1].as_int(), limits),
+        Format => format::apply(&arguments[0], arguments[1].as_str()),
+        Trim | StartsWith | EndsWith | ReplaceText | CodeOf | CharacterOf => {
+            substrings::apply(intrinsic, &arguments, limits)
+        }
+        Csv => csv_text::apply(&arguments[0], &arguments[1], limits),
         Rectangle | Regions | Symmetries => cells::apply(intrinsic, &arguments, limits),
         Bits | Ints | Permutations | Subsets | Reals | UniformTree | Nimber | Form | Octal | Subtraction
         | ApplyRuleSet | NameSearch | Moves | After => models::apply(intrinsic, &arguments, result, limits),

@@ -1,11 +1,13 @@
 //! Functions of numbers and bits.
 
+use std::num::{IntErrorKind, ParseIntError};
+
 use num_traits::ToPrimitive;
 
-use super::Lowering::Runs;
+use super::Lowering::{Rewritten, Runs};
 use super::operators::{checked_float, overflow};
-use super::{Builtin, Call, builtin};
-use crate::base::{Diagnostic, Fallible, Limits};
+use super::{Builtin, Call, builtin, rounding};
+use crate::base::{Diagnostic, Fallible, Fault, Limits};
 use crate::language::ir::Intrinsic::*;
 use crate::language::ir::{Expr, Intrinsic};
 use crate::language::value::{Type, Value};
@@ -19,7 +21,9 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("sign", &["x"], Runs(Sign), number_to_int, "-1, 0 or 1.", "assert sign(-0.5) == -1"),
     builtin("floor", &["x"], Runs(Floor), number_to_int, "The greatest Int that is not above `x`.", "assert floor(-7/2) == -4"),
     builtin("ceil", &["x"], Runs(Ceil), number_to_int, "The least Int that is not below `x`.", "assert ceil(7/2) == 4"),
-    builtin("round", &["x"], Runs(Round), number_to_int, "The nearest Int; a half goes away from zero.", "assert round(2.5) == 3"),
+    builtin("round", &["x", "digits?"], Rewritten, rounding::typing,
+        "The nearest Int, or the nearest number of `x`'s type with `digits` decimals. A half goes away from zero.",
+        "assert round(2.5) == 3 and round(2/3, 2) == 67/100 and round(1250, -2) == 1300"),
     builtin("sqrt", &["x"], Runs(Sqrt), floats, "The square root, as a Float. For an exact one, write `√x`.", "assert sqrt(9) == 3.0"),
     builtin("exp", &["x"], Runs(Exp), floats, "e to the power `x`.", "assert exp(0) == 1"),
     builtin("ln", &["x"], Runs(Ln), floats, "The natural logarithm.", "assert close(ln(exp(2)), 2)"),
@@ -54,7 +58,7 @@ pub const BUILTINS: &[Builtin] = &[
         "The indices of the set bits, in ascending order.", "assert ones(0b1010) == [1, 3]"),
 ];
 
-fn number(call: &mut Call) -> Fallible<Type> {
+pub(super) fn number(call: &mut Call) -> Fallible<Type> {
     Some(call.ty(0)).filter(Type::is_number).ok_or_else(|| call.mismatch(0, "a number"))
 }
 
@@ -69,7 +73,7 @@ fn floats(call: &mut Call) -> Fallible<Type> {
     Ok(Type::Float)
 }
 
-fn ints(call: &mut Call) -> Fallible<Type> {
+pub(super) fn ints(call: &mut Call) -> Fallible<Type> {
     call.expect_all(0, &Type::Int).map(|()| Type::Int)
 }
 
@@ -134,11 +138,9 @@ pub fn apply(intrinsic: Intrinsic, arguments: &[Value], limits: &Limits) -> Fall
         (ToInt, Value::Bool(truth)) => Value::Int(i64::from(*truth)),
         (ToInt, Value::Enum(_, place)) => Value::count(*place),
         (ToInt, Value::String(text)) => {
-            let number =
-                plain(text).parse().map_err(|_| Diagnostic::runtime(format!("{} is not an Int", first.brief())));
-            Value::Int(number?)
+            Value::Int(text.parse().or_else(|_| plain(text).parse()).map_err(|error| not_an_int(first, &error))?)
         }
-        (ToFloat, Value::String(text)) => match plain(text).parse::<f64>() {
+        (ToFloat, Value::String(text)) => match text.parse::<f64>().or_else(|_| plain(text).parse()) {
             Ok(number) if !number.is_nan() => Value::Float(number),
             _ => Value::Float(Exact::parse(&plain(text))?.to_f64()),
         },
@@ -191,6 +193,18 @@ fn exact_power(base: &Exact, exponent: &Exact) -> Fallible<Exact> {
 /// A number's text as a parser wants it.
 fn plain(text: &str) -> String {
     text.trim().replace('−', "-").replace('_', "")
+}
+
+#[cold]
+fn not_an_int(text: &Value, error: &ParseIntError) -> Fault {
+    let help = match error.kind() {
+        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => Some("`exact(text)` reads a number of any size"),
+        _ if text.as_str().trim().contains(char::is_whitespace) => {
+            Some("read several as `[int(word) for word in split(text)]`")
+        }
+        _ => plain(text.as_str()).parse::<f64>().is_ok().then_some("`float(text)` and `exact(text)` read a decimal"),
+    };
+    Diagnostic::runtime(format!("{} is not an Int", text.brief())).maybe_help(help)
 }
 
 /// `Floor`, `Ceil`, `Round` or `ToInt` of a number.

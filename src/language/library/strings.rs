@@ -1,9 +1,12 @@
 //! Functions of text.
 
+use std::borrow::Borrow;
+use std::fmt::Write;
+
 use unicode_width::UnicodeWidthStr;
 
 use super::Lowering::{Print, Rewritten, Runs};
-use super::{Builtin, Call, builtin, folds};
+use super::{Builtin, Call, builtin, csv_text, folds};
 use crate::base::{Diagnostic, Fallible, Limits};
 use crate::language::ir::{Expr, ExprKind, Intrinsic};
 use crate::language::value::{Type, Value};
@@ -13,7 +16,8 @@ const UNCHECKED_TEXT_BYTES: usize = 1 << 20;
 
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
-    builtin("print", &["values..."], Print, print, "Writes its arguments on one line, with spaces between.",
+    builtin("print", &["values...", "end?", "separator?"], Print, print,
+        "Writes its arguments with `separator`, a space, between them and `end`, a newline, after them. Those two are given by name.",
         "let answer = 6 * 7\nprint(\"six sevens are\", answer)\nassert answer == 42"),
     builtin("text", &["x"], Runs(Intrinsic::Text), |_| Ok(Type::String), "Any value as a string.",
         "assert text([1/2, 3]) == \"[1/2, 3]\""),
@@ -25,12 +29,31 @@ pub const BUILTINS: &[Builtin] = &[
         "The pieces between separators; without one, the words between spaces.", "assert split(\"a,b\", \",\") == split(\" a  b\")"),
     builtin("grid", &["xs", "width"], Runs(Intrinsic::Grid), grid,
         "The elements' texts in rows of `width`, lined up in columns.", "assert grid([1, 2, 3, 10], 2) == \" 1  2\\n 3 10\""),
+    builtin("csv", &["records"], Runs(Intrinsic::Csv), csv_text::typing,
+        "Named tuples as CSV text, with a header and no final newline. Exacts are decimals, and text that a spreadsheet would run as a formula gets a `'` in front.",
+        "assert csv([(name: \"a, b\", share: 1/4)]) == \"name,share\\n\\\"a, b\\\",0.25\""),
 ];
 
 fn print(call: &mut Call) -> Fallible<Type> {
-    let spaced = call.arguments.drain(..).flatten().flat_map(|value| [Expr::text(" "), value]).skip(1).collect();
-    let line = Expr::new(ExprKind::Intrinsic(Intrinsic::Text, spaced), Type::String, call.span);
-    call.rewrite(Expr::made(ExprKind::Print(Box::new(line)), Type::Unit))
+    // The parameters that are given only by name come first.
+    let [end, separator] = [(0, "end", "\n"), (1, "separator", " ")].map(|(place, name, usual)| {
+        let given = call.arguments[place].take().unwrap_or(Expr::text(usual));
+        if given.ty == Type::String {
+            return Ok(given);
+        }
+        let message = format!("`print` needs a String for `{name}`, but this is {}", given.ty.described());
+        Err(Diagnostic::program(message).at(given.span))
+    });
+    let (end, mut separator) = (end?, separator?);
+    let mut steps = Vec::new();
+    if separator.as_constant().is_none() {
+        let (local, held) = folds::new_local(call.locals, &Type::String);
+        steps.push(Expr::bind(local, std::mem::replace(&mut separator, held)));
+    }
+    let pieces = call.arguments.drain(..).flatten().flat_map(|value| [separator.clone(), value]).skip(1).chain([end]);
+    let text = Expr::new(ExprKind::Intrinsic(Intrinsic::Text, pieces.collect()), Type::String, call.span);
+    steps.push(Expr::new(ExprKind::Print(Box::new(text)), Type::Unit, call.span));
+    call.rewrite(if steps.len() == 1 { steps.remove(0) } else { Expr::block(steps) })
 }
 
 fn chars(call: &mut Call) -> Fallible<Type> {
@@ -70,30 +93,47 @@ pub fn text(value: &Value, limits: &Limits) -> Fallible<String> {
 
 pub fn apply(intrinsic: Intrinsic, arguments: &[Value], limits: &Limits) -> Fallible<Value> {
     match (intrinsic, arguments) {
-        (Intrinsic::Join, [items, separator]) => joined(&items.stored(limits)?, separator.as_str(), limits),
-        (Intrinsic::Grid, [items, width]) => lined_up(&items.stored(limits)?, width.as_int(), limits),
-        (Intrinsic::Split, [whole, separator @ ..]) => {
-            limits.reserve(whole.as_str().len(), 4 * size_of::<Value>())?;
-            Ok(match separator.first().map(Value::as_str) {
-                None => Value::list(whole.as_str().split_whitespace().map(Value::string)),
-                Some("") => Value::list(whole.items()),
-                Some(separator) => Value::list(whole.as_str().split(separator).map(Value::string)),
-            })
+        (Intrinsic::Join, [items, separator]) => {
+            items.check_listable()?;
+            limits.reserve(items.item_count().map_or(usize::MAX, |count| count as usize), 1)?;
+            joined(items.items(), separator.as_str(), limits)
         }
-        _ => joined(arguments, "", limits),
+        (Intrinsic::Grid, [items, width]) => lined_up(&items.stored(limits)?, width.as_int(), limits),
+        (Intrinsic::Split, [whole]) => strings(whole.as_str().split_whitespace(), whole.as_str(), limits),
+        (Intrinsic::Split, [whole, separator]) => match (whole.as_str(), separator.as_str()) {
+            (whole, "") => strings(whole.split_inclusive(|_| true), whole, limits),
+            (whole, separator) => strings(whole.split(separator), whole, limits),
+        },
+        _ => joined(arguments.iter(), "", limits),
     }
 }
 
-fn joined(items: &[Value], separator: &str, limits: &Limits) -> Fallible<Value> {
-    let mut whole = String::new();
-    for (place, item) in items.iter().enumerate() {
-        limits.check()?;
-        let piece = text(item, limits)?;
-        if whole.capacity() < whole.len() + separator.len() + piece.len() {
-            limits.reserve(whole.len() + separator.len() + piece.len(), 1)?;
+/// The list of some pieces of `whole`.
+pub fn strings<'a>(pieces: impl Iterator<Item = &'a str> + Clone, whole: &str, limits: &Limits) -> Fallible<Value> {
+    if whole.len() > UNCHECKED_TEXT_BYTES {
+        limits.reserve(pieces.clone().count(), 4 * size_of::<Value>())?;
+    }
+    Ok(Value::list(pieces.map(Value::from)))
+}
+
+fn joined(items: impl Iterator<Item = impl Borrow<Value>>, separator: &str, limits: &Limits) -> Fallible<Value> {
+    /// Room for a short line without growing.
+    const FIRST_BYTES: usize = 32;
+    let mut whole = String::with_capacity(FIRST_BYTES);
+    let push = |whole: &mut String, piece: &str| {
+        if whole.capacity() < whole.len() + piece.len() {
+            limits.reserve(whole.len() + piece.len(), 1)?;
         }
-        whole.push_str(if place > 0 { separator } else { "" });
-        whole.push_str(&piece);
+        whole.push_str(piece);
+        limits.check()
+    };
+    for (place, item) in items.enumerate() {
+        push(&mut whole, if place > 0 { separator } else { "" })?;
+        match item.borrow() {
+            Value::String(text) => push(&mut whole, text)?,
+            Value::Int(number) => write!(whole, "{number}").expect("a String takes any text"),
+            other => push(&mut whole, &text(other, limits)?)?,
+        }
     }
     Ok(Value::string(whole))
 }

@@ -68,9 +68,12 @@ pub fn index(failure: &Failure) -> Option<Fault> {
     }
     let found = failure.near(0);
     let (message, help) = match (failure.near(-1).token, found.token) {
-        (_, Colon) => ("a slice is written with a range", "write `xs[1..<3]`; to go backwards, write `reversed(xs)`"),
-        (Through | Until, CloseSquare) | (OpenSquare, Through | Until) => {
-            ("a range needs both of its ends", "write `xs[0..<3]`, or `xs[3..<len(xs)]`")
+        (_, Colon) => (
+            "a slice is written with a range",
+            "write `xs[1..<3]`, `xs[1..]` or `xs[..<3]`; to go backwards, write `reversed(xs)`",
+        ),
+        (Through | Until, CloseSquare) => {
+            ("this slice needs an end", "write `xs[3..]` for the items from 3 on, or `xs[..<3]` for those before")
         }
         (_, Comma) => ("one pair of brackets takes one index", "write `board[r][c]`, or `m[(r, c)]` for a map"),
         _ => return None,
@@ -82,10 +85,7 @@ pub fn in_brackets(failure: &Failure) -> Option<Fault> {
     let (bracket, _) = failure.bracket()?;
     let (before, found) = (failure.near(-1), failure.near(0));
     let (message, help) = match (bracket.token, found.token) {
-        (HoleOpen, Colon) => {
-            ("a hole in a format string holds a value and nothing else", "remove the `:` and the rest")
-        }
-        (HoleOpen, HoleClose) if before == bracket => {
+        (HoleOpen, HoleClose | Colon) if before == bracket => {
             ("this hole is empty", "put the value inside, as in `f\"{x}\"`, or write `{{}}` for the braces themselves")
         }
         (OpenSet, Colon) => {
@@ -135,7 +135,7 @@ pub fn foreign_operator(failure: &Failure) -> Option<Fault> {
             return advise(found.span, "an `if` comes before its value, not after it", help);
         }
         ".." | "..<" => {
-            return advise(found.span, "a range has two ends and no step", "write `[2 * k for k in 0..4]`");
+            return advise(found.span, "a range has two ends and no step", "write `stepped(0..8, 2)`");
         }
         "is" => "write `==` or `!=`",
         "mod" | "MOD" => "write `%`",

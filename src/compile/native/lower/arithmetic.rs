@@ -47,7 +47,7 @@ impl Lowerer<'_, '_> {
                 self.compare(op, &ours, &theirs, ty)?
             }
             (Concat, _) => return self.concatenate(&ours, &theirs, result, &our_facts.join(their_facts)),
-            (_, Type::Set(_) | Type::Map(..)) => return self.merge(op, ours, theirs, result),
+            (_, Type::Set(_)) | (Union, Type::Map(..)) => return self.merge(op, ours, theirs, result),
             (_, Type::Int | Type::Bool) => {
                 self.on_ints(op, (ours.word(), our_facts.range()), (theirs.word(), their_facts.range()))?
             }

@@ -119,7 +119,9 @@ impl Lowerer<'_, '_> {
         let ours = self.borrow(left, &node.operands[1..])?;
         let theirs = match (op, &right.op) {
             // Taking away what a small set cannot hold changes nothing.
-            (BinaryOp::Difference | BinaryOp::Intersection, Op::Literal) => self.literal(right, false)?,
+            (BinaryOp::Difference | BinaryOp::Intersection, Op::Literal) if matches!(left.ty, Type::Set(_)) => {
+                self.literal(right, false)?
+            }
             _ => self.borrow(right, &[])?,
         };
         self.binary(op, (ours, &left.ty, &left.facts), (theirs, &right.ty, &right.facts), &node.ty)

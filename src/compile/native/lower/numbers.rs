@@ -29,7 +29,7 @@ impl Lowerer<'_, '_> {
             }
             (ToFloat | ToExact, Type::Int | Type::Exact) | (ToFloat, Type::Float) => self.widen_node(node),
             (ToInt | Floor | Ceil | Round, Type::Int | Type::Bool | Type::Enum(_)) => self.lower(first),
-            (Abs | Sign | Gcd | Isqrt | Popcount | TrailingZeros, Type::Int) => {
+            (Abs | Sign | Gcd | Lcm | PowMod | MulMod | Isqrt | Popcount | TrailingZeros, Type::Int) => {
                 let values = self.lower_all(&node.operands)?;
                 self.of_ints(intrinsic, &values, first.facts.range()).map(Val::Word)
             }
@@ -93,6 +93,16 @@ impl Lowerer<'_, '_> {
                 let divisor = self.call(numbers::gcd as _, &[number, values[1].word()]);
                 self.give_up_if(IntCC::SignedLessThan, divisor, zero)?;
                 divisor
+            }
+            Lcm | PowMod | MulMod => {
+                let function = match intrinsic {
+                    Lcm => numbers::lcm as _,
+                    PowMod => numbers::pow_mod as _,
+                    _ => numbers::mul_mod as _,
+                };
+                let result = self.call(function, &values.iter().map(Val::word).collect::<Vec<_>>());
+                self.give_up_if(IntCC::SignedLessThan, result, zero)?;
+                result
             }
             Isqrt => {
                 self.give_up_if(IntCC::SignedLessThan, number, zero)?;

@@ -4,7 +4,7 @@ use num_integer::Integer;
 
 use crate::compile::native::machine::{Machine, Status};
 use crate::language::ir::{BinaryOp, Intrinsic};
-use crate::language::library;
+use crate::language::library::{self, integers};
 use crate::language::value::Value;
 
 pub type FloatFunction = fn(f64, f64) -> f64;
@@ -42,6 +42,19 @@ pub extern "C" fn power(machine: &mut Machine, base: i64, exponent: i64) -> u64 
 
 pub extern "C" fn gcd(first: i64, second: i64) -> u64 {
     first.unsigned_abs().gcd(&second.unsigned_abs())
+}
+
+/// This and the next two give a negative number for a failure.
+pub extern "C" fn lcm(first: i64, second: i64) -> i64 {
+    integers::lcm(first, second).unwrap_or(-1)
+}
+
+pub extern "C" fn pow_mod(base: i64, exponent: i64, modulus: i64) -> i64 {
+    integers::pow_mod(base, exponent, modulus).unwrap_or(-1)
+}
+
+pub extern "C" fn mul_mod(first: i64, second: i64, modulus: i64) -> i64 {
+    integers::mul_mod(first, second, modulus).unwrap_or(-1)
 }
 
 pub extern "C" fn isqrt(number: u64) -> u64 {
