@@ -32,9 +32,11 @@ impl Places {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Summary {
     pub parameters: Places,
+    /// It includes what a `Tentative` writes and puts back, which `writes` does not.
     pub reads: Places,
     pub writes: Places,
     pub is_recursive: bool,
+    emits_state: bool,
     /// The most `let`s that vary and that are computed one inside another, itself included.
     pub nested_lets: usize,
     /// The most functions on one chain of calls, and the most expressions.
@@ -43,10 +45,16 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// What holds once its writes are undone.
+    fn undone(self) -> Summary {
+        Summary { reads: Places(self.reads.0 | self.writes.0), writes: Places::default(), ..self }
+    }
+
     fn include(&mut self, other: &Summary) {
         self.parameters.0 |= other.parameters.0;
         self.reads.0 |= other.reads.0;
         self.writes.0 |= other.writes.0;
+        self.emits_state |= other.emits_state;
         self.nested_lets = self.nested_lets.max(other.nested_lets);
         self.height = self.height.max(other.height);
         self.chain_size = self.chain_size.max(other.chain_size);
@@ -59,6 +67,8 @@ struct Body {
     summary: Summary,
     size: usize,
     callees: Vec<FunctionId>,
+    /// Those whose writes are not undone.
+    lasting_callees: FxHashSet<FunctionId>,
 }
 
 /// Each function is read once, however long the chains of calls are: Tarjan's algorithm finds those that call one
@@ -118,7 +128,9 @@ impl<'a> Summaries<'a> {
         let mut summary = Summary { is_recursive, ..Summary::default() };
         for body in group.iter().map(|function| &self.bodies[function]) {
             summary.include(&body.summary);
-            body.callees.iter().filter_map(|callee| self.known.get(callee)).for_each(|callee| summary.include(callee));
+            for (callee, known) in body.callees.iter().filter_map(|callee| self.known.get_key_value(callee)) {
+                summary.include(&if body.lasting_callees.contains(callee) { *known } else { known.undone() });
+            }
         }
         for function in &group {
             summary.nested_lets += usize::from(self.varying_lets.contains(function));
@@ -154,14 +166,32 @@ impl<'a> Summaries<'a> {
         match Effect::of(expr) {
             Effect::ReadsParameter(place) => summary.parameters.0 |= Places::only(place).0,
             Effect::ReadsState(place) => summary.reads.0 |= Places::only(place).0,
-            Effect::Impure(Impurity::EmitsState) => (summary.parameters.0, summary.reads.0) = (u64::MAX, u64::MAX),
+            Effect::Impure(Impurity::EmitsState) => {
+                (summary.parameters.0, summary.reads.0, summary.emits_state) = (u64::MAX, u64::MAX, true)
+            }
             Effect::Assigns(Root::State(place)) => summary.writes.0 |= Places::only(place).0,
             Effect::ReadsLet(place) => body.callees.push(self.model.derived[place].function),
-            Effect::Calls(callee) => body.callees.push(callee),
+            Effect::Calls(callee) => {
+                body.callees.push(callee);
+                body.lasting_callees.insert(callee);
+            }
+            Effect::Impure(Impurity::Undoes) => {
+                let mut inner = Body::default();
+                with_stack(|| expr.for_each_operand(|operand| self.read(operand, &mut inner)));
+                summary.include(&inner.summary.undone());
+                body.size += inner.size;
+                return body.callees.extend(inner.callees);
+            }
             Effect::Enters(model) => return with_stack(|| self.read(model, body)),
             _ => {}
         }
         with_stack(|| expr.for_each_operand(|operand| self.read(operand, body)));
+    }
+
+    pub fn emits_state(&mut self, expr: &Expr) -> bool {
+        let mut body = Body::default();
+        self.read(expr, &mut body);
+        body.summary.emits_state || body.callees.into_iter().any(|callee| self.of(callee).emits_state)
     }
 
     /// The state variables that may differ after `expr` has run.

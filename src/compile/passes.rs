@@ -12,12 +12,16 @@ const MAX_NOTES_PER_PASS: usize = 8;
 /// What a pass found, or why it stopped.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Note {
-    pass: Pass,
+    pub pass: Pass,
     stopped_at: Option<Span>,
     text: String,
 }
 
 impl Note {
+    pub fn found(pass: Pass, what: impl Into<String>) -> Note {
+        Note { pass, stopped_at: None, text: what.into() }
+    }
+
     pub fn describe(&self, sources: &Sources) -> String {
         let Note { pass, stopped_at, text } = self;
         let Some(span) = *stopped_at else { return format!("{pass}: {text}") };
@@ -44,7 +48,7 @@ impl<'a> Passes<'a> {
     }
 
     pub fn found(&self, pass: Pass, what: impl Into<String>) {
-        self.note(Note { pass, stopped_at: None, text: what.into() });
+        self.note(Note::found(pass, what));
     }
 
     /// Says that the expression at `span` was left as it was written.

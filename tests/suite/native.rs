@@ -1,5 +1,8 @@
 //! Which back end runs a model, and the short cuts that rest on fixed-size states.
 
+#[cfg(feature = "native")]
+mod subtrees;
+
 use crate::support::{Folder, run_on_both};
 
 const RACE: &str = "game race {
@@ -29,33 +32,6 @@ fn fractions_are_native_and_roots_are_not() {
     assert!(said.contains("game `race` ran as native code") && said.contains("4/3"), "{said}");
     let said = stats("surd(n)", &[]);
     assert!(said.contains("ran partly in the interpreter") && said.contains("irrational"), "{said}");
-}
-
-/// A set makes states vary in length, which keeps minimax from taking its quickest way.
-#[test]
-fn minimax_gives_the_same_whether_or_not_states_have_one_length() {
-    run_on_both(
-        "game walk(ballast, salt, unit) {
-           state n = 0
-           state carried = ballast
-           let noise = (n * n * salt + int(turn)) % 11
-           move step(k in 1..3) when n < 9 and (noise + k) % 4 != 0 {
-             n += k
-             if noise == 3 { again() }
-           }
-           terminal: noise == 7 and n > 2
-           utility: (noise % 3 - 1) * unit
-           evaluate: (noise % 2) * unit
-         }
-         fn summary(r) = (r.value, r.line, r.exact, r.depth, r.nodes, r.leaves)
-         for salt in 1..6 {
-           for method in [minimax] ++ [minimax(depth: d) for d in 1..6] {
-             assert summary(solve(walk(0, salt, 1), method)) == summary(solve(walk({0,}, salt, 1), method))
-             assert summary(solve(walk(0, salt, 0.5), method)) == summary(solve(walk({0,}, salt, 0.5), method))
-           }
-         }",
-    )
-    .succeeds();
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::{Kernel, Subject, native, states};
+use crate::analysis::Summaries;
 use crate::base::{Backend, Diagnostic, Fallible, Limits, Pass, Sources, locked};
 use crate::compile::encoding::Codec;
 use crate::compile::passes::{Note, Passes};
@@ -56,7 +57,7 @@ impl Kept {
     fn take_stats(&mut self) -> Option<Stats> {
         std::mem::take(&mut self.was_used).then(|| Stats {
             heading: self.kernel.describe(self.kernel.repeated_calls.swap(0, Relaxed)),
-            notes: self.kernel.notes.clone(),
+            notes: self.kernel.notes.iter().cloned().chain(locked(&self.kernel.uses).drain(..)).collect(),
         })
     }
 
@@ -120,6 +121,16 @@ impl Compiler {
         subject: Subject,
         entries: impl FnOnce() -> Vec<Function>,
     ) -> Fallible<Arc<Kernel>> {
+        self.build_with_functions(purpose, subject, |_| entries())
+    }
+
+    /// The same, where `entries` may add functions to the kernel's own copy of the program.
+    pub fn build_with_functions(
+        &self,
+        purpose: &str,
+        subject: Subject,
+        entries: impl FnOnce(&mut Program) -> Vec<Function>,
+    ) -> Fallible<Arc<Kernel>> {
         let (id, instance) = match subject {
             Subject::States([model, ..]) | Subject::Genes(model) => (model.ty.id, Some(model)),
             Subject::States([]) => return Err(Diagnostic::runtime("there is no state to start from")),
@@ -141,13 +152,15 @@ impl Compiler {
         };
 
         let passes = Passes::without(&self.without);
-        let rules = Rules { program: &self.program, model, instance, limits: &self.limits, passes: &passes };
+        let mut program = Program::clone(&self.program);
+        let entries = entries(&mut program);
+        let program = Arc::new(program);
+        let rules = Rules { program: &program, model, instance, limits: &self.limits, passes: &passes };
         let mut state = states::initial_facts(rules, subject)?;
         // Leaving room for more starts keeps a loop over many from compiling for each.
         for (state, earlier) in state.iter_mut().zip(earlier.iter().flat_map(|kept| &kept.state)) {
             state.facts = earlier.facts.widen(&state.facts).bounded(&state.bounds);
         }
-        let entries = entries();
         let units = analysed_units(rules, &entries, subject, &mut state)?;
         let layout = states::layout(rules, subject, &state)?;
         let unsupported = units.iter().find_map(|unit| unit.unsupported);
@@ -156,7 +169,7 @@ impl Compiler {
             Backend::Interpreter => Err("it was asked for"),
         };
         let kernel = Arc::new(Kernel {
-            program: self.program.clone(),
+            program: program.clone(),
             model: model.clone(),
             arguments: instance.map(|model| model.arguments.clone()),
             entries,
@@ -166,6 +179,7 @@ impl Compiler {
             code,
             unsupported,
             notes: passes.into_notes(),
+            uses: Mutex::default(),
             repeated_calls: 0.into(),
         });
         Ok(self.cache.put(Kept { purpose: purpose.to_owned(), is_of_genes, state, kernel, was_used: true }))
@@ -182,7 +196,10 @@ fn analysed_units(
     let every_move = matches!(subject, Subject::States(_)).then(|| states::every_move(rules));
     let mut units: Vec<Unit> = entries.iter().chain(&every_move).map(|entry| specialise(rules, entry)).collect();
     // Nothing is known of what the interpreter does where native code cannot follow.
-    if units.iter().any(|unit| unit.unsupported.is_some()) {
+    let mut summaries = Summaries::new(rules.program, rules.model, &[]);
+    let is_unknown =
+        |(entry, unit): (&Function, &Unit)| unit.unsupported.is_some() && summaries.emits_state(&entry.body);
+    if entries.iter().chain(&every_move).zip(&units).any(is_unknown) {
         state.iter_mut().for_each(|state| state.facts = state.bounds.clone());
     }
     analyse(&mut units, state, rules.limits)?;

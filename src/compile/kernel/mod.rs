@@ -36,15 +36,15 @@ mod states;
 #[cfg(all(test, feature = "native", feature = "lab"))]
 mod tests;
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex};
 
 pub use compiler::{Compiler, KernelCache};
 pub use runner::Runner;
 
 pub use crate::compile::encoding::{Codec, encoded_len};
 
-use crate::base::{Backend, Fallible, Limits, counted};
+use crate::base::{Backend, Fallible, Limits, Pass, counted, locked};
 use crate::compile::encoding::StateLayout;
 #[cfg(feature = "native")]
 use crate::compile::native;
@@ -81,6 +81,8 @@ pub struct Kernel {
     unsupported: Option<&'static str>,
     /// What the passes found in the rules.
     notes: Vec<Note>,
+    /// The short cuts that searches have taken since the statistics were last taken.
+    uses: Mutex<Vec<Note>>,
     /// How many calls native code gave up on, and the interpreter then finished.
     repeated_calls: AtomicU64,
 }
@@ -128,6 +130,14 @@ impl Kernel {
                 arguments: Arguments::new(values, self.model.derived.len()),
                 state: vec![Value::Unit; self.model.state.len()],
             },
+        }
+    }
+
+    /// Tells `--stats` that a search has taken a pass's short cut.
+    pub fn note_use(&self, pass: Pass, what: &str) {
+        let mut uses = locked(&self.uses);
+        if !uses.iter().any(|note| note.pass == pass) {
+            uses.push(Note::found(pass, what));
         }
     }
 

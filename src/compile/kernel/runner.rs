@@ -36,6 +36,11 @@ impl Runner {
         self.interpret(entry, state, arguments, out).inspect_err(|fault| self.limits.note_failed_rule(began, fault))
     }
 
+    /// Runs an entry point that is only a short cut. Where native code gives up, so does this, with `out` as it was.
+    pub fn call_natively(&mut self, entry: usize, state: &[u64], arguments: &[u64], out: &mut Vec<u64>) -> Option<u64> {
+        self.processor.as_mut()?.call(entry, state, arguments, out)
+    }
+
     #[inline(never)]
     fn interpret(&self, entry: usize, state: &[u64], mut arguments: &[u64], out: &mut Vec<u64>) -> Fallible<u64> {
         let kernel = &*self.kernel;

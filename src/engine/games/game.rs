@@ -155,12 +155,18 @@ pub struct Frontier<V> {
     pub estimates: Option<(V, V)>,
 }
 
-/// How to read what [`Game::family`] wrote: for each child, 1 and the rank of its result if the game is over there or
-/// else two zeros, and then its state.
-#[derive(Clone, Copy, Debug)]
-pub struct ChildLayout {
-    pub mover: usize,
-    pub state_words: usize,
+/// What minimax finds below a state.
+#[derive(Clone, Debug)]
+pub struct Subtree<V> {
+    pub judged: Judged<V>,
+    /// The state itself is not counted.
+    pub nodes: u64,
+    pub leaves: u64,
+    /// The most moves in a row, if the depth has no limit.
+    pub height: usize,
+    /// The least and greatest utility and estimate among the leaves.
+    pub endings: Option<(V, V)>,
+    pub estimates: Option<(V, V)>,
 }
 
 /// What is known of a game before any search.
@@ -247,9 +253,9 @@ pub trait Game<V: Score>: Send {
         None
     }
 
-    /// A short cut for a state where the game goes on, which replaces `words` by its children. It may decline any
-    /// state, as [`Game::frontier`] may.
-    fn family(&mut self, _state: &[u64], _words: &mut Vec<u64>) -> Option<ChildLayout> {
+    /// A short cut for all of minimax below a state where a player is to move, to a depth of at least 2. It may
+    /// decline any state, as [`Game::frontier`] may, and soon declines one with more than `budget` nodes below it.
+    fn subtree(&mut self, _state: &[u64], _depth: i32, _budget: u64) -> Option<Subtree<V>> {
         None
     }
 

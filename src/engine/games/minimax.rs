@@ -1,14 +1,15 @@
 //! The plain recursion: minimax, expectiminimax at chance nodes, and max-n when each player has a payoff.
 //!
 //! It is the definition that the other searches are tested against. Nearly all of a tree's nodes are on its last
-//! level, so a game may judge a whole family of them in one call (see `Game::frontier`).
+//! level, so a game may judge a whole family of them in one call (see `Game::frontier`), and it may search small
+//! subtrees by itself (see `delegation`). Where it declines, as it does when a rule fails, they are walked here.
 
 use super::deepening::{DepthFirst, Pass};
-use super::fast_minimax;
-use super::game::{Frontier, Moves, Turn};
-use super::halt::Walked;
+use super::delegation::Delegation;
+use super::game::{Frontier, Moves, Subtree, Turn};
+use super::halt::{Halted, Reason, Walked};
 use super::score::{Judged, Score};
-use super::walk::{Walk, Walker, below};
+use super::walk::{MAX_PLIES, Walk, Walker, below};
 
 /// The best line below each ply, last move first, so that a parent extends its child's line by one push.
 #[derive(Default)]
@@ -39,6 +40,7 @@ impl Lines {
 pub struct Minimax<V> {
     walk: Walk<V>,
     lines: Lines,
+    delegation: Delegation,
 }
 
 impl<V: Score> Walker<V> for Minimax<V> {
@@ -50,9 +52,7 @@ impl<V: Score> Walker<V> for Minimax<V> {
 
 impl<V: Score> DepthFirst<V> for Minimax<V> {
     fn pass(&mut self, root: &[u64], depth: i32) -> Walked<Pass<V>> {
-        if let Some(pass) = fast_minimax::search(&mut self.walk, root, depth)? {
-            return Ok(pass);
-        }
+        self.delegation = Delegation::default();
         let judged = self.search(root, depth)?;
         Ok(Pass { judged, line: self.lines.of_root() })
     }
@@ -60,7 +60,7 @@ impl<V: Score> DepthFirst<V> for Minimax<V> {
 
 impl<V: Score> Minimax<V> {
     pub fn new(walk: Walk<V>) -> Minimax<V> {
-        Minimax { walk, lines: Lines::default() }
+        Minimax { walk, lines: Lines::default(), delegation: Delegation::default() }
     }
 
     #[inline(always)]
@@ -85,9 +85,37 @@ impl<V: Score> Minimax<V> {
     fn search_children(&mut self, state: &[u64], depth: i32) -> Walked<Judged<V>> {
         self.descend(state, depth, |search, turn, level| match turn {
             Turn::Over => Ok(search.walk.utility(state)?),
-            Turn::Player(mover) => search.choose(mover, &level.moves, below(depth)),
+            Turn::Player(mover) => {
+                let (ply, nodes) = (search.walk.ply, search.walk.counts.nodes);
+                let judged = match search.delegate(state, depth)? {
+                    Some(judged) => judged,
+                    None => search.choose(mover, &level.moves, below(depth))?,
+                };
+                search.delegation.note_size(ply, search.walk.counts.nodes - nodes);
+                Ok(judged)
+            }
             Turn::Chance => average(&level.moves, |_, child| search.search(child, depth)),
         })
+    }
+
+    /// The value of a state whose moves have been listed, if the game searches below it by itself.
+    fn delegate(&mut self, state: &[u64], depth: i32) -> Walked<Option<Judged<V>>> {
+        let walk = &mut self.walk;
+        let Some(budget) = self.delegation.budget(walk, depth) else { return Ok(None) };
+        let subtree = walk.game.subtree(state, depth, budget).filter(|subtree| walk.ply + subtree.height <= MAX_PLIES);
+        if walk.is_out_of_time() {
+            return Err(Halted::new(Reason::Paused));
+        }
+        let Some(Subtree { judged, nodes, leaves, height, endings, estimates }) = subtree else {
+            self.delegation.note_refusal(walk.ply);
+            return Ok(None);
+        };
+        walk.counts.nodes += nodes;
+        walk.counts.leaves += leaves;
+        walk.deepest = walk.deepest.max(walk.ply - 1 + height);
+        walk.leaves.endings.include_range(&endings);
+        walk.leaves.estimates.include_range(&estimates);
+        Ok(Some(judged))
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@
 mod alphabeta;
 mod census;
 mod deepening;
-mod fast_minimax;
+mod delegation;
 mod game;
 mod graph;
 mod halt;
@@ -33,7 +33,7 @@ mod tests;
 
 pub use alphabeta::{Pruning, Switches};
 pub use census::{Census, TreeSize, census, perft, reachable};
-pub use game::{ChildLayout, Frontier, Game, Horizon, Move, Moves, Preview, Traits, Turn, preview_one_by_one};
+pub use game::{Frontier, Game, Horizon, Move, Moves, Preview, Subtree, Traits, Turn, preview_one_by_one};
 pub use halt::{Walked, blame, false_promise, line_names};
 pub use mcts::{MAX_PLAYOUT_MOVES, Sampling};
 pub use ordering::Ordering;
@@ -41,7 +41,7 @@ pub use outcome::{Counts, Outcome, Rounding};
 pub use plan::{Method, Plan, Task, solve, solve_after};
 pub use promises::{Tested, testing_promises};
 pub use record::{Cut, Event, Record, RecordedNode, Recording, Relation, Source, Step, Window};
-pub use score::{Number, Payoff, Score, WHOLE_FLOATS};
+pub use score::{Judged, Number, Payoff, Score, WHOLE_FLOATS};
 pub use strategy::{Strategy, strategy};
 pub use tuned::Tuning;
 pub use walk::MAX_QUIESCENCE_PLIES;

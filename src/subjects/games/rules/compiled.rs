@@ -5,11 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::emitted::{Emitted, take};
 use super::entries::{self, CHANCE, Entry, OVER, Types};
+use super::subtree::{AT_LEAST, AT_MOST};
 use super::{range, rounding};
-use crate::base::{Diagnostic, Fallible, Fault, Limits};
+use crate::base::{Diagnostic, Fallible, Fault, Limits, Pass};
 use crate::compile::kernel::{Compiler, Kernel, Runner, Subject, encoded_len};
 use crate::engine::games::{
-    ChildLayout, Frontier, Game, Horizon, Move, Moves, Number, Preview, Rounding, Score, Traits, Turn, Walked,
+    Frontier, Game, Horizon, Judged, Move, Moves, Number, Preview, Rounding, Score, Subtree, Traits, Turn, Walked,
     preview_one_by_one,
 };
 use crate::language::interpreter::Interpreter;
@@ -27,6 +28,7 @@ pub struct Compiled {
     /// Some value is known not to fit in a word: a utility in a Float, or a sum of rewards in an Int.
     pub outgrows_floats: AtomicBool,
     pub rounding: Rounding,
+    searches_subtrees: bool,
     /// For each value of the players' enum, its place among the players.
     seats: Vec<Option<usize>>,
 }
@@ -40,7 +42,8 @@ impl Compiled {
         let Value::Enum(variants, _) = players[0] else { players[0].mistyped("players") };
         let seats = variants.values().map(|variant| players.iter().position(|player| *player == variant)).collect();
         let subject = Subject::States(std::slice::from_ref(start));
-        let kernel = compiler.build("game", subject, || entries::entries(&program, &model, &types, &players))?;
+        let kernel = compiler
+            .build_with_functions("game", subject, |program| entries::entries(program, &model, &types, &players))?;
         let has_rewards = !types.rewards.is_empty();
         let utility_range = range::utility_range(&program, &model, &start.arguments.values).filter(|_| !has_rewards);
         let as_value = |number: Number| if types.value == Type::Float { number.shown_as_float() } else { number };
@@ -60,7 +63,20 @@ impl Compiled {
         };
         let rounding = rounding::of_results(&program, &model);
         let outgrows_floats = outgrows_floats.into();
-        Ok(Compiled { kernel, traits, types, players, program, model, outgrows_floats, rounding, seats })
+        let searches_subtrees =
+            types.sums_up_children() && !has_rewards && !compiler.without.contains(&Pass::NativeMinimax);
+        Ok(Compiled {
+            kernel,
+            traits,
+            types,
+            players,
+            program,
+            model,
+            outgrows_floats,
+            rounding,
+            searches_subtrees,
+            seats,
+        })
     }
 
     /// The type of its values, if one word holds each of them.
@@ -345,17 +361,33 @@ impl<V: Emitted> Game<V> for CompiledGame {
         })
     }
 
-    fn family(&mut self, state: &[u64], words: &mut Vec<u64>) -> Option<ChildLayout> {
+    fn subtree(&mut self, state: &[u64], depth: i32, budget: u64) -> Option<Subtree<V>> {
         let compiled = &*self.compiled;
-        let state_words = compiled.kernel.state_words().filter(|_| V::RANKED && !compiled.types.has_chance)?;
-        words.clear();
-        let turn = self.runner.call(Entry::Family as usize, state, &[], words).ok()?;
-        if matches!(compiled.types.value, Type::Float) {
-            for child in words.chunks_exact_mut(2 + state_words).filter(|child| child[0] != 0) {
-                child[1] = V::read_utility(compiled, &mut &child[1..]).ok()?.rank() as u64;
-            }
-        }
-        Some(ChildLayout { mover: compiled.seats[turn as usize]?, state_words })
+        self.out.clear();
+        (V::RANKED && compiled.searches_subtrees).then_some(())?;
+        self.runner.call_natively(Entry::Subtree as usize, state, &[depth as u64, budget], &mut self.out)?;
+        compiled.kernel.note_use(Pass::NativeMinimax, "whole subtrees were searched in native code");
+        let mut words = &self.out[..];
+        let value = V::read_estimate(compiled, &mut words);
+        let [sureness, nodes, inner_nodes, height] = std::array::from_fn(|_| take(&mut words));
+        let (mut utilities, mut estimates) = words.split_at(2);
+        let is_spread = |ends: &[u64], ty: &Type| match ty {
+            Type::Int => ends[0] as i64 <= ends[1] as i64,
+            _ => f64::from_bits(ends[0]) <= f64::from_bits(ends[1]),
+        };
+        let has_endings = is_spread(utilities, &compiled.types.utility);
+        let has_estimates = is_spread(estimates, &compiled.types.value);
+        let mut utility = || V::read_utility(compiled, &mut utilities).ok();
+        let mut estimate = || V::read_estimate(compiled, &mut estimates);
+        let [at_least, at_most] = [AT_LEAST, AT_MOST].map(|side| sureness as i64 & side != 0);
+        Some(Subtree {
+            judged: Judged { value, at_least, at_most },
+            nodes,
+            leaves: nodes + 1 - inner_nodes,
+            height: height as usize,
+            endings: if has_endings { Some((utility()?, utility()?)) } else { None },
+            estimates: has_estimates.then(|| (estimate(), estimate())),
+        })
     }
 
     fn count_moves(&mut self, state: &[u64]) -> Fallible<u64> {

@@ -6,6 +6,7 @@
 use strum::{EnumIter, IntoEnumIterator};
 
 use super::rewards::emit_rewards;
+use super::subtree;
 use crate::language::ir::{
     BinaryOp, Builder, Clause, Expr, ExprKind, Fold, Function, Intrinsic, Local, Model, MoveLine, MoveSite, Pattern,
     Program, Reducer, Root, Rule, RuleName,
@@ -39,9 +40,6 @@ pub enum Entry {
     /// Returns the number of moves, and emits the turn, the number of endings among the children, and the least and
     /// greatest of their utilities and of the other children's estimates.
     Frontier,
-    /// For a state where the game goes on, emits for each move whether it ends the game, the result or 0, and the
-    /// state. Returns the turn.
-    Family,
     Count,
     /// Returns whether the game is over, and if so emits its value.
     Ending,
@@ -55,6 +53,8 @@ pub enum Entry {
     Rewards,
     /// The same, where nature is.
     ChanceRewards,
+    /// Plain minimax from a state, which only native code runs. See [`subtree`].
+    Subtree,
 }
 
 /// The types in which the entry points emit.
@@ -74,7 +74,7 @@ pub struct Types {
     pub key: Option<Type>,
     pub has_payoffs: bool,
     pub has_chance: bool,
-    /// Whether `Preview`, `PreviewPromises`, `Frontier` and `Family` can be used.
+    /// Whether `Preview`, `PreviewPromises` and `Frontier` can be used.
     pub judges_in_place: bool,
 }
 
@@ -121,12 +121,20 @@ impl Types {
             judges_in_place: model.moves.len() <= MAX_LINES_JUDGED_IN_PLACE,
         }
     }
+
+    /// Whether `Frontier` and `Subtree` can be used.
+    pub fn sums_up_children(&self) -> bool {
+        self.judges_in_place && !self.has_payoffs && !self.has_chance && self.utility != Type::Exact
+    }
 }
 
-/// Every entry point, in the order of [`Entry`].
-pub fn entries(program: &Program, model: &Model, types: &Types, players: &[Value]) -> Vec<Function> {
+/// Every entry point, in the order of [`Entry`]. The functions that they need are added to `program`.
+pub fn entries(program: &mut Program, model: &Model, types: &Types, players: &[Value]) -> Vec<Function> {
     let writer = Writer { model, types, players };
     let write = |entry: Entry| {
+        if entry == Entry::Subtree && types.sums_up_children() && types.rewards.is_empty() {
+            return subtree::entry(program, &writer);
+        }
         let mut builder = Builder::new(program, []);
         let body = writer.body(&mut builder, entry);
         builder.finish(&format!("{entry:?}").to_lowercase(), body)
@@ -134,13 +142,13 @@ pub fn entries(program: &Program, model: &Model, types: &Types, players: &[Value
     Entry::iter().map(write).collect()
 }
 
-struct Writer<'a> {
-    model: &'a Model,
-    types: &'a Types,
-    players: &'a [Value],
+pub struct Writer<'a> {
+    pub model: &'a Model,
+    pub types: &'a Types,
+    pub players: &'a [Value],
 }
 
-fn intrinsic(intrinsic: Intrinsic, operands: Vec<Expr>, ty: &Type) -> Expr {
+pub fn intrinsic(intrinsic: Intrinsic, operands: Vec<Expr>, ty: &Type) -> Expr {
     Expr::made(ExprKind::Intrinsic(intrinsic, operands), ty.clone())
 }
 
@@ -149,40 +157,31 @@ fn either(tests: Vec<Expr>) -> Expr {
 }
 
 /// Runs `statements` for what they do.
-fn steps(statements: impl IntoIterator<Item = Expr>) -> Expr {
+pub fn steps(statements: impl IntoIterator<Item = Expr>) -> Expr {
     Expr::block(statements.into_iter().chain([Expr::unit()]).collect())
 }
 
 /// A new local with the value of `value`, whose binding is added to `statements`.
-fn keep(builder: &mut Builder, statements: &mut Vec<Expr>, value: Expr) -> Local {
+pub fn keep(builder: &mut Builder, statements: &mut Vec<Expr>, value: Expr) -> Local {
     let local = builder.local(value.ty.clone());
     statements.push(Expr::bind(local, value));
     local
 }
 
-fn increment(counter: Local) -> Expr {
+pub fn increment(counter: Local) -> Expr {
     Expr::assign(Root::Local(counter), Some(BinaryOp::Add), Expr::int(1))
 }
 
 impl Writer<'_> {
     fn body(&self, builder: &mut Builder, entry: Entry) -> Expr {
         match entry {
-            Entry::Preview | Entry::PreviewPromises | Entry::Frontier | Entry::Family
-                if !self.types.judges_in_place =>
-            {
-                Expr::int(0)
-            }
+            Entry::Preview | Entry::PreviewPromises if !self.types.judges_in_place => Expr::int(0),
             Entry::Expand | Entry::Described | Entry::Noisy | Entry::Preview | Entry::PreviewPromises => {
                 self.expand(builder, entry)
             }
             Entry::Horizon => self.horizon(builder),
-            Entry::Frontier | Entry::Family
-                if self.types.has_payoffs || self.types.utility == Type::Exact || self.types.has_chance =>
-            {
-                Expr::int(0)
-            }
-            Entry::Frontier => self.frontier(builder),
-            Entry::Family => self.family(builder),
+            Entry::Frontier if self.types.sums_up_children() => self.frontier(builder),
+            Entry::Frontier | Entry::Subtree => Expr::int(0),
             Entry::Count => self.count(builder),
             Entry::Ending => {
                 let over = Expr::block(vec![Expr::emit(self.value(builder, RuleName::Utility)), Expr::bool(true)]);
@@ -199,11 +198,11 @@ impl Writer<'_> {
         }
     }
 
-    fn terminal(&self, builder: &Builder) -> Expr {
+    pub fn terminal(&self, builder: &Builder) -> Expr {
         builder.clause(self.model, RuleName::Terminal, vec![]).unwrap_or(Expr::bool(false))
     }
 
-    fn turn(&self, builder: &Builder) -> Expr {
+    pub fn turn(&self, builder: &Builder) -> Expr {
         let turn = builder.clause(self.model, RuleName::Turn, vec![]).expect("a game always has `turn`");
         intrinsic(Intrinsic::ToInt, vec![turn], &Type::Int)
     }
@@ -213,7 +212,7 @@ impl Writer<'_> {
     }
 
     /// The utility or the estimate: one number, or one for each player.
-    fn value(&self, builder: &Builder, name: RuleName) -> Vec<Expr> {
+    pub fn value(&self, builder: &Builder, name: RuleName) -> Vec<Expr> {
         let players = if self.types.has_payoffs { self.players } else { &self.players[..1] };
         let share = |player: &Value| {
             let Some(clause) = self.model.clause(name) else { return Expr::int(0) };
@@ -270,7 +269,7 @@ impl Writer<'_> {
         lines.map(|line| self.fold_line(builder, line, reducer)).collect()
     }
 
-    fn is_over(&self, builder: &mut Builder) -> Expr {
+    pub fn is_over(&self, builder: &mut Builder) -> Expr {
         let lines = [true, false].into_iter().flat_map(|is_chance| self.fold_lines(builder, is_chance, Reducer::Any));
         let is_stuck = Expr::negation(either(lines.collect()));
         either(vec![self.terminal(builder), is_stuck])
@@ -338,17 +337,8 @@ impl Writer<'_> {
         Expr::block(statements)
     }
 
-    fn family(&self, builder: &mut Builder) -> Expr {
-        let children = self.for_each_child(builder, |builder| {
-            let ending = Expr::emit([vec![Expr::bool(true)], self.value(builder, RuleName::Utility)].concat());
-            let judge = Expr::choose(self.is_over(builder), ending, Expr::emit(vec![Expr::bool(false), Expr::int(0)]));
-            steps([judge, Expr::emit_state()])
-        });
-        Expr::block(vec![children, self.turn(builder)])
-    }
-
     /// Runs what `visit` gives in the state after each legal move of a player.
-    fn for_each_child(&self, builder: &mut Builder, visit: impl Fn(&mut Builder) -> Expr) -> Expr {
+    pub fn for_each_child(&self, builder: &mut Builder, visit: impl Fn(&mut Builder) -> Expr) -> Expr {
         let after_move = |builder: &mut Builder, site: &MoveSite| {
             Expr::tentative(Expr::when(builder.call(site.line.apply, site.arguments()), visit(builder)))
         };

@@ -7,6 +7,7 @@ mod range;
 mod replay;
 mod rewards;
 mod rounding;
+mod subtree;
 mod tree;
 
 use std::sync::{Arc, Mutex};
