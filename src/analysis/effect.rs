@@ -56,7 +56,7 @@ impl Effect<'_> {
             Break | Continue => Effect::LeavesLoop,
             Return(_) => Effect::LeavesFunction,
             Within(model, _) => Effect::Enters(model),
-            Command(..) | CompareGames(..) | Print(_) | Show(_) | Define(..) | Emit(_) => {
+            Command(..) | CompareGames(..) | Print(_) | Show(_) | Define(..) | Emit(_) | Take(_) => {
                 Effect::Impure(Impurity::Acts)
             }
             EmitState => Effect::Impure(Impurity::EmitsState),

@@ -193,10 +193,12 @@ pub trait Executor<'a, S: Symbolic>: Sized {
         if let Some(values) = values {
             return Ok(S::known(machine.interpreter.call(id, values, Some(&machine.model))?));
         }
-        if machine.depth == Self::MAX_CALL_DEPTH {
+        let function = machine.program.function(id);
+        // Without its table, a recursive `memo fn` may take exponentially long.
+        let needs_table = function.memo.as_ref().is_some_and(|memo| memo.reads(machine.program).is_recursive);
+        if machine.depth == Self::MAX_CALL_DEPTH || needs_table {
             return Err(Self::TOO_DEEP);
         }
-        let function = machine.program.function(id);
         let caller = std::mem::replace(&mut machine.frame, Frame::new(&function.locals));
         (0..).zip(arguments).for_each(|(place, argument)| machine.store(Local(place), argument));
         machine.depth += 1;

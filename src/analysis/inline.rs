@@ -219,9 +219,10 @@ impl<'a> Inliner<'a> {
     }
 
     fn inline_call(&mut self, id: FunctionId, arguments: &[Expr]) -> Option<Expr> {
-        let body = &self.builder.program.function(id).body;
+        let function = self.builder.program.function(id);
+        let body = &function.body;
         let has_room = self.size < MOST_EXPRESSIONS && self.calls.len() < DEEPEST_CALL;
-        if !has_room || self.calls.contains(&id) || !is_readable(body) {
+        if !has_room || function.memo.is_some() || self.calls.contains(&id) || !is_readable(body) {
             return None;
         }
         let mut frame = Frame::new(body);

@@ -72,7 +72,7 @@ fn member(domain: &Domain, generator: &mut Xoshiro256PlusPlus, limits: &Limits) 
 
 pub fn shuffled(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let collection = call.required(0);
-    let mut items = collection.stored(context.limits)?.to_vec();
+    let mut items = collection.stored(context.limits)?;
     items.shuffle(generator(context));
     Ok(match collection {
         Value::String(_) => Value::string(items.iter().map(Value::as_str).collect::<String>()),

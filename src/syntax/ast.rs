@@ -102,7 +102,6 @@ pub struct Parameter {
 #[derive(Clone, Debug)]
 pub struct Function {
     /// Written `memo fn`.
-    #[allow(dead_code)]
     pub memo: bool,
     pub name: Name,
     pub parameters: Vec<Parameter>,

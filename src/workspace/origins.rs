@@ -41,7 +41,7 @@ impl Origins {
 
     pub fn note_if_unrepeatable(&mut self, command: &Signature, arguments: &[Option<Value>], span: Span) {
         let is_timed = |value: &Value| matches!(value, Value::Search(search) if search.get(TIME).is_some());
-        let holds_timed = |value: &Value| matches!(value, Value::List(items) if items.iter().any(is_timed));
+        let holds_timed = |value: &Value| matches!(value, Value::List(items) if items.unpacked().iter().any(is_timed));
         let reads_input = command.name == "lines" && arguments[0].as_ref().is_some_and(is_standard_input);
         let is_timed = arguments.iter().flatten().any(|value| is_timed(value) || holds_timed(value));
         if command.name == "play" || reads_input || is_timed {

@@ -91,6 +91,7 @@ impl Runner {
         context.report_timings();
         if result.as_ref().is_err_and(|fault| fault.is_stop()) {
             self.caches = Caches::default();
+            self.program.forget_memos(self.program.function_ids());
         }
         result
     }

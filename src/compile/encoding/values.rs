@@ -150,9 +150,9 @@ impl Codec {
                 }
             }
             Type::List(item_type) => {
-                let items = value.stored(limits)?;
+                let items = value.clone().into_list(limits)?;
                 begin_collection(value, limits, out)?;
-                items.iter().try_for_each(|item| self.write(item, item_type, limits, out))?;
+                items.iter().try_for_each(|item| self.write(&item, item_type, limits, out))?;
             }
             Type::Set(_) if let Some(bits) = SmallSet::of(ty).and_then(|small| small.bits_of(value)) => {
                 out.extend([SMALL_SET, bits]);

@@ -148,7 +148,8 @@ impl Analysis<'_> {
             | Op::Range { .. }
             | Op::Item(_)
             | Op::Index
-            | Op::Slice => {
+            | Op::Slice
+            | Op::Memo(_) => {
                 let is_unreached = operands.iter().any(|operand| operand.facts == Facts::Nothing);
                 return if is_unreached { Facts::Nothing } else { of_operation(node) };
             }

@@ -8,6 +8,7 @@ mod analysis;
 mod calls;
 mod facts;
 mod loops;
+mod memo_call;
 mod simplify;
 mod state;
 mod transfer;

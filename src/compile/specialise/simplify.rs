@@ -2,8 +2,6 @@
 //!
 //! Nothing that could fail is ever dropped, and what does fail is left in place, so errors stay where they were.
 
-use std::sync::Arc;
-
 use super::translate::{OPAQUE_VALUES, Translator};
 use super::{Node, Op};
 use crate::base::{Fallible, Limits};
@@ -26,7 +24,7 @@ pub fn evaluate(op: &Op, mut operands: Vec<Value>, types: &[Type], ty: &Type, li
         Op::Literal => Ok(match ty {
             Type::Set(_) => Value::set(operands),
             Type::Map(..) => library::map_of(operands),
-            _ => Value::List(Arc::new(operands)),
+            _ => Value::list(operands),
         }),
         Op::Range { inclusive } => Ok(match operands[1].as_int().checked_sub(i64::from(!inclusive)) {
             Some(high) => Value::range(operands[0].as_int(), high),
@@ -35,6 +33,7 @@ pub fn evaluate(op: &Op, mut operands: Vec<Value>, types: &[Type], ty: &Type, li
         Op::Item(place) => Ok(operands[0].as_tuple()[*place].clone()),
         Op::Index => library::index(&operands[0], &operands[1]),
         Op::Slice => library::slice(&operands[0], &operands[1], limits),
+        Op::Memo(call) => call.run(operands, limits),
         other => unreachable!("{other:?} is not an operation on values"),
     }
 }
@@ -141,7 +140,7 @@ impl Translator<'_> {
 
     fn reduce(&self, reducer: Reducer, values: Vec<Value>, ty: &Type) -> Fallible<Value> {
         let element = if reducer == Reducer::Count { Type::Bool } else { ty.clone() };
-        let source = Expr::constant(Value::List(Arc::new(values)), Type::list(element.clone()));
+        let source = Expr::constant(Value::list(values), Type::list(element.clone()));
         let clauses = vec![Clause::For(Pattern::Local(Local(0)), source)];
         let fold = Fold { reducer, clauses, element: Expr::made(ExprKind::Local(Local(0)), element) };
         let fold = Expr::made(ExprKind::Fold(Box::new(fold)), ty.clone());

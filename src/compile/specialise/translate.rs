@@ -146,6 +146,9 @@ impl Translator<'_> {
                 return self.leave(self.frame.exit, value);
             }
             ExprKind::Fail(..) => return self.fail(),
+            ExprKind::Call(function, arguments) if let Some(memo) = &self.program.function(*function).memo => {
+                return self.call_memo(*function, memo, arguments, ty);
+            }
             ExprKind::Call(function, arguments) => return self.call(*function, arguments),
             ExprKind::Emit(operands) => {
                 let operands = self.translate_all(operands);

@@ -1,6 +1,9 @@
 //! Specialised code. It knows nothing of models: a state variable, a `let` and a local are all just variables.
 
+use std::sync::Arc;
+
 use super::Facts;
+use super::memo_call::MemoCall;
 use crate::base::with_stack;
 use crate::language::ir::{BinaryOp, Intrinsic, Reducer, UnaryOp};
 use crate::language::value::{Type, Value};
@@ -67,6 +70,7 @@ pub enum Op {
     Item(usize),
     Index,
     Slice,
+    Memo(Arc<MemoCall>),
 
     And,
     Or,

@@ -165,6 +165,12 @@ impl<'a> Body<'a> {
         self.facts.impurities.push((span, action()));
     }
 
+    /// Like `impure`, for what a `memo fn` may not do either.
+    pub fn acts(&mut self, span: Span, action: String) {
+        self.facts.actions.push((span, action.clone()));
+        self.impure(span, || action);
+    }
+
     /// Widens `expr` to `wanted`. `subject` says what it is, as in "a condition".
     pub fn expect(&mut self, expr: Expr, wanted: &Type, subject: &str) -> Expr {
         if expr.ty.widens_to(wanted) {

@@ -15,6 +15,10 @@ use crate::language::library::{self, Builtin, Call, Lowering, Signature};
 use crate::language::value::{ModelKind, Type};
 use crate::syntax::ast;
 
+/// The commands that read, write or draw at random. The others only search, so a `memo fn` may call them.
+const ACTING_COMMANDS: [&str; 9] =
+    ["input", "lines", "rows", "table", "read_efg", "random", "shuffled", "draw", "play"];
+
 impl Body<'_> {
     pub fn call_builtin(&mut self, builtin: &'static Builtin, written: &[ast::Argument], span: Span) -> Expr {
         let arguments = self.arguments(written);
@@ -35,7 +39,7 @@ impl Body<'_> {
         match builtin.lowering {
             Lowering::Again => return self.again(span),
             Lowering::PegMove => return self.rewrite(matched.into_iter().flatten().collect(), span),
-            Lowering::Print => self.impure(span, || "print".to_owned()),
+            Lowering::Print => self.acts(span, "print".to_owned()),
             Lowering::Runs(_) | Lowering::Rewritten | Lowering::At => {}
         }
         let is_bare = matches!(written, [only] if matches!(&only.value.kind, ast::ExprKind::Comprehension(inner) if matches!(inner.output, ast::Output::Bare(_))));
@@ -65,7 +69,10 @@ impl Body<'_> {
     ) -> Expr {
         let commands = &self.checker.catalogue.commands;
         let name = commands[places[0]].name;
-        self.impure(span, || format!("call `{name}`"));
+        match ACTING_COMMANDS.contains(&name) {
+            true => self.acts(span, format!("call `{name}`")),
+            false => self.impure(span, || format!("call `{name}`")),
+        }
         if arguments.iter().any(|argument| is_never(&argument.value)) {
             return unreached(arguments.into_iter().map(|argument| argument.value), span);
         }

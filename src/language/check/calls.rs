@@ -98,6 +98,7 @@ impl Body<'_> {
         let ast::Name { text: name, span: definition } = &function.name;
         let request = Request { name, definition: *definition, part: 0, arguments, home, role: Role::Function };
         let callee = self.instance(request, span, |body| {
+            body.facts.is_memo = function.memo;
             for (parameter, place) in function.parameters.iter().zip(0..) {
                 body.name_local(&parameter.name, Local(place), BindingKind::Parameter);
             }

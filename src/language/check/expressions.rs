@@ -6,7 +6,7 @@ use super::body::{Body, faulty, last_step};
 use crate::base::{Diagnostic, Span, with_stack};
 use crate::language::ir::{Clause, Expr, ExprKind, Fold, Intrinsic, Reducer};
 use crate::language::library;
-use crate::language::value::{Type, Value};
+use crate::language::value::{List, Type, Value};
 use crate::syntax::ast::{self, ExprKind as Written};
 
 impl Body<'_> {
@@ -205,7 +205,7 @@ impl Body<'_> {
     }
 }
 
-fn constants(items: &[Expr]) -> Option<Arc<Vec<Value>>> {
+fn constants(items: &[Expr]) -> Option<Arc<List>> {
     items.iter().map(|item| item.as_constant().cloned()).collect::<Option<_>>().map(Arc::new)
 }
 

@@ -34,6 +34,9 @@ pub(super) struct Facts {
     pub names: FxHashSet<Arc<str>>,
     /// What it does that a rule may not.
     pub impurities: Vec<(Span, String)>,
+    /// What it does that a `memo fn` may not.
+    pub actions: Vec<(Span, String)>,
+    pub is_memo: bool,
     pub reads_state: bool,
     /// Of the root: what is checked only because something that it uses was redefined.
     pub dependents: Vec<Node>,
@@ -73,7 +76,30 @@ impl Checker {
             }
         }
         self.facts.remove(&Node::Root);
+        errors.extend(self.actions_of_memos(&reached));
         (reached, errors)
+    }
+
+    /// An error for each thing that the input's `memo fn`s do, however indirectly, and that a second call would not.
+    fn actions_of_memos(&self, reached: &FxHashSet<Node>) -> Vec<Fault> {
+        let is_memo = |node: &Node| reached.contains(node) && self.facts[node].is_memo;
+        // Each with the `memo fn` that reaches it, and the call there through which it does.
+        let mut waiting: VecDeque<_> = self.new_nodes().filter(is_memo).map(|memo| (memo, memo, None)).collect();
+        let mut seen: FxHashSet<Node> = waiting.iter().map(|(memo, ..)| *memo).collect();
+        let mut errors = Vec::new();
+        while let Some((node, memo, through)) = waiting.pop_front() {
+            let Some(facts) = self.facts.get(&node) else { continue };
+            for (span, action) in &facts.actions {
+                let name = self.describe(memo).0;
+                let error = Diagnostic::program(format!("`{name}` is a `memo fn`, so it may not {action}")).at(*span);
+                let help = "it runs only once for each list of arguments; do this in its caller, or drop `memo`";
+                errors
+                    .push(error.label(through.unwrap_or(Span::NOWHERE), "it is reached through this call").help(help));
+            }
+            let callees = facts.uses.iter().filter(|(used, _)| matches!(used, Node::Function(_)) && seen.insert(*used));
+            waiting.extend(callees.map(|&(used, call)| (used, memo, through.or(Some(call)))));
+        }
+        errors
     }
 
     /// Adds the calls that led to an error: with their argument types if those matter, or else as far as the rule.

@@ -33,7 +33,7 @@ impl Successors {
     /// Gives `None` if the value holds one that the new enum lacks. Models and results keep the enums of their rules.
     fn carry(&self, value: &Value, limits: &Limits) -> Option<Value> {
         limits.check().ok()?;
-        let carry = |item| self.carry(item, limits);
+        let carry = |item: &Value| self.carry(item, limits);
         Some(match value {
             Value::Enum(ty, _) => {
                 let new = self.of(ty);
@@ -44,11 +44,11 @@ impl Successors {
                 let items = record.items.iter().map(carry).collect::<Option<_>>()?;
                 Value::Record(Arc::new(Record { names: record.names.clone(), items }))
             }
-            Value::List(items) => Value::List(Arc::new(items.iter().map(carry).collect::<Option<_>>()?)),
-            Value::Set(items) => Value::Set(Arc::new(items.iter().map(carry).collect::<Option<_>>()?)),
-            Value::Map(map) => {
-                Value::Map(Arc::new(map.iter().map(|(key, item)| carry(key).zip(carry(item))).collect::<Option<_>>()?))
-            }
+            Value::List(items) => Value::List(Arc::new(items.iter().map(|item| carry(&item)).collect::<Option<_>>()?)),
+            Value::Set(items) => Value::Set(Arc::new(items.iter().map(|item| carry(&item)).collect::<Option<_>>()?)),
+            Value::Map(map) => Value::Map(Arc::new(
+                map.iter().map(|(key, item)| carry(&key).zip(carry(&item))).collect::<Option<_>>()?,
+            )),
             other => other.clone(),
         })
     }

@@ -6,7 +6,7 @@ use super::Checker;
 use super::body::{Body, Home, Role, last_step};
 use super::graph::Node;
 use crate::base::{Diagnostic, Span, with_stack};
-use crate::language::ir::{Expr, ExprKind, Function, FunctionId};
+use crate::language::ir::{Expr, ExprKind, Function, FunctionId, Memo};
 use crate::language::value::{ModelId, Type};
 
 /// The most parts that one type may have, and the deepest that they may nest.
@@ -84,8 +84,17 @@ impl Body<'_> {
         let body = with_stack(|| build(&mut inner));
         let (body, result) = inner.conclude(id, name, body);
         let Body { locals, facts, .. } = inner;
-        let function =
-            Function { name: name.to_owned(), span: definition, parameters, locals, result: result.clone(), body };
+        let memo = facts.is_memo.then(|| Arc::new(Memo::new(name, id, home.model)));
+        let function = Function {
+            name: name.to_owned(),
+            span: definition,
+            parameters,
+            locals,
+            result: result.clone(),
+            body,
+            memo,
+            running: Default::default(),
+        };
         checker.program.functions[id.0 as usize] = Some(Arc::new(function));
         checker.facts.insert(Node::Function(id), facts);
         Callee { id, result, is_open: false }

@@ -27,10 +27,16 @@ impl Checker {
             entry.is_assigned |= variable.is_assigned;
         }
         for old in std::mem::take(&mut self.modules[ModuleId::MAIN.0].replaced).into_values() {
-            if matches!(old.declaration, Declaration::Variable) {
-                self.globals.remove(&old.span);
+            match old.declaration {
+                Declaration::Variable => _ = self.globals.remove(&old.span),
+                Declaration::Function(function) if function.memo => {
+                    let instances = self.function_ids.iter().filter(|(key, _)| key.definition == function.name.span);
+                    self.program.forget_memos(instances.map(|(_, id)| *id));
+                }
+                _ => {}
             }
         }
+        self.program.forget_memos(self.run.retired.iter().copied().filter_map(function_of));
         self.index_users();
         let run = std::mem::take(&mut self.run);
         self.history.extend(run.former_meanings, run.references);
@@ -39,6 +45,7 @@ impl Checker {
 
     /// Undoes an input that has run. Its code stays in the program, because engines may have cached it by number.
     pub fn roll_back(&mut self) {
+        self.program.forget_memos(self.new_nodes().filter_map(function_of));
         self.modules.truncate(std::mem::take(&mut self.run).first_module);
         self.cells = FxHashMap::default();
         self.modules[ModuleId::MAIN.0].replaced = FxHashMap::default();
@@ -77,4 +84,8 @@ impl Checker {
             Node::Root => false,
         }
     }
+}
+
+fn function_of(node: Node) -> Option<FunctionId> {
+    if let Node::Function(id) = node { Some(id) } else { None }
 }

@@ -41,7 +41,7 @@ impl Interpreter<'_> {
                     matches!(&left.kind, ExprKind::Binary(_, first, _) if matches!(first.kind, ExprKind::Binary(..)));
                 let left = if is_chain { with_stack(|| self.eval(left))? } else { self.eval(left)? };
                 let right = self.eval(right)?;
-                placed(library::binary(*op, left, &right, self.limits), expr.span)
+                placed(library::combine(*op, left, right, self.limits), expr.span)
             }
             ExprKind::And(operands) | ExprKind::Or(operands) => {
                 let decisive = matches!(expr.kind, ExprKind::Or(_));
@@ -78,6 +78,7 @@ impl Interpreter<'_> {
                 Ok(Value::Unit)
             }
             ExprKind::Assign(place, op, value) => self.assign(place, *op, value, expr.span),
+            ExprKind::Take(place) => self.take(place, expr.span),
             ExprKind::Call(function, arguments) => self.eval_call(*function, arguments, expr.span),
             ExprKind::Fold(fold) => self.fold(fold, &expr.ty, expr.span),
             _ => self.eval_uncommon(expr),
@@ -95,14 +96,14 @@ impl Interpreter<'_> {
                 (items, Type::Record(names, _)) => Value::Record(Arc::new(Record { names: names.clone(), items })),
                 (items, _) => Value::Tuple(Arc::new(items)),
             }),
-            ExprKind::List(items) => Ok(Value::List(Arc::new(self.eval_all(items)?))),
+            ExprKind::List(items) => Ok(Value::list(self.eval_all(items)?)),
             ExprKind::Set(items) => Ok(Value::set(self.eval_all(items)?)),
             ExprKind::Map(pairs) => Ok(library::map_of(self.eval_all(pairs)?)),
             ExprKind::Range { low, high, inclusive } => {
                 let range = self.eval_range(low, high, *inclusive)?;
                 Ok(Value::Range(Arc::new(range)))
             }
-            ExprKind::Slice(target, places) => library::slice(&self.eval(target)?, &self.eval(places)?, self.limits),
+            ExprKind::Slice(target, places) => library::slice_of(self.eval(target)?, &self.eval(places)?, self.limits),
             ExprKind::For(pattern, source, body) => return self.run_for(pattern, source, body, expr.span),
             ExprKind::While(condition, body) => return self.run_while(condition, body, expr.span),
             ExprKind::Break => return Err(Jump::Break),

@@ -1,14 +1,11 @@
 //! Comprehensions, and `sum` and its kin, which take their elements one at a time without building a list.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
-
 use super::evaluate::placed;
 use super::{Flow, Interpreter};
 use crate::base::{Diagnostic, Fallible, Limits, Span};
 use crate::language::ir::{BinaryOp, Clause, Fold, Reducer};
 use crate::language::library;
-use crate::language::value::{Type, Value};
+use crate::language::value::{List, Map, Set, Type, Value};
 
 /// What has been made of the elements so far.
 enum Total {
@@ -21,9 +18,9 @@ enum Total {
         is_settled: bool,
     },
     Extreme(std::cmp::Ordering, Option<Value>),
-    List(Vec<Value>),
-    Set(BTreeSet<Value>),
-    Map(BTreeMap<Value, Value>),
+    List(List),
+    Set(Set),
+    Map(Map),
 }
 
 impl Total {
@@ -35,9 +32,9 @@ impl Total {
             Reducer::Any | Reducer::All => Total::Search { settled_by: reducer == Reducer::Any, is_settled: false },
             Reducer::Min => Total::Extreme(std::cmp::Ordering::Less, None),
             Reducer::Max => Total::Extreme(std::cmp::Ordering::Greater, None),
-            Reducer::List => Total::List(Vec::new()),
-            Reducer::Set => Total::Set(BTreeSet::new()),
-            Reducer::Map => Total::Map(BTreeMap::new()),
+            Reducer::List => Total::List(List::default()),
+            Reducer::Set => Total::Set(Set::default()),
+            Reducer::Map => Total::Map(Map::default()),
         }
     }
 
@@ -57,13 +54,13 @@ impl Total {
                 }
             }
             Total::List(items) => {
-                if items.len() == items.capacity() {
-                    limits.reserve(items.len(), size_of::<Value>())?;
+                if !items.is_empty() {
+                    items.reserve(1, limits)?;
                 }
                 items.push(element);
             }
-            Total::Set(set) => drop(set.insert(element)),
-            Total::Map(map) => drop(map.insert(element.as_tuple()[0].clone(), element.as_tuple()[1].clone())),
+            Total::Set(set) => _ = set.insert(element, limits)?,
+            Total::Map(map) => map.insert(element.as_tuple()[0].clone(), element.as_tuple()[1].clone(), limits)?,
         }
         Ok(true)
     }
@@ -79,9 +76,9 @@ impl Total {
             }
             Total::Count(count) => Value::Int(count),
             Total::Search { settled_by, is_settled } => Value::Bool(settled_by == is_settled),
-            Total::List(items) => Value::List(Arc::new(items)),
-            Total::Set(set) => Value::Set(Arc::new(set)),
-            Total::Map(map) => Value::Map(Arc::new(map)),
+            Total::List(items) => items.into(),
+            Total::Set(set) => set.into(),
+            Total::Map(map) => map.into(),
         })
     }
 }
@@ -90,7 +87,14 @@ impl Interpreter<'_> {
     #[inline(never)]
     pub(super) fn fold(&mut self, fold: &Fold, ty: &Type, span: Span) -> Flow {
         let mut total = Total::new(fold.reducer, ty);
-        self.feed(fold, &fold.clauses, &mut total, span)?;
+        match fold.sorted_source() {
+            Some(source) => {
+                if let Some(end) = self.eval(source)?.end(fold.reducer == Reducer::Max) {
+                    return Ok(end);
+                }
+            }
+            None => _ = self.feed(fold, &fold.clauses, &mut total, span)?,
+        }
         placed(total.finish(), span)
     }
 

@@ -6,10 +6,13 @@
 mod evaluate;
 mod failure;
 mod fold;
+mod memos;
 mod models;
 mod statements;
 
 use std::cmp::Ordering;
+
+use memos::Memos;
 
 use crate::base::{Advice, Diagnostic, Fallible, Fault, Limits, MAX_CALL_DEPTH, Span, grouped, with_stack};
 use crate::language::ir::{Expr, Function, FunctionId, Program};
@@ -70,6 +73,7 @@ pub struct Interpreter<'a> {
     derived: Vec<Option<Value>>,
     /// The value on its way out with a `Jump::Return`.
     returned: Value,
+    memos: Memos,
 }
 
 enum Jump {
@@ -101,6 +105,7 @@ impl<'a> Interpreter<'a> {
             model: None,
             derived: Vec::new(),
             returned: Value::Unit,
+            memos: Memos::default(),
         }
     }
 
@@ -168,7 +173,15 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Runs a function whose arguments are on the stack from `base` up.
+    #[inline]
     fn enter(&mut self, function: &Function, base: usize) -> Fallible<Value> {
+        match &function.memo {
+            Some(memo) => self.enter_memo(function.running(), memo, base),
+            None => self.enter_body(function.running(), base),
+        }
+    }
+
+    fn enter_body(&mut self, function: &Function, base: usize) -> Fallible<Value> {
         self.stack.resize(base + function.locals.len(), Value::Unit);
         let caller = std::mem::replace(&mut self.base, base);
         self.depth += 1;

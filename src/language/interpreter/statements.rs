@@ -21,18 +21,23 @@ impl Interpreter<'_> {
         }
     }
 
-    #[inline(never)]
-    pub(super) fn assign(&mut self, place: &Place, op: Option<BinaryOp>, value: &Expr, span: Span) -> Flow {
-        let mut indices: SmallVec<[Value; 2]> = SmallVec::new();
+    fn eval_path(&mut self, place: &Place) -> Flow<SmallVec<[Value; 2]>> {
+        let mut indices = SmallVec::new();
         for step in &place.path {
             indices.push(match step {
                 Step::Item(item) => Value::count(*item),
                 Step::Index(index) => self.eval(index)?,
             });
         }
+        Ok(indices)
+    }
+
+    #[inline(never)]
+    pub(super) fn assign(&mut self, place: &Place, op: Option<BinaryOp>, value: &Expr, span: Span) -> Flow {
+        let indices = self.eval_path(place)?;
         let value = self.eval(value)?;
         let limits = self.limits;
-        let mut target = match place.root {
+        let target = match place.root {
             Root::Local(local) => &mut self.stack[self.base + local.0 as usize],
             Root::State(variable) => {
                 if op.is_some() || !indices.is_empty() {
@@ -42,17 +47,14 @@ impl Interpreter<'_> {
                 &mut self.current_model().state[variable]
             }
         };
-        let steps = indices.len();
-        for (step, index) in indices.into_iter().enumerate() {
-            let may_add = step + 1 == steps && op.is_none();
-            target = placed(library::index_mut(target, index, may_add, limits), span)?;
-        }
-        *target = match op {
-            // Taking the old value out leaves it with one owner, so that `xs ++= [x]` extends it in place.
-            Some(op) => placed(library::binary(op, std::mem::take(target), &value, limits), span)?,
-            None => value,
-        };
-        Ok(Value::Unit)
+        placed(library::store(target, &indices, op, value, limits), span).map(|()| Value::Unit)
+    }
+
+    #[inline(never)]
+    pub(super) fn take(&mut self, place: &Place, span: Span) -> Flow {
+        let Root::Local(local) = place.root else { unreachable!("only locals are moved") };
+        let indices = self.eval_path(place)?;
+        placed(library::take(&mut self.stack[self.base + local.0 as usize], &indices), span)
     }
 
     /// Binds each item of `source` in turn and runs `body`, until that gives false. Gives whether it never did.

@@ -205,6 +205,15 @@ impl<'a> Builder<'a> {
 
     pub fn finish(self, name: &str, body: Expr) -> Function {
         let Builder { parameters, locals, .. } = self;
-        Function { name: name.to_owned(), span: Span::NOWHERE, parameters, locals, result: body.ty.clone(), body }
+        Function {
+            name: name.to_owned(),
+            span: Span::NOWHERE,
+            parameters,
+            locals,
+            result: body.ty.clone(),
+            body,
+            memo: None,
+            running: Default::default(),
+        }
     }
 }

@@ -23,6 +23,9 @@ pub struct Expr {
 pub enum ExprKind {
     Constant(Value),
     Local(Local),
+    /// Only in a function's running form: the last use of a local, or of a part of one, which may be left as `Unit`. Its
+    /// indices are locals and constants. As a statement it releases what is there, which may already be `Unit`.
+    Take(Box<Place>),
     /// An error if the global has not been set yet.
     Global(Arc<Global>),
     /// The current model's parameter, state variable or `let`, by its place in `Model`.
@@ -202,6 +205,22 @@ pub struct Fold {
     pub reducer: Reducer,
     pub clauses: Vec<Clause>,
     pub element: Expr,
+}
+
+impl Fold {
+    /// The collection, if the elements are just its items, as in `sum(xs)`.
+    pub fn whole_source(&self) -> Option<&Expr> {
+        match (&self.clauses[..], &self.element.kind) {
+            ([Clause::For(Pattern::Local(item), source)], ExprKind::Local(element)) if item == element => Some(source),
+            _ => None,
+        }
+    }
+
+    /// The set or the map, if this is the least or the greatest of its items, which needs no loop.
+    pub fn sorted_source(&self) -> Option<&Expr> {
+        let is_extreme = matches!(self.reducer, Reducer::Min | Reducer::Max);
+        self.whole_source().filter(|source| is_extreme && matches!(source.ty, Type::Set(_) | Type::Map(..)))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -6,9 +6,13 @@
 
 mod build;
 mod expr;
+mod in_place;
 mod intrinsic;
+mod liveness;
+mod memo;
 mod model;
 mod table;
+mod uses;
 mod walk;
 
 use std::sync::{Arc, OnceLock};
@@ -16,6 +20,7 @@ use std::sync::{Arc, OnceLock};
 pub use build::{Builder, MoveSite};
 pub use expr::*;
 pub use intrinsic::Intrinsic;
+pub use memo::Memo;
 pub use model::*;
 use table::Table;
 
@@ -37,6 +42,28 @@ pub struct Function {
     /// The type of `body` and of every `Return` in it.
     pub result: Type,
     pub body: Expr,
+    /// For a `memo fn`. Its calls must go through its table, so no pass may inline it.
+    pub memo: Option<Arc<Memo>>,
+    pub running: RunningForm,
+}
+
+impl Function {
+    /// The form that the interpreter and a script's native code run, in which the last use of a collection is a
+    /// [`ExprKind::Take`]. It is made when it is first needed, so the function must not be changed after that.
+    #[inline]
+    pub fn running(&self) -> &Function {
+        self.running.0.get_or_init(|| in_place::rewritten(self).map(Box::new)).as_deref().unwrap_or(self)
+    }
+}
+
+/// Keeps [`Function::running`]. A copy starts empty, since a function is copied in order to be changed.
+#[derive(Debug, Default)]
+pub struct RunningForm(OnceLock<Option<Box<Function>>>);
+
+impl Clone for RunningForm {
+    fn clone(&self) -> RunningForm {
+        RunningForm::default()
+    }
 }
 
 /// A top-level `let`, `search` or `tree`. It is set once, so rules may treat it as a constant.

@@ -13,6 +13,13 @@ macro_rules! walker {
             match &$($mutable)? self.kind {
                 Constant(_) | Local(_) | Global(_) | Parameter(_) | State(_) | Derived(_) => {}
                 Break | Continue | EmitState => {}
+                Take(place) => {
+                    for step in &$($mutable)? place.path {
+                        if let Step::Index(index) = step {
+                            visit(index);
+                        }
+                    }
+                }
                 Unary(_, only) | Widen(only) | Item(only, _) | Bind(_, only) | Return(only) | Field(only, _)
                 | Print(only) | Show(only) | Define(_, only) | Tentative(only) => visit(only),
                 Binary(_, first, second) | CompareGames(_, first, second) | Range { low: first, high: second, .. }

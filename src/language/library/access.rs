@@ -1,9 +1,10 @@
-//! Indexing and slicing.
+//! Reading and writing the parts of a value: indexing, slicing and assignment.
 
 use std::sync::Arc;
 
 use crate::base::{Diagnostic, Fallible, Fault, Limits};
-use crate::language::value::Value;
+use crate::language::ir::BinaryOp;
+use crate::language::value::{List, Map, Value};
 
 /// The most members that indexing a domain steps through.
 const MAX_DOMAIN_INDEX: i64 = 1 << 24;
@@ -14,14 +15,14 @@ pub fn index(target: &Value, index: &Value) -> Fallible<Value> {
     if let (Value::List(items), Value::Int(place)) = (target, index)
         && let Some(item) = items.get(*place as usize)
     {
-        return Ok(item.clone());
+        return Ok(item);
     }
     index_others(target, index)
 }
 
 fn index_others(target: &Value, index: &Value) -> Fallible<Value> {
     if let Value::Map(map) = target {
-        return map.get(index).cloned().ok_or_else(|| missing_key(index));
+        return map.get(index).ok_or_else(|| missing_key(index));
     }
     target.check_listable()?;
     let place = index.as_int();
@@ -40,23 +41,91 @@ fn index_others(target: &Value, index: &Value) -> Fallible<Value> {
     found.ok_or_else(|| out_of_range(target, place))
 }
 
-/// The part of a variable that an assignment writes. A map gains the key only if `may_add`.
-pub fn index_mut<'v>(target: &'v mut Value, index: Value, may_add: bool, limits: &Limits) -> Fallible<&'v mut Value> {
+/// Stores `value`, or `part op value`, in the part of a variable at the end of `path`. A tuple's item is given by its
+/// place. Only a plain assignment's last step may add a key to a map.
+pub fn store(target: &mut Value, path: &[Value], op: Option<BinaryOp>, value: Value, limits: &Limits) -> Fallible<()> {
+    let Some((index, rest)) = path.split_first() else {
+        *target = match op {
+            // Taking the old value out leaves it with one owner, so that `xs ++= [x]` extends it in place.
+            Some(op) => super::combine(op, std::mem::take(target), value, limits)?,
+            None => value,
+        };
+        return Ok(());
+    };
     if matches!(target, Value::Range(_) | Value::Domain(_)) {
-        *target = Value::List(target.stored(limits)?);
+        *target = Value::List(target.clone().into_list(limits)?);
     }
     if matches!(&*target, Value::List(items) if index.as_int() as usize >= items.len()) {
         return Err(out_of_range(target, index.as_int()));
     }
-    match target {
-        Value::List(items) | Value::Tuple(items) => Ok(&mut Arc::make_mut(items)[index.as_int() as usize]),
-        Value::Record(record) => Ok(&mut Arc::make_mut(record).items[index.as_int() as usize]),
-        Value::Map(map) => match Arc::make_mut(map) {
-            map if may_add => Ok(map.entry(index).or_default()),
-            map => map.get_mut(&index).ok_or_else(|| missing_key(&index)),
-        },
+    let is_replaced = rest.is_empty() && op.is_none();
+    let (list, place) = match target {
+        Value::List(items) => (List::unshared(items, limits)?, index.as_int() as usize),
+        Value::Map(map) if is_replaced => return Map::unshared(map, limits)?.insert(index.clone(), value, limits),
+        Value::Map(map) => {
+            let entry = map.keys().find(index).ok_or_else(|| missing_key(index))?;
+            (Map::unshared(map, limits)?.values_mut(), entry)
+        }
+        Value::Tuple(items) => {
+            return store(&mut Arc::make_mut(items)[index.as_int() as usize], rest, op, value, limits);
+        }
+        Value::Record(record) => {
+            return store(&mut Arc::make_mut(record).items[index.as_int() as usize], rest, op, value, limits);
+        }
         other => other.mistyped("an assignment"),
+    };
+    if is_replaced {
+        list.set(place, value);
+    } else if let Some(item) = list.value_mut(place) {
+        store(item, rest, op, value, limits)?;
+    } else {
+        let mut item = list.item(place).into_owned();
+        store(&mut item, rest, op, value, limits)?;
+        list.set(place, item);
     }
+    Ok(())
+}
+
+/// The part of a variable at the end of `path`. It is moved out if nothing else shares what holds it, else copied.
+pub fn take(target: &mut Value, path: &[Value]) -> Fallible<Value> {
+    let Some((first, rest)) = path.split_first() else { return Ok(std::mem::take(target)) };
+    let place = || first.as_int() as usize;
+    let owned = match target {
+        Value::List(list) => Arc::get_mut(list).and_then(|list| list.value_mut(place())),
+        Value::Tuple(items) => Arc::get_mut(items).map(|items| &mut items[place()]),
+        Value::Record(record) => Arc::get_mut(record).map(|record| &mut record.items[place()]),
+        Value::Map(map) => {
+            Arc::get_mut(map).and_then(|map| map.keys().find(first).and_then(|entry| map.values_mut().value_mut(entry)))
+        }
+        _ => None,
+    };
+    if let Some(part) = owned {
+        return take(part, rest);
+    }
+    path.iter().try_fold(target.clone(), |whole, step| match whole {
+        Value::Tuple(_) | Value::Record(_) => Ok(whole.as_tuple()[step.as_int() as usize].clone()),
+        // Only a release reaches a variable that has been emptied.
+        Value::Unit => Ok(whole),
+        _ => index(&whole, step),
+    })
+}
+
+/// Like [`slice`], but a list or a string with one owner is cut in place.
+pub fn slice_of(mut target: Value, places: &Value, limits: &Limits) -> Fallible<Value> {
+    let Value::Range(range) = places else { return slice(&target, places, limits) };
+    let (Ok(first), Ok(last)) = (usize::try_from(*range.start()), usize::try_from(*range.end())) else {
+        return slice(&target, places, limits);
+    };
+    match &mut target {
+        Value::List(list) if first <= last && last < list.len() && Arc::strong_count(list) == 1 => {
+            Arc::make_mut(list).keep(first..last + 1)
+        }
+        Value::String(text) if first == 0 && last < text.character_count() && Arc::strong_count(text) == 1 => {
+            Arc::make_mut(text).truncate(last + 1)
+        }
+        _ => return slice(&target, places, limits),
+    }
+    Ok(target)
 }
 
 /// The items of a list or string at each of `places`.
@@ -67,17 +136,22 @@ pub fn slice(target: &Value, places: &Value, limits: &Limits) -> Fallible<Value>
     {
         index(target, &Value::Int(*range.start()))?;
         index(target, &Value::Int(*range.end()))?;
-        if let Value::String(text) = target
-            && let Some(part) = text.characters(*range.start() as usize, *range.end() as usize)
-        {
-            limits.reserve(part.len(), 1)?;
-            return Ok(Value::string(part));
+        let (first, last) = (*range.start() as usize, *range.end() as usize);
+        match target {
+            Value::String(text) if let Some(part) = text.characters(first, last) => {
+                return limits.reserve(part.len(), 1).map(|()| Value::string(part));
+            }
+            Value::List(list) => {
+                return limits.reserve(last - first + 1, list.item_bytes()).map(|()| list.part(first..last + 1).into());
+            }
+            Value::Range(whole) => return Ok(Value::range(whole.start() + range.start(), whole.start() + range.end())),
+            _ => {}
         }
     }
-    let places = places.stored(limits)?;
+    let places = places.clone().into_list(limits)?;
     let Value::String(text) = target else {
-        let items = places.iter().map(|place| limits.check().and_then(|()| index(target, place)));
-        return Ok(Value::List(Arc::new(items.collect::<Fallible<_>>()?)));
+        let items = places.iter().map(|place| limits.check().and_then(|()| index(target, &place)));
+        return Ok(items.collect::<Fallible<List>>()?.into());
     };
     let character = |place: i64| text.character(place as usize).ok_or_else(|| out_of_range(target, place));
     Ok(Value::string(places.iter().map(|place| character(place.as_int())).collect::<Fallible<String>>()?))
@@ -86,14 +160,6 @@ pub fn slice(target: &Value, places: &Value, limits: &Limits) -> Fallible<Value>
 /// A map from `(key, value)` tuples, in which a later key replaces an earlier one.
 pub fn map_of(pairs: Vec<Value>) -> Value {
     Value::Map(Arc::new(pairs.iter().map(|pair| (pair.as_tuple()[0].clone(), pair.as_tuple()[1].clone())).collect()))
-}
-
-/// A list's items, without adding an owner.
-pub(super) fn owned(list: Value, limits: &Limits) -> Fallible<Arc<Vec<Value>>> {
-    match list {
-        Value::List(items) => Ok(items),
-        other => other.stored(limits),
-    }
 }
 
 #[cold]

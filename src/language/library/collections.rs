@@ -1,16 +1,15 @@
 //! Functions of lists and maps.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Lowering::{Rewritten, Runs};
-use super::access::{out_of_range, owned};
+use super::access::out_of_range;
 use super::folds::new_local;
 use super::{Builtin, Call, builtin, count_of, ordering, require_ordered};
 use crate::base::{Diagnostic, Fallible, Limits};
 use crate::language::ir::Intrinsic::*;
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Intrinsic};
-use crate::language::value::{Type, Value};
+use crate::language::value::{List, Map, Type, Value};
 
 #[rustfmt::skip]
 pub const BUILTINS: &[Builtin] = &[
@@ -151,13 +150,12 @@ pub fn apply(intrinsic: Intrinsic, mut arguments: Vec<Value>, limits: &Limits) -
         }
         Repeat => {
             let count = count_of(&arguments[1], "the number of copies")?;
-            limits.reserve(count, size_of::<Value>())?;
-            Value::List(Arc::new(vec![first; count]))
+            List::repeated(first, count, limits)?.into()
         }
         Enumerate => {
-            let items = first.stored(limits)?;
+            let items = first.into_list(limits)?;
             limits.reserve(items.len(), tuple_bytes)?;
-            Value::list(items.iter().enumerate().map(|(place, item)| Value::tuple([Value::count(place), item.clone()])))
+            Value::list(items.iter().enumerate().map(|(place, item)| Value::tuple([Value::count(place), item])))
         }
         Zip => {
             arguments[0] = first;
@@ -168,53 +166,48 @@ pub fn apply(intrinsic: Intrinsic, mut arguments: Vec<Value>, limits: &Limits) -
             Value::list((0..count).map(|_| Value::tuple(lists.iter_mut().filter_map(Iterator::next))))
         }
         Tally => {
-            let mut counts: BTreeMap<Value, i64> = BTreeMap::new();
-            for item in first.stored(limits)?.iter() {
+            let mut counts = Map::default();
+            for item in first.into_list(limits)?.iter() {
                 limits.check()?;
-                *counts.entry(item.clone()).or_default() += 1;
+                let count = counts.get(&item).map_or(1, |count| count.as_int() + 1);
+                counts.insert(item, Value::Int(count), limits)?;
             }
-            Value::Map(Arc::new(counts.into_iter().map(|(item, count)| (item, Value::Int(count))).collect()))
+            counts.into()
         }
         IndexOf => {
-            let place = ordering::position(&first.stored(limits)?, &arguments[1], limits)?;
+            let place = ordering::position(&*first.clone().into_list(limits)?, &arguments[1], limits)?;
             Value::count(place.ok_or_else(|| {
                 Diagnostic::runtime(format!("{} is not in {}", arguments[1].brief(), first.brief()))
                     .help("test `x in xs` first")
             })?)
         }
         Mex => {
-            let items = first.stored(limits)?;
+            let items = first.into_list(limits)?;
             let mut present = vec![false; items.len()];
             items
                 .iter()
                 .for_each(|item| present.get_mut(item.as_int() as usize).into_iter().for_each(|seen| *seen = true));
             Value::count(present.iter().take_while(|seen| **seen).count())
         }
-        _ => Value::List(rearrange(intrinsic, owned(first, limits)?, arguments, limits)?),
+        _ => Value::List(rearrange(intrinsic, first.into_list(limits)?, arguments, limits)?),
     })
 }
 
-fn rearrange(
-    how: Intrinsic,
-    mut list: Arc<Vec<Value>>,
-    mut arguments: Vec<Value>,
-    limits: &Limits,
-) -> Fallible<Arc<Vec<Value>>> {
-    let place = |argument: &Value, list: &Arc<Vec<Value>>| match argument.as_int() {
+fn rearrange(how: Intrinsic, mut list: Arc<List>, mut arguments: Vec<Value>, limits: &Limits) -> Fallible<Arc<List>> {
+    let place = |argument: &Value, list: &Arc<List>| match argument.as_int() {
         place if (place as usize) < list.len() => Ok(place as usize),
         place => Err(out_of_range(&Value::List(list.clone()), place)),
     };
-    limits.reserve(list.len(), size_of::<Value>())?;
     match how {
-        Sorted => ordering::sort(Arc::make_mut(&mut list).as_mut_slice(), limits)?,
-        Reversed => Arc::make_mut(&mut list).reverse(),
+        Sorted => list = Arc::new(ordering::sorted(std::mem::take(List::unshared(&mut list, limits)?), limits)?),
+        Reversed => List::unshared(&mut list, limits)?.reverse(),
         Swap => {
             let (i, j) = (place(&arguments[1], &list)?, place(&arguments[2], &list)?);
-            Arc::make_mut(&mut list).swap(i, j);
+            List::unshared(&mut list, limits)?.swap(i, j);
         }
         _ => {
             let i = place(&arguments[1], &list)?;
-            Arc::make_mut(&mut list)[i] = arguments.swap_remove(2);
+            List::unshared(&mut list, limits)?.set(i, arguments.swap_remove(2));
         }
     }
     Ok(list)

@@ -15,18 +15,19 @@ mod numbers;
 mod operators;
 mod ordering;
 mod rounding;
+mod sets;
 mod signature;
 mod stepped;
 mod strings;
 mod substrings;
 mod totals;
 
-pub use access::{index, index_mut, map_of, slice};
+pub use access::{index, map_of, slice, slice_of, store, take};
 pub use constants::CONSTANTS;
 pub use folds::{as_list, iterable, require_comparable, require_ordered};
 #[cfg(feature = "native")]
 pub use numbers::angle;
-pub use operators::{binary, order_satisfies, unary, whole_number, widen};
+pub use operators::{binary, combine, order_satisfies, unary, whole_number, widen};
 pub use signature::{Call, Catalogue, Signature};
 pub use stepped::ZERO_STEP;
 pub use strings::{strings, text};

@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use super::sets;
 use crate::base::{Diagnostic, Fallible, Fault, Limits};
 use crate::language::ir::{BinaryOp, UnaryOp};
-use crate::language::value::{Position, Record, Type, Value};
+use crate::language::value::{List, Position, Record, Type, Value};
 use crate::number::Exact;
 
 /// The left operand is taken whole, so that a collection with one owner grows in place.
@@ -14,6 +15,34 @@ pub fn binary(op: BinaryOp, left: Value, right: &Value, limits: &Limits) -> Fall
     match (&left, right) {
         (Value::Int(left), Value::Int(right)) => on_ints(op, *left, *right),
         _ => on_others(op, left, right, limits),
+    }
+}
+
+/// Like [`binary`], but it may also reuse the right operand, so that `[x] ++ xs` and `{x} | s` cost only the `x`.
+#[inline]
+pub fn combine(op: BinaryOp, left: Value, right: Value, limits: &Limits) -> Fallible<Value> {
+    match (&left, &right) {
+        (Value::Int(left), Value::Int(right)) => on_ints(op, *left, *right),
+        _ => combine_others(op, left, right, limits),
+    }
+}
+
+fn combine_others(op: BinaryOp, left: Value, right: Value, limits: &Limits) -> Fallible<Value> {
+    use BinaryOp::{Concat, SymmetricDifference, Union};
+    match (op, left, right) {
+        (Concat, Value::List(front), Value::List(mut items))
+            if front.len() < items.len() && Arc::strong_count(&items) == 1 =>
+        {
+            Arc::make_mut(&mut items).prepend(&front, limits)?;
+            Ok(Value::List(items))
+        }
+        (Union | SymmetricDifference, Value::Set(few), Value::Set(many)) if few.len() < many.len() => {
+            sets::of_sets(op, many, &few, limits).map(Value::Set)
+        }
+        (Union, Value::Map(few), Value::Map(many)) if few.len() < many.len() => {
+            sets::with_defaults(many, &few, limits).map(Value::Map)
+        }
+        (_, left, right) => on_others(op, left, &right, limits),
     }
 }
 
@@ -110,37 +139,20 @@ fn on_others(op: BinaryOp, left: Value, right: &Value, limits: &Limits) -> Falli
             Value::String(text)
         }
         (Concat, left) => {
-            let (mut items, more) = (super::access::owned(left, limits)?, right.stored(limits)?);
-            if Arc::strong_count(&items) > 1 || items.capacity() < items.len() + more.len() {
-                limits.reserve(items.len() + more.len(), size_of::<Value>())?;
+            let (mut items, more) = (left.into_list(limits)?, right.clone().into_list(limits)?);
+            if items.is_empty() {
+                return Ok(Value::List(more));
             }
-            Arc::make_mut(&mut items).extend_from_slice(&more);
+            if !more.is_empty() {
+                List::unshared(&mut items, limits)?.append(&more, limits)?;
+            }
             Value::List(items)
         }
-        (_, Value::Set(mut set)) => {
-            let (ours, theirs) = (Arc::make_mut(&mut set), right.as_set());
-            match op {
-                Intersection => ours.retain(|member| limits.check().is_ok() && theirs.contains(member)),
-                _ => {
-                    for member in theirs.iter().take_while(|_| limits.check().is_ok()) {
-                        if op == Union || !ours.remove(member) && op == SymmetricDifference {
-                            ours.insert(member.clone());
-                        }
-                    }
-                }
-            }
-            limits.check()?;
-            Value::Set(set)
-        }
-        (_, Value::Map(mut map)) => {
-            let Value::Map(more) = right else { right.mistyped("a union of maps") };
-            let ours = Arc::make_mut(&mut map);
-            for (key, item) in more.iter() {
-                limits.check()?;
-                ours.insert(key.clone(), item.clone());
-            }
-            Value::Map(map)
-        }
+        (_, Value::Set(set)) => Value::Set(sets::of_sets(op, set, right.as_set(), limits)?),
+        (_, Value::Map(map)) => Value::Map(match right {
+            Value::Map(more) => sets::merged(map, more, limits)?,
+            keys => sets::without_keys(map, keys.as_set(), limits)?,
+        }),
         // Only `sum` adds whole tuples.
         (_, left) => {
             let pairs = left.as_tuple().iter().zip(right.as_tuple());
@@ -163,7 +175,7 @@ fn contains(collection: &Value, wanted: &Value, limits: &Limits) -> Fallible<boo
         Value::Range(range) => range.contains(&wanted.as_int()),
         Value::Domain(domain) => domain.contains(wanted),
         Value::Set(set) => set.contains(wanted),
-        Value::Map(map) => map.contains_key(wanted),
+        Value::Map(map) => map.keys().contains(wanted),
         text => text.as_str().contains(wanted.as_str()),
     })
 }
@@ -230,14 +242,14 @@ pub fn widen(value: Value, from: &Type, to: &Type, limits: &Limits) -> Fallible<
     }
     let each = |from: &Type, to: &Type| -> Fallible<Vec<Value>> {
         limits.check()?;
-        value.stored(limits)?.iter().map(|item| widen(item.clone(), from, to, limits)).collect()
+        value.stored(limits)?.into_iter().map(|item| widen(item, from, to, limits)).collect()
     };
     Ok(match (from, to) {
         (_, Type::Exact) => value.to_exact().into(),
         (_, Type::Float) => Value::Float(value.to_float()),
         (_, Type::Position) => Position::number(value.to_exact())?.into(),
         (_, Type::Tree(_)) => Value::Tree(Arc::new(value.as_tree().to_floats())),
-        (Type::List(from), Type::List(to)) => Value::List(Arc::new(each(from, to)?)),
+        (Type::List(from), Type::List(to)) => Value::list(each(from, to)?),
         (Type::Set(from), Type::Set(to)) => Value::set(each(from, to)?),
         _ => match (from.element().zip(to.element()), from.tuple_items().zip(to.tuple_items())) {
             (Some((from, to)), _) => super::map_of(each(&from, &to)?),

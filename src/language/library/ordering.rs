@@ -1,16 +1,25 @@
 //! Searching and sorting lists, in steps between which the work can be stopped.
 
 use crate::base::{Fallible, Limits};
-use crate::language::value::Value;
+use crate::language::value::{List, Packing, Value, Words};
 
-/// The most numbers that are sorted in one step, and the most other values, any one of which may be large.
-const SCALARS_SORTED_AT_ONCE: usize = 1 << 18;
+/// The most packed items that are sorted in one step, and the most other values, any one of which may be large.
+const PACKED_SORTED_AT_ONCE: usize = 1 << 20;
 const OTHERS_SORTED_AT_ONCE: usize = 32;
 
-pub fn position(items: &[Value], wanted: &Value, limits: &Limits) -> Fallible<Option<usize>> {
-    if wanted.is_scalar() {
-        return Ok(items.iter().position(|item| item == wanted));
+pub fn position(list: &List, wanted: &Value, limits: &Limits) -> Fallible<Option<usize>> {
+    if let Some(truths) = list.as_bools() {
+        return Ok(truths.iter().position(|truth| *truth == wanted.as_bool()));
     }
+    if let Some((packing, words)) = list.as_words() {
+        let mut packed = Words::default();
+        return Ok(match wanted {
+            _ if !packing.pack(wanted, &mut packed) => None,
+            Value::Int(wanted) => words.iter().position(|word| word == wanted),
+            _ => words.chunks(packing.width()).position(|item| packing.order(item, &packed[..item.len()]).is_eq()),
+        });
+    }
+    let items = list.unpacked();
     for (place, item) in items.iter().enumerate() {
         limits.check()?;
         if item == wanted {
@@ -20,10 +29,43 @@ pub fn position(items: &[Value], wanted: &Value, limits: &Limits) -> Fallible<Op
     Ok(None)
 }
 
+pub fn sorted(mut list: List, limits: &Limits) -> Fallible<List> {
+    match list.as_words_mut() {
+        Some((packing, words)) if packing.width() == 1 => sort_packed::<1>(packing, words, limits)?,
+        Some((packing, words)) if packing.width() == 2 => sort_packed::<2>(packing, words, limits)?,
+        Some((packing, words)) if packing.width() == 3 => sort_packed::<3>(packing, words, limits)?,
+        _ => {
+            let mut items = Value::from(list).stored(limits)?;
+            sort(&mut items, limits)?;
+            return Ok(items.into_iter().collect());
+        }
+    }
+    Ok(list)
+}
+
+fn sort_packed<const WIDTH: usize>(packing: &Packing, words: &mut [i64], limits: &Limits) -> Fallible<()> {
+    let items = words.as_chunks_mut::<WIDTH>().0;
+    let rank = |item: &mut [i64; WIDTH]| *item = std::array::from_fn(|place| packing.rank(place, item[place]));
+    items.iter_mut().for_each(rank);
+    sort_ranks(items, limits)?;
+    items.iter_mut().for_each(rank);
+    Ok(())
+}
+
+fn sort_ranks<T: Ord>(items: &mut [T], limits: &Limits) -> Fallible<()> {
+    limits.check()?;
+    if items.len() <= PACKED_SORTED_AT_ONCE {
+        items.sort_unstable();
+        return Ok(());
+    }
+    let (lower, _, upper) = items.select_nth_unstable(items.len() / 2);
+    sort_ranks(lower, limits)?;
+    sort_ranks(upper, limits)
+}
+
 /// A stable sort. If it fails, the items are to be thrown away.
-pub fn sort(items: &mut [Value], limits: &Limits) -> Fallible<()> {
-    let are_scalars = items.first().is_none_or(Value::is_scalar);
-    if items.len() <= if are_scalars { SCALARS_SORTED_AT_ONCE } else { OTHERS_SORTED_AT_ONCE } {
+fn sort(items: &mut [Value], limits: &Limits) -> Fallible<()> {
+    if items.len() <= OTHERS_SORTED_AT_ONCE {
         items.sort();
         return Ok(());
     }

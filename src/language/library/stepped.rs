@@ -33,7 +33,7 @@ pub fn apply(list: &Value, by: i64, limits: &Limits) -> Fallible<Value> {
     }
     // A domain finds a member by walking to it.
     if matches!(list, Value::Domain(_)) {
-        return apply(&Value::list(list.stored(limits)?.iter().cloned()), by, limits);
+        return apply(&Value::List(list.clone().into_list(limits)?), by, limits);
     }
     let length = list.item_count().ok_or_else(|| Diagnostic::runtime("overflow: the length does not fit in an Int"))?;
     let count = (length as u64).div_ceil(by.unsigned_abs());

@@ -4,31 +4,43 @@
 //! of several owners writes. A value carries all that is needed to print it.
 
 mod answer;
+mod buffer;
 mod domain;
 mod enums;
+mod hashing;
+mod list;
+mod map;
+mod memo_table;
 mod model;
 mod order;
+mod packing;
 mod position;
+mod ranking;
 mod rule_set;
 mod search;
 mod sequence;
+mod set;
 mod sharing;
 mod string;
 mod text;
 mod tree;
 mod types;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use answer::{Answer, AnswerType};
 pub use domain::Domain;
 pub use enums::*;
+pub use list::List;
+pub use map::Map;
+pub use memo_table::{EntryState, MemoTable};
 pub use model::{Arguments, ModelId, ModelKind, ModelType, ModelValue};
+pub use packing::{Packing, Words};
 pub use position::{Part, PartKind, Position};
 pub use rule_set::{HeapStep, RuleSet};
 pub use search::{Family, SEED, Search, SearchKind, Setting, SettingOf, THREADS, TIME};
 pub use sequence::Items;
+pub use set::Set;
 #[cfg(feature = "native")]
 pub use sharing::EqualParts;
 pub use string::Text;
@@ -52,11 +64,11 @@ pub enum Value {
     Tuple(Arc<Vec<Value>>),
     Record(Arc<Record>),
     /// `List`, `Range` and `Domain` all have a list's type; read any of them through [`Value::items`].
-    List(Arc<Vec<Value>>),
+    List(Arc<List>),
     Range(Arc<std::ops::RangeInclusive<i64>>),
     Domain(Arc<Domain>),
-    Set(Arc<BTreeSet<Value>>),
-    Map(Arc<BTreeMap<Value, Value>>),
+    Set(Arc<Set>),
+    Map(Arc<Map>),
     Position(Arc<Position>),
     RuleSet(Arc<RuleSet>),
     Model(Arc<ModelValue>),
@@ -94,7 +106,7 @@ impl Value {
         as_float: Value::Float(number) => *number, f64;
         as_str: Value::String(text) => text, &str;
         as_variant: Value::Enum(_, index) => *index, u32;
-        as_set: Value::Set(set) => set, &BTreeSet<Value>;
+        as_set: Value::Set(set) => set, &Set;
         as_position: Value::Position(position) => position, &Position;
         as_rule_set: Value::RuleSet(rules) => rules, &Arc<RuleSet>;
         as_model: Value::Model(model) => model, &Arc<ModelValue>;

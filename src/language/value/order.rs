@@ -6,8 +6,8 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::Value;
 use super::sharing::EqualParts;
+use super::{List, Set, Value};
 
 /// A value may be far too large to walk, so only its first parts are hashed.
 const HASHED_PARTS: usize = 1 << 14;
@@ -33,15 +33,19 @@ fn order(left: &Value, right: &Value, known: &mut Known) -> Ordering {
         (Bool(a), Bool(b)) => a.cmp(b),
         (Exact(a), Exact(b)) => a.cmp(b),
         (Float(a), Float(b)) => a.partial_cmp(b).unwrap_or(Ordering::Equal),
-        (String(a), String(b)) => order_of_shared(a, b, a.len() / 8, known, |_| str::cmp(a, b)),
+        (String(a), String(b)) => order_of_shared(a, b, a.len() / 8, known, |_| a.as_bytes().cmp(b.as_bytes())),
         (Tuple(a), Tuple(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
         (Tuple(a), Tuple(b)) => order_of_parts(a.iter(), b.iter(), known),
         (Record(a), Record(b)) => order_of_parts(a.items.iter(), b.items.iter(), known),
-        (List(a), List(b)) => order_of_shared(a, b, a.len(), known, |known| order_of_parts(a.iter(), b.iter(), known)),
-        (Set(a), Set(b)) => order_of_shared(a, b, a.len(), known, |known| order_of_parts(a.iter(), b.iter(), known)),
+        (List(a), List(b)) => order_of_shared(a, b, a.len(), known, |known| order_of_lists(a, b, known)),
+        (Set(a), Set(b)) => order_of_shared(a, b, a.len(), known, |known| {
+            order_of_entries(a, b, |ours, theirs| order_of_items(a.members(), ours, b.members(), theirs, known))
+        }),
         (Map(a), Map(b)) => order_of_shared(a, b, a.len(), known, |known| {
-            let [ours, theirs] = [a, b].map(|map| map.iter().flat_map(|(key, item)| [key, item]));
-            order_of_parts(ours, theirs, known)
+            order_of_entries(a.keys(), b.keys(), |ours, theirs| {
+                order_of_items(a.keys().members(), ours, b.keys().members(), theirs, known)
+                    .then_with(|| order_of_items(a.values(), ours, b.values(), theirs, known))
+            })
         }),
         (Range(a), Range(b)) if !a.is_empty() && !b.is_empty() => (a.start(), a.end()).cmp(&(b.start(), b.end())),
         (Domain(a), Domain(b)) => a.order(b),
@@ -59,6 +63,33 @@ fn order(left: &Value, right: &Value, known: &mut Known) -> Ordering {
         (Answer(a), Answer(b)) => Arc::as_ptr(a).cmp(&Arc::as_ptr(b)),
         // A state variable that is not set comes first.
         _ => matches!(right, Unit).cmp(&matches!(left, Unit)),
+    }
+}
+
+fn order_of_lists(left: &List, right: &List, known: &mut Known) -> Ordering {
+    if let (Some((packing, ours)), Some((_, theirs))) = (left.as_words(), right.as_words()) {
+        return packing.order(ours, theirs);
+    }
+    match (left.as_bools(), right.as_bools()) {
+        (Some(ours), Some(theirs)) => ours.cmp(theirs),
+        _ if left.is_empty() || right.is_empty() => left.len().cmp(&right.len()),
+        _ => order_of_parts(left.unpacked().iter(), right.unpacked().iter(), known),
+    }
+}
+
+fn order_of_entries(left: &Set, right: &Set, mut compare: impl FnMut(usize, usize) -> Ordering) -> Ordering {
+    if left.is_empty() || right.is_empty() {
+        return left.len().cmp(&right.len());
+    }
+    let mut orders = left.entries().zip(right.entries()).map(|(ours, theirs)| compare(ours, theirs));
+    orders.find(|order| order.is_ne()).unwrap_or(left.len().cmp(&right.len()))
+}
+
+#[inline]
+fn order_of_items(left: &List, ours: usize, right: &List, theirs: usize, known: &mut Known) -> Ordering {
+    match left.packing() {
+        Some(packing) => packing.order(left.words(ours), right.words(theirs)),
+        None => order(&left.unpacked()[ours], &right.unpacked()[theirs], known),
     }
 }
 
@@ -116,6 +147,10 @@ impl PartialEq for Value {
             (Value::Int(a), Value::Int(b)) => a == b,
             (Value::Enum(_, a), Value::Enum(_, b)) => a == b,
             (Value::Exact(a), Value::Exact(b)) => a == b,
+            (Value::String(a), Value::String(b)) => Arc::ptr_eq(a, b) || a.as_bytes() == b.as_bytes(),
+            (Value::List(a), Value::List(b)) if a.len() != b.len() => false,
+            (Value::Set(a), Value::Set(b)) if a.len() != b.len() => false,
+            (Value::Map(a), Value::Map(b)) if a.len() != b.len() => false,
             _ => self.cmp(other).is_eq(),
         }
     }
@@ -139,7 +174,7 @@ fn hash_start<H: Hasher>(value: &Value, hasher: &mut H, parts_left: &mut usize) 
         // Adding zero turns -0.0 into 0.0, which it equals.
         Value::Float(number) => (number + 0.0).to_bits().hash(hasher),
         Value::String(text) => {
-            str::hash(text, hasher);
+            text.as_bytes().hash(hasher);
             *parts_left = parts_left.checked_sub(text.len() / 8)?;
         }
         Value::Enum(_, index) => index.hash(hasher),

@@ -1,13 +1,13 @@
 //! One way to read everything that can be looped over.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use super::{Domain, Value};
+use super::{Domain, List, Value};
 use crate::base::{Diagnostic, Fallible, Limits};
 
 pub enum Items<'a> {
-    Stored(std::slice::Iter<'a, Value>),
+    Stored(&'a List, Range<usize>),
     Counted(RangeInclusive<i64>),
     Other(Box<dyn Iterator<Item = Value> + 'a>),
 }
@@ -18,7 +18,7 @@ impl Iterator for Items<'_> {
     #[inline]
     fn next(&mut self) -> Option<Value> {
         match self {
-            Items::Stored(items) => items.next().cloned(),
+            Items::Stored(list, places) => list.get(places.next()?),
             Items::Counted(range) => range.next().map(Value::Int),
             Items::Other(items) => items.next(),
         }
@@ -35,13 +35,21 @@ impl Value {
     /// long, so a loop over them must poll the limits.
     pub fn items(&self) -> Items<'_> {
         match self {
-            Value::List(items) => Items::Stored(items.iter()),
+            Value::List(items) => Items::Stored(items, 0..items.len()),
             Value::Range(range) => Items::Counted((**range).clone()),
             Value::Domain(domain) => Items::Other(Box::new(domain.members())),
-            Value::Set(set) => Items::Other(Box::new(set.iter().cloned())),
-            Value::Map(map) => Items::Other(Box::new(map.iter().map(|(k, v)| Value::tuple([k.clone(), v.clone()])))),
+            Value::Set(set) => Items::Other(Box::new(set.iter())),
+            Value::Map(map) => Items::Other(Box::new(map.iter().map(|(k, v)| Value::tuple([k, v])))),
             Value::String(text) => Items::Other(Box::new(text.chars().map(Value::string))),
             other => other.mistyped("items"),
+        }
+    }
+
+    /// The least item of a set or a map, or the greatest.
+    pub fn end(&self, is_greatest: bool) -> Option<Value> {
+        match self {
+            Value::Map(map) => map.keys().end(is_greatest).map(|entry| Value::tuple(<[_; 2]>::from(map.pair(entry)))),
+            set => set.as_set().members().get(set.as_set().end(is_greatest)?),
         }
     }
 
@@ -71,20 +79,50 @@ impl Value {
         }
     }
 
-    /// The items, stored. It fails if they would not fit in memory.
-    pub fn stored(&self, limits: &Limits) -> Fallible<Arc<Vec<Value>>> {
-        if let Value::List(items) = self {
-            return Ok(items.clone());
-        }
-        self.check_listable()?;
-        let values_each = if let Value::Domain(domain) = self { domain.length() + 4 } else { 1 };
-        let count = self.item_count().map_or(usize::MAX, |count| count as usize);
-        limits.reserve(count, values_each.saturating_mul(size_of::<Value>()))?;
+    /// The items, each as a value. It fails if they would not fit in memory.
+    pub fn stored(&self, limits: &Limits) -> Fallible<Vec<Value>> {
+        let count = self.reserve_items(limits)?;
         let mut items = Vec::with_capacity(count);
         for item in self.items() {
             limits.check()?;
             items.push(item);
         }
-        Ok(Arc::new(items))
+        Ok(items)
+    }
+
+    /// The items as a stored list, which is this very one if it is stored. It fails if they would not fit in memory.
+    #[inline]
+    pub fn into_list(self, limits: &Limits) -> Fallible<Arc<List>> {
+        match self {
+            Value::List(list) => Ok(list),
+            other => other.to_list(limits).map(Arc::new),
+        }
+    }
+
+    fn to_list(&self, limits: &Limits) -> Fallible<List> {
+        let count = self.reserve_items(limits)?;
+        let mut list = List::default();
+        for item in self.items() {
+            limits.check()?;
+            list.push(item);
+            if list.len() == 1 {
+                list.reserve(count - 1, limits)?;
+            }
+        }
+        Ok(list)
+    }
+
+    /// The number of items, unless they would not fit in memory as values.
+    fn reserve_items(&self, limits: &Limits) -> Fallible<usize> {
+        self.check_listable()?;
+        let with_parts = |parts: usize| if parts > 1 { parts + 4 } else { 1 };
+        let values_each = match self {
+            Value::Domain(domain) => domain.length() / 2 + 7,
+            Value::List(list) => with_parts(list.packing().map_or(1, |packing| packing.width())),
+            _ => 1,
+        };
+        let count = self.item_count().map_or(usize::MAX, |count| count as usize);
+        limits.reserve(count, values_each.saturating_mul(size_of::<Value>()))?;
+        Ok(count)
     }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Value;
+use super::{List, Value};
 
 /// A part that takes fewer steps to walk is not worth remembering.
 const REMEMBERED_STEPS: usize = 256;
@@ -53,12 +53,6 @@ impl Value {
         }
     }
 
-    /// Whether it has no values inside it, so that comparing it takes a step or so.
-    #[inline]
-    pub fn is_scalar(&self) -> bool {
-        matches!(self, Value::Unit | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Enum(..))
-    }
-
     /// How many numbers, characters and collections it would have if nothing were shared. Written out in any way, it
     /// is at least this long.
     pub fn unshared_size(&self) -> usize {
@@ -69,15 +63,20 @@ impl Value {
         if let Some(size) = self.address().and_then(|address| known.get(&address)) {
             return *size;
         }
-        let mut total = |parts: &mut dyn Iterator<Item = &Value>| {
-            parts.fold(0usize, |size, part| size.saturating_add(part.size_with(known)))
+        let mut total = |packed_words: usize, parts: &[Value]| {
+            parts.iter().fold(packed_words, |size, part| size.saturating_add(part.size_with(known)))
         };
+        let words = |list: &List| list.packing().map_or(0, |packing| packing.width() * list.len());
         let inside = match self {
-            Value::List(items) if items.first().is_none_or(Value::is_scalar) => return 1 + items.len(),
-            Value::Tuple(_) | Value::Record(_) => return total(&mut self.as_tuple().iter()),
-            Value::List(items) => total(&mut items.iter()),
-            Value::Set(set) => total(&mut set.iter()),
-            Value::Map(map) => total(&mut map.keys().chain(map.values())),
+            Value::List(items) if items.packing().is_some() => return 1 + words(items),
+            Value::Tuple(_) | Value::Record(_) => return total(0, self.as_tuple()),
+            Value::List(items) => total(0, items.unpacked()),
+            Value::Set(set) => total(words(set.members()), set.members().unpacked()),
+            Value::Map(map) => {
+                let (keys, values) = (map.keys().members(), map.values());
+                let of_keys = total(words(keys) + words(values), keys.unpacked());
+                total(of_keys, values.unpacked())
+            }
             Value::Range(_) | Value::String(_) => self.item_count().map_or(usize::MAX, |count| count as usize),
             _ => 0,
         };

@@ -77,6 +77,20 @@ impl Text {
         }
     }
 
+    /// Keeps the first `count` characters, of which it must have at least one and that many.
+    pub fn truncate(&mut self, count: usize) {
+        let end = self.bytes_of(count - 1).expect("it has that many characters").end;
+        match &mut self.0 {
+            Storage::Short { length, .. } => *length = end as u8,
+            Storage::Plain(utf8) => utf8.truncate(end),
+            Storage::Indexed(indexed) => {
+                indexed.utf8.truncate(end);
+                indexed.starts.truncate(count.div_ceil(STRIDE));
+                indexed.count = count;
+            }
+        }
+    }
+
     /// Its UTF-8, which sorts as the text does and is quicker to get.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {

@@ -62,7 +62,7 @@ fn enclosed<T: Display>(f: &mut fmt::Formatter, ends: [char; 2], items: impl Int
     f.write_char(ends[1])
 }
 
-fn pair((key, item): (impl Display, &Value)) -> impl Display {
+fn pair((key, item): (impl Display, impl Display)) -> impl Display {
     fmt::from_fn(move |f| write!(f, "{key}: {item}"))
 }
 

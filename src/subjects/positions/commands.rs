@@ -9,7 +9,7 @@ use crate::base::{Advice, Diagnostic, Fallible, OutputKind};
 use crate::command::{Command, Context, Invocation, Report};
 use crate::engine::positions::{Outcome, Side, Thermograph};
 use crate::language::library::{Call, Signature};
-use crate::language::value::{Choice, OUTCOME, Position, RuleSet, Type, Value};
+use crate::language::value::{Choice, List, OUTCOME, Position, RuleSet, Type, Value};
 use crate::number::Exact;
 
 const HEAPS: Advice = Advice::for_both("ask for fewer heaps, or give `period` a smaller `limit`");
@@ -123,8 +123,8 @@ pub const COMMANDS: &[Command] = &[
         advice: HEAPS,
         run: |context, call| {
             let count = heaps_up_to(call.required(1), "n")?;
-            let values = with_solver(context, |solver| solver.sequence(rule_set(call), count, Value::Int))?;
-            Ok(Value::List(Arc::new(values)))
+            let values = with_solver(context, |solver| solver.sequence(rule_set(call), count, |value| value))?;
+            Ok(List::of_ints(values).into())
         },
     },
     Command {

@@ -1,7 +1,5 @@
 //! `prove`, `solve` and `census` for puzzles.
 
-use std::sync::Arc;
-
 use super::rules::{DEFAULT_STATES, PuzzleCensus, PuzzleProof, PuzzleSolution};
 use crate::base::{Diagnostic, Fallible};
 use crate::command::potential::{LIMIT, MODEL, PROVING, limit, model, potential_type};
@@ -93,7 +91,7 @@ fn proof_type(call: &mut Call) -> Fallible<Type> {
 fn prove(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let starts = match call.optional(FROM) {
         Some(from) => from.stored(context.limits)?,
-        None => Arc::new(vec![call.required(MODEL).clone()]),
+        None => vec![call.required(MODEL).clone()],
     };
     if starts.is_empty() {
         return Err(Diagnostic::runtime("`from` is empty, so there is nothing to prove"));

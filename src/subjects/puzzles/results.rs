@@ -26,7 +26,7 @@ impl Report for PuzzleSolution {
     fn fields(fields: &mut Fields<Self>) {
         fields.add("solvable", "Whether a goal can be reached.", |it| Ok(it.line.is_some()));
         let line = |it: &Self| match &it.line {
-            Some(line) => Ok(Value::List(line.names.clone())),
+            Some(line) => Ok(Value::list(line.names.iter().cloned())),
             None => absent("line", "the puzzle cannot be solved"),
         };
         fields.add_typed("line", "The moves of a shortest solution.", |()| Type::list(Type::String), line);
@@ -147,7 +147,7 @@ impl Proof for PuzzleProof {
     }
 
     fn counterexample(&self) -> Fallible<Value> {
-        let names = self.counterexample.as_ref().map(|found| Value::List(found.line.names.clone()));
+        let names = self.counterexample.as_ref().map(|found| Value::list(found.line.names.iter().cloned()));
         names.map_or_else(|| absent("counterexample", "no move was found that breaks the claim"), Ok)
     }
 

@@ -93,13 +93,14 @@ impl<'a, 'w> Comparison<'a, 'w> {
             | (Value::Range(_) | Value::Domain(_), Value::List(_) | Value::Range(_) | Value::Domain(_))
             | (Value::List(_), Value::Range(_) | Value::Domain(_)) => saved == loaded,
             (Value::Enum(a, place), Value::Enum(b, other)) => place == other && self.enums(a, b),
-            (Value::Tuple(a), Value::Tuple(b)) | (Value::List(a), Value::List(b)) => {
-                self.shared(a, b, |this| this.all(a.iter(), b.iter(), Self::values))
-            }
+            (Value::Tuple(a), Value::Tuple(b)) => self.shared(a, b, |this| this.all(a.iter(), b.iter(), Self::values)),
             (Value::Record(a), Value::Record(b)) => self.all(&a.items, &b.items, Self::values),
-            (Value::Set(a), Value::Set(b)) => self.all(a.iter(), b.iter(), Self::values),
+            (Value::List(a), Value::List(b)) => {
+                self.shared(a, b, |this| this.all(a.iter(), b.iter(), |this, a, b| this.values(&a, &b)))
+            }
+            (Value::Set(a), Value::Set(b)) => self.all(a.iter(), b.iter(), |this, a, b| this.values(&a, &b)),
             (Value::Map(a), Value::Map(b)) => {
-                self.all(a.iter(), b.iter(), |this, a, b| this.values(a.0, b.0) && this.values(a.1, b.1))
+                self.all(a.iter(), b.iter(), |this, a, b| this.values(&a.0, &b.0) && this.values(&a.1, &b.1))
             }
             (Value::Position(a), Value::Position(b)) => self.positions(a, b),
             (Value::RuleSet(a), Value::RuleSet(b)) => self.rule_sets(a, b),

@@ -115,7 +115,7 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
         };
         let element = ty.element().unwrap_or(Type::Never);
         let element_type = |place: usize| if place == 0 { &element } else { &Type::Never };
-        let member = |this: &mut Self, place, item: &Value| this.value(item, element_type(place));
+        let member = |this: &mut Self, place, item: Value| this.value(&item, element_type(place));
         match value {
             Value::Unit => Err("it holds something that has no value".to_owned()),
             Value::Bool(_) | Value::Int(_) => self.put(&value.to_string()),
@@ -138,9 +138,9 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
             Value::Map(map) if map.is_empty() => self.empty_map(ty),
             Value::Map(map) => self.enclosed(["[", "]"], map.iter(), |this, place, (key, item)| {
                 let types = element_type(place).tuple_items().unwrap_or(&[Type::Never, Type::Never]);
-                this.value(key, &types[0])?;
+                this.value(&key, &types[0])?;
                 this.put(": ")?;
-                this.value(item, &types[1])
+                this.value(&item, &types[1])
             }),
             Value::Position(position) if position.is_canonical => match &position.parts[..] {
                 [Part { kind: atom @ PartKind::Atom(_), .. }] => self.part(atom),

@@ -79,6 +79,7 @@ impl Lowerer<'_, '_> {
             Op::Item(place) => Ok(self.view(&operands[0])?.parts()[*place].clone()),
             Op::Index => self.index(node),
             Op::Slice => self.slice(node),
+            Op::Memo(_) => self.node_by_library(node),
             Op::And | Op::Or | Op::Collect(_) if let Some(result) = self.by_mask(node) => Ok(result),
             Op::And | Op::Or if self.is_better_unbranched(node) => self.unbranched(node),
             Op::And | Op::Or | Op::Collect(Reducer::Any | Reducer::All) => self.truth_of(node),

@@ -33,7 +33,9 @@ pub fn constant(program: &Program, model: &Model, expr: &Expr) -> Option<Number>
 /// The items of a list of numbers that is known before the search.
 pub fn stored_items(list: &Expr, arguments: &[Value]) -> Option<Vec<Value>> {
     let items = |list: &Value| match list {
-        Value::List(items) if items.len() <= MAX_ITEMS && items.iter().all(is_number) => Some(items.to_vec()),
+        Value::List(items) if items.len() <= MAX_ITEMS && items.iter().all(|item| is_number(&item)) => {
+            Some(items.iter().collect())
+        }
         _ => None,
     };
     match &list.kind {

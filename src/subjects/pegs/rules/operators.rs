@@ -63,8 +63,8 @@ impl Tracer<'_> {
     fn index(&mut self, target: &Symbol, index: &Symbol) -> Flow<Option<Symbol>> {
         let (place, items) = match target {
             Symbol::Known(Value::Map(map)) => {
-                let Some(place) = place_among(index, map.keys().cloned()) else { return Ok(None) };
-                (place, map.values().cloned().map(Symbol::Known).collect())
+                let Some(place) = place_among(index, map.keys().iter()) else { return Ok(None) };
+                (place, map.iter().map(|(_, value)| Symbol::Known(value)).collect())
             }
             _ => match (index.as_formula(), self.members(target)?) {
                 (Some(place), Some(items)) => (place, items),
@@ -81,11 +81,9 @@ impl Tracer<'_> {
     fn members(&mut self, collection: &Symbol) -> Flow<Option<Vec<Symbol>>> {
         Ok(match collection {
             Symbol::Items(items) => Some(items.to_vec()),
-            Symbol::Known(Value::Map(map)) => Some(map.keys().cloned().map(Symbol::Known).collect()),
+            Symbol::Known(Value::Map(map)) => Some(map.keys().iter().map(Symbol::Known).collect()),
             Symbol::Known(Value::String(_)) | Symbol::Whole(_) | Symbol::Number(_) => None,
-            Symbol::Known(value) => {
-                Some(value.stored(self.machine.limits)?.iter().cloned().map(Symbol::Known).collect())
-            }
+            Symbol::Known(value) => Some(value.stored(self.machine.limits)?.into_iter().map(Symbol::Known).collect()),
         })
     }
 

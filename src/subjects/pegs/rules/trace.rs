@@ -193,7 +193,7 @@ impl<'a> Tracer<'a> {
                     let Some(value) = self.pin_down(item, &item_type(ty, place))? else { return Ok(None) };
                     values.push(value);
                 }
-                Some(if ty.tuple_items().is_some() { tuple_of(values, ty) } else { Value::List(Arc::new(values)) })
+                Some(if ty.tuple_items().is_some() { tuple_of(values, ty) } else { Value::list(values) })
             }
         })
     }

@@ -112,7 +112,9 @@ impl Lowering {
                 let subtracted = *op == BinaryOp::Subtract;
                 Block(vec![self.emit(left, negated, false), self.emit(right, negated != subtracted, false)])
             }
-            Call(function, arguments) => Call(self.copy(*function, negated), arguments.clone()),
+            Call(function, arguments) if self.program.function(*function).memo.is_none() => {
+                Call(self.copy(*function, negated), arguments.clone())
+            }
             Fold(fold) if fold.reducer == Reducer::Sum => {
                 let nest = |body: Expr, clause: &Clause| match clause.clone() {
                     Clause::For(pattern, source) => Expr::for_loop(pattern, source, body).at(position.span),

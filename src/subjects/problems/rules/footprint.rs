@@ -177,6 +177,14 @@ impl<'a> Footprint<'a> {
                 self.feed(&fold.clauses, &fold.element, expr, &mut elements);
                 known(elements.map(Value::list))
             }
+            // Without its table it may take exponentially long, so it is not followed.
+            ExprKind::Call(function, _) if let Some(memo) = &self.problem.program.function(*function).memo => {
+                if !memo.reads(self.problem.program).state.is_empty() {
+                    self.give_up();
+                    return Seen::Unknown;
+                }
+                known(self.read_operands(expr).and_then(|operands| self.computed(expr, operands)))
+            }
             ExprKind::Call(function, arguments) => {
                 let arguments: Vec<Seen> = arguments.iter().map(|argument| self.peek(argument)).collect();
                 let may_fail = arguments.iter().any(Seen::may_fail);

@@ -172,7 +172,16 @@ impl Sums {
             let (name, locals) = ("terms".to_owned(), combine.locals.clone());
             combine.locals.iter_mut().zip(&sums).filter(|(_, sum)| sum.is_float).for_each(|(ty, _)| *ty = Type::Float);
             vec![
-                Function { name, span: combine.span, parameters: 1, locals, result: Type::Unit, body: emit_terms },
+                Function {
+                    name,
+                    span: combine.span,
+                    parameters: 1,
+                    locals,
+                    result: Type::Unit,
+                    body: emit_terms,
+                    memo: None,
+                    running: Default::default(),
+                },
                 combine,
             ]
         })?;
