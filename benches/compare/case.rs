@@ -15,6 +15,8 @@ pub struct Case {
     pub rivals: Vec<Rival>,
     pub expected: Option<String>,
     pub megabytes_target: Option<u64>,
+    /// The subject's `--time-limit`, in seconds.
+    pub patience: Option<u64>,
 }
 
 pub struct Rival {
@@ -27,7 +29,7 @@ pub struct Rival {
 
 impl Case {
     pub fn new(name: impl Into<String>, subject: Contender) -> Case {
-        Case { name: name.into(), subject, rivals: vec![], expected: None, megabytes_target: None }
+        Case { name: name.into(), subject, rivals: vec![], expected: None, megabytes_target: None, patience: None }
     }
 
     /// Adds a rival, whose last line of output must be the same as the subject's.
@@ -55,6 +57,11 @@ impl Case {
 
     pub fn memory_under(self, megabytes: u64) -> Case {
         Case { megabytes_target: Some(megabytes), ..self }
+    }
+
+    /// For a subject that may be very slow. If it is stopped, its time and its ratios are shown as lower bounds.
+    pub fn stop_after(self, seconds: u64) -> Case {
+        Case { patience: Some(seconds), ..self }
     }
 
     /// The subject, then its rivals.

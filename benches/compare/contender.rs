@@ -22,6 +22,7 @@ enum Program {
     Generated(Text),
     Typed(Text),
     Rust(Text),
+    C(&'static str),
     Python(&'static str),
     Peer(&'static str),
     Installed { package: &'static str, version: &'static str },
@@ -56,6 +57,11 @@ impl Contender {
     /// Hand-written Rust, which returns its answer.
     pub fn rust(baseline: impl Fn() -> String + 'static) -> Contender {
         Contender::new(Program::Rust(Box::new(baseline)))
+    }
+
+    /// `benches/specialists/NAME.c`, built on demand.
+    pub fn c(name: &'static str) -> Contender {
+        Contender::new(Program::C(name))
     }
 
     /// `python3 -c SOURCE`.
@@ -123,6 +129,14 @@ impl Contender {
             Program::Rust(_) => {
                 command = Command::new(std::env::current_exe()?);
                 command.args([BASELINE_FLAG, case, &index.to_string()]);
+            }
+            Program::C(name) => {
+                let (source, binary) = (repository().join(format!("benches/specialists/{name}.c")), scratch.join(name));
+                let built = Command::new("cc").args(["-O3", "-march=native", "-o"]).args([&binary, &source]).status();
+                if !built.is_ok_and(|status| status.success()) {
+                    return Err(format!("`cc` could not build {}", source.display()).into());
+                }
+                command = Command::new(binary);
             }
             Program::Python(source) => {
                 // `python3` may be a version manager's script, whose own start would be timed too.

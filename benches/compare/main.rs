@@ -1,4 +1,4 @@
-//! Runs the `nimply` binary beside hand-written Rust and peer programs, and prints the ratios as a Markdown table.
+//! Runs the `nimply` binary beside hand-written Rust, C and peer programs, and prints the ratios as a Markdown table.
 //!
 //! ```text
 //! cargo bench                       # everything
@@ -22,6 +22,7 @@ mod positions;
 mod problems;
 mod proofs;
 mod scaling;
+mod whiteboard;
 
 use std::io::{Write, stderr, stdout};
 use std::process::ExitCode;
@@ -34,6 +35,7 @@ const DEFAULT_RUNS: usize = 3;
 
 fn all_cases() -> Vec<Case> {
     let fields = [
+        ("whiteboard", whiteboard::cases()),
         ("games", games::cases()),
         ("lists", lists::cases()),
         ("positions", positions::cases()),

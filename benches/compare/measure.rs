@@ -13,12 +13,17 @@ use crate::contender::input_file;
 
 /// No further round starts once a case has taken this long.
 const ENOUGH_TIME: Duration = Duration::from_secs(60);
+/// The same for a case that may be very slow.
+const ENOUGH_TIME_IF_SLOW: Duration = Duration::from_secs(6);
+/// nimply's exit status when a limit stops it.
+const STOPPED: i32 = 3;
 
 pub struct Measurement {
     pub wall: Duration,
     pub cpu: Duration,
     pub peak_bytes: u64,
-    pub answer: String,
+    /// There is none if the time limit stopped it.
+    pub answer: Option<String>,
 }
 
 /// The measurements of the subject and then of each rival.
@@ -27,6 +32,8 @@ pub fn measure(case: &Case, runs: usize) -> Failable<Vec<Measurement>> {
     let prepared =
         case.contenders().enumerate().map(|(index, contender)| contender.prepare(&case.name, index, scratch.path()));
     let mut commands = prepared.collect::<Failable<Vec<_>>>()?;
+    commands[0].args(case.patience.map(|seconds| format!("--time-limit={seconds}")));
+    let enough = if case.patience.is_some() { ENOUGH_TIME_IF_SLOW } else { ENOUGH_TIME };
     let mut round = || -> Failable<Vec<Measurement>> {
         let turns = commands.iter_mut().zip(case.contenders()).enumerate();
         let measured = turns.map(|(index, (command, contender))| {
@@ -39,7 +46,7 @@ pub fn measure(case: &Case, runs: usize) -> Failable<Vec<Measurement>> {
     };
     let began = Instant::now();
     let mut best = round()?;
-    for _ in (1..runs).take_while(|_| began.elapsed() < ENOUGH_TIME) {
+    for _ in (1..runs).take_while(|_| began.elapsed() < enough) {
         for (best, next) in best.iter_mut().zip(round()?) {
             best.wall = best.wall.min(next.wall);
             best.cpu = best.cpu.min(next.cpu);
@@ -55,21 +62,24 @@ fn run_once(command: &mut Command, scratch: &Path, answer: impl Fn(&str) -> Stri
     let began = Instant::now();
     let used = command.spawn().map_err(|error| format!("{command:?}: {error}"))?.wait4()?;
     let wall = began.elapsed();
-    if !used.status.success() {
-        return Err(format!("{command:?}: {}\n{}", used.status, fs::read_to_string(errors)?).into());
-    }
-    let answer = answer(&fs::read_to_string(output)?);
+    let errors = fs::read_to_string(errors)?;
+    let answer = match used.status.code() {
+        Some(0) => Some(answer(&fs::read_to_string(output)?)),
+        Some(STOPPED) if errors.contains("the time limit") => None,
+        _ => return Err(format!("{command:?}: {}\n{errors}", used.status).into()),
+    };
     Ok(Measurement { wall, cpu: used.rusage.utime + used.rusage.stime, peak_bytes: used.rusage.maxrss, answer })
 }
 
 fn check_answers(case: &Case, measured: &[Measurement]) -> Failable<()> {
-    let answer = &measured[0].answer;
+    let Some(answer) = &measured[0].answer else { return Ok(()) };
     if let Some(expected) = case.expected.as_ref().filter(|expected| *expected != answer) {
         return Err(format!("the answer is `{expected}`, but nimply gave `{answer}`").into());
     }
     for (rival, theirs) in case.rivals.iter().zip(&measured[1..]) {
-        if rival.same_answer && (answer.is_empty() || theirs.answer != *answer) {
-            return Err(format!("nimply gave `{answer}`, but {} gave `{}`", rival.name, theirs.answer).into());
+        let theirs = theirs.answer.as_deref().unwrap_or_default();
+        if rival.same_answer && (answer.is_empty() || theirs != answer) {
+            return Err(format!("nimply gave `{answer}`, but {} gave `{theirs}`", rival.name).into());
         }
     }
     Ok(())

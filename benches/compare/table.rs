@@ -12,17 +12,22 @@ const LONGEST_ANSWER: usize = 32;
 
 pub fn rows(case: &Case, measured: &[Measurement]) -> String {
     let ours = &measured[0];
+    let (is_finished, over) = (ours.answer.is_some(), if ours.answer.is_some() { "" } else { "> " });
     let memory = case.megabytes_target.map(|most| verdict(format!("< {most} MB"), megabytes(ours) < most as f64));
     let target = memory.unwrap_or_default();
-    let mut rows = format!("| {} | nimply | {} | | | {target} | {} |\n", case.name, costs(ours), answer(ours));
+    let mut rows = format!("| {} | nimply | {over}{} | | | {target} | {} |\n", case.name, costs(ours), answer(ours));
     for (rival, theirs) in case.rivals.iter().zip(&measured[1..]) {
         let (wall, cpu) = (ours.wall.div_duration_f64(theirs.wall), ours.cpu.div_duration_f64(theirs.cpu));
         let target = rival
             .ratio_target
-            .map(|most| verdict(format!("≤ {}", (most * 1e3).round() / 1e3), wall <= most))
+            .map(|most| verdict(format!("≤ {}", (most * 1e3).round() / 1e3), is_finished && wall <= most))
             .unwrap_or_default();
-        let answer = if rival.same_answer { "the same".to_owned() } else { answer(theirs) };
-        rows += &format!("| | {} | {} | {wall:.3} | {cpu:.3} | {target} | {answer} |\n", rival.name, costs(theirs));
+        let answer = if rival.same_answer && is_finished { "the same".to_owned() } else { answer(theirs) };
+        rows += &format!(
+            "| | {} | {} | {over}{wall:.3} | {over}{cpu:.3} | {target} | {answer} |\n",
+            rival.name,
+            costs(theirs)
+        );
     }
     rows
 }
@@ -40,6 +45,7 @@ fn verdict(target: String, met: bool) -> String {
 }
 
 fn answer(measured: &Measurement) -> String {
-    let shown: String = measured.answer.chars().take(LONGEST_ANSWER).collect();
-    shown.replace('|', "\\|") + if shown.len() < measured.answer.len() { "…" } else { "" }
+    let answer = measured.answer.as_deref().unwrap_or("none: stopped");
+    let shown: String = answer.chars().take(LONGEST_ANSWER).collect();
+    shown.replace('|', "\\|") + if shown.len() < answer.len() { "…" } else { "" }
 }

@@ -23,4 +23,5 @@ mod shortcuts;
 mod signature;
 mod support;
 mod syntax;
+mod whiteboard;
 mod workspace;
