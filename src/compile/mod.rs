@@ -8,5 +8,6 @@ pub mod kernel;
 mod native;
 #[allow(dead_code)]
 mod passes;
+mod shared;
 #[cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 mod specialise;

@@ -13,23 +13,30 @@ const MAX_NOTES_PER_PASS: usize = 8;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Note {
     pub pass: Pass,
-    stopped_at: Option<Span>,
+    /// The expression that it is about, if any.
+    span: Span,
+    is_stop: bool,
     text: String,
 }
 
 impl Note {
     pub fn found(pass: Pass, what: impl Into<String>) -> Note {
-        Note { pass, stopped_at: None, text: what.into() }
+        Note { pass, span: Span::NOWHERE, is_stop: false, text: what.into() }
     }
 
     pub fn describe(&self, sources: &Sources) -> String {
-        let Note { pass, stopped_at, text } = self;
-        let Some(span) = *stopped_at else { return format!("{pass}: {text}") };
-        let Some(source) = sources.find(span) else { return format!("{pass}: stopped: {text}") };
+        let &Note { pass, span, is_stop, ref text } = self;
+        let Some(source) = sources.find(span) else {
+            return format!("{pass}: {}{text}", if is_stop { "stopped: " } else { "" });
+        };
         let whole = sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
         let quoted: String = whole.chars().take(MAX_QUOTED_CHARACTERS).collect();
         let rest = if quoted.len() < whole.len() { "…" } else { "" };
-        format!("{pass}: stopped at {}:{} by `{quoted}{rest}`: {text}", source.name, source.line_and_column(span).0)
+        let place = format!("{}:{}", source.name, source.line_and_column(span).0);
+        match is_stop {
+            true => format!("{pass}: stopped at {place} by `{quoted}{rest}`: {text}"),
+            false => format!("{pass}: `{quoted}{rest}` at {place} {text}"),
+        }
     }
 }
 
@@ -51,9 +58,14 @@ impl<'a> Passes<'a> {
         self.note(Note::found(pass, what));
     }
 
+    /// Ends a sentence that starts with the expression at `span`.
+    pub fn found_at(&self, pass: Pass, span: Span, what: impl Into<String>) {
+        self.note(Note { span, ..Note::found(pass, what) });
+    }
+
     /// Says that the expression at `span` was left as it was written.
     pub fn stopped(&self, pass: Pass, span: Span, why: impl Into<String>) {
-        self.note(Note { pass, stopped_at: Some(span), text: why.into() });
+        self.note(Note { pass, span, is_stop: true, text: why.into() });
     }
 
     /// Each entry point meets the same rules, so most notes come several times.

@@ -8,6 +8,7 @@ use crate::analysis::Summaries;
 use crate::base::{Backend, Diagnostic, Fallible, Limits, Pass, Sources, locked};
 use crate::compile::encoding::Codec;
 use crate::compile::passes::{Note, Passes};
+use crate::compile::shared::share;
 use crate::compile::specialise::{Facts, Rules, StateFacts, Unit, analyse, specialise};
 use crate::language::ir::{Function, Program};
 use crate::language::value::ModelValue;
@@ -193,6 +194,9 @@ fn analysed_units(
     subject: Subject,
     state: &mut [StateFacts],
 ) -> Fallible<Vec<Unit>> {
+    let shared = share(rules, entries);
+    let rules =
+        shared.as_ref().map_or(rules, |program| Rules { program, model: program.model(rules.model.ty.id), ..rules });
     let every_move = matches!(subject, Subject::States(_)).then(|| states::every_move(rules));
     let mut units: Vec<Unit> = entries.iter().chain(&every_move).map(|entry| specialise(rules, entry)).collect();
     // Nothing is known of what the interpreter does where native code cannot follow.

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicU8;
 
 use rustc_hash::FxHashMap;
 
+use super::runtime::table_sum::Tally;
 use crate::base::Limits;
 
 /// Why native code stopped early. Rules are pure, so a call can always be made again.
@@ -55,6 +56,7 @@ pub struct Machine {
     /// The collections inside variables that may be written in place, by their addresses.
     pub owned: FxHashMap<usize, Owned>,
     pub long_shifts: usize,
+    pub tallies: Vec<Tally>,
     pub limits: Limits,
     arena: Vec<u64>,
 }
@@ -73,6 +75,7 @@ impl Machine {
             last_owner: 0,
             owned: FxHashMap::default(),
             long_shifts: 0,
+            tallies: Vec::new(),
             limits: limits.clone(),
             arena: Vec::new(),
         }

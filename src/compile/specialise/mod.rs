@@ -19,6 +19,7 @@ pub use analysis::{StateFacts, analyse};
 pub use calls::{MAX_INLINED_FRAMES, specialise};
 pub use facts::{Facts, Interval};
 pub use simplify::evaluate;
+pub use state::MAX_NESTED_LETS_IN_ROUTINE;
 pub use tree::{Label, Node, Op, PathStep, Routine, Unit, Var, Variable};
 
 use crate::base::Limits;

@@ -18,7 +18,7 @@ const MAX_REPEATED_WORK: usize = 1000;
 const MAX_KEPT_LETS: usize = 256;
 /// A routine shares no `let` with its caller. If each in a chain of more than this computed those before it afresh, the
 /// time could double with every link.
-const MAX_NESTED_LETS_IN_ROUTINE: usize = 12;
+pub const MAX_NESTED_LETS_IN_ROUTINE: usize = 12;
 
 #[derive(Clone, Copy)]
 pub(super) struct Memo {

@@ -95,6 +95,10 @@ pub enum Intrinsic {
     ApplyRuleSet,
     /// A search and the name that reports give it.
     NameSearch,
+    /// Only made by passes: `(table, terms, word, ...)` adds up an Int of `table` for each term. A term is
+    /// `(place, [(bit, distance), ...])`, and each of its bits that is set in the words moves its place that far.
+    #[allow(dead_code)]
+    TableSum,
     /// Of a model.
     Moves,
     After,

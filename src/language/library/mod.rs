@@ -20,6 +20,7 @@ mod signature;
 mod stepped;
 mod strings;
 mod substrings;
+mod table_sum;
 mod totals;
 
 pub use access::{index, map_of, slice, slice_of, store, take};
@@ -116,6 +117,7 @@ pub fn apply(intrinsic: Intrinsic, arguments: Vec<Value>, result: &Type, limits:
             substrings::apply(intrinsic, &arguments, limits)
         }
         Csv => csv_text::apply(&arguments[0], &arguments[1], limits),
+        TableSum => table_sum::apply(&arguments[0], &arguments[1], &arguments[2..]),
         Rectangle | Regions | Symmetries => cells::apply(intrinsic, &arguments, limits),
         Bits | Ints | Permutations | Subsets | Reals | UniformTree | Nimber | Form | Octal | Subtraction
         | ApplyRuleSet | NameSearch | Moves | After => models::apply(intrinsic, &arguments, result, limits),

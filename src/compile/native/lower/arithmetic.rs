@@ -109,7 +109,7 @@ impl Lowerer<'_, '_> {
                 })?,
                 _ => self.call_fallible(numbers::power as _, &[left, right])?,
             },
-            BitAnd => self.builder.ins().band(left, right),
+            BitAnd => self.bit_and(left, right),
             BitOr => self.builder.ins().bor(left, right),
             Xor => self.builder.ins().bxor(left, right),
             _ => {

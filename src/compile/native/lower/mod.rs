@@ -17,8 +17,10 @@ mod nested;
 mod numbers;
 mod registers;
 mod routines;
+mod runs;
 mod sequences;
 mod sets;
+mod table_sum;
 mod variables;
 mod words;
 

@@ -19,6 +19,7 @@ impl Lowerer<'_, '_> {
         let Some(first) = node.operands.first() else { return self.node_by_library(node) };
         match (intrinsic, &first.ty) {
             (_, Type::Never) => self.lower(first),
+            (TableSum, _) => self.table_sum(node),
             (Min | Max, ty) => {
                 let op = if intrinsic == Min { BinaryOp::Less } else { BinaryOp::Greater };
                 let values = self.lower_all(&node.operands)?;

@@ -1,11 +1,12 @@
 //! The functions that generated code calls. Every argument and result is a word, and those that can fail take the
-//! machine and set its status. None allocates outside the arena anything that outlives it.
+//! machine and set its status. Only `table_sum` allocates outside the arena anything that outlives it.
 
 pub mod cells;
 pub mod collections;
 pub mod library;
 pub mod numbers;
 pub mod ownership;
+pub mod table_sum;
 
 /// The items at an address that generated code gave. With none, the address may be anything.
 ///

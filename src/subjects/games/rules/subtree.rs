@@ -282,6 +282,10 @@ impl Search<'_> {
         let summary @ Summary { endings, estimates, .. } = Summary::new(builder, self.writer);
         let mut statements = summary.open(builder);
         let mover = self.mover(builder, &mut statements);
+        // Without `evaluate`, one end is enough to say whether there has been a 0, which saves a register.
+        if self.writer.model.clause(RuleName::Evaluate).is_none() {
+            statements.push(set(estimates[1], Expr::int(0).widened(&self.writer.types.value)));
+        }
         let widened = |utility: Expr| utility.widened(&self.writer.types.value);
         // Whether the best ending came before any estimate as good.
         let leads = keep(builder, &mut statements, Expr::bool(false));
@@ -299,7 +303,7 @@ impl Search<'_> {
             let estimate = self.value(builder, RuleName::Evaluate, &mut going_on);
             match self.writer.model.clause(RuleName::Evaluate) {
                 Some(_) => going_on.push(include(builder, estimates, [estimate; 2])),
-                None => going_on.extend(estimates.map(|end| set(end, builder.read(estimate)))),
+                None => going_on.push(set(estimates[0], builder.read(estimate))),
             }
             let judge = Expr::choose(self.writer.is_over(builder), steps(ending), steps(going_on));
             steps([judge, increment(summary.nodes)])

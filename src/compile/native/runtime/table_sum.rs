@@ -1,0 +1,145 @@
+//! `Intrinsic::TableSum`, at a cost in proportion to the bits that differ from the last call's on this thread.
+//!
+//! A [`Tally`] holds some words, and for those each term's place in the table and the total. It is only a cache: it is
+//! brought up to date from whatever words come next, so nothing needs to know how a state was reached, and states stay
+//! as they are. One new bit of each call is counted without being kept, since a sibling will want the same words with
+//! another bit in its place.
+
+use super::items;
+use crate::compile::native::machine::{Machine, Status};
+use crate::language::value::Value;
+
+/// The constant operands, arranged by bit.
+pub struct Terms {
+    /// What tells these terms from the others of the same code.
+    pub identity: usize,
+    table: Box<[i64]>,
+    /// Each term's place in the table while no bit is set.
+    bases: Box<[u32]>,
+    steps: Box<[Box<[Step]>]>,
+}
+
+/// How far a bit moves a term's place.
+#[derive(Clone, Copy)]
+struct Step {
+    term: u32,
+    distance: u32,
+}
+
+impl Terms {
+    /// `terms` must live as long as the code.
+    pub fn new(table: &Value, terms: &Value, words: usize) -> Option<Terms> {
+        let (mut bases, mut steps) = (Vec::new(), vec![Vec::new(); 64 * words]);
+        for (term, parts) in (0..).zip(terms.items()) {
+            bases.push(parts.as_tuple()[0].as_int().try_into().ok()?);
+            for step in parts.as_tuple()[1].items() {
+                let [bit, distance] = [0, 1].map(|place| u32::try_from(step.as_tuple()[place].as_int()).ok());
+                steps.get_mut(bit? as usize)?.push(Step { term, distance: distance? });
+            }
+        }
+        Some(Terms {
+            identity: terms.address()?,
+            table: table.items().map(|entry| entry.as_int()).collect(),
+            bases: bases.into(),
+            steps: steps.into_iter().map(Box::from).collect(),
+        })
+    }
+
+    /// What the total gains if a term goes from one place to another.
+    #[inline(always)]
+    fn gain(&self, from: u32, to: u32) -> Option<i64> {
+        Some(self.table.get(to as usize)?.wrapping_sub(*self.table.get(from as usize)?))
+    }
+}
+
+pub struct Tally {
+    identity: usize,
+    words: Box<[u64]>,
+    places: Box<[u32]>,
+    total: i64,
+    /// The bit that the last call counted and did not keep.
+    passing: usize,
+    new_bits: Vec<usize>,
+}
+
+fn each_bit(mut bits: u64, word: usize) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (bits != 0).then(|| 64 * word + bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        bit
+    })
+}
+
+impl Tally {
+    #[cold]
+    fn new(terms: &Terms) -> Option<Tally> {
+        let add = |total: i64, base: &u32| Some(total.wrapping_add(*terms.table.get(*base as usize)?));
+        Some(Tally {
+            identity: terms.identity,
+            words: vec![0; terms.steps.len() / 64].into(),
+            places: terms.bases.clone(),
+            total: terms.bases.iter().try_fold(0, add)?,
+            passing: usize::MAX,
+            new_bits: Vec::new(),
+        })
+    }
+
+    /// Bits are cleared before any is set, so that no cell has two values meanwhile, for which no table has a place.
+    #[inline(always)]
+    fn total_of(&mut self, terms: &Terms, words: &[u64]) -> Option<i64> {
+        self.new_bits.clear();
+        for (place, &word) in words.iter().enumerate() {
+            let kept = self.words[place];
+            if kept != word {
+                each_bit(kept & !word, place).try_for_each(|bit| self.keep(terms, bit, u32::wrapping_sub))?;
+                self.new_bits.extend(each_bit(word & !kept, place));
+            }
+        }
+        let Some(mut passing) = self.new_bits.pop() else { return Some(self.total) };
+        while let Some(mut bit) = self.new_bits.pop() {
+            // A bit that has come twice running is a parent's.
+            if passing == self.passing {
+                std::mem::swap(&mut passing, &mut bit);
+            }
+            self.keep(terms, bit, u32::wrapping_add)?;
+        }
+        self.passing = passing;
+        terms.steps[passing].iter().try_fold(self.total, |total, step| {
+            let place = *self.places.get(step.term as usize)?;
+            Some(total.wrapping_add(terms.gain(place, place.wrapping_add(step.distance))?))
+        })
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, terms: &Terms, bit: usize, moved: fn(u32, u32) -> u32) -> Option<()> {
+        self.words[bit / 64] ^= 1 << (bit % 64);
+        let mut total = self.total;
+        for step in &terms.steps[bit] {
+            let place = self.places.get_mut(step.term as usize)?;
+            let before = std::mem::replace(place, moved(*place, step.distance));
+            total = total.wrapping_add(terms.gain(before, *place)?);
+        }
+        self.total = total;
+        Some(())
+    }
+}
+
+/// # Safety
+/// `words` must be the address of as many words as `terms` was made for.
+pub unsafe extern "C" fn total(machine: &mut Machine, terms: &Terms, words: *const u64) -> u64 {
+    // SAFETY: the caller vouches for the words.
+    let words = unsafe { items(words, terms.steps.len() / 64) };
+    let tallies = &mut machine.tallies;
+    let place = tallies.iter().position(|tally| tally.identity == terms.identity).unwrap_or_else(|| {
+        let place = tallies.len();
+        tallies.extend(Tally::new(terms));
+        place
+    });
+    match tallies.get_mut(place).and_then(|tally| tally.total_of(terms, words)) {
+        Some(total) => total as u64,
+        None => {
+            tallies.clear();
+            machine.fail(Status::GaveUp)
+        }
+    }
+}
