@@ -1,0 +1,316 @@
+//! Whole models on a board, with the questions that are put to them.
+//!
+//! A case's first inputs choose the state `s` to start from, and a depth that its number of moves can afford.
+
+use super::author::{Author, tight};
+use super::board::{Board, COUNTING, ENUMS, Layout, Oddity, Position, list};
+use super::choices::Choices;
+use super::comparison::{Case, Input, Reference};
+use super::moves::Move;
+use super::patterns::Sides;
+
+/// About how many cells, over all its states, one search may look at in the interpreter and in native code.
+const INTERPRETED_CELLS: usize = 6_000;
+const NATIVE_CELLS: usize = 300_000;
+
+const ANY_POSITION: &[Position] = {
+    use Position::*;
+    &[Crowded, Crowded, Walled, Walled, Cluster, Scattered]
+};
+
+const AFFORDING: &str = "
+fn affordable(choices, nodes) =
+  max([1] ++ [d for d in 1..7 if max(3, choices) ** min(d, 5) * 2 ** max(0, d - 5) <= nodes])
+";
+
+impl Author {
+    fn mover_and_opponent(&mut self, has_players: bool) -> Sides {
+        let [first, second] = self.board.sides();
+        let choice = |a, b| format!("if {} {{ {a} }} else {{ {b} }}", self.is_first);
+        let (mover, opponent) = (choice(first, second), choice(second, first));
+        let mover = self.derived("me", if has_players { "turn" } else { &mover });
+        let opponent = self.board.opposite(&mover).filter(|_| self.chance(50)).unwrap_or(opponent);
+        [mover, self.derived("you", &opponent)]
+    }
+
+    fn players(&self) -> Sides {
+        self.board.sides().map(tight)
+    }
+
+    fn position(&mut self, kinds: &[Position], oddity: Oddity) -> Vec<(&'static str, String)> {
+        let (kind, seed) = (self.choices.one_of(kinds), self.below(1 << 20));
+        self.board.variables().iter().copied().zip(self.board.values(kind, oddity, seed)).collect()
+    }
+
+    fn arguments(&mut self, kinds: &[Position], oddity: Oddity) -> String {
+        let values = self.position(kinds, oddity);
+        values.iter().map(|(name, value)| format!("{name}: {value}")).collect::<Vec<_>>().join(", ")
+    }
+
+    fn declare_state(&mut self) {
+        use Position::*;
+        let values = self.position(&[Bare, Bare, Sparse, Cluster, Crowded, Crowded, Walled, Scattered], Oddity::None);
+        self.members.extend(values.iter().map(|(name, value)| format!("state {name} = {value}")));
+    }
+
+    fn some_moves(&mut self, sides: &Sides) -> Vec<Move> {
+        (0..self.choices.one_of(&[1, 1, 1, 2, 2, 3])).map(|_| self.some_move(sides)).collect()
+    }
+
+    fn perhaps_derived(&mut self, value: String) -> String {
+        if self.chance(40) { self.derived("known", &value) } else { value }
+    }
+
+    /// A sum of scores with unlike weights, so that a fault in one is not lost.
+    fn estimate(&mut self, sides: &Sides) -> String {
+        let weights = &["", "37 * ", "1009 * "][..self.choices.one_of(&[1, 1, 2, 3])];
+        let terms = weights.iter().map(|weight| match self.chance(30) {
+            true => format!("{weight}{}", tight(&self.part(|this| this.score(sides)))),
+            false => format!("{weight}({})", self.for_both(sides, Author::score).join(&self.pick(&[" - ", " - 3 * "]))),
+        });
+        terms.collect::<Vec<_>>().join(" + ")
+    }
+
+    /// Inputs that leave in `s` the first of some starts in which there is something to search.
+    fn choose_start(&mut self, is_as_declared: bool) -> Vec<Input> {
+        use Oddity::*;
+        let oddity =
+            self.choices.one_of(&[None, None, None, None, Aliens, Aliens, Aliens, MoreRows, FewerRows, OneLongRow]);
+        let oddity = if is_as_declared { None } else { oddity };
+        let mut starts = Vec::from_iter(is_as_declared.then(|| "subject".to_owned()));
+        for kinds in [ANY_POSITION; 4].into_iter().chain([&[Position::Cluster, Position::Sparse][..]; 6]) {
+            starts.push(format!("at(subject, {})", self.part(|this| this.arguments(kinds, oddity))));
+        }
+        let mut inputs = vec![format!("var s = {}", starts[0])];
+        if !self.chance(8) {
+            let starts = list(starts);
+            inputs.push(format!("for start in {starts} {{ s = start; if is_worth_searching(s) {{ break }} }}"));
+        }
+        if self.chance(35) {
+            let (length, k) = (self.pick(&[1, 2, 5, 9]), self.below(100));
+            inputs.push(format!(
+                "for k in 1..{length} {{ let names = moves(s); if names == [] {{ break }}; \
+                 let next = after(s, [names[(k * k + {k}) % len(names)]]); \
+                 if is_worth_searching(next) {{ s = next }} }}"
+            ));
+        }
+        let cells = self.board.rows * self.board.columns;
+        let depths =
+            [INTERPRETED_CELLS, NATIVE_CELLS].map(|work| format!("affordable(len(moves(s)), {})", work / cells));
+        inputs.push("var (depth, deep) = (1, 2)".to_owned());
+        inputs.push(format!("(depth, deep) = ({})", depths.join(", ")));
+        inputs.into_iter().map(Input::preparing).collect()
+    }
+
+    fn case(mut self, heading: &str, inputs: Vec<Input>) -> (Case, Choices) {
+        self.top_level.push(AFFORDING.trim().to_owned());
+        (Case { rules: self.program(heading), inputs }, self.choices)
+    }
+
+    /// A start and some questions about it. A second start meets the code that was compiled for the first.
+    fn rounds(&mut self, questions: impl Fn(&mut Author) -> Vec<Input>) -> Vec<Input> {
+        self.top_level.push("fn is_worth_searching(s) = not s.is_over() and len(moves(s)) > 1".to_owned());
+        let mut inputs = Vec::new();
+        let rounds: &[bool] = self.choices.one_of(&[&[true][..], &[false], &[true, false]]);
+        for &is_as_declared in rounds {
+            inputs.extend(self.part(|this| this.choose_start(is_as_declared)));
+            inputs.extend(self.part(&questions));
+        }
+        inputs
+    }
+}
+
+pub fn game(mut choices: Choices) -> (Case, Choices) {
+    let board = Board::new(&mut choices, true);
+    let has_players = choices.chance(50) && board.marks == ENUMS && !board.is_by_player();
+    let mut author = Author::new(choices, board, if has_players { "turn == X" } else { "turn == MAX" });
+    let (has_counter, has_winner) = (author.chance(25), author.chance(15));
+    author.members.extend(has_players.then(|| "players: [X, O]".to_owned()));
+    author.members.extend(has_counter.then(|| "state left = 99".to_owned()));
+    author.members.extend(has_winner.then(|| "state winner = 0".to_owned()));
+    author.part(Author::declare_state);
+    let sides = author.part(|author| author.mover_and_opponent(has_players));
+    author.part(|author| game_moves(author, &sides, has_counter, has_winner));
+    author.part(|author| game_clauses(author, &sides, has_counter, has_winner));
+    let inputs = author.rounds(|author| game_questions(author, has_counter));
+    let heading = format!("game subject{}", author.board.parameters());
+    author.case(&heading, inputs)
+}
+
+fn game_moves(author: &mut Author, sides: &Sides, has_counter: bool, has_winner: bool) {
+    let counting = if has_counter { "left -= 1\n" } else { "" };
+    let moves = author.some_moves(sides);
+    for made in &moves {
+        let mut statements = made.statements.clone();
+        if has_winner {
+            let wins = author.part(|author| author.completes_line(&made.target, &sides[0]));
+            statements.push(format!("if {wins} {{ winner = if {} {{ 1 }} else {{ -1 }} }}", author.is_first));
+        }
+        if author.chance(15) {
+            statements.push(format!("if {} {{ again() }}", author.pattern(&made.target, sides, 0)));
+        }
+        if author.is_irregular() {
+            let cell = author.some_cell();
+            let leaving = format!("if {} {{ return }}", author.pattern(&cell, sides, 0));
+            statements.insert(author.below(statements.len()), leaving);
+        }
+        let heading = author.part(|author| author.heading(made, &[]));
+        let priority = if author.chance(15) {
+            format!(" with priority: len(text({})) % 3", made.names()[0])
+        } else {
+            String::new()
+        };
+        author.members.push(format!("{heading}{priority} {{\n{counting}{}\n}}", statements.join("\n")));
+    }
+    if author.chance(25) {
+        let guard = if author.chance(20) { "true".to_owned() } else { author.part(|author| author.is_stuck(&moves)) };
+        author.members.push(format!("move pass when {guard} {{\n{counting}}}"));
+    }
+}
+
+fn game_clauses(author: &mut Author, sides: &Sides, has_counter: bool, has_winner: bool) {
+    let about = |author: &mut Author| if author.chance(20) { sides.clone() } else { author.players() };
+    let stuck = format!("if {} {{ -70000 }} else {{ 70000 }}", author.is_first);
+    let judged = about(author);
+    let estimate = author.part(|author| author.estimate(&judged));
+    let estimate = author.perhaps_derived(estimate);
+    let mut utility = author.pick(&["0", &stuck, &format!("50000 * sign({estimate})"), &estimate]);
+    let mut endings = Vec::from_iter(has_counter.then(|| "left == 0".to_owned()));
+    if has_winner {
+        endings.push("winner != 0".to_owned());
+        utility = format!("if winner != 0 {{ 80000 * winner }} else {{ {utility} }}");
+    } else if author.chance(80) {
+        let judged = about(author);
+        let [first, second] = author.for_both(&judged, Author::victory).map(|won| author.perhaps_derived(won));
+        utility = format!("if {first} {{ 90000 }} else if {second} {{ -90000 }} else {{ {utility} }}");
+        endings.extend([first, second].into_iter().skip(usize::from(author.chance(15))));
+    }
+    let is_over = if endings.is_empty() { "false".to_owned() } else { endings.join(" or ") };
+    author.members.extend((!endings.is_empty()).then(|| format!("terminal: {is_over}")));
+    author.members.extend([format!("utility: {utility}"), format!("fn is_over() = {is_over}")]);
+    if !author.chance(12) {
+        let scale = if author.chance(12) { author.pick(&[" * 0.5", " / 3"]) } else { String::new() };
+        author.members.push(format!("evaluate: {}{scale}", tight(&estimate)));
+    }
+    if author.chance(6) {
+        let [_, loses] = author.for_both(sides, Author::victory);
+        author.members.push(format!("legal: not {}", tight(&loses)));
+    }
+}
+
+fn game_questions(author: &mut Author, has_counter: bool) -> Vec<Input> {
+    let ordering = author.pick(&["Written", "Reversed", "Priority", "Shuffled", "BestFirst"]);
+    let switches = ["table", "deepening", "killer", "history"].map(|name| format!("{name}: {}", author.chance(40)));
+    let refined = format!("solve(s, alphabeta(depth: depth, ordering: {ordering}, {}))", switches.join(", "));
+    let mut shallow = vec!["solve(s, alphabeta(depth: depth))", &refined, "perft(s, depth)"];
+    let mut deep =
+        vec!["solve(s, mcts(playouts: 6))", "options(s, minimax(depth: deep))", "solve(s, alphabeta(depth: deep))"];
+    if has_counter {
+        shallow.extend(["census(at(s, left: depth))", "solve(at(s, left: depth), retrograde)"]);
+        deep.extend(["census(at(s, left: deep))", "solve(at(s, left: deep), minimax)"]);
+    }
+    let plain = ["solve(s, minimax(depth: depth))", "options(s, minimax(depth: depth))"];
+    let mut inputs = vec![
+        Input::asking(Reference::Interpreter, author.pick(&plain)),
+        Input::asking(Reference::Interpreter, author.pick(&shallow)),
+        Input::asking(Reference::PlainNative, "solve(s, minimax(depth: deep))"),
+        Input::asking(Reference::PlainNative, author.pick(&deep)),
+    ];
+    if author.chance(40) {
+        inputs.push(Input::asking(Reference::SameLayout, "solve(s, tuned(depth: depth))"));
+        let values = "[solve(s, search).value for search in [minimax(depth: deep), tuned(depth: deep)]]";
+        inputs.push(Input::asking(Reference::PlainNative, values));
+    }
+    inputs
+}
+
+pub fn puzzle(mut choices: Choices) -> (Case, Choices) {
+    let board = Board::new(&mut choices, true);
+    let is_first = choices.one_of(&["true", "left % 2 == 0"]);
+    let mut author = Author::new(choices, board, is_first);
+    author.members.push("state left = 98".to_owned());
+    author.part(Author::declare_state);
+    let sides = author.part(|author| author.mover_and_opponent(false));
+    for made in author.some_moves(&sides) {
+        let heading = author.part(|author| author.heading(&made, &["left > 0"]));
+        author.members.push(format!("{heading} {{\n{}\nleft -= 1\n}}", made.statements.join("\n")));
+    }
+    let goal = match author.chance(40) {
+        true => format!("({}) % 13 == 5", author.part(|author| author.estimate(&author.players()))),
+        false => author.part(|author| author.victory(&author.players())),
+    };
+    author.members.extend([format!("goal: {goal}"), format!("fn is_over() = {goal}")]);
+    let inputs = author.rounds(|author| {
+        let shallow = ["census(at(s, left: depth))", "solve(at(s, left: depth))", "reachable(at(s, left: depth))"];
+        let deep = ["census(at(s, left: deep))", "solve(at(s, left: deep))"];
+        vec![
+            Input::asking(Reference::Interpreter, author.pick(&shallow)),
+            Input::asking(Reference::PlainNative, author.pick(&deep)),
+        ]
+    });
+    let heading = format!("puzzle subject{}", author.board.parameters());
+    author.case(&heading, inputs)
+}
+
+pub fn rule_set(mut choices: Choices) -> (Case, Choices) {
+    let board = Board::new(&mut choices, false);
+    let (kind, is_first) = choices.one_of(&[("impartial", "left % 2 == 0"), ("partizan", "turn == Left")]);
+    let mut author = Author::new(choices, board, is_first);
+    let (variables, sides) = (author.board.variables(), author.part(|author| author.mover_and_opponent(false)));
+    let (parameters, copies) = (variables.join(", "), variables.iter().map(|name| format!("var {name} = {name}\n")));
+    let copies: String = copies.collect();
+    for made in author.some_moves(&sides) {
+        let heading = author.part(|author| author.heading(&made, &["left > 0"]));
+        let call = format!("{}({})", author.fresh("moved"), made.names().join(", "));
+        let body = made.statements.join("\n");
+        author
+            .members
+            .push(format!("{heading} => {call}\nfn {call} {{\n{copies}{body}\nsubject({parameters}, left - 1)\n}}"));
+    }
+    let (cells, player) = (author.board.rows * author.board.columns, if kind == "partizan" { ", Left" } else { "" });
+    let mut inputs = Vec::new();
+    for oddity in [Oddity::None, author.choices.one_of(&[Oddity::None, Oddity::Aliens, Oddity::MoreRows])] {
+        let arguments = author.part(|author| author.arguments(ANY_POSITION, oddity));
+        let options = format!("options(subject({arguments}, left: 2){player})");
+        let depth = format!("affordable(2 * len({options}), {})", INTERPRETED_CELLS / cells);
+        inputs.push(Input::asking(Reference::Interpreter, options));
+        inputs.push(Input::asking(Reference::Interpreter, format!("value(subject({arguments}, left: {depth}))")));
+    }
+    author.case(&format!("{kind} subject({parameters}, left)"), inputs)
+}
+
+pub fn problem(mut choices: Choices) -> (Case, Choices) {
+    let mut board = Board::new(&mut choices, true);
+    (board.layout, board.marks) = (Layout::Flat, COUNTING);
+    let (genes, cells) = (format!("{} * {}", board.h, board.w), board.rows * board.columns);
+    let mut author = Author::new(choices, board, "true");
+    let has_moves = author.chance(25);
+    let domain =
+        author.pick(&[format!("ints({genes}, 0, 3)"), format!("ints({genes}, 0, 2)"), format!("bits({genes})")]);
+    author.members.push(format!("state board in {domain}"));
+    let sides = author.players();
+    if has_moves {
+        for made in author.some_moves(&sides) {
+            let heading = author.part(|author| author.heading(&made, &[]));
+            author.members.push(format!("{heading} {{\n{}\n}}", made.statements.join("\n")));
+        }
+    }
+    let (direction, objective) =
+        (author.pick(&["maximize", "minimize"]), author.part(|author| author.estimate(&sides)));
+    author.members.push(format!("{direction}: {objective}"));
+    if author.chance(40) {
+        let victory = author.part(|author| author.victory(&sides));
+        let clause = author.pick(&["require: not", "require:", "goal:"]);
+        author.members.push(format!("{clause} {}", tight(&victory)));
+    }
+    let sparse = list((0..cells).map(|cell| usize::from(cell % 7 == 3)));
+    let questions = [(Reference::Interpreter, INTERPRETED_CELLS), (Reference::PlainNative, NATIVE_CELLS / 4)];
+    let inputs = [questions, questions].concat().into_iter().map(|(reference, work)| {
+        let start = author.pick(&["subject".to_owned(), format!("at(subject, board: {sparse})")]);
+        let search =
+            author.pick(&["annealing", "climb(rule: FirstChoice)", "climb", "genetic(population: 6)", "exhaustive"]);
+        Input::asking(reference, format!("solve({start}, {search}(budget: {}))", work / cells))
+    });
+    let (inputs, heading) = (inputs.collect(), format!("problem subject{}", author.board.parameters()));
+    author.case(&heading, inputs)
+}
