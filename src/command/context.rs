@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Command, Invocation, json};
+use super::{Command, Invocation, aligned, json};
 use crate::base::{
     Advice, Diagnostic, Fallible, Fault, Host, Limits, Message, Options, OutputKind, Sources, Span, Stopwatch,
     core_count, most_threads, within,
@@ -95,7 +95,10 @@ impl<'a> Context<'a> {
             }
             _ if self.options.json => json(value, ty, self.limits)?.to_string(),
             Value::Model(model) => self.interpreter().display(model)?,
-            other => crate::language::library::text(other, self.limits)?,
+            other => match aligned::text(other, ty, self)? {
+                Some(table) => table,
+                None => crate::language::library::text(other, self.limits)?,
+            },
         };
         self.host.output(OutputKind::Result, &text);
         Ok(())

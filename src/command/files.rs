@@ -37,6 +37,20 @@ pub const COMMANDS: &[Command] = &[
         advice: READING,
         run: table,
     },
+    Command {
+        signature: Signature {
+            name: "rows",
+            parameters: &["path"],
+            subject: "a file's name, as a String",
+            accepts: |ty| *ty == Type::String,
+            typing: |_| Ok(Type::list(Type::map(Type::String, Type::String))),
+            doc: "The rows of a CSV or TSV file with a header, each as a map from column name to text. Commas, \
+                  semicolons or tabs may separate the cells; titles and empty rows are skipped.",
+            example: r#"assert rows("cities.csv")[1] == ["x": "3", "y": "4.5"]"#,
+        },
+        advice: READING,
+        run: rows,
+    },
 ];
 
 fn lines(context: &mut Context, call: &Invocation) -> Fallible<Value> {
@@ -56,6 +70,11 @@ fn table(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let rows = super::table::read(&read_text(context, call)?, context.limits);
     let rows = rows.map_err(|error| in_file(error, call))?;
     Ok(Value::list(rows.into_iter().map(|row| Value::list(row.into_iter().map(Value::Float)))))
+}
+
+fn rows(context: &mut Context, call: &Invocation) -> Fallible<Value> {
+    let rows = super::table::sheet::read(&read_text(context, call)?, context.limits);
+    rows.map(Value::list).map_err(|error| in_file(error, call))
 }
 
 /// The text of the file that the call's first argument names.

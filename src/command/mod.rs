@@ -3,6 +3,7 @@
 //! Each is declared once, with its signature, documentation and body. Several may share a name, as `solve` does; the
 //! checker picks the one that accepts the first argument. Only the commands on files and the quick ones belong to no subject.
 
+pub mod aligned;
 mod context;
 mod fields;
 pub mod files;

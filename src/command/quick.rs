@@ -4,7 +4,7 @@
 //! the timing that a search gets.
 
 use super::{Command, Context, Invocation, random};
-use crate::base::{Advice, Diagnostic, Fallible};
+use crate::base::{Advice, Diagnostic, Fallible, OutputKind};
 use crate::language::library::Signature;
 use crate::language::value::{Type, Value};
 
@@ -12,11 +12,12 @@ pub const COMMANDS: &[Command] = &[
     Command {
         signature: Signature {
             name: "input",
-            parameters: &[],
-            subject: "nothing",
-            accepts: |_| true,
+            parameters: &["prompt?"],
+            subject: "a prompt, as a String",
+            accepts: |ty| *ty == Type::String,
             typing: |_| Ok(Type::String),
-            doc: "The next line of standard input, without its end. It is an error if there is none.",
+            doc: "The next line of standard input, without its end. It is an error if there is none. A prompt is printed \
+                  first.",
             example: "fn read_ints() = [int(word) for word in split(input())]\nassert lines(\"-\") == []",
         },
         advice: Advice::SCRIPT,
@@ -58,7 +59,10 @@ fn is_collection(ty: &Type) -> bool {
     ty.element().is_some() || ty.tuple_items().is_some()
 }
 
-fn input(context: &mut Context, _: &Invocation) -> Fallible<Value> {
+fn input(context: &mut Context, call: &Invocation) -> Fallible<Value> {
+    if let Some(prompt) = call.optional(0) {
+        context.host.output(OutputKind::Unfinished, prompt.as_str());
+    }
     next_line(context)?.ok_or_else(|| {
         Diagnostic::runtime("`input` has reached the end of input: there is no line left to read")
             .help("to read lines for as long as there are any, write `for line in lines(\"-\") { ... }`")

@@ -62,8 +62,7 @@ fn member(domain: &Domain, generator: &mut Xoshiro256PlusPlus, limits: &Limits) 
             chosen
         }
         Domain::Reals { length, low, high } => {
-            // `high - low` may be too large for a Float.
-            let between = |share: f64| (low * (1.0 - share) + high * share).clamp(low, high) + 0.0;
+            let between = |share: f64| (low + (high - low) * share).min(high) + 0.0;
             return Ok(Value::list((0..length).map(|_| Value::Float(between(generator.random())))));
         }
     };

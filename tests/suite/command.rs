@@ -1,5 +1,7 @@
 //! The command line, as scripts use it.
 
+mod scripts;
+
 use std::io::Read;
 use std::process::{Command, Stdio};
 

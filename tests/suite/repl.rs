@@ -294,3 +294,20 @@ fn saved_code_reads_the_files_that_it_read_or_is_named_as_lost() {
     assert_eq!(eval("near() ++ far() ++ own()", "s.game"), "[\"in lib\", \"only here\", \"here\"]\n");
     assert_eq!(eval("kept", "o/s.game"), "[\"here\"]\n");
 }
+
+#[test]
+fn input_reads_the_keyboard_and_ctrl_c_ends_the_wait() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::at_prompt(&folder);
+    for keys in ["41\r", "\x03"] {
+        terminal.enter("print(6 * 111, end: \"\"); let n = int(input(\"? \"))");
+        terminal.wait_for("666? ");
+        terminal.press(keys);
+        terminal.wait_for(READY);
+        assert_eq!(terminal.enter("print(n + 1, end: \"\")"), "42");
+    }
+    let mut script = Terminal::spawn(&folder, &["eval", "print(6 * 111); input()"], "1");
+    script.wait_for("666");
+    script.press("\x03");
+    script.ends_with(130);
+}

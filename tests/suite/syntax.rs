@@ -33,7 +33,7 @@ fn habits_from_python() {
             "sorted([2, 1], key = 3)",
             "let f = lambda x: x",
             "import math",
-            "f\"{pi:.2f}\"",
+            "[1, 2, 3][..<-1]",
             "join(text(x) for x in 1..3, \", \")",
             "sum((x for x in 1..3))",
             "[x for x in 1..3 if x > 1 else 0]",

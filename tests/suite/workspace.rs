@@ -121,3 +121,8 @@ fn an_error_has_a_kind_and_a_place_and_the_default_host_reads_no_files() {
     let place = error.messages()[0].location().unwrap();
     assert_eq!((error.severity(), place.source.as_str(), place.line, place.column), (Severity::Runtime, "notes", 2, 3));
 }
+
+#[test]
+fn a_host_has_no_input_unless_it_gives_some() {
+    assert_eq!(session(&["input()"]), ["error: cannot read standard input: there is none here"]);
+}

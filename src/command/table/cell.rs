@@ -43,6 +43,9 @@ const FAILURES: [&str; 14] = [
 /// The error values that, like a comment, are only a `#` and a word.
 const WORD_ERRORS: [&str; 7] =
     ["#error", "#fehler", "#brak", "#yok", "#hiányzik", "#není_k_dispozici", "#getting_data"];
+/// The units that may stand over several columns, beside those in brackets and the currencies.
+const UNITS: &str = "% m km cm mm µm nm in ft yd mi m2 m3 m² m³ ha l ml g kg mg t lb lbs oz s ms µs ns sec min h hr hours \
+                     days years m/s km/h mph ° deg rad °c °f k n j w kw kwh v hz pa px pcs meters metres miles seconds minutes";
 const CURRENCY_CODES: [&str; 12] = ["usd", "eur", "gbp", "chf", "jpy", "cny", "inr", "cad", "aud", "sek", "kr", "rs"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,6 +129,11 @@ pub fn kind(cell: &str) -> Kind {
 pub fn is_failure(text: &str) -> bool {
     let letters = letters(text);
     !letters.is_empty() && FAILURES.iter().any(|word| letters.trim_start_matches(word).is_empty())
+}
+
+pub fn is_unit(cell: &str) -> bool {
+    let is_known = |word: &str| UNITS.split(' ').chain(CURRENCY_CODES).any(|unit| unit == word);
+    cell.starts_with(['(', '[']) || is_known(&cell.to_lowercase())
 }
 
 fn letters(text: &str) -> String {

@@ -81,10 +81,18 @@ pub fn could_be_row(record: &Record, width: usize) -> bool {
     } else if let Some(values) = after_label(record) {
         width > 1 && values.split_whitespace().count() >= width && values.split_whitespace().all(cell::is_number)
     } else if record.width == width {
-        numbers > 0 || figures >= names
+        numbers > 0 || figures >= names || repeats_one_word(record)
     } else {
         2 * (numbers + figures) >= record.width.max(width)
     }
+}
+
+/// Whether one word, perhaps among marks for gaps, stands in several columns, as in `x,x,x`. That names none of them.
+fn repeats_one_word(record: &Record) -> bool {
+    let mut words = record.cells().filter(|cell| cell::kind(cell) != Kind::Gap);
+    let is_repeated =
+        words.next().is_some_and(|word| !cell::is_unit(word) && words.all(|other| other.eq_ignore_ascii_case(word)));
+    is_repeated && record.cells().filter(|cell| !cell.is_empty()).count() > 1
 }
 
 fn is_failure(record: &Record) -> bool {

@@ -1,6 +1,6 @@
-//! Reading rows of numbers as people and spreadsheets save them.
+//! Reading tables as people and spreadsheets save them: rows of numbers here, and rows of text in `sheet`.
 //!
-//! The text is read once with each separator that it holds. A reading stands if the lines above its first row of numbers
+//! For numbers, the text is read once with each separator that it holds. A reading stands if the lines above its first row of numbers
 //! are titles and a header, and all after it are rows of one length. If two readings stand and the header does not choose
 //! between them, that is an error and never a guess: under `Price`, `1,50` is one number or two.
 
@@ -8,6 +8,7 @@ mod cell;
 mod heading;
 mod reading;
 mod records;
+pub mod sheet;
 #[cfg(test)]
 mod tests;
 

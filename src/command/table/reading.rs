@@ -176,7 +176,7 @@ fn not_numbers(record: &Record, separator: Separator) -> Fault {
         Diagnostic::runtime(format!("{place} holds {shown}, which is too large for a Float"))
     } else {
         Diagnostic::runtime(format!("{place} holds {shown}, which is not a number"))
-            .help("`table` reads only numbers; read a file with text in its rows with `lines` and `split`")
+            .help("`table` reads only numbers; `rows` reads a file that has a header and text")
     }
 }
 

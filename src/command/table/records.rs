@@ -5,7 +5,7 @@ use std::io::Cursor;
 use super::cell::{self, Kind};
 
 /// How programs write a row whose only cell is lacking, so that it is not taken for an empty line.
-const LONE_EMPTY_CELL: &str = "\"\"";
+pub const LONE_EMPTY_CELL: &str = "\"\"";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Separator {
@@ -73,23 +73,34 @@ pub fn records<'a>(lines: &'a [&'a str], separator: Separator) -> impl Iterator<
         push_regular(&mut text, line, separator);
         text.push('\n');
     }
+    split(text, lines, separator, Some(b'#'))
+        .filter(|record| record.text == LONE_EMPTY_CELL || !record.cells().all(is_empty))
+}
+
+/// All the records of `text`, which is `lines` as `csv` should see them.
+pub fn split<'a>(
+    text: String,
+    lines: &'a [&'a str],
+    separator: Separator,
+    comment: Option<u8>,
+) -> impl Iterator<Item = Record<'a>> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator.character() as u8)
         .has_headers(false)
         .flexible(true)
-        .comment(Some(b'#'))
+        .comment(comment)
         .from_reader(Cursor::new(text));
-    let all = std::iter::from_fn(move || {
+    std::iter::from_fn(move || {
         let from = reader.position().clone();
         let mut fields = csv::StringRecord::new();
         reader.read_record(&mut fields).expect("text in memory, in rows of any length, can be read").then_some(())?;
         // The reader's position was ahead of the empty lines and comments that it has passed over.
         let passed = reader.get_ref().get_ref()[from.byte() as usize..].split('\n');
-        let line = from.line() as usize + passed.take_while(|line| line.is_empty() || line.starts_with('#')).count();
+        let is_passed = |line: &&str| line.is_empty() || line.bytes().next() == comment;
+        let line = from.line() as usize + passed.take_while(is_passed).count();
         let width = fields.len() - fields.iter().rev().take_while(|field| field.trim().is_empty()).count();
         Some(Record { line, text: lines.get(line - 1)?, fields, width: width.max(1) })
-    });
-    all.filter(|record| record.text == LONE_EMPTY_CELL || !record.cells().all(is_empty))
+    })
 }
 
 /// Whether it holds nothing but what a spreadsheet writes for an empty row.

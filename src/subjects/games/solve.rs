@@ -22,7 +22,9 @@ pub fn solve(context: &mut Context, call: &Invocation) -> Fallible<Value> {
         context.print(&trace(&record, &rules, &root, outcome.method != Method::Minimax && !rules.traits().has_payoffs));
     }
     let stop = outcome.ending.stop().cloned();
-    let describe = |limits: &Limits| SearchResult::new(subject, rules, search, outcome, limits).map(Value::answer);
+    let program = context.program;
+    let describe =
+        |limits: &Limits| SearchResult::new(program, subject, rules, search, outcome, limits).map(Value::answer);
     match stop {
         Some(stop) => Err(context.show_stopped(stop, call.result, describe)),
         None => describe(context.limits),

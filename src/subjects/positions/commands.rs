@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::results::explained;
 use super::rules::{ALL, Convention, Move, Periodicity, with_solver};
 use crate::base::{Advice, Diagnostic, Fallible, OutputKind};
+use crate::command::aligned::Headings;
 use crate::command::{Command, Context, Invocation, Report};
 use crate::engine::positions::{Outcome, Side, Thermograph};
 use crate::language::library::{Call, Signature};
@@ -144,7 +145,9 @@ pub const COMMANDS: &[Command] = &[
         advice: HEAPS,
         run: |context, call| {
             let (rows, columns) = (call.required(1).stored(context.limits)?, call.required(2).stored(context.limits)?);
-            with_solver(context, |solver| solver.table(rule_set(call), &rows, &columns))
+            let table = with_solver(context, |solver| solver.table(rule_set(call), &rows, &columns))?;
+            context.caches.get::<Headings>().note(&table, [1, 2].map(|place| call.required(place).clone()));
+            Ok(table)
         },
     },
     Command {

@@ -99,16 +99,20 @@ pub fn forms(ty: Ty) -> Forms {
                 "index_of($l ++ [2], 2)", "len(regions({$p, $p, $p}))", "len(rectangle($k, $i % 3))", "len(split($t, \"a\"))",
                 "len(bits($i % 4))", "permutations(3)[$i % 6][1]", "len(text(nim($i % 4) + *$k))", "len(text(capped(_, $i)))",
                 "len(text(capped($i % 4, 2)))", "len(text(alphabeta(depth: $i % 12)))", "len(text(uniform_tree([2], [$i, $i])))",
+                "lcm($i, $i)", "mul_mod($i, $i, 1 + $k)", "pow_mod($i, abs($i), 7)", "nim_sum($l)", "nim_sum($i for $c)",
+                "round($i * 7, -1)", "ord($t[0])", "len($m - $s)", "len($l[$k..])", "len(csv([(a: $t, b: $x)]))",
+                "sum($u for $u in stepped($i % 4..<$i % 9, $d))", "sum($u * $v for ($u, $v) in [[$i, $k], [$k, $i]])",
                 "SOLVED.nodes", "len(SOLVED.line[$i % 2])",
             ],
             reckless: &[
                 "$i // $i", "$i % $i", "$l[$i]", "$m[$i]", "$i << $i", "$i >> $i", "$i ** ($i % 70 - 1)", "isqrt($i)",
                 "index_of($l, $i)", "int($t)", "min($s)", "9223372036854775807 - $k", "$i * 3037000500", "$i << 61",
-                "2 ** 53 + $i", "1 << 63",
+                "2 ** 53 + $i", "1 << 63", "pow_mod($i, $i, $i)", "mul_mod($i << 61, $i << 60, $i)", "lcm($i << 40, 3 ** 20)",
+                "ord($t)", "len(stepped($l, $i))", "count($b for _ in stepped(0..4, $i))",
             ],
             assignments: &[
                 "@ += $i", "@ += $i", "@ -= $i", "@ *= $k", "@ //= $d", "@ %= $d", "@ **= $i & 1", "@ &= $i", "@ |= $i",
-                "@ <<= $k", "@ >>= 1 + $k * 20", "(@, _) = ($i, $a)", "@ = @ xor $i",
+                "@ <<= $k", "@ >>= 1 + $k * 20", "(@, _) = ($i, $a)", "@ = @ xor $i", "@ xor= $i", "(_, @) = [$i, $i]",
             ],
         },
         Bool => Forms {
@@ -122,10 +126,10 @@ pub fn forms(ty: Ty) -> Forms {
                 "$b xor $b", "$b == $b", "$b < $b", "$x < $x", "$x == $i", "$f <= $f", "$f > $x", "$f != $i", "$t < $t",
                 "$t in $t", "$o >= $o", "$p < $p", "$l == $l", "$l > $l", "$s == $s", "$s <= $s", "$m != $m", "$i in $s",
                 "$i in $m", "$x in [$i, $i]", "$i in $i..<$i", "$p in KNIGHT", "$l in permutations(3)", "$l in ints(3, 0, 4)",
-                "$l in subsets(6, 2)", "[$f] in reals(1, 0, 1)", "close($f, $f)",
+                "$l in subsets(6, 2)", "[$f] in reals(1, 0, 1)", "close($f, $f)", "starts_with($t, $t)", "ends_with($t, $t)",
             ],
             reckless: &["$l[$i] > 0", "$i == 0 or 6 // $i > 1"],
-            assignments: &["@ = not @", "@ = @ and $b"],
+            assignments: &["@ = not @", "@ = @ and $b", "@ xor= $b"],
         },
         Exact => Forms {
             literals: &["(1/2)", "(2/3)", "(-3/4)", "(4/2)", "(0/1)", "(1/10)"],
@@ -135,9 +139,9 @@ pub fn forms(ty: Ty) -> Forms {
             ],
             others: &[
                 "$x // (1/3)", "$x % (3/2)", "$x / (1 + abs($x))", "$x + √5", "√(($i % 3) ** 2)", "exact(4) ** ($i % 3 / 2)",
-                "exact($i % 8 * 0.25)", "root([1, -$k], -1, 4)", "[$i, $x][$i % 2]", "min($x, $i)",
+                "exact($i % 8 * 0.25)", "root([1, -$k], -1, 4)", "[$i, $x][$i % 2]", "min($x, $i)", "mean($l)", "round($x, $k)",
             ],
-            reckless: &["$x / $x", "$i / $i", "$x ** -1", "$x % $x", "$x + exact(2) ** 70", "$x / 3037000507 / 3037000501"],
+            reckless: &["$x / $x", "$i / $i", "$x ** -1", "$x % $x", "$x + exact(2) ** 70", "$x / 3037000507 / 3037000501", "mean($s)"],
             assignments: &[
                 "@ += $x", "@ -= $i", "@ *= $x", "@ /= $d", "@ //= 1/2", "@ %= 2", "@ **= $i % 3", "@ **= $k", "@ = $i",
             ],
@@ -151,7 +155,7 @@ pub fn forms(ty: Ty) -> Forms {
             others: &[
                 "$f // 0.7", "$f % -1.5", "$f ** 2", "abs($f) ** 0.5", "sqrt(abs($f))", "sin($f)", "cos($i)", "tan(sin($f))",
                 "asin(sin($f))", "acos(cos($f))", "atan2($f, $f)", "exp(-abs($f))", "ln(1 + abs($f))", "log2(2 + abs($i))",
-                "float($x)", "product($f for $c)", "max($f, $i)", "1e16 + $f - 1e16", "pi",
+                "float($x)", "product($f for $c)", "max($f, $i)", "1e16 + $f - 1e16", "pi", "round($f, $k)", "mean([$f, $i])",
             ],
             reckless: &["$f / $f", "ln($f)", "sqrt($f)", "$f ** $f", "inf", "$f * 1e308", "-0.0", "$f + 9.3e18"],
             assignments: &["@ += $f", "@ -= $x", "@ *= $f", "@ /= $d", "@ //= 0.5", "@ %= 1.5", "@ **= $k", "@ = $i"],
@@ -161,9 +165,10 @@ pub fn forms(ty: Ty) -> Forms {
             linear: &["$t ++ $t", "text($i)"],
             others: &[
                 "reversed($t)", "text($a)", "f\"{$i}:{$o}\"", "$t[0]", "$t[0..0]", "swap($t ++ \"xy\", 0, 1)", "join($l, \"-\")",
-                "chars($t)[0]", "replace($t, 0, \"a\")", "grid($l, 2)",
+                "chars($t)[0]", "replace($t, 0, \"a\")", "grid($l, 2)", "trim($t ++ \"x \")", "replace($t, \"a\", $t)",
+                "chr(97 + $i % 3)", "(\"x\" ++ $t)[1..]", "stepped($t, -2)", "f\"{$i:+04}{$f:.2f}{$x:>7.1%}{$o:^{$k}}\"",
             ],
-            reckless: &["$t[$i]"],
+            reckless: &["$t[$i]", "chr($i)", "f\"{$x:d}\""],
             assignments: &["@ ++= \"a\""],
         },
         Colour => Forms {
@@ -187,8 +192,9 @@ pub fn forms(ty: Ty) -> Forms {
                 "$l ++ $l", "repeat($i, 1 + $i % 3)", "sorted($l)", "reversed($l)", "$i % 3..<4", "swap($l ++ [$i], 0, 1)",
                 "replace($l, 0, $i)", "($l ++ [1, 2])[1..1 + $i % 2]", "($l ++ [0])[[1, 0]]", "ones($i & 0x13 | 4)",
                 "min(symmetries([$i, $i, $i, $i], 2))", "list($s | {1,})", "list(indices($l))", "[[$i], $l][$i % 2]",
+                "([$i] ++ $l)[1..]", "($l ++ [$i])[..<1 + $i % 2]", "stepped($l, $d)", "stepped(0..$k, -2)",
             ],
-            reckless: &["$l[0..$i % 4]", "swap($l, $i, 0)"],
+            reckless: &["$l[0..$i % 4]", "swap($l, $i, 0)", "$l[$i..] ++ [0]"],
             assignments: &["@[0] = $i", "@[$i % len(@)] += $i", "@[0] *= $k", "@ ++= [$i]", "@ = @ ++ [$k]"],
         },
         Set => Forms {
@@ -196,14 +202,14 @@ pub fn forms(ty: Ty) -> Forms {
             linear: &["{$i, $i}", "{$i for $c}"],
             others: &["$s | $s", "$s & $s", "$s - $s", "$s xor $s", "set($l)"],
             reckless: &["$s | {64, -1}"],
-            assignments: &["@ |= {$i,}", "@ -= $s", "@ &= $s", "@ = @ | {$k,}"],
+            assignments: &["@ |= {$i,}", "@ -= $s", "@ &= $s", "@ = @ | {$k,}", "@ xor= $s"],
         },
         Map => Forms {
             literals: &["[1: 2]", "[0: 1, 2: 3]"],
             linear: &["[$i: $i, $k: $i]", "[$i: $i for $c]"],
-            others: &["$m | $m", "tally($l)"],
+            others: &["$m | $m", "tally($l)", "$m - $s", "$m - {$i, 64}"],
             reckless: &["[$l[$i]: 1]"],
-            assignments: &["@[$i] = $i", "@ |= [$i: $i]"],
+            assignments: &["@[$i] = $i", "@ |= [$i: $i]", "@ -= {$i,}"],
         },
         Position => Forms {
             literals: &["nim(0)", "nim(0)", "nim(1)", "(*2)"],
@@ -255,10 +261,12 @@ pub const STATEMENTS: Templates = &[
     "$A", "$A", "$A", "$A", "if $b { $S }", "if $b { $S } else { $S; $S }", "if $b { let $+a = $a; $S }",
     "if $b { var $~a = $a; $A; $S }", "for $+i in $l { $B }", "for $+i in 0..<$k { $B }", "for $+i in $s { $B }",
     "for ($+i, $+i) in $m { $B }", "for $+t in $t[0..0] { $B }", "if true { var $u = 0; while $u < $k { $u += 1; $B } }",
-    "if $b { $J }", "if $b { $J }", "let _ = $a", "assert $b or true",
+    "if $b { $J }", "if $b { $J }", "let _ = $a", "assert $b or true", "assert all($b or true for $c)",
+    "for $+i in stepped($i % 3..$i % 7, $d) { $B }", "for ($+i, $+i) in [[$i, $i]] { $B }",
 ];
 
-pub const RECKLESS_STATEMENTS: Templates = &["assert $b", "assert $i != $i, \"a message\""];
+pub const RECKLESS_STATEMENTS: Templates =
+    &["assert $b", "assert $i != $i, \"a message\"", "assert all($i < $i for $c)", "if true { let (_, _) = $l }"];
 
 /// A comprehension's first clause. Each has an element.
 #[rustfmt::skip]

@@ -4,6 +4,7 @@ mod census;
 mod search;
 mod strategy;
 mod trace;
+mod verdict;
 
 pub use census::CensusResult;
 pub use search::SearchResult;

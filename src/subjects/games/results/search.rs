@@ -2,12 +2,14 @@
 
 use super::super::rules::Rules;
 use super::listed;
+use super::verdict::verdict;
 use crate::base::{Diagnostic, Fallible, Limits, counted, grouped};
 use crate::command::{Fields, Report};
 use crate::engine::Ending;
 use crate::engine::games::{
     Counts, MAX_PLAYOUT_MOVES, MAX_QUIESCENCE_PLIES, Method, Moves, Number, Outcome, Payoff, Turn,
 };
+use crate::language::ir::Program;
 use crate::language::value::{NodeKind, Search, Tree, Type, Value};
 
 /// How many of the moves that Monte Carlo search tried most are shown.
@@ -24,6 +26,8 @@ pub struct SearchResult {
     pub search: Option<Search>,
     pub outcome: Outcome,
     turn: Turn,
+    /// Who wins, in words, if the game is one of wins and losses.
+    verdict: Option<String>,
     /// The names of the moves of `outcome.line`.
     line: Vec<String>,
     /// The names of the moves of `outcome.samples`.
@@ -32,6 +36,7 @@ pub struct SearchResult {
 
 impl SearchResult {
     pub fn new(
+        program: &Program,
         subject: &Value,
         rules: Rules,
         search: Option<&Search>,
@@ -43,7 +48,17 @@ impl SearchResult {
         let line = rules.replay(&outcome, limits)?;
         let sampled =
             (0..outcome.samples.len()).map(|ordinal| game.move_name(&rules.root, ordinal)).collect::<Fallible<_>>()?;
-        Ok(SearchResult { subject: subject.clone(), rules, search: search.cloned(), outcome, turn, line, sampled })
+        let verdict = verdict(program, subject, &rules, &outcome);
+        Ok(SearchResult {
+            subject: subject.clone(),
+            rules,
+            search: search.cloned(),
+            outcome,
+            turn,
+            verdict,
+            line,
+            sampled,
+        })
     }
 
     fn values(&self) -> Fallible<Value> {
@@ -223,7 +238,8 @@ impl Report for SearchResult {
     }
 
     fn headline(&self) -> String {
-        format!("{} ({})", self.answer(), self.certainty())
+        let verdict = self.verdict.as_ref().map_or(String::new(), |verdict| format!("{verdict}: "));
+        format!("{verdict}{} ({})", self.answer(), self.certainty())
     }
 
     fn detail(&self) -> Vec<String> {
