@@ -11,6 +11,7 @@ mod board;
 mod cells;
 mod choices;
 mod comparison;
+mod games;
 mod models;
 mod moves;
 mod patterns;
@@ -30,7 +31,7 @@ fn generated(seed: u64, simplified: &HashSet<u64>) -> (Case, Vec<u64>) {
         7 => models::puzzle,
         8 => models::rule_set,
         9 => models::problem,
-        _ => models::game,
+        _ => games::game,
     };
     let (case, choices) = family(Choices::new(seed, simplified.clone()));
     (case, choices.made)

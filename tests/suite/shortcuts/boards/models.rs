@@ -1,9 +1,9 @@
-//! Whole models on a board, with the questions that are put to them.
+//! What all models on a board share; and puzzles, rule sets and problems, with the questions that are put to them.
 //!
 //! A case's first inputs choose the state `s` to start from, and a depth that its number of moves can afford.
 
 use super::author::{Author, tight};
-use super::board::{Board, COUNTING, ENUMS, Layout, Oddity, Position, list};
+use super::board::{Board, COUNTING, Layout, Oddity, Position, list};
 use super::choices::Choices;
 use super::comparison::{Case, Input, Reference};
 use super::moves::Move;
@@ -11,7 +11,7 @@ use super::patterns::Sides;
 
 /// About how many cells, over all its states, one search may look at in the interpreter and in native code.
 const INTERPRETED_CELLS: usize = 6_000;
-const NATIVE_CELLS: usize = 300_000;
+pub const NATIVE_CELLS: usize = 600_000;
 
 const ANY_POSITION: &[Position] = {
     use Position::*;
@@ -24,7 +24,7 @@ fn affordable(choices, nodes) =
 ";
 
 impl Author {
-    fn mover_and_opponent(&mut self, has_players: bool) -> Sides {
+    pub fn mover_and_opponent(&mut self, has_players: bool) -> Sides {
         let [first, second] = self.board.sides();
         let choice = |a, b| format!("if {} {{ {a} }} else {{ {b} }}", self.is_first);
         let (mover, opponent) = (choice(first, second), choice(second, first));
@@ -33,7 +33,7 @@ impl Author {
         [mover, self.derived("you", &opponent)]
     }
 
-    fn players(&self) -> Sides {
+    pub fn players(&self) -> Sides {
         self.board.sides().map(tight)
     }
 
@@ -47,22 +47,22 @@ impl Author {
         values.iter().map(|(name, value)| format!("{name}: {value}")).collect::<Vec<_>>().join(", ")
     }
 
-    fn declare_state(&mut self) {
+    pub fn declare_state(&mut self) {
         use Position::*;
         let values = self.position(&[Bare, Bare, Sparse, Cluster, Crowded, Crowded, Walled, Scattered], Oddity::None);
         self.members.extend(values.iter().map(|(name, value)| format!("state {name} = {value}")));
     }
 
-    fn some_moves(&mut self, sides: &Sides) -> Vec<Move> {
+    pub fn some_moves(&mut self, sides: &Sides) -> Vec<Move> {
         (0..self.choices.one_of(&[1, 1, 1, 2, 2, 3])).map(|_| self.some_move(sides)).collect()
     }
 
-    fn perhaps_derived(&mut self, value: String) -> String {
+    pub fn perhaps_derived(&mut self, value: String) -> String {
         if self.chance(40) { self.derived("known", &value) } else { value }
     }
 
     /// A sum of scores with unlike weights, so that a fault in one is not lost.
-    fn estimate(&mut self, sides: &Sides) -> String {
+    pub fn estimate(&mut self, sides: &Sides) -> String {
         let weights = &["", "37 * ", "1009 * "][..self.choices.one_of(&[1, 1, 2, 3])];
         let terms = weights.iter().map(|weight| match self.chance(30) {
             true => format!("{weight}{}", tight(&self.part(|this| this.score(sides)))),
@@ -102,13 +102,13 @@ impl Author {
         inputs.into_iter().map(Input::preparing).collect()
     }
 
-    fn case(mut self, heading: &str, inputs: Vec<Input>) -> (Case, Choices) {
+    pub fn case(mut self, heading: &str, inputs: Vec<Input>) -> (Case, Choices) {
         self.top_level.push(AFFORDING.trim().to_owned());
         (Case { rules: self.program(heading), inputs }, self.choices)
     }
 
     /// A start and some questions about it. A second start meets the code that was compiled for the first.
-    fn rounds(&mut self, questions: impl Fn(&mut Author) -> Vec<Input>) -> Vec<Input> {
+    pub fn rounds(&mut self, questions: impl Fn(&mut Author) -> Vec<Input>) -> Vec<Input> {
         self.top_level.push("fn is_worth_searching(s) = not s.is_over() and len(moves(s)) > 1".to_owned());
         let mut inputs = Vec::new();
         let rounds: &[bool] = self.choices.one_of(&[&[true][..], &[false], &[true, false]]);
@@ -118,110 +118,6 @@ impl Author {
         }
         inputs
     }
-}
-
-pub fn game(mut choices: Choices) -> (Case, Choices) {
-    let board = Board::new(&mut choices, true);
-    let has_players = choices.chance(50) && board.marks == ENUMS && !board.is_by_player();
-    let mut author = Author::new(choices, board, if has_players { "turn == X" } else { "turn == MAX" });
-    let (has_counter, has_winner) = (author.chance(25), author.chance(15));
-    author.members.extend(has_players.then(|| "players: [X, O]".to_owned()));
-    author.members.extend(has_counter.then(|| "state left = 99".to_owned()));
-    author.members.extend(has_winner.then(|| "state winner = 0".to_owned()));
-    author.part(Author::declare_state);
-    let sides = author.part(|author| author.mover_and_opponent(has_players));
-    author.part(|author| game_moves(author, &sides, has_counter, has_winner));
-    author.part(|author| game_clauses(author, &sides, has_counter, has_winner));
-    let inputs = author.rounds(|author| game_questions(author, has_counter));
-    let heading = format!("game subject{}", author.board.parameters());
-    author.case(&heading, inputs)
-}
-
-fn game_moves(author: &mut Author, sides: &Sides, has_counter: bool, has_winner: bool) {
-    let counting = if has_counter { "left -= 1\n" } else { "" };
-    let moves = author.some_moves(sides);
-    for made in &moves {
-        let mut statements = made.statements.clone();
-        if has_winner {
-            let wins = author.part(|author| author.completes_line(&made.target, &sides[0]));
-            statements.push(format!("if {wins} {{ winner = if {} {{ 1 }} else {{ -1 }} }}", author.is_first));
-        }
-        if author.chance(15) {
-            statements.push(format!("if {} {{ again() }}", author.pattern(&made.target, sides, 0)));
-        }
-        if author.is_irregular() {
-            let cell = author.some_cell();
-            let leaving = format!("if {} {{ return }}", author.pattern(&cell, sides, 0));
-            statements.insert(author.below(statements.len()), leaving);
-        }
-        let heading = author.part(|author| author.heading(made, &[]));
-        let priority = if author.chance(15) {
-            format!(" with priority: len(text({})) % 3", made.names()[0])
-        } else {
-            String::new()
-        };
-        author.members.push(format!("{heading}{priority} {{\n{counting}{}\n}}", statements.join("\n")));
-    }
-    if author.chance(25) {
-        let guard = if author.chance(20) { "true".to_owned() } else { author.part(|author| author.is_stuck(&moves)) };
-        author.members.push(format!("move pass when {guard} {{\n{counting}}}"));
-    }
-}
-
-fn game_clauses(author: &mut Author, sides: &Sides, has_counter: bool, has_winner: bool) {
-    let about = |author: &mut Author| if author.chance(20) { sides.clone() } else { author.players() };
-    let stuck = format!("if {} {{ -70000 }} else {{ 70000 }}", author.is_first);
-    let judged = about(author);
-    let estimate = author.part(|author| author.estimate(&judged));
-    let estimate = author.perhaps_derived(estimate);
-    let mut utility = author.pick(&["0", &stuck, &format!("50000 * sign({estimate})"), &estimate]);
-    let mut endings = Vec::from_iter(has_counter.then(|| "left == 0".to_owned()));
-    if has_winner {
-        endings.push("winner != 0".to_owned());
-        utility = format!("if winner != 0 {{ 80000 * winner }} else {{ {utility} }}");
-    } else if author.chance(80) {
-        let judged = about(author);
-        let [first, second] = author.for_both(&judged, Author::victory).map(|won| author.perhaps_derived(won));
-        utility = format!("if {first} {{ 90000 }} else if {second} {{ -90000 }} else {{ {utility} }}");
-        endings.extend([first, second].into_iter().skip(usize::from(author.chance(15))));
-    }
-    let is_over = if endings.is_empty() { "false".to_owned() } else { endings.join(" or ") };
-    author.members.extend((!endings.is_empty()).then(|| format!("terminal: {is_over}")));
-    author.members.extend([format!("utility: {utility}"), format!("fn is_over() = {is_over}")]);
-    if !author.chance(12) {
-        let scale = if author.chance(12) { author.pick(&[" * 0.5", " / 3"]) } else { String::new() };
-        author.members.push(format!("evaluate: {}{scale}", tight(&estimate)));
-    }
-    if author.chance(6) {
-        let [_, loses] = author.for_both(sides, Author::victory);
-        author.members.push(format!("legal: not {}", tight(&loses)));
-    }
-}
-
-fn game_questions(author: &mut Author, has_counter: bool) -> Vec<Input> {
-    let ordering = author.pick(&["Written", "Reversed", "Priority", "Shuffled", "BestFirst"]);
-    let switches = ["table", "deepening", "killer", "history"].map(|name| format!("{name}: {}", author.chance(40)));
-    let refined = format!("solve(s, alphabeta(depth: depth, ordering: {ordering}, {}))", switches.join(", "));
-    let mut shallow = vec!["solve(s, alphabeta(depth: depth))", &refined, "perft(s, depth)"];
-    let mut deep =
-        vec!["solve(s, mcts(playouts: 6))", "options(s, minimax(depth: deep))", "solve(s, alphabeta(depth: deep))"];
-    if has_counter {
-        shallow.extend(["census(at(s, left: depth))", "solve(at(s, left: depth), retrograde)"]);
-        deep.extend(["census(at(s, left: deep))", "solve(at(s, left: deep), minimax)"]);
-    }
-    let plain = ["solve(s, minimax(depth: depth))", "options(s, minimax(depth: depth))"];
-    let mut inputs = vec![
-        Input::asking(Reference::Interpreter, author.pick(&plain)),
-        Input::asking(Reference::Interpreter, author.pick(&shallow)),
-        Input::asking(Reference::PlainNative, "solve(s, minimax(depth: deep))"),
-        Input::asking(Reference::PlainNative, author.pick(&deep)),
-    ];
-    if author.chance(40) {
-        inputs.push(Input::asking(Reference::SameLayout, "solve(s, tuned(depth: depth))"));
-        let values = "[solve(s, search).value for search in [minimax(depth: deep), tuned(depth: deep)]]";
-        inputs.push(Input::asking(Reference::PlainNative, values));
-    }
-    inputs
 }
 
 pub fn puzzle(mut choices: Choices) -> (Case, Choices) {

@@ -1,7 +1,7 @@
 //! Moves on a board: placing, dropping, stepping, jumping, sliding, covering, and what they convert.
 
 use super::author::{Author, Clause, Fold, bound, over, substituted, tight};
-use super::board::Layout;
+use super::board::{Layout, Mark};
 use super::cells::{Cell, Stone, Test};
 use super::patterns::Sides;
 
@@ -247,6 +247,19 @@ impl Author {
             _ => self.pick(&["board = reversed(board)", "board[0] = board[len(board) - 1]", "board ++= [board[0]]"]),
         };
         Some(if self.chance(50) { format!("if {is_there} {{ {change} }}") } else { change })
+    }
+
+    /// Runs `statement` while a cell holds what no state between moves does.
+    pub fn marking(&mut self, cell: &Cell, statement: &str) -> String {
+        let (saved, name) = (self.local("saved"), self.board.variables()[0]);
+        let (place, marked) = match self.board.layout {
+            Layout::CellSets | Layout::NumberSets => {
+                (name.to_owned(), format!("{name} | {{{},}}", self.key(&Cell::at(-1, &cell.c))))
+            }
+            Layout::Strings | Layout::ListOfSets | Layout::Grids => (name.to_owned(), format!("reversed({name})")),
+            _ => (self.place(cell), self.board.mark(Mark::Alien).to_owned()),
+        };
+        format!("let @{saved} = {place}\n{place} = {marked}\n{statement}\n{place} = {saved}")
     }
 
     /// Whether the stone at `target` is part of a line.

@@ -289,7 +289,7 @@ impl Author {
         }
     }
 
-    fn population(&mut self, side: &str) -> String {
+    pub fn population(&mut self, side: &str) -> String {
         let (row, mark) = (self.local("row"), self.local("mark"));
         let layout = self.board.layout;
         match layout {
