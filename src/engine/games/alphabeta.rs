@@ -204,7 +204,7 @@ impl<V: Score> AlphaBeta<V> {
                         let recorded = first_child.map(|first| first + ordinal);
                         search.search(SearchNode { state, depth, recorded }, Window::OPEN)
                     })?;
-                    Ok((mean, Source::Children, true))
+                    Ok((search.walk.rounding.note_mean(mean, level.moves.len())?, Source::Children, true))
                 }
                 Turn::Player(mover) => {
                     let resting = search.select_moves(node, level)?;
@@ -258,7 +258,9 @@ impl<V: Score> AlphaBeta<V> {
             let option =
                 self.search(child, window.after(&level.moves, ordinal)?).map_err(|halt| halt.through(ordinal))?;
             self.previous_line.clear();
-            if Judged::offer(&mut best, level.moves.judge(ordinal, option)?, mover) {
+            let option = level.moves.judge(ordinal, option)?;
+            self.walk.rounding.note_option(&best, &option.value, mover);
+            if Judged::offer(&mut best, option, mover) {
                 best_move = Some(ordinal);
                 self.lines.adopt(self.walk.ply, ordinal);
                 is_cut = best.as_ref().is_some_and(|best| self.improve(node, mover, &best.value, window));

@@ -94,7 +94,10 @@ impl<V: Score> Minimax<V> {
                 search.delegation.note_size(ply, search.walk.counts.nodes - nodes);
                 Ok(judged)
             }
-            Turn::Chance => average(&level.moves, |_, child| search.search(child, depth)),
+            Turn::Chance => {
+                let mean = average(&level.moves, |_, child| search.search(child, depth))?;
+                search.walk.rounding.note_mean(mean, level.moves.len())
+            }
         })
     }
 
@@ -123,7 +126,9 @@ impl<V: Score> Minimax<V> {
         let mut best = None;
         for ordinal in 0..moves.len() {
             let option = self.search(moves.child(ordinal), depth).map_err(|halt| halt.through(ordinal))?;
-            if Judged::offer(&mut best, moves.judge(ordinal, option)?, mover) {
+            let option = moves.judge(ordinal, option)?;
+            self.walk.rounding.note_option(&best, &option.value, mover);
+            if Judged::offer(&mut best, option, mover) {
                 self.lines.adopt(self.walk.ply, ordinal);
             }
         }

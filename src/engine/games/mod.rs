@@ -6,6 +6,7 @@
 
 mod alphabeta;
 mod census;
+mod close_calls;
 mod deepening;
 mod delegation;
 mod game;

@@ -67,6 +67,8 @@ pub struct Outcome {
     pub counts: Counts,
     /// The value went through floating point.
     pub rounded: bool,
+    /// Rounding may have decided between moves, in a search that met no estimate.
+    pub has_close_call: bool,
     /// How far the value may be from the truth, where that is proved.
     pub error_bound: Option<f64>,
     /// Play can repeat a state.
@@ -101,6 +103,7 @@ impl Outcome {
             depth_limited: false,
             counts: Counts::default(),
             rounded: false,
+            has_close_call: false,
             error_bound: None,
             cyclic: false,
             assumes: Promises::default(),

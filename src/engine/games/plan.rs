@@ -13,7 +13,7 @@ use super::repetition::may_repeat;
 use super::score::{Number, Score};
 use super::tuned::{self, Tuning};
 use super::walk::Walk;
-use super::{deepening, one_ply, retrograde};
+use super::{close_calls, deepening, one_ply, retrograde};
 use crate::base::{Deadline, Fallible, Limits};
 use crate::engine::Ending;
 
@@ -111,6 +111,7 @@ fn run<V: Score>(task: &mut Task<V>, plan: Plan) -> Walked<Outcome> {
     let result = match plan {
         Plan::Minimax(recording) if recording == Recording::default() => {
             deepening::run(&mut Minimax::new(Walk::new(task.game, task.limits)), task, Method::Minimax, false)
+.and_then(|outcome| close_calls::settle(task, Switches::default(), outcome))
         }
         Plan::Minimax(recording) => {
             alphabeta(task, Method::Minimax, Switches { pruning: Pruning::Off, recording, ..Switches::default() })
@@ -130,7 +131,8 @@ fn run<V: Score>(task: &mut Task<V>, plan: Plan) -> Walked<Outcome> {
 }
 
 fn alphabeta<V: Score>(task: &Task<V>, method: Method, switches: Switches) -> Walked<Outcome> {
-    deepening::run(&mut AlphaBeta::new(Walk::new(task.game, task.limits), switches), task, method, switches.deepening)
+    let search = &mut AlphaBeta::new(Walk::new(task.game, task.limits), switches);
+    close_calls::settle(task, switches, deepening::run(search, task, method, switches.deepening)?)
 }
 
 /// Averages, fractions and several payoffs have no window one value wide, so they get alpha-beta with every switch on.

@@ -13,6 +13,8 @@ use crate::number::Exact;
 pub const WHOLE_FLOATS: u64 = 1 << f64::MANTISSA_DIGITS;
 /// A longer [`Number::Unrounded`] is rounded after all, so that a game in Floats is never held up by its fractions.
 const MAX_UNROUNDED_BITS: u64 = 256;
+/// A weight below this share of the total is all but lost in a sum of Floats.
+const FAINT: f64 = 1e-12;
 
 /// An exact number, or one that has been through floating point. A Float stands for its shortest decimal.
 #[derive(Clone, Debug)]
@@ -38,6 +40,41 @@ impl Number {
     /// The same number, to be shown as a Float.
     pub fn shown_as_float(self) -> Number {
         if let Number::Exact(exact) = self { Number::Unrounded(exact) } else { self }
+    }
+
+    /// What it stands for, as a number that no arithmetic rounds. An infinity stays as it is.
+    pub fn in_fractions(self) -> Number {
+        self.to_exact().map_or(self, Number::Exact)
+    }
+
+    /// Each of `weights` as a share of their `total`, which is finite and above 0. Nothing is rounded, unless some
+    /// weight has been already and none is so faint that it would be lost.
+    pub fn shares(weights: &[Number], total: &Number) -> Fallible<Vec<Number>> {
+        let is_faint = |weight: &Number| !weight.is_zero() && weight.to_f64() < FAINT * total.to_f64();
+        let has_float = weights.iter().any(|weight| weight.exact().is_none());
+        if matches!(total, Number::Exact(_)) || (has_float && !weights.iter().any(is_faint)) {
+            return weights.iter().map(|weight| weight.over(total)).collect();
+        }
+        Ok(Number::exact_shares(weights)?.into_iter().map(Number::shown_as_float).collect())
+    }
+
+    /// Each of `weights` as a share of their total, in fractions.
+    pub fn exact_shares(weights: &[Number]) -> Fallible<Vec<Number>> {
+        let weights: Vec<Number> = weights.iter().cloned().map(Number::in_fractions).collect();
+        let total = weights.iter().try_fold(Number::from(0), |total, weight| total.plus(weight))?;
+        weights.iter().map(|weight| weight.over(&total)).collect()
+    }
+
+    /// Whether it is finite and has been through floating point.
+    pub fn is_rounded(&self) -> bool {
+        matches!(self, Number::Float(float) if float.is_finite())
+    }
+
+    /// About how many operations on short numbers it takes to make it. Keeping a fraction in lowest terms takes time
+    /// quadratic in its length.
+    pub fn steps(&self) -> u64 {
+        let words = self.exact().map_or(0, |exact| exact.bits() / u64::from(u64::BITS));
+        1 + words * (16 + words / 2)
     }
 
     #[inline]
@@ -186,16 +223,16 @@ impl Payoff {
         self.numbers().iter().all(Number::is_zero)
     }
 
-    /// The same payoff, with a Float wherever `other` has one.
-    pub fn rounded_like(mut self, other: &Payoff) -> Payoff {
-        let numbers = match &mut self {
-            Payoff::One(number) => std::slice::from_mut(number),
-            Payoff::Each(numbers) => numbers,
-        };
-        for (number, _) in numbers.iter_mut().zip(other.numbers()).filter(|(_, other)| other.exact().is_none()) {
-            *number = Number::Float(number.to_f64());
+    /// The same payoff, in numbers that no arithmetic rounds.
+    pub fn in_fractions(self) -> Payoff {
+        self.map(Number::in_fractions)
+    }
+
+    pub fn map(self, change: impl Fn(Number) -> Number) -> Payoff {
+        match self {
+            Payoff::One(number) => Payoff::One(change(number)),
+            Payoff::Each(numbers) => Payoff::Each(numbers.into_iter().map(change).collect()),
         }
-        self
     }
 
     /// A payoff of the same shape, made from each number and its index.
@@ -230,6 +267,11 @@ pub trait Score: Clone + PartialEq + fmt::Debug + Send + Sync + 'static {
     /// True when one number stands for both players, so that a gain for one is a loss for the other.
     fn is_single(&self) -> bool {
         true
+    }
+
+    /// The numbers of a value that is not held in one word.
+    fn wide_numbers(&self) -> &[Number] {
+        &[]
     }
 
     /// Adds `probability * self` to `sum`.
@@ -365,6 +407,10 @@ impl Score for Payoff {
 
     fn is_single(&self) -> bool {
         matches!(self, Payoff::One(_))
+    }
+
+    fn wide_numbers(&self) -> &[Number] {
+        self.numbers()
     }
 
     fn add_share(&self, probability: &Number, sum: Option<Payoff>) -> Fallible<Payoff> {

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
+use super::close_calls::RoundingWatch;
 use super::game::{Game, Horizon, Moves, Turn};
 use super::halt::{Halted, Reason, Walked};
 use super::outcome::{Counts, Leaves};
@@ -117,6 +118,7 @@ pub struct Walk<V> {
     pub deepest: usize,
     /// A chance node was averaged.
     pub averaged: bool,
+    pub rounding: RoundingWatch,
     /// A repeated state is an error even under a depth limit, which is only a step of deepening without end.
     pub forbids_cycles: bool,
     pub deadline: Deadline,
@@ -138,6 +140,7 @@ impl<V: Score> Walk<V> {
             ply: 0,
             deepest: 0,
             averaged: false,
+            rounding: RoundingWatch::default(),
             forbids_cycles: false,
             deadline: Deadline::default(),
             spared_nodes: 0,
@@ -244,6 +247,8 @@ pub trait Walker<V: Score>: Sized {
         }
         walk.progress.offer(&walk.limits, walk.counts.nodes);
         walk.averaged |= turn == Turn::Chance;
+        let chance_nodes = usize::from(!V::RANKED && turn == Turn::Chance);
+        walk.rounding.chance_nodes_above += chance_nodes;
         walk.ply += 1;
         let result = match walk.ply % PLIES_PER_STACK_CHECK {
             0 => with_stack(|| visit(self, turn, &mut level)),
@@ -251,6 +256,7 @@ pub trait Walker<V: Score>: Sized {
         };
         let walk = self.walk();
         walk.ply -= 1;
+        walk.rounding.chance_nodes_above -= chance_nodes;
         if on_path {
             walk.path.pop();
         }

@@ -28,10 +28,9 @@ impl StepBudget<'_> {
         (self.poll)().ok().filter(|()| self.steps_left > 0)
     }
 
-    /// Pays for having made `number`. Keeping a fraction in lowest terms takes time quadratic in its length.
+    /// Pays for having made `number`.
     pub fn pay_for(&mut self, number: &Number) -> Option<()> {
-        let words = number.exact().map_or(0, |exact| exact.bits() / u64::from(u64::BITS));
-        self.spend(1 + words * (16 + words / 2))
+        self.spend(number.steps())
     }
 
     /// Adds `weight * factor` to `sum`.

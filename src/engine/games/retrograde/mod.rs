@@ -36,26 +36,31 @@ struct Analysis<'a, V> {
     values: Vec<Option<V>>,
     /// Bounds on every value. They are kept only in a game with chance.
     intervals: Vec<Interval>,
+    /// Whether each value rests on an average that was rounded. This too is kept only in a game with chance.
+    is_rounded: Vec<bool>,
     is_cyclic: bool,
 }
 
 pub fn solve<V: Score>(task: &mut Task<V>, most_states: usize) -> Walked<Outcome> {
     let graph = Graph::explore(task.at(task.root), most_states)?.with_reward_nodes(task.limits)?;
     let mut analysis = analyse(&graph, task)?;
-    let is_bounded = analysis.values[0].is_none();
     let mut line = analysis.line(task.game)?;
+    let value = analysis.values[0].clone();
+    if !task.game.traits().has_payoffs {
+        analysis.forget_rounded_values();
+    }
     if analysis.has_near_tie(&line) && analysis.settle_near_ties(task.deadline, task.limits)? {
         line = analysis.line(task.game)?;
     }
-    Ok(analysis.outcome(line, is_bounded))
+    analysis.values[0] = value;
+    Ok(analysis.outcome(line))
 }
 
 /// The value of every state of `graph`, which has its reward nodes.
 pub fn values<V: Score>(graph: &Graph, task: &mut Task<V>) -> Walked<Vec<StateValue<V>>> {
-    let Analysis { values, intervals, .. } = analyse(graph, task)?;
-    let is_rounded = |value: &V| matches!(first_number(value), Number::Float(float) if float.is_finite());
+    let Analysis { values, intervals, is_rounded, .. } = analyse(graph, task)?;
     let known = |(node, value): (usize, Option<V>)| {
-        let exact = value.filter(|value| intervals.is_empty() || !is_rounded(value));
+        let exact = value.filter(|value| intervals.is_empty() || !(is_rounded[node] || first_number(value).is_rounded()));
         exact.map_or_else(|| StateValue::Within(intervals[node]), StateValue::Exact)
     };
     Ok(values.into_iter().take(graph.states()).enumerate().map(known).collect())
@@ -79,6 +84,7 @@ fn analyse<'a, V: Score>(graph: &'a Graph, task: &mut Task<V>) -> Walked<Analysi
         places: vec![0; graph.len()],
         values: vec![None; graph.len()],
         intervals: vec![Interval::default(); if has_chance { graph.len() } else { 0 }],
+        is_rounded: vec![false; if has_chance { graph.len() } else { 0 }],
         is_cyclic: false,
     };
     let mut solved = 0;
@@ -149,13 +155,14 @@ impl<V: Score> Analysis<'_, V> {
             self.check_finite(graph.children.of(node))?;
         } else {
             let value = backed_up(graph, node, &self.values)?;
-            // Rounding adds up from one average to the next, and adding a reward does not undo it.
-            let source = self.values[graph.past_reward(node)].as_ref().unwrap_or(&value);
-            if self.intervals.is_empty() || first_number(source).exact().is_some() {
+            // Rounding adds up from one average to the next.
+            let has_rounded_child = || graph.children.of(node).any(|child| self.is_rounded[child]);
+            if self.intervals.is_empty() || !(first_number(&value).is_rounded() || has_rounded_child()) {
                 self.set(node, value);
                 return Ok(());
             }
-            self.values[node] = Some(V::from_payoff(&value.to_payoff().rounded_like(&source.to_payoff())));
+            self.values[node] = Some(value);
+            self.is_rounded[node] = true;
         }
         let probabilities = intervals::float_probabilities(graph, node);
         let bounds = intervals::back_up(graph, node, &probabilities, &self.intervals);
@@ -180,11 +187,15 @@ impl<V: Score> Analysis<'_, V> {
             self.check_finite(component.exits())?;
             return intervals::iterate(&component, &mut self.intervals, poll);
         }
+        let has_rounded_exit = component.exits().any(|exit| self.is_rounded.get(exit) == Some(&true));
         let zero = V::from_payoff(&Payoff::One(Number::from(0)));
         let value = |exit: usize| self.values[exit].clone().expect("every exit has a value");
         let (wins, losses) = (component.forced(0, &zero, value), component.forced(1, &zero, value));
         for (&member, (win, loss)) in members.iter().zip(wins.into_iter().zip(losses)) {
             self.set(member as usize, win.or(loss).unwrap_or_else(|| zero.clone()));
+            if has_rounded_exit {
+                self.is_rounded[member as usize] = true;
+            }
         }
         Ok(())
     }
@@ -216,8 +227,10 @@ impl<V: Score> Analysis<'_, V> {
                 return usize::from(standing.is_lt());
             }
         }
+        let zero = Number::from(0);
+        let is_zero_best = traits.utility_range.as_ref().is_some_and(|(least, greatest)| *least < zero && *greatest == zero);
         let has_losses =
-            || (0..self.graph.len()).any(|node| self.graph.turns[node] == Turn::Over && self.sign(node).is_lt());
+            || is_zero_best || (0..self.graph.len()).any(|node| self.graph.turns[node] == Turn::Over && self.sign(node).is_lt());
         usize::from(self.sign(0).is_lt() || (self.sign(0).is_eq() && !has_losses()))
     }
 
@@ -320,10 +333,9 @@ impl<V: Score> Analysis<'_, V> {
         })
     }
 
-    /// If the root `is_bounded`, its value is given as an interval even where a near tie has found the fraction.
-    fn outcome(&self, line: Vec<usize>, is_bounded: bool) -> Outcome {
+    fn outcome(&self, line: Vec<usize>) -> Outcome {
         let graph = self.graph;
-        let (value, error_bound) = match self.values[0].as_ref().filter(|_| !is_bounded) {
+        let (value, error_bound) = match &self.values[0] {
             Some(value) => (value.to_payoff(), None),
             None => {
                 let (value, error_bound) = self.intervals[0].rounded();
@@ -331,7 +343,7 @@ impl<V: Score> Analysis<'_, V> {
             }
         };
         let is_float = |value: &V| !matches!(first_number(value), Number::Exact(_));
-        let rounded = is_bounded || (!self.intervals.is_empty() && self.values.iter().flatten().any(is_float));
+        let rounded = error_bound.is_some() || (!self.intervals.is_empty() && self.values.iter().flatten().any(is_float));
         let leaves = graph.turns.iter().filter(|&&turn| turn == Turn::Over).count() as u64;
         Outcome {
             exact: !rounded,

@@ -4,6 +4,7 @@
 //! lead to it are worse wherever in them it lies.
 
 use super::super::game::Turn;
+use super::super::graph::Graph;
 use super::super::halt::{Halted, Reason, Walked};
 use super::super::score::{Number, Payoff, Score};
 use super::attractor::Component;
@@ -20,6 +21,14 @@ const STEPS_PER_STATE: u64 = 16;
 const VAGUE: f64 = 1e-9;
 
 impl<V: Score> Analysis<'_, V> {
+    /// Leaves only the bounds of the values that were rounded, so that their near ties are seen.
+    pub(super) fn forget_rounded_values(&mut self) {
+        if self.intervals.iter().all(|interval| interval.width().is_finite()) {
+            let rounded = self.values.iter_mut().zip(&self.is_rounded).filter(|(_, is_rounded)| **is_rounded);
+            rounded.for_each(|(value, _)| *value = None);
+        }
+    }
+
     /// Whether the root's bounds are vague, or a move of `line` has a rival that the bounds do not rule out.
     pub(super) fn has_near_tie(&self, line: &[usize]) -> bool {
         if self.values[0].is_some() {
@@ -103,11 +112,23 @@ impl<V: Score> Analysis<'_, V> {
             let solution = improvement::solve(&component, &exit_value, Arithmetic::Fractions, budget)?;
             nodes().zip(solution.results).for_each(|(node, result)| values[node] = score(result));
         } else {
-            let value = backed_up(graph, first, values).ok()?;
+            let value = backed_up_in_fractions(graph, first, values)?;
             let number = first_number(&value);
             graph.children.of(first).try_for_each(|_| budget.pay_for(&number))?;
             values[first] = Some(value);
         }
         Some(())
     }
+}
+
+/// The value of a state from those of its children, with no rounding.
+fn backed_up_in_fractions<V: Score>(graph: &Graph, node: usize, values: &[Option<V>]) -> Option<V> {
+    if graph.turns[node] != Turn::Chance {
+        return backed_up(graph, node, values).ok();
+    }
+    let mut sum = None;
+    for (child, share) in graph.children.of(node).zip(Number::exact_shares(graph.probabilities(node)).ok()?) {
+        sum = Some(values[child].as_ref()?.to_payoff().in_fractions().add_share(&share, sum).ok()?);
+    }
+    sum.as_ref().map(V::from_payoff)
 }

@@ -268,7 +268,7 @@ impl CompiledGame {
                 .at(span)
                 .help("weights are shared out as probabilities, so their total must be finite and above 0"));
         }
-        weights.iter().map(|weight| weight.over(&total).map_err(|fault| fault.at(span))).collect()
+        Number::shares(&weights, &total).map_err(|fault| fault.at(span))
     }
 
     /// The interpreter's account of a fault in listing moves, which says which move was being made.

@@ -55,9 +55,7 @@ impl Game<Payoff> for TreeGame {
         // Decimals need only come close to a sum of 1.
         if self.tree.is_float && !moves.probabilities.is_empty() {
             let total = moves.probabilities.iter().try_fold(Number::from(0), |total, share| total.plus(share))?;
-            for share in &mut moves.probabilities {
-                *share = share.over(&total)?;
-            }
+            moves.probabilities = Number::shares(&moves.probabilities, &total)?;
         }
         Ok(match node.kind {
             NodeKind::Leaf(_) => Turn::Over,
