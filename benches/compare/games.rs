@@ -2,10 +2,12 @@
 
 use crate::case::Case;
 use crate::contender::Contender;
+use crate::endgame;
 
 const PLAIN: &str = "connect4.game";
 const TUNED: &str = "examples/connect4_tuned.game";
 const CHESS: &str = "examples/chess.game";
+const ENDGAME: &str = "let table = tablebase(endgame); print((table.states, table.wins, table.longest))";
 
 pub fn cases() -> Vec<Case> {
     let six_by_five =
@@ -33,6 +35,10 @@ pub fn cases() -> Vec<Case> {
         Case::new("othello, perft 9", Contender::eval("perft(othello, 9)", "examples/othello.game")).expect("3005288"),
         Case::new("pig to 100, retrograde", Contender::eval("round(10_000 * solve(pig).value)", "examples/pig.game"))
             .expect("5306"),
+        Case::new("king and rook against king, tablebase", Contender::eval(ENDGAME, "endgame.game"))
+            .expect("(402676, 376820, 32)")
+            .against("hand-written Rust", Contender::rust(|| format!("{:?}", endgame::solve())))
+            .at_most(4.0),
     ]
 }
 

@@ -15,6 +15,7 @@ mod measure;
 mod table;
 
 mod command;
+mod endgame;
 mod games;
 mod language;
 mod lists;

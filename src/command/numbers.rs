@@ -1,4 +1,4 @@
-//! Numbers short enough for a picture.
+//! Numbers short enough for a picture or a table.
 
 use std::fmt::Display;
 
@@ -32,6 +32,17 @@ pub fn significant(number: f64) -> String {
         1e-4..1e4 => rounded.to_string(),
         1e4..1e9 => format!("{number:.0}"),
         _ => format!("{rounded:e}"),
+    }
+}
+
+/// It never rounds to 0% or 100% what is not exactly that.
+pub fn percent(share: f64) -> String {
+    match share * 100.0 {
+        0.0 => "0%".to_owned(),
+        100.0 => "100%".to_owned(),
+        ..0.05 => "<0.1%".to_owned(),
+        99.95.. => ">99.9%".to_owned(),
+        points => format!("{}%", (points * 10.0).round() / 10.0),
     }
 }
 

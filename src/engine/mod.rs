@@ -9,6 +9,7 @@ pub mod problems;
 pub mod puzzles;
 
 mod claim;
+pub mod confidence;
 mod ending;
 mod states;
 pub mod trail;

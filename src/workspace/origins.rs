@@ -40,10 +40,8 @@ impl Origins {
     }
 
     pub fn note_if_unrepeatable(&mut self, command: &Signature, arguments: &[Option<Value>], span: Span) {
-        let is_timed = |value: &Value| matches!(value, Value::Search(search) if search.get(TIME).is_some());
-        let holds_timed = |value: &Value| matches!(value, Value::List(items) if items.unpacked().iter().any(is_timed));
         let reads_input = command.name == "lines" && arguments[0].as_ref().is_some_and(is_standard_input);
-        let is_timed = arguments.iter().flatten().any(|value| is_timed(value) || holds_timed(value));
+        let is_timed = arguments.iter().flatten().any(|value| holds_timed_search(value, SEARCH_LEVELS));
         if command.name == "play" || reads_input || is_timed {
             self.note_unrepeatable(span);
         }
@@ -68,5 +66,21 @@ impl Origins {
 
     pub fn is_repeatable(&self, statement: Span) -> bool {
         self.unrepeatable.range(Span::new(statement.start, 0)..Span::new(statement.end, 0)).next().is_none()
+    }
+}
+
+/// A search may be wrapped by another, in a pair, in a list of players.
+const SEARCH_LEVELS: usize = 3;
+
+/// Whether `value` is a search with a `time`, or holds one at most so many `levels` down.
+fn holds_timed_search(value: &Value, levels: usize) -> bool {
+    let holds = |part: &Value| levels > 0 && holds_timed_search(part, levels - 1);
+    match value {
+        Value::Search(search) => {
+            search.get(TIME).is_some() || search.settings.iter().any(|(_, setting)| holds(setting))
+        }
+        Value::List(items) => items.unpacked().iter().any(holds),
+        Value::Tuple(..) => value.as_tuple().iter().any(holds),
+        _ => false,
     }
 }

@@ -81,6 +81,18 @@ fn time_is_checked_in_every_loop() {
 }
 
 #[test]
+fn a_stopped_search_says_which_moves_it_had_finished() {
+    const GAME: &str = "game g { state n = 0; move m(k in 1..9) when n < 10 ** 17 => n = 10 * n + k
+        terminal: n == 1 or n == 2; utility: n % 3 }";
+    for search in ["minimax", "alphabeta(prune_ties: false)"] {
+        let stopped = Folder::new().run(&format!("{GAME}\nsolve(g, {search})"), &["--time-limit", "1"]);
+        assert!(stopped.stdout.contains("value at least 2 for MAX; MAX plays m(2) (not exact, when it was stopped)"));
+        assert!(stopped.stdout.contains("finished 2 of 9 moves: m(1) = 1, m(2) = 2"), "{}", stopped.stdout);
+        stopped.fails(3, "time limit");
+    }
+}
+
+#[test]
 fn advice_fits_what_was_running() {
     const GAME: &str = "game g { state n = 0; move m(k in 1..9) when n < 10 ** 17 => n = 10 * n + k; utility: n % 3 }";
     const PROBLEM: &str = "problem p { state x in bits(32); maximize: x[0] * x[31] }";

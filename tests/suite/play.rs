@@ -45,6 +45,17 @@ fn the_person_chooses_a_side() {
 }
 
 #[test]
+fn rewards_are_totalled_and_a_winner_does_not_dawdle() {
+    let source = "game g { state at = 0; move wait when at < 2 {}
+        move step when at < 2 and turn == MAX with reward: 3 => at += 1; terminal: at == 2 }
+        play(g, side: MIN, search: alphabeta(depth: 7))";
+    let folder = Folder::new();
+    let dialogue = folder.write("g.game", source).nimply_with_input(&["run", "g.game"], "1\n").succeeds();
+    assert!(dialogue.contains("Rewards so far: 3 for MAX.") && !dialogue.contains("MAX plays wait"), "{dialogue}");
+    assert!(dialogue.contains("Game over: MAX wins, with 6 for MAX."), "{dialogue}");
+}
+
+#[test]
 fn only_a_weakened_engine_misses_a_win() {
     let folder = Folder::new();
     let wins = |strength: i32| {

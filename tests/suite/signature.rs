@@ -46,8 +46,9 @@ fn every_search_has_a_signature() {
 
 #[test]
 fn a_game_result_names_its_search_as_the_language_does() {
-    let names: Vec<&str> =
-        searches().into_iter().filter(|name| include_str!("signature/games.game").contains(name)).collect();
+    // `careless` runs one of the others.
+    let is_method = |name: &&str| include_str!("signature/games.game").contains(name) && *name != "careless";
+    let names: Vec<&str> = searches().into_iter().filter(is_method).collect();
     let source = format!("tree t = [1, 2]\nprint(join([solve(t, s).method for s in [{}]], \" \"))", names.join(", "));
     assert_eq!(signature(&source).trim(), names.join(" "));
 }

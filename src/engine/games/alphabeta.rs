@@ -1,7 +1,7 @@
 //! Alpha-beta as on paper, with each refinement behind a switch of its own.
 //!
 //! It is fail-soft: a value outside the window is a bound on the node's minimax value. Chance nodes open the window
-//! again, and where each player has a payoff nothing can be cut, so the same code is also expectiminimax and max-n.
+//! again, unless the range of values is known (see `star`), and where each player has a payoff nothing can be cut, so the same code is also expectiminimax and max-n.
 
 use std::cmp::Reverse;
 
@@ -14,9 +14,10 @@ use super::game::{Game, Moves, Turn};
 use super::halt::{Walked, false_promise};
 use super::minimax::{Lines, average};
 use super::ordering::{History, Killers, Ordering};
-use super::outcome::Outcome;
+use super::outcome::{FinishedMove, Outcome};
 use super::record::{Cut, Event, Record, Recording, Relation, Source, Window};
-use super::score::{Judged, Score};
+use super::score::{Judged, Number, Score};
+use super::star::{MeanBounds, ValueRange, require_within};
 use super::transpositions::{TableValue, Transpositions};
 use super::walk::{Level, MAX_QUIESCENCE_PLIES, UNLIMITED, Walk, Walker, below};
 
@@ -45,6 +46,8 @@ pub struct Switches {
     pub killer: bool,
     pub history: bool,
     pub quiescence: bool,
+    /// All values lie here, so chance nodes can be cut.
+    pub range: Option<ValueRange>,
     /// Keep the root's moves in written order, so that the best is the first of its equals.
     pub written_root: bool,
     pub seed: u64,
@@ -80,6 +83,8 @@ struct SearchNode<'a> {
 pub struct AlphaBeta<V> {
     walk: Walk<V>,
     switches: Switches,
+    /// The ends of the range, in a game with one value for both players.
+    range: Option<[Number; 2]>,
     lines: Lines,
     /// The best line of the previous depth, while the search is still on it.
     previous_line: Vec<usize>,
@@ -104,6 +109,7 @@ impl<V: Score> DepthFirst<V> for AlphaBeta<V> {
     fn pass(&mut self, root: &[u64], depth: i32) -> Walked<Pass<V>> {
         self.record = self.switches.recording.depth.map(|_| Record::new(root));
         self.visited.clear();
+        self.walk.finished.clear();
         let recorded = self.record.as_ref().map(|_| 0);
         let judged = self.search(SearchNode { state: root, depth, recorded }, Window::OPEN)?;
         let line = self.lines.of_root();
@@ -134,6 +140,7 @@ impl<V: Score> DepthFirst<V> for AlphaBeta<V> {
 impl<V: Score> AlphaBeta<V> {
     pub fn new(walk: Walk<V>, switches: Switches) -> AlphaBeta<V> {
         AlphaBeta {
+            range: switches.range.filter(|_| !walk.game.traits().has_payoffs).map(ValueRange::ends),
             walk,
             switches,
             lines: Lines::default(),
@@ -153,6 +160,13 @@ impl<V: Score> AlphaBeta<V> {
         self.lines.start(self.walk.ply);
         self.note(node, Event::Enter, &window, None);
         let (judged, source, relation) = self.judge(node, &mut window)?;
+        if let Some(ends) = &self.range
+            && let value = judged.value.to_payoff()
+            // An average may have been rounded past an end.
+            && (matches!(source, Source::Utility | Source::Estimate) || matches!(value.first(), Number::Exact(_)))
+        {
+            require_within(ends, value.first(), relation)?;
+        }
         if self.switches.recording.lists_leaves && matches!(source, Source::Utility | Source::Estimate) {
             self.visited.push(node.state[0]);
         }
@@ -198,6 +212,11 @@ impl<V: Score> AlphaBeta<V> {
             let first_child = search.note_children(node, turn, &level.moves);
             match turn {
                 Turn::Over => Ok((search.walk.utility(state)?, Source::Utility, true)),
+                Turn::Chance if let Some(ends) = search.range.clone() => {
+                    search.previous_line.clear();
+                    let (mean, is_exact) = search.average_within(node, &level.moves, first_child, window, &ends)?;
+                    Ok((search.walk.rounding.note_mean(mean, level.moves.len())?, Source::Children, is_exact))
+                }
                 Turn::Chance => {
                     search.previous_line.clear();
                     let mean = average(&level.moves, |ordinal, state| {
@@ -217,12 +236,55 @@ impl<V: Score> AlphaBeta<V> {
             }
         })?;
         let relation = if exact { Relation::Equal } else { self.relation(&judged.value, &entry_window) };
+        // A bound in fractions may just miss a mean that was rounded.
+        let may_differ = self.range.is_some() && !matches!(judged.value.wide_numbers(), [] | [Number::Exact(_)]);
         if let Some(slot) = slot
             && !self.table.store(slot, depth, TableValue { judged: judged.clone(), relation }, best_move)
+            && !may_differ
         {
             return Err(false_promise(self.walk.game.traits()).into());
         }
         Ok((judged, source, relation))
+    }
+
+    /// The mean of a chance node whose outcomes lie between `ends`, and whether it is that and not just a bound.
+    fn average_within(
+        &mut self,
+        node: SearchNode,
+        moves: &Moves,
+        first_child: Option<usize>,
+        window: &Window<V>,
+        ends: &[Number; 2],
+    ) -> Walked<(Judged<V>, bool)> {
+        let mut bounds = MeanBounds::new(moves, ends);
+        let mut sum = None;
+        let mut untried = moves.possible().peekable();
+        while let Some(ordinal) = untried.next() {
+            let needed = bounds.open(ordinal, window);
+            let recorded = first_child.map(|first| first + ordinal);
+            let child = SearchNode { state: moves.child(ordinal), depth: node.depth, recorded };
+            let found = self.search(child, bounds.narrowed(needed.after(moves, ordinal)?));
+            let outcome = moves.judge(ordinal, bounds.confirmed(found.map_err(|halt| halt.through(ordinal))?))?;
+            bounds.close(&outcome.value);
+            let so_far = outcome.add_share(&moves.probabilities[ordinal], sum)?;
+            let Some(favoured) = [0, 1].into_iter().find(|&player| self.cuts(&outcome.value, player, &needed)) else {
+                sum = Some(so_far);
+                continue;
+            };
+            let mut bound = Judged { value: bounds.bound(favoured, &outcome.value), ..so_far };
+            bound.leave_open(favoured);
+            if untried.peek().is_some() {
+                self.walk.counts.count_cut(favoured);
+                self.note(
+                    node,
+                    Event::Cut(if favoured == 0 { Cut::Beta } else { Cut::Alpha }),
+                    window,
+                    Some(&bound.value),
+                );
+            }
+            return Ok((bound, false));
+        }
+        Ok((sum.expect("probabilities sum to 1"), true))
     }
 
     /// Puts the moves to try in `level.order`. Past the depth limit the mover may rest on the estimate, which is
@@ -260,6 +322,10 @@ impl<V: Score> AlphaBeta<V> {
             self.previous_line.clear();
             let option = level.moves.judge(ordinal, option)?;
             self.walk.rounding.note_option(&best, &option.value, mover);
+            if self.walk.ply == 1 {
+                let relation = self.relation(&option.value, window);
+                self.walk.finished.push(FinishedMove { ordinal, mover, value: option.value.to_payoff(), relation });
+            }
             if Judged::offer(&mut best, option, mover) {
                 best_move = Some(ordinal);
                 self.lines.adopt(self.walk.ply, ordinal);

@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 
 use super::game::{Game, Moves, Turn};
-use super::halt::{Walked, line_names, replay};
+use super::halt::{Halt, Walked, line_names, replay};
 use super::outcome::{Outcome, is_true_value};
 use super::plan::{Method, Task};
 use super::score::{Judged, Number, Payoff, Score};
 use super::tie_break::{best_defence, ending_move, standing_among};
-use super::walk::{UNLIMITED, Walker, below, depth_left};
+use super::walk::{UNLIMITED, Walk, Walker, below, depth_left};
 use crate::engine::Ending;
 
 /// Deepening with no depth limit stops here.
@@ -57,7 +57,10 @@ pub fn run<V: Score>(
     let mut depth = if deepening { limit.min(1) } else { limit };
     let may_be_vast = search.first_pass_may_be_vast();
     search.walk().start_clock(deadline, may_be_vast);
-    let (mut outcome, mut settled) = run_pass(search, root, method, depth)?;
+    let (mut outcome, mut settled) = match run_pass(search, root, method, depth) {
+        Ok(first) => first,
+        Err(halt) => return part_of_pass(search.walk(), method, depth, halt),
+    };
     search.walk().spared_nodes = 0;
     while depth < limit && !settled && !(limit == UNLIMITED && outcome.exact) {
         if limit == UNLIMITED && depth == MAX_DEEPENING && deadline.is_set() {
@@ -97,6 +100,22 @@ pub fn run<V: Score>(
         }
     }
     Ok(outcome)
+}
+
+/// The best of the root's moves that were finished when the user or a limit stopped the first pass, if any was.
+fn part_of_pass<V: Score>(walk: &mut Walk<V>, method: Method, depth: i32, halt: Halt) -> Walked<Outcome> {
+    let finished = std::mem::take(&mut walk.finished);
+    let best = finished.iter().reduce(|best, next| if next.value.beats(&best.value, next.mover) { next } else { best });
+    let Some(best) = best.filter(|_| !halt.is_paused()).cloned() else { return Err(halt) };
+    let depth_limited = depth != UNLIMITED;
+    Ok(Outcome {
+        ending: halt.into_ending()?,
+        depth: if depth_limited { depth as usize } else { walk.deepest },
+        depth_limited,
+        counts: walk.counts,
+        finished,
+        ..Outcome::new(method, best.value, vec![best.ordinal])
+    })
 }
 
 /// One pass, and whether a deeper one is bound to give the same value.

@@ -127,6 +127,15 @@ impl Moves {
         self.probabilities.get(ordinal).is_none_or(|probability| !probability.is_zero())
     }
 
+    /// The outcome of a chance node that a `random` number from 0 to 1 picks.
+    pub fn roll(&self, mut random: f64) -> usize {
+        let hit = self.possible().find(|&ordinal| {
+            random -= self.probabilities[ordinal].to_f64();
+            random < 0.0
+        });
+        hit.or_else(|| self.possible().next_back()).unwrap_or(0)
+    }
+
     /// The ordinals of the moves that can happen.
     #[inline]
     pub fn possible(&self) -> impl DoubleEndedIterator<Item = usize> {
@@ -190,7 +199,7 @@ pub struct Traits {
 
 impl Traits {
     pub fn promises(&self) -> Promises {
-        Promises { key: self.key.is_some(), bounds: self.bounds.is_some() }
+        Promises { key: self.key.is_some(), bounds: self.bounds.is_some(), range: false }
     }
 }
 
@@ -199,15 +208,20 @@ impl Traits {
 pub struct Promises {
     pub key: bool,
     pub bounds: bool,
+    /// The setting of `alphabeta`.
+    pub range: bool,
 }
 
 impl Promises {
     pub fn any(self) -> bool {
-        self.key || self.bounds
+        self.key || self.bounds || self.range
     }
 
     pub fn names(self) -> Vec<&'static str> {
-        [self.key.then_some("key"), self.bounds.then_some("bounds")].into_iter().flatten().collect()
+        [self.key.then_some("key"), self.bounds.then_some("bounds"), self.range.then_some("range")]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }
 

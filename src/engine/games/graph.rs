@@ -74,7 +74,12 @@ pub struct Graph {
 impl Graph {
     /// It is paused at the deadline, or once it has found more than `most_states`.
     pub fn explore<V: Score>(task: Task<V>, most_states: usize) -> Walked<Graph> {
-        let Task { game, root, mut deadline, limits, .. } = task;
+        Graph::explore_from(&[task.root], task, most_states)
+    }
+
+    /// All that play can reach from any of `starts`, which are numbered first.
+    pub fn explore_from<V: Score>(starts: &[&[u64]], task: Task<V>, most_states: usize) -> Walked<Graph> {
+        let Task { game, mut deadline, limits, .. } = task;
         let mut graph = Graph {
             trail: Trail::default(),
             turns: Vec::new(),
@@ -83,7 +88,7 @@ impl Graph {
             distribution_of: Vec::new(),
             rewards: Vec::new(),
         };
-        graph.trail.reach(root, None, limits)?;
+        starts.iter().try_for_each(|start| graph.trail.reach(start, None, limits).map(drop))?;
         let mut moves = Moves::default();
         while graph.len() < graph.trail.states.len() {
             let node = graph.len();
@@ -182,11 +187,11 @@ impl Graph {
         game.utility(self.state(node)).map_err(|fault| self.halt_at(node, fault.into(), game))
     }
 
-    /// Gives `halt` a shortest line from the root to `node`.
+    /// Gives `halt` a shortest line from a start to `node`.
     #[cold]
     pub fn halt_at<V: Score>(&self, node: usize, halt: Halt, game: &mut dyn Game<V>) -> Halt {
         let path = self.trail.path_to(self.before_reward(node));
-        path.windows(2).rfold(halt, |halt, step| halt.through_child(game, self.state(step[0]), self.state(step[1])))
+        halt.along(&path, &self.trail.states, game)
     }
 
     pub fn is_cyclic(&self, component: &[u32]) -> bool {
@@ -228,10 +233,17 @@ impl Graph {
         // For a node in `open`, the earliest place there that it is known to reach.
         let mut earliest = vec![UNSEEN; self.len()];
         let finished = UNSEEN - 1;
-        let mut open: Vec<u32> = vec![0];
-        let mut path = vec![(0, 0, self.children.of(0))];
-        earliest[0] = 0;
-        while let Some((node, place, children)) = path.last_mut() {
+        let mut open: Vec<u32> = Vec::new();
+        let mut path = Vec::new();
+        let mut starts = 0..self.len();
+        loop {
+            let Some((node, place, children)) = path.last_mut() else {
+                let Some(start) = starts.find(|&start| earliest[start] == UNSEEN) else { return Ok(()) };
+                earliest[start] = 0;
+                path.push((start, 0, self.children.of(start)));
+                open.push(start as u32);
+                continue;
+            };
             let (node, place) = (*node, *place);
             match children.next() {
                 Some(child) if earliest[child] == UNSEEN => {
@@ -252,6 +264,5 @@ impl Graph {
                 }
             }
         }
-        Ok(())
     }
 }

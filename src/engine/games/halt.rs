@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::game::{Game, Moves, Traits};
 use super::score::Score;
 use crate::base::{Diagnostic, Fallible, Fault};
-use crate::engine::Ending;
 use crate::engine::trail::{circumstances, spell};
+use crate::engine::{Ending, StateSet};
 
 #[derive(Debug)]
 pub enum Reason {
@@ -32,6 +32,8 @@ pub struct Halted {
     pub reason: Reason,
     /// The ordinals of the moves from the root, last first.
     ordinals: Vec<usize>,
+    /// Where they start instead, in a search with several starts.
+    start: Option<Vec<u64>>,
 }
 
 pub type Halt = Box<Halted>;
@@ -47,7 +49,7 @@ impl From<Fault> for Halt {
 impl Halted {
     #[cold]
     pub fn new(reason: Reason) -> Halt {
-        Box::new(Halted { reason, ordinals: Vec::new() })
+        Box::new(Halted { reason, ordinals: Vec::new(), start: None })
     }
 
     /// The same halt, seen from before the move `ordinal`.
@@ -73,6 +75,13 @@ impl Halted {
         }
     }
 
+    /// The same halt, seen from the start of `path`, which holds numbers of `states`. The first start is the root.
+    #[cold]
+    pub fn along<V: Score>(mut self: Box<Self>, path: &[usize], states: &StateSet, game: &mut dyn Game<V>) -> Halt {
+        self.start = (path[0] > 0).then(|| states.get(path[0]).to_vec());
+        path.windows(2).rfold(self, |halt, step| halt.through_child(game, states.get(step[0]), states.get(step[1])))
+    }
+
     pub fn is_paused(&self) -> bool {
         matches!(self.reason, Reason::Paused)
     }
@@ -92,6 +101,7 @@ impl Halted {
 
     /// The error for the user.
     pub fn explain<V: Score>(self, game: &mut dyn Game<V>, root: &[u64]) -> Fault {
+        let root = self.start.as_deref().unwrap_or(root);
         let line: Vec<usize> = self.ordinals.into_iter().rev().collect();
         match self.reason {
             Reason::Fault(fault) => blame(game, root, &line, fault),

@@ -137,7 +137,7 @@ impl<V: Score> Sampler<'_, V> {
                     self.counts.capped += 1;
                     break self.game.estimate(&self.state)?;
                 }
-                (Turn::Chance, _) => self.roll(),
+                (Turn::Chance, _) => self.moves.roll(self.random.random()),
                 (Turn::Player(mover), Some(children)) => self.select(mover, children.clone()),
                 (Turn::Player(_), None) => self.random.random_range(0..self.moves.len()),
             };
@@ -167,15 +167,6 @@ impl<V: Score> Sampler<'_, V> {
             self.nodes[node].mover = if let Turn::Player(mover) = turn { Some(mover as u32) } else { None };
         }
         Some(self.children_of(node)).filter(|children| !children.is_empty())
-    }
-
-    fn roll(&mut self) -> usize {
-        let mut left: f64 = self.random.random();
-        let hit = self.moves.possible().find(|&ordinal| {
-            left -= self.moves.probabilities[ordinal].to_f64();
-            left < 0.0
-        });
-        hit.or_else(|| self.moves.possible().next_back()).unwrap_or(0)
     }
 
     /// An untried move at random, or else the one with the highest upper confidence bound.

@@ -8,6 +8,8 @@ use super::deepening::{DepthFirst, Pass};
 use super::delegation::Delegation;
 use super::game::{Frontier, Moves, Subtree, Turn};
 use super::halt::{Halted, Reason, Walked};
+use super::outcome::FinishedMove;
+use super::record::Relation;
 use super::score::{Judged, Score};
 use super::walk::{MAX_PLIES, Walk, Walker, below};
 
@@ -53,6 +55,7 @@ impl<V: Score> Walker<V> for Minimax<V> {
 impl<V: Score> DepthFirst<V> for Minimax<V> {
     fn pass(&mut self, root: &[u64], depth: i32) -> Walked<Pass<V>> {
         self.delegation = Delegation::default();
+        self.walk.finished.clear();
         let judged = self.search(root, depth)?;
         Ok(Pass { judged, line: self.lines.of_root() })
     }
@@ -128,6 +131,10 @@ impl<V: Score> Minimax<V> {
             let option = self.search(moves.child(ordinal), depth).map_err(|halt| halt.through(ordinal))?;
             let option = moves.judge(ordinal, option)?;
             self.walk.rounding.note_option(&best, &option.value, mover);
+            if self.walk.ply == 1 {
+                let value = option.value.to_payoff();
+                self.walk.finished.push(FinishedMove { ordinal, mover, value, relation: Relation::Equal });
+            }
             if Judged::offer(&mut best, option, mover) {
                 self.lines.adopt(self.walk.ply, ordinal);
             }

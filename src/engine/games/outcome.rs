@@ -4,7 +4,7 @@ use num_rational::BigRational;
 
 use super::game::{Promises, Traits};
 use super::plan::Method;
-use super::record::Record;
+use super::record::{Record, Relation};
 use super::score::{Judged, Number, Payoff, Score, WHOLE_FLOATS};
 use crate::base::Fallible;
 use crate::engine::Ending;
@@ -52,6 +52,15 @@ pub enum Rounding {
     Hidden,
 }
 
+/// A move of the root that a search has been through.
+#[derive(Clone, Debug)]
+pub struct FinishedMove {
+    pub ordinal: usize,
+    pub mover: usize,
+    pub value: Payoff,
+    pub relation: Relation,
+}
+
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub method: Method,
@@ -64,6 +73,8 @@ pub struct Outcome {
     /// The depth limit behind the value or, without one, the most moves that the search looked ahead.
     pub depth: usize,
     pub depth_limited: bool,
+    /// The moves until the end of a won or lost game, the winner hurrying and the loser delaying, where that is known.
+    pub distance: Option<u32>,
     pub counts: Counts,
     /// The value went through floating point.
     pub rounded: bool,
@@ -78,6 +89,10 @@ pub struct Outcome {
     /// An estimate that was better than a win, and that win.
     pub estimate_beats_win: Option<(Number, Number)>,
     pub ending: Ending,
+    /// If the search was stopped in its first pass: the moves that it had finished, of which `value` is the best.
+    pub finished: Vec<FinishedMove>,
+    /// A move that wins sooner than the best one, and in how many moves.
+    pub quicker_win: Option<(usize, usize)>,
     /// The most memory that the table of `tuned` held.
     pub table_bytes: usize,
     /// The first word of each leaf, in the order of the visits, when the search was asked to list them.
@@ -101,6 +116,7 @@ impl Outcome {
             exact: false,
             depth: 0,
             depth_limited: false,
+            distance: None,
             counts: Counts::default(),
             rounded: false,
             has_close_call: false,
@@ -109,6 +125,8 @@ impl Outcome {
             assumes: Promises::default(),
             estimate_beats_win: None,
             ending: Ending::Finished,
+            finished: Vec::new(),
+            quicker_win: None,
             table_bytes: 0,
             visited: None,
             record: None,

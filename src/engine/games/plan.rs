@@ -13,7 +13,7 @@ use super::repetition::may_repeat;
 use super::score::{Number, Score};
 use super::tuned::{self, Tuning};
 use super::walk::Walk;
-use super::{close_calls, deepening, one_ply, retrograde};
+use super::{close_calls, deepening, one_ply, random_play, retrograde};
 use crate::base::{Deadline, Fallible, Limits};
 use crate::engine::Ending;
 
@@ -37,6 +37,8 @@ pub enum Plan {
     Tuned(Tuning),
     Retrograde,
     Mcts(Sampling),
+    /// With this seed.
+    RandomPlay(u64),
 }
 
 impl Plan {
@@ -44,7 +46,18 @@ impl Plan {
     pub fn is_depth_first(self) -> bool {
         match self {
             Plan::Minimax(_) | Plan::AlphaBeta(_) | Plan::Tuned(_) => true,
-            Plan::Retrograde | Plan::Mcts(_) => false,
+            Plan::Retrograde | Plan::Mcts(_) | Plan::RandomPlay(_) => false,
+        }
+    }
+
+    /// The same search, keeping nothing besides its answer.
+    pub fn unrecorded(self) -> Plan {
+        let recording = Recording::default();
+        match self {
+            Plan::Minimax(_) => Plan::Minimax(recording),
+            Plan::AlphaBeta(switches) => Plan::AlphaBeta(Switches { recording, ..switches }),
+            Plan::Tuned(tuning) => Plan::Tuned(Tuning { recording, ..tuning }),
+            Plan::Retrograde | Plan::Mcts(_) | Plan::RandomPlay(_) => self,
         }
     }
 
@@ -52,8 +65,10 @@ impl Plan {
     pub(super) fn trusts(self, made: Promises) -> Promises {
         match self {
             Plan::Tuned(_) => made,
-            Plan::AlphaBeta(switches) => Promises { key: made.key && switches.table_bytes.is_some(), bounds: false },
-            Plan::Minimax(_) | Plan::Retrograde | Plan::Mcts(_) => Promises::default(),
+            Plan::AlphaBeta(switches) => {
+                Promises { key: made.key && switches.table_bytes.is_some(), ..Promises::default() }
+            }
+            Plan::Minimax(_) | Plan::Retrograde | Plan::Mcts(_) | Plan::RandomPlay(_) => Promises::default(),
         }
     }
 }
@@ -105,13 +120,14 @@ fn refuse_rewarded_cycles<V: Score>(task: &mut Task<V>) -> Walked<()> {
 }
 
 fn run<V: Score>(task: &mut Task<V>, plan: Plan) -> Walked<Outcome> {
-    if task.game.traits().has_rewards && task.depth.is_none() && !matches!(plan, Plan::Retrograde) {
+    if task.game.traits().has_rewards && task.depth.is_none() && !matches!(plan, Plan::Retrograde | Plan::RandomPlay(_))
+    {
         refuse_rewarded_cycles(task)?;
     }
     let result = match plan {
         Plan::Minimax(recording) if recording == Recording::default() => {
             deepening::run(&mut Minimax::new(Walk::new(task.game, task.limits)), task, Method::Minimax, false)
-.and_then(|outcome| close_calls::settle(task, Switches::default(), outcome))
+                .and_then(|outcome| close_calls::settle(task, Switches::default(), outcome))
         }
         Plan::Minimax(recording) => {
             alphabeta(task, Method::Minimax, Switches { pruning: Pruning::Off, recording, ..Switches::default() })
@@ -123,6 +139,7 @@ fn run<V: Score>(task: &mut Task<V>, plan: Plan) -> Walked<Outcome> {
         },
         Plan::Retrograde => retrograde::solve(task, usize::MAX),
         Plan::Mcts(sampling) => mcts::solve(task, sampling),
+        Plan::RandomPlay(seed) => random_play::play(task, seed),
     };
     match result {
         Err(halt) if halt.is_paused() && plan.is_depth_first() => one_ply::search(task, plan.into()),

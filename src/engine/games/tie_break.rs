@@ -34,6 +34,26 @@ pub fn standing_among(value: &Payoff, player: usize, traits: &Traits, seen: Opti
     if player == 0 { first_players } else { first_players.reverse() }
 }
 
+/// The value of a draw: 0, which is also what endless play is worth. But where play must end and the rules have no
+/// result on one side of 0, as with 1, 1/2 and 0, it lies half way between the worst and the best.
+pub fn draw_value(traits: &Traits, is_cyclic: bool) -> Number {
+    let zero = Number::from(0);
+    let is_one_sided =
+        |(least, greatest): &&(Number, Number)| least < greatest && (*least >= zero || *greatest <= zero);
+    let middle =
+        |(least, greatest): &(Number, Number)| least.to_exact()?.add(&greatest.to_exact()?).ok()?.div(&2.into()).ok();
+    let range = traits.utility_range.as_ref().filter(|_| !is_cyclic).filter(is_one_sided);
+    range.and_then(middle).map_or(zero, Number::Exact)
+}
+
+/// Whether `value` is a win (`Greater`), a draw or a loss for the first player, where a draw is worth `draw`.
+pub fn verdict(value: &Payoff, draw: &Number) -> Ordering {
+    match value {
+        Payoff::One(number) => number.partial_cmp(draw).unwrap_or(Ordering::Equal),
+        Payoff::Each(_) => standing(value, 0, &Traits::default()),
+    }
+}
+
 /// The first of `moves` that ends the game with a result, its reward included, that `is_wanted`.
 pub fn ending_move<V: Score>(
     game: &mut dyn Game<V>,

@@ -7,7 +7,7 @@ use rustc_hash::FxBuildHasher;
 use super::close_calls::RoundingWatch;
 use super::game::{Game, Horizon, Moves, Turn};
 use super::halt::{Halted, Reason, Walked};
-use super::outcome::{Counts, Leaves};
+use super::outcome::{Counts, FinishedMove, Leaves};
 use super::score::{Judged, Score};
 use crate::base::{Deadline, Fallible, Limits, Stopwatch, with_stack};
 
@@ -116,6 +116,8 @@ pub struct Walk<V> {
     /// How many moves, nature's included, lead from the root to the current state.
     pub ply: usize,
     pub deepest: usize,
+    /// The root's moves that the pass in hand has finished.
+    pub finished: Vec<FinishedMove>,
     /// A chance node was averaged.
     pub averaged: bool,
     pub rounding: RoundingWatch,
@@ -139,6 +141,7 @@ impl<V: Score> Walk<V> {
             leaves: Leaves::new(),
             ply: 0,
             deepest: 0,
+            finished: Vec::new(),
             averaged: false,
             rounding: RoundingWatch::default(),
             forbids_cycles: false,

@@ -5,9 +5,7 @@ use std::cmp::Ordering;
 use super::parallel::in_order;
 use super::{Amount, Ending, Outcome, Plan, Problem, Recording, Space, mean, search};
 use crate::base::{Fallible, Fault, Limits};
-
-/// The normal quantile for 95% confidence.
-const Z: f64 = 1.959_963_984_540_054;
+use crate::engine::confidence::{Z, wilson_interval};
 
 /// How one search did in a race.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -95,15 +93,8 @@ impl Standing {
 
     /// Wilson's 95% interval for the chance of something that happened in this many of the runs.
     pub fn interval_of(&self, count: usize) -> (f64, f64) {
-        let runs = self.runs.max(1) as f64;
-        let rate = count as f64 / runs;
-        if !self.is_random {
-            return (rate, rate);
-        }
-        let pull = Z * Z / runs;
-        let reach = Z * (rate * (1.0 - rate) / runs + pull / (4.0 * runs)).sqrt();
-        let bound = |offset: f64| (rate + pull / 2.0 + offset) / (1.0 + pull);
-        (bound(-reach).clamp(0.0, rate), bound(reach).clamp(rate, 1.0))
+        let rate = count as f64 / self.runs.max(1) as f64;
+        if self.is_random { wilson_interval(rate, self.runs) } else { (rate, rate) }
     }
 
     pub fn median_evaluations(&self) -> Option<f64> {

@@ -56,6 +56,10 @@ impl Body<'_> {
 
     /// Calls the command, among those at these places of the catalogue, that takes the first argument.
     pub fn call_command(&mut self, places: &[usize], written: &[ast::Argument], span: Span) -> Expr {
+        // The players of a race are searches and pairs, which no list could hold together.
+        let is_race = self.checker.catalogue.commands[places[0]].name == "race";
+        let regrouped = is_race.then(|| Vec::from_iter(written.iter().map(pairs_as_tuple)));
+        let written = regrouped.as_deref().unwrap_or(written);
         let arguments = self.arguments(written);
         self.apply_command(places, written, arguments, span)
     }
@@ -236,4 +240,15 @@ impl Body<'_> {
 pub(super) fn is_cell(ty: &Type) -> bool {
     let is_int = |ty: &Type| matches!(ty, Type::Int | Type::Never);
     is_int(ty) || matches!(ty, Type::Tuple(items) if items.iter().all(is_int))
+}
+
+/// A list that is written out with a tuple among its items, as a tuple of the same items. Any other argument as it is.
+fn pairs_as_tuple(argument: &ast::Argument) -> ast::Argument {
+    let mut argument = argument.clone();
+    if let ast::ExprKind::List(items) = &mut argument.value.kind
+        && items.iter().any(|item| matches!(item.kind, ast::ExprKind::Tuple(_)))
+    {
+        argument.value.kind = ast::ExprKind::Tuple(std::mem::take(items));
+    }
+    argument
 }

@@ -235,8 +235,10 @@ impl Body<'_> {
         let known = self.known_value(&search).map(|search| search.as_search().kind);
         let kinds = known.map_or(self.checker.catalogue.searches.clone(), |kind| vec![kind]);
         let mut changes = Vec::new();
-        for Argument { name, value } in arguments {
-            let Some(name) = name else {
+        for (place, Argument { name, value }) in arguments.into_iter().enumerate() {
+            let in_order = known.filter(|kind| kind.wraps()).and_then(|kind| kind.settings.get(place));
+            let implied = in_order.map(|setting| ast::Name { text: setting.name.into(), span: value.span });
+            let Some(name) = name.or(implied.as_ref()) else {
                 let help = "write `setting: value`; to run a search, write `solve(model, search)`";
                 let error = Diagnostic::program("a search takes only settings, each with its name");
                 return self.error(value.span, error.help(help));

@@ -45,6 +45,10 @@ pub enum SettingKind {
     /// Any number, kept as it was given.
     Number,
     Choice(&'static BuiltinEnum),
+    /// Two numbers, the lower first; kept as they were given.
+    Range,
+    /// A search of this family that does not itself wrap one.
+    Search(Family),
 }
 
 /// A setting with the Rust type that it is read as, by [`Search::get`].
@@ -112,12 +116,24 @@ impl Setting {
         SettingOf::new(name, SettingKind::Choice(T::ENUM), doc, T::of)
     }
 
+    pub const fn interval(name: &'static str, doc: &'static str) -> SettingOf<[Value; 2]> {
+        SettingOf::new(name, SettingKind::Range, doc, |ends| [0, 1].map(|end| ends.as_tuple()[end].clone()))
+    }
+
+    pub const fn search(name: &'static str, family: Family, doc: &'static str) -> SettingOf<Search> {
+        SettingOf::new(name, SettingKind::Search(family), doc, |search| search.as_search().clone())
+    }
+
     pub fn accepts(&self, ty: &Type) -> bool {
         match self.kind {
             SettingKind::Bool => *ty == Type::Bool,
             SettingKind::Int(..) => *ty == Type::Int,
             SettingKind::Float(..) | SettingKind::Positive | SettingKind::Number => ty.is_number(),
             SettingKind::Choice(choices) => *ty == choices.ty(),
+            SettingKind::Range => {
+                ty.tuple_items().is_some_and(|ends| ends.len() == 2 && ends.iter().all(Type::is_number))
+            }
+            SettingKind::Search(_) => *ty == Type::Search,
         }
     }
 
@@ -133,12 +149,17 @@ impl Setting {
             SettingKind::Positive => "a number above 0".to_owned(),
             SettingKind::Number => "a number".to_owned(),
             SettingKind::Choice(choices) => format!("one of `{}`", choices.variants.join("`, `")),
+            SettingKind::Range => "two numbers, as `(low, high)`".to_owned(),
+            SettingKind::Search(_) => "a search that wraps no other".to_owned(),
         }
     }
 
     /// `value` as it is kept, if it is in range.
     pub fn admit(&self, value: &Value) -> Fallible<Value> {
-        let number = matches!(value, Value::Int(_) | Value::Exact(_) | Value::Float(_)).then(|| value.to_float());
+        let float = |value: &Value| {
+            matches!(value, Value::Int(_) | Value::Exact(_) | Value::Float(_)).then(|| value.to_float())
+        };
+        let number = float(value);
         let admitted = match (self.kind, value) {
             (SettingKind::Bool, Value::Bool(_)) => Some(value.clone()),
             (SettingKind::Int(low, high), Value::Int(given)) => (low..=high).contains(given).then(|| value.clone()),
@@ -146,6 +167,14 @@ impl Setting {
             (SettingKind::Positive, _) => number.filter(|given| *given > 0.0 && given.is_finite()).map(Value::Float),
             (SettingKind::Number, _) => number.map(|_| value.clone()),
             (SettingKind::Choice(choices), Value::Enum(ty, _)) => (*ty == choices.interned()).then(|| value.clone()),
+            (SettingKind::Range, Value::Tuple(..) | Value::Record(..)) => match value.as_tuple() {
+                [low, high] => float(low).zip(float(high)).filter(|(low, high)| low <= high).map(|_| value.clone()),
+                _ => None,
+            },
+            (SettingKind::Search(family), Value::Search(search)) => {
+                search.kind.check_family(family)?;
+                (!search.kind.wraps()).then(|| value.clone())
+            }
             _ => None,
         };
         admitted.ok_or_else(|| {
@@ -173,6 +202,11 @@ impl SearchKind {
         };
         Err(Diagnostic::runtime(format!("`{}` searches {made_for}, not {given}", self.name))
             .help(format!("use {instead}, or leave the search out")))
+    }
+
+    /// Whether its first setting is another search. Its own settings may then be given in order, without their names.
+    pub fn wraps(&self) -> bool {
+        self.settings.first().is_some_and(|setting| matches!(setting.kind, SettingKind::Search(_)))
     }
 
     pub fn all_settings(&self) -> impl Iterator<Item = &Setting> {

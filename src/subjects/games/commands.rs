@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::results::{CensusResult, SearchResult, StrategyResult};
+use super::results::{CensusResult, GameTypes, SearchResult, SolvedOption, StrategyResult, TablebaseResult};
 use super::rules::{Rules, result_type};
-use super::{efg, solve};
+use super::{efg, race, solve, tablebase};
 use crate::base::{Advice, Diagnostic, Fallible};
 use crate::command::{Command, Context, Invocation, Report, files, walk};
 use crate::engine::games as engine;
@@ -13,7 +13,11 @@ use crate::language::library::{Call, Signature};
 use crate::language::value::{Family, ModelKind, PLAYER, Type, Value};
 
 pub fn is_game_or_tree(ty: &Type) -> bool {
-    matches!(ty, Type::Tree(_)) || ty.is_model(&[ModelKind::Game])
+    matches!(ty, Type::Tree(_)) || is_game(ty)
+}
+
+fn is_game(ty: &Type) -> bool {
+    ty.is_model(&[ModelKind::Game])
 }
 
 const fn on_game(
@@ -51,6 +55,9 @@ pub const COMMANDS: &[Command] = &[
             &["model", "search?"],
             |call| {
                 call.expect_search(1, Family::Games)?;
+                if call.searches[1].is_some_and(|kind| kind.name == "retrograde") {
+                    return Ok(Type::list(SolvedOption::ty(&game_types(call))));
+                }
                 let fields = [
                     ("name", Type::String),
                     ("to", call.ty(0)),
@@ -60,11 +67,59 @@ pub const COMMANDS: &[Command] = &[
                 ];
                 Ok(Type::list(Type::record(fields)))
             },
-            "Every move's `name`, what it leads `to`, its `value`, whether that is `exact`, and the promises that it `assumes`.",
+            "Every move's `name`, what it leads `to`, its `value`, whether that is `exact`, and the promises that it `assumes`. \
+             With `retrograde` it also has the `distance` after it.",
             "tree lesson = [[3, 5], [2, 9]]\nassert [m.value for m in options(lesson)] == [3, 2]",
         ),
         advice: SEARCHING,
         run: solve::options,
+    },
+    Command {
+        signature: Signature {
+            name: "tablebase",
+            parameters: &["game", "from?"],
+            subject: "a game",
+            accepts: is_game,
+            typing: tablebase::type_tablebase,
+            doc: "Solves once every state that play can reach from the game's own, or `from` a list of its states, for \
+                  `lookup`.",
+            example: "game pile {\n  state left = 30\n  move take(k in 1..3) when k <= left { left -= k }\n  \
+                      utility: if turn == MAX { -1 } else { 1 }\n}\nassert tablebase(pile).longest == 15",
+        },
+        advice: WALKING,
+        run: tablebase::tablebase,
+    },
+    Command {
+        signature: Signature {
+            name: "lookup",
+            parameters: &["table", "state"],
+            subject: "a tablebase",
+            accepts: TablebaseResult::is_type,
+            typing: tablebase::type_lookup,
+            doc: "A state's `value`, `distance` and `best` move, read from a tablebase.",
+            example: "game pile {\n  state left = 30\n  move take(k in 1..3) when k <= left { left -= k }\n  \
+                      utility: if turn == MAX { -1 } else { 1 }\n}\n\
+                      assert lookup(tablebase(pile), at(pile, left: 7)).best == \"take(3)\"",
+        },
+        advice: WALKING,
+        run: tablebase::lookup,
+    },
+    Command {
+        signature: Signature {
+            name: "race",
+            parameters: &["game", "players", "runs?", "opening?", "limit?"],
+            subject: "a game",
+            accepts: is_game,
+            typing: race::type_race,
+            doc: "Has each pair of players play `runs` games (200), changing seats, after `opening` random moves (0) and \
+                  for at most `limit` moves (2,000). A player is a search, or a pair of the same game with other \
+                  parameters and a search.",
+            example: "game pile {\n  state left = 30\n  move take(k in 1..3) when k <= left { left -= k }\n  \
+                      utility: if turn == MAX { -1 } else { 1 }\n}\n\
+                      assert race(pile, [random_play, tuned], runs: 20).winner == \"tuned\"",
+        },
+        advice: Advice::for_both("give the race fewer `runs`, or its searches a `depth`"),
+        run: race::race,
     },
     Command {
         signature: on_game(
@@ -132,6 +187,10 @@ fn number_type(call: &Call) -> Type {
         (_, Some(model)) => result_type(call.program, model),
         _ => Type::Exact,
     }
+}
+
+pub fn game_types(call: &Call) -> GameTypes {
+    GameTypes { game: call.ty(0), number: number_type(call) }
 }
 
 fn strategy_type(call: &mut Call) -> Fallible<Type> {

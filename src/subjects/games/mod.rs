@@ -2,21 +2,35 @@
 
 mod commands;
 pub mod efg;
+mod haste;
 mod pictures;
 mod play;
+mod race;
 mod results;
 mod rules;
 mod searches;
 mod solve;
+mod tablebase;
 
 use crate::command::{Handler, Report, Subject};
 use commands::{COMMANDS, is_game_or_tree, reachable};
-use results::{CensusResult, SearchResult, StrategyResult};
+use results::{
+    CensusResult, LookupResult, RaceResult, RaceRow, SearchResult, SolvedOption, StrategyResult, TablebaseResult,
+};
 
 pub static SUBJECT: Subject = Subject {
     commands: COMMANDS,
     searches: searches::kinds,
-    results: &[SearchResult::documentation, StrategyResult::documentation, CensusResult::documentation],
+    results: &[
+        SearchResult::documentation,
+        SolvedOption::documentation,
+        StrategyResult::documentation,
+        CensusResult::documentation,
+        TablebaseResult::documentation,
+        LookupResult::documentation,
+        RaceResult::documentation,
+        RaceRow::documentation,
+    ],
     draw: &[
         Handler { accepts: is_game_or_tree, run: pictures::subject },
         Handler { accepts: SearchResult::is_type, run: pictures::search },

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use super::haste::move_to_play;
 use super::rules::{Budget, Rules};
-use super::searches::plan;
+use super::searches::{carelessness, perhaps_careless, plan};
 use crate::base::{Fallible, Limits};
 use crate::command::Context;
 use crate::command::play::{Advice, Playable, Settings, Turn, dialogue};
@@ -13,11 +14,15 @@ use crate::language::value::Value;
 
 pub fn play(context: &mut Context, subject: &Value, settings: &Settings) -> Fallible<()> {
     let rules = Rules::of(context, subject)?;
-    let (plan, budget) = plan(context, subject, settings.search.as_ref().map(Value::as_search), None)?;
+    let search = settings.search.as_ref().map(Value::as_search);
+    let (plan, budget) = plan(context, subject, search, None)?;
     let time = Duration::from_secs_f64(settings.seconds);
     let start = Stage { state: rules.root.clone(), earned: None };
     let seed = context.seed(None) as u64;
-    dialogue::converse(context, Opponent { rules, plan, budget, time, seed, may_fit_in_time: true }, start, settings)
+    let slips = context.seed(search) as u64;
+    let opponent =
+        Opponent { rules, plan, budget, time, seed, carelessness: carelessness(search), slips, may_fit_in_time: true };
+    dialogue::converse(context, opponent, start, settings)
 }
 
 /// A state, and the sum of the rewards on the way to it if there were any.
@@ -45,12 +50,19 @@ struct Opponent {
     budget: Budget,
     time: Duration,
     seed: u64,
+    carelessness: f64,
+    /// The seed that decides whether the next move is a random one.
+    slips: u64,
     /// Solving the whole state graph has not yet proved too slow.
     may_fit_in_time: bool,
 }
 
 impl Opponent {
     fn search(&mut self, rules: &Rules, limits: &Limits) -> Fallible<Outcome> {
+        self.slips = self.slips.wrapping_add(1);
+        if let slip @ Plan::RandomPlay(_) = perhaps_careless(self.plan, self.carelessness, self.slips) {
+            return rules.solve(slip, self.budget, limits);
+        }
         let within = |time: Duration| Budget { depth: None, time: Some(time) };
         let tuned = match self.plan {
             Plan::Tuned(tuning) if tuning.may_use_retrograde => {
@@ -146,19 +158,23 @@ impl Playable for Opponent {
     }
 
     fn advise(&mut self, context: &mut Context, stage: &Stage) -> Fallible<Advice> {
-        let outcome = self.search(&self.rules.at(&stage.state), context.limits)?.with_reward(stage.earned.as_ref())?;
+        let rules = self.rules.at(&stage.state);
+        let outcome = self.search(&rules, context.limits)?;
+        let choice = move_to_play(&rules, self.plan, &outcome, context.limits)?;
+        let outcome = outcome.with_reward(stage.earned.as_ref())?;
         let value = format!("value {} for {}", outcome.value.first(), self.rules.player_name(0));
         let reason = match outcome.method {
             _ if outcome.exact && !self.rules.traits().has_chance => {
                 format!("with best play {}", self.describe(&outcome.value))
             }
+            Method::RandomPlay => "chosen at random".to_owned(),
             Method::Mcts => format!("{value}, estimated by random play"),
             _ if outcome.depth_limited && !outcome.exact => format!("{value}, estimated at depth {}", outcome.depth),
             Method::Minimax | Method::AlphaBeta | Method::Tuned | Method::Retrograde => format!("{value} on average"),
         };
         match outcome.ending {
             Ending::Stopped(fault) => Err(fault),
-            _ => Ok(Advice { choice: outcome.line.first().copied(), reason }),
+            _ => Ok(Advice { choice, reason }),
         }
     }
 }

@@ -1,12 +1,16 @@
 //! The searches for games and trees, each with its settings and the plan that it makes of them.
 
-use super::rules::Budget;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::rules::{Budget, number_of};
 use crate::base::Fallible;
 use crate::command::{Context, DeclaredSearch, planner};
-use crate::engine::games::{Ordering, Plan, Pruning, Recording, Sampling, Switches, Tuning};
-use crate::language::value::{Family, SEED, Search, SearchKind, Setting, SettingOf, TIME, Value};
+use crate::engine::games::{Ordering, Plan, Pruning, Recording, Sampling, Switches, Tuning, ValueRange};
+use crate::language::value::{Family, SEED, Search, SearchKind, Setting, SettingOf, THREADS, TIME, Value};
 
 const DEFAULT_PLAYOUTS: u64 = 10_000;
+const DEFAULT_RATE: f64 = 0.1;
 
 const DEPTH: SettingOf<u64> = Setting::count(
     "depth",
@@ -27,6 +31,12 @@ const DEEPENING: SettingOf<bool> =
 const KILLER: SettingOf<bool> =
     Setting::switch("killer", "Try first the moves that last caused a cut at the same level.");
 const HISTORY: SettingOf<bool> = Setting::switch("history", "Try first the moves that have caused most cuts anywhere.");
+const RANGE: SettingOf<[Value; 2]> =
+    Setting::interval("range", "A promise that all values lie within `(low, high)`, by which chance nodes are cut.");
+const CAREFUL: SettingOf<Search> =
+    Setting::search("search", Family::Games, "The search that makes its other moves; by default as in `solve(g)`.");
+const RATE: SettingOf<f64> =
+    Setting::float("rate", 0.0, 1.0, "The share of its moves that are random; by default 0.1.");
 const TABLE_MB: SettingOf<u64> =
     Setting::count("table_mb", 1, 1 << 24, "The most megabytes that the table may grow to; by default 1024.");
 const PLAYOUTS: SettingOf<u64> = Setting::count(
@@ -73,6 +83,7 @@ static SEARCHES: &[DeclaredSearch<Planner>] = &[
             KILLER.setting,
             HISTORY.setting,
             QUIESCENCE.setting,
+            RANGE.setting,
             SEED.setting,
         ],
         "Alpha-beta as on paper: written order, fail-soft, and no refinement that is not switched on.",
@@ -102,6 +113,20 @@ static SEARCHES: &[DeclaredSearch<Planner>] = &[
         &[PLAYOUTS.setting, EXPLORATION.setting, SEED.setting],
         "Monte Carlo tree search (UCT) with random playouts. It needs no `evaluate`, and proves nothing.",
         "tree lesson = [[3, 5], [2, 9]]\nassert solve(lesson, mcts(playouts: 1000)).leaves == 1000",
+    ),
+    search(
+        "random_play",
+        random_play,
+        &[SEED.setting],
+        "Moves at random. Its value is the result of one such game.",
+        "tree lesson = [[3, 5], [2, 9]]\nassert solve(lesson, random_play).value in [3, 5, 2, 9]",
+    ),
+    search(
+        "careless",
+        random_play,
+        &[CAREFUL.setting, RATE.setting, SEED.setting],
+        "`careless(search, rate)` moves as that search does, but at that rate at random.",
+        "tree lesson = [[3, 5], [2, 9]]\nassert solve(lesson, careless(minimax, 0)).best == \"1\"",
     ),
 ];
 
@@ -137,13 +162,25 @@ impl Given<'_> {
     }
 }
 
-/// What to run for `search` on `subject`, a game or a tree. `record` asks for a record down to that depth.
+/// What to run for `search` on `subject`, a game or a tree. `record` asks for a record down to that depth. For
+/// `careless`, it is what runs when that takes care.
 pub fn plan(
     context: &Context,
     subject: &Value,
     search: Option<&Search>,
     record: Option<usize>,
 ) -> Fallible<(Plan, Budget)> {
+    if let Some(careless) = search.filter(|search| search.kind.wraps()) {
+        let mut careful = careless.get(CAREFUL);
+        let Some(inner) = &mut careful else {
+            let (plan, budget) = plan(context, subject, None, record)?;
+            return Ok((plan, Budget { time: careless.get(TIME), ..budget }));
+        };
+        for name in [TIME.setting.name, THREADS.setting.name] {
+            careless.given(name).map_or(Ok(()), |value| inner.set(name, value))?;
+        }
+        return plan(context, subject, careful.as_ref(), record);
+    }
     let is_tree = matches!(subject, Value::Tree(_));
     let mut given = Given { context, search, recording: Recording { depth: record, lists_leaves: is_tree } };
     given.recording.depth = record.or(given.is_on(TRACE).then_some(usize::MAX));
@@ -156,6 +193,25 @@ pub fn plan(
     Ok((plan, Budget { depth, time: given.get(TIME) }))
 }
 
+/// The share of a search's moves that are made at random.
+pub fn carelessness(search: Option<&Search>) -> f64 {
+    match search {
+        Some(search) if search.kind.wraps() => search.get(RATE).unwrap_or(DEFAULT_RATE),
+        Some(search) if search.kind.name == "random_play" => 1.0,
+        _ => 0.0,
+    }
+}
+
+/// `careful`, or else a move at random, as the `seed` falls at this `rate`.
+pub fn perhaps_careless(careful: Plan, rate: f64, seed: u64) -> Plan {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    if random.random_bool(rate) { Plan::RandomPlay(random.random()) } else { careful }
+}
+
+fn random_play(given: &Given) -> Plan {
+    Plan::RandomPlay(given.context.seed(given.search) as u64)
+}
+
 fn alphabeta(given: &Given) -> Plan {
     Plan::AlphaBeta(Switches {
         pruning: if given.get(PRUNE_TIES).unwrap_or(true) { Pruning::OnTies } else { Pruning::Strict },
@@ -165,6 +221,7 @@ fn alphabeta(given: &Given) -> Plan {
         killer: given.is_on(KILLER),
         history: given.is_on(HISTORY),
         quiescence: given.is_on(QUIESCENCE),
+        range: given.get(RANGE).map(|[low, high]| ValueRange::new(&number_of(&low), &number_of(&high))),
         seed: given.context.seed(given.search) as u64,
         recording: given.recording,
         ..Switches::default()

@@ -1,16 +1,19 @@
-//! Tests `key` and `bounds` before a search trusts them, by solving states without them.
+//! Tests `key`, `bounds` and `range` before a search trusts them, by solving states without them.
 //!
 //! A small game is tested whole, and the answer then assumes nothing. A large one is sampled, before the search and
 //! again after it, for a small share of its work. Work is counted in moves and not timed, so the same program meets
 //! the same breach on every run.
 
 mod compare;
+mod range;
 mod sample;
 
+use super::alphabeta::Switches;
 use super::game::Promises;
 use super::outcome::Outcome;
 use super::plan::{Plan, Task};
 use super::score::Score;
+use super::star::ValueRange;
 use crate::base::{Deadline, Fallible};
 use crate::engine::StateSet;
 use compare::Comparison;
@@ -42,6 +45,8 @@ pub struct Tested {
     sampled_roots: u32,
     /// The nodes that searches have entered since the last test.
     nodes_since: u64,
+    /// The last range that was tested and whether with estimates, the root, and whether it was proved.
+    range: Option<((ValueRange, bool), Vec<u64>, bool)>,
 }
 
 /// Runs `search`, which follows `plan` from the root or from a child of it, and tests the promises that it trusts.
@@ -51,11 +56,43 @@ pub fn testing_promises<V: Score>(
     tested: &mut Tested,
     search: impl FnOnce(&mut Task<V>) -> Fallible<Outcome>,
 ) -> Fallible<Outcome> {
+    let traits = task.game.traits();
+    let (Plan::AlphaBeta(Switches { range: Some(range), deepening, recording, .. }), false) =
+        (plan, traits.has_payoffs)
+    else {
+        return testing_key_and_bounds(task, plan, tested, search);
+    };
+    let has_chance = traits.has_chance;
+    let may_estimate = task.depth.is_some() || task.deadline.is_set() || deepening;
+    let is_proved = match &tested.range {
+        Some((asked, root, is_proved)) if *asked == (range, may_estimate) && (root == task.root) => *is_proved,
+        _ => {
+            // A tree, whose leaves are listed, is no larger than its text.
+            let most_states = if recording.lists_leaves { usize::MAX } else { WHOLE_GAME_STATES as usize };
+            range::test(Task { deadline: share_of_time(task), ..task.at(task.root) }, range, may_estimate, most_states)?
+        }
+    };
+    let mut outcome = testing_key_and_bounds(task, plan, tested, search)?;
+    tested.range = Some(((range, may_estimate), task.root.to_vec(), is_proved));
+    outcome.assumes.range = has_chance && !is_proved;
+    Ok(outcome)
+}
+
+fn share_of_time<V>(task: &Task<V>) -> Deadline {
+    Deadline::after(task.deadline.time_left().map(|time| time / TIME_SHARE))
+}
+
+fn testing_key_and_bounds<V: Score>(
+    task: &mut Task<V>,
+    plan: Plan,
+    tested: &mut Tested,
+    search: impl FnOnce(&mut Task<V>) -> Fallible<Outcome>,
+) -> Fallible<Outcome> {
     let promises = plan.trusts(task.game.traits().promises());
     if task.depth.is_some() || !promises.any() {
         return search(task);
     }
-    let deadline = Deadline::after(task.deadline.time_left().map(|time| time / TIME_SHARE));
+    let deadline = share_of_time(task);
     let is_whole = tested.test(Comparison::new(Task { deadline, ..task.at(task.root) }, promises))?;
     let mut outcome = search(task)?;
     tested.nodes_since += outcome.counts.nodes;

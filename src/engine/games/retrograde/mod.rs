@@ -9,6 +9,7 @@ mod elimination;
 mod improvement;
 mod intervals;
 mod near_ties;
+mod table;
 mod value;
 
 use std::cmp::Ordering;
@@ -20,10 +21,11 @@ use super::halt::{Halt, Halted, Reason, Walked};
 use super::outcome::{Counts, Leaves, Outcome};
 use super::plan::{Method, Task};
 use super::score::{Judged, Number, Payoff, Score};
-use super::tie_break::{Defeat, defeat, standing, standing_among};
+use super::tie_break::{Defeat, defeat, draw_value, standing, standing_among, verdict};
 use crate::base::{Deadline, Diagnostic, Fallible, Limits};
 use attractor::Component;
 use intervals::Interval;
+pub use table::tabulate;
 pub use value::StateValue;
 
 const UNREACHED: u32 = u32::MAX;
@@ -53,14 +55,15 @@ pub fn solve<V: Score>(task: &mut Task<V>, most_states: usize) -> Walked<Outcome
         line = analysis.line(task.game)?;
     }
     analysis.values[0] = value;
-    Ok(analysis.outcome(line))
+    Ok(Outcome { distance: analysis.root_distance(&line, task.game.traits()), ..analysis.outcome(line) })
 }
 
 /// The value of every state of `graph`, which has its reward nodes.
 pub fn values<V: Score>(graph: &Graph, task: &mut Task<V>) -> Walked<Vec<StateValue<V>>> {
     let Analysis { values, intervals, is_rounded, .. } = analyse(graph, task)?;
     let known = |(node, value): (usize, Option<V>)| {
-        let exact = value.filter(|value| intervals.is_empty() || !(is_rounded[node] || first_number(value).is_rounded()));
+        let exact =
+            value.filter(|value| intervals.is_empty() || !(is_rounded[node] || first_number(value).is_rounded()));
         exact.map_or_else(|| StateValue::Within(intervals[node]), StateValue::Exact)
     };
     Ok(values.into_iter().take(graph.states()).enumerate().map(known).collect())
@@ -227,11 +230,32 @@ impl<V: Score> Analysis<'_, V> {
                 return usize::from(standing.is_lt());
             }
         }
+        if self.sign(0).is_eq() { self.winner_at_zero(traits) } else { usize::from(self.sign(0).is_lt()) }
+    }
+
+    /// Who would rather end the game with 0 than play on for ever.
+    fn winner_at_zero(&self, traits: &Traits) -> usize {
         let zero = Number::from(0);
-        let is_zero_best = traits.utility_range.as_ref().is_some_and(|(least, greatest)| *least < zero && *greatest == zero);
-        let has_losses =
-            || is_zero_best || (0..self.graph.len()).any(|node| self.graph.turns[node] == Turn::Over && self.sign(node).is_lt());
-        usize::from(self.sign(0).is_lt() || (self.sign(0).is_eq() && !has_losses()))
+        let is_zero_best =
+            traits.utility_range.as_ref().is_some_and(|(least, greatest)| *least < zero && *greatest == zero);
+        let is_loss = |node: usize| self.graph.turns[node] == Turn::Over && self.sign(node).is_lt();
+        usize::from(!is_zero_best && !(0..self.graph.len()).any(is_loss))
+    }
+
+    /// Whether the moves until the end can be counted.
+    fn has_distances(&self, traits: &Traits) -> bool {
+        self.intervals.is_empty() && !traits.has_payoffs && !self.has_rewards_beyond_cycles()
+    }
+
+    /// The moves until the end, unless the root is a draw. `line` is its best line.
+    fn root_distance(&self, line: &[usize], traits: &Traits) -> Option<u32> {
+        let value = self.values[0].as_ref().filter(|_| self.has_distances(traits))?;
+        let winner = match verdict(&value.to_payoff(), &draw_value(traits, self.is_cyclic)) {
+            Ordering::Greater => 0,
+            Ordering::Less => 1,
+            Ordering::Equal => return None,
+        };
+        Some(if winner == self.winner(traits) { line.len() as u32 } else { self.distances(winner, |_| true)[0] })
     }
 
     /// Whether endless play could cost a player rewards. Whoever has more to come must then make for the next reward
@@ -250,8 +274,8 @@ impl<V: Score> Analysis<'_, V> {
     }
 
     /// How many moves the winner needs from each state when both keep to best moves and the loser holds out. Nature
-    /// is taken to help, which is enough to keep the winner from going round in circles.
-    fn distances(&self, winner: usize) -> Vec<u32> {
+    /// is taken to help, which is enough to keep the winner from going round in circles. Only endings that `is_won` count.
+    fn distances(&self, winner: usize, is_won: impl Fn(usize) -> bool) -> Vec<u32> {
         let graph = self.graph;
         let mut waiting: Vec<u32> = (0..graph.len())
             .map(|node| match graph.turns[node] {
@@ -261,14 +285,9 @@ impl<V: Score> Analysis<'_, V> {
                 _ => 1,
             })
             .collect();
-        let is_level = self.sign(0).is_eq();
-        let is_goal = |&node: &usize| {
-            let gain = || if winner == 0 { self.sign(node) } else { self.sign(node).reverse() };
-            let is_won = || gain().is_gt() || (is_level && gain().is_eq()) || self.values[node] == self.values[0];
-            match graph.turns[node] {
-                Turn::Over => graph.has_rewards() || is_won(),
-                _ => self.has_rewards_beyond_cycles() && graph.reward(node).is_some(),
-            }
+        let is_goal = |&node: &usize| match graph.turns[node] {
+            Turn::Over => graph.has_rewards() || is_won(node),
+            _ => self.has_rewards_beyond_cycles() && graph.reward(node).is_some(),
         };
         let mut queue: VecDeque<usize> = (0..graph.len()).filter(is_goal).collect();
         let mut distances = vec![UNREACHED; graph.len()];
@@ -294,28 +313,44 @@ impl<V: Score> Analysis<'_, V> {
     fn line(&self, game: &mut dyn Game<V>) -> Walked<Vec<usize>> {
         let graph = self.graph;
         let winner = self.winner(game.traits());
-        let distances = (!game.traits().has_payoffs).then(|| self.distances(winner));
+        let is_level = self.sign(0).is_eq();
+        let is_won = |node: usize| {
+            let gain = if winner == 0 { self.sign(node) } else { self.sign(node).reverse() };
+            gain.is_gt() || (is_level && gain.is_eq()) || self.values[node] == self.values[0]
+        };
+        let distances = (!game.traits().has_payoffs).then(|| self.distances(winner, is_won));
         let mut is_seen = vec![false; graph.len()];
         let (mut node, mut line) = (0, Vec::new());
-        while let Turn::Player(mover) = graph.turns[node]
-            && !std::mem::replace(&mut is_seen[node], true)
+        while !std::mem::replace(&mut is_seen[node], true)
+            && let Some((ordinal, child)) = self.best_move(node, winner, distances.as_deref(), game)?
         {
-            let mut best = Vec::new();
-            for (ordinal, child) in
-                graph.children.of(node).enumerate().filter(|&(_, child)| self.keeps_value(node, child))
-            {
-                let dislike = match &distances {
-                    Some(distances) if mover == self.hurrier(node, winner) => distances[child],
-                    Some(distances) => UNREACHED - distances[child],
-                    None => self.dislike_with_payoffs(game, mover, child)?,
-                };
-                best.push((dislike, ordinal, child));
-            }
-            let Some((_, ordinal, child)) = best.into_iter().min() else { break };
             line.push(ordinal);
             node = graph.past_reward(child);
         }
         Ok(line)
+    }
+
+    /// The ordinal of a player's best move, and where it leads. A game with payoffs has no `distances`.
+    fn best_move(
+        &self,
+        node: usize,
+        winner: usize,
+        distances: Option<&[u32]>,
+        game: &mut dyn Game<V>,
+    ) -> Walked<Option<(usize, usize)>> {
+        let Turn::Player(mover) = self.graph.turns[node] else { return Ok(None) };
+        let mut best = Vec::new();
+        for (ordinal, child) in
+            self.graph.children.of(node).enumerate().filter(|&(_, child)| self.keeps_value(node, child))
+        {
+            let dislike = match distances {
+                Some(distances) if mover == self.hurrier(node, winner) => distances[child],
+                Some(distances) => UNREACHED - distances[child],
+                None => self.dislike_with_payoffs(game, mover, child)?,
+            };
+            best.push((dislike, ordinal, child));
+        }
+        Ok(best.into_iter().min().map(|(_, ordinal, child)| (ordinal, child)))
     }
 
     /// Ranks a best move to `child`, lowest first, so that a winner takes a win in one and a loser blocks one.
@@ -343,7 +378,8 @@ impl<V: Score> Analysis<'_, V> {
             }
         };
         let is_float = |value: &V| !matches!(first_number(value), Number::Exact(_));
-        let rounded = error_bound.is_some() || (!self.intervals.is_empty() && self.values.iter().flatten().any(is_float));
+        let rounded =
+            error_bound.is_some() || (!self.intervals.is_empty() && self.values.iter().flatten().any(is_float));
         let leaves = graph.turns.iter().filter(|&&turn| turn == Turn::Over).count() as u64;
         Outcome {
             exact: !rounded,

@@ -40,13 +40,11 @@ impl<V: Score> StateValue<V> {
         ours.to_payoff().numbers().iter().zip(theirs.to_payoff().numbers()).all(is_close)
     }
 
-    /// False only if it is proved to lie outside.
-    pub fn may_lie_within(&self, low: &V, high: &V) -> bool {
+    /// False only if it is proved to lie outside these ends.
+    pub fn may_lie_between(&self, [low, high]: &[Number; 2]) -> bool {
         match self {
-            StateValue::Exact(value) => !low.beats(value, 0) && !value.beats(high, 0),
-            StateValue::Within(interval) => {
-                interval.overlaps(Interval { low: low.result_for(0), high: high.result_for(0) })
-            }
+            StateValue::Exact(value) => (low..=high).contains(&value.to_payoff().first()),
+            StateValue::Within(interval) => interval.overlaps(Interval { low: low.to_f64(), high: high.to_f64() }),
         }
     }
 }

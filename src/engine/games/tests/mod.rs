@@ -3,6 +3,7 @@
 mod best_moves;
 mod models;
 mod rewards;
+mod tablebase;
 
 use std::sync::Arc;
 
@@ -113,6 +114,35 @@ fn every_search_agrees_on_floats() {
 #[test]
 fn every_search_agrees_with_chance() {
     every_search_agrees::<Payoff>(100, |seed| Shape { chance: true, states: 24, ..shape(seed) });
+}
+
+#[test]
+fn a_range_cuts_chance_nodes_and_changes_no_value() {
+    let (mut with, mut without) = (0, 0);
+    for seed in 0..150 {
+        let shape = Shape { chance: true, rewards: seed % 4 == 3, states: 20, ..shape(seed) };
+        let game = GraphGame::random(seed, shape);
+        // The tightest range that is true at every depth, so that values often lie on its ends.
+        let depths = [None, Some(0), Some(1), Some(2), Some(3), Some(4), Some(5)];
+        let mut values = Vec::new();
+        for (node, quiescence) in (0..game.nodes.len()).flat_map(|node| [(node, false), (node, true)]) {
+            values.extend(depths.map(|depth| game.value(node, depth, quiescence).result_for(0)));
+        }
+        let slack = if shape.rewards { 20.0 * shape.spread as f64 } else { 0.0 };
+        let [low, high] = [
+            values.iter().fold(0.0, |low, value| value.min(low)).floor() - slack,
+            values.iter().fold(0.0, |high, value| value.max(high)).ceil() + slack,
+        ];
+        let range = Some(ValueRange::new(&Number::Float(low), &Number::Float(high)));
+        for (turn, depth) in (0..).zip([None, None, Some(2), Some(4)]) {
+            let plain = switches((seed * 4 + turn) * 37 % 384);
+            let outcome = run::<Payoff>(&game, Plan::AlphaBeta(Switches { range, ..plain }), depth).unwrap();
+            check(&game, &outcome, depth, plain.quiescence, &format!("seed {seed}, depth {depth:?}, {plain:?}"));
+            with += outcome.counts.nodes;
+            without += run::<Payoff>(&game, Plan::AlphaBeta(plain), depth).unwrap().counts.nodes;
+        }
+    }
+    assert!(with < without, "{with} nodes against {without}");
 }
 
 #[test]

@@ -108,7 +108,8 @@ fn brute_force(game: &GraphGame, start: usize, choices: &mut [usize], player: us
 #[test]
 fn following_the_best_moves_earns_the_rewards_beyond_a_cycle() {
     const STATES: usize = 7;
-    let values = |game: &GraphGame| Vec::from_iter((0..STATES).map(|start| brute_force(game, start, &mut [0; STATES], 0, 0)));
+    let values =
+        |game: &GraphGame| Vec::from_iter((0..STATES).map(|start| brute_force(game, start, &mut [0; STATES], 0, 0)));
     for seed in 0..300 {
         let (_, game) = with_cycles(seed, STATES);
         let truth = values(&game);

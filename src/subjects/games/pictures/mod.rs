@@ -137,7 +137,9 @@ fn steps(tree: &Tree, record: &Record, unfolding: &mut Unfolding, has_windows: b
             (Event::Leave, Source::Utility) => format!("The leaf {name} is worth {value}."),
             (Event::Leave, Source::Estimate) => format!("At the depth limit, {name} is estimated at {value}."),
             (Event::Leave, Source::Table) => format!("The table already knows {name}: {}.", node.value),
-            (Event::Leave, _) if node.kind == Kind::Chance => format!("{name} returns its weighted average, {value}."),
+            (Event::Leave, _) if node.kind == Kind::Chance && recorded.relation == Relation::Equal => {
+                format!("{name} returns its weighted average, {value}.")
+            }
             (Event::Leave, _) => match recorded.relation {
                 Relation::Equal => format!("{name} returns {value}."),
                 Relation::AtLeast => format!("{name} returns {value}. Its true value is that or more."),

@@ -1,14 +1,20 @@
 //! The results of searching games and trees.
 
 mod census;
+mod option;
+mod race;
 mod search;
 mod strategy;
+mod tablebase;
 mod trace;
 mod verdict;
 
 pub use census::CensusResult;
+pub use option::SolvedOption;
+pub use race::{RaceResult, RaceRow};
 pub use search::SearchResult;
 pub use strategy::StrategyResult;
+pub use tablebase::{GameTypes, LookupResult, TablebaseResult};
 pub use trace::trace;
 
 use crate::base::{Diagnostic, Fallible, counted, grouped};

@@ -3,11 +3,11 @@
 use super::super::rules::Rules;
 use super::listed;
 use super::verdict::verdict;
-use crate::base::{Diagnostic, Fallible, Limits, counted, grouped};
+use crate::base::{Diagnostic, Fallible, Fault, Limits, counted, grouped};
 use crate::command::{Fields, Report};
 use crate::engine::Ending;
 use crate::engine::games::{
-    Counts, MAX_PLAYOUT_MOVES, MAX_QUIESCENCE_PLIES, Method, Moves, Number, Outcome, Payoff, Turn,
+    Counts, MAX_PLAYOUT_MOVES, MAX_QUIESCENCE_PLIES, Method, Moves, Number, Outcome, Payoff, Relation, Turn,
 };
 use crate::language::ir::Program;
 use crate::language::value::{NodeKind, Search, Tree, Type, Value};
@@ -30,8 +30,8 @@ pub struct SearchResult {
     verdict: Option<String>,
     /// The names of the moves of `outcome.line`.
     line: Vec<String>,
-    /// The names of the moves of `outcome.samples`.
-    sampled: Vec<String>,
+    /// The names of the root's moves, where the outcome speaks of others than the best.
+    moves: Vec<String>,
 }
 
 impl SearchResult {
@@ -44,10 +44,14 @@ impl SearchResult {
         limits: &Limits,
     ) -> Fallible<SearchResult> {
         let game = &mut *rules.game(limits);
-        let turn = game.expand(&rules.root, &mut Moves::default())?;
+        let mut root_moves = Moves::default();
+        let turn = game.expand(&rules.root, &mut root_moves)?;
         let line = rules.replay(&outcome, limits)?;
-        let sampled =
-            (0..outcome.samples.len()).map(|ordinal| game.move_name(&rules.root, ordinal)).collect::<Fallible<_>>()?;
+        let names_others = !outcome.samples.is_empty() || !outcome.finished.is_empty() || outcome.quicker_win.is_some();
+        let moves = (0..root_moves.len())
+            .filter(|_| names_others)
+            .map(|ordinal| game.move_name(&rules.root, ordinal))
+            .collect::<Fallible<_>>()?;
         let verdict = verdict(program, subject, &rules, &outcome);
         Ok(SearchResult {
             subject: subject.clone(),
@@ -57,7 +61,7 @@ impl SearchResult {
             turn,
             verdict,
             line,
-            sampled,
+            moves,
         })
     }
 
@@ -116,7 +120,12 @@ impl SearchResult {
 
     fn answer(&self) -> String {
         let value = &self.outcome.value;
-        let about = if self.outcome.method == Method::Mcts { "about " } else { "" };
+        let about = match (self.outcome.method, self.outcome.finished.first(), value) {
+            (Method::Mcts, ..) => "about ",
+            (_, Some(finished), Payoff::One(_)) if finished.mover == 0 => "at least ",
+            (_, Some(_), Payoff::One(_)) => "at most ",
+            _ => "",
+        };
         let text = match value {
             Payoff::One(number) => format!("value {about}{} for {}", with_decimal(number), self.rules.player_name(0)),
             Payoff::Each(numbers) => {
@@ -142,11 +151,12 @@ impl SearchResult {
         };
         let sureness = match error_bound {
             _ if self.outcome.method == Method::Mcts => "estimated by random play".to_owned(),
+            _ if self.outcome.method == Method::RandomPlay => "the result of one random game".to_owned(),
             _ if *exact => format!("exact{promises}"),
             Some(bound) => format!("within {bound:.0e}{promises}"),
-            None if *depth_limited => format!("not exact: estimated at depth {depth}"),
+            None if *depth_limited => format!("not exact: estimated at depth {depth}{promises}"),
             None if self.outcome.rounded => format!("exact but for rounding{promises}"),
-            None => "not exact".to_owned(),
+            None => format!("not exact{promises}"),
         };
         match ending {
             Ending::Finished | Ending::Found(_) | Ending::Budget => sureness,
@@ -164,7 +174,7 @@ impl SearchResult {
                 &[(nodes, "node"), (leaves, "leaf"), (alpha_cutoffs, "alpha cut"), (beta_cutoffs, "beta cut")]
             }
             Method::Retrograde => &[(nodes, "state"), (leaves, "ending")],
-            Method::Mcts => &[(leaves, "playout"), (nodes, "node")],
+            Method::Mcts | Method::RandomPlay => &[(leaves, "playout"), (nodes, "node")],
         };
         let mut parts: Vec<String> = work.iter().map(|&(count, noun)| counted(count, noun)).collect();
         parts.extend((counts.table_hits > 0).then(|| counted(counts.table_hits, "table hit")));
@@ -177,15 +187,43 @@ impl SearchResult {
     }
 
     fn samples(&self) -> impl Iterator<Item = String> {
-        let mut tried: Vec<_> = self.sampled.iter().zip(&self.outcome.samples).collect();
+        let mut tried: Vec<_> = self.moves.iter().zip(&self.outcome.samples).collect();
         tried.sort_by_key(|(_, (playouts, _))| std::cmp::Reverse(*playouts));
         let shown = tried.into_iter().take(SAMPLED_MOVES_SHOWN).filter(|(_, (playouts, _))| *playouts > 0);
         shown.map(|(name, (playouts, mean))| format!("{name}: mean {mean:.3} in {}", counted(playouts, "playout")))
     }
 
+    /// The root's moves that a search had been through when it was stopped.
+    fn finished(&self) -> Option<String> {
+        let finished = Some(&self.outcome.finished).filter(|finished| !finished.is_empty())?;
+        let values = finished.iter().map(|it| {
+            let sign = match it.relation {
+                Relation::Equal => "=",
+                Relation::AtLeast => "≥",
+                Relation::AtMost => "≤",
+            };
+            format!("{} {sign} {}", self.moves[it.ordinal], it.value)
+        });
+        Some(format!(
+            "finished {} of {}: {}",
+            grouped(finished.len()),
+            counted(self.moves.len(), "move"),
+            listed(values)
+        ))
+    }
+
+    fn quicker_win(&self) -> Option<String> {
+        let (ordinal, moves) = self.outcome.quicker_win?;
+        Some(format!(
+            "it passed over a quicker win: {} wins in {}. `tuned`, `play` and `race` take the quickest",
+            self.moves[ordinal],
+            counted(moves, "move")
+        ))
+    }
+
     fn cap(&self) -> Option<String> {
         let capped = Some(self.outcome.counts.capped).filter(|&capped| capped > 0)?;
-        Some(if self.outcome.method == Method::Mcts {
+        Some(if matches!(self.outcome.method, Method::Mcts | Method::RandomPlay) {
             let cap = grouped(MAX_PLAYOUT_MOVES);
             format!("{} hit the cap of {cap} moves and took the estimate", counted(capped, "playout"))
         } else {
@@ -194,8 +232,21 @@ impl SearchResult {
     }
 }
 
+/// The error for reading a `distance` that does not apply.
+pub fn no_distance(rules: &Rules, outcome: &Outcome) -> Fault {
+    let traits = rules.traits();
+    let why = match outcome.method {
+        Method::Retrograde if traits.has_payoffs => "each player has a payoff",
+        Method::Retrograde if traits.has_chance => "chance has a say in it",
+        Method::Retrograde if traits.has_rewards && outcome.cyclic => "play with rewards may never end",
+        Method::Retrograde => "the game is a draw",
+        _ => "only `retrograde` and `tablebase` count it",
+    };
+    Diagnostic::runtime(format!("there is no `distance`: {why}"))
+}
+
 /// A fraction with its decimal beside it, or else the number alone.
-fn with_decimal(number: &Number) -> String {
+pub fn with_decimal(number: &Number) -> String {
     match number {
         Number::Exact(exact) if !exact.is_integer() && exact.to_string().len() > SHORT_FRACTION => {
             format!("{exact} (≈ {:.4})", exact.to_f64())
@@ -224,6 +275,11 @@ impl Report for SearchResult {
         fields.add("error_bound", "How far the value may be from the truth.", Self::error_bound);
         fields.add("method", "The search that ran.", |it| Ok(it.outcome.method.to_string()));
         fields.add("depth", "How many moves it looked ahead.", |it| Ok(it.outcome.depth));
+        fields.add(
+            "distance",
+            "With `retrograde`: the moves until the end, the winner hurrying and the loser delaying.",
+            |it| it.outcome.distance.ok_or_else(|| no_distance(&it.rules, &it.outcome)),
+        );
         fields.add("nodes", "The states that it entered, the root included.", |it| Ok(it.outcome.counts.nodes));
         fields.add("leaves", "The finished games and estimates that it met.", |it| Ok(it.outcome.counts.leaves));
         fields.add("alpha_cutoffs", "The cuts at the minimiser's nodes.", |it| Ok(it.outcome.counts.alpha_cutoffs));
@@ -245,7 +301,9 @@ impl Report for SearchResult {
     fn detail(&self) -> Vec<String> {
         let mut lines = Vec::new();
         lines.extend((self.line.len() > 1).then(|| format!("line: {}", listed(self.line.iter().cloned()))));
+        lines.extend(self.finished());
         lines.push(self.work());
+        lines.extend(self.quicker_win());
         let pruned = self.pruned().ok().filter(|pruned| pruned.len() > 0);
         lines.extend(pruned.map(|pruned| format!("pruned: {}", listed(pruned))));
         lines.extend(self.samples());

@@ -72,7 +72,7 @@ fn remark(record: &Record, node: &RecordedNode, step: &Step, rules: &Rules) -> S
         (Event::Leave, source, turn) => {
             let origin = match (source, turn) {
                 (Source::Table, _) => "the table knows",
-                (_, Some(Turn::Chance)) => return "returns the average".to_owned(),
+                (_, Some(Turn::Chance)) if node.relation == Relation::Equal => return "returns the average".to_owned(),
                 _ => "returns",
             };
             match node.relation {

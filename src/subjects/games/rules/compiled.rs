@@ -34,14 +34,16 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub fn new(start: &ModelValue, compiler: &Compiler) -> Fallible<Compiled> {
+    /// The `starts`, of which there is at least one, share their arguments.
+    pub fn new(starts: &[ModelValue], compiler: &Compiler) -> Fallible<Compiled> {
+        let start = &starts[0];
         let program = compiler.program.clone();
         let model = program.model(start.ty.id).clone();
         let types = Types::of(&program, &model);
         let players = read_players(&program, start, &types, &compiler.limits)?;
         let Value::Enum(variants, _) = players[0] else { players[0].mistyped("players") };
         let seats = variants.values().map(|variant| players.iter().position(|player| *player == variant)).collect();
-        let subject = Subject::States(std::slice::from_ref(start));
+        let subject = Subject::States(starts);
         let kernel = compiler
             .build_with_functions("game", subject, |program| entries::entries(program, &model, &types, &players))?;
         let has_rewards = !types.rewards.is_empty();

@@ -8,6 +8,7 @@ mod replay;
 mod rewards;
 mod rounding;
 mod subtree;
+mod table;
 mod tree;
 
 use std::sync::{Arc, Mutex};
@@ -20,9 +21,10 @@ use crate::engine::games::{
     self as engine, Game, Moves, Number, Outcome, Payoff, Plan, Rounding, Score, Task, Tested, Traits,
 };
 use crate::language::ir::{Model, Program};
-use crate::language::value::{PLAYER, Type, Value};
+use crate::language::value::{ModelValue, PLAYER, Type, Value};
 use crate::number::Exact;
 use compiled::Compiled;
+pub use table::Table;
 use tree::{TreeGame, subtree};
 
 /// A game or a tree, ready to be searched from its current state. Clones share the rules.
@@ -79,10 +81,14 @@ impl Rules {
             let backing = Backing::Tree(TreeGame::new(tree));
             return Ok(Rules { backing, root: vec![0], players, is_float: tree.is_float, tested: Arc::default() });
         }
-        let model = subject.as_model();
-        let compiled = Arc::new(Compiled::new(model, &context.compiler())?);
+        Rules::of_states(context, std::slice::from_ref(subject.as_model()))
+    }
+
+    /// The rules for all that play can reach from `starts`, the first of which is the root. They share their arguments.
+    pub fn of_states(context: &mut Context, starts: &[ModelValue]) -> Fallible<Rules> {
+        let compiled = Arc::new(Compiled::new(starts, &context.compiler())?);
         Ok(Rules {
-            root: compiled.kernel.encode_state(model, context.limits)?,
+            root: compiled.kernel.encode_state(&starts[0], context.limits)?,
             players: compiled.players.clone(),
             is_float: compiled.types.value == Type::Float,
             tested: context.caches.get::<LastTested>().share_with(&compiled),
@@ -135,12 +141,17 @@ impl Rules {
             }
             _ => general(),
         };
+        outcome.map(|outcome| self.as_given(outcome))
+    }
+
+    /// The outcome in the type that the game's results are given in.
+    fn as_given(&self, outcome: Outcome) -> Outcome {
         let rounding = match &self.backing {
             Backing::Compiled(compiled) => compiled.rounding,
             // Its leaves may have been widened in a list.
             Backing::Tree(_) => Rounding::Visible,
         };
-        outcome.map(|outcome| if self.is_float { outcome.in_floats(rounding) } else { outcome })
+        if self.is_float { outcome.in_floats(rounding) } else { outcome }
     }
 
     fn run<V: Score>(&self, mut task: Task<V>, first: FirstMove, plan: Plan) -> Fallible<Outcome> {
@@ -189,7 +200,7 @@ pub fn result_type(program: &Program, model: &Model) -> Type {
 }
 
 /// Any number of the language.
-fn number_of(value: &Value) -> Number {
+pub fn number_of(value: &Value) -> Number {
     match value {
         Value::Float(float) => Number::Float(*float),
         exact => Number::Exact(exact.to_exact()),

@@ -12,6 +12,7 @@ pub use trace::trace_text;
 
 use super::rules::{CompiledProblem, value_of};
 use crate::base::{Align, Diagnostic, Fallible, Limits, columns, counted, grouped};
+use crate::command::numbers::percent;
 use crate::engine::problems::{Amount, Gene, Space};
 use crate::language::ir::RuleName;
 use crate::language::value::{ModelValue, Type, Value};
@@ -72,17 +73,6 @@ fn value_text(value: &Value) -> String {
 /// The value of a state in a table.
 fn score_text(value: Option<&Amount>) -> String {
     value.map_or("breaks require".to_owned(), |value| value_text(&value_of(value)))
-}
-
-/// It never rounds to 0% or 100% what is not exactly that.
-fn percent(share: f64) -> String {
-    match share * 100.0 {
-        0.0 => "0%".to_owned(),
-        100.0 => "100%".to_owned(),
-        ..0.05 => "<0.1%".to_owned(),
-        99.95.. => ">99.9%".to_owned(),
-        points => format!("{}%", (points * 10.0).round() / 10.0),
-    }
 }
 
 fn indented(lines: impl IntoIterator<Item = impl std::fmt::Display>) -> Vec<String> {

@@ -7,6 +7,7 @@ use super::*;
 use crate::base::Align::{Left, Right};
 use crate::base::Fault;
 use crate::command::{Fields, Report};
+use crate::engine::confidence::are_apart;
 use crate::engine::problems::Standing;
 
 #[derive(Debug)]
@@ -56,7 +57,7 @@ fn is_clearly_apart(one: &Standing, other: &Standing) -> bool {
         }
         standing.mean_value().zip(standing.mean_margin()).map(|(mean, margin)| (mean - margin, mean + margin))
     };
-    interval(one).zip(interval(other)).is_some_and(|(one, other)| one.0 > other.1 || other.0 > one.1)
+    interval(one).zip(interval(other)).is_some_and(|(one, other)| are_apart(one, other))
 }
 
 impl Entrant {

@@ -1,0 +1,48 @@
+//! A tablebase from the whole state graph, for the games that the compact one cannot hold: those with chance, rewards
+//! or a payoff for each player.
+
+use super::super::game::Turn;
+use super::super::graph::Graph;
+use super::super::halt::Walked;
+use super::super::plan::Task;
+use super::super::score::{Number, Payoff};
+use super::super::tablebase::{NONE, Tablebase, Worth};
+use super::super::tie_break::{draw_value, verdict};
+use super::analyse;
+
+pub fn tabulate(starts: &[&[u64]], task: &mut Task<Payoff>) -> Walked<Tablebase> {
+    let limits = task.limits;
+    let graph = Graph::explore_from(starts, task.at(task.root), usize::MAX)?.with_reward_nodes(limits)?;
+    let analysis = analyse(&graph, task)?;
+    let (states, traits) = (graph.states(), task.game.traits().clone());
+    limits.reserve(states, size_of::<Worth>() + 7 * size_of::<u32>())?;
+    let draw = draw_value(&traits, analysis.is_cyclic);
+    let winner_of_draws = analysis.winner_at_zero(&traits);
+    let by_winner = (!traits.has_payoffs).then(|| [0, 1].map(|winner| analysis.distances(winner, |_| true)));
+    let has_floats = |value: &Payoff| !matches!(value.first(), Number::Exact(_));
+    let is_rounded = !analysis.intervals.is_empty() && analysis.values.iter().flatten().any(has_floats);
+
+    let (mut worths, mut distances, mut best_moves) = (Vec::new(), Vec::new(), Vec::new());
+    for node in 0..states {
+        limits.check()?;
+        let (value, error_bound) = match &analysis.values[node] {
+            Some(value) => (value.clone(), None),
+            None => {
+                let (value, error_bound) = analysis.intervals[node].rounded();
+                (Payoff::One(Number::Float(value)), Some(error_bound))
+            }
+        };
+        let verdict = verdict(&value, &draw);
+        let winner = if verdict.is_eq() { winner_of_draws } else { usize::from(verdict.is_lt()) };
+        let counted = by_winner.as_ref().map(|both| &both[winner][..]);
+        let best = analysis.best_move(node, winner, counted, task.game)?;
+        best_moves.push(best.map_or(NONE, |(ordinal, _)| ordinal as u32));
+        distances
+            .push(counted.filter(|_| verdict.is_ne() && analysis.has_distances(&traits)).map_or(NONE, |all| all[node]));
+        worths.push(Worth { value, verdict, is_rounded: is_rounded || error_bound.is_some(), error_bound });
+    }
+    let is_cyclic = analysis.is_cyclic;
+    let endings = graph.turns.iter().filter(|&&turn| turn == Turn::Over).count();
+    let worth_of = (0..states as u32).collect();
+    Ok(Tablebase { states: graph.trail.states, worths, worth_of, distances, best_moves, endings, is_cyclic })
+}

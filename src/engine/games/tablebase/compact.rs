@@ -1,0 +1,200 @@
+//! Retrograde analysis of a two-player game without chance or rewards, which runs the rules once for each state.
+//!
+//! Each result is walked back from its endings, a winner's best result first, one move at a time. The winner's state
+//! is solved by its first child that is, and the loser's by its last. So the step at which a state is solved is its
+//! distance, and what is never solved is a draw.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+
+use super::super::game::{Game, Moves, Turn};
+use super::super::halt::{Halt, Halted, Reason, Walked};
+use super::super::plan::Task;
+use super::super::score::{Number, Payoff};
+use super::super::tie_break::{draw_value, verdict};
+use super::parents::Parents;
+use super::{NONE, Tablebase, Worth};
+use crate::base::{Deadline, Fallible, Fault, Limits, counted};
+use crate::engine::StateSet;
+
+/// A count of moves shares a word with the mover, who is its lowest bit.
+const ONE_MOVE: u32 = 2;
+
+/// A utility as the key of a map.
+#[derive(PartialEq)]
+struct Utility(Number);
+
+impl Eq for Utility {}
+
+impl Ord for Utility {
+    fn cmp(&self, other: &Utility) -> Ordering {
+        self.0.partial_cmp(&other.0).unwrap_or(Ordering::Equal)
+    }
+}
+
+impl PartialOrd for Utility {
+    fn partial_cmp(&self, other: &Utility) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+struct Solver<'a> {
+    states: StateSet,
+    parents: Parents,
+    /// For each state, its mover and how many of its moves are open. Once it is solved, its distance.
+    cells: Vec<u32>,
+    /// The states where the game is over, by their utility.
+    endings: BTreeMap<Utility, Vec<u32>>,
+    deadline: Deadline,
+    limits: &'a Limits,
+}
+
+pub fn solve(starts: &[&[u64]], task: &mut Task<Payoff>) -> Walked<Tablebase> {
+    let mut solver = Solver {
+        states: StateSet::default(),
+        parents: Parents::default(),
+        cells: Vec::new(),
+        endings: BTreeMap::new(),
+        deadline: task.deadline,
+        limits: task.limits,
+    };
+    let solved = solver.explore(starts, task.game).and_then(|()| solver.walk_back(task.game));
+    solved.map_err(|mut halt| {
+        if let Reason::Fault(fault) = &mut halt.reason
+            && fault.is_stop()
+        {
+            fault.notes.push(format!("{} had been found", counted(solver.states.len(), "state")));
+        }
+        halt
+    })
+}
+
+impl Solver<'_> {
+    fn poll(&mut self) -> Walked<()> {
+        self.limits.check()?;
+        if self.deadline.poll() { Err(Halted::new(Reason::Paused)) } else { Ok(()) }
+    }
+
+    fn explore(&mut self, starts: &[&[u64]], game: &mut dyn Game<Payoff>) -> Walked<()> {
+        starts.iter().try_for_each(|start| self.states.insert(start, self.limits).map(drop))?;
+        let starts = self.states.len();
+        let (mut moves, mut state) = (Moves::default(), Vec::new());
+        while self.cells.len() < self.states.len() {
+            self.poll()?;
+            self.limits.progress(|| (format!("{} found", counted(self.states.len(), "state")), None));
+            let number = self.cells.len();
+            state.clear();
+            state.extend_from_slice(self.states.get(number));
+            let cell = self
+                .expand(number, &state, &mut moves, game)
+                .map_err(|fault| self.blame(number, starts, fault, game))?;
+            self.cells.push(cell);
+        }
+        Ok(())
+    }
+
+    /// Adds a state's moves, and gives its cell.
+    fn expand(
+        &mut self,
+        number: usize,
+        state: &[u64],
+        moves: &mut Moves,
+        game: &mut dyn Game<Payoff>,
+    ) -> Fallible<u32> {
+        let Turn::Player(mover) = game.expand(state, moves)? else {
+            let utility = Utility(game.utility(state)?.first().clone());
+            self.endings.entry(utility).or_default().push(number as u32);
+            return Ok(0);
+        };
+        let mut cell = mover as u32;
+        for child in (0..moves.len()).map(|ordinal| moves.child(ordinal)) {
+            let (child_number, _) = self.states.insert(child, self.limits)?;
+            cell += ONE_MOVE * u32::from(self.parents.add(number, state, child_number, child, self.limits)?);
+        }
+        Ok(cell)
+    }
+
+    /// Gives `fault` a shortest line to the state `number` from one of the first `starts` states, unless it is
+    /// a limit that the table as a whole has met.
+    #[cold]
+    fn blame(&mut self, number: usize, starts: usize, fault: Fault, game: &mut dyn Game<Payoff>) -> Halt {
+        if fault.is_stop() && !self.limits.is_rule_to_blame() {
+            return fault.into();
+        }
+        let mut path = vec![number];
+        while let Some(&child) = path.last().filter(|&&child| child >= starts) {
+            let mut first = child;
+            self.parents.for_each(child, &self.states, |parent| first = first.min(parent));
+            path.push(first);
+        }
+        path.reverse();
+        Halt::from(fault).along(&path, &self.states, game)
+    }
+
+    /// Whether some states are left after taking away, again and again, those that have no move to one that is left.
+    fn is_cyclic(&mut self) -> Walked<bool> {
+        let mut open = self.cells.clone();
+        let mut gone: Vec<u32> = self.endings.values().flatten().copied().collect();
+        let mut left = open.len();
+        while let Some(child) = gone.pop() {
+            self.poll()?;
+            left -= 1;
+            self.parents.for_each(child as usize, &self.states, |parent| {
+                open[parent] -= ONE_MOVE;
+                gone.extend((open[parent] < ONE_MOVE).then_some(parent as u32));
+            });
+        }
+        Ok(left > 0)
+    }
+
+    fn walk_back(&mut self, game: &dyn Game<Payoff>) -> Walked<Tablebase> {
+        self.limits.reserve(self.states.len(), size_of::<u32>())?;
+        let is_cyclic = self.is_cyclic()?;
+        let draw = draw_value(game.traits(), is_cyclic);
+        let worth = |value: Number| {
+            let value = Payoff::One(value);
+            Worth { verdict: verdict(&value, &draw), value, is_rounded: false, error_bound: None }
+        };
+        let endings = self.endings.values().map(Vec::len).sum();
+        let results = std::mem::take(&mut self.endings).into_iter().map(|(utility, states)| (worth(utility.0), states));
+        let (wins, others): (Vec<_>, Vec<_>) = results.partition(|(worth, _)| worth.verdict.is_gt());
+        let losses = others.into_iter().filter(|(worth, _)| worth.verdict.is_lt());
+
+        let mut worths = vec![worth(draw.clone())];
+        let mut worth_of = vec![0; self.states.len()];
+        for (worth, states) in wins.into_iter().rev().chain(losses) {
+            self.spread(states, u32::from(worth.verdict.is_lt()), worths.len() as u32, &mut worth_of)?;
+            worths.push(worth);
+        }
+        let mut distances = std::mem::take(&mut self.cells);
+        distances.iter_mut().zip(&worth_of).filter(|(_, worth)| **worth == 0).for_each(|(draw, _)| *draw = NONE);
+        let states = std::mem::take(&mut self.states);
+        Ok(Tablebase { states, worths, worth_of, distances, best_moves: Vec::new(), endings, is_cyclic })
+    }
+
+    /// Gives `worth` to the `solved` endings, and to all states from which `winner` can force that or a result before
+    /// it. A state is unsolved while its worth is 0, the place of the draw.
+    fn spread(&mut self, mut solved: Vec<u32>, winner: u32, worth: u32, worth_of: &mut [u32]) -> Walked<()> {
+        solved.iter().for_each(|&ending| worth_of[ending as usize] = worth);
+        let mut distance = 0;
+        while !solved.is_empty() {
+            distance += 1;
+            self.limits.progress(|| (format!("states at a distance of {distance}"), None));
+            for child in std::mem::take(&mut solved) {
+                self.poll()?;
+                self.parents.for_each(child as usize, &self.states, |parent| {
+                    if worth_of[parent] != 0 {
+                        return;
+                    }
+                    let cell = &mut self.cells[parent];
+                    *cell -= ONE_MOVE;
+                    if *cell % ONE_MOVE == winner || *cell < ONE_MOVE {
+                        (worth_of[parent], *cell) = (worth, distance);
+                        solved.push(parent as u32);
+                    }
+                });
+            }
+        }
+        Ok(())
+    }
+}
