@@ -26,7 +26,7 @@ pub fn typed_line() -> Option<String> {
 pub fn data_line(must_stop: &dyn Fn() -> bool) -> Result<Option<String>, String> {
     let mut reader = locked(&READER);
     let number = reader.lines + 1;
-    match reader.next_line(must_stop).map_err(reason)? {
+    let line = match reader.next_line(must_stop).map_err(reason)? {
         None => Ok(None),
         Some(line) if line.len() > MAX_SOURCE_BYTES => {
             Err(format!("line {number} is longer than {} MB", MAX_SOURCE_BYTES >> 20))
@@ -34,7 +34,9 @@ pub fn data_line(must_stop: &dyn Fn() -> bool) -> Result<Option<String>, String>
         Some(line) => {
             String::from_utf8(line.to_vec()).map(Some).map_err(|_| format!("line {number} is not UTF-8 text"))
         }
-    }
+    };
+    reader.release_long_line();
+    line
 }
 
 struct Reader {
@@ -91,6 +93,13 @@ impl Reader {
         self.start += length;
         self.lines += 1;
         Ok(Some(line))
+    }
+
+    /// Frees the room that a long line took, which the program may need for its words.
+    fn release_long_line(&mut self) {
+        if self.start > 2 * BLOCK_BYTES {
+            self.buffer = self.buffer.split_off(std::mem::take(&mut self.start));
+        }
     }
 
     /// Adds a block to the buffer, and gives whether there was one.

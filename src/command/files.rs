@@ -3,7 +3,7 @@
 use super::{Command, Context, Invocation, quick};
 use crate::base::{Advice, Fallible, Fault, Severity};
 use crate::language::library::{self, Signature};
-use crate::language::value::{Type, Value};
+use crate::language::value::{List, Type, Value};
 use crate::syntax;
 
 pub const READING: Advice = Advice::for_both("read a smaller file");
@@ -56,7 +56,7 @@ pub const COMMANDS: &[Command] = &[
 fn lines(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     if is_standard_input(call.required(0)) {
         let lines = std::iter::from_fn(|| quick::next_line(context).transpose());
-        return Ok(Value::list(lines.collect::<Fallible<Vec<_>>>()?));
+        return lines.collect::<Fallible<List>>().map(Value::from);
     }
     let text = read_text(context, call)?;
     library::strings(text.lines(), &text, context.limits)

@@ -236,6 +236,11 @@ impl Exact {
         }
     }
 
+    /// The numerator and the denominator, if it is a fraction of two Ints.
+    pub fn as_small_fraction(&self) -> Option<(i64, i64)> {
+        if let Number::Rational(Rational::Small(over, under)) = self.0 { Some((over, under)) } else { None }
+    }
+
     pub fn as_rational(&self) -> Option<BigRational> {
         match &self.0 {
             Number::Rational(rational) => Some(rational.to_big()),

@@ -131,7 +131,9 @@ fn joined(items: impl Iterator<Item = impl Borrow<Value>>, separator: &str, limi
         push(&mut whole, if place > 0 { separator } else { "" })?;
         match item.borrow() {
             Value::String(text) => push(&mut whole, text)?,
-            Value::Int(number) => write!(whole, "{number}").expect("a String takes any text"),
+            short @ (Value::Int(_) | Value::Float(_) | Value::Bool(_)) => {
+                write!(whole, "{short}").expect("a String takes any text")
+            }
             other => push(&mut whole, &text(other, limits)?)?,
         }
     }

@@ -18,7 +18,7 @@ impl Size {
         match self {
             Size::Float(size) => Ok(format!("{size:.decimals$}")),
             Size::Exact(size) => {
-                let digits = format!("{:0>least$}", scaled(size, decimals as i64)?.to_string(), least = decimals + 1);
+                let digits = format!("{:0>least$}", scaled(size, decimals as i64)?, least = decimals + 1);
                 Ok(with_point(&digits, digits.len() - decimals))
             }
         }
@@ -57,7 +57,7 @@ impl Size {
         };
         let length = |size: &Exact| size.floor().to_string().len() as i64;
         let exponent = if *size >= Exact::ONE { length(size) - 1 } else { -length(&Exact::ONE.div(size)?) };
-        let mut digits = scaled(size, count as i64 - 1 - exponent)?.to_string();
+        let mut digits = scaled(size, count as i64 - 1 - exponent)?;
         // There is one too many if they came to a power of ten.
         let carry = (digits.len() - count) as i64;
         digits.truncate(count);
@@ -65,15 +65,25 @@ impl Size {
     }
 }
 
-/// The whole number nearest to `size * 10 ** power`.
-fn scaled(size: &Exact, power: i64) -> Fallible<BigInt> {
-    let Some(ratio) = size.as_rational() else { return Ok(size.mul(&Exact::from(10).pow(power)?)?.round()) };
+/// The digits of the whole number nearest to `size * 10 ** power`.
+fn scaled(size: &Exact, power: i64) -> Fallible<String> {
+    if let Some((over, under)) = size.as_small_fraction()
+        && let Some(scale) = u32::try_from(power).ok().and_then(|power| 10u64.checked_pow(power))
+    {
+        return Ok(nearest(over as u128 * u128::from(scale), under as u128).to_string());
+    }
+    let Some(ratio) = size.as_rational() else {
+        return Ok(size.mul(&Exact::from(10).pow(power)?)?.round().to_string());
+    };
     let (mut over, mut under) = ratio.into_raw();
     *(if power < 0 { &mut under } else { &mut over }) *= BigInt::from(10).pow(power.unsigned_abs() as u32);
-    let (whole, rest) = over.div_rem(&under);
-    let twice: BigInt = rest * 2;
-    let goes_up = twice > under || twice == under && whole.is_odd();
-    Ok(whole + u8::from(goes_up))
+    Ok(nearest(over, under).to_string())
+}
+
+fn nearest<T: Integer + Clone>(over: T, under: T) -> T {
+    let (whole, below) = over.div_rem(&under);
+    let above = under - below.clone();
+    if below > above || below == above && whole.is_odd() { whole + T::one() } else { whole }
 }
 
 fn with_point(digits: &str, whole: usize) -> String {

@@ -35,7 +35,7 @@ pub fn apply(value: &Value, format: &str) -> Fallible<Value> {
     let mut size = format.size(value)?;
     let is_zero = || size.starts_with('0') && !size.contains(|digit| matches!(digit, '1'..='9'));
     let sign = if is_negative && !(format.unsigned_zero && is_zero()) { "-" } else { format.plus.unwrap_or("") };
-    let mut lead = [sign, format.prefix()].concat();
+    let mut lead = sign.to_owned() + format.prefix();
     let align = format.align.unwrap_or(if format.pads_with_zeros { Align::AfterSign } else { Align::Right });
     if let Some(mark) = format.grouping {
         let has_zeros = align == Align::AfterSign && format.fill == '0';
@@ -57,6 +57,8 @@ impl Format<'_> {
             (Notation::Usual | Notation::Whole { radix: 10 }, Value::Int(whole)) => {
                 return Ok(whole.unsigned_abs().to_string());
             }
+            (Notation::Whole { radix: 2 }, Value::Int(whole)) => return Ok(format!("{:b}", whole.unsigned_abs())),
+            (Notation::Whole { radix: 16 }, Value::Int(whole)) => return Ok(format!("{:x}", whole.unsigned_abs())),
             (Notation::Whole { radix }, _) => {
                 let whole = Some(number.to_exact()).filter(Exact::is_integer);
                 let whole = whole.ok_or_else(|| self.misfit(&format!("{}, which is not whole", number.brief())))?;
