@@ -20,6 +20,8 @@ pub fn cases() -> Vec<Case> {
         run("`let`s in a chain", 1500, let_chain, 1501),
         run("moves of one state", 100_000, wide_node, 100_000),
         run("writes into a nested list", 500_000, nested_writes, 499_999),
+        run("pushes and pops through functions", 2_000_000, stack_steps, 2_000_000),
+        run("least items taken from a set", 1_000_000, queue_steps, 1_000_000),
         run("characters read by index", 4_000_000, string_index, 4_000_000),
         run("declarations", 10_000, declarations, 2500),
         run("terms of a sum", 1_000_000, |terms| "1 + ".repeat(terms) + "0", 1_000_000),
@@ -82,6 +84,30 @@ fn nested_writes(count: usize) -> String {
            utility: last()
          }}
          solve(g).value"
+    )
+}
+
+fn stack_steps(count: usize) -> String {
+    format!(
+        "fn pushed(xs, x) = xs ++ [x]
+         fn popped(xs) = (xs[..<len(xs) - 1], xs[len(xs) - 1])
+         var (stack, top, total) = ([], 0, 0)
+         for _ in 0..<{count} {{ stack = pushed(stack, 1) }}
+         while len(stack) > 0 {{ (stack, top) = popped(stack); total += top }}
+         total"
+    )
+}
+
+/// The set stays at a thousand members, so that the logarithm of its size is not measured.
+fn queue_steps(count: usize) -> String {
+    format!(
+        "var (queue, taken) = ({{(k * 7919 % 1000, k) for k in 0..<1000}}, 0)
+         for k in 0..<{count} {{
+           let (time, id) = min(queue)
+           queue = (queue - {{(time, id),}}) | {{(time + 1 + k * 7919 % 1000, id),}}
+           taken += 1
+         }}
+         taken"
     )
 }
 

@@ -4,10 +4,12 @@ mod command;
 mod file_rules;
 mod games;
 mod imports;
+mod in_place;
 #[cfg(feature = "lab")]
 mod lab;
 mod layers;
 mod limits;
+mod memo;
 mod mistakes;
 mod native;
 mod pictures;

@@ -11,7 +11,7 @@
 //! rewrite it. Errors need no care, since nothing reads a failed call's locals.
 
 use super::liveness::{Liveness, Slots, holds_collection, is_same_leaf};
-use super::uses::{assigns, disturbs, indices_mut, is_leaf, may_change_operand, may_go_first, may_name, variable_of};
+use super::uses::{assigns, disturbs, indices_mut, is_leaf, may_change_operand, may_go_first, may_name, only_computes, variable_of};
 use super::{BinaryOp, Clause, Expr, ExprKind, Fold, Function, Local, Pattern, Place, Root, Step};
 use crate::base::with_stack;
 use crate::language::value::Type;
@@ -52,6 +52,7 @@ impl Pass<'_> {
             return;
         }
         if !self.is_dry {
+            self.assign_entry(expr);
             self.read_first(expr);
         }
         match &mut expr.kind {
@@ -120,18 +121,42 @@ impl Pass<'_> {
         true
     }
 
+    /// Turns `m |= [k: v]` into `m[k] = v`, so that `v` may be made by changing `m[k]`.
+    fn assign_entry(&mut self, expr: &mut Expr) {
+        if let ExprKind::Assign(place, op @ Some(BinaryOp::Union), more) = &mut expr.kind
+            && let ExprKind::Map(pairs) = &mut more.kind
+            && let [Expr { kind: ExprKind::Tuple(pair), .. }] = &mut pairs[..]
+            && let [key, value] = &mut pair[..]
+            && only_computes(key)
+            && place.indices().all(is_leaf)
+        {
+            let (local, held) = self.new_local(&key.ty);
+            let binding = Expr::bind(local, expr_taken(key));
+            place.path.push(Step::Index(held));
+            (*op, **more) = (None, expr_taken(value));
+            expr.kind = ExprKind::Block(vec![binding, expr_taken(expr)]);
+        }
+    }
+
     /// Moves an operand that only looks into a dying collection ahead of one that could then change it, as in
-    /// `(xs[1..], xs[0])`. If both fail, the error is the later one's.
+    /// `(xs[1..], xs[0])` and `g[a] = merged(g[a], g[b])`. If both fail, the error is the later one's.
     fn read_first(&mut self, expr: &mut Expr) {
         if !matches!(expr.kind, ExprKind::Tuple(_) | ExprKind::Binary(..) | ExprKind::Call(..)) {
             return;
         }
         let mut operands = operands_mut(expr);
         let mut steps = Vec::new();
-        let Some(first_change) = operands.iter().position(|operand| may_change_operand(operand)) else { return };
+        let overwritten = &self.live.overwritten;
+        let is_overwritten = |operand: &Expr| overwritten.iter().any(|place| may_name(operand, place.root, &place.path));
+        let Some(first_change) = operands.iter().position(|it| may_change_operand(it) || is_overwritten(it)) else {
+            return;
+        };
         for place in first_change + 1..operands.len().min(MOST_REORDERED) {
             let (earlier, [read, ..]) = operands.split_at_mut(place) else { break };
-            let is_dying = |local| self.slots.find(local, []).is_some_and(|slot| self.slots.is_dead(slot, &self.live));
+            let is_dying = |local| {
+                self.slots.find(local, []).is_some_and(|slot| self.slots.is_dead(slot, &self.live))
+                    || self.live.overwritten.iter().any(|place| place.root == Root::Local(local))
+            };
             if may_go_first(read, earlier, is_dying) {
                 let (local, held) = self.temporary(&read.ty);
                 steps.push(Expr::bind(local, std::mem::replace(*read, held)));

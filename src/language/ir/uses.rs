@@ -4,7 +4,7 @@ use super::liveness::holds_collection;
 use super::{Expr, ExprKind, Intrinsic, Local, Place, Root, Step};
 
 /// Whether it does nothing but give a value or fail, so that it may be evaluated a little early.
-fn only_computes(expr: &Expr) -> bool {
+pub fn only_computes(expr: &Expr) -> bool {
     !expr.contains(&mut |part| !computes(part))
 }
 

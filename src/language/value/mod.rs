@@ -22,6 +22,8 @@ mod sequence;
 mod set;
 mod sharing;
 mod string;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tree;
 mod types;
