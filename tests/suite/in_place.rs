@@ -48,7 +48,9 @@ impl Writer {
 
     /// A place, which its `choice` alone decides, so that it can be written twice.
     fn place(choice: usize) -> Code<usize> {
-        let Some(choice) = choice.checked_sub(NAMES.len()) else { return code(NAMES[choice].to_owned(), move |_| choice) };
+        let Some(choice) = choice.checked_sub(NAMES.len()) else {
+            return code(NAMES[choice].to_owned(), move |_| choice);
+        };
         let index = ["0", "i", "1 - i"][choice % 3];
         let source = if choice < 3 { format!("g[{index}]") } else { format!("m[({index}, 0)]") };
         code(source, move |state| NAMES.len() + choice / 3 * 2 + [0, state.i, 1 - state.i][choice % 3])
@@ -70,12 +72,15 @@ impl Writer {
             });
         }
         let shallower = self.below(depth);
-        let (Code(left, first), Code(right, second)) = (self.list(depth - 1, favourite), self.list(shallower, favourite));
+        let (Code(left, first), Code(right, second)) =
+            (self.list(depth - 1, favourite), self.list(shallower, favourite));
         match self.below(5) {
-            0 => code(format!("pushed({left}, len({right}))"), move |state| match (first(state), second(state).len()) {
-                (xs, _) if xs.len() > 5 => xs[3..].to_vec(),
-                (xs, x) => [xs, vec![x]].concat(),
-            }),
+            0 => {
+                code(format!("pushed({left}, len({right}))"), move |state| match (first(state), second(state).len()) {
+                    (xs, _) if xs.len() > 5 => xs[3..].to_vec(),
+                    (xs, x) => [xs, vec![x]].concat(),
+                })
+            }
             1 => code(format!("turned({left})"), move |state| {
                 let xs = first(state);
                 [&xs[1..], &xs[..1]].concat()
@@ -141,7 +146,8 @@ impl Writer {
             }
             8 => {
                 let Code(body, run) = self.block(depth - 1, is_in_loop);
-                let source = format!("if true {{ var row = {list}; row[0] = 7; if true {{ {body} }}; {target} = row }}");
+                let source =
+                    format!("if true {{ var row = {list}; row[0] = 7; if true {{ {body} }}; {target} = row }}");
                 code(source, move |state| {
                     let row = [&[7], &value(state)[1..]].concat();
                     match run(state) {
@@ -203,5 +209,5 @@ fn an_error_at_the_prompt_leaves_variables_as_they_were() {
     let lines = "var (xs, s) = ([[k] for k in 1..2], set(1..2))
                  for k in 0..99_999 { xs[0] ++= [k]; xs = xs[..<2]; s |= {k,}; assert k < 99_999 }
                  (xs, s)\n";
-    assert_eq!(Folder::new().nimply_with_input(&[], lines).stdout, "([[1], [2]], {1, 2})\n");
+    assert_eq!(Folder::new().nimply_with_input(&["-i"], lines).stdout, "([[1], [2]], {1, 2})\n");
 }

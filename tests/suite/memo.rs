@@ -3,13 +3,15 @@
 use crate::support::{Folder, run, run_on_both};
 
 fn typed(lines: &[&str], flags: &[&str]) -> (Vec<String>, String) {
-    let run = Folder::new().nimply_with_input(flags, &(lines.join("\n") + "\n"));
+    let run = Folder::new().nimply_with_input(&[&["-i"], flags].concat(), &(lines.join("\n") + "\n"));
     (run.stdout.lines().map(str::to_owned).collect(), run.stderr)
 }
 
 #[test]
 fn it_may_not_print_read_or_draw_at_random() {
-    for action in ["print(n)", "input()", "lines(\"-\")", "rows(\"a.csv\")", "table(\"a.csv\")", "random()", "shuffled([n])"] {
+    for action in
+        ["print(n)", "input()", "lines(\"-\")", "rows(\"a.csv\")", "table(\"a.csv\")", "random()", "shuffled([n])"]
+    {
         let step = if action.starts_with("print") { action.to_owned() } else { format!("_ = {action}") };
         run(&format!("fn helper(n) {{ {step}; n }}\nmemo fn f(n) = helper(n)\nf(1)"))
             .fails(2, "`f` is a `memo fn`, so it may not");
@@ -29,7 +31,10 @@ fn a_cycle_is_shown() {
 
 #[test]
 fn its_depth_and_its_table_are_charged_to_the_memory_limit() {
-    for source in ["memo fn f(n) = if n < 0 { 0 } else { f(n + 1) + 1 }\nf(0)", "memo fn f(n) = repeat(n, 999)\nfor n in 0..999_999_999 { _ = f(n) }"] {
+    for source in [
+        "memo fn f(n) = if n < 0 { 0 } else { f(n + 1) + 1 }\nf(0)",
+        "memo fn f(n) = repeat(n, 999)\nfor n in 0..999_999_999 { _ = f(n) }",
+    ] {
         Folder::new().run(source, &["--memory-limit", "100"]).fails(3, "the memory limit of 100 MB was reached");
     }
 }
@@ -53,7 +58,13 @@ fn a_redefinition_is_seen_and_a_failed_one_is_not() {
 
 #[test]
 fn a_failed_call_is_no_cycle_the_next_time() {
-    let lines = ["memo fn f(n) = if n == 0 { 1 // n } else if n == 5 { 0 } else { f(n - 1) + 1 }", "f(9)", "f(3)", "f(3)", "f(10)"];
+    let lines = [
+        "memo fn f(n) = if n == 0 { 1 // n } else if n == 5 { 0 } else { f(n - 1) + 1 }",
+        "f(9)",
+        "f(3)",
+        "f(3)",
+        "f(10)",
+    ];
     for backend in ["interpreter", if cfg!(feature = "native") { "native" } else { "interpreter" }] {
         let (results, errors) = typed(&lines, &["--backend", backend]);
         assert_eq!(results, ["4", "5"]);

@@ -207,7 +207,11 @@ impl Body<'_> {
 
 /// Items of different types, which have been reported, make no list.
 fn constants(items: &[Expr], element: &Type) -> Option<Arc<List>> {
-    items.iter().map(|item| item.as_constant().filter(|_| item.ty == *element).cloned()).collect::<Option<_>>().map(Arc::new)
+    items
+        .iter()
+        .map(|item| item.as_constant().filter(|_| item.ty == *element).cloned())
+        .collect::<Option<_>>()
+        .map(Arc::new)
 }
 
 pub(super) fn tuple(items: Vec<Expr>) -> Expr {
@@ -217,8 +221,8 @@ pub(super) fn tuple(items: Vec<Expr>) -> Expr {
 
 /// A list of constants is one itself, so that a table in a function is not built at every call.
 fn list(items: Vec<Expr>, element: Type) -> Expr {
-    let kind =
-        constants(&items, &element).map_or_else(|| ExprKind::List(items), |values| ExprKind::Constant(Value::List(values)));
+    let kind = constants(&items, &element)
+        .map_or_else(|| ExprKind::List(items), |values| ExprKind::Constant(Value::List(values)));
     Expr::made(kind, Type::list(element))
 }
 

@@ -11,7 +11,9 @@
 //! rewrite it. Errors need no care, since nothing reads a failed call's locals.
 
 use super::liveness::{Liveness, Slots, holds_collection, is_same_leaf};
-use super::uses::{assigns, disturbs, indices_mut, is_leaf, may_change_operand, may_go_first, may_name, only_computes, variable_of};
+use super::uses::{
+    assigns, disturbs, indices_mut, is_leaf, may_change_operand, may_go_first, may_name, only_computes, variable_of,
+};
 use super::{BinaryOp, Clause, Expr, ExprKind, Fold, Function, Local, Pattern, Place, Root, Step};
 use crate::base::with_stack;
 use crate::language::value::Type;
@@ -147,7 +149,8 @@ impl Pass<'_> {
         let mut operands = operands_mut(expr);
         let mut steps = Vec::new();
         let overwritten = &self.live.overwritten;
-        let is_overwritten = |operand: &Expr| overwritten.iter().any(|place| may_name(operand, place.root, &place.path));
+        let is_overwritten =
+            |operand: &Expr| overwritten.iter().any(|place| may_name(operand, place.root, &place.path));
         let Some(first_change) = operands.iter().position(|it| may_change_operand(it) || is_overwritten(it)) else {
             return;
         };

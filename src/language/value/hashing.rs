@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::packing::INT;
 use super::{List, Value};
-use crate::base::{Diagnostic, Fallible, Limits, grouped};
+use crate::base::{Diagnostic, Fallible, Limits, ask_for_huge_pages, grouped};
 
 /// The most keys in one index.
 const MAX_KEYS: usize = 1 << 31;
@@ -178,7 +178,9 @@ impl HashIndex {
 
     #[cold]
     fn resize(&mut self, count: usize) {
-        for slot in std::mem::replace(&mut self.slots, vec![0; count]).into_iter().filter(|slot| *slot != 0) {
+        let mut slots = vec![0; count];
+        ask_for_huge_pages(&mut slots);
+        for slot in std::mem::replace(&mut self.slots, slots).into_iter().filter(|slot| *slot != 0) {
             let place = self.place_of((slot >> 32) as u32, 0);
             self.slots[place] = slot;
         }

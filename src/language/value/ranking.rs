@@ -31,7 +31,7 @@ struct KeptTree {
 #[derive(Clone)]
 enum Tree {
     One(BTreeMap<[i64; 1], u32>),
-    Two(BTreeMap<[i64; 2], u32>),
+    Two(BTreeMap<i128, u32>),
     Four(BTreeMap<[i64; 4], u32>),
     Values(BTreeMap<Value, u32>),
 }
@@ -56,6 +56,15 @@ impl<const WIDTH: usize> TreeKey for [i64; WIDTH] {
     fn of(members: &List, entry: usize) -> Self {
         let (packing, words) = (members.packing(), members.words(entry));
         std::array::from_fn(|place| packing.zip(words.get(place)).map_or(0, |(it, word)| it.rank(place, *word)))
+    }
+}
+
+/// A pair is the commonest key of a queue, and as one number it is compared without a branch.
+impl TreeKey for i128 {
+    #[inline]
+    fn of(members: &List, entry: usize) -> i128 {
+        let [high, low]: [i64; 2] = TreeKey::of(members, entry);
+        i128::from(high) << 64 | i128::from((low ^ i64::MIN) as u64)
     }
 }
 
@@ -192,7 +201,7 @@ enum Walk<'s> {
     InOrder(Range<usize>),
     Few(smallvec::IntoIter<[u8; FEW]>),
     One(btree_map::Values<'s, [i64; 1], u32>),
-    Two(btree_map::Values<'s, [i64; 2], u32>),
+    Two(btree_map::Values<'s, i128, u32>),
     Four(btree_map::Values<'s, [i64; 4], u32>),
     Values(btree_map::Values<'s, Value, u32>),
 }

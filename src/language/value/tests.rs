@@ -129,8 +129,8 @@ fn sets_compare_and_hash_by_their_members_alone() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         for _ in 0..100 {
             let spread = random.random_range(1..15);
-            let [ours, theirs]: [Vec<i64>; 2] =
-                [(); 2].map(|()| (0..random.random_range(0..60)).map(|_| random.random_range(-spread..spread)).collect());
+            let [ours, theirs]: [Vec<i64>; 2] = [(); 2]
+                .map(|()| (0..random.random_range(0..60)).map(|_| random.random_range(-spread..spread)).collect());
             let set = |members: &[i64]| Value::from(members.iter().copied().map(make).collect::<Set>());
             let order = BTreeSet::from_iter(&ours).cmp(&BTreeSet::from_iter(&theirs));
             assert_eq!((set(&ours).cmp(&set(&theirs)), set(&ours) == set(&theirs)), (order, order.is_eq()));

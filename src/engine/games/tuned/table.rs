@@ -9,8 +9,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use twox_hash::XxHash3_128;
 
+use crate::base::{HUGE_PAGE_BYTES, ask_for_huge_pages};
+
 const FIRST_BUCKETS: usize = 1 << 10;
-const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 // The fields of an entry's second word, as (shift, bits).
 const GAP: (u32, u32) = (0, 32);
@@ -265,19 +266,6 @@ impl Table {
         if place.is_some() { Stored::Updated } else { Stored::New }
     }
 }
-
-/// Probes land all over the table, so with small pages each one also misses in the processor's page cache.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code, reason = "the standard library has no way to give this advice")]
-fn ask_for_huge_pages<T>(room: &mut [T]) {
-    let skipped = room.as_ptr().addr().wrapping_neg() % HUGE_PAGE_BYTES;
-    let bytes = size_of_val(room).saturating_sub(skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
-    // SAFETY: the range lies inside `room`, and this advice never changes what memory holds. A refusal does no harm.
-    unsafe { libc::madvise(room.as_mut_ptr().wrapping_byte_add(skipped).cast(), bytes, libc::MADV_HUGEPAGE) };
-}
-
-#[cfg(not(target_os = "linux"))]
-fn ask_for_huge_pages<T>(_room: &mut [T]) {}
 
 #[cfg(test)]
 mod tests {
