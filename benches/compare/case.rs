@@ -25,6 +25,8 @@ pub struct Rival {
     /// The most that the subject's wall time may be, as a multiple of this rival's.
     pub ratio_target: Option<f64>,
     pub same_answer: bool,
+    /// Whether the subject's peak memory may be at most this rival's.
+    pub bounds_memory: bool,
 }
 
 impl Case {
@@ -34,13 +36,25 @@ impl Case {
 
     /// Adds a rival, whose last line of output must be the same as the subject's.
     pub fn against(mut self, name: impl Into<String>, contender: Contender) -> Case {
-        self.rivals.push(Rival { name: name.into(), contender, ratio_target: None, same_answer: true });
+        self.rivals.push(Rival {
+            name: name.into(),
+            contender,
+            ratio_target: None,
+            same_answer: true,
+            bounds_memory: false,
+        });
         self
     }
 
     /// The target for the rival added last: the subject takes at most `ratio` times as long.
     pub fn at_most(mut self, ratio: f64) -> Case {
         self.last_rival().ratio_target = Some(ratio);
+        self
+    }
+
+    /// Another target for the rival added last: the subject takes no more memory.
+    pub fn in_no_more_memory(mut self) -> Case {
+        self.last_rival().bounds_memory = true;
         self
     }
 

@@ -13,6 +13,7 @@ type Text = Box<dyn Fn() -> String>;
 pub struct Contender {
     program: Program,
     arguments: Vec<String>,
+    input: Option<Text>,
     threads: usize,
     read_answer: Option<fn(&str) -> String>,
 }
@@ -30,7 +31,7 @@ enum Program {
 
 impl Contender {
     fn new(program: Program) -> Contender {
-        Contender { program, arguments: vec![], threads: 1, read_answer: None }
+        Contender { program, arguments: vec![], input: None, threads: 1, read_answer: None }
     }
 
     /// `nimply eval SOURCE FILE`, where `file` is in `benches/programs`, or in the repository if it has a `/`.
@@ -82,6 +83,11 @@ impl Contender {
     pub fn arguments<A: ToString>(mut self, arguments: impl IntoIterator<Item = A>) -> Contender {
         self.arguments.extend(arguments.into_iter().map(|argument| argument.to_string()));
         self
+    }
+
+    /// Its standard input, which is written before the clock starts.
+    pub fn input(self, text: impl Fn() -> String + 'static) -> Contender {
+        Contender { input: Some(Box::new(text)), ..self }
     }
 
     /// nimply's `--threads`, which is otherwise 1.
@@ -156,6 +162,9 @@ impl Contender {
                 cargo(&["install", package, "--version", version, "--root"], &peers)?;
                 command = Command::new(peers.join("bin").join(package));
             }
+        }
+        if let Some(text) = &self.input {
+            std::fs::write(input_file(scratch, index), text())?;
         }
         command.args(&self.arguments).current_dir(repository());
         Ok(command)

@@ -23,6 +23,7 @@ mod positions;
 mod problems;
 mod proofs;
 mod scaling;
+mod scripts;
 mod whiteboard;
 
 use std::io::{Write, stderr, stdout};
@@ -43,6 +44,7 @@ fn all_cases() -> Vec<Case> {
         ("problems", problems::cases()),
         ("proofs", proofs::cases()),
         ("language", language::cases()),
+        ("scripts", scripts::cases()),
         ("command", command::cases()),
         // Last, because a child's peak memory is at least the harness's, which these sources raise.
         ("scaling", scaling::cases()),

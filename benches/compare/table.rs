@@ -22,6 +22,9 @@ pub fn rows(case: &Case, measured: &[Measurement]) -> String {
             .ratio_target
             .map(|most| verdict(format!("≤ {}", (most * 1e3).round() / 1e3), is_finished && wall <= most))
             .unwrap_or_default();
+        let memory =
+            rival.bounds_memory.then(|| verdict("; no more memory".to_owned(), ours.peak_bytes <= theirs.peak_bytes));
+        let target = target + &memory.unwrap_or_default();
         let answer = if rival.same_answer && is_finished { "the same".to_owned() } else { answer(theirs) };
         rows += &format!(
             "| | {} | {} | {over}{wall:.3} | {over}{cpu:.3} | {target} | {answer} |\n",

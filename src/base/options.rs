@@ -22,6 +22,8 @@ pub(crate) enum Pass {
     KeptSums,
     SharedRules,
     NativeMinimax,
+    /// Leaving a script's loops and functions to the interpreter until they are hot.
+    WarmUp,
 }
 
 /// The settings of a workspace. Start from `Options::default()` and change the fields that matter.

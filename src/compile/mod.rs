@@ -6,8 +6,15 @@ pub mod encoding;
 pub mod kernel;
 #[cfg(feature = "native")]
 mod native;
+#[cfg(not(feature = "native"))]
+mod no_script_code;
 #[allow(dead_code)]
 mod passes;
 mod shared;
 #[cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 mod specialise;
+
+#[cfg(feature = "native")]
+pub use native::script::ScriptCode;
+#[cfg(not(feature = "native"))]
+pub use no_script_code::ScriptCode;

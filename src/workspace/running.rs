@@ -12,6 +12,7 @@ use super::origins::{Call, Origins};
 use super::{Evaluated, Prepared, Workspace};
 use crate::base::{Fallible, Host, Interrupter, Limits, Message, Options, OutputKind, Progress, Sources, Span, locked};
 use crate::command::{Caches, Context, Invocation};
+use crate::compile::ScriptCode;
 use crate::language::check::Checked;
 use crate::language::interpreter::{Effects, Interpreter};
 use crate::language::ir::{Function, Program};
@@ -77,10 +78,20 @@ impl Runner {
         let origins = self.origins.clone();
         self.in_context(host, |context| {
             let interpreter = Interpreter::new(context.program, context.limits);
+            let native = ScriptCode::new(context.program, script, context.limits, context.options);
             let mut effects =
                 TopLevel { context, origins: &origins, quick_places: FxHashSet::default(), is_quiet, last_shown: None };
-            let variables = interpreter.run_script(script, Vec::new(), &mut effects)?;
-            Ok((variables, effects.last_shown))
+            let variables = interpreter.run_script(script, &mut effects, native.as_ref().map(|code| code as _));
+            let TopLevel { context, last_shown, .. } = effects;
+            for line in native
+                .iter()
+                .filter(|_| context.options.stats)
+                .flat_map(|code| code.stats(context.sources))
+                .collect::<Vec<_>>()
+            {
+                context.stats(|| line);
+            }
+            Ok((variables?, last_shown))
         })
     }
 

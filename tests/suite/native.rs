@@ -3,6 +3,8 @@
 #[cfg(feature = "native")]
 mod subtrees;
 
+mod scripts;
+
 use crate::support::{Folder, run_on_both};
 
 const RACE: &str = "game race {

@@ -4,7 +4,8 @@
 //! a table of constants, or in an arena that is emptied for each call. Native code never traps and describes no error:
 //! it stops with a [`Status`], and the call is made again with more room, or in the interpreter.
 //!
-//! `lower` writes the code, `runtime` holds the functions that it calls, and `jit` loads it.
+//! `lower` writes the code, `runtime` holds the functions that it calls, and `jit` loads it. `script` compiles the top
+//! level, in another way, since that has effects and cannot be run again.
 
 // Running generated code cannot be done without it.
 #![allow(unsafe_code)]
@@ -14,6 +15,7 @@ mod jit;
 mod lower;
 mod machine;
 mod runtime;
+pub mod script;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};

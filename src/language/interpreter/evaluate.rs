@@ -80,7 +80,7 @@ impl Interpreter<'_> {
             ExprKind::Assign(place, op, value) => self.assign(place, *op, value, expr.span),
             ExprKind::Take(place) => self.take(place, expr.span),
             ExprKind::Call(function, arguments) => self.eval_call(*function, arguments, expr.span),
-            ExprKind::Fold(fold) => self.fold(fold, &expr.ty, expr.span),
+            ExprKind::Fold(fold) => self.fold(expr, fold),
             _ => self.eval_uncommon(expr),
         }
     }
@@ -104,8 +104,8 @@ impl Interpreter<'_> {
                 Ok(Value::Range(Arc::new(range)))
             }
             ExprKind::Slice(target, places) => library::slice_of(self.eval(target)?, &self.eval(places)?, self.limits),
-            ExprKind::For(pattern, source, body) => return self.run_for(pattern, source, body, expr.span),
-            ExprKind::While(condition, body) => return self.run_while(condition, body, expr.span),
+            ExprKind::For(pattern, source, body) => return self.run_for(expr, pattern, source, body),
+            ExprKind::While(condition, body) => return self.run_while(expr, condition, body),
             ExprKind::Break => return Err(Jump::Break),
             ExprKind::Continue => return Err(Jump::Continue),
             ExprKind::Return(value) => {

@@ -1,9 +1,12 @@
 //! Comprehensions, and `sum` and its kin, which take their elements one at a time without building a list.
 
+use std::sync::Arc;
+
 use super::evaluate::placed;
+use super::statements::LoopEnd;
 use super::{Flow, Interpreter};
-use crate::base::{Diagnostic, Fallible, Limits, Span};
-use crate::language::ir::{BinaryOp, Clause, Fold, Reducer};
+use crate::base::{Diagnostic, Fallible, Limits};
+use crate::language::ir::{BinaryOp, Clause, Expr, Fold, Reducer};
 use crate::language::library;
 use crate::language::value::{List, Map, Set, Type, Value};
 
@@ -65,6 +68,32 @@ impl Total {
         Ok(true)
     }
 
+    /// Lends what has been made so far as one value, which is `Unit` for the extreme of nothing. Gives whether more
+    /// elements could change the result.
+    fn lend(&mut self, work: impl FnOnce(&mut Value) -> Flow<()>) -> Flow<bool> {
+        let mut value = match self {
+            Total::Combined(_, total) => std::mem::take(total),
+            Total::Count(count) => Value::Int(*count),
+            Total::Search { settled_by, .. } => Value::Bool(!*settled_by),
+            Total::Extreme(_, best) => best.take().unwrap_or_default(),
+            Total::List(items) => std::mem::take(items).into(),
+            Total::Set(set) => std::mem::take(set).into(),
+            Total::Map(map) => std::mem::take(map).into(),
+        };
+        work(&mut value)?;
+        match (&mut *self, value) {
+            (Total::Combined(_, total), value) => *total = value,
+            (Total::Count(count), value) => *count = value.as_int(),
+            (Total::Search { settled_by, is_settled }, value) => *is_settled = value.as_bool() == *settled_by,
+            (Total::Extreme(_, best), value) => *best = Some(value).filter(|value| !matches!(value, Value::Unit)),
+            (Total::List(items), Value::List(more)) => *items = Arc::unwrap_or_clone(more),
+            (Total::Set(set), Value::Set(more)) => *set = Arc::unwrap_or_clone(more),
+            (Total::Map(map), Value::Map(more)) => *map = Arc::unwrap_or_clone(more),
+            (_, other) => other.mistyped("a total"),
+        }
+        Ok(!matches!(self, Total::Search { is_settled: true, .. }))
+    }
+
     fn finish(self) -> Fallible<Value> {
         Ok(match self {
             Total::Combined(_, value) | Total::Extreme(_, Some(value)) => value,
@@ -85,28 +114,33 @@ impl Total {
 
 impl Interpreter<'_> {
     #[inline(never)]
-    pub(super) fn fold(&mut self, fold: &Fold, ty: &Type, span: Span) -> Flow {
-        let mut total = Total::new(fold.reducer, ty);
+    pub(super) fn fold(&mut self, expr: &Expr, fold: &Fold) -> Flow {
+        let mut total = Total::new(fold.reducer, &expr.ty);
         match fold.sorted_source() {
             Some(source) => {
                 if let Some(end) = self.eval(source)?.end(fold.reducer == Reducer::Max) {
                     return Ok(end);
                 }
             }
-            None => _ = self.feed(fold, &fold.clauses, &mut total, span)?,
+            None => _ = self.feed(expr, fold, &fold.clauses, &mut total)?,
         }
-        placed(total.finish(), span)
+        placed(total.finish(), expr.span)
     }
 
     /// Feeds the total with the element of every binding of `clauses`, and gives whether it wants more.
-    fn feed(&mut self, fold: &Fold, clauses: &[Clause], total: &mut Total, span: Span) -> Flow<bool> {
+    fn feed(&mut self, expr: &Expr, fold: &Fold, clauses: &[Clause], total: &mut Total) -> Flow<bool> {
         match clauses {
-            [] => placed(total.take(self.eval(&fold.element)?, self.limits), span),
+            [] => placed(total.take(self.eval(&fold.element)?, self.limits), expr.span),
             [Clause::If(condition), rest @ ..] => {
-                Ok(!self.eval(condition)?.as_bool() || self.feed(fold, rest, total, span)?)
+                Ok(!self.eval(condition)?.as_bool() || self.feed(expr, fold, rest, total)?)
             }
             [Clause::For(pattern, source), rest @ ..] => {
-                self.for_each(pattern, source, span, |this| this.feed(fold, rest, total, span))
+                let clause = (expr, fold.clauses.len() - clauses.len());
+                match self.for_each(clause, pattern, source, |this| this.feed(expr, fold, rest, total))? {
+                    LoopEnd::Exhausted => Ok(true),
+                    LoopEnd::Left => Ok(false),
+                    LoopEnd::Hot(site, rest) => total.lend(|value| self.finish_hot_loop(site, rest, value)),
+                }
             }
         }
     }

@@ -1,8 +1,9 @@
 //! Runs IR by walking it.
 //!
-//! It runs the top level, folds constants, and is the reference for native code: when that meets an error, the call is
+//! It runs the top level until that is hot, folds constants, and is the reference for native code: when that meets an error, the call is
 //! repeated here to describe it. Locals live on one stack of values, and a jump travels up as the error of a `Result`.
 
+mod accelerator;
 mod evaluate;
 mod failure;
 mod fold;
@@ -12,6 +13,8 @@ mod statements;
 
 use std::cmp::Ordering;
 
+use accelerator::Running;
+pub use accelerator::{Accelerator, LoopSite, Rest};
 use memos::Memos;
 
 use crate::base::{Advice, Diagnostic, Fallible, Fault, Limits, MAX_CALL_DEPTH, Span, grouped, with_stack};
@@ -74,6 +77,8 @@ pub struct Interpreter<'a> {
     /// The value on its way out with a `Jump::Return`.
     returned: Value,
     memos: Memos,
+    accelerator: Option<&'a dyn Accelerator>,
+    running: Running,
 }
 
 enum Jump {
@@ -106,6 +111,8 @@ impl<'a> Interpreter<'a> {
             derived: Vec::new(),
             returned: Value::Unit,
             memos: Memos::default(),
+            accelerator: None,
+            running: Running::Other,
         }
     }
 
@@ -113,12 +120,13 @@ impl<'a> Interpreter<'a> {
     pub fn run_script(
         mut self,
         script: &Function,
-        arguments: Vec<Value>,
         effects: &'a mut dyn Effects,
+        accelerator: Option<&'a dyn Accelerator>,
     ) -> Fallible<Value> {
         self.effects = Some(effects);
+        self.accelerator = accelerator;
         self.limits.advise(Advice::SCRIPT);
-        self.run(script, arguments)
+        self.enter(script, Running::Script, 0)
     }
 
     /// Runs an entry point, leaving `model` in the state in which the entry point left it.
@@ -169,16 +177,19 @@ impl<'a> Interpreter<'a> {
     fn run(&mut self, function: &Function, arguments: Vec<Value>) -> Fallible<Value> {
         let base = self.stack.len();
         self.stack.extend(arguments);
-        self.enter(function, base)
+        self.enter(function, Running::Other, base)
     }
 
     /// Runs a function whose arguments are on the stack from `base` up.
     #[inline]
-    fn enter(&mut self, function: &Function, base: usize) -> Fallible<Value> {
-        match &function.memo {
+    fn enter(&mut self, function: &Function, running: Running, base: usize) -> Fallible<Value> {
+        let caller = std::mem::replace(&mut self.running, running);
+        let result = match &function.memo {
             Some(memo) => self.enter_memo(function.running(), memo, base),
             None => self.enter_body(function.running(), base),
-        }
+        };
+        self.running = caller;
+        result
     }
 
     fn enter_body(&mut self, function: &Function, base: usize) -> Fallible<Value> {
@@ -200,14 +211,21 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    fn eval_call(&mut self, function: FunctionId, arguments: &[Expr], span: Span) -> Flow {
+    fn eval_call(&mut self, id: FunctionId, arguments: &[Expr], span: Span) -> Flow {
         let base = self.stack.len();
         for argument in arguments {
             let value = self.eval(argument).inspect_err(|_| self.stack.truncate(base))?;
             self.stack.push(value);
         }
-        let function = self.program.function(function);
-        self.enter(function, base).map_err(|fault| called_from(fault, function, span).into())
+        let function = self.program.function(id);
+        let result = match self.accelerator() {
+            Some(accelerator) if accelerator.takes_call(id) => {
+                let arguments = self.stack.split_off(base);
+                accelerator.call(self, id, arguments)
+            }
+            _ => self.enter(function, Running::Function(id), base),
+        };
+        result.map_err(|fault| called_from(fault, function, span).into())
     }
 
     /// Does `work` with `model` as the current one, and gives that back as the work left it.
@@ -246,7 +264,7 @@ fn too_deep(function: &Function) -> Fault {
 
 /// Adds a call to the trail of an error.
 #[cold]
-fn called_from(fault: Fault, function: &Function, call: Span) -> Fault {
+pub fn called_from(fault: Fault, function: &Function, call: Span) -> Fault {
     let fault = fault.at(call);
     let is_known = fault.span == Some(call) || fault.labels.iter().any(|(span, _)| *span == call);
     if is_known || fault.labels.len() >= SHOWN_CALLS {

@@ -3,11 +3,20 @@
 use smallvec::SmallVec;
 
 use super::evaluate::placed;
-use super::{Flow, Interpreter, Jump};
+use super::{Flow, Interpreter, Jump, LoopSite, Rest};
 use crate::base::Span;
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Pattern, Place, Root, Step};
 use crate::language::library;
 use crate::language::value::{Items, Value};
+
+/// Why the interpreter left a loop.
+pub(super) enum LoopEnd<'e> {
+    Exhausted,
+    /// Its body wanted no more.
+    Left,
+    /// The accelerator is to do the rest.
+    Hot(LoopSite<'e>, Rest),
+}
 
 impl Interpreter<'_> {
     #[inline]
@@ -57,16 +66,16 @@ impl Interpreter<'_> {
         placed(library::take(&mut self.stack[self.base + local.0 as usize], &indices), span)
     }
 
-    /// Binds each item of `source` in turn and runs `body`, until that gives false. Gives whether it never did.
+    /// Binds each item of `source` in turn and runs `body`, until that gives false. The loop is a clause of `expr`.
     #[inline]
-    pub(super) fn for_each(
+    pub(super) fn for_each<'e>(
         &mut self,
+        (expr, clause): (&'e Expr, usize),
         pattern: &Pattern,
         source: &Expr,
-        span: Span,
         mut body: impl FnMut(&mut Self) -> Flow<bool>,
-    ) -> Flow<bool> {
-        let collection;
+    ) -> Flow<LoopEnd<'e>> {
+        let mut collection = Value::Unit;
         let items = if let ExprKind::Range { low, high, inclusive } = &source.kind {
             Items::Counted(self.eval_range(low, high, *inclusive)?)
         } else {
@@ -74,24 +83,35 @@ impl Interpreter<'_> {
             placed(collection.check_listable(), source.span)?;
             collection.items()
         };
-        for item in items {
-            placed(self.limits.check(), span)?;
+        let last = if let Items::Counted(range) = &items { Some(*range.end()) } else { None };
+        for (done, item) in items.enumerate() {
+            placed(self.limits.check(), expr.span)?;
+            if let Some(site) = self.hot_loop(expr, clause, last.is_some()) {
+                let counted = last.map(|last| Rest::Counted(item.as_int()..=last));
+                return Ok(LoopEnd::Hot(site, counted.unwrap_or_else(|| Rest::Items(collection.clone(), done))));
+            }
             self.bind(pattern, item);
             if !body(self)? {
-                return Ok(false);
+                return Ok(LoopEnd::Left);
             }
         }
-        Ok(true)
+        Ok(LoopEnd::Exhausted)
     }
 
-    pub(super) fn run_for(&mut self, pattern: &Pattern, source: &Expr, body: &Expr, span: Span) -> Flow {
-        self.for_each(pattern, source, span, |this| this.run_round(body))?;
+    pub(super) fn run_for(&mut self, expr: &Expr, pattern: &Pattern, source: &Expr, body: &Expr) -> Flow {
+        if let LoopEnd::Hot(site, rest) = self.for_each((expr, 0), pattern, source, |this| this.run_round(body))? {
+            self.finish_hot_loop(site, rest, &mut Value::Unit)?;
+        }
         Ok(Value::Unit)
     }
 
-    pub(super) fn run_while(&mut self, condition: &Expr, body: &Expr, span: Span) -> Flow {
+    pub(super) fn run_while(&mut self, expr: &Expr, condition: &Expr, body: &Expr) -> Flow {
         while self.eval(condition)?.as_bool() && self.run_round(body)? {
-            placed(self.limits.check(), span)?;
+            placed(self.limits.check(), expr.span)?;
+            if let Some(site) = self.hot_loop(expr, 0, false) {
+                self.finish_hot_loop(site, Rest::Rounds, &mut Value::Unit)?;
+                break;
+            }
         }
         Ok(Value::Unit)
     }

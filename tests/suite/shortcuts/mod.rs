@@ -2,7 +2,7 @@
 //!
 //! `writer` makes rules from the `templates`. A module for each kind of model puts them where its shortcuts look, and
 //! writes the plain way in nimply, at the top level. `case` runs both, and the shortcuts again in the interpreter.
-//! `boards` has a writer of its own, for the optimising passes.
+//! `boards` has a writer of its own, for the optimising passes, and `scripts` compares the back ends on the top level.
 //!
 //! `NIMPLY_SEEDS=1000..90000 cargo test --test suite shortcuts` tries other seeds, and `-- --nocapture` shows how often
 //! each shortcut was taken. A difference is shrunk, and printed as a program with its seed.
@@ -17,6 +17,7 @@ mod pegs;
 mod positions;
 mod problems;
 mod puzzles;
+mod scripts;
 mod templates;
 mod writer;
 

@@ -1,0 +1,3 @@
+input()
+numbers = [int(word) for word in input().split()]
+print("\n".join([str(2 * x) for x in numbers]))
