@@ -9,6 +9,7 @@ const PATIENCE_SECONDS: &str = "60";
 /// A few cases are very slow the plain way, and are compared only up to the input that takes this long.
 const PLAIN_PATIENCE_SECONDS: &str = "4";
 const SEPARATOR: &str = "-- next input --";
+const STATISTICS: &[&str] = &[" ran as native code", " ran in the interpreter", " ran partly", "subject: evaluated"];
 const WRONG_PROGRAM: i32 = 2;
 
 pub struct Case {
@@ -168,7 +169,7 @@ impl Transcript {
             match note {
                 Some((pass, text)) => fired.extend((!text.starts_with("stopped")).then_some(pass.as_str())),
                 None if line == SEPARATOR => replies.push(String::new()),
-                None if is_timing || line.contains("`subject` ran ") || line.starts_with("subject: evaluated") => {}
+                None if is_timing || STATISTICS.iter().any(|sign| line.contains(sign)) => {}
                 None => *replies.last_mut().expect("there is one from the start") += &format!("{line}\n"),
             }
         }
