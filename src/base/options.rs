@@ -19,6 +19,10 @@ pub enum Backend {
 )]
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Pass {
+    Planes,
+    Shifts,
+    MoveMasks,
+    MoveEffects,
     KeptSums,
     SharedRules,
     NativeMinimax,

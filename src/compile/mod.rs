@@ -10,6 +10,7 @@ mod native;
 mod no_script_code;
 #[allow(dead_code)]
 mod passes;
+mod planes;
 mod shared;
 #[cfg_attr(not(feature = "native"), allow(dead_code, unused_imports))]
 mod specialise;

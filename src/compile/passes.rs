@@ -68,6 +68,18 @@ impl<'a> Passes<'a> {
         self.note(Note { pass, span, is_stop: true, text: why.into() });
     }
 
+    /// Marks the start of an attempt that may be given up.
+    pub fn mark(&self) -> usize {
+        self.notes.borrow().len()
+    }
+
+    /// Forgets what was found since a mark, and keeps what stopped the passes.
+    pub fn forget_findings_since(&self, mark: usize) {
+        let mut notes = self.notes.borrow_mut();
+        let stops: Vec<Note> = notes.drain(mark..).filter(|note| note.is_stop).collect();
+        notes.extend(stops);
+    }
+
     /// Each entry point meets the same rules, so most notes come several times.
     fn note(&self, note: Note) {
         let mut notes = self.notes.borrow_mut();

@@ -1,9 +1,11 @@
 //! Values and states as words, which is how engines, the interpreter and native code pass them to each other.
 
+mod board;
 mod small_set;
 mod state;
 mod values;
 
+pub use board::{Board, Contents, Universe, coordinates};
 pub use small_set::{SMALL_SET, SmallSet};
 pub use state::{Shape, StateLayout};
 pub use values::{Codec, encoded_len, fixed_words, small_fraction, tuple_of, word_of};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::values::{tuple_of, value_of};
-use super::{Codec, fixed_words, word_of};
+use super::{Board, Codec, fixed_words, word_of};
 use crate::base::{Diagnostic, Fallible, Limits};
 use crate::language::value::{Type, Value};
 
@@ -19,6 +19,8 @@ pub enum Shape {
     Tuple(Arc<[Shape]>),
     /// A list of this length.
     Array(usize, Arc<Shape>),
+    /// The words of a board's planes, which native code sees as a tuple of Ints.
+    Planes(Arc<Board>),
 }
 
 impl Shape {
@@ -51,6 +53,7 @@ impl Shape {
             Shape::Float => 8,
             Shape::Tuple(items) => items.iter().map(Shape::bytes).sum(),
             Shape::Array(length, item) => length * item.bytes(),
+            Shape::Planes(board) => board.word_shapes().map(|word| word.bytes()).sum(),
         }
     }
 
@@ -67,6 +70,9 @@ impl Shape {
             Shape::Array(length, shape) => {
                 value.item_count() == Some(*length as i64) && value.items().all(|item| shape.write(&item, out))
             }
+            Shape::Planes(board) => board.encode(value).is_some_and(|words| {
+                board.word_shapes().zip(words).all(|(shape, word)| shape.write(&Value::Int(word as i64), out))
+            }),
         }
     }
 
@@ -83,6 +89,10 @@ impl Shape {
             Shape::Array(length, shape) => {
                 let item = ty.element().unwrap_or(Type::Never);
                 Value::list((0..*length).map(|_| shape.read(bytes, &item)))
+            }
+            Shape::Planes(board) => {
+                let words: Vec<u64> = board.word_shapes().map(|word| word_of(&word.read(bytes, &Type::Int))).collect();
+                board.decode(&words, ty)
             }
         }
     }

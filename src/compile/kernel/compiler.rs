@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use super::{Kernel, Subject, native, states};
 use crate::analysis::Summaries;
 use crate::base::{Backend, Diagnostic, Fallible, Limits, Pass, Sources, locked};
-use crate::compile::encoding::Codec;
+use crate::compile::encoding::{Codec, StateLayout};
 use crate::compile::passes::{Note, Passes};
+use crate::compile::planes::{self, Planes, Rewritten, States};
 use crate::compile::shared::share;
-use crate::compile::specialise::{Facts, Rules, StateFacts, Unit, analyse, specialise};
+use crate::compile::specialise::{Facts, Rules, StateFacts, TOO_LARGE, Unit, analyse, specialise};
 use crate::language::ir::{Function, Program};
 use crate::language::value::ModelValue;
 
@@ -49,6 +50,7 @@ struct Kept {
     is_of_genes: bool,
     /// What holds for each variable of every state that the kernel takes.
     state: Vec<StateFacts>,
+    planes: Planes,
     kernel: Arc<Kernel>,
     /// Whether it was asked for since the statistics were last taken.
     was_used: bool,
@@ -64,6 +66,7 @@ impl Kept {
 
     fn takes(&self, start: &ModelValue) -> bool {
         self.state.iter().zip(&start.state).all(|(state, value)| state.facts.covers(&Facts::of_value(value)))
+            && self.planes.takes(start)
     }
 }
 
@@ -133,12 +136,16 @@ impl Compiler {
         entries: impl FnOnce(&mut Program) -> Vec<Function>,
     ) -> Fallible<Arc<Kernel>> {
         let (id, instance) = match subject {
-            Subject::States([model, ..]) | Subject::Genes(model) => (model.ty.id, Some(model)),
-            Subject::States([]) => return Err(Diagnostic::runtime("there is no state to start from")),
+            Subject::States([model, ..]) | Subject::Game([model, ..]) | Subject::Genes(model) => {
+                (model.ty.id, Some(model))
+            }
+            Subject::States([]) | Subject::Game([]) => {
+                return Err(Diagnostic::runtime("there is no state to start from"));
+            }
             Subject::RuleSet(id) => (id, None),
         };
         let (model, is_of_genes) = (self.program.model(id), matches!(subject, Subject::Genes(_)));
-        let starts = if let Subject::States(starts) = subject { starts } else { &[] };
+        let starts = subject.starts();
         let earlier = self.cache.take(|kept| {
             let Kernel { model: kept_model, arguments, backend, .. } = &*kept.kernel;
             (kept.purpose.as_str(), kept.is_of_genes, *backend) == (purpose, is_of_genes, self.backend)
@@ -162,8 +169,13 @@ impl Compiler {
         for (state, earlier) in state.iter_mut().zip(earlier.iter().flat_map(|kept| &kept.state)) {
             state.facts = earlier.facts.widen(&state.facts).bounded(&state.bounds);
         }
-        let units = analysed_units(rules, &entries, subject, &mut state)?;
-        let layout = states::layout(rules, subject, &state)?;
+        let (units, layout, planes) = match on_planes(rules, &entries, subject, &mut state)? {
+            Some(on_planes) => on_planes,
+            None => {
+                let (units, planes) = (analysed_units(rules, &entries, subject, &mut state)?, Planes::default());
+                (units, states::layout(rules, subject, &state, &planes)?, planes)
+            }
+        };
         let unsupported = units.iter().find_map(|unit| unit.unsupported);
         let code = match self.backend {
             Backend::Native => native::Code::new(units, &layout, self.codec()),
@@ -183,8 +195,42 @@ impl Compiler {
             uses: Mutex::default(),
             repeated_calls: 0.into(),
         });
-        Ok(self.cache.put(Kept { purpose: purpose.to_owned(), is_of_genes, state, kernel, was_used: true }))
+        Ok(self.cache.put(Kept { purpose: purpose.to_owned(), is_of_genes, state, planes, kernel, was_used: true }))
     }
+}
+
+/// The analysed code of each entry point and the layout, if boards are better as planes. `state` then grows to cover
+/// all that the model's moves can reach.
+fn on_planes(
+    rules: Rules,
+    entries: &[Function],
+    subject: Subject,
+    state: &mut [StateFacts],
+) -> Fallible<Option<(Vec<Unit>, StateLayout, Planes)>> {
+    if subject.starts().is_empty() || !planes::may_have_boards(rules) {
+        return Ok(None);
+    }
+    let mut facts = state.to_vec();
+    analysed_units(rules, &[], subject, &mut facts)?;
+    let states =
+        States { starts: subject.starts(), facts: &facts, ends_at_terminal: matches!(subject, Subject::Game(_)) };
+    let notes = rules.passes.mark();
+    let Some(Rewritten { program, model, entries, planes }) = planes::rewrite(rules, states, entries) else {
+        return Ok(None);
+    };
+    let rewritten = Rules { program: &program, model: &model, ..rules };
+    let mut units: Vec<Unit> = entries.iter().map(|entry| specialise(rewritten, entry)).collect();
+    if units.iter().any(|unit| unit.unsupported == Some(TOO_LARGE)) {
+        rules.passes.forget_findings_since(notes);
+        rules.passes.stopped(Pass::Planes, model.span, "the code would be too large");
+        return Ok(None);
+    }
+    state.clone_from_slice(&facts);
+    for (place, variable) in model.state.iter().enumerate().filter(|(place, _)| planes.board(*place).is_some()) {
+        facts[place] = StateFacts { facts: Facts::of_type(&variable.ty), bounds: Facts::of_type(&variable.ty) };
+    }
+    analyse(&mut units, &mut facts, rules.limits)?;
+    Ok(Some((units, states::layout(rules, subject, &facts, &planes)?, planes)))
 }
 
 /// The analysed code of each entry point. `state` grows to cover all that they and the model's moves can reach.
@@ -197,7 +243,7 @@ fn analysed_units(
     let shared = share(rules, entries);
     let rules =
         shared.as_ref().map_or(rules, |program| Rules { program, model: program.model(rules.model.ty.id), ..rules });
-    let every_move = matches!(subject, Subject::States(_)).then(|| states::every_move(rules));
+    let every_move = (!subject.starts().is_empty()).then(|| states::every_move(rules));
     let mut units: Vec<Unit> = entries.iter().chain(&every_move).map(|entry| specialise(rules, entry)).collect();
     // Nothing is known of what the interpreter does where native code cannot follow.
     let mut summaries = Summaries::new(rules.program, rules.model, &[]);

@@ -57,12 +57,24 @@ use crate::language::value::{Arguments, ModelId, ModelValue, Value};
 pub enum Subject<'a> {
     /// One or more states of a model with one list of arguments, and all that moves reach from them, packed small.
     States(&'a [ModelValue]),
+    /// The same for a game whose entry points make no move once `terminal` holds.
+    Game(&'a [ModelValue]),
     /// Every state in a problem's domains, a word a gene: the variables in order, each an Int or its list's items,
     /// without lengths. A real is the bits of its Float. The model's own state is ignored.
     Genes(&'a ModelValue),
     /// Every position of a rule set. A state is its arguments as [`Codec`] writes them, which is how `Emit`
     /// does. In a partizan rule set, the entry point assigns `turn` before it reads a rule.
     RuleSet(ModelId),
+}
+
+impl<'a> Subject<'a> {
+    /// The states that moves start from.
+    fn starts(self) -> &'a [ModelValue] {
+        match self {
+            Subject::States(starts) | Subject::Game(starts) => starts,
+            Subject::Genes(_) | Subject::RuleSet(_) => &[],
+        }
+    }
 }
 
 /// A model's entry points, ready to run.

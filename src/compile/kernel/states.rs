@@ -3,6 +3,7 @@
 use super::Subject;
 use crate::base::{Diagnostic, Fallible};
 use crate::compile::encoding::{Shape, StateLayout};
+use crate::compile::planes::Planes;
 use crate::compile::specialise::{Facts, Rules, StateFacts};
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::{Builder, Expr, Function, StateVariable};
@@ -23,7 +24,8 @@ pub(super) fn initial_facts(rules: Rules, subject: Subject) -> Fallible<Vec<Stat
             };
             variables.map(of_domain).collect()
         }
-        Subject::States(starts) => {
+        Subject::States(_) | Subject::Game(_) => {
+            let starts = subject.starts();
             let of_starts = |(place, variable): (usize, &StateVariable)| {
                 let facts =
                     starts.iter().fold(Facts::Nothing, |all, start| all.join(&Facts::of_value(&start.state[place])));
@@ -61,12 +63,15 @@ pub(super) fn every_move(rules: Rules) -> Function {
     entry.finish("every move", body)
 }
 
-pub(super) fn layout(rules: Rules, subject: Subject, state: &[StateFacts]) -> Fallible<StateLayout> {
+pub(super) fn layout(rules: Rules, subject: Subject, state: &[StateFacts], planes: &Planes) -> Fallible<StateLayout> {
     let variables = rules.model.state.iter().zip(state);
     Ok(match subject {
         Subject::RuleSet(_) => StateLayout::new(rules.model.parameters.iter().map(|(_, ty)| (ty.clone(), None))),
-        Subject::States(_) => {
-            StateLayout::new(variables.map(|(variable, state)| (variable.ty.clone(), state.facts.shape(&variable.ty))))
+        Subject::States(_) | Subject::Game(_) => {
+            StateLayout::new(variables.enumerate().map(|(place, (variable, state))| {
+                let planes = planes.board(place).cloned().map(Shape::Planes);
+                (variable.ty.clone(), planes.or_else(|| state.facts.shape(&variable.ty)))
+            }))
         }
         Subject::Genes(_) => {
             let genes = variables.map(|(variable, _)| {

@@ -70,6 +70,7 @@ impl Form {
             Shape::Float => Form::Float,
             Shape::Tuple(items) => Form::Tuple(items.iter().map(Form::of_shape).collect()),
             Shape::Array(length, item) => Form::Array(*length, Form::of_shape(item).into()),
+            Shape::Planes(board) => Form::Tuple(board.word_shapes().map(|word| Form::of_shape(&word)).collect()),
         }
     }
 

@@ -20,6 +20,7 @@ pub use calls::{MAX_INLINED_FRAMES, specialise};
 pub use facts::{Facts, Interval};
 pub use simplify::evaluate;
 pub use state::MAX_NESTED_LETS_IN_ROUTINE;
+pub use translate::TOO_LARGE;
 pub use tree::{Label, Node, Op, PathStep, Routine, Unit, Var, Variable};
 
 use crate::base::Limits;

@@ -17,7 +17,7 @@ const MAX_DEPTH: usize = 1000;
 const MAX_SIZE: usize = 50_000;
 /// The most expressions that are translated for one entry point, which may be many more than are kept.
 const MAX_WORK: usize = 1_000_000;
-pub(super) const TOO_LARGE: &str = "rules of this size";
+pub const TOO_LARGE: &str = "rules of this size";
 pub(super) const OPAQUE_VALUES: &str = "Positions, models, trees or results as values";
 
 pub(super) struct Translator<'a> {
@@ -357,6 +357,12 @@ impl Translator<'_> {
             return if truth.as_bool() { then(self) } else { otherwise(self) };
         }
         let before = self.flow.clone();
+        if let (Op::Binary(BinaryOp::Equal), [Node { op: Op::Read(variable), .. }, value]) =
+            (&condition.op, &condition.operands[..])
+            && let Some(value) = value.as_constant()
+        {
+            self.flow.set(*variable, Some(value));
+        }
         let then = then(self);
         let after = std::mem::replace(&mut self.flow, before);
         let otherwise = otherwise(self);

@@ -43,7 +43,7 @@ impl Compiled {
         let players = read_players(&program, start, &types, &compiler.limits)?;
         let Value::Enum(variants, _) = players[0] else { players[0].mistyped("players") };
         let seats = variants.values().map(|variant| players.iter().position(|player| *player == variant)).collect();
-        let subject = Subject::States(starts);
+        let subject = Subject::Game(starts);
         let kernel = compiler
             .build_with_functions("game", subject, |program| entries::entries(program, &model, &types, &players))?;
         let has_rewards = !types.rewards.is_empty();

@@ -1,0 +1,309 @@
+//! Which state variables could be boards, and what their cells are to the evaluator.
+//!
+//! A board starts out able to hold only what the starting states do. Running every move on unknown cells shows what
+//! else it must hold, and it grows until no move leads outside it. If some move cannot be run that way, the ranges from
+//! the analysis of the rules are used, where they are narrow enough.
+
+use std::rc::Rc;
+
+use super::evaluator::{Evaluated, Evaluator, stop};
+use super::formula::{Bit, Grid};
+use super::scalars::Definition;
+use super::symbol::Symbol;
+use crate::compile::encoding::{Board, Contents, Universe, coordinates};
+use crate::compile::specialise::{Facts, Interval, Rules, StateFacts};
+use crate::language::ir::{Expr, ExprKind, FunctionId, Place, Root};
+use crate::language::value::{ModelValue, Type, Value};
+
+pub const MIN_CELLS: usize = 9;
+const MAX_CELLS: usize = 512;
+const MAX_VALUES: usize = 6;
+const MAX_SETS: usize = 12;
+/// Cells whose range is not within this are taken for counters.
+const SMALL_NUMBERS: Interval = Interval::new(-(1 << 16), 1 << 16);
+/// The rules are evaluated for each value of a variable that has at most this many.
+const MAX_FEW_VALUES: usize = 4;
+
+#[derive(Clone)]
+pub struct Candidate {
+    pub place: usize,
+    pub board: Board,
+    /// Whether the analysis shows that it holds all that it can come to, so that no move need be run for that.
+    pub is_bounded: bool,
+}
+
+impl Candidate {
+    pub fn is_too_large(&self) -> bool {
+        let most_planes = if self.is_of_sets() { MAX_SETS } else { MAX_VALUES - 1 };
+        self.board.cells() > MAX_CELLS || self.board.planes() > most_planes
+    }
+
+    pub fn is_of_sets(&self) -> bool {
+        matches!(self.board.contents, Contents::Members(_))
+    }
+
+    /// Makes room for a value in a cell, or for an item in a set.
+    pub fn include(&mut self, item: &Value) {
+        match &mut self.board.contents {
+            Contents::Values(values) if values.contains(item) || values.len() > MAX_VALUES => {}
+            Contents::Values(values) => values.push(item.clone()),
+            Contents::Members(universe) => universe.include(&coordinates(item).unwrap_or_default()),
+        }
+    }
+
+    /// Makes room for all that these facts allow, and gives whether there can be such room.
+    pub fn include_all(&mut self, facts: &Facts, ty: &Type) -> bool {
+        let inner = self.board.lengths.iter().fold(facts, |facts, _| facts.item());
+        let items = match (&self.board.contents, self.board.inner_type(ty)) {
+            (Contents::Values(_), ty) => values_within(inner, &ty, MAX_VALUES),
+            (Contents::Members(_), _) if *inner.item() == Facts::Nothing => Some(Vec::new()),
+            (Contents::Members(_), _) => {
+                let ranges: Vec<Interval> = match inner.item() {
+                    Facts::Tuple(parts) => parts.iter().map(Facts::range).collect(),
+                    other => vec![other.range()],
+                };
+                let corner =
+                    |end: fn(&Interval) -> i128| Value::tuple(ranges.iter().map(|it| Value::Int(end(it) as i64)));
+                let is_small = ranges.iter().all(|range| range.is_within(SMALL_NUMBERS));
+                is_small.then(|| vec![corner(|range| range.low), corner(|range| range.high)])
+            }
+        };
+        items.iter().flatten().for_each(|item| self.include(item));
+        self.is_bounded = items.is_some();
+        self.is_bounded && !self.is_too_large()
+    }
+}
+
+fn values_within(facts: &Facts, ty: &Type, most: usize) -> Option<Vec<Value>> {
+    let Interval { low, high } = facts.range().clamped(Facts::of_type(ty).range());
+    let value_of = |number: i128| match ty {
+        Type::Bool => Some(Value::Bool(number != 0)),
+        Type::Int => Some(Value::Int(number as i64)),
+        Type::Enum(variants) => variants.values().nth(number as usize),
+        _ => None,
+    };
+    (high - low < most as i128).then(|| (low..=high).map(value_of).collect())?
+}
+
+/// The variable as a board that holds what the starts do, if it has the shape of one.
+pub fn candidate(place: usize, mut ty: &Type, mut facts: &Facts, starts: &[ModelValue]) -> Option<Candidate> {
+    let mut lengths = Vec::new();
+    while let Type::List(item) = ty {
+        lengths.push(facts.length().only().filter(|length| (1..=MAX_CELLS as i64).contains(length))? as usize);
+        (ty, facts) = (item, facts.item());
+    }
+    let count = lengths.iter().try_fold(1, |count, length| Some(count * length).filter(|count| *count <= MAX_CELLS))?;
+    let contents = match ty {
+        Type::Set(item) => Contents::Members(Universe::empty(item)?),
+        Type::Int if !facts.range().is_within(SMALL_NUMBERS) => return None,
+        Type::Bool | Type::Int | Type::Enum(_) | Type::String if count >= MIN_CELLS => Contents::Values(Vec::new()),
+        _ => return None,
+    };
+    let mut candidate = Candidate { place, board: Board { lengths, contents }, is_bounded: false };
+    for start in starts {
+        let value = Some(&start.state[place]).filter(|value| !matches!(value, Value::Unit))?;
+        let parts = candidate.board.flattened(value)?;
+        if candidate.is_of_sets() {
+            parts.iter().flat_map(Value::items).for_each(|item| candidate.include(&item));
+            continue;
+        }
+        // The commonest value, which is usually "empty", is the one without a plane.
+        if let Contents::Values(values) = &mut candidate.board.contents
+            && values.is_empty()
+        {
+            values.extend(parts.iter().max_by_key(|part| parts.iter().filter(|other| other == part).count()).cloned());
+        }
+        parts.iter().for_each(|part| candidate.include(part));
+    }
+    Some(candidate).filter(|candidate| !candidate.is_too_large())
+}
+
+/// Gives sets of like items one universe, so that their planes line up.
+pub fn align(candidates: &mut [Candidate]) {
+    let universe_of = |candidate: &Candidate| match &candidate.board.contents {
+        Contents::Members(universe) => Some(universe.clone()).filter(|universe| universe.size() > 0),
+        Contents::Values(_) => None,
+    };
+    let others: Vec<Universe> = candidates.iter().filter_map(universe_of).collect();
+    for candidate in candidates {
+        let Contents::Members(universe) = &mut candidate.board.contents else { continue };
+        for other in &others {
+            let mut both = universe.clone();
+            both.include(&other.sides.iter().map(|side| side.0).collect::<Vec<_>>());
+            both.include(&other.sides.iter().map(|side| side.0 + (side.1 as i64 - 1)).collect::<Vec<_>>());
+            if other.sides.len() == universe.sides.len() && both.size() <= MAX_CELLS {
+                *universe = both;
+            }
+        }
+    }
+}
+
+/// For each state variable, every value that it can have, if they are few.
+pub fn few_values(evaluator: &mut Evaluator, facts: &[StateFacts], starts: &[ModelValue]) -> Vec<Option<Vec<Value>>> {
+    let Rules { program, model, .. } = evaluator.rules;
+    let mut functions: Vec<FunctionId> = model.moves.iter().map(|line| line.apply).collect();
+    let mut assignments = vec![Vec::new(); model.state.len()];
+    for next in 0.. {
+        let Some(&function) = functions.get(next) else { break };
+        program.function(function).body.contains(&mut |expr| {
+            match &expr.kind {
+                ExprKind::Call(callee, _) if !functions.contains(callee) => functions.push(*callee),
+                ExprKind::Assign(place, ..) if let Root::State(root) = place.root => {
+                    assignments[root].push(expr.clone())
+                }
+                _ => {}
+            }
+            false
+        });
+    }
+    let values_of = |(place, assignments): (usize, Vec<Expr>)| {
+        let ty = Some(&model.state[place].ty)
+            .filter(|ty| matches!(ty, Type::Bool | Type::Int | Type::Enum(_) | Type::String))?;
+        let first = starts.iter().map(|start| start.state[place].clone());
+        // The facts hold between moves, and a variable that is assigned twice may be something else during one.
+        let facts = if assignments.len() > 1 { &Facts::Unknown } else { &facts[place].facts };
+        closure(evaluator, place, first.collect(), &assignments).or_else(|| values_within(facts, ty, MAX_FEW_VALUES))
+    };
+    assignments.into_iter().enumerate().map(values_of).collect()
+}
+
+/// All that some assignments can make of a variable's first values, such as -1 of 1 for `side = -side`.
+fn closure(
+    evaluator: &mut Evaluator,
+    place: usize,
+    mut pending: Vec<Value>,
+    assignments: &[Expr],
+) -> Option<Vec<Value>> {
+    let mut values = Vec::new();
+    while let Some(value) = pending.pop() {
+        if values.len() > MAX_FEW_VALUES || matches!(value, Value::Unit) {
+            return None;
+        } else if values.contains(&value) {
+            continue;
+        }
+        for assignment in assignments {
+            let outcomes = evaluator.explore(&mut |this| {
+                Rc::make_mut(&mut this.store.state)[place] = Symbol::Known(value.clone());
+                this.evaluate(assignment).map(|_| this.read_state(place).as_known().cloned())
+            });
+            for outcome in outcomes.ok()?.all() {
+                pending.extend(outcome.result.clone().map_or(Some(None), |result| result.map(Some))?);
+            }
+        }
+        values.push(value);
+    }
+    values.sort();
+    Some(values).filter(|values| values.len() <= MAX_FEW_VALUES)
+}
+
+/// A board in the evaluator.
+pub struct Placed {
+    pub candidate: Candidate,
+    /// Its grids are numbered from here: one for a list of cells, and one for each set.
+    pub first_grid: usize,
+    /// The values of a cell, or the items that a set could hold.
+    pub items: Vec<Value>,
+    /// The type of its words.
+    pub ty: Type,
+}
+
+impl Placed {
+    /// Makes a variable a board of unknown cells in the state where every piece begins.
+    pub fn new(candidate: &Candidate, evaluator: &mut Evaluator) -> Placed {
+        let Candidate { place, board, .. } = candidate;
+        let written = &evaluator.rules.model.state[*place].ty;
+        let items = match &board.contents {
+            Contents::Values(values) => values.clone(),
+            Contents::Members(universe) => {
+                let item = board.inner_type(written).element().unwrap_or(Type::Never);
+                (0..universe.size()).map(|place| universe.item_at(place, &item)).collect()
+            }
+        };
+        let ty = Type::tuple(board.word_shapes().map(|_| Type::Int));
+        let placed = Placed { candidate: candidate.clone(), first_grid: evaluator.formulas.grids.len(), items, ty };
+        let values = if candidate.is_of_sets() { 2 } else { placed.items.len() };
+        let count = (values - 1) * board.words_per_plane();
+        for grid in 0..placed.grids().len() {
+            let words = (grid * count..(grid + 1) * count).map(|word| placed.read().item(word)).collect();
+            evaluator.formulas.grids.push(Grid { cells: board.cells(), values, words });
+        }
+        let symbol = placed.symbol(evaluator, &[]);
+        Rc::make_mut(&mut evaluator.start)[*place] = symbol;
+        placed
+    }
+
+    pub fn grids(&self) -> std::ops::Range<usize> {
+        self.first_grid..self.first_grid + if self.candidate.is_of_sets() { self.candidate.board.planes() } else { 1 }
+    }
+
+    /// Reads the tuple of its words.
+    pub fn read(&self) -> Expr {
+        Expr::made(ExprKind::State(self.candidate.place), self.ty.clone())
+    }
+
+    pub fn write(&self, words: Vec<Expr>) -> Expr {
+        let place = Box::new(Place { root: Root::State(self.candidate.place), path: Vec::new() });
+        let value = Expr::made(ExprKind::Tuple(words), self.ty.clone());
+        Expr::made(ExprKind::Assign(place, None, Box::new(value)), Type::Unit)
+    }
+
+    /// The board as a symbol. Each of `known` is a grid, a cell and the place of the value that it holds.
+    pub fn symbol(&self, evaluator: &mut Evaluator, known: &[(usize, usize, usize)]) -> Symbol {
+        let board = &self.candidate.board;
+        let known_at = |grid: usize, cell: usize| known.iter().find(|it| (it.0, it.1) == (grid, cell)).map(|it| it.2);
+        let mut parts: Vec<Symbol> = if self.candidate.is_of_sets() {
+            let mut set_of = |grid: usize| {
+                let mut has = |cell| {
+                    known_at(grid, cell)
+                        .map_or_else(|| evaluator.formulas.holds(grid, cell, 1), |value| Bit::of(value == 1))
+                };
+                Symbol::set(self.items.iter().enumerate().map(|(cell, item)| (item.clone(), has(cell))).collect())
+            };
+            self.grids().map(&mut set_of).collect()
+        } else {
+            let unknown = self.parts(evaluator, &evaluator.start[self.candidate.place].clone()).ok();
+            let mut cell_at = |cell: usize| match (known_at(self.first_grid, cell), &unknown) {
+                (Some(value), _) => Symbol::Known(self.items[value].clone()),
+                (None, Some(unknown)) => unknown[cell].clone(),
+                (None, None) => self.unknown_cell(evaluator, cell),
+            };
+            (0..board.cells()).map(&mut cell_at).collect()
+        };
+        for length in board.lengths.iter().rev() {
+            parts = parts.chunks(*length).map(|row| Symbol::List(row.into())).collect();
+        }
+        parts.swap_remove(0)
+    }
+
+    fn unknown_cell(&self, evaluator: &mut Evaluator, cell: usize) -> Symbol {
+        let mut case = |(place, value): (usize, &Value)| {
+            (evaluator.formulas.holds(self.first_grid, cell, place), Symbol::Known(value.clone()))
+        };
+        let cases: Vec<_> = self.items.iter().enumerate().map(&mut case).collect();
+        match &cases[..] {
+            [(_, only)] => only.clone(),
+            [(bit, Symbol::Known(Value::Bool(truth))), _] => Symbol::Bit(bit.negated_if(!truth)),
+            _ => Symbol::Cases(cases.into()),
+        }
+    }
+
+    /// The cells or the sets of a value of this variable.
+    pub fn parts(&self, evaluator: &mut Evaluator, value: &Symbol) -> Evaluated<Vec<Symbol>> {
+        self.candidate.board.lengths.iter().try_fold(vec![value.clone()], |lists, length| {
+            let rows = lists.iter().map(|list| evaluator.whole_list(list)).collect::<Evaluated<Vec<_>>>()?;
+            if rows.iter().all(|row| row.len() == *length) {
+                Ok(rows.concat())
+            } else {
+                stop("it changes a board's size")
+            }
+        })
+    }
+}
+
+impl Evaluator<'_> {
+    /// The value that is assumed of a state variable, or else its scalar.
+    pub fn scalar_at_start(&mut self, place: usize) -> Symbol {
+        let scalar = self.intern(Definition::State(place), &self.rules.model.state[place].ty);
+        self.consult(scalar)
+    }
+}

@@ -1,0 +1,252 @@
+//! Branches, jumps, loops and assignments, on unknown cells.
+
+use std::rc::Rc;
+
+use super::evaluator::{Evaluated, Evaluator, Halt, Scope, Store, stop};
+use super::formula::Bit;
+use super::operations::Operator;
+use super::symbol::Symbol;
+use crate::language::ir::{BinaryOp, Expr, Pattern, Place, Root, Step};
+use crate::language::value::{Type, Value};
+
+/// A `while` must have ended after this many rounds whose conditions depend on cells.
+const MAX_UNCERTAIN_ROUNDS: usize = 64;
+const MAX_ROUNDS: usize = 2000;
+
+impl Store {
+    /// Whether it holds what `other` does, in the state and in the first `locals`.
+    fn is_same(&self, other: &Store, locals: usize) -> bool {
+        self.state.iter().zip(other.state.iter()).all(|(ours, theirs)| ours.is_same(theirs))
+            && self.locals.iter().zip(other.locals.iter()).take(locals).all(|(ours, theirs)| ours.1.is_same(&theirs.1))
+    }
+}
+
+impl Evaluator<'_> {
+    /// Runs `body` where a condition holds, and gives `None` if it does not come back.
+    pub fn under<T>(&mut self, condition: Bit, body: impl FnOnce(&mut Self) -> Evaluated<T>) -> Evaluated<Option<T>> {
+        self.conditions.push(condition);
+        let outcome = body(self);
+        self.conditions.pop();
+        match outcome {
+            Err(Halt::Gone) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    pub fn branch(
+        &mut self,
+        condition: Bit,
+        then: impl FnOnce(&mut Self) -> Evaluated,
+        otherwise: impl FnOnce(&mut Self) -> Evaluated,
+    ) -> Evaluated {
+        if condition.is_constant() {
+            return if condition == Bit::TRUE { then(self) } else { otherwise(self) };
+        }
+        let (before, locals) = (self.store.clone(), self.store.locals.len());
+        let first = self.under(condition, then)?;
+        let after_first = std::mem::replace(&mut self.store, before);
+        match (first, self.under(!condition, otherwise)?) {
+            (None, second) => second.ok_or(Halt::Gone),
+            (Some(first), None) => {
+                self.store = after_first;
+                Ok(first)
+            }
+            (Some(first), Some(second)) => {
+                self.merge_store(condition, &after_first, locals)?;
+                self.merge(condition, &first, &second)
+            }
+        }
+    }
+
+    pub fn when(&mut self, condition: Bit, body: impl FnOnce(&mut Self) -> Evaluated) -> Evaluated {
+        self.branch(condition, |this| body(this).map(|_| Symbol::UNIT), |_| Ok(Symbol::UNIT))
+    }
+
+    /// Makes the store `other` where a condition holds. Only the first `locals` are still in use.
+    fn merge_store(&mut self, condition: Bit, other: &Store, locals: usize) -> Evaluated<()> {
+        let ours = self.store.clone();
+        if !Rc::ptr_eq(&ours.state, &other.state) {
+            self.store.state = Rc::new(self.merge_each(condition, &other.state, &ours.state)?);
+        }
+        if !Rc::ptr_eq(&ours.locals, &other.locals) || ours.locals.len() > locals {
+            let pairs = other.locals.iter().zip(ours.locals.iter()).take(locals);
+            let merged = pairs.map(|(theirs, ours)| Ok((ours.0, self.merge(condition, &theirs.1, &ours.1)?)));
+            self.store.locals = Rc::new(merged.collect::<Evaluated<_>>()?);
+        }
+        Ok(())
+    }
+
+    /// Runs `body`, which may leave through the scope whose number it is given.
+    pub fn scope(&mut self, body: impl FnOnce(&mut Self, usize) -> Evaluated) -> Evaluated {
+        let locals = self.store.locals.len();
+        self.scopes.push(Scope { conditions: self.conditions.len(), exits: Vec::new() });
+        let outcome = body(self, self.scopes.len() - 1);
+        let mut exits = self.scopes.pop().map(|scope| scope.exits).unwrap_or_default();
+        let mut value = match outcome {
+            Err(Halt::Gone) => {
+                let (_, value, store) = exits.pop().ok_or(Halt::Gone)?;
+                self.store = store;
+                value
+            }
+            other => other?,
+        };
+        for alike in exits.chunk_by(|one, next| one.1.is_same(&next.1) && one.2.is_same(&next.2, locals)).rev() {
+            let condition = self.formulas.any(alike.iter().map(|exit| exit.0).collect());
+            self.merge_store(condition, &alike[0].2, locals)?;
+            value = self.merge(condition, &alike[0].1, &value)?;
+        }
+        if self.store.locals.len() > locals {
+            Rc::make_mut(&mut self.store.locals).truncate(locals);
+        }
+        Ok(value)
+    }
+
+    /// When this point is reached, given the conditions before `conditions` and no jump through a scope before `scopes`.
+    pub fn reach(&mut self, conditions: usize, scopes: usize) -> Bit {
+        let jumps = self.scopes[scopes..].iter().flat_map(|scope| &scope.exits).map(|exit| !exit.0);
+        self.formulas.all(self.conditions[conditions..].iter().copied().chain(jumps).collect())
+    }
+
+    pub fn is_unconditional(&self) -> bool {
+        self.conditions.iter().all(|bit| *bit == Bit::TRUE) && self.scopes.iter().all(|scope| scope.exits.is_empty())
+    }
+
+    pub fn leave<T>(&mut self, scope: Option<usize>, value: Symbol) -> Evaluated<T> {
+        let Some(scope) = scope else { return stop("it jumps out of an expression") };
+        let condition = self.reach(self.scopes[scope].conditions, scope + 1);
+        self.scopes[scope].exits.push((condition, value, self.store.clone()));
+        Err(Halt::Gone)
+    }
+
+    /// Notes that the rules fail here if a condition holds.
+    pub fn fail_if(&mut self, condition: Bit) {
+        if condition != Bit::FALSE {
+            let reach = self.reach(self.base.0, self.base.1);
+            self.failures.push(self.formulas.and(reach, condition));
+        }
+    }
+
+    /// Ends a way that fails.
+    pub fn unreachable(&mut self) -> Halt {
+        self.fail_if(Bit::TRUE);
+        Halt::Gone
+    }
+
+    pub fn for_loop(&mut self, pattern: &Pattern, source: &Expr, body: &Expr) -> Evaluated {
+        let items = self.evaluate(source).and_then(|source| self.items(&source))?;
+        let item_type = source.ty.element().unwrap_or(Type::Never);
+        self.scope(|this, end| {
+            items.into_iter().try_fold(Symbol::UNIT, |_, (condition, item)| {
+                this.when(condition, |this| this.bind(pattern, item, &item_type).and_then(|()| this.round(end, body)))
+            })
+        })
+    }
+
+    pub fn while_loop(&mut self, condition: &Expr, body: &Expr) -> Evaluated {
+        self.scope(|this, end| {
+            for _ in 0..MAX_ROUNDS {
+                let goes_on = this.condition(condition)?;
+                this.when(!goes_on, |this| this.leave(Some(end), Symbol::UNIT))?;
+                this.round(end, body)?;
+                if this.scopes[end].exits.len() > MAX_UNCERTAIN_ROUNDS {
+                    break;
+                }
+            }
+            stop("the loop has no end that can be foreseen")
+        })
+    }
+
+    /// The body of a loop that `break` leaves through `end`.
+    pub fn round(&mut self, end: usize, body: &Expr) -> Evaluated {
+        self.scope(|this, next| {
+            let outer = this.frame.round.replace((end, next));
+            let outcome = this.evaluate(body);
+            this.frame.round = outer;
+            outcome.map(|_| Symbol::UNIT)
+        })
+    }
+
+    pub fn assign(&mut self, place: &Place, op: Option<BinaryOp>, value: &Expr) -> Evaluated {
+        let mut indices = Vec::new();
+        for step in &place.path {
+            indices.push(match step {
+                Step::Item(item) => Symbol::int(*item as i64),
+                Step::Index(index) => self.evaluate(index).and_then(|index| self.enumerated(index))?,
+            });
+        }
+        let new = self.evaluate(value)?;
+        self.assign_cases(place, indices, op, &new, &value.ty)
+    }
+
+    fn assign_cases(
+        &mut self,
+        place: &Place,
+        indices: Vec<Symbol>,
+        op: Option<BinaryOp>,
+        new: &Symbol,
+        ty: &Type,
+    ) -> Evaluated {
+        if let Some(cases) = self.by_cases(&indices) {
+            return cases.into_iter().try_fold(Symbol::UNIT, |_, (condition, indices)| {
+                self.when(condition, |this| this.assign_cases(place, indices, op, new, ty))
+            });
+        }
+        let slot = match place.root {
+            Root::State(place) => place,
+            Root::Local(local) => match self.store.locals.iter().position(|held| held.0 == local) {
+                Some(slot) => slot,
+                None => return stop("it assigns to a variable outside it"),
+            },
+        };
+        let is_state = matches!(place.root, Root::State(_));
+        let old = if is_state { self.read_state(slot) } else { self.store.locals[slot].1.clone() };
+        let whole = match place.root {
+            Root::State(place) => &self.rules.model.state[place].ty,
+            Root::Local(local) => &self.frame.types[&local],
+        };
+        let part = place.path.iter().fold(whole.clone(), |ty, step| match step {
+            Step::Item(item) => ty.tuple_items().map_or(Type::Never, |items| items[*item].clone()),
+            Step::Index(_) => ty.element().unwrap_or(Type::Never),
+        });
+        if let (Symbol::Known(value), None, true) =
+            (new, op, is_state && !part.contains(&mut |ty| ty.element().is_some() && *ty != Type::String))
+        {
+            self.written.insert((slot, value.clone()));
+        }
+        let changed = self.changed(old, &place.path, &indices, &mut |this, old| match op {
+            None => Ok(new.clone()),
+            Some(op) => this.operate(Operator::Binary(op), vec![old, new.clone()], &[&part, ty], &part),
+        })?;
+        match is_state {
+            true => Rc::make_mut(&mut self.store.state)[slot] = changed,
+            false => Rc::make_mut(&mut self.store.locals)[slot].1 = changed,
+        }
+        Ok(Symbol::UNIT)
+    }
+
+    /// A value with a change made to the part at the end of a path.
+    fn changed(
+        &mut self,
+        old: Symbol,
+        path: &[Step],
+        indices: &[Symbol],
+        change: &mut dyn FnMut(&mut Self, Symbol) -> Evaluated,
+    ) -> Evaluated {
+        let Some((step, index)) = path.first().zip(indices.first()) else { return change(self, old) };
+        let index = match (index, &old) {
+            (_, Symbol::Known(Value::Map(_))) => return stop("it changes a map"),
+            (&Symbol::Known(Value::Int(index)), _) => index,
+            (&Symbol::Scalar(scalar), _) => return Err(self.split(scalar)),
+            _ => return stop("its index is not a constant"),
+        };
+        let mut parts = match step {
+            Step::Item(_) => old.tuple_parts().map_or_else(|| stop("it changes a part of a tuple"), Ok)?,
+            Step::Index(_) => self.whole_list(&old)?,
+        };
+        let Some(part) = usize::try_from(index).ok().and_then(|index| parts.get_mut(index)) else {
+            return Err(self.unreachable());
+        };
+        *part = self.changed(part.clone(), &path[1..], &indices[1..], change)?;
+        Ok(if matches!(step, Step::Item(_)) { Symbol::Tuple(parts.into()) } else { Symbol::List(parts.into()) })
+    }
+}

@@ -1,0 +1,216 @@
+//! What a move does to the planes, without loops or branches.
+//!
+//! Whether a cell changes is a formula of the state before the move, so it can be computed for all cells and moves at
+//! once, and a move only picks its own cells from the result. A disc that falls down column `c` is
+//!
+//! ```text
+//! landing = empty & ~(empty << 7)          the same for every move
+//! red    |= landing & COLUMN[c]
+//! ```
+//!
+//! Such a pair of a plane and a table is a *layer*. Where a cell can change for many reasons, as on a ray of captures,
+//! there is a layer for each distance from the move's own cell.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::formula::{Bit, Formulas};
+use super::moves::Masks;
+use super::shifts::Shifts;
+use super::symbol::Symbol;
+use super::trial::{Change, Tried};
+use super::words::Word;
+use crate::language::value::Value;
+
+/// Layers are sorted by distance once a cell has more conditions than this.
+const MAX_CONDITIONS_OF_CELL: usize = 2;
+const MAX_LAYERS: usize = 200;
+/// The most values among which a variable that is not a board is chosen.
+const MAX_CHOICES: usize = 6;
+
+pub struct Effects {
+    /// The new words of each grid, unless they stay as they are.
+    pub grids: Vec<Option<Vec<Word>>>,
+    /// As in [`super::trial::Effect::scalars`].
+    pub scalars: Vec<Option<Update>>,
+}
+
+pub enum Update {
+    Same(Symbol),
+    /// By the move's number.
+    Table(Vec<Value>),
+    /// The first whose word is not zero, or else the last. `None` keeps the variable as it is.
+    Choice(Vec<(Word, Option<Symbol>)>),
+}
+
+#[derive(Default)]
+struct Layer {
+    /// By the cell less the distance.
+    lanes: BTreeMap<i64, Bit>,
+    /// The words of the cells that each move takes from it.
+    picks: FxHashMap<(usize, usize), u64>,
+}
+
+pub struct Planner<'p> {
+    pub tried: &'p Tried,
+    pub masks: &'p Masks,
+    pub formulas: &'p mut Formulas,
+    pub shifts: &'p mut Shifts,
+}
+
+impl Planner<'_> {
+    pub fn effects(&mut self) -> Option<Effects> {
+        let tried = self.tried;
+        let mut changes: Vec<Vec<(usize, &Change)>> = tried.bases.iter().map(|_| Vec::new()).collect();
+        for (one, effect) in tried.moves.iter().enumerate().filter_map(|(one, it)| Some((one, it.effect.as_ref()?))) {
+            effect.changes.iter().for_each(|change| changes[change.grid].push((one, change)));
+        }
+        let mut grids = Vec::new();
+        for (grid, (changes, &base)) in changes.iter().zip(&tried.bases).enumerate() {
+            grids.push(if changes.is_empty() && base == grid { None } else { Some(self.grid(base, changes)?) });
+        }
+        let count = tried.moves.iter().find_map(|one| one.effect.as_ref())?.scalars.len();
+        let scalars = (0..count).map(|place| self.update(place)).collect::<Option<_>>()?;
+        Some(Effects { grids, scalars })
+    }
+
+    fn grid(&mut self, base: usize, changes: &[(usize, &Change)]) -> Option<Vec<Word>> {
+        let (values, words) = (self.formulas.grids[base].values, self.formulas.grids[base].cells.div_ceil(64));
+        let of_value = |value: usize| changes.iter().copied().filter(move |change| change.1.value == value);
+        let taking: Vec<Vec<Word>> = (0..values)
+            .map(|value| self.layered(&of_value(value).collect::<Vec<_>>(), words))
+            .collect::<Option<_>>()?;
+        // A condition may hold for a cell that has its value already, which matters if that cell is to take another.
+        let has_rivals = changes.windows(2).any(|pair| pair[0].0 == pair[1].0 && pair[0].1.cell == pair[1].1.cell);
+        let mut new = Vec::new();
+        for plane in 1..values {
+            for (word, old) in self.shifts.holding(self.formulas, base, 1 << plane).into_iter().enumerate() {
+                let mut result = self.shifts.words.or(old, taking[plane][word]);
+                for other in
+                    (0..values).filter(|other| of_value(*other).any(|change| change.1.before >> plane & 1 == 1))
+                {
+                    let mut kept = self.shifts.words.not(taking[other][word]);
+                    if has_rivals {
+                        let had = self.shifts.holding(self.formulas, base, 1 << other)[word];
+                        kept = self.shifts.words.or(kept, had);
+                    }
+                    result = self.shifts.words.and(result, kept);
+                }
+                new.push(result);
+            }
+        }
+        Some(new)
+    }
+
+    /// The words of the cells whose conditions hold for the current move.
+    fn layered(&mut self, changes: &[(usize, &Change)], words: usize) -> Option<Vec<Word>> {
+        let mut conditions: Vec<_> =
+            changes.iter().map(|(_, it)| (it.cell, it.condition)).filter(|it| it.1 != Bit::TRUE).collect();
+        conditions.sort_unstable();
+        conditions.dedup();
+        let is_by_distance =
+            conditions.chunk_by(|a, b| a.0 == b.0).any(|of_cell| of_cell.len() > MAX_CONDITIONS_OF_CELL);
+        let mut layers = BTreeMap::<Option<i64>, Vec<Layer>>::new();
+        for &(one, &Change { cell, condition, .. }) in changes {
+            let distance = if is_by_distance { cell as i64 - self.masks.places[one]?.0 } else { 0 };
+            let distance = (condition != Bit::TRUE).then_some(distance);
+            let (layers, lane) = (layers.entry(distance).or_default(), cell as i64 - distance.unwrap_or(0));
+            let fits = |layer: &Layer| layer.lanes.get(&lane).is_none_or(|known| *known == condition);
+            let place = layers.iter().position(fits).unwrap_or(layers.len());
+            layers.resize_with(layers.len().max(place + 1), Layer::default);
+            layers[place].lanes.insert(lane, condition);
+            *layers[place].picks.entry((one, cell / 64)).or_default() |= 1 << (cell % 64);
+        }
+        (layers.values().map(Vec::len).sum::<usize>() <= MAX_LAYERS).then_some(())?;
+        let mut result = vec![self.shifts.words.constant(0); words];
+        for (distance, layer) in
+            layers.iter().flat_map(|(distance, layers)| layers.iter().map(move |it| (*distance, it)))
+        {
+            let lanes = layer.lanes.iter().map(|(lane, condition)| (*lane, *condition));
+            let plane = self.shifts.plane(self.formulas, lanes, words.max(self.masks.words()));
+            for (word, result) in result.iter_mut().enumerate() {
+                let table = self.masks.table(0, |one| layer.picks.get(&(one, word)).copied());
+                let wanted = table.iter().fold(0, |all, picks| all | picks);
+                let mut picked = self.pick(table);
+                if let Some(distance) = distance {
+                    let moved = self.shifts.words.window(&plane, 64 * word as i64 - distance, wanted);
+                    picked = self.shifts.words.and(picked, moved);
+                }
+                *result = self.shifts.words.or(*result, picked);
+            }
+        }
+        Some(result)
+    }
+
+    /// The current move's entry in a table.
+    fn pick(&mut self, table: Vec<u64>) -> Word {
+        match self.masks.places.iter().flatten().count() {
+            1 => self.shifts.words.constant(table.iter().fold(0, |all, entry| all | entry)),
+            _ => self.shifts.words.lookup(table),
+        }
+    }
+
+    /// How a variable that is not a board changes: `Some(None)` if it does not.
+    fn update(&mut self, place: usize) -> Option<Option<Update>> {
+        let moves = self.tried.moves.iter().enumerate();
+        let new: Vec<(usize, &Option<Symbol>)> =
+            moves.filter_map(|(one, it)| Some((one, &it.effect.as_ref()?.scalars[place]))).collect();
+        let is_same = |ours: &Option<Symbol>, theirs: &Option<Symbol>| match (ours, theirs) {
+            (Some(ours), Some(theirs)) => ours.is_same(theirs),
+            _ => ours.is_none() && theirs.is_none(),
+        };
+        if new.iter().all(|other| is_same(other.1, new[0].1)) {
+            return Some(new[0].1.clone().map(Update::Same));
+        }
+        let known: Option<FxHashMap<usize, &Value>> =
+            new.iter().map(|(one, it)| Some((*one, it.as_ref()?.as_known()?))).collect();
+        if let Some(known) = known {
+            let table = self.masks.table(known[&new[0].0].clone(), |one| known.get(&one).copied().cloned());
+            return Some(Some(Update::Table(table)));
+        }
+        let mut choices: Vec<(Option<Symbol>, Vec<(usize, Bit)>)> = Vec::new();
+        for (one, symbol) in new {
+            let cases = symbol
+                .as_ref()
+                .map_or(vec![(Bit::TRUE, None)], |it| it.cases().iter().map(|it| (it.0, Some(it.1.clone()))).collect());
+            for (condition, value) in cases {
+                match choices.iter_mut().find(|choice| is_same(&choice.0, &value)) {
+                    Some(choice) => choice.1.push((one, condition)),
+                    None => choices.push((value, vec![(one, condition)])),
+                }
+            }
+            (choices.len() <= MAX_CHOICES).then_some(())?;
+        }
+        // The last is not tested, so it should be the one whose conditions are negations of the others'.
+        choices.sort_by_key(|choice| {
+            choice.1.iter().map(|it| u64::from(self.formulas.size(it.1)) + u64::from(!it.1.is_negated())).sum::<u64>()
+        });
+        let (last, never) = (choices.pop()?.0, self.shifts.words.constant(0));
+        let mut tests: Vec<_> =
+            choices.into_iter().map(|(value, conditions)| (self.test(&conditions), value)).collect();
+        tests.push((never, last));
+        Some(Some(Update::Choice(tests)))
+    }
+
+    /// A word that is not zero if the current move's condition holds.
+    fn test(&mut self, conditions: &[(usize, Bit)]) -> Word {
+        let mut by_move = BTreeMap::<usize, Bit>::new();
+        for &(one, condition) in conditions {
+            let known = by_move.entry(one).or_insert(Bit::FALSE);
+            *known = self.formulas.or(*known, condition);
+        }
+        let (masks, mut found) = (self.masks, Vec::new());
+        for column in 0..masks.columns.len() {
+            let lane_of = |one: usize| masks.places[one].filter(|place| place.1 == column).map(|place| place.0);
+            let lanes = by_move.iter().filter_map(|(one, condition)| Some((lane_of(*one)?, *condition)));
+            for (word, bits) in (0..).zip(self.shifts.plane(self.formulas, lanes, masks.words())) {
+                let picked = self.pick(
+                    masks.table(0, |one| lane_of(one).filter(|lane| lane / 64 == word).map(|lane| 1 << (lane % 64))),
+                );
+                found.push(self.shifts.words.and(picked, bits));
+            }
+        }
+        self.shifts.words.union(found)
+    }
+}

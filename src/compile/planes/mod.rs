@@ -1,0 +1,235 @@
+//! Finds the boards in a model's state, and rewrites its rules for bit planes.
+//!
+//! The rules are run on unknown cells, so how they are spelt makes no difference: loops or comprehensions, helpers,
+//! tables of lines, lists or sets all come to the same formulas. Formulas that are alike up to an offset then become
+//! shifts and masks.
+//!
+//! | Pass | Modules | Job |
+//! |---|---|---|
+//! | | `evaluator` with `control`, `calls`, `folds` and `operations` | runs IR on the values of `symbol`, `sums`, `scalars` and `formula` |
+//! | `planes` | `boards`, `rewrite`, `cells` | a list or a set becomes a word or a few for each value |
+//! | `shifts` | `shifts`, `words`, `emit` | a loop over cells becomes straight-line code |
+//! | `move-masks` | `trial`, `moves`, `loops` | a line's guard gives all its moves at once |
+//! | `move-effects` | `trial`, `effects`, `loops` | a move changes the planes without loops |
+//!
+//! Only native code runs the new rules. Where the written ones could fail, the new ones give up, and the interpreter
+//! then runs the written ones on the decoded state. So errors are the interpreter's own.
+
+mod boards;
+mod calls;
+mod cells;
+mod control;
+mod effects;
+mod emit;
+mod evaluator;
+mod folds;
+mod formula;
+mod loops;
+mod moves;
+mod operations;
+mod rewrite;
+mod scalars;
+mod shifts;
+mod sums;
+mod symbol;
+mod trial;
+mod words;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use boards::{Candidate, MIN_CELLS, Placed};
+use evaluator::{Evaluator, Halt};
+use rewrite::Rewriter;
+use trial::Trial;
+
+use crate::base::{Pass, Span, counted};
+use crate::compile::encoding::Board;
+use crate::compile::specialise::{Rules, StateFacts};
+use crate::language::ir::{Function, Model, Program};
+use crate::language::value::{ModelKind, ModelValue, Type, Value};
+
+/// The work that all attempts on one kernel may take, in the evaluator's units.
+const MAX_WORK: usize = 12_000_000;
+const MAX_ATTEMPTS: usize = 60;
+/// Planes are not worth having for fewer steps of the rules than this.
+const MIN_SAVED_STEPS: usize = 60;
+
+/// The states that the passes look at, and what is known of them.
+#[derive(Clone, Copy)]
+pub struct States<'a> {
+    pub starts: &'a [ModelValue],
+    pub facts: &'a [StateFacts],
+    /// Whether no move is made once `terminal` holds.
+    pub ends_at_terminal: bool,
+}
+
+/// Rules for a state whose boards are tuples of Ints.
+pub struct Rewritten {
+    pub program: Program,
+    pub model: Model,
+    pub entries: Vec<Function>,
+    pub planes: Planes,
+}
+
+/// What rewritten rules take for granted of a state.
+#[derive(Default)]
+pub struct Planes {
+    /// By their places in the state.
+    boards: Vec<(usize, Arc<Board>)>,
+    few_values: Vec<Option<Vec<Value>>>,
+}
+
+impl Planes {
+    pub fn board(&self, place: usize) -> Option<&Arc<Board>> {
+        self.boards.iter().find(|board| board.0 == place).map(|board| &board.1)
+    }
+
+    /// Whether the rules are right for this start and all that it leads to.
+    pub fn takes(&self, start: &ModelValue) -> bool {
+        let is_among = |(values, value): (&Option<Vec<Value>>, _)| values.as_ref().is_none_or(|it| it.contains(value));
+        let fits = |(place, board): &(usize, Arc<Board>)| {
+            !matches!(start.state[*place], Value::Unit) && board.encode(&start.state[*place]).is_some()
+        };
+        self.boards.iter().all(fits) && self.few_values.iter().zip(&start.state).all(is_among)
+    }
+}
+
+/// Whether it is worth finding the facts that `rewrite` needs.
+pub fn may_have_boards(rules: Rules) -> bool {
+    rules.passes.is_on(Pass::Planes)
+        && matches!(rules.model.kind(), ModelKind::Game | ModelKind::Puzzle)
+        && rules.model.state.iter().any(|variable| matches!(variable.ty, Type::List(_) | Type::Set(_)))
+}
+
+/// The entry points and the rules on planes, if the state has boards that gain by them.
+pub fn rewrite(rules: Rules, states: States, entries: &[Function]) -> Option<Rewritten> {
+    let variables = rules.model.state.iter().zip(states.facts).enumerate();
+    let candidates: Vec<Candidate> = variables
+        .filter_map(|(place, (variable, state))| boards::candidate(place, &variable.ty, &state.facts, states.starts))
+        .collect();
+    (!candidates.is_empty()).then_some(())?;
+    let mut evaluator = Evaluator::new(rules, MAX_WORK);
+    let few_values = boards::few_values(&mut evaluator, states.facts, states.starts);
+    let mut search = Search { rules, states, candidates, few_values, work: evaluator.formulas.work };
+    for _ in 0..MAX_ATTEMPTS {
+        boards::align(&mut search.candidates);
+        let notes = rules.passes.mark();
+        match search.attempt(entries) {
+            Ok(rewritten) => return Some(rewritten),
+            Err(dropped) => {
+                rules.passes.forget_findings_since(notes);
+                search.candidates.retain(|candidate| !dropped.iter().any(|it| it.0 == candidate.place));
+                for (place, span, reason) in dropped {
+                    let name = &rules.model.state[place].name;
+                    rules.passes.stopped(Pass::Planes, span, format!("`{name}` stays as written, since {reason}"));
+                }
+            }
+        }
+        (!search.candidates.is_empty()).then_some(())?;
+    }
+    None
+}
+
+/// Boards that cannot be planes: the place of each in the state, where that was seen, and why.
+type Dropped = Vec<(usize, Span, &'static str)>;
+
+struct Search<'a> {
+    rules: Rules<'a>,
+    states: States<'a>,
+    candidates: Vec<Candidate>,
+    few_values: Vec<Option<Vec<Value>>>,
+    work: usize,
+}
+
+impl Search<'_> {
+    /// Rewrites the rules, unless some boards must first grow or be dropped.
+    fn attempt(&mut self, entries: &[Function]) -> Result<Rewritten, Dropped> {
+        let Search { rules, states, .. } = *self;
+        self.drop_if(|_| self.work > MAX_WORK, "the rules are too large")?;
+        self.drop_if(Candidate::is_too_large, "it has too many cells or values")?;
+        let mut evaluator = Evaluator::new(rules, MAX_WORK - self.work);
+        evaluator.few_values.clone_from(&self.few_values);
+        let boards: Rc<[Placed]> =
+            self.candidates.iter().map(|candidate| Placed::new(candidate, &mut evaluator)).collect();
+        let mut rewriter = Rewriter::new(evaluator, boards.clone());
+
+        let mut trial = Trial { boards: &boards, ends_at_terminal: states.ends_at_terminal, outsiders: Vec::new() };
+        let (mut lines, mut unproved) = (Vec::new(), Vec::new());
+        for line in &rules.model.moves {
+            let mut tried = rewriter.evaluator.explore(&mut |this| trial.line(this, line, None));
+            if let Err(Halt::Stop(span, reason)) = tried {
+                let span = if span == Span::NOWHERE { line.span } else { span };
+                let writes = rewriter.summaries.of(line.apply).writes;
+                unproved.extend(
+                    self.candidates
+                        .iter()
+                        .filter(|it| !it.is_bounded && writes.has(it.place))
+                        .map(|it| (it.place, span)),
+                );
+                tried = rewriter.evaluator.explore(&mut |this| trial.line(this, line, Some((span, reason))));
+            }
+            lines.push(tried);
+        }
+        for (number, board) in boards.iter().enumerate().filter(|(_, board)| !board.candidate.is_of_sets()) {
+            let written = rewriter.evaluator.written.iter().filter(|it| it.0 == board.candidate.place);
+            let mut passing: Vec<&Value> =
+                written.map(|it| &it.1).filter(|value| !board.items.contains(value)).collect();
+            passing.sort();
+            trial.outsiders.extend(passing.into_iter().map(|value| (number, value.clone())));
+        }
+        let trial_work = rewriter.evaluator.formulas.work;
+        self.work += trial_work;
+        if !trial.outsiders.is_empty() || !unproved.is_empty() {
+            trial.outsiders.iter().for_each(|(board, item)| self.candidates[*board].include(item));
+            return Err(self.bound(unproved));
+        }
+        self.drop_if(|it| it.board.cells() < MIN_CELLS || it.board.planes() == 0, "it is too small")?;
+
+        for (line, tried) in rules.model.moves.iter().zip(lines) {
+            if let Err(Halt::Stop(span, reason)) = tried {
+                rules.passes.stopped(Pass::MoveMasks, if span == Span::NOWHERE { line.span } else { span }, reason);
+            }
+            let plan =
+                tried.ok().filter(|_| rules.passes.is_on(Pass::MoveMasks)).and_then(|tried| rewriter.plan(line, tried));
+            rewriter.plans.push(plan.map(Rc::new));
+        }
+        let entries = entries.iter().map(|entry| rewriter.function(entry.clone())).collect();
+        self.work += rewriter.evaluator.formulas.work - trial_work + rewriter.shifts.work;
+        if let Some(&(place, span)) = rewriter.obstacles.first() {
+            return Err(vec![(place, span, "this needs all of it")]);
+        }
+        let is_gain =
+            rewriter.saved_steps >= MIN_SAVED_STEPS && (rewriter.has_replaced_loop || !rewriter.has_single_cells);
+        self.drop_if(|_| !is_gain, "no loop over it would be quicker")?;
+
+        for Candidate { place, board, .. } in &self.candidates {
+            let (planes, words) =
+                (counted(board.planes() as u64, "plane"), counted(board.words_per_plane() as u64, "word"));
+            rules.passes.found(Pass::Planes, format!("`{}` is {planes} of {words}", rules.model.state[*place].name));
+        }
+        let boards =
+            self.candidates.iter().map(|candidate| (candidate.place, Arc::new(candidate.board.clone()))).collect();
+        let planes = Planes { boards, few_values: self.few_values.clone() };
+        Ok(Rewritten { program: rewriter.program, model: rewriter.model, entries, planes })
+    }
+
+    fn drop_if(&self, test: impl Fn(&Candidate) -> bool, reason: &'static str) -> Result<(), Dropped> {
+        let places = self.candidates.iter().filter(|candidate| test(candidate)).map(|candidate| candidate.place);
+        let dropped: Dropped = places.map(|place| (place, self.rules.model.state[place].span, reason)).collect();
+        if dropped.is_empty() { Ok(()) } else { Err(dropped) }
+    }
+
+    /// Gives these boards room for all that the analysis allows, and gives those for which that is too much.
+    fn bound(&mut self, unproved: Vec<(usize, Span)>) -> Dropped {
+        let mut dropped = Vec::new();
+        for candidate in &mut self.candidates {
+            if let Some(&(place, span)) = unproved.iter().find(|it| it.0 == candidate.place)
+                && !candidate.include_all(&self.states.facts[place].facts, &self.rules.model.state[place].ty)
+            {
+                dropped.push((place, span, "it is not known what a move may put in it"));
+            }
+        }
+        dropped
+    }
+}

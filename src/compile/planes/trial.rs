@@ -1,0 +1,260 @@
+//! Lists every move that a line could ever have, and makes each on unknown cells.
+
+use std::rc::Rc;
+
+use super::boards::Placed;
+use super::evaluator::{Evaluated, Evaluator, Halt, stop};
+use super::formula::{Atom, Bit};
+use super::symbol::Symbol;
+use crate::base::{Span, with_stack};
+use crate::language::ir::{MoveLine, RuleName};
+use crate::language::value::Value;
+
+const MAX_MOVES: usize = 1 << 13;
+
+/// One list of values for a line's parameters.
+pub struct Move {
+    pub arguments: Vec<Value>,
+    /// When the ranges have these values and the guard holds.
+    pub guard: Bit,
+    /// `None` if it always fails.
+    pub effect: Option<Effect>,
+}
+
+pub struct Effect {
+    pub changes: Vec<Change>,
+    /// The new value of each state variable that is not a board, if it differs, and last whether the move is legal.
+    pub scalars: Vec<Option<Symbol>>,
+    pub steps: usize,
+}
+
+/// A cell takes a value if the condition holds. Of a cell that has the value already, the condition says nothing.
+pub struct Change {
+    pub grid: usize,
+    pub cell: usize,
+    pub value: usize,
+    pub condition: Bit,
+    /// The values that the cell may have had.
+    pub before: u8,
+}
+
+/// All the moves of a line, in written order.
+pub struct Tried {
+    pub moves: Vec<Move>,
+    /// For each grid, the one that its changes are made to. It is another where a move swaps two sets.
+    pub bases: Vec<usize>,
+    /// What the ranges and the guards took.
+    pub steps: usize,
+    /// What stopped the moves from being made, if they were not.
+    pub obstacle: Option<(Span, &'static str)>,
+}
+
+pub struct Trial<'t> {
+    pub boards: &'t [Placed],
+    /// Whether no move is made once `terminal` holds.
+    pub ends_at_terminal: bool,
+    /// What boards must also hold, by their places in `boards`.
+    pub outsiders: Vec<(usize, Value)>,
+}
+
+impl Trial<'_> {
+    /// The moves of a line, which are also made unless there is an `obstacle`.
+    pub fn line(
+        &mut self,
+        this: &mut Evaluator,
+        line: &MoveLine,
+        obstacle: Option<(Span, &'static str)>,
+    ) -> Evaluated<Tried> {
+        let (mut moves, before) = (Vec::new(), this.steps);
+        list(this, line, &mut Vec::new(), &mut moves)?;
+        let mut tried = Tried { moves, bases: Vec::new(), steps: this.steps - before, obstacle };
+        for one in tried.moves.iter_mut().filter(|one| one.guard != Bit::FALSE && obstacle.is_none()) {
+            one.effect = this.under(one.guard, |this| self.make(this, line, one, &mut tried.bases))?;
+            this.store.state = this.start.clone();
+        }
+        Ok(tried)
+    }
+
+    fn make(&mut self, this: &mut Evaluator, line: &MoveLine, one: &Move, bases: &mut Vec<usize>) -> Evaluated<Effect> {
+        let atoms = this.formulas.conjuncts(one.guard).into_iter().filter_map(|part| this.formulas.as_atom(part));
+        let known: Vec<(usize, usize, usize)> = atoms
+            .filter(|atom| atom.values.is_power_of_two())
+            .map(|atom| (atom.grid, atom.cell, atom.values.trailing_zeros() as usize))
+            .collect();
+        for board in self.boards.iter().filter(|board| known.iter().any(|it| board.grids().contains(&it.0))) {
+            let symbol = board.symbol(this, &known);
+            Rc::make_mut(&mut this.store.state)[board.candidate.place] = symbol;
+        }
+        let (before, steps) = (this.store.state.clone(), this.steps);
+        let is_legal = this.call(line.apply, one.arguments.iter().cloned().map(Symbol::Known).collect())?;
+        let (after, steps) = (this.store.state.clone(), this.steps - steps);
+
+        let mut scalars = Vec::new();
+        for place in 0..after.len() {
+            let is_board = self.boards.iter().any(|board| board.candidate.place == place);
+            let new = (!is_board && !after[place].is_same(&before[place])).then(|| this.read_state(place));
+            scalars.push(new.filter(|new| !new.is_same(&this.scalar_at_start(place))));
+        }
+        scalars.push(Some(is_legal));
+        let mut changes = Vec::new();
+        for (number, board) in self.boards.iter().enumerate() {
+            let [old, new] = [&before, &after].map(|state| &state[board.candidate.place]);
+            let is_first = bases.len() == board.first_grid;
+            if new.is_same(old) && is_first {
+                bases.extend(board.grids());
+            } else if board.candidate.is_of_sets() {
+                for (grid, set) in board.grids().zip(board.parts(this, new)?) {
+                    let members = self.members(this, number, &set)?;
+                    if is_first {
+                        bases.push(self.likest(this, board, grid, &members));
+                    }
+                    changes_of_set(this, (grid, bases[grid]), &members, &known, &mut changes);
+                }
+            } else {
+                bases.extend(is_first.then_some(board.first_grid));
+                let cells = board.parts(this, old)?.into_iter().zip(board.parts(this, new)?).enumerate();
+                for (cell, (old, new)) in cells.filter(|(_, (old, new))| !old.is_same(new)) {
+                    self.changes_of_cell(this, number, cell, &old, new, &mut changes)?;
+                }
+            }
+        }
+        Ok(Effect { changes, scalars, steps })
+    }
+
+    fn changes_of_cell(
+        &mut self,
+        this: &mut Evaluator,
+        number: usize,
+        cell: usize,
+        old: &Symbol,
+        new: Symbol,
+        changes: &mut Vec<Change>,
+    ) -> Evaluated<()> {
+        let Placed { first_grid: grid, items, .. } = &self.boards[number];
+        let place_of = |value: &Value| items.iter().position(|item| item == value);
+        for (item, condition) in this.distinct(vec![(Bit::TRUE, new)])? {
+            match place_of(&item) {
+                Some(value) => changes.extend(change(
+                    this,
+                    (*grid, *grid),
+                    cell,
+                    old.as_known().and_then(place_of),
+                    value,
+                    condition,
+                )),
+                None => self.note_outsider(this, number, item, condition)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// When a set has each item of its board's universe.
+    fn members(&mut self, this: &mut Evaluator, number: usize, set: &Symbol) -> Evaluated<Vec<Bit>> {
+        let items = &self.boards[number].items;
+        let (mut bits, mut place) = (vec![Bit::FALSE; items.len()], 0);
+        this.charge(items.len())?;
+        for (item, bit) in this.members(set)?.iter() {
+            place += items[place..].iter().take_while(|earlier| *earlier < item).count();
+            match items.get(place) == Some(item) {
+                true => bits[place] = *bit,
+                false => self.note_outsider(this, number, item.clone(), *bit)?,
+            }
+        }
+        Ok(bits)
+    }
+
+    /// The grid of sets that differs least from these members.
+    fn likest(&self, this: &Evaluator, board: &Placed, own: usize, members: &[Bit]) -> usize {
+        let alike = self.boards.iter().filter(|other| other.candidate.is_of_sets() && other.items == board.items);
+        let kept = |grid: &usize| {
+            let is_kept = |(cell, bit): &(usize, &Bit)| {
+                this.formulas.as_atom(**bit) == Some(Atom { grid: *grid, cell: *cell, values: 2 })
+            };
+            (members.iter().enumerate().filter(is_kept).count(), *grid == own)
+        };
+        alike.flat_map(Placed::grids).max_by_key(kept).unwrap_or(own)
+    }
+
+    /// Notes that a move puts something on a board that has no room for it, unless that needs a finished game.
+    fn note_outsider(&mut self, this: &mut Evaluator, number: usize, item: Value, condition: Bit) -> Evaluated<()> {
+        this.fail_if(condition);
+        let reach = this.reach(0, 0);
+        let mut condition = this.formulas.and(reach, condition);
+        if let Some(terminal) = this.rules.model.clause(RuleName::Terminal).filter(|_| self.ends_at_terminal) {
+            let state = std::mem::replace(&mut this.store.state, this.start.clone());
+            let (failures, consulted) = (this.failures.len(), this.consulted.len());
+            match this.call(terminal.function, Vec::new()).and_then(|is_over| this.decide(&is_over)) {
+                Ok(is_over) => condition = this.formulas.and(condition, !is_over),
+                Err(split @ Halt::Split(..))
+                    if !self.boards[number].items.is_empty() && self.boards[number].candidate.is_of_sets() =>
+                {
+                    return Err(split);
+                }
+                Err(_) => {}
+            }
+            this.store.state = state;
+            this.failures.truncate(failures);
+            this.consulted.truncate(consulted);
+        }
+        self.outsiders.extend((condition != Bit::FALSE).then_some((number, item)));
+        Ok(())
+    }
+}
+
+/// Adds the moves that begin with these arguments.
+fn list(this: &mut Evaluator, line: &MoveLine, arguments: &mut Vec<Value>, moves: &mut Vec<Move>) -> Evaluated<()> {
+    let given: Vec<Symbol> = arguments.iter().cloned().map(Symbol::Known).collect();
+    let Some(range) = line.ranges.get(arguments.len()) else {
+        let guard =
+            line.guard.map_or(Ok(Bit::TRUE), |guard| this.call(guard, given).and_then(|it| this.decide(&it)))?;
+        let reach = this.reach(0, 0);
+        moves.push(Move { arguments: arguments.clone(), guard: this.formulas.and(reach, guard), effect: None });
+        return if moves.len() > MAX_MOVES { stop("it has too many moves") } else { Ok(()) };
+    };
+    let range = this.call(*range, given)?;
+    for item in this.items(&range)? {
+        for (value, condition) in this.distinct(vec![item])? {
+            arguments.push(value);
+            this.under(condition, |this| with_stack(|| list(this, line, arguments, moves)))?;
+            arguments.pop();
+        }
+    }
+    Ok(())
+}
+
+fn changes_of_set(
+    this: &mut Evaluator,
+    (grid, base): (usize, usize),
+    members: &[Bit],
+    known: &[(usize, usize, usize)],
+    changes: &mut Vec<Change>,
+) {
+    for (cell, &bit) in members.iter().enumerate() {
+        if this.formulas.as_atom(bit) != Some(Atom { grid: base, cell, values: 2 }) {
+            let old = known.iter().find(|it| (it.0, it.1) == (base, cell)).map(|it| it.2);
+            changes.extend(change(this, (grid, base), cell, old, 0, !bit));
+            changes.extend(change(this, (grid, base), cell, old, 1, bit));
+        }
+    }
+}
+
+/// The change by which a cell has `value` just when a condition holds. `old` is what its base held, if that is known.
+fn change(
+    this: &mut Evaluator,
+    (grid, base): (usize, usize),
+    cell: usize,
+    old: Option<usize>,
+    value: usize,
+    condition: Bit,
+) -> Option<Change> {
+    let formulas = &mut this.formulas;
+    let others = old.map_or(formulas.every_value(base), |old| 1 << old) & !(1 << value);
+    let condition =
+        if others == 0 { Bit::FALSE } else { formulas.given(condition, Atom { grid: base, cell, values: others }) };
+    let is_possible = |other: &usize| {
+        others >> other & 1 == 1
+            && formulas.given(condition, Atom { grid: base, cell, values: 1 << other }) != Bit::FALSE
+    };
+    let before = (0..8).filter(is_possible).fold(0, |all, other| all | 1 << other);
+    (before != 0).then_some(Change { grid, cell, value, condition, before })
+}
