@@ -8,11 +8,9 @@ mod build;
 mod expr;
 mod in_place;
 mod intrinsic;
-mod liveness;
 mod memo;
 mod model;
 mod table;
-mod uses;
 mod walk;
 
 use std::sync::{Arc, OnceLock};

@@ -10,16 +10,16 @@
 //! or after a loop, is released there. A loop is walked twice: once to learn what the next round reads, and once to
 //! rewrite it. Errors need no care, since nothing reads a failed call's locals.
 
-use super::liveness::{Liveness, Slots, holds_collection, is_same_leaf};
-use super::uses::{
-    assigns, disturbs, indices_mut, is_leaf, may_change_operand, may_go_first, may_name, only_computes, variable_of,
-};
+mod liveness;
+mod reorder;
+mod uses;
+
+use liveness::{Liveness, Slots, holds_collection, is_same_leaf};
+use uses::{assigns, disturbs, indices_mut, is_leaf, may_change_operand, may_name, variable_of};
+
 use super::{BinaryOp, Clause, Expr, ExprKind, Fold, Function, Local, Pattern, Place, Root, Step};
 use crate::base::with_stack;
 use crate::language::value::Type;
-
-/// Only this many operands of one tuple or call are considered for reordering.
-const MOST_REORDERED: usize = 16;
 
 /// The function with its last uses as `Take`s, unless it has no collection in a local.
 pub(super) fn rewritten(function: &Function) -> Option<Function> {
@@ -59,6 +59,7 @@ impl Pass<'_> {
         }
         match &mut expr.kind {
             ExprKind::Bind(..) | ExprKind::Assign(..) => self.write(expr),
+            ExprKind::Block(steps) => self.block(steps),
             ExprKind::If(arms, otherwise) => self.branch(arms, otherwise),
             ExprKind::And(_) | ExprKind::Or(_) => self.short_circuit(expr),
             ExprKind::For(..) | ExprKind::While(..) | ExprKind::Fold(_) => self.repetition(expr),
@@ -121,54 +122,6 @@ impl Pass<'_> {
             Expr::new(ExprKind::Block(steps), expr.ty.clone(), expr.span)
         };
         true
-    }
-
-    /// Turns `m |= [k: v]` into `m[k] = v`, so that `v` may be made by changing `m[k]`.
-    fn assign_entry(&mut self, expr: &mut Expr) {
-        if let ExprKind::Assign(place, op @ Some(BinaryOp::Union), more) = &mut expr.kind
-            && let ExprKind::Map(pairs) = &mut more.kind
-            && let [Expr { kind: ExprKind::Tuple(pair), .. }] = &mut pairs[..]
-            && let [key, value] = &mut pair[..]
-            && only_computes(key)
-            && place.indices().all(is_leaf)
-        {
-            let (local, held) = self.new_local(&key.ty);
-            let binding = Expr::bind(local, expr_taken(key));
-            place.path.push(Step::Index(held));
-            (*op, **more) = (None, expr_taken(value));
-            expr.kind = ExprKind::Block(vec![binding, expr_taken(expr)]);
-        }
-    }
-
-    /// Moves an operand that only looks into a dying collection ahead of one that could then change it, as in
-    /// `(xs[1..], xs[0])` and `g[a] = merged(g[a], g[b])`. If both fail, the error is the later one's.
-    fn read_first(&mut self, expr: &mut Expr) {
-        if !matches!(expr.kind, ExprKind::Tuple(_) | ExprKind::Binary(..) | ExprKind::Call(..)) {
-            return;
-        }
-        let mut operands = operands_mut(expr);
-        let mut steps = Vec::new();
-        let overwritten = &self.live.overwritten;
-        let is_overwritten =
-            |operand: &Expr| overwritten.iter().any(|place| may_name(operand, place.root, &place.path));
-        let Some(first_change) = operands.iter().position(|it| may_change_operand(it) || is_overwritten(it)) else {
-            return;
-        };
-        for place in first_change + 1..operands.len().min(MOST_REORDERED) {
-            let (earlier, [read, ..]) = operands.split_at_mut(place) else { break };
-            let is_dying = |local| {
-                self.slots.find(local, []).is_some_and(|slot| self.slots.is_dead(slot, &self.live))
-                    || self.live.overwritten.iter().any(|place| place.root == Root::Local(local))
-            };
-            if may_go_first(read, earlier, is_dying) {
-                let (local, held) = self.temporary(&read.ty);
-                steps.push(Expr::bind(local, std::mem::replace(*read, held)));
-            }
-        }
-        if !steps.is_empty() {
-            steps.push(expr_taken(expr));
-            expr.kind = ExprKind::Block(steps);
-        }
     }
 
     /// Notes that the collection or tuple item in which a place lies is read.
@@ -241,6 +194,18 @@ impl Pass<'_> {
             }
             self.live.overwritten.push(place.clone());
         }
+    }
+
+    fn block(&mut self, steps: &mut Vec<Expr>) {
+        let mut visited = Vec::with_capacity(steps.len());
+        while let Some(mut step) = steps.pop() {
+            if !self.is_dry {
+                self.read_before_binding(&mut step, steps);
+            }
+            self.visit(&mut step);
+            visited.push(step);
+        }
+        steps.extend(visited.into_iter().rev());
     }
 
     fn branch(&mut self, arms: &mut [(Expr, Expr)], otherwise: &mut Expr) {

@@ -1,40 +1,21 @@
 //! How an expression uses its variables, as far as changing them in place depends on it.
 
 use super::liveness::holds_collection;
-use super::{Expr, ExprKind, Intrinsic, Local, Place, Root, Step};
+use crate::language::ir::{Expr, ExprKind, Local, Place, Root, Step};
 
 /// Whether it does nothing but give a value or fail, so that it may be evaluated a little early.
 pub fn only_computes(expr: &Expr) -> bool {
     !expr.contains(&mut |part| !computes(part))
 }
 
-fn computes(step: &Expr) -> bool {
+/// Like [`only_computes`], apart from its operands.
+pub fn computes(step: &Expr) -> bool {
     use ExprKind::*;
     matches!(step.kind, Local(_) | Constant(_) | Global(_) | Parameter(_) | Unary(..) | Binary(..) | Widen(_))
         || matches!(
             step.kind,
             Tuple(_) | List(_) | Set(_) | Range { .. } | Item(..) | Index(..) | Slice(..) | Intrinsic(..)
         )
-}
-
-/// Whether `read` only looks into a variable that `is_dying` and that the `earlier` operands use, and nothing but the
-/// choice between two errors shows which is evaluated first.
-pub fn may_go_first(read: &Expr, earlier: &[&mut Expr], is_dying: impl Fn(Local) -> bool) -> bool {
-    let is_in_earlier =
-        |test: &mut dyn FnMut(&Expr) -> bool| earlier.iter().any(|it| it.contains(&mut |part| test(part)));
-    let mut is_contested = |part: &Expr| match part.kind {
-        ExprKind::Local(local) if is_dying(local) => {
-            is_in_earlier(&mut |other| matches!(other.kind, ExprKind::Local(other) if other == local))
-        }
-        _ => false,
-    };
-    // A call may print, which must not be lost to an error that comes after it.
-    let is_length = matches!(&read.kind, ExprKind::Intrinsic(Intrinsic::Len, of) if variable_of(&of[0]).is_some());
-    let mut acts = |part: &Expr| !(computes(part) || is_length && matches!(part.kind, ExprKind::Call(..)));
-    variable_of(read).is_none()
-        && !read.contains(&mut |part| !computes(part) || may_change_operand(part))
-        && read.contains(&mut is_contested)
-        && !is_in_earlier(&mut acts)
 }
 
 /// Whether it may change one of its operands in place, if it is the only owner.

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Expr, ExprKind, Local, Place, Root, Step};
+use crate::language::ir::{Expr, ExprKind, Local, Place, Root, Step};
 use crate::language::value::Type;
 
 /// Locals beyond this many slots are not followed, which bounds the cost of each step.
@@ -86,7 +86,7 @@ impl Place {
     }
 
     /// Whether this local is its variable or one of its indices.
-    pub(super) fn depends_on(&self, local: Local) -> bool {
+    pub fn depends_on(&self, local: Local) -> bool {
         self.root == Root::Local(local)
             || self.indices().any(|index| matches!(index.kind, ExprKind::Local(it) if it == local))
     }
