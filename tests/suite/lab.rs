@@ -245,3 +245,14 @@ fn a_request_about_drafts_names_no_path() {
     assert!(!folder.path().join("state").exists());
     assert_eq!(folder.read("b/rules.game"), "2\n");
 }
+
+#[test]
+fn the_page_gets_whole_lines_and_a_program_no_input() {
+    let lab = Lab::start(&[]);
+    let mut task: Json = serde_json::from_str(DRAWING).unwrap();
+    task["source"] = json!("print(1, end: \"\"); print(2); print(3, end: \"\"); input()");
+    let reply = lab.send("POST /task", &lab.own_headers(), &task.to_string()).1;
+    for text in [r#""text":"12""#, r#""text":"3""#, "cannot read standard input"] {
+        assert!(reply.contains(text), "{reply}");
+    }
+}

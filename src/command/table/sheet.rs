@@ -28,6 +28,10 @@ pub fn read(text: &str, limits: &Limits) -> Fallible<Vec<Value>> {
     let start = header_place(&sample, separator)?;
     let body = sample.split_off(start + 1);
     let header = &sample[start];
+    if header.line > 1 && could_be_header(lines[header.line - 2], header, separator) {
+        return Err(Diagnostic::runtime(format!("line {} could be the header, or a comment", header.line - 1))
+            .help("put a name that starts with `# ` in quotes, or leave an empty row under the comment"));
+    }
     let names = names(header)?;
     let mut rows = Vec::new();
     for record in body.into_iter().chain(records).filter(|record| header.width == 1 || record.text != LONE_EMPTY_CELL) {
@@ -118,6 +122,12 @@ fn filled_cells(record: &Record) -> usize {
 
 fn is_comment(line: &str) -> bool {
     line.starts_with("# ") || line.starts_with("sep=")
+}
+
+/// Whether a comment has the shape of the header under it, as `# of seats,name` has.
+fn could_be_header(line: &str, header: &Record, separator: Separator) -> bool {
+    let cells = || line.split(separator.character()).filter(|cell| !cell.is_empty());
+    line.starts_with("# ") && cells().count() == header.width && cells().skip(1).any(|cell| !cell.starts_with(' '))
 }
 
 /// Which of the first records is the header.

@@ -216,6 +216,7 @@ fn rows_names_the_line_of_a_fault() {
         ("Year,2024\nname,seats\nAnn,4", "line 1 could be the header, or a title above line 2"),
         ("name\nSmith, Ann\nJones, Bob", "line 1 could be the header"),
         ("Guests\n\nname\nAnn", "line 1 could be the header"),
+        ("# of seats,name\n4,Ann\n2,Bob", "line 1 could be the header, or a comment"),
         ("", "no header"),
     ] {
         rows(text).fails(1, says);
