@@ -141,14 +141,19 @@ impl Rewriter<'_> {
     }
 
     pub fn truth(&mut self, bit: Bit, steps: &mut Steps) -> Expr {
-        let word = self.shifts.truth(&self.evaluator.formulas, bit);
-        self.test(word, steps)
+        self.kept_truth(bit, steps).unwrap_or_else(|| {
+            let word = self.shifts.truth(&self.evaluator.formulas, bit);
+            self.test(word, steps)
+        })
     }
 
     fn sum(&mut self, sum: &Sum, steps: &mut Steps) -> Expr {
+        let (mut terms, mut total) = (sum.terms.clone(), Expr::int(sum.constant));
+        if let Some(kept) = self.kept_sum(&mut terms, steps) {
+            total = Expr::binary(BinaryOp::Add, total, kept);
+        }
         let mut by_weight = BTreeMap::<i64, Vec<Bit>>::new();
-        sum.terms.iter().for_each(|(bit, weight)| by_weight.entry(*weight).or_default().push(*bit));
-        let mut total = Expr::int(sum.constant);
+        terms.iter().for_each(|(bit, weight)| by_weight.entry(*weight).or_default().push(*bit));
         for (weight, bits) in by_weight {
             let mut count = Expr::int(0);
             for word in self.shifts.census(&self.evaluator.formulas, &bits) {

@@ -9,6 +9,7 @@
 //! | | `evaluator` with `control`, `calls`, `folds` and `operations` | runs IR on the values of `symbol`, `sums`, `scalars` and `formula` |
 //! | `planes` | `boards`, `rewrite`, `cells` | a list or a set becomes a word or a few for each value |
 //! | `shifts` | `shifts`, `words`, `emit` | a loop over cells becomes straight-line code |
+//! | `kept-sums` | `kept`, `tables` | a sum over many windows is updated where cells change |
 //! | `move-masks` | `trial`, `moves`, `loops` | a line's guard gives all its moves at once |
 //! | `move-effects` | `trial`, `effects`, `loops` | a move changes the planes without loops |
 //!
@@ -24,6 +25,7 @@ mod emit;
 mod evaluator;
 mod folds;
 mod formula;
+mod kept;
 mod loops;
 mod moves;
 mod operations;
@@ -32,6 +34,7 @@ mod scalars;
 mod shifts;
 mod sums;
 mod symbol;
+mod tables;
 mod trial;
 mod words;
 
@@ -210,6 +213,7 @@ impl Search<'_> {
         }
         let boards =
             self.candidates.iter().map(|candidate| (candidate.place, Arc::new(candidate.board.clone()))).collect();
+        rewriter.finish_kept_sums();
         let planes = Planes { boards, few_values: self.few_values.clone() };
         Ok(Rewritten { program: rewriter.program, model: rewriter.model, entries, planes })
     }

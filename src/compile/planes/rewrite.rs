@@ -13,6 +13,7 @@ use super::boards::Placed;
 use super::emit::give_up;
 use super::evaluator::{Evaluator, Halt};
 use super::formula::Bit;
+use super::kept::Kept;
 use super::loops::{Plan, Site};
 use super::scalars::{Outcome, Outcomes};
 use super::shifts::Shifts;
@@ -43,6 +44,7 @@ pub struct Rewriter<'a> {
     pub evaluator: Evaluator<'a>,
     pub summaries: Summaries<'a>,
     pub shifts: Shifts,
+    pub kept: Kept,
     pub boards: Rc<[Placed]>,
     /// For each move line.
     pub plans: Vec<Option<Rc<Outcomes<Rc<Plan>>>>>,
@@ -91,6 +93,7 @@ impl<'a> Rewriter<'a> {
             evaluator,
             summaries: Summaries::new(program, model, &[]),
             shifts: Shifts::default(),
+            kept: Kept::default(),
             boards,
             plans: Vec::new(),
             program: program.clone(),

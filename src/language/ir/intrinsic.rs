@@ -97,7 +97,6 @@ pub enum Intrinsic {
     NameSearch,
     /// Only made by passes: `(table, terms, word, ...)` adds up an Int of `table` for each term. A term is
     /// `(place, [(bit, distance), ...])`, and each of its bits that is set in the words moves its place that far.
-    #[allow(dead_code)]
     TableSum,
     /// Of a model.
     Moves,
