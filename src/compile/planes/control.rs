@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::evaluator::{Evaluated, Evaluator, Halt, Scope, Store, stop};
 use super::formula::Bit;
 use super::operations::Operator;
+use super::scores::Totals;
 use super::symbol::Symbol;
 use crate::language::ir::{BinaryOp, Expr, Pattern, Place, Root, Step};
 use crate::language::value::{Type, Value};
@@ -135,11 +136,16 @@ impl Evaluator<'_> {
     pub fn for_loop(&mut self, pattern: &Pattern, source: &Expr, body: &Expr) -> Evaluated {
         let items = self.evaluate(source).and_then(|source| self.items(&source))?;
         let item_type = source.ty.element().unwrap_or(Type::Never);
-        self.scope(|this, end| {
-            items.into_iter().try_fold(Symbol::UNIT, |_, (condition, item)| {
-                this.when(condition, |this| this.bind(pattern, item, &item_type).and_then(|()| this.round(end, body)))
-            })
-        })
+        let (mut totals, partial_totals) = (Totals::default(), self.frame.partial_totals.len());
+        let outcome = self.scope(|this, end| {
+            for (condition, item) in items {
+                this.when(condition, |this| this.bind(pattern, item, &item_type).and_then(|()| this.round(end, body)))?;
+                this.set_totals_aside(&mut totals, body);
+            }
+            Ok(Symbol::UNIT)
+        });
+        self.frame.partial_totals.truncate(partial_totals);
+        outcome.and_then(|unit| self.restore_totals(totals).map(|()| unit))
     }
 
     pub fn while_loop(&mut self, condition: &Expr, body: &Expr) -> Evaluated {
@@ -175,7 +181,8 @@ impl Evaluator<'_> {
             });
         }
         let new = self.evaluate(value)?;
-        self.assign_cases(place, indices, op, &new, &value.ty)
+        self.assign_cases(place, indices, op, &new, &value.ty)?;
+        self.check_total(place.root).map(|()| Symbol::UNIT)
     }
 
     fn assign_cases(

@@ -149,7 +149,7 @@ impl Rewriter<'_> {
 
     fn sum(&mut self, sum: &Sum, steps: &mut Steps) -> Expr {
         let (mut terms, mut total) = (sum.terms.clone(), Expr::int(sum.constant));
-        if let Some(kept) = self.kept_sum(&mut terms, steps) {
+        for kept in [self.kept_sum(&mut terms, steps), self.kept_terms(&mut terms, steps)].into_iter().flatten() {
             total = Expr::binary(BinaryOp::Add, total, kept);
         }
         let mut by_weight = BTreeMap::<i64, Vec<Bit>>::new();

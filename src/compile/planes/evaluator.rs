@@ -69,6 +69,8 @@ pub struct Frame {
     pub bound: FxHashMap<Local, Symbol>,
     /// Of the locals that are assigned to.
     pub types: FxHashMap<Local, Type>,
+    /// The locals of which the open loops have set a part aside.
+    pub partial_totals: Vec<Local>,
     /// The scopes that `return`, and `break` and `continue`, leave.
     pub exit: Option<usize>,
     pub round: Option<(usize, usize)>,

@@ -93,6 +93,9 @@ impl Evaluator<'_> {
     }
 
     fn extreme(&mut self, is_least: bool, elements: Vec<Guarded>, ty: &Type) -> Evaluated {
+        if let Some(extreme) = self.extreme_score(is_least, &elements, ty)? {
+            return Ok(extreme);
+        }
         if let [(Bit::TRUE, first), rest @ ..] = &elements[..]
             && elements.iter().any(|element| matches!(element.1, Symbol::Scalar(_) | Symbol::Sum(_)))
         {

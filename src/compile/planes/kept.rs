@@ -10,8 +10,6 @@
 //! `tables`), so a changed cell costs two look-ups for each window through it, however the windows are scored. The
 //! evaluator has shown that no sum overflows, and a formula cannot fail, so nothing here can raise an error.
 
-use std::rc::Rc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::emit::{Steps, with_int};
@@ -19,7 +17,7 @@ use super::formula::{Bit, Formulas};
 use super::rewrite::Rewriter;
 use super::tables::{Cells, Footprints, table_size, table_sum};
 use crate::base::{Pass, Span, counted};
-use crate::language::ir::{BinaryOp, Builder, Derived, Expr, ExprKind, FunctionId};
+use crate::language::ir::{BinaryOp, Builder, Derived, Expr, ExprKind, FunctionId, RuleName};
 use crate::language::value::Type;
 
 const FEWEST_TERMS: usize = 24;
@@ -57,8 +55,9 @@ struct Totals {
 pub struct Kept {
     footprints: Footprints,
     totals: Vec<Totals>,
-    /// What reads each sum that has been considered, if it is kept. Every entry point asks for the same ones.
-    fields: FxHashMap<Rc<[Term]>, Option<Expr>>,
+    /// For each sum that has been considered, what reads the part that is kept, and the other terms. Every entry point
+    /// asks for the same ones.
+    fields: FxHashMap<Box<[Term]>, Option<(Expr, Vec<Term>)>>,
     entries: usize,
     work: usize,
 }
@@ -82,22 +81,41 @@ impl Rewriter<'_> {
     /// Takes out the terms that are better kept up to date, and gives their sum.
     pub fn kept_sum(&mut self, terms: &mut Vec<Term>, steps: &mut Steps) -> Option<Expr> {
         (terms.len() >= FEWEST_TERMS && self.evaluator.rules.passes.is_on(Pass::KeptSums)).then_some(())?;
-        let formulas = &self.evaluator.formulas;
-        let (small, rest): (Vec<Term>, Vec<Term>) =
-            terms.iter().partition(|term| self.kept.footprints.of(formulas, term.0).is_some());
-        (small.len() >= FEWEST_TERMS).then_some(())?;
-        let field = match self.kept.fields.get(&small[..]) {
-            Some(field) => field.clone(),
-            None => {
-                let field = self.new_field(&small);
-                self.kept.fields.insert(small.into(), field.clone());
-                field
-            }
-        };
-        let field = self.hold(field?, steps);
-        *terms = rest;
+        if !self.kept.fields.contains_key(&terms[..]) {
+            let formulas = &self.evaluator.formulas;
+            let (small, rest): (Vec<Term>, Vec<Term>) =
+                terms.iter().partition(|term| self.kept.footprints.of(formulas, term.0).is_some());
+            let field = (small.len() >= FEWEST_TERMS).then(|| self.new_field(&small)).flatten();
+            self.kept.fields.insert(terms[..].into(), field.map(|field| (field, rest)));
+        }
+        let field;
+        (field, *terms) = self.kept.fields[&terms[..]].clone()?;
         self.instructions += 3;
-        Some(field)
+        Some(self.hold(field, steps))
+    }
+
+    /// Takes out of a short sum the terms that are themselves kept up to date, and gives their sum.
+    pub fn kept_terms(&mut self, terms: &mut Vec<Term>, steps: &mut Steps) -> Option<Expr> {
+        (terms.len() < FEWEST_TERMS).then_some(())?;
+        let mut kept = Vec::new();
+        terms.retain(|&(bit, weight)| {
+            let test = self.kept_truth(bit, steps);
+            test.map(|test| kept.push(Expr::choose(test, Expr::int(weight), Expr::int(0)))).is_none()
+        });
+        kept.into_iter().reduce(|total, term| Expr::binary(BinaryOp::Add, total, term))
+    }
+
+    /// The tables of an estimate make it cheap to keep `terminal` too, which the entry points come to before it.
+    pub fn keep_estimate_first(&mut self) {
+        let rules = self.evaluator.rules;
+        let estimate = rules.model.clause(RuleName::Evaluate).map(|clause| clause.function);
+        let Some(estimate) = estimate.filter(|estimate| rules.program.function(*estimate).parameters == 0) else { return };
+        if rules.passes.is_on(Pass::KeptSums) {
+            let (builder, saved_steps) = (Builder::new(rules.program, []), self.saved_steps);
+            let call = builder.call(estimate, Vec::new());
+            self.function(builder.finish("estimate", call));
+            self.saved_steps = saved_steps;
+        }
     }
 
     /// Whether a formula holds, if some `any` or `all` in it is better kept up to date.
@@ -141,7 +159,7 @@ impl Rewriter<'_> {
         }
         let is_new = |cells: &&Cells| place.is_none_or(|place| !kept.totals[place].footprints.contains(*cells));
         let new: Vec<&Cells> = footprints.iter().filter(is_new).collect();
-        let cost = cost_of_tables(&new) + if place.is_none() { CALL_COST + USUAL_CHANGES * CHANGE_COST } else { 0 };
+        let cost = CALL_COST + USUAL_CHANGES * CHANGE_COST + cost_of_tables(&new);
         (cost < cost_as_shifts(formulas, terms)).then_some(())?;
         let entries: usize = new.iter().map(|cells| table_size(formulas, cells)).sum();
         let has_room = place.is_some() || bits <= FIELD_BITS && kept.totals.len() < MAX_TOTALS;

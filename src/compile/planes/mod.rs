@@ -6,7 +6,7 @@
 //!
 //! | Pass | Modules | Job |
 //! |---|---|---|
-//! | | `evaluator` with `control`, `calls`, `folds` and `operations` | runs IR on the values of `symbol`, `sums`, `scalars` and `formula` |
+//! | | `evaluator` with `control`, `calls`, `folds`, `scores` and `operations` | runs IR on the values of `symbol`, `sums`, `scalars` and `formula` |
 //! | `planes` | `boards`, `rewrite`, `cells` | a list or a set becomes a word or a few for each value |
 //! | `shifts` | `shifts`, `words`, `emit` | a loop over cells becomes straight-line code |
 //! | `kept-sums` | `kept`, `tables` | a sum over many windows is updated where cells change |
@@ -31,6 +31,7 @@ mod moves;
 mod operations;
 mod rewrite;
 mod scalars;
+mod scores;
 mod shifts;
 mod sums;
 mod symbol;
@@ -197,6 +198,7 @@ impl Search<'_> {
                 tried.ok().filter(|_| rules.passes.is_on(Pass::MoveMasks)).and_then(|tried| rewriter.plan(line, tried));
             rewriter.plans.push(plan.map(Rc::new));
         }
+        rewriter.keep_estimate_first();
         let entries = entries.iter().map(|entry| rewriter.function(entry.clone())).collect();
         self.work += rewriter.evaluator.formulas.work - trial_work + rewriter.shifts.work;
         if let Some(&(place, span)) = rewriter.obstacles.first() {

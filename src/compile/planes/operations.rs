@@ -180,6 +180,17 @@ impl Evaluator<'_> {
             (Binary(In), [item, collection]) if matches!(operation.types[1], Type::List(_) | Type::Set(_)) => {
                 return self.contains(collection, item, ty).map(|bit| bit.map(Symbol::truth));
             }
+            (Binary(In), [key @ (Symbol::List(_) | Symbol::Tuple(_)), Symbol::Known(map @ Value::Map(_))]) => {
+                let matches = self.matching(map, key, ty)?;
+                Symbol::truth(self.formulas.any(matches.iter().map(|found| found.0).collect()))
+            }
+            (Index, [Symbol::Known(map @ Value::Map(_)), key @ (Symbol::List(_) | Symbol::Tuple(_))]) => {
+                let mut matches = self.matching(map, key, operation.types[1])?;
+                matches.retain(|found| found.0 != Bit::FALSE);
+                let is_found = self.formulas.any(matches.iter().map(|found| found.0).collect());
+                self.fail_if(!is_found);
+                self.gather(matches, false)?
+            }
             _ if has_cases => return Ok(None),
             (Binary(op @ (Equal | NotEqual)), [left, right]) => {
                 return Ok(self.equal(left, right, ty)?.map(|bit| Symbol::truth(bit.negated_if(op == NotEqual))));

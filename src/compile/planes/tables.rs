@@ -39,15 +39,20 @@ impl Footprints {
         if let Some(known) = self.0.get(&bit) {
             return known.clone();
         }
-        let mut cells = Vec::from_iter(formulas.as_atom(bit).map(|atom| (atom.grid, atom.cell)));
-        let is_small = formulas.parts(bit).iter().all(|part| {
-            let Some(more) = with_stack(|| self.of(formulas, *part)) else { return false };
-            cells.extend(more.iter());
+        let own: Cells = formulas.as_atom(bit).iter().map(|atom| (atom.grid, atom.cell)).collect();
+        let cells = formulas.parts(bit).iter().try_fold(own, |cells, part| {
+            let more = with_stack(|| self.of(formulas, *part))?;
+            let (fewer, more) = if cells.len() < more.len() { (cells, more) } else { (more, cells) };
+            if fewer.iter().all(|cell| more.contains(cell)) {
+                return Some(more);
+            }
+            let mut cells = [&fewer[..], &more[..]].concat();
             cells.sort_unstable();
             cells.dedup();
-            table_size(formulas, &cells) <= MAX_TABLE_SIZE
+            (table_size(formulas, &cells) <= MAX_TABLE_SIZE).then(|| cells.into())
         });
-        self.0.entry(bit).or_insert(is_small.then(|| cells.into())).clone()
+        self.0.insert(bit, cells.clone());
+        cells
     }
 }
 
