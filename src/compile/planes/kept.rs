@@ -23,6 +23,8 @@ use crate::language::value::Type;
 const FEWEST_TERMS: usize = 24;
 /// The bits of an Int that fields may take, and the most Ints.
 const FIELD_BITS: u32 = 62;
+/// A score leaves this many of them for the count that `terminal` will probably need.
+const COUNT_BITS: u32 = 12;
 const MAX_TOTALS: usize = 4;
 /// The most entries of tables, and the most words of truth tables on the way to them, for one kernel.
 const MAX_ENTRIES: usize = 1 << 22;
@@ -66,7 +68,9 @@ pub struct Kept {
 fn cost_as_shifts(formulas: &Formulas, terms: &[Term]) -> usize {
     let per_atom = if formulas.grids.iter().any(|grid| grid.cells > 64) { 4 } else { 2 };
     let mut groups = FxHashSet::default();
-    let firsts = terms.iter().filter(|(bit, weight)| groups.insert((formulas.pattern(*bit), *weight, formulas.anchor(*bit) / 64)));
+    let firsts = terms
+        .iter()
+        .filter(|(bit, weight)| groups.insert((formulas.pattern(*bit), *weight, formulas.anchor(*bit) / 64)));
     firsts.map(|(bit, _)| per_atom * formulas.size(*bit) as usize + 3).sum()
 }
 
@@ -109,7 +113,9 @@ impl Rewriter<'_> {
     pub fn keep_estimate_first(&mut self) {
         let rules = self.evaluator.rules;
         let estimate = rules.model.clause(RuleName::Evaluate).map(|clause| clause.function);
-        let Some(estimate) = estimate.filter(|estimate| rules.program.function(*estimate).parameters == 0) else { return };
+        let Some(estimate) = estimate.filter(|estimate| rules.program.function(*estimate).parameters == 0) else {
+            return;
+        };
         if rules.passes.is_on(Pass::KeptSums) {
             let (builder, saved_steps) = (Builder::new(rules.program, []), self.saved_steps);
             let call = builder.call(estimate, Vec::new());
@@ -132,7 +138,9 @@ impl Rewriter<'_> {
         let count = self.kept_sum(&mut terms, steps);
         let mut tests = Vec::from_iter(count.map(|count| with_int(BinaryOp::NotEqual, count, 0)));
         if terms.len() < FEWEST_TERMS {
-            terms.retain(|term| self.kept_truth_within(term.0, nesting - 1, steps).map(|test| tests.push(test)).is_none());
+            terms.retain(|term| {
+                self.kept_truth_within(term.0, nesting - 1, steps).map(|test| tests.push(test)).is_none()
+            });
         }
         (!tests.is_empty()).then_some(())?;
         if !terms.is_empty() {
@@ -149,7 +157,8 @@ impl Rewriter<'_> {
         let (formulas, kept) = (&self.evaluator.formulas, &mut self.kept);
         let least: i64 = terms.iter().map(|term| term.1.min(0)).sum();
         let bits = 64 - terms.iter().map(|term| term.1.unsigned_abs()).sum::<u64>().leading_zeros();
-        let place = kept.totals.iter().position(|totals| totals.bits + bits <= FIELD_BITS);
+        let room = if terms.iter().all(|term| term.1 == 1) { FIELD_BITS } else { FIELD_BITS - COUNT_BITS };
+        let place = kept.totals.iter().position(|totals| totals.bits + bits <= room);
 
         let (mut footprints, mut work) = (FxHashSet::default(), 0);
         for &(bit, _) in terms {
@@ -164,7 +173,8 @@ impl Rewriter<'_> {
         let entries: usize = new.iter().map(|cells| table_size(formulas, cells)).sum();
         let has_room = place.is_some() || bits <= FIELD_BITS && kept.totals.len() < MAX_TOTALS;
         if !has_room || kept.entries + entries > MAX_ENTRIES || kept.work + work > MAX_TABULATING_WORK {
-            let why = format!("the tables for a sum of {} would be too large", counted(footprints.len() as u64, "term"));
+            let why =
+                format!("the tables for a sum of {} would be too large", counted(footprints.len() as u64, "term"));
             self.evaluator.rules.passes.stopped(Pass::KeptSums, Span::NOWHERE, why);
             return None;
         }
@@ -197,7 +207,10 @@ impl Rewriter<'_> {
             let function = Builder::new(&self.program, []).finish("kept sums", with_int(BinaryOp::Add, total, bias));
             self.program.functions[self.model.derived[derived].function.0 as usize] = Some(function.into());
             let (sums, windows) = (counted(sums as u64, "sum"), counted(windows as u64, "group"));
-            self.evaluator.rules.passes.found(Pass::KeptSums, format!("{sums} over {windows} of cells, updated where cells change"));
+            self.evaluator
+                .rules
+                .passes
+                .found(Pass::KeptSums, format!("{sums} over {windows} of cells, updated where cells change"));
         }
     }
 }

@@ -42,7 +42,8 @@ fn only_adds_to(expr: &Expr, total: Local) -> bool {
             (Some(BinaryOp::Add | BinaryOp::Subtract), _) => only_adds_to(value, total),
             (None, ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, left, right)) if is_read_of(left, total) => {
                 !right.contains(&mut |inner| {
-                    is_read_of(inner, total) || matches!(Effect::of(inner), Effect::Assigns(Root::Local(it)) if it == total)
+                    is_read_of(inner, total)
+                        || matches!(Effect::of(inner), Effect::Assigns(Root::Local(it)) if it == total)
                 })
             }
             _ => false,
@@ -114,7 +115,9 @@ impl Evaluator<'_> {
         if !is_least {
             values.reverse();
         }
-        let Some(last) = values.last().and_then(|value| Sum::of(&Symbol::Known(value.0.clone()))) else { return Ok(None) };
+        let Some(last) = values.last().and_then(|value| Sum::of(&Symbol::Known(value.0.clone()))) else {
+            return Ok(None);
+        };
         let (mut parts, mut is_reached) = (vec![(Bit::TRUE, 1, last)], Bit::FALSE);
         for pair in values.windows(2) {
             is_reached = self.formulas.or(is_reached, pair[0].1);

@@ -33,13 +33,17 @@ pub fn table_size(formulas: &Formulas, cells: &[(usize, usize)]) -> usize {
 pub struct Footprints(FxHashMap<Bit, Option<Cells>>);
 
 impl Footprints {
-    /// `None` if they are too many for a table.
+    /// `None` if they are too many for a table, or some are not in the state.
     pub fn of(&mut self, formulas: &Formulas, bit: Bit) -> Option<Cells> {
         let bit = bit.negated_if(bit.is_negated());
         if let Some(known) = self.0.get(&bit) {
             return known.clone();
         }
-        let own: Cells = formulas.as_atom(bit).iter().map(|atom| (atom.grid, atom.cell)).collect();
+        let atom = formulas.as_atom(bit);
+        if atom.is_some_and(|atom| formulas.grids[atom.grid].words.is_empty()) {
+            return None;
+        }
+        let own: Cells = atom.iter().map(|atom| (atom.grid, atom.cell)).collect();
         let cells = formulas.parts(bit).iter().try_fold(own, |cells, part| {
             let more = with_stack(|| self.of(formulas, *part))?;
             let (fewer, more) = if cells.len() < more.len() { (cells, more) } else { (more, cells) };
@@ -78,7 +82,9 @@ impl Tabulator<'_> {
         let mut truths = vec![u64::MAX; self.words];
         if let Some(atom) = self.formulas.as_atom(bit) {
             let place = self.cells.partition_point(|cell| *cell < (atom.grid, atom.cell));
-            for (_, holding) in self.holding[place].iter().enumerate().filter(|(value, _)| atom.values >> value & 1 == 0) {
+            for (_, holding) in
+                self.holding[place].iter().enumerate().filter(|(value, _)| atom.values >> value & 1 == 0)
+            {
                 truths.iter_mut().zip(holding).for_each(|(truths, holding)| *truths &= !holding);
             }
         } else {
@@ -131,7 +137,8 @@ fn grouped(formulas: &Formulas, footprints: &mut Footprints, terms: &[(Bit, i64)
     }
     let (mut groups, mut through) = (Vec::<(Cells, Vec<_>)>::new(), FxHashMap::<_, Vec<usize>>::default());
     for ((_, cells), terms) in by_cells.into_iter().rev() {
-        let near = cells.iter().map(|cell| through.get(cell).map_or(&[][..], Vec::as_slice)).min_by_key(|near| near.len());
+        let near =
+            cells.iter().map(|cell| through.get(cell).map_or(&[][..], Vec::as_slice)).min_by_key(|near| near.len());
         let covers = |place: &&usize| cells.iter().all(|cell| groups[**place].0.contains(cell));
         match near.unwrap_or_default().iter().find(covers) {
             Some(&place) => groups[place].1.extend(terms),
@@ -154,7 +161,8 @@ pub fn table_sum(formulas: &Formulas, footprints: &mut Footprints, terms: &[(Bit
         let radices: Vec<usize> = cells.iter().map(|(grid, _)| formulas.grids[*grid].values).collect();
         let holding = holdings.entry(radices).or_insert_with_key(|radices| entries_holding(radices));
         let size = table_size(formulas, cells);
-        let mut tabulator = Tabulator { formulas, cells, holding, words: size.div_ceil(64), known: FxHashMap::default() };
+        let mut tabulator =
+            Tabulator { formulas, cells, holding, words: size.div_ceil(64), known: FxHashMap::default() };
         let place = *places.entry(tabulator.table(terms, size)).or_insert_with_key(|table| {
             entries.extend_from_slice(table);
             entries.len() - size
