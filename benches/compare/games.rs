@@ -34,7 +34,8 @@ pub fn cases() -> Vec<Case> {
         Case::new("chess, perft 4 of Kiwipete", Contender::eval("perft(chess(KIWIPETE), 4)", CHESS)).expect("4085603"),
         Case::new("othello, perft 9", Contender::eval("perft(othello, 9)", "examples/othello.game")).expect("3005288"),
         Case::new("pig to 100, retrograde", Contender::eval("round(10_000 * solve(pig).value)", "examples/pig.game"))
-            .expect("5306"),
+            .expect("5306")
+            .memory_under(200),
         Case::new("king and rook against king, tablebase", Contender::eval(ENDGAME, "endgame.game"))
             .expect("(402676, 376820, 32)")
             .against("hand-written Rust", Contender::rust(|| format!("{:?}", endgame::solve())))

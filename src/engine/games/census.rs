@@ -80,16 +80,15 @@ pub fn census<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -
 
 fn count<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Walked<Census> {
     let graph = Graph::explore(Task::new(game, root, limits), usize::MAX)?;
-    let endings = || (0..graph.len()).filter(|&node| graph.turns[node] == Turn::Over);
     let zero_sum = !game.traits().has_payoffs || sums_to_zero(&graph, game, limits)?;
     Ok(Census {
         states: graph.len(),
-        endings: endings().count(),
+        endings: graph.endings().count(),
         tree: tree_size(&graph, limits)?,
         most_moves: (0..graph.len()).map(|node| graph.children.of(node).len()).max().unwrap_or(0),
         alternating: alternates(&graph, game.traits().players),
         zero_sum,
-        deterministic: !graph.turns.contains(&Turn::Chance),
+        deterministic: !graph.turns.has_chance(),
     })
 }
 

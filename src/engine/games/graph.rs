@@ -3,7 +3,9 @@
 //! For solving, each move with a reward is led through a *reward node*, whose value is the reward plus that of its one
 //! child. No such node may lie on a cycle, so the methods for cycles need know nothing of rewards.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
+use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +14,7 @@ use super::halt::{Halt, Halted, Reason, Walked};
 use super::plan::Task;
 use super::score::{Number, Payoff, Score};
 use crate::base::{Fallible, Fault, Limits};
-use crate::engine::Trail;
+use crate::engine::{StateSet, Trail};
 
 /// A graph that is limited to some number of states may have this many moves for each.
 const MOVES_PER_STATE: usize = 512;
@@ -41,7 +43,7 @@ impl Adjacency {
     }
 
     /// The same edges, the other way.
-    pub fn reversed(&self, limits: &Limits) -> Fallible<Adjacency> {
+    fn reversed(&self, limits: &Limits) -> Fallible<Adjacency> {
         limits.reserve(self.targets.len() + 2 * self.starts.len(), size_of::<u32>())?;
         let mut starts = vec![0; self.starts.len()];
         self.targets.iter().for_each(|&target| starts[target as usize] += 1);
@@ -58,15 +60,69 @@ impl Adjacency {
     }
 }
 
+/// What happens at each node, in four bytes for each.
+pub struct Turns {
+    /// For each node, its place in `kinds`.
+    kind_of: Vec<u32>,
+    /// The end of the game, each player's turn, and then nature's with each list of probabilities that differs from
+    /// the one before it. Those are nearly always few.
+    kinds: Vec<(Turn, Vec<Number>)>,
+}
+
+impl Turns {
+    fn new(players: usize) -> Turns {
+        let kinds = [Turn::Over].into_iter().chain((0..players).map(Turn::Player));
+        Turns { kind_of: Vec::new(), kinds: kinds.map(|turn| (turn, Vec::new())).collect() }
+    }
+
+    #[inline]
+    fn push(&mut self, turn: Turn, probabilities: &[Number]) {
+        let possible = || probabilities.iter().filter(|probability| !probability.is_zero());
+        let kind = match turn {
+            Turn::Over => 0,
+            Turn::Player(mover) => 1 + mover,
+            Turn::Chance => {
+                if !self.kinds.last().is_some_and(|(_, last)| last.iter().eq(possible())) {
+                    self.kinds.push((turn, possible().cloned().collect()));
+                }
+                self.kinds.len() - 1
+            }
+        };
+        self.kind_of.push(kind as u32);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Turn> {
+        self.kind_of.iter().map(|&kind| self.kinds[kind as usize].0)
+    }
+
+    pub fn has_chance(&self) -> bool {
+        self.kinds.last().is_some_and(|(turn, _)| *turn == Turn::Chance)
+    }
+
+    /// A number that two nodes share only if they have the same turn and the same probabilities.
+    #[inline]
+    pub fn kind(&self, node: usize) -> u32 {
+        self.kind_of[node]
+    }
+}
+
+impl Index<usize> for Turns {
+    type Output = Turn;
+
+    #[inline]
+    fn index(&self, node: usize) -> &Turn {
+        &self.kinds[self.kind_of[node] as usize].0
+    }
+}
+
 /// Every state that play can reach, numbered breadth first from the root, which is 0. Reward nodes come last.
 pub struct Graph {
     pub trail: Trail,
-    pub turns: Vec<Turn>,
+    states: usize,
+    pub turns: Turns,
     /// A player's are in written order. A chance node's leave out what cannot happen.
     pub children: Adjacency,
-    /// The distinct lists of probabilities in a row, which are nearly always few, and each chance node's place in them.
-    distributions: Vec<Vec<Number>>,
-    distribution_of: Vec<u32>,
+    parents: OnceCell<Adjacency>,
     /// The moves that have a reward, by their place among all the edges.
     rewards: Vec<(usize, Payoff)>,
 }
@@ -82,13 +138,14 @@ impl Graph {
         let Task { game, mut deadline, limits, .. } = task;
         let mut graph = Graph {
             trail: Trail::default(),
-            turns: Vec::new(),
+            states: 0,
+            turns: Turns::new(game.traits().players),
             children: Adjacency { starts: vec![0], targets: Vec::new() },
-            distributions: Vec::new(),
-            distribution_of: Vec::new(),
+            parents: OnceCell::new(),
             rewards: Vec::new(),
         };
         starts.iter().try_for_each(|start| graph.trail.reach(start, None, limits).map(drop))?;
+        graph.states = graph.trail.states.len();
         let mut moves = Moves::default();
         while graph.len() < graph.trail.states.len() {
             let node = graph.len();
@@ -113,37 +170,52 @@ impl Graph {
             self.rewards.extend(moves.reward(ordinal).map(|reward| (self.children.edges(), reward.clone())));
             self.children.targets.push(child as u32);
         }
-        if turn == Turn::Chance {
-            let possible = || moves.probabilities.iter().filter(|probability| !probability.is_zero());
-            if !self.distributions.last().is_some_and(|last| last.iter().eq(possible())) {
-                self.distributions.push(possible().cloned().collect());
-            }
-            self.distribution_of.resize(node + 1, self.distributions.len() as u32 - 1);
-        }
         self.children.starts.push(self.children.targets.len());
-        self.turns.push(turn);
+        self.turns.push(turn, &moves.probabilities);
+        self.states = self.trail.states.len();
         Ok(())
     }
 
     pub fn with_reward_nodes(mut self, limits: &Limits) -> Fallible<Graph> {
-        limits.reserve(self.rewards.len(), size_of::<Turn>() + size_of::<usize>() + size_of::<u32>())?;
+        limits.reserve(self.rewards.len(), size_of::<usize>() + 2 * size_of::<u32>())?;
         for &(edge, _) in &self.rewards {
-            let child = std::mem::replace(&mut self.children.targets[edge], self.turns.len() as u32);
+            let child = std::mem::replace(&mut self.children.targets[edge], self.turns.kind_of.len() as u32);
             self.children.targets.push(child);
             self.children.starts.push(self.children.targets.len());
-            self.turns.push(Turn::Player(0));
+            self.turns.push(Turn::Player(0), &[]);
         }
         Ok(self)
     }
 
     /// How many nodes there are.
     pub fn len(&self) -> usize {
-        self.turns.len()
+        self.turns.kind_of.len()
     }
 
     /// How many of them are states.
     pub fn states(&self) -> usize {
-        self.trail.states.len()
+        self.states
+    }
+
+    /// The nodes where the game is over.
+    pub fn endings(&self) -> impl Iterator<Item = usize> {
+        (0..self.states).filter(|&node| self.turns[node] == Turn::Over)
+    }
+
+    /// Frees the words of every state but the root, which are often most of the memory.
+    pub fn forget_states(&mut self, limits: &Limits) -> Fallible<()> {
+        let mut root = StateSet::default();
+        root.insert(self.state(0), limits)?;
+        self.trail.states = root;
+        Ok(())
+    }
+
+    /// The edges the other way, which are made when they are first needed.
+    pub fn parents(&self, limits: &Limits) -> Fallible<&Adjacency> {
+        match self.parents.get() {
+            Some(parents) => Ok(parents),
+            None => self.children.reversed(limits).map(|parents| self.parents.get_or_init(|| parents)),
+        }
     }
 
     pub fn has_rewards(&self) -> bool {
@@ -179,7 +251,7 @@ impl Graph {
 
     /// The probabilities of a chance node's children.
     pub fn probabilities(&self, node: usize) -> &[Number] {
-        &self.distributions[self.distribution_of[node] as usize]
+        &self.turns.kinds[self.turns.kind(node) as usize].1
     }
 
     /// The result at a state where the game is over.
@@ -191,7 +263,18 @@ impl Graph {
     #[cold]
     pub fn halt_at<V: Score>(&self, node: usize, halt: Halt, game: &mut dyn Game<V>) -> Halt {
         let path = self.trail.path_to(self.before_reward(node));
-        halt.along(&path, &self.trail.states, game)
+        let (mut state, mut moves, mut line) = (self.state(path[0]).to_vec(), Moves::default(), Vec::new());
+        for step in path.windows(2) {
+            if let Err(fault) = game.expand(&state, &mut moves) {
+                return fault.into();
+            }
+            let mut edges = moves.possible().zip(self.children.of(step[0]));
+            let (ordinal, _) =
+                edges.find(|&(_, child)| self.past_reward(child) == step[1]).expect("a trail is made of moves");
+            state = moves.child(ordinal).to_vec();
+            line.push(ordinal);
+        }
+        halt.through_line(&line).starting_at(path[0], &self.trail.states)
     }
 
     pub fn is_cyclic(&self, component: &[u32]) -> bool {
@@ -227,13 +310,16 @@ impl Graph {
         Err(self.halt_at(reward_node, halt, game))
     }
 
-    /// Visits the strongly connected components, each after all that it leads to (Tarjan's algorithm).
+    /// Visits the strongly connected components, each after all that it leads to (Tarjan's algorithm). Members
+    /// come in reverse postorder, so from the last to the first each follows its children, but for a few edges back.
     pub fn for_each_component(&self, limits: &Limits, mut visit: impl FnMut(&[u32]) -> Walked<()>) -> Walked<()> {
         limits.reserve(self.len(), size_of::<u32>())?;
         // For a node in `open`, the earliest place there that it is known to reach.
         let mut earliest = vec![UNSEEN; self.len()];
         let finished = UNSEEN - 1;
         let mut open: Vec<u32> = Vec::new();
+        // The nodes of `open` that the search has left, in that order.
+        let mut left: Vec<u32> = Vec::new();
         let mut path = Vec::new();
         let mut starts = 0..self.len();
         loop {
@@ -255,8 +341,12 @@ impl Graph {
                 None => {
                     limits.check()?;
                     path.pop();
+                    left.push(node as u32);
                     if earliest[node] as usize == place {
-                        visit(&open[place..])?;
+                        let first = left.len() - (open.len() - place);
+                        left[first..].reverse();
+                        visit(&left[first..])?;
+                        left.truncate(first);
                         open.drain(place..).for_each(|member| earliest[member as usize] = finished);
                     } else if let Some(&(parent, ..)) = path.last() {
                         earliest[parent] = earliest[parent].min(earliest[node]);

@@ -75,11 +75,11 @@ impl Halted {
         }
     }
 
-    /// The same halt, seen from the start of `path`, which holds numbers of `states`. The first start is the root.
+    /// The same halt, whose moves are made from the state with this number among `starts`. The first is the root.
     #[cold]
-    pub fn along<V: Score>(mut self: Box<Self>, path: &[usize], states: &StateSet, game: &mut dyn Game<V>) -> Halt {
-        self.start = (path[0] > 0).then(|| states.get(path[0]).to_vec());
-        path.windows(2).rfold(self, |halt, step| halt.through_child(game, states.get(step[0]), states.get(step[1])))
+    pub fn starting_at(mut self: Box<Self>, start: usize, starts: &StateSet) -> Halt {
+        self.start = (start > 0).then(|| starts.get(start).to_vec());
+        self
     }
 
     pub fn is_paused(&self) -> bool {

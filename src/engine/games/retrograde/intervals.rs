@@ -19,7 +19,7 @@ const SWEEPS_PER_PULL: usize = 16;
 /// A bound that moves by less than this share of the largest payoff has stopped.
 const STILL: f64 = 1e-15;
 /// Bounds that have stopped are good enough if the component has added no more than this share to their width.
-const TIGHT: f64 = 2e-12;
+pub const TIGHT: f64 = 2e-12;
 /// If it has added more than this, they are of little use, and `improvement` may take as long as it needs.
 const LOOSE: f64 = 1e-8;
 const FIRST_TURN_PULLS: u64 = 64;
@@ -67,6 +67,16 @@ impl Interval {
         (read(format!("{:.decimals$}", self.middle())), read(format!("1e{exponent}")))
     }
 
+    #[inline]
+    pub fn max(self, other: Interval) -> Interval {
+        Interval { low: self.low.max(other.low), high: self.high.max(other.high) }
+    }
+
+    #[inline]
+    pub fn min(self, other: Interval) -> Interval {
+        Interval { low: self.low.min(other.low), high: self.high.min(other.high) }
+    }
+
     pub fn overlaps(self, other: Interval) -> bool {
         self.low <= other.high && other.low <= self.high
     }
@@ -76,23 +86,25 @@ impl Interval {
 #[inline]
 pub fn back_up(graph: &Graph, node: usize, probabilities: &[f64], intervals: &[Interval]) -> Interval {
     let children = graph.children.of(node).map(|child| intervals[child]);
-    let pick = |choose: fn(f64, f64) -> f64| {
-        children.clone().reduce(|a, b| Interval { low: choose(a.low, b.low), high: choose(a.high, b.high) })
-    };
     match graph.turns[node] {
-        Turn::Player(0) => pick(f64::max).unwrap_or_default(),
-        Turn::Player(_) => pick(f64::min).unwrap_or_default(),
-        _ => {
-            let (mut low, mut high, mut size) = (0.0, 0.0, 0.0);
-            for (child, probability) in children.zip(probabilities) {
-                low += probability * child.low;
-                high += probability * child.high;
-                size += probability * child.low.abs().max(child.high.abs());
-            }
-            let error = size * f64::EPSILON * (probabilities.len() + 2) as f64;
-            Interval { low: low - error, high: high + error }
-        }
+        Turn::Player(0) => children.reduce(Interval::max).unwrap_or_default(),
+        Turn::Player(_) => children.reduce(Interval::min).unwrap_or_default(),
+        Turn::Chance | Turn::Over => mean(children, probabilities),
     }
+}
+
+/// The bounds of a chance node, widened by the greatest rounding error. Its `probabilities` may have others after them.
+#[inline]
+pub fn mean(children: impl ExactSizeIterator<Item = Interval>, probabilities: &[f64]) -> Interval {
+    let terms = children.len() + 2;
+    let (mut low, mut high, mut size) = (0.0, 0.0, 0.0);
+    for (child, probability) in children.zip(probabilities) {
+        low += probability * child.low;
+        high += probability * child.high;
+        size += probability * child.low.abs().max(child.high.abs());
+    }
+    let error = size * f64::EPSILON * terms as f64;
+    Interval { low: low - error, high: high + error }
 }
 
 /// The probabilities of a node's children, if nature moves there.
@@ -199,7 +211,7 @@ fn sweep(
         for _ in 0..SWEEPS_PER_PULL {
             poll()?;
             has_moved = false;
-            // Members were found depth first, so the later ones are nearer the exits.
+            // In this order a member follows its children, but for a few edges back.
             for (node, probabilities) in component.nodes().rev().zip(probabilities.iter().rev()) {
                 let Interval { low, high } = back_up(graph, node, probabilities, intervals);
                 has_moved |= narrow(&mut intervals[node], low, high);

@@ -1,14 +1,16 @@
 //! Retrograde analysis: the value of every state, from the endings backwards. Endless play is worth 0.
 //!
 //! The graph is solved one strongly connected component at a time. A state on no cycle is backed up as in minimax. A
-//! cycle without chance is solved exactly by `attractor`. A cycle through chance is bounded by `intervals`, and so is
-//! whatever leads to one. Where those bounds leave the best move in doubt, `near_ties` works it out in fractions.
+//! cycle without chance is solved exactly by `attractor`. A cycle through chance is bounded by `stopping`, or by
+//! `intervals` where that declines, and so is whatever leads to one.
+//! Where those bounds leave the best move in doubt, `near_ties` works it out in fractions.
 
 mod attractor;
 mod elimination;
 mod improvement;
 mod intervals;
 mod near_ties;
+mod stopping;
 mod table;
 mod value;
 
@@ -16,7 +18,7 @@ use std::cmp::Ordering;
 use std::collections::VecDeque;
 
 use super::game::{Game, Moves, Traits, Turn};
-use super::graph::{Adjacency, Graph};
+use super::graph::Graph;
 use super::halt::{Halt, Halted, Reason, Walked};
 use super::outcome::{Counts, Leaves, Outcome};
 use super::plan::{Method, Task};
@@ -25,17 +27,19 @@ use super::tie_break::{Defeat, defeat, draw_value, standing, standing_among, ver
 use crate::base::{Deadline, Diagnostic, Fallible, Limits};
 use attractor::Component;
 use intervals::Interval;
+use stopping::Sweeper;
 pub use table::tabulate;
 pub use value::StateValue;
+use value::Values;
 
 const UNREACHED: u32 = u32::MAX;
 
 struct Analysis<'a, V> {
     graph: &'a Graph,
-    parents: Adjacency,
+    limits: &'a Limits,
+    sweeper: Sweeper,
     places: Vec<u32>,
-    /// The values that are known exactly.
-    values: Vec<Option<V>>,
+    values: Values<V>,
     /// Bounds on every value. They are kept only in a game with chance.
     intervals: Vec<Interval>,
     /// Whether each value rests on an average that was rounded. This too is kept only in a game with chance.
@@ -44,8 +48,13 @@ struct Analysis<'a, V> {
 }
 
 pub fn solve<V: Score>(task: &mut Task<V>, most_states: usize) -> Walked<Outcome> {
-    let graph = Graph::explore(task.at(task.root), most_states)?.with_reward_nodes(task.limits)?;
-    let mut analysis = analyse(&graph, task)?;
+    let mut graph = Graph::explore(task.at(task.root), most_states)?.with_reward_nodes(task.limits)?;
+    let endings = read_endings(&graph, task)?;
+    // Only ties between payoffs, and the error for a cycle with a reward, look at a state again.
+    if !task.game.traits().has_payoffs && !graph.has_rewards() {
+        graph.forget_states(task.limits)?;
+    }
+    let mut analysis = analyse(&graph, endings, task)?;
     let mut line = analysis.line(task.game)?;
     let value = analysis.values[0].clone();
     if !task.game.traits().has_payoffs {
@@ -55,18 +64,28 @@ pub fn solve<V: Score>(task: &mut Task<V>, most_states: usize) -> Walked<Outcome
         line = analysis.line(task.game)?;
     }
     analysis.values[0] = value;
-    Ok(Outcome { distance: analysis.root_distance(&line, task.game.traits()), ..analysis.outcome(line) })
+    Ok(Outcome { distance: analysis.root_distance(&line, task.game.traits())?, ..analysis.outcome(line) })
 }
 
 /// The value of every state of `graph`, which has its reward nodes.
 pub fn values<V: Score>(graph: &Graph, task: &mut Task<V>) -> Walked<Vec<StateValue<V>>> {
-    let Analysis { values, intervals, is_rounded, .. } = analyse(graph, task)?;
-    let known = |(node, value): (usize, Option<V>)| {
-        let exact =
-            value.filter(|value| intervals.is_empty() || !(is_rounded[node] || first_number(value).is_rounded()));
-        exact.map_or_else(|| StateValue::Within(intervals[node]), StateValue::Exact)
+    let Analysis { values, intervals, is_rounded, .. } = analyse(graph, read_endings(graph, task)?, task)?;
+    let known = |node: usize| {
+        let is_exact = |value: &V| intervals.is_empty() || !(is_rounded[node] || first_number(value).is_rounded());
+        values[node].clone().filter(is_exact).map_or_else(|| StateValue::Within(intervals[node]), StateValue::Exact)
     };
-    Ok(values.into_iter().take(graph.states()).enumerate().map(known).collect())
+    Ok((0..graph.states()).map(known).collect())
+}
+
+fn read_endings<V: Score>(graph: &Graph, task: &mut Task<V>) -> Walked<Values<V>> {
+    task.limits.reserve(graph.len(), size_of::<u32>())?;
+    let mut poll = poller(task.deadline, task.limits);
+    let mut values = Values::new(graph.len());
+    for node in graph.endings() {
+        poll()?;
+        values[node] = Some(graph.utility(node, task.game)?);
+    }
+    Ok(values)
 }
 
 fn poller(mut deadline: Deadline, limits: &Limits) -> impl FnMut() -> Walked<()> {
@@ -76,16 +95,21 @@ fn poller(mut deadline: Deadline, limits: &Limits) -> impl FnMut() -> Walked<()>
     }
 }
 
-fn analyse<'a, V: Score>(graph: &'a Graph, task: &mut Task<V>) -> Walked<Analysis<'a, V>> {
+fn analyse<'a, 't: 'a, V: Score>(
+    graph: &'a Graph,
+    endings: Values<V>,
+    task: &mut Task<'t, V>,
+) -> Walked<Analysis<'a, V>> {
     let limits = task.limits;
     let poll = &mut poller(task.deadline, limits);
-    let has_chance = graph.turns.contains(&Turn::Chance);
-    limits.reserve(graph.len(), size_of::<Option<V>>() + size_of::<Interval>() + 3 * size_of::<u32>())?;
+    let has_chance = graph.turns.has_chance();
+    limits.reserve(graph.len(), size_of::<Interval>() + size_of::<u32>())?;
     let mut analysis = Analysis {
         graph,
-        parents: graph.children.reversed(limits)?,
+        limits,
+        sweeper: Sweeper::default(),
         places: vec![0; graph.len()],
-        values: vec![None; graph.len()],
+        values: endings,
         intervals: vec![Interval::default(); if has_chance { graph.len() } else { 0 }],
         is_rounded: vec![false; if has_chance { graph.len() } else { 0 }],
         is_cyclic: false,
@@ -103,7 +127,7 @@ fn analyse<'a, V: Score>(graph: &'a Graph, task: &mut Task<V>) -> Walked<Analysi
 }
 
 /// The value of a state from those of its children, which must be known.
-fn backed_up<V: Score>(graph: &Graph, node: usize, values: &[Option<V>]) -> Fallible<V> {
+fn backed_up<V: Score>(graph: &Graph, node: usize, values: &Values<V>) -> Fallible<V> {
     let mut known = graph.children.of(node).filter_map(|child| values[child].clone());
     if let Some(reward) = graph.reward(node) {
         return known.next().expect("a reward node has a child").plus(reward);
@@ -128,8 +152,8 @@ impl<V: Score> Analysis<'_, V> {
         let (graph, first) = (self.graph, members[0] as usize);
         let at_first = |fault, game: &mut dyn Game<V>| graph.halt_at(first, Halt::from(fault), game);
         graph.refuse_rewarded_cycle(members, game)?;
-        if graph.turns[first] == Turn::Over {
-            self.set(first, graph.utility(first, game)?);
+        if let Some(utility) = self.values[first].clone() {
+            self.set(first, utility);
         } else if !graph.is_cyclic(members) {
             self.back_up(first).map_err(|fault| at_first(fault, game))?;
         } else if game.traits().has_payoffs {
@@ -183,7 +207,10 @@ impl<V: Score> Analysis<'_, V> {
     fn settle_cycles(&mut self, members: &[u32], poll: &mut dyn FnMut() -> Walked<()>) -> Walked<()> {
         members.iter().zip(0..).for_each(|(&member, place)| self.places[member as usize] = place);
         let graph = self.graph;
-        let component = Component { graph, parents: &self.parents, members, places: &self.places };
+        if graph.turns.has_chance() && self.sweeper.solve(graph, members, &self.places, &mut self.intervals, poll)? {
+            return Ok(());
+        }
+        let component = Component { graph, parents: graph.parents(self.limits)?, members, places: &self.places };
         if component.nodes().any(|node| graph.turns[node] == Turn::Chance)
             || component.exits().any(|exit| self.values[exit].is_none())
         {
@@ -224,7 +251,7 @@ impl<V: Score> Analysis<'_, V> {
     fn winner(&self, traits: &Traits) -> usize {
         if let Some(value) = self.values[0].as_ref().filter(|_| !self.is_cyclic) {
             let mut seen = Leaves::new().endings;
-            self.values.iter().flatten().for_each(|value| seen.include(value));
+            self.values.known().for_each(|value| seen.include(value));
             let standing = standing_among(&value.to_payoff(), 0, traits, seen.numbers());
             if standing.is_ne() {
                 return usize::from(standing.is_lt());
@@ -248,14 +275,14 @@ impl<V: Score> Analysis<'_, V> {
     }
 
     /// The moves until the end, unless the root is a draw. `line` is its best line.
-    fn root_distance(&self, line: &[usize], traits: &Traits) -> Option<u32> {
-        let value = self.values[0].as_ref().filter(|_| self.has_distances(traits))?;
+    fn root_distance(&self, line: &[usize], traits: &Traits) -> Fallible<Option<u32>> {
+        let Some(value) = self.values[0].as_ref().filter(|_| self.has_distances(traits)) else { return Ok(None) };
         let winner = match verdict(&value.to_payoff(), &draw_value(traits, self.is_cyclic)) {
             Ordering::Greater => 0,
             Ordering::Less => 1,
-            Ordering::Equal => return None,
+            Ordering::Equal => return Ok(None),
         };
-        Some(if winner == self.winner(traits) { line.len() as u32 } else { self.distances(winner, |_| true)[0] })
+        Ok(Some(if winner == self.winner(traits) { line.len() as u32 } else { self.distances(winner, |_| true)?[0] }))
     }
 
     /// Whether endless play could cost a player rewards. Whoever has more to come must then make for the next reward
@@ -275,8 +302,10 @@ impl<V: Score> Analysis<'_, V> {
 
     /// How many moves the winner needs from each state when both keep to best moves and the loser holds out. Nature
     /// is taken to help, which is enough to keep the winner from going round in circles. Only endings that `is_won` count.
-    fn distances(&self, winner: usize, is_won: impl Fn(usize) -> bool) -> Vec<u32> {
+    fn distances(&self, winner: usize, is_won: impl Fn(usize) -> bool) -> Fallible<Vec<u32>> {
         let graph = self.graph;
+        let parents = graph.parents(self.limits)?;
+        self.limits.reserve(graph.len(), 2 * size_of::<u32>())?;
         let mut waiting: Vec<u32> = (0..graph.len())
             .map(|node| match graph.turns[node] {
                 Turn::Player(mover) if mover != self.hurrier(node, winner) => {
@@ -293,7 +322,7 @@ impl<V: Score> Analysis<'_, V> {
         let mut distances = vec![UNREACHED; graph.len()];
         queue.iter().for_each(|&node| (distances[node], waiting[node]) = (0, 0));
         while let Some(node) = queue.pop_front() {
-            for parent in self.parents.of(node) {
+            for parent in parents.of(node) {
                 if waiting[parent] > 0 && (graph.turns[parent] == Turn::Chance || self.keeps_value(parent, node)) {
                     waiting[parent] -= 1;
                     if graph.reward(parent).is_some() {
@@ -306,7 +335,7 @@ impl<V: Score> Analysis<'_, V> {
                 }
             }
         }
-        distances
+        Ok(distances)
     }
 
     /// The best moves from the root, until the game ends, nature moves or a state comes again.
@@ -318,19 +347,23 @@ impl<V: Score> Analysis<'_, V> {
             let gain = if winner == 0 { self.sign(node) } else { self.sign(node).reverse() };
             gain.is_gt() || (is_level && gain.is_eq()) || self.values[node] == self.values[0]
         };
-        let distances = (!game.traits().has_payoffs).then(|| self.distances(winner, is_won));
+        let mut distances = None;
         let mut is_seen = vec![false; graph.len()];
         let (mut node, mut line) = (0, Vec::new());
-        while !std::mem::replace(&mut is_seen[node], true)
-            && let Some((ordinal, child)) = self.best_move(node, winner, distances.as_deref(), game)?
-        {
+        while !std::mem::replace(&mut is_seen[node], true) {
+            let best_moves = graph.children.of(node).filter(|&child| self.keeps_value(node, child));
+            let is_tied = graph.turns[node] != Turn::Chance && best_moves.count() > 1;
+            if is_tied && distances.is_none() && !game.traits().has_payoffs {
+                distances = Some(self.distances(winner, is_won)?);
+            }
+            let Some((ordinal, child)) = self.best_move(node, winner, distances.as_deref(), game)? else { break };
             line.push(ordinal);
             node = graph.past_reward(child);
         }
         Ok(line)
     }
 
-    /// The ordinal of a player's best move, and where it leads. A game with payoffs has no `distances`.
+    /// The ordinal of a player's best move, and where it leads. `distances` break ties, except in a game with payoffs.
     fn best_move(
         &self,
         node: usize,
@@ -346,7 +379,8 @@ impl<V: Score> Analysis<'_, V> {
             let dislike = match distances {
                 Some(distances) if mover == self.hurrier(node, winner) => distances[child],
                 Some(distances) => UNREACHED - distances[child],
-                None => self.dislike_with_payoffs(game, mover, child)?,
+                None if game.traits().has_payoffs => self.dislike_with_payoffs(game, mover, child)?,
+                None => 0,
             };
             best.push((dislike, ordinal, child));
         }
@@ -378,9 +412,8 @@ impl<V: Score> Analysis<'_, V> {
             }
         };
         let is_float = |value: &V| !matches!(first_number(value), Number::Exact(_));
-        let rounded =
-            error_bound.is_some() || (!self.intervals.is_empty() && self.values.iter().flatten().any(is_float));
-        let leaves = graph.turns.iter().filter(|&&turn| turn == Turn::Over).count() as u64;
+        let rounded = error_bound.is_some() || (!self.intervals.is_empty() && self.values.known().any(is_float));
+        let leaves = graph.endings().count() as u64;
         Outcome {
             exact: !rounded,
             rounded,

@@ -11,6 +11,7 @@ use super::attractor::Component;
 use super::elimination::StepBudget;
 use super::improvement::{self, Arithmetic};
 use super::intervals::Interval;
+use super::value::Values;
 use super::{Analysis, backed_up, first_number, poller};
 use crate::base::{Deadline, Limits};
 
@@ -23,9 +24,8 @@ const VAGUE: f64 = 1e-9;
 impl<V: Score> Analysis<'_, V> {
     /// Leaves only the bounds of the values that were rounded, so that their near ties are seen.
     pub(super) fn forget_rounded_values(&mut self) {
-        if self.intervals.iter().all(|interval| interval.width().is_finite()) {
-            let rounded = self.values.iter_mut().zip(&self.is_rounded).filter(|(_, is_rounded)| **is_rounded);
-            rounded.for_each(|(value, _)| *value = None);
+        if self.is_rounded.contains(&true) && self.intervals.iter().all(|interval| interval.width().is_finite()) {
+            (0..self.is_rounded.len()).filter(|&node| self.is_rounded[node]).for_each(|node| self.values[node] = None);
         }
     }
 
@@ -93,7 +93,7 @@ impl<V: Score> Analysis<'_, V> {
         &mut self,
         members: &[u32],
         matters: &[bool],
-        values: &mut [Option<V>],
+        values: &mut Values<V>,
         budget: &mut StepBudget,
     ) -> Option<()> {
         let graph = self.graph;
@@ -107,7 +107,8 @@ impl<V: Score> Analysis<'_, V> {
             nodes().for_each(|node| values[node] = score(Number::Float(self.intervals[node].middle())));
         } else if graph.is_cyclic(members) {
             nodes().zip(0..).for_each(|(node, place)| self.places[node] = place);
-            let component = Component { graph, parents: &self.parents, members, places: &self.places };
+            let component =
+                Component { graph, parents: graph.parents(self.limits).ok()?, members, places: &self.places };
             let exit_value = |exit: usize| first_number(values[exit].as_ref().expect("exits are settled first"));
             let solution = improvement::solve(&component, &exit_value, Arithmetic::Fractions, budget)?;
             nodes().zip(solution.results).for_each(|(node, result)| values[node] = score(result));
@@ -122,7 +123,7 @@ impl<V: Score> Analysis<'_, V> {
 }
 
 /// The value of a state from those of its children, with no rounding.
-fn backed_up_in_fractions<V: Score>(graph: &Graph, node: usize, values: &[Option<V>]) -> Option<V> {
+fn backed_up_in_fractions<V: Score>(graph: &Graph, node: usize, values: &Values<V>) -> Option<V> {
     if graph.turns[node] != Turn::Chance {
         return backed_up(graph, node, values).ok();
     }

@@ -1,26 +1,28 @@
 //! A tablebase from the whole state graph, for the games that the compact one cannot hold: those with chance, rewards
 //! or a payoff for each player.
 
-use super::super::game::Turn;
 use super::super::graph::Graph;
 use super::super::halt::Walked;
 use super::super::plan::Task;
 use super::super::score::{Number, Payoff};
 use super::super::tablebase::{NONE, Tablebase, Worth};
 use super::super::tie_break::{draw_value, verdict};
-use super::analyse;
+use super::{analyse, read_endings};
 
 pub fn tabulate(starts: &[&[u64]], task: &mut Task<Payoff>) -> Walked<Tablebase> {
     let limits = task.limits;
     let graph = Graph::explore_from(starts, task.at(task.root), usize::MAX)?.with_reward_nodes(limits)?;
-    let analysis = analyse(&graph, task)?;
+    let analysis = analyse(&graph, read_endings(&graph, task)?, task)?;
     let (states, traits) = (graph.states(), task.game.traits().clone());
     limits.reserve(states, size_of::<Worth>() + 7 * size_of::<u32>())?;
     let draw = draw_value(&traits, analysis.is_cyclic);
     let winner_of_draws = analysis.winner_at_zero(&traits);
-    let by_winner = (!traits.has_payoffs).then(|| [0, 1].map(|winner| analysis.distances(winner, |_| true)));
+    let by_winner = match traits.has_payoffs {
+        true => None,
+        false => Some([analysis.distances(0, |_| true)?, analysis.distances(1, |_| true)?]),
+    };
     let has_floats = |value: &Payoff| !matches!(value.first(), Number::Exact(_));
-    let is_rounded = !analysis.intervals.is_empty() && analysis.values.iter().flatten().any(has_floats);
+    let is_rounded = !analysis.intervals.is_empty() && analysis.values.known().any(has_floats);
 
     let (mut worths, mut distances, mut best_moves) = (Vec::new(), Vec::new(), Vec::new());
     for node in 0..states {
@@ -42,7 +44,7 @@ pub fn tabulate(starts: &[&[u64]], task: &mut Task<Payoff>) -> Walked<Tablebase>
         worths.push(Worth { value, verdict, is_rounded: is_rounded || error_bound.is_some(), error_bound });
     }
     let is_cyclic = analysis.is_cyclic;
-    let endings = graph.turns.iter().filter(|&&turn| turn == Turn::Over).count();
+    let endings = graph.endings().count();
     let worth_of = (0..states as u32).collect();
     Ok(Tablebase { states: graph.trail.states, worths, worth_of, distances, best_moves, endings, is_cyclic })
 }

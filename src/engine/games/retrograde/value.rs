@@ -1,12 +1,53 @@
-//! What retrograde analysis knows of one state's value.
+//! What retrograde analysis knows of the states' values.
 
 use std::fmt;
+use std::ops::{Index, IndexMut};
 
 use super::super::score::{Number, Score};
 use super::intervals::Interval;
 
 /// Floats that differ by less than this share may be one number, worked out in two ways.
 const ROUNDING: f64 = 1e-12;
+
+/// For each node, its value if that is known exactly. Where cycles pass through chance few are, and the rest take four
+/// bytes each.
+#[derive(Clone)]
+pub struct Values<V> {
+    place_of: Vec<u32>,
+    /// The first stands for every node that has never been written to.
+    places: Vec<Option<V>>,
+}
+
+impl<V> Values<V> {
+    pub fn new(nodes: usize) -> Values<V> {
+        Values { place_of: vec![0; nodes], places: vec![None] }
+    }
+
+    /// Those that are known, in no particular order.
+    pub fn known(&self) -> impl Iterator<Item = &V> {
+        self.places.iter().flatten()
+    }
+}
+
+impl<V> Index<usize> for Values<V> {
+    type Output = Option<V>;
+
+    #[inline]
+    fn index(&self, node: usize) -> &Option<V> {
+        &self.places[self.place_of[node] as usize]
+    }
+}
+
+impl<V> IndexMut<usize> for Values<V> {
+    #[inline]
+    fn index_mut(&mut self, node: usize) -> &mut Option<V> {
+        if self.place_of[node] == 0 {
+            self.place_of[node] = self.places.len() as u32;
+            self.places.push(None);
+        }
+        &mut self.places[self.place_of[node] as usize]
+    }
+}
 
 pub enum StateValue<V> {
     Exact(V),

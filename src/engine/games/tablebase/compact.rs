@@ -127,8 +127,11 @@ impl Solver<'_> {
             self.parents.for_each(child, &self.states, |parent| first = first.min(parent));
             path.push(first);
         }
-        path.reverse();
-        Halt::from(fault).along(&path, &self.states, game)
+        let state = |number: usize| self.states.get(number);
+        let halt = path
+            .windows(2)
+            .fold(Halt::from(fault), |halt, step| halt.through_child(game, state(step[1]), state(step[0])));
+        halt.starting_at(path[path.len() - 1], &self.states)
     }
 
     /// Whether some states are left after taking away, again and again, those that have no move to one that is left.
