@@ -132,8 +132,13 @@ impl OwnedParameters {
             return true;
         }
         let operands = expr.operands();
+        // In `xs[..<len(take xs) - 1]` the first operand is the only owner by the time that it is used.
+        let is_moved = |place: u32, operand: &Expr| {
+            let mut later = operands[place as usize + 1..].iter();
+            is_take(operand) || lies_in(operand, parameter) && later.any(|it| it.contains(&mut |part| is_take(part)))
+        };
         (0..).zip(&operands).any(|(place, operand)| match &expr.kind {
-            _ if !is_take(operand) => with_stack(|| self.consumes(program, operand, parameter, calls)),
+            _ if !is_moved(place, operand) => with_stack(|| self.consumes(program, operand, parameter, calls)),
             ExprKind::Call(callee, _) => {
                 calls >= MAX_FOLLOWED_CALLS || self.follow(program, *callee, Local(place), calls + 1)
             }
@@ -143,5 +148,13 @@ impl OwnedParameters {
             ExprKind::Binary(op, ..) => *op != BinaryOp::In && expr.ty != Type::Bool,
             _ => true,
         })
+    }
+}
+
+/// Whether it reads a local, or an item of a tuple in it.
+fn lies_in(expr: &Expr, local: Local) -> bool {
+    match &expr.kind {
+        ExprKind::Item(tuple, _) => lies_in(tuple, local),
+        kind => matches!(kind, ExprKind::Local(read) if *read == local),
     }
 }
