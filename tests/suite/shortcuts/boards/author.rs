@@ -8,6 +8,16 @@ use std::collections::HashSet;
 use super::board::Board;
 use super::choices::Choices;
 
+const SUMS: &[&str] = &["TOTAL += ITEM", "TOTAL -= ITEM", "TOTAL = TOTAL + ITEM", "TOTAL = ITEM + TOTAL"];
+const NEAR_SUMS: &[&str] = &[
+    "TOTAL = ITEM - TOTAL",
+    "if TOTAL < 9 { TOTAL += ITEM }",
+    "TOTAL += ITEM; if ITEM > 3 { break }",
+    "TOTAL += ITEM; if ITEM > 3 { return 77 }",
+    "TOTAL += ITEM; if ITEM > 3 { TOTAL = 0 }",
+    "TOTAL += ITEM; TOTAL += 9223372036854775800; TOTAL -= 9223372036854775800",
+];
+
 pub struct Author {
     pub choices: Choices,
     pub board: Board,
@@ -180,8 +190,8 @@ impl Author {
             Fold::All => ("true", self.pick(&["if not ITEM { TOTAL = false }", "TOTAL = TOTAL and ITEM"])),
             Fold::Count if self.is_irregular() => ("0", "if ITEM { TOTAL += 1 } else { break }".to_owned()),
             Fold::Count => ("0", "if ITEM { TOTAL += 1 }".to_owned()),
-            Fold::Sum if self.is_irregular() => ("0", "TOTAL = ITEM - TOTAL".to_owned()),
-            Fold::Sum => ("0", self.pick(&["TOTAL += ITEM", "TOTAL -= ITEM", "TOTAL = ITEM + TOTAL"])),
+            Fold::Sum if self.is_irregular() || self.is_irregular() => ("3", self.pick(NEAR_SUMS)),
+            Fold::Sum => ("0", self.pick(SUMS)),
             Fold::Greatest => ("0", "TOTAL = max(TOTAL, ITEM)".to_owned()),
         };
         let loops = self.loops(clauses, &step.replace("TOTAL", &total).replace("ITEM", item));

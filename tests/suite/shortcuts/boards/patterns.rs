@@ -11,6 +11,9 @@ pub type Sides = [String; 2];
 /// A sum of a few of these overflows.
 const HUGE: &[&str] = &["4611686018427387904", "3000000000000000000", "1000000000000000000", "200000000000000000"];
 
+/// Sums of these need most of a word, and do not overflow.
+const LARGE: &[&str] = &["100000", "(-4294967297)", "70000000000", "1000000000003"];
+
 /// Loops over the windows of a board, and what is asked of each about the side named `who`.
 struct Windows {
     clauses: Vec<Clause>,
@@ -329,10 +332,12 @@ impl Author {
                 return self.fold(Fold::Count, &clauses, &format!("{here} and {near}"));
             }
             5..8 => self.cell_terms(sides),
+            8 if !self.board.is_by_player() => self.looked_up_terms(sides),
             _ => self.window_terms(sides),
         };
         let term = match self.is_reckless() || self.is_reckless() {
             true => format!("{} * {}", self.pick(HUGE), tight(&term)),
+            false if self.chance(10) => format!("{} * {}", self.pick(LARGE), tight(&term)),
             false => term,
         };
         let fold = if self.chance(10) { Fold::Greatest } else { Fold::Sum };
@@ -370,6 +375,30 @@ impl Author {
                 let count = self.neighbours(Fold::Count, &cell, &test);
                 self.shaped(&count, 15)
             }
+        };
+        (clauses, term)
+    }
+
+    /// Windows of three cells, scored by a map from what they hold.
+    fn looked_up_terms(&mut self, [own, _]: &Sides) -> (Vec<Clause>, String) {
+        let (clauses, cell, step) = self.window_starts(3, true);
+        let (open, close) = self.choices.one_of(&[('[', ']'), ('(', ')')]);
+        let key = |marks: [String; 3]| format!("{open}{}{close}", marks.join(", "));
+        let window = key(["0", "1", "2"].map(|k| self.place(&self.stepped(&cell, k, &step))));
+        let marks = list(&self.board.marks[..4]);
+        let [a, b, c] = ["a", "b", "c"].map(|name| format!("for {name} in {marks}"));
+        let entry = format!(
+            "{}: 3 * index_of({marks}, a) - index_of({marks}, b) + int(a == c)",
+            key(["a", "b", "c"].map(str::to_owned))
+        );
+        let term = if self.is_reckless() || self.chance(50) {
+            let table =
+                self.table(&format!("[{entry} {a} {b} {c} if a != b or b != c or a != {}]", self.board.marks[1]));
+            if self.is_reckless() { format!("{table}[{window}]") } else { format!("get({table}, {window}, 40)") }
+        } else {
+            let empty = self.board.mark(Mark::Empty).to_owned();
+            let shapes = [[own.clone(), own.clone(), empty.clone()], [empty, own.clone(), own.clone()]].map(key);
+            format!("int({window} in {})", list(shapes))
         };
         (clauses, term)
     }
