@@ -8,7 +8,6 @@ pub mod kernel;
 mod native;
 #[cfg(not(feature = "native"))]
 mod no_script_code;
-#[allow(dead_code)]
 mod passes;
 mod planes;
 mod shared;

@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::specialise::{MAX_NESTED_LETS_IN_ROUTINE, Rules};
 use crate::analysis::{Effect, Reach, Sought, Summaries, is_self_contained};
 use crate::base::{Pass, with_stack};
-use crate::language::ir::{BinaryOp, Builder, Derived, Expr, ExprKind, Function, FunctionId, Program, UnaryOp};
+use crate::language::ir::{BinaryOp, Builder, Derived, Expr, ExprKind, Function, FunctionId, Model, Program, UnaryOp};
 use crate::language::value::{Type, Value};
 
 /// A call of fewer expressions than this, without a loop, costs about as much as remembering it.
@@ -73,8 +73,8 @@ struct Finder<'a> {
     folds: usize,
 }
 
-/// The program with the model and the rules that these entry points reach rewritten, unless there is nothing to share.
-pub fn share(rules: Rules, entries: &[Function]) -> Option<Program> {
+/// The program and the model, with the rules that these entry points reach rewritten, unless there is nothing to share.
+pub fn share(rules: Rules, entries: &[Function]) -> Option<(Program, Model)> {
     let Rules { program, model, passes, .. } = rules;
     // A potential has the functions of the model that it is on, but more `let`s.
     if !passes.is_on(Pass::SharedRules) || rules.instance.is_none() || model.base.is_some() {
@@ -124,9 +124,12 @@ pub fn share(rules: Rules, entries: &[Function]) -> Option<Program> {
         model.derived.push(Derived { function: FunctionId(rewritten.functions.len() as u32), reads_state: true });
         rewritten.functions.push(Some(function.into()));
     }
-    let place = model.ty.id.0 as usize;
-    rewritten.models[place] = Some(model.into());
-    Some(rewritten)
+    // A constant may be read from another model of this kind. That runs the program's own model, which other passes
+    // have left as it was written, but whose functions now read the new `let`s.
+    let mut written = Model::clone(program.model(model.ty.id));
+    written.derived.extend_from_slice(&model.derived[written.derived.len()..]);
+    rewritten.models[model.ty.id.0 as usize] = Some(written.into());
+    Some((rewritten, model))
 }
 
 fn with_body(program: &Program, id: FunctionId, body: Expr) -> Function {

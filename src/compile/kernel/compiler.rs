@@ -219,7 +219,7 @@ fn on_planes(
         return Ok(None);
     };
     let rewritten = Rules { program: &program, model: &model, ..rules };
-    let mut units: Vec<Unit> = entries.iter().map(|entry| specialise(rewritten, entry)).collect();
+    let mut units = specialised(rewritten, &entries);
     if units.iter().any(|unit| unit.unsupported == Some(TOO_LARGE)) {
         rules.passes.forget_findings_since(notes);
         rules.passes.stopped(Pass::Planes, model.span, "the code would be too large");
@@ -233,6 +233,12 @@ fn on_planes(
     Ok(Some((units, states::layout(rules, subject, &facts, &planes)?, planes)))
 }
 
+fn specialised(rules: Rules, entries: &[Function]) -> Vec<Unit> {
+    let shared = share(rules, entries);
+    let rules = shared.as_ref().map_or(rules, |(program, model)| Rules { program, model, ..rules });
+    entries.iter().map(|entry| specialise(rules, entry)).collect()
+}
+
 /// The analysed code of each entry point. `state` grows to cover all that they and the model's moves can reach.
 fn analysed_units(
     rules: Rules,
@@ -240,11 +246,9 @@ fn analysed_units(
     subject: Subject,
     state: &mut [StateFacts],
 ) -> Fallible<Vec<Unit>> {
-    let shared = share(rules, entries);
-    let rules =
-        shared.as_ref().map_or(rules, |program| Rules { program, model: program.model(rules.model.ty.id), ..rules });
     let every_move = (!subject.starts().is_empty()).then(|| states::every_move(rules));
-    let mut units: Vec<Unit> = entries.iter().chain(&every_move).map(|entry| specialise(rules, entry)).collect();
+    let mut units = specialised(rules, entries);
+    units.extend(every_move.iter().map(|entry| specialise(rules, entry)));
     // Nothing is known of what the interpreter does where native code cannot follow.
     let mut summaries = Summaries::new(rules.program, rules.model, &[]);
     let is_unknown =

@@ -36,6 +36,5 @@ pub struct Rules<'a> {
     /// A value of the model, which holds its arguments. `None` for a rule set, whose arguments vary.
     pub instance: Option<&'a ModelValue>,
     pub limits: &'a Limits,
-    #[allow(dead_code)]
     pub passes: &'a Passes<'a>,
 }

@@ -143,3 +143,38 @@ pub unsafe extern "C" fn total(machine: &mut Machine, terms: &Terms, words: *con
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+
+    use super::{Tally, Terms};
+    use crate::base::Limits;
+    use crate::language::ir::Intrinsic;
+    use crate::language::library;
+    use crate::language::value::{Type, Value};
+
+    /// Each of 64 cells has three values, in two planes, and each term reads three of them.
+    #[test]
+    fn a_tally_equals_the_sum_from_scratch_whatever_came_before() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+        let table = Value::list((0..2 * 27).map(|_| Value::Int(random.random_range(-1000..1000))));
+        let terms = Value::list((0..100).map(|term: i64| {
+            let cells = [(term % 64, 1), ((term + 1) % 64, 3), ((term + 2 + term / 64) % 64, 9)];
+            let steps = cells.into_iter().flat_map(|(cell, distance)| [[cell, distance], [64 + cell, 2 * distance]]);
+            Value::tuple([Value::Int(term % 2 * 27), Value::list(steps.map(|step| Value::tuple(step.map(Value::Int))))])
+        }));
+        let arranged = Terms::new(&table, &terms, 2).unwrap();
+        let (mut tally, mut words) = (Tally::new(&arranged).unwrap(), [0u64; 2]);
+        for _ in 0..500 {
+            for _ in 0..random.random_range(0..5) {
+                let (bit, value) = (1u64 << random.random_range(0..64u32), random.random_range(0..3));
+                words = [1, 2].map(|plane| words[plane - 1] & !bit | if value == plane { bit } else { 0 });
+            }
+            let operands = vec![table.clone(), terms.clone(), Value::Int(words[0] as i64), Value::Int(words[1] as i64)];
+            let plain = library::apply(Intrinsic::TableSum, operands, &Type::Int, &Limits::default()).unwrap();
+            assert_eq!(tally.total_of(&arranged, &words), Some(plain.as_int()));
+        }
+    }
+}
