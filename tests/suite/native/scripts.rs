@@ -41,6 +41,9 @@ fn calls_nest_exactly_as_deeply_as_in_the_interpreter() {
     let down = "fn down(n) = if n == 0 { 0 } else { 1 + down(n - 1) }\n";
     assert_eq!(run_on_both(&format!("{down}down(99_998)")).succeeds(), "99998\n");
     run_on_both(&format!("{down}down(99_999)")).fails(3, "nested more than 100,000 deep");
+    let small = "fn zero(n) = n\nfn down(n) = if n == 0 { zero(n) } else { 1 + down(n - 1) }\n";
+    assert_eq!(run_on_both(&format!("{small}down(99_997)")).succeeds(), "99997\n");
+    run_on_both(&format!("{small}down(99_998)")).fails(3, "nested more than 100,000 deep, in `zero`");
 }
 
 #[test]

@@ -18,6 +18,11 @@ fn total(rows) = sum(x % 100 for row in rows for x in row)
 fn both(xs, t) = (xs, t[0..0] ++ "!", len(xs))
 fn first_over(members, k) { for x in members { for y in members { if x + y > k { return x } } }; -1 }
 fn peek(xs, i) = if i > 2 { peek(xs, i - 3) } else { xs[i] }
+fn at_row(rows, r, c) = rows[r][c] + 1
+fn spot(r, c, w) = r * w + c
+memo fn ways(n, steps) = if n <= 0 { (1, [n]) } else { (sum(ways(n - 1 - abs(k) % 3, steps)[0] for k in steps[0..0]) + 1, steps) }
+memo fn chain(n, real) = if n % 7 == 0 { real } else { chain(n % 7 - 1, -real) + 1 }
+memo fn circle(n) = circle((n + 1) % 5) + 1
 fn endless(n) = 1 + endless(n + 1)
 "#;
 
@@ -59,7 +64,7 @@ const READINGS: &[(&str, Ty)] = &[
     ("board[$i % 3][$i % 3]", Ty::Int), ("saved[lap % 3][$i % 3]", Ty::Int), ("points[$i % 2].x", Ty::Int), ("bundle.items[1]", Ty::Int),
     ("named[$i % 2][1][0]", Ty::Int), ("get(costs, (a % 2, 0), b)", Ty::Int), ("total(board)", Ty::Int), ("wide[11][0]", Ty::Int),
     ("first_over(members, $i)", Ty::Int), ("noted($i)", Ty::Int), ("peek(board[1], $i % 7)", Ty::Int), ("ord(word[0])", Ty::Int),
-    ("pow_mod($i, $k, 97)", Ty::Int), ("len(stack)", Ty::Int), ("lap", Ty::Int), ("marks[$i % 4]", Ty::Bool), ("points[1].on", Ty::Bool),
+    ("pow_mod($i, $k, 97)", Ty::Int), ("len(stack)", Ty::Int), ("ways($i % 5, xs)[0]", Ty::Int), ("ways($k, ys)[1]", Ty::List), ("chain($i, real)", Ty::Float), ("lap", Ty::Int), ("marks[$i % 4]", Ty::Bool), ("points[1].on", Ty::Bool),
     ("(cell in costs)", Ty::Bool), ("(word in seen)", Ty::Bool), ("floats[$i % 2]", Ty::Float), ("named[$i % 2][0]", Ty::Text),
     ("min(seen)", Ty::Text), ("min(queue)[1]", Ty::Cell), ("board[$i % 3]", Ty::List), ("bundle.items", Ty::List),
     ("groups[\"a\"]", Ty::List), ("bumped(xs, $i)", Ty::List), ("grown(ys, 2)", Ty::List), ("both(xs, word)[0]", Ty::List),
@@ -72,9 +77,14 @@ const STATEMENTS: Templates = &[
     "board[1] = bumped(board[1], $i)", "board[2] = list(2..4)", "saved[0][0] += 1", "xs = board[$i % 3]", "ys = xs", "xs = bumped(xs, $i)",
     "for $u in 0..2 { for $v in 0..2 { board[$u][$v] = (board[($u + 1) % 3][$v] + saved[$u][2 - $v] + $i) % 50 } }",
     "for $u in 1..2 { for $v in 0..2 { board[$u][$v] += board[$u - 1][$v] % 3; if $b { saved = board } } }",
-    "for $u in indices(xs) { xs[$u] = ys[$u % len(ys)] + $k }", "for $+i in xs { xs[0] += 1; ys[0] = $0 }",
+    "for $u in indices(xs) { xs[$u] = ys[$u % len(ys)] + $k }", "for $u in xs { xs[0] += 1; ys[0] = $u }",
     "for $u in board { board[0][0] += $u[0] % 3; print($u) }", "for $u in 0..2 { let $v = xs; xs[0] += 1; print($v) }",
     "xs[0] = xs[if $b { xs = [5, 6]; 1 } else { 0 } % len(xs)]", "print(board[0], if $b { board[0][1] += 1; 1 } else { 0 }, board[0])",
+    "for $u in 0..<2 { for $v in 0..<2 { marks[$u * 2 + $v] xor= marks[spot($v, $u, 2)]; a = at_row(board, $u + 1, 2 - $v) % 9 } }",
+    "if abs(b) < 2 ** 61 { let $u = b << $k * 14; for $v in $u..$u + 2 { board[$v - $u][$u - $v + 2] += 1 } }",
+    "for $u in 0..<min(len(word), 5) { print(word[$u] < word[0], word[$u] == \"a\", ord(word[$u]), word[$u]) }",
+    "for $u in 0..1 { if named[$u][0][0] >= \"abλ\"[$u + 1] { named[0] = (\"λ\", [1]) } }", "xs = swap(xs, 0, len(xs) - 1)",
+    "groups[$t[0]] = get(groups, \"a\", [])[..<1] ++ [$i]", "print(text(noted($i) / 3) ++ text([xs, swap(xs, 0, 0)]), a, xs)",
     "marks[$i % 4] = $b", "marks[$i % 4] xor= $b", "floats[$i % 2] = -$f", "floats[1] *= $f", "points[$i % 2].x += $k", "points[0].on = $b",
     "points[$i % 2] = (x: $i, on: $b, w: $f)", "points[1].w -= $f", "named[$i % 2] = ($t[0], xs)", "named[0][1][0] = $i",
     "named[1] = named[0]", "bundle.count += $k", "bundle.items[$i % 2] = $i", "bundle.label = $t[0]", "bundle.items ++= [$i]",
@@ -94,7 +104,9 @@ const RECKLESS: Templates = &[
     "board[$i][$i] = $i", "board[lap - 2][noted($i)] += 1", "a = board[lap][$i * 4611686018427387904]", "marks[$i] = true",
     "costs[$p] += 1", "groups[$t] ++= [1]", "xs[0] += 9223372036854775807 - $k", "floats[0] -= inf - $f * inf", "stack = stack[$i..$i]",
     "a = peek(xs, $i)", "a = min($u for $u in xs if $u > $i)", "cell = min(queue - queue)[1]", "let ($+i, $+i) = $l", "a = ord($t)",
-    "assert all($u < $i for $u in xs)", "a = endless($i)", "for $u in reals(1, 0, 1) { a += 1 }", "a = int(input())",
+    "for $u in 0..3 { a = at_row(board, $u, $k) }", "for $u in 0..9 { flag = word[$u] == word[$u + 1] }", "xs = swap(xs, 0, $i)",
+    "if true { let $u = 3037000500 * $k; for $v in $u..$u + 1 { a = xs[$v * $u - $u * $u] } }",
+    "assert all($u < $i for $u in xs)", "a = endless($i)", "a = circle($k)", "for $u in reals(1, 0, 1) { a += 1 }", "a = int(input())",
 ];
 
 #[rustfmt::skip]

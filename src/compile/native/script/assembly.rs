@@ -13,12 +13,12 @@ use cranelift_codegen::isa::{CallConv, TargetFrontendConfig};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lower::Lowerer;
 use super::machine::{EntryPoint, Machine};
 use super::region::Region;
-use super::shape::{LIST_TAG, Leaf, address_of, leaves};
+use super::shape::{LIST_TAG, Leaf, address_of, is_flat, leaves};
 use super::survey::{OwnedParameters, can_be_lowered, fold_constants, size};
 use crate::compile::native::jit;
 use crate::language::ir::{Expr, Function, FunctionId, Local, Program};
@@ -27,6 +27,9 @@ use crate::language::ir::{Expr, Function, FunctionId, Local, Program};
 pub const MAX_NODES: usize = 3000;
 /// The most nodes in the functions that are compiled along with one loop or function.
 const MAX_CALLEE_NODES: usize = 2 * MAX_NODES;
+
+/// A function with no more nodes than this is written in place of its calls.
+const MAX_INLINED_NODES: usize = 60;
 
 /// How many arguments after the machine a call from a cold path has.
 pub const COLD_ARGUMENTS: usize = 3;
@@ -47,6 +50,7 @@ pub struct Assembly {
     /// What the code holds the addresses of.
     kept: Vec<Rc<dyn Any>>,
     callees: FxHashMap<FunctionId, Rc<Callee>>,
+    inlined: FxHashSet<FunctionId>,
     undefined: Vec<Rc<Callee>>,
     nodes_left: usize,
     owned: OwnedParameters,
@@ -72,6 +76,7 @@ impl Assembly {
             module,
             kept: Vec::new(),
             callees: FxHashMap::default(),
+            inlined: FxHashSet::default(),
             undefined: Vec::new(),
             nodes_left: 0,
             owned: OwnedParameters::default(),
@@ -118,7 +123,21 @@ impl Assembly {
 
     /// The functions that have been compiled.
     pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
-        self.callees.keys().copied()
+        self.callees.keys().chain(&self.inlined).copied()
+    }
+
+    /// The body of a function that is small, and that keeps nothing boxed and so needs no frame to be cleared.
+    pub fn body_to_inline(&mut self, program: &Program, id: FunctionId) -> Option<Expr> {
+        let Function { parameters, locals, body, .. } = program.function(id).running();
+        let nodes =
+            size(body, MAX_INLINED_NODES).filter(|_| program.function(id).memo.is_none() && can_be_lowered(body))?;
+        let is_borrowed = |place: usize| !self.owned.has(program, id, Local(place as u32));
+        ((0..*parameters).all(is_borrowed) && locals[*parameters..].iter().all(is_flat)).then_some(())?;
+        self.nodes_left = self.nodes_left.checked_sub(nodes).filter(|left| *left >= MAX_NODES)?;
+        self.inlined.insert(id);
+        let mut body = body.clone();
+        fold_constants(&mut body, program, &self.machine.limits);
+        Some(body)
     }
 
     /// A function that is compiled, or that will be before the code that is being written runs.

@@ -6,6 +6,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
+use super::runtime::ascii_string;
 use super::shape::{Shape, Words};
 use crate::base::{Diagnostic, Fallible, Fault, Limits, Span};
 use crate::language::interpreter::{Interpreter, called_from};
@@ -212,11 +213,19 @@ pub extern "C" fn open_cursor(machine: &Machine, span: &Span, collection: &Value
     }
     let collection = Box::new(collection.clone());
     // SAFETY: the cursor keeps the box for longer than the items, and never changes it.
-    let mut items = unsafe { std::mem::transmute::<Items<'_>, Items<'static>>(collection.items()) };
+    let mut items = unsafe { std::mem::transmute::<Items<'_>, Items<'static>>(items_of(&collection)) };
     items.by_ref().take(skipped).for_each(drop);
     let mut cursors = machine.cursors.borrow_mut();
     cursors.push(Box::new(Cursor { items, _collection: collection, current: Value::Unit }));
     cursors.len() as i64
+}
+
+/// A string's characters take no allocation if they are ASCII.
+fn items_of(collection: &Value) -> Items<'_> {
+    let Value::String(text) = collection else { return collection.items() };
+    Items::Other(Box::new(
+        text.chars().map(|it| ascii_string(it as usize).cloned().unwrap_or_else(|| Value::string(it))),
+    ))
 }
 
 /// Lends the next item until the call after this one, and gives whether there was any.

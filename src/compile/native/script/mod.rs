@@ -37,6 +37,8 @@ use crate::language::value::{Type, Value};
 const HOT_AFTER: usize = 1000;
 /// Without warming up, code is compiled after so few rounds that it is still entered in the middle of a loop.
 const HOT_AT_ONCE: usize = 1;
+/// Building this many items of a list counts as a round of the loops around it.
+const ITEMS_PER_ROUND: usize = 100;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Site {
@@ -46,7 +48,8 @@ enum Site {
 }
 
 enum Heat {
-    Warming(usize),
+    /// The rounds or calls so far, and the built items when it was first met.
+    Warming(usize, usize),
     Compiled(Rc<Entry>),
     Refused,
 }
@@ -77,6 +80,9 @@ pub struct ScriptCode<'a> {
     /// It is made when something is first hot, and `can_compile` is false once it has failed.
     assembly: OnceCell<Option<RefCell<Assembly>>>,
     can_compile: Cell<bool>,
+    /// How many items the interpreter has put in lists such as `reversed(0..<n)`, only for native code to loop over them.
+    /// Compiled, the loop around that one would not build them.
+    built_items: Cell<usize>,
     /// What became of each hot loop and function.
     outcomes: RefCell<Vec<(Span, String)>>,
 }
@@ -97,6 +103,7 @@ impl<'a> ScriptCode<'a> {
             sites: RefCell::default(),
             assembly: OnceCell::new(),
             can_compile: true.into(),
+            built_items: Cell::new(0),
             outcomes: RefCell::default(),
         })
     }
@@ -111,6 +118,7 @@ impl<'a> ScriptCode<'a> {
             );
         }
         lines.sort();
+        lines.dedup();
         let placed = |(span, line): (Span, String)| {
             sources.find(span).map(|source| format!("{}:{}: {line}", source.name, source.line_and_column(span).0))
         };
@@ -120,10 +128,14 @@ impl<'a> ScriptCode<'a> {
     /// Counts a round or a call, and gives whether there is code for it.
     fn is_hot(&self, site: Site, compile: impl FnOnce() -> Option<Entry>) -> bool {
         let mut sites = self.sites.borrow_mut();
-        let heat = sites.entry(site).or_insert(Heat::Warming(0));
+        let heat = sites.entry(site).or_insert(Heat::Warming(0, self.built_items.get()));
         match heat {
-            Heat::Warming(count) if *count < self.hot_after => *count += 1,
-            Heat::Warming(_) => *heat = compile().map_or(Heat::Refused, |entry| Heat::Compiled(Rc::new(entry))),
+            Heat::Warming(count, items)
+                if *count + (self.built_items.get() - *items) / ITEMS_PER_ROUND < self.hot_after =>
+            {
+                *count += 1
+            }
+            Heat::Warming(..) => *heat = compile().map_or(Heat::Refused, |entry| Heat::Compiled(Rc::new(entry))),
             Heat::Compiled(_) | Heat::Refused => {}
         }
         matches!(heat, Heat::Compiled(_))
@@ -235,6 +247,11 @@ impl Accelerator for ScriptCode<'_> {
         total: &mut Value,
     ) -> Fallible<Option<Value>> {
         let entry = self.entry(site_of(site));
+        if let (Rest::Items(Value::List(list), _), ExprKind::Intrinsic(..)) =
+            (&rest, &site.expr.operands()[site.clause].kind)
+        {
+            self.built_items.set(self.built_items.get() + list.len());
+        }
         let shared = entry.locals.iter().map(|local| std::mem::take(interpreter.local_mut(*local)));
         let inputs = shared.chain(Region::progress(rest, std::mem::take(total))).collect();
         let mut outputs = match entry.run(&self.machine, interpreter, inputs)? {

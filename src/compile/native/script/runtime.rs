@@ -2,6 +2,7 @@
 //!
 //! None describes an error. One that cannot do its work changes nothing and says so, and the interpreter takes over.
 
+use std::mem::MaybeUninit;
 use std::sync::{Arc, LazyLock};
 
 use super::machine::Machine;
@@ -117,18 +118,38 @@ pub extern "C" fn length(collection: &Value) -> i64 {
     collection.item_count().unwrap_or(0)
 }
 
-/// The address of a string's character, or zero. One that is not ASCII is put in `spare`.
-pub extern "C" fn character(text: &Value, place: usize, spare: &mut Value) -> i64 {
+/// The string of one character, unless that is not ASCII.
+#[inline]
+pub fn ascii_string(code: usize) -> Option<&'static Value> {
     static ASCII: LazyLock<Vec<Value>> = LazyLock::new(|| ('\0'..='\x7f').map(Value::string).collect());
-    let Value::String(text) = text else { return 0 };
-    match text.character(place) {
-        Some(character) if character.len() == 1 => address_of(&ASCII[usize::from(character.as_bytes()[0])]),
-        Some(character) => {
-            *spare = Value::string(character);
-            address_of(spare)
-        }
-        None => 0,
-    }
+    ASCII.get(code)
+}
+
+/// The address of the string of one character. One that is not ASCII is put in `spare`.
+pub extern "C" fn character(code: usize, spare: &mut Value) -> i64 {
+    address_of(ascii_string(code).unwrap_or_else(|| {
+        *spare = Value::string(char::from_u32(code as u32).unwrap_or_default());
+        spare
+    }))
+}
+
+/// The code of a string's character.
+pub extern "C" fn code_at(_: &Machine, text: &Value, place: usize) -> i64 {
+    let Value::String(text) = text else { return ABSENT };
+    text.character(place).and_then(|character| character.chars().next()).map_or(ABSENT, |only| u32::from(only).into())
+}
+
+/// Says where a string's bytes lie, and gives their number if each is a character.
+pub extern "C" fn ascii_bytes(text: &Value, first: &mut MaybeUninit<i64>) -> i64 {
+    let bytes = if let Value::String(text) = text
+        && text.character_count() == text.len()
+    {
+        text.as_bytes()
+    } else {
+        &[]
+    };
+    first.write(address_of(bytes.as_ptr()));
+    bytes.len() as i64
 }
 
 /// The code of a string of one character.
@@ -164,9 +185,7 @@ pub unsafe extern "C" fn end_of_set(set: &Value, is_greatest: i64, member: &Item
 pub type Update = unsafe extern "C" fn(&Machine, &mut Value, &[Item; 2], Words) -> i64;
 
 pub unsafe extern "C" fn push(machine: &Machine, list: &mut Value, [item, _]: &[Item; 2], mut words: Words) -> i64 {
-    let Value::List(list) = list else { return 0 };
-    let list = if Arc::strong_count(list) == 1 { unique(list) } else { List::unshared(list, &machine.limits).ok() };
-    let Some(list) = list else { return 0 };
+    let Some(list) = own_list(machine, list) else { return 0 };
     if !list.is_empty() && list.reserve(1, &machine.limits).is_err() {
         return 0;
     }
@@ -178,6 +197,12 @@ pub unsafe extern "C" fn push(machine: &Machine, list: &mut Value, [item, _]: &[
         }
     }
     1
+}
+
+#[inline]
+fn own_list<'v>(machine: &Machine, list: &'v mut Value) -> Option<&'v mut List> {
+    let Value::List(list) = list else { return None };
+    if Arc::strong_count(list) == 1 { unique(list) } else { List::unshared(list, &machine.limits).ok() }
 }
 
 #[inline]
@@ -247,7 +272,15 @@ pub unsafe extern "C" fn remove_key(machine: &Machine, map: &mut Value, [key, _]
     1
 }
 
-/// Cuts a stored list down to its items from `start` up to `end`, which is not included. It gives whether it did.
+/// Changes a stored list by two indices, and gives whether it did.
+pub type Rearrangement = extern "C" fn(&Machine, &mut Value, usize, usize) -> i64;
+
+pub extern "C" fn swap(machine: &Machine, list: &mut Value, first: usize, second: usize) -> i64 {
+    let list = own_list(machine, list).filter(|list| first.max(second) < list.len());
+    list.map(|list| list.swap(first, second)).is_some().into()
+}
+
+/// Keeps the items from `start` up to `end`, which is not included.
 pub extern "C" fn cut(machine: &Machine, whole: &mut Value, start: usize, end: usize) -> i64 {
     let Value::List(list) = whole else { return 0 };
     if start > end || end > list.len() {
@@ -264,13 +297,7 @@ pub extern "C" fn cut(machine: &Machine, whole: &mut Value, start: usize, end: u
 }
 
 /// Gives whether there is a result.
-pub extern "C" fn of_ints(
-    function: &IntFunction,
-    result: &mut std::mem::MaybeUninit<i64>,
-    a: i64,
-    b: i64,
-    c: i64,
-) -> i64 {
+pub extern "C" fn of_ints(function: &IntFunction, result: &mut MaybeUninit<i64>, a: i64, b: i64, c: i64) -> i64 {
     function(a, b, c).map(|number| result.write(number)).is_some().into()
 }
 

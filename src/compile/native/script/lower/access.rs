@@ -81,12 +81,14 @@ impl Lowerer<'_> {
 
     pub(super) fn index(&mut self, collection: &Expr, index: &Expr, ty: &Type) -> Vec<Part> {
         if collection.ty == Type::String {
-            let (text, place, spare) = (self.simple_word(collection), self.simple_word(index), self.new_slot());
-            let spare = self.slot_address(spare);
-            let character = self.call(runtime::character as _, &[text, place, spare]);
-            let is_absent = self.test_against(IntCC::Equal, character, 0);
-            self.fail_if(is_absent);
-            return vec![Part::Borrowed(character, None)];
+            return vec![self.character(collection, index)];
+        }
+        if let Some(range @ Value::Range(numbers)) = collection.as_constant() {
+            let place = self.simple_word(index);
+            let is_outside =
+                self.test_against(IntCC::UnsignedGreaterThanOrEqual, place, range.item_count().unwrap_or(0));
+            self.miss_if(is_outside);
+            return vec![Part::Word(self.plus(place, *numbers.start()))];
         }
         let (address, lender) = self.address_of_item(collection, index, Access::Read);
         self.read_item(address, ty, lender)
@@ -102,7 +104,7 @@ impl Lowerer<'_> {
             (self.open_block(address, storage, access), entry, lender(map))
         } else {
             let (run, lender) = self.view(collection, access).unwrap_or_else(|| self.open_list(collection, access));
-            (run, self.simple_word(index), lender)
+            (run, self.simple_index(index), lender)
         };
         let is_outside = self.test(IntCC::UnsignedGreaterThanOrEqual, place, run.length);
         self.miss_if(is_outside);
@@ -173,22 +175,33 @@ impl Lowerer<'_> {
         self.load(block, LENGTH)
     }
 
-    /// A list at a range that is spelt out. It is cut in place if nothing else can see it.
-    pub(super) fn slice(&mut self, expr: &Expr) -> Lowered {
-        let mut sliced = expr.clone();
-        let ExprKind::Slice(list, places) = &mut sliced.kind else { unreachable!("it is a slice") };
-        let ExprKind::Range { inclusive, .. } = places.kind else { unreachable!("its places are a range") };
+    /// A list at a range that is spelt out, or with two items swapped. It is changed in place if nothing else can see it.
+    pub(super) fn rearranged(&mut self, mut expr: Expr) -> Lowered {
+        let (list, numbers, change, step): (_, _, runtime::Rearrangement, _) = match &mut expr.kind {
+            ExprKind::Slice(list, places) => {
+                let is_inclusive = matches!(places.kind, ExprKind::Range { inclusive: true, .. });
+                (&mut **list, operands_mut(places), runtime::cut, is_inclusive.into())
+            }
+            ExprKind::Intrinsic(_, operands) => {
+                let (list, places) = operands.split_at_mut(1);
+                (&mut list[0], places.iter_mut().collect(), runtime::swap, 0)
+            }
+            _ => unreachable!("it is a slice or a swap"),
+        };
         let whole = self.lower(list)?[0];
         let whole = self.own(whole);
-        self.settle(operands_mut(places), None)?;
+        let mut words = Vec::new();
+        for number in numbers {
+            let parts = self.lower(number)?;
+            words.push(self.word(parts[0]));
+            *number = self.name(&parts, &Type::Int);
+        }
         let local = whole_local(&self.name(&[whole], &list.ty)).expect("a name is a local");
-        **list = self.local(local);
-        let bounds: Vec<Expr> = places.operands().into_iter().cloned().collect();
-        self.attempt(&Expr::assign(Root::Local(local), None, sliced), |this| {
-            let (start, high) = (this.simple_word(&bounds[0]), this.simple_word(&bounds[1]));
-            let arguments = [this.word(whole), start, this.plus(high, inclusive.into())];
-            let is_cut = this.call_machine(runtime::cut as _, &arguments);
-            this.miss_unless(is_cut);
+        *list = self.local(local);
+        self.attempt(&Expr::assign(Root::Local(local), None, expr), |this| {
+            let arguments = [this.word(whole), words[0], this.plus(words[1], step)];
+            let is_done = this.call_machine(change as _, &arguments);
+            this.miss_unless(is_done);
             Vec::new()
         });
         Ok(vec![whole])

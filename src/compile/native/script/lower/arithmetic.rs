@@ -5,7 +5,7 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I64};
 
 use super::{Lowerer, Part, Ssa};
-use crate::compile::native::script::runtime::{self, ABSENT, FloatFunction, IntFunction};
+use crate::compile::native::script::runtime::{self, FloatFunction, IntFunction};
 use crate::compile::native::script::shape::{address_of, is_flat};
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Intrinsic, UnaryOp};
 use crate::language::library::integers;
@@ -64,6 +64,11 @@ impl Lowerer<'_> {
         let words: Vec<Ssa> = expr.operands().into_iter().map(|operand| self.simple_word(operand)).collect();
         vec![Part::Word(match &expr.kind {
             ExprKind::Unary(op, _) => self.unary(*op, words[0]),
+            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply), ..)
+                if expr.ty == Type::Int && self.magnitude(expr).is_some() =>
+            {
+                self.wrapping(*op, words[0], words[1])
+            }
             ExprKind::Binary(op, _, right) => self.binary(*op, words[0], words[1], right),
             ExprKind::Intrinsic(intrinsic, _) if self.is_float(words[0]) => self.of_float(*intrinsic, words[0]),
             ExprKind::Intrinsic(intrinsic, _) => self.of_ints(*intrinsic, &words),
@@ -203,12 +208,6 @@ impl Lowerer<'_> {
             Intrinsic::Popcount => self.builder.ins().popcnt(first),
             Intrinsic::TrailingZeros => self.builder.ins().ctz(first),
             Intrinsic::ToFloat => self.as_float(first),
-            Intrinsic::CodeOf => {
-                let code = self.call(runtime::code_of as _, &[first]);
-                let is_not_one = self.test_against(IntCC::Equal, code, ABSENT);
-                self.miss_if(is_not_one);
-                code
-            }
             _ if let Some(function) = int_function(intrinsic) => self.by_function(function, operands),
             // Rounding, or the place of an enum value.
             _ => first,

@@ -4,8 +4,10 @@ use cranelift_codegen::ir::Block;
 use cranelift_codegen::ir::InstBuilder;
 
 use super::attempt::last_uses;
+use super::characters::is_character;
 use super::ownership::whole_local;
 use super::{Gone, Lowered, Lowerer, Part, Ssa, arithmetic, compare};
+use crate::analysis::Effect;
 use crate::base::with_stack;
 use crate::compile::native::script::shape::{Leaf, Shape, Words, leaves, leaves_of_item};
 use crate::compile::native::script::survey::is_indivisible;
@@ -34,6 +36,32 @@ fn has_instructions(expr: &Expr) -> bool {
         ExprKind::Intrinsic(Intrinsic::Len, operands) => operands[0].ty.tuple_items().is_none(),
         _ => arithmetic::has_instructions(expr),
     }
+}
+
+fn is_rearrangement(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Slice(list, places) => matches!((&list.ty, &places.kind), (Type::List(_), ExprKind::Range { .. })),
+        kind => matches!(kind, ExprKind::Intrinsic(Intrinsic::Swap, _)),
+    }
+}
+
+/// Whether the node takes its operands' values, and only the interpreter can do it.
+fn is_for_interpreter(expr: &Expr) -> bool {
+    let is_ours = matches!(expr.kind, ExprKind::Constant(_) | ExprKind::Take(_) | ExprKind::Binary(BinaryOp::In, ..));
+    matches!(Effect::of(expr), Effect::Computes | Effect::Impure(_))
+        && !(is_ours || has_instructions(expr) || is_rearrangement(expr) || is_indivisible(expr))
+}
+
+/// What must be evaluated before a node is handed over. In `print(text(x))`, that is only `x`: if the interpreter must also
+/// do the last operand that does anything, it does both at once.
+fn operands_for_interpreter(expr: &mut Expr) -> Vec<&mut Expr> {
+    let mut operands = operands_mut(expr);
+    let last = operands.iter().rposition(|operand| operand.as_constant().is_none() && whole_local(operand).is_none());
+    if let Some(last) = last.filter(|last| is_for_interpreter(operands[*last])) {
+        let inner = with_stack(|| operands_for_interpreter(operands.remove(last)));
+        operands.splice(last..last, inner);
+    }
+    operands
 }
 
 /// The operands of a node, to replace.
@@ -96,17 +124,16 @@ impl Lowerer<'_> {
             ExprKind::Break | ExprKind::Continue => return Err(self.leave_round(matches!(expr.kind, ExprKind::Break))),
             ExprKind::Return(value) => return Err(self.return_with(value)),
             ExprKind::Fold(fold) => return self.fold(expr, fold),
+            ExprKind::Call(function, _) if let Some(body) = self.body_to_inline(*function) => {
+                return self.inline(*function, &body, expr.clone());
+            }
             ExprKind::Call(function, arguments) if let Some(callee) = self.assembly.callee(self.program, *function) => {
                 return self.call_function(&callee, arguments, expr);
             }
             ExprKind::Tuple(items) if has_instructions(expr) => {
                 return Ok(self.lower_all(&items.iter().collect::<Vec<_>>())?.concat());
             }
-            ExprKind::Slice(list, places)
-                if matches!((&list.ty, &places.kind), (Type::List(_), ExprKind::Range { .. })) =>
-            {
-                return self.slice(expr);
-            }
+            _ if is_rearrangement(expr) => return self.rearranged(expr.clone()),
             _ if is_simple(expr) => return Ok(self.attempt(expr, |this| this.simple(expr))),
             _ if is_indivisible(expr) => return Ok(self.interpreted(expr)),
             _ => return self.operation(expr.clone()),
@@ -116,6 +143,7 @@ impl Lowerer<'_> {
 
     /// Evaluates the operands once, and then the node itself.
     fn operation(&mut self, mut expr: Expr) -> Lowered {
+        let is_handed_over = is_for_interpreter(&expr);
         let operands = match &mut expr.kind {
             ExprKind::Binary(BinaryOp::In, item, collection) => {
                 let is_spelt_out = compare::operands_of_search(collection)
@@ -123,6 +151,7 @@ impl Lowerer<'_> {
                 let searched = if is_spelt_out { operands_mut(collection) } else { vec![&mut **collection] };
                 std::iter::once(&mut **item).chain(searched).collect()
             }
+            _ if is_handed_over => operands_for_interpreter(&mut expr),
             _ => operands_mut(&mut expr),
         };
         let temporaries = self.settle(operands, None)?;
@@ -146,8 +175,11 @@ impl Lowerer<'_> {
             ExprKind::Index(collection, index) => self.index(collection, index, &expr.ty),
             ExprKind::Intrinsic(Intrinsic::Len, operands) => vec![Part::Word(self.length(&operands[0]))],
             ExprKind::Binary(BinaryOp::In, item, collection) => vec![Part::Word(self.search(item, collection))],
+            ExprKind::Intrinsic(Intrinsic::CodeOf, operands) => vec![Part::Word(self.code(&operands[0]))],
             ExprKind::Binary(op, left, right) if compare::is_comparison(*op) => {
-                let (left, right) = (self.simple(left), self.simple(right));
+                let by_code = is_character(left) && is_character(right);
+                let [left, right] =
+                    [left, right].map(|it| if by_code { vec![Part::Word(self.code(it))] } else { self.simple(it) });
                 vec![Part::Word(self.compare(*op, &left, &right))]
             }
             _ => self.arithmetic(expr),

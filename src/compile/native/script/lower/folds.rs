@@ -119,7 +119,7 @@ impl Lowerer<'_> {
                 let operands = rest.iter().map(|(Clause::For(_, operand) | Clause::If(operand))| operand);
                 let code = operands.chain([&fold.element]).collect();
                 let rounds = Rounds { pattern, source, code, bound: loop_variables(rest), span: total.span };
-                self.each(rounds, |this, _| this.feed(fold, rest, total, end))
+                self.each(rounds, &|this, _| this.feed(fold, rest, total, end))
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Loops, and the jumps that leave them. Every round polls the limits.
 
-use super::{Gone, Lowered, Lowerer, Resource, Target};
+use super::sources::Source;
+use super::{Gone, Lowered, Lowerer, Target};
 use crate::base::Span;
 use crate::language::ir::{Expr, Local, Pattern};
 use crate::language::value::Type;
@@ -20,41 +21,56 @@ impl Lowerer<'_> {
     pub(super) fn each(
         &mut self,
         rounds: Rounds,
-        round: impl FnOnce(&mut Self, [Target; 2]) -> Lowered<()>,
+        round: &dyn Fn(&mut Self, [Target; 2]) -> Lowered<()>,
     ) -> Lowered<()> {
-        let Rounds { pattern, source, code, mut bound, span } = rounds;
-        let (item, after) = (source.ty.element().unwrap_or(Type::Never), self.target());
-        let source = self.open_source(source, &code)?;
-        let [end, next] = [self.target(), self.target()];
+        let after = self.target();
+        let source = self.open_source(rounds.source, &rounds.code)?;
+        let end = self.target();
         self.skip_if_empty(&source, end.block);
-        bound.extend(pattern.locals());
-        let outer_views = self.open_views(bound, &code);
-
-        let head = self.block();
-        self.jump(head);
-        self.builder.switch_to_block(head);
-        let parts = self.next_item(&source, end.block);
-        self.poll(span);
-        self.bind(pattern, parts, &item);
-        if round(self, [end.clone(), next.clone()]).is_ok() {
-            self.jump(next.block);
+        let outer_views = self.open_views([&rounds.bound[..], &rounds.pattern.locals()].concat(), &rounds.code);
+        if let Some((small, are_small)) = self.test_smallness(&rounds, &source) {
+            let [quick, checked] = [self.target(), self.target()];
+            self.fork(are_small, quick.block, checked.block);
+            self.arrive(quick);
+            self.small = small;
+            self.repeat(&rounds, &source, &end, round);
+            self.small.clear();
+            self.arrive(checked);
         }
-        self.arrive(next);
-        match self.step(&source) {
-            Some(goes_on) => self.fork(goes_on, head, end.block),
-            None => drop(self.jump(head)),
-        }
-        self.builder.seal_block(head);
+        self.repeat(&rounds, &source, &end, round);
         self.views.truncate(outer_views);
-
         self.arrive(end);
         self.go_to(&after);
         self.arrive(after);
         Ok(())
     }
 
+    fn repeat(
+        &mut self,
+        rounds: &Rounds,
+        source: &Source,
+        end: &Target,
+        round: &dyn Fn(&mut Self, [Target; 2]) -> Lowered<()>,
+    ) {
+        let (head, next) = (self.block(), self.target());
+        self.jump(head);
+        self.builder.switch_to_block(head);
+        let parts = self.next_item(source, end.block);
+        self.poll(rounds.span);
+        self.bind(rounds.pattern, parts, &rounds.source.ty.element().unwrap_or(Type::Never));
+        if round(self, [end.clone(), next.clone()]).is_ok() {
+            self.jump(next.block);
+        }
+        self.arrive(next);
+        match self.step(source) {
+            Some(goes_on) => self.fork(goes_on, head, end.block),
+            None => drop(self.jump(head)),
+        }
+        self.builder.seal_block(head);
+    }
+
     pub(super) fn for_loop(&mut self, pattern: &Pattern, source: &Expr, body: &Expr, span: Span) -> Lowered<()> {
-        self.each(Rounds { pattern, source, code: vec![body], bound: Vec::new(), span }, |this, ends| {
+        self.each(Rounds { pattern, source, code: vec![body], bound: Vec::new(), span }, &|this, ends| {
             this.round(body, ends)
         })
     }
@@ -97,8 +113,6 @@ impl Lowerer<'_> {
     pub(super) fn return_with(&mut self, value: &Expr) -> Gone {
         let Ok(parts) = self.lower(value) else { return Gone };
         self.store(&self.result.clone(), parts);
-        // The temporaries go with the frame.
-        let held = self.held.iter().copied().filter(|held| matches!(held, Resource::Temporary(_))).collect();
-        self.go_to(&Target { block: self.returned, held })
+        self.go_to(&self.returned.clone())
     }
 }

@@ -8,11 +8,13 @@ mod arithmetic;
 mod assignment;
 mod attempt;
 mod calls;
+mod characters;
 mod compare;
 mod expression;
 mod folds;
 mod instructions;
 mod loops;
+mod magnitudes;
 mod ownership;
 mod routines;
 mod sources;
@@ -28,7 +30,7 @@ use super::assembly::Assembly;
 use super::machine::FAILED;
 use super::runtime;
 use super::shape::Leaf;
-use crate::language::ir::{Local, Program};
+use crate::language::ir::{FunctionId, Local, Program};
 use crate::language::value::{Type, Value};
 
 /// Control does not reach this point.
@@ -105,13 +107,17 @@ pub struct Lowerer<'f> {
     /// Where `break` and `continue` go.
     loops: Vec<[Target; 2]>,
     views: Vec<views::View>,
+    /// The Ints that are known to be small.
+    small: Vec<Local>,
+    /// The function that is being written, and those that are being written in place of calls.
+    inlining: Vec<FunctionId>,
     /// How many items of the first collection to be looped over the interpreter has already been through.
     skipped: Option<Ssa>,
     miss: Option<attempt::Miss>,
     is_cold: bool,
     /// Where `return` puts its value, and the block to which it then goes.
     result: Vec<Home>,
-    returned: Block,
+    returned: Target,
     failed: Block,
     /// The block that empties the frame, which is written last, and the one after it.
     opening: Option<[Block; 2]>,
@@ -151,11 +157,13 @@ impl<'f> Lowerer<'f> {
             word_count: 0,
             loops: Vec::new(),
             views: Vec::new(),
+            small: Vec::new(),
+            inlining: Vec::new(),
             skipped: None,
             miss: None,
             is_cold: false,
             result: Vec::new(),
-            returned,
+            returned: Target { block: returned, held: Vec::new() },
             failed,
             opening: None,
             is_malformed: false,

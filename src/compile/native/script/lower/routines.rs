@@ -35,6 +35,7 @@ impl Lowerer<'_> {
     pub fn function(&mut self, callee: &Callee, body: &Expr, parameters: &[Ssa]) {
         let function = self.program.function(callee.function);
         self.locals = function.running().locals.clone();
+        self.inlining.push(callee.function);
         let mut words = parameters.iter().copied();
         for (place, is_owned) in callee.is_owned.iter().enumerate() {
             let homes = self.receive(&function.locals[place], &mut words, *is_owned);
@@ -59,7 +60,7 @@ impl Lowerer<'_> {
         }
         self.open_frame();
         self.return_with(body);
-        self.enter(self.returned);
+        self.enter(self.returned.block);
         if let Some(memo) = memo {
             let words: Vec<Ssa> = self.result.clone().into_iter().map(|home| self.word_of_home(home, false)).collect();
             let arguments = [self.int(memo), self.pass_words(&words)];
@@ -170,7 +171,7 @@ impl Lowerer<'_> {
             self.write_back(outputs.iter().copied(), words, 0);
             self.leave(FINISHED, &[]);
         }
-        self.enter(self.returned);
+        self.enter(self.returned.block);
         self.write_back(self.result.clone().into_iter().map(Some), words, outputs.len());
         self.leave(RETURNED, &[]);
     }

@@ -4,16 +4,18 @@
 //! view: the address of its items and their number, which is zero if anything is unusual. Indexing is then one
 //! comparison. If the loop writes items and cannot give the list a second owner, a second number, which is zero while
 //! the list is shared, does the same for writing. Only the interpreter moves such a list's items, when it makes the
-//! copy for a first write, and the views are opened again after it.
+//! copy for a first write, and the views are opened again after it. A string that is all ASCII is viewed as its bytes.
 
 use std::sync::Arc;
 
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, StackSlot, StackSlotData, StackSlotKind};
 use cranelift_frontend::Variable;
 use rustc_hash::FxHashSet;
 
-use super::Lowerer;
 use super::access::{Access, Run, item_type};
 use super::ownership::whole_local;
+use super::{Lowerer, Ssa};
 use crate::base::with_stack;
 use crate::compile::native::script::shape::{Storage, address_of, is_flat, leaves_of_item};
 use crate::compile::native::script::survey::{Use, changes, direct_uses};
@@ -26,9 +28,17 @@ const MAX_VIEWS: usize = 16;
 #[derive(Clone)]
 pub struct View {
     list: Expr,
-    first: Variable,
-    readable: Variable,
-    writable: Option<Variable>,
+    first: Field,
+    readable: Field,
+    writable: Option<Field>,
+}
+
+/// The views of a list that is written are kept in the frame. As variables that cold paths change, they would be copied
+/// about at every join.
+#[derive(Clone, Copy)]
+enum Field {
+    Variable(Variable),
+    InFrame(StackSlot),
 }
 
 /// What a loop does with its locals.
@@ -67,6 +77,7 @@ fn is_same(ours: &Expr, theirs: &Expr) -> bool {
     match (&ours.kind, &theirs.kind) {
         (Constant(Value::Int(ours)), Constant(Value::Int(theirs))) => ours == theirs,
         (Constant(Value::List(ours)), Constant(Value::List(theirs))) => Arc::ptr_eq(ours, theirs),
+        (Constant(Value::String(ours)), Constant(Value::String(theirs))) => Arc::ptr_eq(ours, theirs),
         (Item(ours, our_place), Item(theirs, their_place)) => our_place == their_place && is_same(ours, theirs),
         (Index(a, b), Index(c, d)) => is_same(a, c) && is_same(b, d),
         (Binary(our_op, a, b), Binary(their_op, c, d)) => our_op == their_op && is_same(a, c) && is_same(b, d),
@@ -77,10 +88,10 @@ fn is_same(ours: &Expr, theirs: &Expr) -> bool {
 impl Usage {
     fn is_fixed(&self, expr: &Expr) -> bool {
         with_stack(|| match &expr.kind {
-            ExprKind::Constant(value) => matches!(value, Value::Int(_) | Value::List(_)),
-            // What is read from an item might be written, so only a list is followed into one.
+            ExprKind::Constant(value) => matches!(value, Value::Int(_) | Value::List(_) | Value::String(_)),
+            // What is read from an item might be written, so only a list or a string is followed into one.
             ExprKind::Index(list, index) => {
-                matches!((&list.ty, &expr.ty), (Type::List(_), Type::List(_)))
+                matches!((&list.ty, &expr.ty), (Type::List(_), Type::List(_) | Type::String))
                     && self.is_fixed(list)
                     && self.is_fixed(index)
             }
@@ -95,7 +106,7 @@ impl Usage {
     /// The innermost list on the way to an item that is the same in every round.
     fn fixed_list<'e>(&self, mut part: &'e Expr) -> Option<&'e Expr> {
         while let ExprKind::Index(whole, _) | ExprKind::Item(whole, _) = &part.kind {
-            if matches!(whole.ty, Type::List(_)) && self.is_fixed(whole) {
+            if matches!(whole.ty, Type::List(_) | Type::String) && self.is_fixed(whole) {
                 return Some(whole);
             }
             part = whole;
@@ -143,15 +154,23 @@ impl Lowerer<'_> {
         // A view that can be written through serves for reading too.
         usage.accesses.sort_by_key(|(_, access)| *access == Access::Read);
         for (part, access) in &usage.accesses {
-            let Some(list) = usage.fixed_list(part).filter(|list| list.as_constant().is_none()) else { continue };
+            let Some(list) = usage.fixed_list(part).filter(|list| !matches!(list.as_constant(), Some(Value::List(_))))
+            else {
+                continue;
+            };
             let is_writable =
                 *access == Access::Write && root(list).is_some_and(|local| !usage.shared.contains(&local));
             let serves = |view: &View| is_same(&view.list, list) && (view.writable.is_some() || !is_writable);
             if self.views.len() < MAX_VIEWS && !self.views.iter().any(serves) {
-                let zero = self.int(0);
-                let (first, readable) = (self.variable(zero), self.variable(zero));
-                let view =
-                    View { list: list.clone(), first, readable, writable: is_writable.then(|| self.variable(zero)) };
+                let is_written =
+                    usage.accesses.iter().any(|(part, how)| *how == Access::Write && root(part) == root(list));
+                let [first, readable] = [(); 2].map(|()| self.new_field(is_written));
+                let view = View {
+                    list: list.clone(),
+                    first,
+                    readable,
+                    writable: is_writable.then(|| self.new_field(is_written)),
+                };
                 self.open_view(&view);
                 self.views.push(view);
             }
@@ -159,18 +178,52 @@ impl Lowerer<'_> {
         before
     }
 
+    fn new_field(&mut self, is_in_frame: bool) -> Field {
+        match is_in_frame {
+            true => Field::InFrame(self.builder.create_sized_stack_slot(StackSlotData::new(
+                StackSlotKind::ExplicitSlot,
+                8,
+                3,
+            ))),
+            false => Field::Variable(self.builder.declare_var(I64)),
+        }
+    }
+
+    fn field(&mut self, field: Field) -> Ssa {
+        match field {
+            Field::Variable(variable) => self.builder.use_var(variable),
+            Field::InFrame(slot) => {
+                let address = self.builder.ins().stack_addr(I64, slot, 0);
+                self.load(address, 0)
+            }
+        }
+    }
+
+    fn set_field(&mut self, field: Field, word: Ssa) {
+        match field {
+            Field::Variable(variable) => self.builder.def_var(variable, word),
+            Field::InFrame(slot) => {
+                let address = self.builder.ins().stack_addr(I64, slot, 0);
+                self.store_word(word, address, 0);
+            }
+        }
+    }
+
     fn open_view(&mut self, view: &View) {
         let (others, zero, next) = (std::mem::take(&mut self.views), self.int(0), self.block());
-        for length in [view.readable].into_iter().chain(view.writable) {
-            self.builder.def_var(length, zero);
+        for length in [view.first, view.readable].into_iter().chain(view.writable) {
+            self.set_field(length, zero);
         }
         let ((), miss) = self.guarded(|this| {
-            let (run, _) = this.open_list(&view.list, Access::Read);
-            this.builder.def_var(view.first, run.first);
-            this.builder.def_var(view.readable, run.length);
+            let run = match view.list.ty {
+                Type::String => this.ascii_bytes(&view.list),
+                _ => this.open_list(&view.list, Access::Read).0,
+            };
+            this.set_field(view.first, run.first);
+            this.set_field(view.readable, run.length);
             if let Some(writable) = view.writable {
                 this.open_list(&view.list, Access::Write);
-                this.builder.def_var(writable, run.length);
+                this.set_field(writable, run.length);
             }
         });
         self.jump(next);
@@ -196,7 +249,7 @@ impl Lowerer<'_> {
         let length = |view: &View| if access == Access::Read { Some(view.readable) } else { view.writable };
         let mut matching = self.views.iter().rev().filter(|view| is_same(&view.list, list));
         let (first, length) = matching.find_map(|view| Some((view.first, length(view)?)))?;
-        Some((Run { first: self.builder.use_var(first), length: self.builder.use_var(length) }, root(list)))
+        Some((Run { first: self.field(first), length: self.field(length) }, root(list)))
     }
 
     /// The code is one of a constant's owners, so its items never move.

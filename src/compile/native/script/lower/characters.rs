@@ -1,0 +1,77 @@
+//! The fast paths of a string's characters. One that is only compared, as in `a[i] == b[j]`, is never made a String.
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+
+use super::access::{Access, Run};
+use super::instructions::CHECKED;
+use super::{Lowerer, Part, Ssa};
+use crate::compile::native::script::runtime::{self, ABSENT};
+use crate::language::ir::{Expr, ExprKind};
+use crate::language::value::{Type, Value};
+
+/// Whether it is surely a string of one character. Such strings are in the order of their codes.
+pub fn is_character(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Constant(Value::String(text)) => text.character_count() == 1,
+        ExprKind::Index(text, _) => text.ty == Type::String,
+        _ => false,
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn character(&mut self, text: &Expr, index: &Expr) -> Part {
+        let (code, spare) = (self.code_at(text, index), self.new_slot());
+        let spare = self.slot_address(spare);
+        Part::Borrowed(self.call(runtime::character as _, &[code, spare]), None)
+    }
+
+    /// The code of a string of one character.
+    pub(super) fn code(&mut self, character: &Expr) -> Ssa {
+        match &character.kind {
+            ExprKind::Index(text, index) if is_character(character) => self.code_at(text, index),
+            ExprKind::Constant(text) if is_character(character) => self.int(runtime::code_of(text)),
+            _ => {
+                let text = self.simple_word(character);
+                let code = self.call(runtime::code_of as _, &[text]);
+                let is_not_one = self.test_against(IntCC::Equal, code, ABSENT);
+                self.miss_if(is_not_one);
+                code
+            }
+        }
+    }
+
+    /// It has none unless it is all ASCII.
+    pub(super) fn ascii_bytes(&mut self, text: &Expr) -> Run {
+        let (text, first) = (self.simple_word(text), self.room(1));
+        let length = self.call(runtime::ascii_bytes as _, &[text, first]);
+        Run { first: self.load(first, 0), length }
+    }
+
+    fn code_at(&mut self, text: &Expr, index: &Expr) -> Ssa {
+        let place = self.simple_index(index);
+        let by_call = |this: &mut Self| {
+            let text = this.simple_word(text);
+            let code = this.call_machine(runtime::code_at as _, &[text, place]);
+            let is_outside = this.test_against(IntCC::Equal, code, ABSENT);
+            this.fail_if(is_outside);
+            code
+        };
+        let Some((bytes, _)) = self.view(text, Access::Read) else { return by_call(self) };
+        let [other, next] = [self.block(), self.block()];
+        let is_other = self.test(IntCC::UnsignedGreaterThanOrEqual, place, bytes.length);
+        self.jump_if(is_other, other);
+        let address = self.builder.ins().iadd(bytes.first, place);
+        let code = self.builder.ins().uload8(I64, CHECKED, address, 0);
+        let code = self.variable(code);
+        self.jump(next);
+        self.in_cold_block(other, |this| {
+            let found = by_call(this);
+            this.builder.def_var(code, found);
+            this.jump(next)
+        });
+        self.enter(next);
+        self.builder.use_var(code)
+    }
+}
