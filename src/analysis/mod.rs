@@ -9,6 +9,7 @@ mod inline;
 mod locals;
 mod reach;
 mod summary;
+pub mod symmetry;
 
 pub use effect::{Effect, has_effects, is_operation, jumps};
 pub use execute::{Executor, Exit, Flow, Items, Machine, Symbolic, all_known};

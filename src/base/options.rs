@@ -26,6 +26,7 @@ pub(crate) enum Pass {
     KeptSums,
     SharedRules,
     NativeMinimax,
+    Symmetry,
     /// Leaving a script's loops and functions to the interpreter until they are hot.
     WarmUp,
 }

@@ -15,13 +15,17 @@ pub struct Note {
     pub pass: Pass,
     /// The expression that it is about, if any.
     span: Span,
-    is_stop: bool,
+    pub is_stop: bool,
     text: String,
 }
 
 impl Note {
     pub fn found(pass: Pass, what: impl Into<String>) -> Note {
         Note { pass, span: Span::NOWHERE, is_stop: false, text: what.into() }
+    }
+
+    pub fn stopped(pass: Pass, span: Span, why: impl Into<String>) -> Note {
+        Note { pass, span, is_stop: true, text: why.into() }
     }
 
     pub fn describe(&self, sources: &Sources) -> String {
@@ -65,7 +69,7 @@ impl<'a> Passes<'a> {
 
     /// Says that the expression at `span` was left as it was written.
     pub fn stopped(&self, pass: Pass, span: Span, why: impl Into<String>) {
-        self.note(Note { pass, span, is_stop: true, text: why.into() });
+        self.note(Note::stopped(pass, span, why));
     }
 
     /// Marks the start of an attempt that may be given up.

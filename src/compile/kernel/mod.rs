@@ -44,7 +44,7 @@ pub use runner::Runner;
 
 pub use crate::compile::encoding::{Codec, encoded_len};
 
-use crate::base::{Backend, Fallible, Limits, Pass, counted, locked};
+use crate::base::{Backend, Fallible, Limits, Pass, Span, counted, locked};
 use crate::compile::encoding::StateLayout;
 #[cfg(feature = "native")]
 use crate::compile::native;
@@ -148,8 +148,16 @@ impl Kernel {
     /// Tells `--stats` that a search has taken a pass's short cut.
     pub fn note_use(&self, pass: Pass, what: &str) {
         let mut uses = locked(&self.uses);
-        if !uses.iter().any(|note| note.pass == pass) {
+        if !uses.iter().any(|note| note.pass == pass && !note.is_stop) {
             uses.push(Note::found(pass, what));
+        }
+    }
+
+    /// Tells `--stats` why a search could not take one.
+    pub fn note_stop(&self, pass: Pass, span: Span, why: &str) {
+        let (mut uses, note) = (locked(&self.uses), Note::stopped(pass, span, why));
+        if !uses.contains(&note) {
+            uses.push(note);
         }
     }
 

@@ -95,6 +95,8 @@ pub struct Outcome {
     pub quicker_win: Option<(usize, usize)>,
     /// The most memory that the table of `tuned` held.
     pub table_bytes: usize,
+    /// The symmetries of the rules by which its table joined states.
+    pub symmetries: Vec<&'static str>,
     /// The first word of each leaf, in the order of the visits, when the search was asked to list them.
     pub visited: Option<Vec<u64>>,
     pub record: Option<Record>,
@@ -128,6 +130,7 @@ impl Outcome {
             finished: Vec::new(),
             quicker_win: None,
             table_bytes: 0,
+            symmetries: Vec::new(),
             visited: None,
             record: None,
             samples: Vec::new(),

@@ -59,7 +59,7 @@ impl<V: Score> Transpositions<V> {
     /// The place for `state`, unless it is new and the table is full.
     pub fn slot(&mut self, walk: &mut Walk<V>, state: &[u64], depth: i32) -> Fallible<Option<usize>> {
         let mut key = state;
-        if depth == UNLIMITED && self.trusts_key && walk.game.traits().key.is_some() {
+        if depth == UNLIMITED && self.trusts_key {
             self.key.clear();
             walk.game.key(state, &mut self.key)?;
             key = &self.key;

@@ -39,6 +39,10 @@ const RATE: SettingOf<f64> =
     Setting::float("rate", 0.0, 1.0, "The share of its moves that are random; by default 0.1.");
 const TABLE_MB: SettingOf<u64> =
     Setting::count("table_mb", 1, 1 << 24, "The most megabytes that the table may grow to; by default 1024.");
+const SYMMETRY: SettingOf<bool> = Setting::switch(
+    "symmetry",
+    "Prove the board's rotations and reflections from the rules, and use them; by default, once a search is large.",
+);
 const PLAYOUTS: SettingOf<u64> = Setting::count(
     "playouts",
     1,
@@ -92,7 +96,7 @@ static SEARCHES: &[DeclaredSearch<Planner>] = &[
     search(
         "tuned",
         |given| Plan::Tuned(tuning(given)),
-        &[DEPTH.setting, QUIESCENCE.setting, TABLE_MB.setting],
+        &[DEPTH.setting, QUIESCENCE.setting, SYMMETRY.setting, TABLE_MB.setting],
         "The value that `minimax` gives, as fast as possible: null windows, a table, `key` and `bounds`, learnt move \
          ordering and every core.",
         "game pile {\n  state left = 30\n  move take(k in 1..3) when k <= left { left -= k }\n  \
@@ -235,6 +239,7 @@ fn tuning(given: &Given) -> Tuning {
         threads: given.context.threads(given.search),
         recording: given.recording,
         may_use_retrograde: false,
+        symmetry: given.get(SYMMETRY),
     }
 }
 

@@ -40,6 +40,8 @@ pub struct Tuning {
     pub recording: Recording,
     /// Whether `retrograde` takes over if play turns out to repeat a state.
     pub may_use_retrograde: bool,
+    /// Whether the game's keys should join symmetric states; by default, if that pays.
+    pub symmetry: Option<bool>,
 }
 
 /// What is known so far of the root's value at one depth, as ranks.

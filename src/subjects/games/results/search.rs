@@ -1,6 +1,6 @@
 //! What `solve` gives for a game or a tree.
 
-use super::super::rules::Rules;
+use super::super::rules::{Rules, described};
 use super::listed;
 use super::verdict::verdict;
 use crate::base::{Diagnostic, Fallible, Fault, Limits, counted, grouped};
@@ -285,6 +285,9 @@ impl Report for SearchResult {
         fields.add("alpha_cutoffs", "The cuts at the minimiser's nodes.", |it| Ok(it.outcome.counts.alpha_cutoffs));
         fields.add("beta_cutoffs", "The cuts at the maximiser's nodes.", |it| Ok(it.outcome.counts.beta_cutoffs));
         fields.add("table_hits", "The nodes that the table answered.", |it| Ok(it.outcome.counts.table_hits));
+        fields.add("symmetries", "The rotations and reflections that `tuned` proved and used.", |it| {
+            Ok(Vec::from_iter(it.outcome.symmetries.iter().map(|name| name.to_string())))
+        });
         fields.add("visited", "The leaves of a tree that it looked at, in order.", Self::visited);
         fields.add("pruned", "The leaves of a tree that it skipped.", |it| Ok(Vec::from_iter(it.pruned()?)));
     }
@@ -303,6 +306,8 @@ impl Report for SearchResult {
         lines.extend((self.line.len() > 1).then(|| format!("line: {}", listed(self.line.iter().cloned()))));
         lines.extend(self.finished());
         lines.push(self.work());
+        let symmetries = &self.outcome.symmetries;
+        lines.extend((!symmetries.is_empty()).then(|| format!("symmetry proved and used: {}", described(symmetries))));
         lines.extend(self.quicker_win());
         let pruned = self.pruned().ok().filter(|pruned| pruned.len() > 0);
         lines.extend(pruned.map(|pruned| format!("pruned: {}", listed(pruned))));

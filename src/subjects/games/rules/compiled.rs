@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::emitted::{Emitted, take};
 use super::entries::{self, CHANCE, Entry, OVER, Types};
+use super::orbits::{OrbitKeys, Orbits};
 use super::subtree::{AT_LEAST, AT_MOST};
 use super::{range, rounding};
 use crate::base::{Diagnostic, Fallible, Fault, Limits, Pass};
@@ -29,6 +30,7 @@ pub struct Compiled {
     pub outgrows_floats: AtomicBool,
     pub rounding: Rounding,
     searches_subtrees: bool,
+    pub seeks_symmetry: bool,
     /// For each value of the players' enum, its place among the players.
     seats: Vec<Option<usize>>,
 }
@@ -77,6 +79,7 @@ impl Compiled {
             outgrows_floats,
             rounding,
             searches_subtrees,
+            seeks_symmetry: !compiler.without.contains(&Pass::Symmetry),
             seats,
         })
     }
@@ -136,10 +139,11 @@ pub struct CompiledGame {
     last_weights: (Vec<u64>, Vec<Number>),
     /// The last state whose moves were named, and their names.
     last_named: Option<(Vec<u64>, Vec<String>)>,
+    orbit_keys: Option<OrbitKeys>,
 }
 
 impl CompiledGame {
-    pub fn new(compiled: &Arc<Compiled>, limits: &Limits) -> CompiledGame {
+    pub fn new(compiled: &Arc<Compiled>, limits: &Limits, orbits: Option<&Arc<Orbits>>) -> CompiledGame {
         CompiledGame {
             compiled: compiled.clone(),
             runner: compiled.kernel.runner(limits),
@@ -147,7 +151,12 @@ impl CompiledGame {
             out: Vec::new(),
             last_weights: Default::default(),
             last_named: None,
+            orbit_keys: orbits.map(OrbitKeys::new),
         }
+    }
+
+    pub fn orbits(&self) -> Option<&Arc<Orbits>> {
+        self.orbit_keys.as_ref().map(|keys| &keys.orbits)
     }
 
     #[inline(always)]
@@ -294,7 +303,7 @@ impl<V: Emitted> Game<V> for CompiledGame {
     }
 
     fn fork(&self) -> Box<dyn Game<V>> {
-        Box::new(CompiledGame::new(&self.compiled, &self.limits))
+        Box::new(CompiledGame::new(&self.compiled, &self.limits, self.orbits()))
     }
 
     fn expand(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {
@@ -321,6 +330,9 @@ impl<V: Emitted> Game<V> for CompiledGame {
             true => self.list_moves::<V>(Entry::PreviewPromises, state, moves),
             false => self.list_moves::<V>(Entry::Preview, state, moves),
         };
+        if let (Ok(_), Some(keys), true) = (&listed, &mut self.orbit_keys, promises) {
+            keys.replace_keys(moves, &self.compiled, &self.limits);
+        }
         listed.or_else(|_| preview_one_by_one::<V, _>(self, state, promises, moves))
     }
 
@@ -402,7 +414,8 @@ impl<V: Emitted> Game<V> for CompiledGame {
 
     fn key(&mut self, state: &[u64], key: &mut Vec<u64>) -> Fallible<()> {
         if self.compiled.types.key.is_none() {
-            key.extend_from_slice(state);
+            let images = self.orbit_keys.as_mut().and_then(|keys| keys.images(1, &self.compiled, &self.limits));
+            key.extend_from_slice(images.map_or(state, |images| images.least(state)));
             return Ok(());
         }
         self.runner.call(Entry::Key as usize, state, &[], key).map(|_| ())

@@ -3,6 +3,7 @@
 mod compiled;
 mod emitted;
 mod entries;
+mod orbits;
 mod range;
 mod replay;
 mod rewards;
@@ -18,12 +19,14 @@ use crate::base::{Deadline, Fallible, Limits, locked};
 use crate::command::Context;
 use crate::compile::kernel::Kernel;
 use crate::engine::games::{
-    self as engine, Game, Moves, Number, Outcome, Payoff, Plan, Rounding, Score, Task, Tested, Traits,
+    self as engine, Game, Method, Moves, Number, Outcome, Payoff, Plan, Rounding, Score, Task, Tested, Traits,
 };
 use crate::language::ir::{Model, Program};
 use crate::language::value::{ModelValue, PLAYER, Type, Value};
 use crate::number::Exact;
 use compiled::Compiled;
+use orbits::Orbits;
+pub use orbits::described;
 pub use table::Table;
 use tree::{TreeGame, subtree};
 
@@ -110,9 +113,13 @@ impl Rules {
 
     /// The rules for one thread, with values of the most general kind.
     pub fn game(&self, limits: &Limits) -> Box<dyn Game<Payoff>> {
+        self.open(limits, None)
+    }
+
+    fn open(&self, limits: &Limits, orbits: Option<&Arc<Orbits>>) -> Box<dyn Game<Payoff>> {
         match &self.backing {
             Backing::Tree(tree) => Box::new(tree.clone()),
-            Backing::Compiled(compiled) => rewards::open(compiled, limits),
+            Backing::Compiled(compiled) => rewards::open(compiled, limits, orbits),
         }
     }
 
@@ -124,16 +131,23 @@ impl Rules {
     pub fn solve_after(&self, first: FirstMove, plan: Plan, budget: Budget, limits: &Limits) -> Fallible<Outcome> {
         let (root, depth) = (&self.root, budget.depth);
         let deadline = Deadline::after(budget.time);
-        let general = || self.run(Task { game: &mut *self.game(limits), root, depth, deadline, limits }, first, plan);
+        let start = first.map_or(&root[..], |(moves, ordinal)| moves.child(ordinal));
+        let orbits = match &self.backing {
+            Backing::Compiled(compiled) => Orbits::for_search(compiled, plan, depth, start),
+            Backing::Tree(_) => None,
+        };
+        let orbits = orbits.as_ref();
+        let general =
+            || self.run(Task { game: &mut *self.open(limits, orbits), root, depth, deadline, limits }, first, plan);
         let outcome = match &self.backing {
             Backing::Compiled(compiled) if let Some(score) = compiled.word_score() => {
                 let outcome = match score {
                     Type::Int => {
-                        let game = &mut *rewards::open::<i64>(compiled, limits);
+                        let game = &mut *rewards::open::<i64>(compiled, limits, orbits);
                         self.run(Task { game, root, depth, deadline, limits }, first, plan)
                     }
                     _ => {
-                        let game = &mut *rewards::open::<f64>(compiled, limits);
+                        let game = &mut *rewards::open::<f64>(compiled, limits, orbits);
                         self.run(Task { game, root, depth, deadline, limits }, first, plan)
                     }
                 };
@@ -141,7 +155,11 @@ impl Rules {
             }
             _ => general(),
         };
-        outcome.map(|outcome| self.as_given(outcome))
+        let mut outcome = self.as_given(outcome?);
+        if let Some(orbits) = orbits.filter(|_| outcome.method == Method::Tuned) {
+            outcome.symmetries = orbits.names();
+        }
+        Ok(outcome)
     }
 
     /// The outcome in the type that the game's results are given in.

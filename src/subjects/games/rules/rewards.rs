@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::compiled::{Compiled, CompiledGame};
 use super::emitted::{Emitted, take};
 use super::entries::Entry;
+use super::orbits::Orbits;
 use crate::base::{Diagnostic, Fallible, Limits};
 use crate::compile::kernel::Runner;
 use crate::engine::games::{Game, Horizon, Moves, Number, Payoff, Traits, Turn, Walked};
@@ -34,8 +35,8 @@ pub fn emit_rewards(builder: &mut Builder, model: &Model, types: &[Type], is_cha
 }
 
 /// One thread's way into the rules, whether or not they have rewards.
-pub fn open<V: Emitted>(compiled: &Arc<Compiled>, limits: &Limits) -> Box<dyn Game<V>> {
-    let plain = CompiledGame::new(compiled, limits);
+pub fn open<V: Emitted>(compiled: &Arc<Compiled>, limits: &Limits, orbits: Option<&Arc<Orbits>>) -> Box<dyn Game<V>> {
+    let plain = CompiledGame::new(compiled, limits, orbits);
     if !compiled.traits.has_rewards {
         return Box::new(plain);
     }
@@ -123,7 +124,7 @@ impl<V: Emitted> Game<V> for Rewarded {
     }
 
     fn fork(&self) -> Box<dyn Game<V>> {
-        open(&self.compiled, &self.limits)
+        open(&self.compiled, &self.limits, self.plain.orbits())
     }
 
     fn expand(&mut self, state: &[u64], moves: &mut Moves) -> Fallible<Turn> {

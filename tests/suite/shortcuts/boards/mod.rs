@@ -75,7 +75,9 @@ fn shrunk(seed: u64, mut difference: Difference) -> String {
 #[test]
 fn the_passes_change_no_result_and_no_error() {
     let (mut cases, mut faults) = (0, Vec::new());
-    let wanted = SIGNS.iter().copied().chain(PASSES.iter().map(|pass| (pass.as_str(), LEAST_FIRING)));
+    // Symmetry waits for a far larger search, and has programs of its own.
+    let passes = PASSES.iter().filter(|pass| *pass != "symmetry");
+    let wanted = SIGNS.iter().copied().chain(passes.map(|pass| (pass.as_str(), LEAST_FIRING)));
     let mut counts: BTreeMap<_, usize> = wanted.map(|wanted| (wanted, 0)).collect();
     for seed in super::seeds(30) {
         cases += 1;
