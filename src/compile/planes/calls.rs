@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evaluator::{Evaluated, Evaluator, Frame, Halt, stop};
 use super::formula::Bit;
-use super::scalars::Scalar;
+use super::operations::member;
+use super::scalars::{Definition, Scalar};
 use super::symbol::Symbol;
 use crate::analysis::assigned_locals;
 use crate::language::interpreter::Interpreter;
@@ -40,6 +41,8 @@ struct Call {
 pub struct Remembered {
     calls: FxHashMap<Key, Vec<Rc<Call>>>,
     assigned: FxHashMap<FunctionId, Rc<FxHashSet<Local>>>,
+    /// The last state that was compared with the start, and the cells that differ.
+    changed: Option<(Rc<Vec<Symbol>>, Option<u64>)>,
 }
 
 fn argument_key(symbol: &Symbol) -> Option<Argument> {
@@ -80,30 +83,83 @@ impl Evaluator<'_> {
     }
 
     fn call_once(&mut self, function: FunctionId, arguments: Vec<Symbol>) -> Evaluated {
-        let keys = arguments.iter().map(argument_key).collect::<Option<Vec<_>>>();
-        let key = keys.map(|keys| (function, Rc::as_ptr(&self.store.state) as usize, keys));
-        let holds =
-            |call: &&Rc<Call>| call.assumptions.iter().all(|(scalar, value)| self.assumed(*scalar) == value.as_ref());
-        let earlier = key.as_ref().and_then(|key| self.remembered.calls.get(key)?.iter().find(holds)).cloned();
-        let call = match earlier {
-            Some(call) => {
-                self.steps += call.steps;
-                call
-            }
-            None => {
-                let state = self.store.state.clone();
-                let call = Rc::new(self.run(function, arguments));
-                let is_repeatable =
-                    Rc::ptr_eq(&state, &self.store.state) && !matches!(call.result, Err(Halt::Split(..)));
-                if let Some(key) = key.filter(|_| is_repeatable) {
-                    self.remembered.calls.entry(key).or_default().push(call.clone());
-                }
-                call
-            }
-        };
+        let call = self.as_at_start(function, &arguments).unwrap_or_else(|| self.recalled(function, arguments));
+        self.steps += call.steps;
         self.consulted.extend(call.assumptions.iter().map(|assumption| assumption.0));
         self.fail_if(call.failure);
         call.result.clone()
+    }
+
+    /// The same call in the state before the move, if it depends on no cell that the move has changed so far.
+    fn as_at_start(&mut self, function: FunctionId, arguments: &[Symbol]) -> Option<Rc<Call>> {
+        let is_move = || self.rules.model.moves.iter().any(|line| line.apply == function);
+        let is_plain = arguments.iter().all(|argument| argument.as_known().is_some());
+        (!Rc::ptr_eq(&self.store.state, &self.start) && is_plain && !is_move()).then_some(())?;
+        let changed = match &self.remembered.changed {
+            Some((state, changed)) if Rc::ptr_eq(state, &self.store.state) => *changed,
+            _ => {
+                let changed = self.changed_cells(&self.start, &self.store.state);
+                self.remembered.changed.insert((self.store.state.clone(), changed)).1
+            }
+        }?;
+        let state = std::mem::replace(&mut self.store.state, self.start.clone());
+        let call = self.recalled(function, arguments.to_vec());
+        let is_pure = Rc::ptr_eq(&std::mem::replace(&mut self.store.state, state), &self.start);
+        let cells = self.cells_of(call.result.as_ref().ok()?)? | self.formulas.cells(call.failure);
+        // A fill's registers, and sums that have become scalars, depend on cells that they do not name.
+        let is_hidden = |scalar: Scalar| !matches!(self.scalars[scalar.0].definition, Definition::State(_));
+        let has_hidden_cells = !self.fills.is_empty() || call.assumptions.iter().any(|assumption| is_hidden(assumption.0));
+        (is_pure && !has_hidden_cells && cells & changed == 0).then_some(call)
+    }
+
+    /// The cells that differ between two states or parts of them, modulo 64, unless something else differs too.
+    fn changed_cells(&self, before: &[Symbol], after: &[Symbol]) -> Option<u64> {
+        let of_pair = |(old, new): (&Symbol, &Symbol)| match (old, new) {
+            _ if old.is_same(new) => Some(0),
+            (Symbol::List(old), Symbol::List(new)) => self.changed_cells(old, new),
+            (Symbol::Set(old), Symbol::Set(new)) => {
+                let changed = old.iter().filter(|(item, bit)| member(new, item) != *bit);
+                let fits = new.iter().all(|(item, _)| member(old, item) != Bit::FALSE);
+                fits.then(|| changed.fold(0, |cells, (_, bit)| cells | self.formulas.cells(*bit)))
+            }
+            (Symbol::Cases(_) | Symbol::Bit(_), _) => {
+                let is_listed = |value: &Symbol| old.cases().iter().any(|case| case.1.is_same(value));
+                self.cells_of(old).filter(|_| new.cases().iter().all(|case| is_listed(&case.1)))
+            }
+            _ => None,
+        };
+        (before.len() == after.len()).then(|| before.iter().zip(after).try_fold(0, |cells, pair| Some(cells | of_pair(pair)?)))?
+    }
+
+    fn cells_of(&self, symbol: &Symbol) -> Option<u64> {
+        let of_bits = |bits: &mut dyn Iterator<Item = Bit>| bits.fold(0, |cells, bit| cells | self.formulas.cells(bit));
+        match symbol {
+            Symbol::Known(_) => Some(0),
+            Symbol::Bit(bit) => Some(self.formulas.cells(*bit)),
+            Symbol::Sum(sum) => Some(of_bits(&mut sum.terms.iter().map(|term| term.0))),
+            Symbol::Set(members) => Some(of_bits(&mut members.iter().map(|member| member.1))),
+            Symbol::Cases(items) | Symbol::Filtered(items) => {
+                items.iter().try_fold(0, |cells, (bit, item)| Some(cells | self.formulas.cells(*bit) | self.cells_of(item)?))
+            }
+            _ => None,
+        }
+    }
+
+    /// Makes a call, unless it has been made before.
+    fn recalled(&mut self, function: FunctionId, arguments: Vec<Symbol>) -> Rc<Call> {
+        let keys = arguments.iter().map(argument_key).collect::<Option<Vec<_>>>();
+        let key = keys.map(|keys| (function, Rc::as_ptr(&self.store.state) as usize, keys));
+        let holds = |call: &&Rc<Call>| call.assumptions.iter().all(|(scalar, value)| self.assumed(*scalar) == value.as_ref());
+        if let Some(call) = key.as_ref().and_then(|key| self.remembered.calls.get(key)?.iter().find(holds)) {
+            return call.clone();
+        }
+        let state = self.store.state.clone();
+        let call = Rc::new(self.run(function, arguments));
+        let is_repeatable = Rc::ptr_eq(&state, &self.store.state) && !matches!(call.result, Err(Halt::Split(..)));
+        if let Some(key) = key.filter(|_| is_repeatable) {
+            self.remembered.calls.entry(key).or_default().push(call.clone());
+        }
+        call
     }
 
     fn run(&mut self, id: FunctionId, arguments: Vec<Symbol>) -> Call {
@@ -140,6 +196,7 @@ impl Evaluator<'_> {
         met.sort_unstable();
         met.dedup();
         let assumptions = met.into_iter().map(|scalar| (scalar, self.assumed(scalar).cloned())).collect();
-        Call { assumptions, result, failure, steps: self.steps - steps, _state: state, _arguments: arguments }
+        let steps = std::mem::replace(&mut self.steps, steps) - steps;
+        Call { assumptions, result, failure, steps, _state: state, _arguments: arguments }
     }
 }

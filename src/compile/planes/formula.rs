@@ -139,6 +139,11 @@ impl Formulas {
         self.conjuncts(!bit).into_iter().map(Bit::not).collect()
     }
 
+    /// A bit for each of a formula's cells, modulo 64.
+    pub fn cells(&self, bit: Bit) -> u64 {
+        self.entry(bit).cells
+    }
+
     pub fn size(&self, bit: Bit) -> u32 {
         self.entry(bit).size
     }

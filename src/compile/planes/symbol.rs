@@ -142,12 +142,20 @@ impl Evaluator<'_> {
             Symbol::Filtered(items) => items.to_vec(),
             Symbol::Set(items) => items.iter().map(|(item, bit)| (*bit, Symbol::Known(item.clone()))).collect(),
             Symbol::Cases(cases) => {
-                let mut all = Vec::new();
+                // Only one case holds, so those that have the same item at the same place can share it.
+                let mut places: Vec<Vec<(Vec<Bit>, Symbol)>> = Vec::new();
                 for (condition, case) in cases.iter() {
-                    let items = self.items(case)?;
-                    all.extend(self.gated(*condition, &items));
+                    for (place, (bit, item)) in self.items(case)?.into_iter().enumerate() {
+                        places.resize_with(places.len().max(place + 1), Vec::new);
+                        self.charge(places[place].len())?;
+                        let bit = self.formulas.and(*condition, bit);
+                        match places[place].iter_mut().find(|known| known.1.is_same(&item)) {
+                            Some(known) => known.0.push(bit),
+                            None => places[place].push((vec![bit], item)),
+                        }
+                    }
                 }
-                all
+                places.into_iter().flatten().map(|(ways, item)| (self.formulas.any(ways), item)).collect()
             }
             _ => return stop("its items do not come from a board"),
         };
