@@ -23,6 +23,7 @@ pub(crate) enum Pass {
     Shifts,
     MoveMasks,
     MoveEffects,
+    Fills,
     KeptSums,
     SharedRules,
     NativeMinimax,

@@ -10,9 +10,10 @@ use super::evaluator::{Evaluated, Evaluator, stop};
 use super::formula::{Bit, Grid};
 use super::scalars::Definition;
 use super::symbol::Symbol;
+use super::variables::{strings, values_within};
 use crate::compile::encoding::{Board, Contents, Universe, coordinates};
-use crate::compile::specialise::{Facts, Interval, Rules, StateFacts};
-use crate::language::ir::{Expr, ExprKind, FunctionId, Place, Root};
+use crate::compile::specialise::{Facts, Interval, Rules};
+use crate::language::ir::{Expr, ExprKind, Place, Root};
 use crate::language::value::{ModelValue, Type, Value};
 
 pub const MIN_CELLS: usize = 9;
@@ -21,8 +22,6 @@ const MAX_VALUES: usize = 6;
 const MAX_SETS: usize = 12;
 /// Cells whose range is not within this are taken for counters.
 const SMALL_NUMBERS: Interval = Interval::new(-(1 << 16), 1 << 16);
-/// The rules are evaluated for each value of a variable that has at most this many.
-const MAX_FEW_VALUES: usize = 4;
 
 #[derive(Clone)]
 pub struct Candidate {
@@ -52,9 +51,11 @@ impl Candidate {
     }
 
     /// Makes room for all that these facts allow, and gives whether there can be such room.
-    pub fn include_all(&mut self, facts: &Facts, ty: &Type) -> bool {
+    pub fn include_all(&mut self, facts: &Facts, rules: Rules, starts: &[ModelValue]) -> bool {
+        let ty = &rules.model.state[self.place].ty;
         let inner = self.board.lengths.iter().fold(facts, |facts, _| facts.item());
         let items = match (&self.board.contents, self.board.inner_type(ty)) {
+            (Contents::Values(_), Type::String) => strings(rules, starts).map(Vec::from_iter),
             (Contents::Values(_), ty) => values_within(inner, &ty, MAX_VALUES),
             (Contents::Members(_), _) if *inner.item() == Facts::Nothing => Some(Vec::new()),
             (Contents::Members(_), _) => {
@@ -72,17 +73,6 @@ impl Candidate {
         self.is_bounded = items.is_some();
         self.is_bounded && !self.is_too_large()
     }
-}
-
-fn values_within(facts: &Facts, ty: &Type, most: usize) -> Option<Vec<Value>> {
-    let Interval { low, high } = facts.range().clamped(Facts::of_type(ty).range());
-    let value_of = |number: i128| match ty {
-        Type::Bool => Some(Value::Bool(number != 0)),
-        Type::Int => Some(Value::Int(number as i64)),
-        Type::Enum(variants) => variants.values().nth(number as usize),
-        _ => None,
-    };
-    (high - low < most as i128).then(|| (low..=high).map(value_of).collect())?
 }
 
 /// The variable as a board that holds what the starts do, if it has the shape of one.
@@ -138,64 +128,6 @@ pub fn align(candidates: &mut [Candidate]) {
     }
 }
 
-/// For each state variable, every value that it can have, if they are few.
-pub fn few_values(evaluator: &mut Evaluator, facts: &[StateFacts], starts: &[ModelValue]) -> Vec<Option<Vec<Value>>> {
-    let Rules { program, model, .. } = evaluator.rules;
-    let mut functions: Vec<FunctionId> = model.moves.iter().map(|line| line.apply).collect();
-    let mut assignments = vec![Vec::new(); model.state.len()];
-    for next in 0.. {
-        let Some(&function) = functions.get(next) else { break };
-        program.function(function).body.contains(&mut |expr| {
-            match &expr.kind {
-                ExprKind::Call(callee, _) if !functions.contains(callee) => functions.push(*callee),
-                ExprKind::Assign(place, ..) if let Root::State(root) = place.root => {
-                    assignments[root].push(expr.clone())
-                }
-                _ => {}
-            }
-            false
-        });
-    }
-    let values_of = |(place, assignments): (usize, Vec<Expr>)| {
-        let ty = Some(&model.state[place].ty)
-            .filter(|ty| matches!(ty, Type::Bool | Type::Int | Type::Enum(_) | Type::String))?;
-        let first = starts.iter().map(|start| start.state[place].clone());
-        // The facts hold between moves, and a variable that is assigned twice may be something else during one.
-        let facts = if assignments.len() > 1 { &Facts::Unknown } else { &facts[place].facts };
-        closure(evaluator, place, first.collect(), &assignments).or_else(|| values_within(facts, ty, MAX_FEW_VALUES))
-    };
-    assignments.into_iter().enumerate().map(values_of).collect()
-}
-
-/// All that some assignments can make of a variable's first values, such as -1 of 1 for `side = -side`.
-fn closure(
-    evaluator: &mut Evaluator,
-    place: usize,
-    mut pending: Vec<Value>,
-    assignments: &[Expr],
-) -> Option<Vec<Value>> {
-    let mut values = Vec::new();
-    while let Some(value) = pending.pop() {
-        if values.len() > MAX_FEW_VALUES || matches!(value, Value::Unit) {
-            return None;
-        } else if values.contains(&value) {
-            continue;
-        }
-        for assignment in assignments {
-            let outcomes = evaluator.explore(&mut |this| {
-                Rc::make_mut(&mut this.store.state)[place] = Symbol::Known(value.clone());
-                this.evaluate(assignment).map(|_| this.read_state(place).as_known().cloned())
-            });
-            for outcome in outcomes.ok()?.all() {
-                pending.extend(outcome.result.clone().map_or(Some(None), |result| result.map(Some))?);
-            }
-        }
-        values.push(value);
-    }
-    values.sort();
-    Some(values).filter(|values| values.len() <= MAX_FEW_VALUES)
-}
-
 /// A board in the evaluator.
 pub struct Placed {
     pub candidate: Candidate,
@@ -227,6 +159,11 @@ impl Placed {
             let words = (grid * count..(grid + 1) * count).map(|word| placed.read().item(word)).collect();
             evaluator.formulas.grids.push(Grid { cells: board.cells(), values, words });
         }
+        let sides = |lengths: &[usize]| Universe { sides: lengths.iter().map(|length| (0, *length)).collect() };
+        evaluator.boxes.extend(match &board.contents {
+            Contents::Values(_) => vec![sides(&board.lengths), sides(&[board.cells()])],
+            Contents::Members(universe) => vec![universe.clone()],
+        });
         let symbol = placed.symbol(evaluator, &[]);
         Rc::make_mut(&mut evaluator.start)[*place] = symbol;
         placed
@@ -289,8 +226,15 @@ impl Placed {
 
     /// The cells or the sets of a value of this variable.
     pub fn parts(&self, evaluator: &mut Evaluator, value: &Symbol) -> Evaluated<Vec<Symbol>> {
-        self.candidate.board.lengths.iter().try_fold(vec![value.clone()], |lists, length| {
-            let rows = lists.iter().map(|list| evaluator.whole_list(list)).collect::<Evaluated<Vec<_>>>()?;
+        evaluator.flattened(value, &self.candidate.board.lengths)
+    }
+}
+
+impl Evaluator<'_> {
+    /// The innermost items of lists that must have these lengths.
+    pub fn flattened(&mut self, value: &Symbol, lengths: &[usize]) -> Evaluated<Vec<Symbol>> {
+        lengths.iter().try_fold(vec![value.clone()], |lists, length| {
+            let rows = lists.iter().map(|list| self.whole_list(list)).collect::<Evaluated<Vec<_>>>()?;
             if rows.iter().all(|row| row.len() == *length) {
                 Ok(rows.concat())
             } else {
@@ -298,9 +242,7 @@ impl Placed {
             }
         })
     }
-}
 
-impl Evaluator<'_> {
     /// The value that is assumed of a state variable, or else its scalar.
     pub fn scalar_at_start(&mut self, place: usize) -> Symbol {
         let scalar = self.intern(Definition::State(place), &self.rules.model.state[place].ty);

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::evaluator::{Evaluated, Evaluator, Frame, Halt, stop};
 use super::formula::Bit;
 use super::operations::member;
-use super::scalars::{Definition, Scalar};
+use super::scalars::Scalar;
 use super::symbol::Symbol;
 use crate::analysis::assigned_locals;
 use crate::language::interpreter::Interpreter;
@@ -82,7 +82,7 @@ impl Evaluator<'_> {
         if Rc::ptr_eq(&state, &self.store.state) { self.gather(results, true) } else { stop("it changes the state") }
     }
 
-    fn call_once(&mut self, function: FunctionId, arguments: Vec<Symbol>) -> Evaluated {
+    pub fn call_once(&mut self, function: FunctionId, arguments: Vec<Symbol>) -> Evaluated {
         let call = self.as_at_start(function, &arguments).unwrap_or_else(|| self.recalled(function, arguments));
         self.steps += call.steps;
         self.consulted.extend(call.assumptions.iter().map(|assumption| assumption.0));
@@ -107,8 +107,8 @@ impl Evaluator<'_> {
         let is_pure = Rc::ptr_eq(&std::mem::replace(&mut self.store.state, state), &self.start);
         let cells = self.cells_of(call.result.as_ref().ok()?)? | self.formulas.cells(call.failure);
         // A fill's registers, and sums that have become scalars, depend on cells that they do not name.
-        let is_hidden = |scalar: Scalar| !matches!(self.scalars[scalar.0].definition, Definition::State(_));
-        let has_hidden_cells = !self.fills.is_empty() || call.assumptions.iter().any(|assumption| is_hidden(assumption.0));
+        let has_hidden_cells =
+            !self.fills.is_empty() || call.assumptions.iter().any(|assumption| self.has_sum(assumption.0));
         (is_pure && !has_hidden_cells && cells & changed == 0).then_some(call)
     }
 
@@ -128,7 +128,8 @@ impl Evaluator<'_> {
             }
             _ => None,
         };
-        (before.len() == after.len()).then(|| before.iter().zip(after).try_fold(0, |cells, pair| Some(cells | of_pair(pair)?)))?
+        (before.len() == after.len())
+            .then(|| before.iter().zip(after).try_fold(0, |cells, pair| Some(cells | of_pair(pair)?)))?
     }
 
     fn cells_of(&self, symbol: &Symbol) -> Option<u64> {
@@ -138,9 +139,9 @@ impl Evaluator<'_> {
             Symbol::Bit(bit) => Some(self.formulas.cells(*bit)),
             Symbol::Sum(sum) => Some(of_bits(&mut sum.terms.iter().map(|term| term.0))),
             Symbol::Set(members) => Some(of_bits(&mut members.iter().map(|member| member.1))),
-            Symbol::Cases(items) | Symbol::Filtered(items) => {
-                items.iter().try_fold(0, |cells, (bit, item)| Some(cells | self.formulas.cells(*bit) | self.cells_of(item)?))
-            }
+            Symbol::Cases(items) | Symbol::Filtered(items) => items
+                .iter()
+                .try_fold(0, |cells, (bit, item)| Some(cells | self.formulas.cells(*bit) | self.cells_of(item)?)),
             _ => None,
         }
     }
@@ -148,8 +149,12 @@ impl Evaluator<'_> {
     /// Makes a call, unless it has been made before.
     fn recalled(&mut self, function: FunctionId, arguments: Vec<Symbol>) -> Rc<Call> {
         let keys = arguments.iter().map(argument_key).collect::<Option<Vec<_>>>();
+        // What is done with a queue depends on the cell that is being taken from it.
+        let keys =
+            keys.filter(|keys| self.taking.is_none() || keys.iter().all(|key| matches!(key, Argument::Known(_))));
         let key = keys.map(|keys| (function, Rc::as_ptr(&self.store.state) as usize, keys));
-        let holds = |call: &&Rc<Call>| call.assumptions.iter().all(|(scalar, value)| self.assumed(*scalar) == value.as_ref());
+        let holds =
+            |call: &&Rc<Call>| call.assumptions.iter().all(|(scalar, value)| self.assumed(*scalar) == value.as_ref());
         if let Some(call) = key.as_ref().and_then(|key| self.remembered.calls.get(key)?.iter().find(holds)) {
             return call.clone();
         }

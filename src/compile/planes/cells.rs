@@ -2,19 +2,17 @@
 
 use super::boards::Placed;
 use super::emit::{Steps, give_up, intrinsic, look_up, select, with_int};
-use super::operations::member;
 use super::rewrite::Rewriter;
-use crate::compile::encoding::{Contents, Universe};
 use crate::language::ir::BinaryOp::{self, *};
 use crate::language::ir::{Clause, Expr, ExprKind, Fold, Intrinsic, Pattern, Reducer, UnaryOp};
 use crate::language::value::{Type, Value};
 
-fn all_of(tests: Vec<Expr>) -> Expr {
+pub fn all_of(tests: Vec<Expr>) -> Expr {
     Expr::made(ExprKind::And(tests), Type::Bool)
 }
 
 /// Whether some coordinates lie in a box, and if so which of its cells they are.
-fn place_in(coordinates: &[Expr], sides: &[(i64, usize)]) -> (Expr, Expr) {
+pub fn place_in(coordinates: &[Expr], sides: &[(i64, usize)]) -> (Expr, Expr) {
     let (mut tests, mut cell) = (Vec::new(), Expr::int(0));
     for (coordinate, &(low, length)) in coordinates.iter().zip(sides) {
         tests.push(with_int(GreaterEqual, coordinate.clone(), low));
@@ -27,12 +25,12 @@ fn place_in(coordinates: &[Expr], sides: &[(i64, usize)]) -> (Expr, Expr) {
 }
 
 /// A cell's bit in a plane, as 0 or 1.
-fn bit_of(plane: Vec<Expr>, cell: &Expr) -> Expr {
+pub fn bit_of(plane: Vec<Expr>, cell: &Expr) -> Expr {
     let word = select(plane, &with_int(ShiftRight, cell.clone(), 6));
     with_int(BitAnd, Expr::binary(ShiftRight, word, with_int(BitAnd, cell.clone(), 63)), 1)
 }
 
-fn plane_of(board: &Placed, plane: usize) -> Vec<Expr> {
+pub fn plane_of(board: &Placed, plane: usize) -> Vec<Expr> {
     let words = board.candidate.board.words_per_plane();
     (plane * words..(plane + 1) * words).map(|word| board.read().item(word)).collect()
 }
@@ -46,7 +44,7 @@ fn value_at(board: &Placed, cell: &Expr, ty: &Type) -> Expr {
 }
 
 /// The words of a plane with one cell's bit made 0 or 1.
-fn with_bit(plane: Vec<Expr>, cell: &Expr, bit: &Expr) -> Vec<Expr> {
+pub fn with_bit(plane: Vec<Expr>, cell: &Expr, bit: &Expr) -> Vec<Expr> {
     let is_one_word = plane.len() == 1;
     let change = |(word, place): (Expr, i64)| {
         let is_here =
@@ -63,22 +61,18 @@ fn with_bit(plane: Vec<Expr>, cell: &Expr, bit: &Expr) -> Vec<Expr> {
 impl Rewriter<'_> {
     /// Gives up unless the coordinates lie in the box.
     fn cell_in(&mut self, coordinates: &[Expr], sides: &[(i64, usize)], steps: &mut Steps) -> Expr {
+        if sides.is_empty() {
+            return Expr::int(0);
+        }
         let (is_inside, cell) = place_in(coordinates, sides);
         steps.all.push(Expr::when(Expr::negation(is_inside), give_up()));
         self.hold(cell, steps)
     }
 
-    fn cell_at(&mut self, board: &Placed, indices: Vec<Expr>, steps: &mut Steps) -> Expr {
+    pub fn cell_at(&mut self, board: &Placed, indices: Vec<Expr>, steps: &mut Steps) -> Expr {
         let indices: Vec<Expr> = indices.into_iter().map(|index| self.hold(index, steps)).collect();
         let sides: Vec<_> = board.candidate.board.lengths.iter().map(|length| (0, *length)).collect();
         self.cell_in(&indices, &sides, steps)
-    }
-
-    fn coordinates(&mut self, item: Expr, steps: &mut Steps) -> Vec<Expr> {
-        let item = self.hold(item, steps);
-        item.ty
-            .tuple_items()
-            .map_or(vec![item.clone()], |parts| (0..parts.len()).map(|part| item.clone().item(part)).collect())
     }
 
     pub fn read_cell(&mut self, board: &Placed, indices: Vec<Expr>, ty: &Type) -> Expr {
@@ -115,44 +109,6 @@ impl Rewriter<'_> {
             words.extend(with_bit(plane_of(board, plane), &cell, &bit));
         }
         steps.ending_in(board.write(words))
-    }
-
-    /// Adds an item to a set, or takes it away.
-    pub fn write_member(&mut self, board: &Placed, universe: &Universe, item: Expr, is_added: bool) -> Expr {
-        let mut steps = Steps::default();
-        let (is_inside, cell) = place_in(&self.coordinates(item, &mut steps), &universe.sides);
-        let mut inside = Steps::default();
-        let cell = self.hold(cell, &mut inside);
-        let write = inside.ending_in(board.write(with_bit(plane_of(board, 0), &cell, &Expr::int(is_added.into()))));
-        steps.ending_in(Expr::choose(is_inside, write, if is_added { give_up() } else { Expr::unit() }))
-    }
-
-    /// `item in set`, where the set, which has not been rewritten, is made of boards.
-    pub fn test_member(&mut self, item: &Expr, set: &Expr) -> Option<Expr> {
-        let boards = self.boards.clone();
-        let sets = self.evaluator.explore(&mut |this| this.piece(set).and_then(|set| this.members(&set))).ok()?;
-        let (board, universe) = boards.iter().find_map(|board| {
-            let Contents::Members(universe) = &board.candidate.board.contents else { return None };
-            let fits = |item: &Value| board.items.binary_search(item).is_ok();
-            let mut members =
-                sets.all().into_iter().flat_map(|outcome| &outcome.result).flat_map(|members| members.iter());
-            let has_type =
-                board.candidate.board.inner_type(&self.evaluator.rules.model.state[board.candidate.place].ty) == set.ty;
-            (has_type && members.all(|member| fits(&member.0))).then_some((board, universe))
-        })?;
-        let (mut item, mut steps) = (item.clone(), Steps::default());
-        self.rewrite(&mut item);
-        let (is_inside, cell) = place_in(&self.coordinates(item, &mut steps), &universe.sides);
-        let test = self.outcomes(&sets, &Type::Bool, &mut |this, members, steps| {
-            let lanes = (0..).zip(&board.items).map(|(lane, item)| (lane, member(members, item)));
-            let plane = this.shifts.plane(&this.evaluator.formulas, lanes, board.candidate.board.words_per_plane());
-            this.shifts.has_kept_within().then_some(())?;
-            let plane = plane.into_iter().map(|word| this.held_word(word, steps)).collect();
-            let mut inside = Steps::default();
-            let cell = this.hold(cell.clone(), &mut inside);
-            Some(all_of(vec![is_inside.clone(), inside.ending_in(with_int(NotEqual, bit_of(plane, &cell), 0))]))
-        })?;
-        Some(steps.ending_in(test))
     }
 
     /// A board as a list of type `ty` again, or with fewer `lengths`, the one of its rows that `row` numbers.

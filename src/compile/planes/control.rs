@@ -16,7 +16,7 @@ const MAX_ROUNDS: usize = 2000;
 
 impl Store {
     /// Whether it holds what `other` does, in the state and in the first `locals`.
-    fn is_same(&self, other: &Store, locals: usize) -> bool {
+    pub fn is_same(&self, other: &Store, locals: usize) -> bool {
         self.state.iter().zip(other.state.iter()).all(|(ours, theirs)| ours.is_same(theirs))
             && self.locals.iter().zip(other.locals.iter()).take(locals).all(|(ours, theirs)| ours.1.is_same(&theirs.1))
     }
@@ -150,16 +150,27 @@ impl Evaluator<'_> {
 
     pub fn while_loop(&mut self, condition: &Expr, body: &Expr) -> Evaluated {
         self.scope(|this, end| {
+            let mut obstacle = None;
+            if let Some(outcome) = this.as_fill(condition, body, end, &mut obstacle) {
+                return outcome;
+            }
             for _ in 0..MAX_ROUNDS {
-                let goes_on = this.condition(condition)?;
-                this.when(!goes_on, |this| this.leave(Some(end), Symbol::UNIT))?;
-                this.round(end, body)?;
+                this.while_round(condition, body, end).map_err(|halt| match halt {
+                    Halt::Stop(..) => obstacle.take().unwrap_or(halt),
+                    other => other,
+                })?;
                 if this.scopes[end].exits.len() > MAX_UNCERTAIN_ROUNDS {
                     break;
                 }
             }
             stop("the loop has no end that can be foreseen")
         })
+    }
+
+    pub fn while_round(&mut self, condition: &Expr, body: &Expr, end: usize) -> Evaluated {
+        let goes_on = self.condition(condition)?;
+        self.when(!goes_on, |this| this.leave(Some(end), Symbol::UNIT))?;
+        self.round(end, body)
     }
 
     /// The body of a loop that `break` leaves through `end`.

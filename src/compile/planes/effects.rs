@@ -19,7 +19,7 @@ use super::formula::{Bit, Formulas};
 use super::moves::Masks;
 use super::shifts::Shifts;
 use super::symbol::Symbol;
-use super::trial::{Change, Tried};
+use super::trial::{Change, Together, Tried};
 use super::words::Word;
 use crate::language::value::Value;
 
@@ -34,6 +34,8 @@ pub struct Effects {
     pub grids: Vec<Option<Vec<Word>>>,
     /// As in [`super::trial::Effect::scalars`].
     pub scalars: Vec<Option<Update>>,
+    /// When the move fails, where that could not be tested for all moves beforehand.
+    pub failure: Bit,
 }
 
 pub enum Update {
@@ -63,16 +65,24 @@ impl Planner<'_> {
     pub fn effects(&mut self) -> Option<Effects> {
         let tried = self.tried;
         let mut changes: Vec<Vec<(usize, &Change)>> = tried.bases.iter().map(|_| Vec::new()).collect();
-        for (one, effect) in tried.moves.iter().enumerate().filter_map(|(one, it)| Some((one, it.effect.as_ref()?))) {
+        for (one, effect) in tried.effects() {
             effect.changes.iter().for_each(|change| changes[change.grid].push((one, change)));
+        }
+        if let Some(Together { grid, lanes, .. }) = &tried.together {
+            let bit_in = |word: usize, one: usize| {
+                lanes.get(&one).filter(|lane| **lane / 64 == word).map(|lane| 1 << (lane % 64))
+            };
+            let words = 0..self.formulas.grids[*grid].cells.div_ceil(64);
+            let words = words.map(|word| self.pick(self.masks.table(0, |one| bit_in(word, one)))).collect();
+            self.shifts.computed_grids.insert(*grid, words);
         }
         let mut grids = Vec::new();
         for (grid, (changes, &base)) in changes.iter().zip(&tried.bases).enumerate() {
             grids.push(if changes.is_empty() && base == grid { None } else { Some(self.grid(base, changes)?) });
         }
-        let count = tried.moves.iter().find_map(|one| one.effect.as_ref())?.scalars.len();
+        let count = tried.effects().next()?.1.scalars.len();
         let scalars = (0..count).map(|place| self.update(place)).collect::<Option<_>>()?;
-        Some(Effects { grids, scalars })
+        Some(Effects { grids, scalars, failure: tried.together.as_ref().map_or(Bit::FALSE, |it| it.failure) })
     }
 
     fn grid(&mut self, base: usize, changes: &[(usize, &Change)]) -> Option<Vec<Word>> {
@@ -105,6 +115,13 @@ impl Planner<'_> {
 
     /// The words of the cells whose conditions hold for the current move.
     fn layered(&mut self, changes: &[(usize, &Change)], words: usize) -> Option<Vec<Word>> {
+        if self.tried.together.is_some() {
+            return Some(self.shifts.plane(
+                self.formulas,
+                changes.iter().map(|(_, it)| (it.cell as i64, it.condition)),
+                words,
+            ));
+        }
         let mut conditions: Vec<_> =
             changes.iter().map(|(_, it)| (it.cell, it.condition)).filter(|it| it.1 != Bit::TRUE).collect();
         conditions.sort_unstable();
@@ -153,9 +170,9 @@ impl Planner<'_> {
 
     /// How a variable that is not a board changes: `Some(None)` if it does not.
     fn update(&mut self, place: usize) -> Option<Option<Update>> {
-        let moves = self.tried.moves.iter().enumerate();
+        let tried = self.tried;
         let new: Vec<(usize, &Option<Symbol>)> =
-            moves.filter_map(|(one, it)| Some((one, &it.effect.as_ref()?.scalars[place]))).collect();
+            tried.effects().map(|(one, effect)| (one, &effect.scalars[place])).collect();
         let is_same = |ours: &Option<Symbol>, theirs: &Option<Symbol>| match (ours, theirs) {
             (Some(ours), Some(theirs)) => ours.is_same(theirs),
             _ => ours.is_none() && theirs.is_none(),

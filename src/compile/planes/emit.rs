@@ -22,9 +22,21 @@ pub struct Steps {
     computed: FxHashMap<Word, Expr>,
     /// The number of the current move.
     pub number: Option<Expr>,
+    /// The fills whose registers may be read.
+    pub fills: Vec<usize>,
 }
 
 impl Steps {
+    /// Steps for a branch or a loop that follows these.
+    pub fn nested(&self) -> Steps {
+        Steps {
+            all: Vec::new(),
+            computed: self.computed.clone(),
+            number: self.number.clone(),
+            fills: self.fills.clone(),
+        }
+    }
+
     pub fn ending_in(mut self, last: Expr) -> Expr {
         if self.all.is_empty() {
             return last;
@@ -97,7 +109,7 @@ impl Rewriter<'_> {
         let instruction = self.shifts.words.instruction(word);
         let value = with_stack(|| match instruction {
             Instruction::Constant(bits) => Expr::int(bits as i64),
-            Instruction::Read { grid, word } => self.evaluator.formulas.grids[grid].words[word].clone(),
+            Instruction::Read { grid, word } => self.grid_word(grid, word, steps),
             Instruction::Lookup(table) => {
                 let words = &self.shifts.words.tables[table];
                 let list = || Value::list(words.iter().map(|word| Value::Int(*word as i64)));
@@ -210,7 +222,7 @@ impl Rewriter<'_> {
                 let parts = parts.iter().zip(ty.tuple_items()?).map(|(part, ty)| self.value(part, ty, steps));
                 Expr::made(ExprKind::Tuple(parts.collect::<Option<_>>()?), ty.clone())
             }
-            Symbol::List(_) | Symbol::Filtered(_) | Symbol::Set(_) => return None,
+            Symbol::List(_) | Symbol::Filtered(_) | Symbol::Set(_) | Symbol::Queue(_) => return None,
         })
     }
 

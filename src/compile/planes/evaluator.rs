@@ -15,13 +15,16 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Remembered;
+use super::fills::Fill;
 use super::formula::{Bit, Formulas};
 use super::operations::Operator;
+use super::queue::Taking;
 use super::scalars::{Definition, Scalar, ScalarEntry};
 use super::sums::Sum;
 use super::symbol::Symbol;
 use crate::analysis::assigned_locals;
 use crate::base::{Span, with_stack};
+use crate::compile::encoding::Universe;
 use crate::compile::specialise::Rules;
 use crate::language::ir::{Expr, ExprKind, FunctionId, Intrinsic, Local, Pattern};
 use crate::language::value::{Type, Value};
@@ -107,6 +110,15 @@ pub struct Evaluator<'a> {
     /// The scalars that this run has met.
     pub consulted: Vec<Scalar>,
 
+    pub fills: Vec<Rc<Fill>>,
+    /// How many of them came before this piece.
+    pub earlier_fills: usize,
+    /// Whether no fill may begin here: inside another, or where there would be one for each move.
+    pub is_in_fill: bool,
+    pub taking: Option<Taking>,
+    /// The shapes of the boards, which the sets in a fill are likely to have too.
+    pub boxes: Vec<Universe>,
+
     pub remembered: Remembered,
     pub open_calls: Vec<(FunctionId, usize)>,
     pub enumerated_sums: FxHashMap<Rc<Sum>, Symbol>,
@@ -137,6 +149,11 @@ impl<'a> Evaluator<'a> {
             scalar_places: FxHashMap::default(),
             assumptions: Vec::new(),
             consulted: Vec::new(),
+            fills: Vec::new(),
+            earlier_fills: 0,
+            is_in_fill: false,
+            taking: None,
+            boxes: Vec::new(),
             remembered: Remembered::default(),
             open_calls: Vec::new(),
             enumerated_sums: FxHashMap::default(),
@@ -153,13 +170,13 @@ impl<'a> Evaluator<'a> {
 
     pub fn begin_piece(&mut self) {
         self.piece_budget = self.budget.min(self.formulas.work + MAX_WORK_PER_PIECE);
-        self.steps = 0;
+        (self.steps, self.earlier_fills) = (0, self.fills.len());
     }
 
     pub fn begin_run(&mut self) {
         self.store = Store { state: self.start.clone(), locals: Rc::default() };
         self.frame = Frame::default();
-        self.base = (0, 0);
+        (self.base, self.is_in_fill) = ((0, 0), false);
         self.conditions.clear();
         self.scopes.clear();
         self.failures.clear();
@@ -263,8 +280,9 @@ impl<'a> Evaluator<'a> {
             // This is how `legal:` is asked about a move. Anything more would be a search.
             ExprKind::Tentative(body) if matches!(body.kind, ExprKind::Call(..)) => {
                 let state = self.store.state.clone();
+                let was_in_fill = std::mem::replace(&mut self.is_in_fill, true);
                 let value = self.evaluate(body);
-                self.store.state = state;
+                (self.store.state, self.is_in_fill) = (state, was_in_fill);
                 return value;
             }
             ExprKind::Intrinsic(Intrinsic::Moves | Intrinsic::After, _) => return stop("it needs another model"),

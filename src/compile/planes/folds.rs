@@ -12,7 +12,9 @@ use crate::language::value::Type;
 
 impl Evaluator<'_> {
     pub fn fold(&mut self, fold: &Fold, ty: &Type) -> Evaluated {
-        if let Reducer::Any | Reducer::All = fold.reducer {
+        if let Some(cell) = self.extreme_of_queue(fold) {
+            return cell;
+        } else if let Reducer::Any | Reducer::All = fold.reducer {
             let decisive = Bit::of(fold.reducer == Reducer::Any);
             return self.scope(|this, end| {
                 this.clauses(&fold.clauses, &mut |this| {

@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use std::ops::Not;
 use std::rc::Rc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::base::with_stack;
 use crate::language::ir::Expr;
@@ -53,7 +53,7 @@ impl Not for Bit {
 pub struct Grid {
     pub cells: usize,
     pub values: usize,
-    /// What reads each word, plane after plane. The first value has no plane.
+    /// What reads each word, plane after plane. The first value has no plane. Empty for the register of a fill.
     pub words: Vec<Expr>,
 }
 
@@ -142,6 +142,19 @@ impl Formulas {
     /// A bit for each of a formula's cells, modulo 64.
     pub fn cells(&self, bit: Bit) -> u64 {
         self.entry(bit).cells
+    }
+
+    /// The atoms in some formulas, or their negations, each once.
+    pub fn atoms(&mut self, mut pending: Vec<Bit>) -> Vec<Atom> {
+        let (mut seen, mut atoms) = (FxHashSet::default(), Vec::new());
+        while let Some(bit) = pending.pop() {
+            self.work += 1;
+            if seen.insert(bit.negated_if(bit.is_negated())) {
+                atoms.extend(self.as_atom(bit));
+                pending.extend_from_slice(self.parts(bit));
+            }
+        }
+        atoms
     }
 
     pub fn size(&self, bit: Bit) -> u32 {

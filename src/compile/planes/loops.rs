@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::effects::{Effects, Planner, Update};
 use super::emit::{Steps, first_that_holds, give_up, intrinsic, look_up, select, with_int};
+use super::formula::Bit;
 use super::moves::Masks;
 use super::rewrite::Rewriter;
 use super::scalars::Outcomes;
-use super::trial::Tried;
+use super::trial::{Making, Tried};
 use crate::base::{Pass, counted};
 use crate::compile::encoding::Contents;
 use crate::language::ir::{BinaryOp, Expr, ExprKind, FunctionId, Intrinsic, Local, MoveLine, Pattern, Root};
@@ -98,7 +99,7 @@ impl Rewriter<'_> {
 
     fn plan_effects(&mut self, line: &MoveLine, tried: &Tried, masks: &Masks) -> Option<Effects> {
         let passes = self.evaluator.rules.passes;
-        if let Some((span, reason)) = tried.obstacle {
+        if let Making::Not(span, reason) = tried.making {
             passes.stopped(Pass::MoveEffects, span, reason);
             return None;
         }
@@ -106,10 +107,9 @@ impl Rewriter<'_> {
         let effects =
             Planner { tried, masks, formulas: &mut self.evaluator.formulas, shifts: &mut self.shifts }.effects();
         let effects = effects.filter(|_| self.shifts.has_kept_within());
-        let steps = tried.moves.iter().filter_map(|one| Some(one.effect.as_ref()?.steps)).max().unwrap_or(0);
-        let (before, locals) = (self.instructions, self.locals.len());
+        let steps = tried.effects().map(|(_, effect)| effect.steps).max().unwrap_or(0);
+        let before = self.instructions;
         let effects = effects.filter(|effects| self.make(effects, Expr::int(0), &mut Steps::default()).is_some());
-        self.locals.truncate(locals);
         let is_quick = self.instructions - before <= MAX_INSTRUCTIONS.min(INSTRUCTIONS_PER_STEP * steps + 40);
         let effects = effects.filter(|_| is_quick);
         match effects {
@@ -212,6 +212,10 @@ impl Rewriter<'_> {
     fn make(&mut self, effects: &Effects, number: Expr, steps: &mut Steps) -> Option<Expr> {
         self.allow_shifts();
         steps.number = Some(number.clone());
+        if effects.failure != Bit::FALSE {
+            let fails = self.truth(effects.failure, steps);
+            steps.all.push(Expr::when(fails, give_up()));
+        }
         let (boards, model, mut writes) = (self.boards.clone(), self.evaluator.rules.model, Vec::new());
         for board in boards.iter().filter(|board| board.grids().any(|grid| effects.grids[grid].is_some())) {
             let mut words = Vec::new();

@@ -7,11 +7,12 @@
 //! | Pass | Modules | Job |
 //! |---|---|---|
 //! | | `evaluator` with `control`, `calls`, `folds`, `scores` and `operations` | runs IR on the values of `symbol`, `sums`, `scalars` and `formula` |
-//! | `planes` | `boards`, `rewrite`, `cells` | a list or a set becomes a word or a few for each value |
+//! | `planes` | `boards`, `variables`, `rewrite`, `cells`, `sets` | a list or a set becomes a word or a few for each value |
 //! | `shifts` | `shifts`, `words`, `emit` | a loop over cells becomes straight-line code |
 //! | `kept-sums` | `kept`, `tables` | a sum over many windows is updated where cells change |
 //! | `move-masks` | `trial`, `moves`, `loops` | a line's guard gives all its moves at once |
 //! | `move-effects` | `trial`, `effects`, `loops` | a move changes the planes without loops |
+//! | `fills` | `fills`, `worklists`, `queue`, `flooding` | a flood fill takes all its cells at once |
 //!
 //! Only native code runs the new rules. Where the written ones could fail, the new ones give up, and the interpreter
 //! then runs the written ones on the decoded state. So errors are the interpreter's own.
@@ -23,29 +24,36 @@ mod control;
 mod effects;
 mod emit;
 mod evaluator;
+mod fills;
+mod flooding;
 mod folds;
 mod formula;
 mod kept;
 mod loops;
 mod moves;
 mod operations;
+mod queue;
 mod rewrite;
 mod scalars;
 mod scores;
+mod sets;
 mod shifts;
 mod sums;
 mod symbol;
 mod tables;
 mod trial;
+mod variables;
 mod words;
+mod worklists;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use boards::{Candidate, MIN_CELLS, Placed};
 use evaluator::{Evaluator, Halt};
+use fills::IS_A_FILL;
 use rewrite::Rewriter;
-use trial::Trial;
+use trial::{Making, Trial};
 
 use crate::base::{Pass, Span, counted};
 use crate::compile::encoding::Board;
@@ -114,7 +122,7 @@ pub fn rewrite(rules: Rules, states: States, entries: &[Function]) -> Option<Rew
         .collect();
     (!candidates.is_empty()).then_some(())?;
     let mut evaluator = Evaluator::new(rules, MAX_WORK);
-    let few_values = boards::few_values(&mut evaluator, states.facts, states.starts);
+    let few_values = variables::few_values(&mut evaluator, states.facts, states.starts);
     let mut search = Search { rules, states, candidates, few_values, work: evaluator.formulas.work };
     for _ in 0..MAX_ATTEMPTS {
         boards::align(&mut search.candidates);
@@ -161,7 +169,10 @@ impl Search<'_> {
         let mut trial = Trial { boards: &boards, ends_at_terminal: states.ends_at_terminal, outsiders: Vec::new() };
         let (mut lines, mut unproved) = (Vec::new(), Vec::new());
         for line in &rules.model.moves {
-            let mut tried = rewriter.evaluator.explore(&mut |this| trial.line(this, line, None));
+            let mut tried = rewriter.evaluator.explore(&mut |this| trial.line(this, line, Making::OneByOne));
+            if let Err(Halt::Stop(_, IS_A_FILL)) = tried {
+                tried = rewriter.evaluator.explore(&mut |this| trial.line(this, line, Making::Together));
+            }
             if let Err(Halt::Stop(span, reason)) = tried {
                 let span = if span == Span::NOWHERE { line.span } else { span };
                 let writes = rewriter.summaries.of(line.apply).writes;
@@ -171,7 +182,7 @@ impl Search<'_> {
                         .filter(|it| !it.is_bounded && writes.has(it.place))
                         .map(|it| (it.place, span)),
                 );
-                tried = rewriter.evaluator.explore(&mut |this| trial.line(this, line, Some((span, reason))));
+                tried = rewriter.evaluator.explore(&mut |this| trial.line(this, line, Making::Not(span, reason)));
             }
             lines.push(tried);
         }
@@ -231,7 +242,7 @@ impl Search<'_> {
         let mut dropped = Vec::new();
         for candidate in &mut self.candidates {
             if let Some(&(place, span)) = unproved.iter().find(|it| it.0 == candidate.place)
-                && !candidate.include_all(&self.states.facts[place].facts, &self.rules.model.state[place].ty)
+                && !candidate.include_all(&self.states.facts[place].facts, self.rules, self.states.starts)
             {
                 dropped.push((place, span, "it is not known what a move may put in it"));
             }

@@ -58,6 +58,8 @@ impl Evaluator<'_> {
     fn perform(&mut self, operation: &Operation, mut operands: Vec<Symbol>) -> Evaluated {
         if let Some(values) = all_known(&operands) {
             return self.on_constants(operation, values);
+        } else if operands.iter().any(|operand| matches!(operand, Symbol::Queue(_))) {
+            return self.on_queue(operation.operator, &operands);
         } else if let Some(result) = self.by_own_rule(operation, &operands)? {
             return Ok(result);
         }

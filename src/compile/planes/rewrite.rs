@@ -4,6 +4,7 @@
 //! replaced by shifts. Otherwise its parts are tried, down to the reading of single cells. A use of a whole board that is
 //! left after that is an *obstacle*, and the board stays as it was written.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -12,14 +13,15 @@ use rustc_hash::FxHashMap;
 use super::boards::Placed;
 use super::emit::give_up;
 use super::evaluator::{Evaluator, Halt};
+use super::flooding::KeptFill;
 use super::formula::Bit;
 use super::kept::Kept;
 use super::loops::{Plan, Site};
 use super::scalars::{Outcome, Outcomes};
+use super::sets::Sets;
 use super::shifts::Shifts;
 use crate::analysis::{Summaries, assigned_locals, is_self_contained};
 use crate::base::{Pass, Span, counted, with_stack};
-use crate::compile::encoding::Contents;
 use crate::language::ir::{
     BinaryOp, Expr, ExprKind, Function, FunctionId, Local, Model, Pattern, Place, Program, Root, RuleName, Step,
 };
@@ -53,6 +55,7 @@ pub struct Rewriter<'a> {
     /// Of the function being rewritten.
     pub locals: Vec<Type>,
     pub sites: Vec<Site>,
+    pub kept_fills: BTreeMap<usize, KeptFill>,
     pub tables: FxHashMap<usize, Value>,
     /// How many instructions have been written, and how many steps of the rules as written they replace.
     pub instructions: usize,
@@ -79,6 +82,16 @@ fn substitute(expr: &mut Expr, local: Local, fixed: &Fixed) {
     }
 }
 
+/// The state variable and the indices of an expression that reads it, or an item of it at any depth.
+pub fn as_part_of_state(mut expr: &Expr) -> Option<(usize, Vec<Expr>)> {
+    let mut indices = Vec::new();
+    while let ExprKind::Index(list, index) = &expr.kind {
+        indices.insert(0, (index.ty == Type::Int).then_some(&**index)?);
+        expr = list;
+    }
+    if let ExprKind::State(place) = expr.kind { Some((place, indices.into_iter().cloned().collect())) } else { None }
+}
+
 fn is_plain(ty: &Type) -> bool {
     let is_scalar = matches!(ty, Type::Bool | Type::Int | Type::Enum(_) | Type::Float | Type::Exact | Type::String);
     is_scalar || ty.tuple_items().is_some_and(|parts| parts.iter().all(is_plain))
@@ -100,6 +113,7 @@ impl<'a> Rewriter<'a> {
             model: rewritten,
             locals: Vec::new(),
             sites: Vec::new(),
+            kept_fills: BTreeMap::new(),
             tables: FxHashMap::default(),
             instructions: 0,
             saved_steps: 0,
@@ -117,7 +131,13 @@ impl<'a> Rewriter<'a> {
 
     pub fn function(&mut self, mut function: Function) -> Function {
         let outer = (std::mem::replace(&mut self.locals, function.locals), std::mem::take(&mut self.sites));
+        let outer_fills = std::mem::take(&mut self.kept_fills);
         self.rewrite(&mut function.body);
+        let fills = std::mem::replace(&mut self.kept_fills, outer_fills);
+        if !fills.is_empty() {
+            function.body =
+                Expr::block(fills.into_values().flat_map(KeptFill::declarations).chain([function.body]).collect());
+        }
         function.locals = std::mem::replace(&mut self.locals, outer.0);
         self.sites = outer.1;
         function
@@ -239,13 +259,8 @@ impl<'a> Rewriter<'a> {
     }
 
     /// The board and the indices of an expression that reads one cell.
-    fn as_cell(&mut self, mut expr: &Expr) -> Option<(usize, Vec<Expr>)> {
-        let mut indices = Vec::new();
-        while let ExprKind::Index(list, index) = &expr.kind {
-            indices.insert(0, (**index).clone());
-            expr = list;
-        }
-        let ExprKind::State(place) = expr.kind else { return None };
+    fn as_cell(&mut self, expr: &Expr) -> Option<(usize, Vec<Expr>)> {
+        let (place, indices) = as_part_of_state(expr)?;
         let board = self.board_at(place)?;
         self.indices_of(board, indices).map(|indices| (board, indices))
     }
@@ -266,6 +281,12 @@ impl<'a> Rewriter<'a> {
     fn on_one_cell(&mut self, expr: &Expr) -> Option<Expr> {
         let boards = self.boards.clone();
         match &expr.kind {
+            // A set that is not small would be an array anyway.
+            ExprKind::State(_) | ExprKind::Index(..) if matches!(expr.ty, Type::Set(_)) => {
+                let sets = Sets::of(&boards[self.board_at(as_part_of_state(expr)?.0)?])?;
+                (!sets.are_small() && self.summaries.written_by(expr).is_empty())
+                    .then(|| self.unpack_set(sets, expr))?
+            }
             ExprKind::Index(..) => {
                 self.as_cell(expr).map(|(board, indices)| self.read_cell(&boards[board], indices, &expr.ty))
             }
@@ -283,25 +304,18 @@ impl<'a> Rewriter<'a> {
                 // Only moves were looked at to find what a board may hold.
                 model.moves.iter().any(|line| self.open.contains(&line.apply)).then_some(())?;
                 (value.ty != Type::Never && self.summaries.written_by(value).is_empty()).then_some(())?;
-                match (&boards[number].candidate.board.contents, op, &value.kind) {
-                    (
-                        Contents::Members(universe),
-                        Some(op @ (BinaryOp::Union | BinaryOp::Difference)),
-                        ExprKind::Set(items),
-                    ) if path.is_empty() && items.len() == 1 => {
-                        let mut item = items[0].clone();
-                        self.rewrite(&mut item);
-                        Some(self.write_member(&boards[number], universe, item, *op == BinaryOp::Union))
-                    }
-                    _ => {
-                        let index_of =
-                            |step: &Step| if let Step::Index(index) = step { Some(index.clone()) } else { None };
-                        let indices = self.indices_of(number, path.iter().map(index_of).collect::<Option<_>>()?)?;
-                        let mut value = (**value).clone();
-                        self.rewrite(&mut value);
-                        Some(self.write_cell(&boards[number], indices, *op, value))
-                    }
+                let index_of = |step: &Step| if let Step::Index(index) = step { Some(index.clone()) } else { None };
+                let indices: Vec<Expr> = path.iter().map(index_of).collect::<Option<_>>()?;
+                if let Some(sets) = Sets::of(&boards[number]) {
+                    let is_whole_set = indices.len() == boards[number].candidate.board.lengths.len();
+                    let is_plain = indices
+                        .iter()
+                        .all(|index| index.ty == Type::Int && self.summaries.written_by(index).is_empty());
+                    return (is_whole_set && is_plain).then(|| self.write_set(sets, &indices, *op, value));
                 }
+                let (indices, mut value) = (self.indices_of(number, indices)?, (**value).clone());
+                self.rewrite(&mut value);
+                Some(self.write_cell(&boards[number], indices, *op, value))
             }
             _ => None,
         }

@@ -223,6 +223,14 @@ impl Evaluator<'_> {
         values.map(|values| Halt::Split(scalar, values))
     }
 
+    /// Whether a scalar is computed from cells.
+    pub fn has_sum(&self, scalar: Scalar) -> bool {
+        match &self.scalars[scalar.0].definition {
+            Definition::Operation(_, operands) => operands.iter().any(|operand| self.has_sum(*operand)),
+            other => matches!(other, Definition::Sum(_)),
+        }
+    }
+
     fn values_of_type(&self, scalar: Scalar) -> Option<Vec<Value>> {
         match self.scalars[scalar.0].ty {
             Type::Bool => Some(vec![Value::Bool(true), Value::Bool(false)]),

@@ -52,6 +52,8 @@ fn by_word(lanes: impl IntoIterator<Item = Lane>) -> BTreeMap<i64, Vec<Lane>> {
 #[derive(Default)]
 pub struct Shifts {
     pub words: Words,
+    /// The words of the registers that stand for the move being made.
+    pub computed_grids: FxHashMap<usize, Vec<Word>>,
     witnesses: FxHashMap<Bit, Word>,
     vectors: FxHashMap<Vec<Lane>, Word>,
     /// Grows with the time taken. Once it passes `limit`, the words that are given mean nothing.
@@ -129,7 +131,12 @@ impl Shifts {
         let word_at = |word: usize| {
             let possible = u64::MAX >> (64 * (word + 1)).saturating_sub(cells);
             let planes = (0..7).filter(|plane| stored >> (plane + 1) & 1 == 1);
-            let planes: Vec<Word> = planes.map(|plane| self.words.read(grid, plane * words + word, possible)).collect();
+            let planes: Vec<Word> = planes
+                .map(|plane| match self.computed_grids.get(&grid) {
+                    Some(computed) => computed[word],
+                    None => self.words.read(grid, plane * words + word, possible),
+                })
+                .collect();
             let union = self.words.union(planes);
             if is_complement { self.words.not(union) } else { union }
         };

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::evaluator::{Evaluated, Evaluator, stop};
 use super::formula::Bit;
+use super::queue::Queue;
 use super::scalars::Scalar;
 use super::sums::Sum;
 use crate::base::with_stack;
@@ -32,6 +33,7 @@ pub enum Symbol {
     Filtered(Rc<[Guarded]>),
     /// Its items ascend.
     Set(Rc<[(Value, Bit)]>),
+    Queue(Rc<Queue>),
 }
 
 impl Symbol {
@@ -86,6 +88,7 @@ impl Symbol {
             Symbol::Tuple(items) | Symbol::List(items) => Some(items.as_ptr() as usize),
             Symbol::Set(items) => Some(items.as_ptr() as usize),
             Symbol::Sum(sum) => Some(Rc::as_ptr(sum) as usize),
+            Symbol::Queue(queue) => Some(Rc::as_ptr(queue) as usize),
         }
     }
 
@@ -256,7 +259,9 @@ impl Evaluator<'_> {
         let [then, otherwise] = &[then, otherwise]
             .map(|one| if let Symbol::Scalar(scalar) = one { self.consult(*scalar) } else { one.clone() });
         let either = |test: fn(&Symbol) -> bool| test(then) || test(otherwise);
-        if either(|one| one.as_bit().is_some()) {
+        if either(|one| matches!(one, Symbol::Queue(_))) {
+            return self.merge_queues(condition, then, otherwise);
+        } else if either(|one| one.as_bit().is_some()) {
             let (then, otherwise) = (self.decide(then)?, self.decide(otherwise)?);
             return Ok(Symbol::truth(self.formulas.choose(condition, then, otherwise)));
         } else if let Some(sum) = self.merge_sums(condition, then, otherwise)? {
@@ -294,12 +299,17 @@ impl Evaluator<'_> {
             let (ours, theirs) = (self.whole_list(then)?, self.whole_list(otherwise)?);
             return Ok(Symbol::list(self.merge_each(condition, &ours, &theirs)?));
         }
+        Ok(Symbol::filtered(self.merge_items(condition, &ours, &theirs)))
+    }
+
+    /// The items that two lists begin with, then the rest of each under its own condition.
+    pub fn merge_items(&mut self, condition: Bit, ours: &[Guarded], theirs: &[Guarded]) -> Vec<Guarded> {
         let shared =
-            ours.iter().zip(&theirs).take_while(|(ours, theirs)| ours.0 == theirs.0 && ours.1.is_same(&theirs.1));
+            ours.iter().zip(theirs).take_while(|(ours, theirs)| ours.0 == theirs.0 && ours.1.is_same(&theirs.1));
         let mut items = ours[..shared.count()].to_vec();
         let rests = [self.gated(condition, &ours[items.len()..]), self.gated(!condition, &theirs[items.len()..])];
         items.extend(rests.into_iter().flatten());
-        Ok(Symbol::filtered(items))
+        items
     }
 }
 

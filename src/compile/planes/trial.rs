@@ -1,9 +1,11 @@
 //! Lists every move that a line could ever have, and makes each on unknown cells.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::boards::Placed;
 use super::evaluator::{Evaluated, Evaluator, Halt, stop};
+use super::fills::{IS_A_FILL, MAX_FILLED_CELLS};
 use super::formula::{Atom, Bit};
 use super::symbol::Symbol;
 use crate::base::{Span, with_stack};
@@ -45,8 +47,33 @@ pub struct Tried {
     pub bases: Vec<usize>,
     /// What the ranges and the guards took.
     pub steps: usize,
-    /// What stopped the moves from being made, if they were not.
-    pub obstacle: Option<(Span, &'static str)>,
+    pub making: Making,
+    pub together: Option<Together>,
+}
+
+impl Tried {
+    /// The effect of each move by its place, or the one effect of them all.
+    pub fn effects(&self) -> impl Iterator<Item = (usize, &Effect)> {
+        let own = self.moves.iter().enumerate().filter_map(|(place, one)| Some((place, one.effect.as_ref()?)));
+        own.chain(self.together.iter().map(|together| (0, &together.effect)))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Making {
+    OneByOne,
+    Together,
+    /// What stopped the moves from being made.
+    Not(Span, &'static str),
+}
+
+/// The effect of an unknown move, for moves that start a flood fill from their own cell. A register has a lane for each
+/// move, and just the bit of the one that is made.
+pub struct Together {
+    pub grid: usize,
+    pub lanes: BTreeMap<usize, usize>,
+    pub effect: Effect,
+    pub failure: Bit,
 }
 
 pub struct Trial<'t> {
@@ -58,25 +85,68 @@ pub struct Trial<'t> {
 }
 
 impl Trial<'_> {
-    /// The moves of a line, which are also made unless there is an `obstacle`.
-    pub fn line(
-        &mut self,
-        this: &mut Evaluator,
-        line: &MoveLine,
-        obstacle: Option<(Span, &'static str)>,
-    ) -> Evaluated<Tried> {
+    pub fn line(&mut self, this: &mut Evaluator, line: &MoveLine, making: Making) -> Evaluated<Tried> {
         let (mut moves, before) = (Vec::new(), this.steps);
         list(this, line, &mut Vec::new(), &mut moves)?;
-        let mut tried = Tried { moves, bases: Vec::new(), steps: this.steps - before, obstacle };
-        for one in tried.moves.iter_mut().filter(|one| one.guard != Bit::FALSE && obstacle.is_none()) {
-            one.effect = this.under(one.guard, |this| self.make(this, line, one, &mut tried.bases))?;
-            this.store.state = this.start.clone();
+        let mut tried = Tried { moves, bases: Vec::new(), steps: this.steps - before, making, together: None };
+        match making {
+            Making::OneByOne => {
+                // There would be a fill for each move.
+                this.is_in_fill = true;
+                for one in tried.moves.iter_mut().filter(|one| one.guard != Bit::FALSE) {
+                    let arguments = one.arguments.iter().cloned().map(Symbol::Known).collect();
+                    one.effect =
+                        this.under(one.guard, |this| self.make(this, line, one.guard, arguments, &mut tried.bases))?;
+                    this.store.state = this.start.clone();
+                }
+            }
+            Making::Together => tried.together = self.together(this, line, &tried.moves, &mut tried.bases)?,
+            Making::Not(..) => {}
         }
         Ok(tried)
     }
 
-    fn make(&mut self, this: &mut Evaluator, line: &MoveLine, one: &Move, bases: &mut Vec<usize>) -> Evaluated<Effect> {
-        let atoms = this.formulas.conjuncts(one.guard).into_iter().filter_map(|part| this.formulas.as_atom(part));
+    fn together(
+        &mut self,
+        this: &mut Evaluator,
+        line: &MoveLine,
+        moves: &[Move],
+        bases: &mut Vec<usize>,
+    ) -> Evaluated<Option<Together>> {
+        let live: Vec<usize> = (0..moves.len()).filter(|one| moves[*one].guard != Bit::FALSE).collect();
+        if live.is_empty() {
+            return Ok(None);
+        } else if moves.len() > MAX_FILLED_CELLS {
+            return stop(IS_A_FILL);
+        }
+        let anchors: Vec<usize> = live.iter().map(|one| this.formulas.anchor(moves[*one].guard) as usize).collect();
+        let lanes = if BTreeSet::from_iter(&anchors).len() == live.len() { anchors } else { live.clone() };
+        let grid = this.new_register(lanes.iter().max().map_or(0, |last| last + 1));
+        let (bits, mut arguments) = (this.bits_of(grid), Vec::new());
+        for place in 0..line.ranges.len() {
+            let case =
+                |(one, lane): (&usize, &usize)| (bits[*lane], Symbol::Known(moves[*one].arguments[place].clone()));
+            arguments.push(this.gather(live.iter().zip(&lanes).map(case).collect(), true)?);
+        }
+        let failures = std::mem::take(&mut this.failures);
+        let effect = self.make(this, line, Bit::TRUE, arguments, bases);
+        let failure = this.formulas.any(std::mem::replace(&mut this.failures, failures));
+        // Scalars are computed before the loop over the moves, when it is not known which is made.
+        if this.consulted.iter().any(|scalar| this.has_sum(*scalar)) {
+            return stop(IS_A_FILL);
+        }
+        Ok(Some(Together { grid, lanes: live.into_iter().zip(lanes).collect(), effect: effect?, failure }))
+    }
+
+    fn make(
+        &mut self,
+        this: &mut Evaluator,
+        line: &MoveLine,
+        guard: Bit,
+        arguments: Vec<Symbol>,
+        bases: &mut Vec<usize>,
+    ) -> Evaluated<Effect> {
+        let atoms = this.formulas.conjuncts(guard).into_iter().filter_map(|part| this.formulas.as_atom(part));
         let known: Vec<(usize, usize, usize)> = atoms
             .filter(|atom| atom.values.is_power_of_two())
             .map(|atom| (atom.grid, atom.cell, atom.values.trailing_zeros() as usize))
@@ -86,7 +156,7 @@ impl Trial<'_> {
             Rc::make_mut(&mut this.store.state)[board.candidate.place] = symbol;
         }
         let (before, steps) = (this.store.state.clone(), this.steps);
-        let is_legal = this.call(line.apply, one.arguments.iter().cloned().map(Symbol::Known).collect())?;
+        let is_legal = this.call_once(line.apply, arguments)?;
         let (after, steps) = (this.store.state.clone(), this.steps - steps);
 
         let mut scalars = Vec::new();

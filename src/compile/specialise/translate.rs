@@ -17,6 +17,8 @@ const MAX_DEPTH: usize = 1000;
 const MAX_SIZE: usize = 50_000;
 /// The most expressions that are translated for one entry point, which may be many more than are kept.
 const MAX_WORK: usize = 1_000_000;
+/// A variable that holds a string of at most this many bytes is followed as a constant.
+const MAX_FOLLOWED_STRING: usize = 16;
 pub const TOO_LARGE: &str = "rules of this size";
 pub(super) const OPAQUE_VALUES: &str = "Positions, models, trees or results as values";
 
@@ -60,6 +62,9 @@ impl Flow {
         // Other values may take long to compare.
         match value {
             Some(value @ (Value::Bool(_) | Value::Int(_) | Value::Enum(..))) => known.insert(variable, value.clone()),
+            Some(value @ Value::String(text)) if text.len() <= MAX_FOLLOWED_STRING => {
+                known.insert(variable, value.clone())
+            }
             _ => known.remove(&variable),
         };
     }
