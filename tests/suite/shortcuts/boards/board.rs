@@ -227,7 +227,12 @@ impl Board {
                 Layout::NumberSets => format!("{}, ", r * self.columns as i64 + c),
                 _ => format!("({r}, {c}), "),
             });
-            format!("{{{}}}", members.collect::<String>())
+            match members.collect::<String>() {
+                // A plain `{}` would get no type from rules that only move its items about.
+                none if none.is_empty() && self.is_numbered() => "set(0..<0)".to_owned(),
+                none if none.is_empty() => "rectangle(0, 0)".to_owned(),
+                some => format!("{{{some}}}"),
+            }
         };
         let grid = |side| list(cells.iter().map(|row| list(row.iter().map(|mark| [side, Mark::Alien].contains(mark)))));
         let board = match self.layout {
