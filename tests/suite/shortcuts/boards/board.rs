@@ -150,6 +150,11 @@ impl Board {
         matches!(self.layout, Layout::Flat | Layout::NumberSets)
     }
 
+    /// The empty set. A plain `{}` would get no type from rules that only move its items about.
+    pub fn no_cells(&self) -> &'static str {
+        if self.is_numbered() { "set(0..<0)" } else { "rectangle(0, 0)" }
+    }
+
     pub fn variables(&self) -> &'static [&'static str] {
         if self.is_by_player() && self.layout != Layout::ListOfSets { &["black", "white"] } else { &["board"] }
     }
@@ -228,9 +233,7 @@ impl Board {
                 _ => format!("({r}, {c}), "),
             });
             match members.collect::<String>() {
-                // A plain `{}` would get no type from rules that only move its items about.
-                none if none.is_empty() && self.is_numbered() => "set(0..<0)".to_owned(),
-                none if none.is_empty() => "rectangle(0, 0)".to_owned(),
+                none if none.is_empty() => self.no_cells().to_owned(),
                 some => format!("{{{some}}}"),
             }
         };

@@ -244,7 +244,7 @@ impl Author {
         match test {
             Test::Empty if empty == "false" && self.chance(70) => format!("not {mark}"),
             Test::Empty => format!("{mark} == {empty}"),
-            Test::Taken if self.board.has_numbers() && self.chance(40) => format!("abs({mark}) > {empty}"),
+            Test::Taken if empty == "0" && self.chance(40) => format!("abs({mark}) > 0"),
             Test::Taken => self.pick(&[format!("{mark} != {empty}"), format!("{mark} in [{first}, {second}]")]),
             Test::Is(side) if self.board.has_numbers() && self.is_irregular() => format!("{mark} * {side} > 0"),
             Test::Is(side) => format!("{mark} == {side}"),
@@ -283,8 +283,12 @@ impl Author {
             return self.test(cell, test);
         }
         let inside = self.inside(cell);
-        let outside = self.choices.one_of(&[Mark::Wall, Mark::Empty]);
-        let outside = self.board.mark(if matches!(test, Test::Is(_) | Test::Taken) { outside } else { Mark::Wall });
+        // It fails the test, so that rays and floods stop at the edge.
+        let outside = match test {
+            Test::Empty => self.board.mark(Mark::Wall),
+            Test::Is(_) | Test::Taken => self.board.mark(Mark::Empty),
+            Test::IsNot(side) => side,
+        };
         if self.board.layout == Layout::Map && self.chance(50) {
             self.test_mark(&format!("get(board, {}, {outside})", cell.pair()), test)
         } else if !self.board.is_by_player() && self.chance(20) {

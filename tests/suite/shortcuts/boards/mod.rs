@@ -11,6 +11,7 @@ mod board;
 mod cells;
 mod choices;
 mod comparison;
+mod floods;
 mod games;
 mod models;
 mod moves;

@@ -3,6 +3,7 @@
 use super::author::{Author, Clause, Fold, bound, over, substituted, tight};
 use super::board::{Layout, Mark};
 use super::cells::{Cell, Stone, Test};
+use super::floods::Yield;
 use super::patterns::Sides;
 
 pub struct Move {
@@ -218,11 +219,16 @@ impl Author {
         Move { clauses, statements, target }
     }
 
-    /// Changes the cells around `target`, or all that show a pattern. Later rounds see what earlier ones wrote.
+    /// Changes the cells around `target`, those joined to it, or all that show a pattern. Later rounds see what earlier ones wrote.
     fn converting(&mut self, target: &Cell, sides: &Sides) -> String {
         let victim = self.choices.one_of(&[Test::Is(sides[1].clone()), Test::Taken]);
         let (mut clauses, cell, guard);
-        if self.chance(20) {
+        if self.chance(30) {
+            let group = self.flood(&victim, Some(target), Yield::Cells);
+            let (clause, member) = self.among(&group);
+            (clauses, cell) = (vec![clause], member);
+            guard = self.pick(&["true".to_owned(), format!("len({group}) > 2")]);
+        } else if self.chance(20) {
             (clauses, cell) = self.cells_where(&victim);
             guard = self.pattern(&cell, sides, 0);
         } else {

@@ -1,10 +1,11 @@
-//! What rules look for on a board: lines, neighbourhoods, rays, floods, and scores summed over cells or windows.
+//! What rules look for on a board: lines, neighbourhoods, rays, and scores summed over cells or windows.
 //!
 //! Each is written for a pair of `Sides`: the player whom it is about, and the opponent.
 
 use super::author::{Author, Clause, Fold, comprehension, over, substituted, tight};
 use super::board::{Layout, Mark, list};
 use super::cells::{Cell, Test};
+use super::floods::Yield;
 
 pub type Sides = [String; 2];
 
@@ -138,48 +139,6 @@ impl Author {
         self.helper(&format!("{{\nlet @{n} = {run}\nif {is_closed} {{ {n} }} else {{ 0 }}\n}}"))
     }
 
-    /// The set of the keys of a player's stones that are joined to an edge.
-    fn flood(&mut self, own: &str) -> String {
-        let (test, k) = (Test::Is(own.to_owned()), self.local("k"));
-        let (edge, seed) = match self.chance(50) {
-            true => (over(&k, format!("0..<{}", self.board.h)), Cell::at(&k, 0)),
-            false => (over(&k, format!("0..<{}", self.board.w)), Cell::at(0, &k)),
-        };
-        let seeds = format!("{{{} {} if {}}}", self.key(&seed), comprehension(&[edge]), self.test(&seed, &test));
-        let (reached, open) = (self.local("reached"), self.local("open"));
-        let spelling = self.below(4);
-        let (source, cell) = self.among(&match spelling {
-            2 => format!("[{open}[0]]"),
-            3 => reached.clone(),
-            _ => open.clone(),
-        });
-        let (mut clauses, next) = self.around(&cell);
-        clauses.insert(0, source);
-        clauses.push(Clause::If(self.holds_within_edges(&next, &test)));
-        let key = self.key(&next);
-        let touched = format!("{{{key} {}}}", comprehension(&clauses));
-        let rounds = match spelling {
-            2 => {
-                let visit = format!("if {key} not in {reached} {{ {reached} |= {{{key},}}; {open} ++= [{key}] }}");
-                let loops = self.loops(&clauses, &visit);
-                format!(
-                    "var @{open} = list({reached})\nwhile len({open}) > 0 {{\n{loops}\n\
-                     {open} = {open}[1..<len({open})]\n}}"
-                )
-            }
-            3 if self.chance(30) => format!("for _ in 1..3 {{ {reached} |= {touched} }}"),
-            3 => format!(
-                "while true {{\nlet @{open} = {reached} | {touched}\n\
-                 if {open} == {reached} {{ break }}\n{reached} = {open}\n}}"
-            ),
-            _ => format!(
-                "var @{open} = {reached}\nwhile len({open}) > 0 {{\n\
-                 {open} = {touched} - {reached}\n{reached} |= {open}\n}}"
-            ),
-        };
-        self.helper(&format!("{{\nvar @{reached} = {seeds}\n{rounds}\n{reached}\n}}"))
-    }
-
     fn windows(&mut self) -> Windows {
         let longest = self.board.rows.max(self.board.columns);
         let length = self.choices.one_of(&[3, 3, 4, 4, 5, 2]).min(longest);
@@ -267,13 +226,7 @@ impl Author {
                 let Windows { clauses, who, is_full, .. } = self.windows();
                 self.fold(Fold::Any, &clauses, &substituted(&is_full, &who, own))
             }
-            5 => {
-                let flood = self.flood(own);
-                let (clause, Cell { r, c, .. }) = self.among(&flood);
-                let is_across =
-                    self.pick(&[format!("{r} == {h} - 1"), format!("{c} == {w} - 1"), format!("{r} + {c} > 4")]);
-                self.fold(Fold::Any, &[clause], &is_across)
-            }
+            5 | 8 if self.chance(75) => self.flood(&Test::Is(own.clone()), None, Yield::Arrival),
             6 if self.board.layout == Layout::Rows => {
                 format!("{own} in board[{h} - 1] or all({foe} not in row for row in board)")
             }
@@ -283,7 +236,7 @@ impl Author {
                 let has_arrived = self.fold(Fold::Any, &clauses, &format!("{} == {h} - 1", cell.r));
                 format!("{has_arrived} or {} == 0", self.population(foe))
             }
-            8 => format!("{} > {} + {}", self.population(own), self.population(foe), self.below(4)),
+            5 | 8 => format!("{} > {} + {}", self.population(own), self.population(foe), self.below(4)),
             _ => {
                 let (clauses, cell) = self.cells_where(&Test::Is(own.clone()));
                 let patterns = [(); 2].map(|()| tight(&self.pattern(&cell, sides, 1)));
@@ -316,7 +269,11 @@ impl Author {
         let own = &sides[0];
         let (clauses, term) = match self.below(12) {
             0 => return self.population(own),
-            1 => return format!("len({})", self.flood(own)),
+            1 => {
+                // With a missing edge, the cells that are not a player's could have no end.
+                let test = if self.is_careful() { self.some_test(sides) } else { Test::Is(own.clone()) };
+                return self.flood(&test, None, Yield::Number);
+            }
             2 if self.board.has_numbers() && self.board.layout == Layout::Flat => return "sum(board)".to_owned(),
             2 if self.board.has_numbers() && self.board.layout == Layout::Rows => {
                 return "sum(sum(row) for row in board)".to_owned();
