@@ -113,7 +113,7 @@ impl<V: Score> Minimax<V> {
             return Err(Halted::new(Reason::Paused));
         }
         let Some(Subtree { judged, nodes, leaves, height, endings, estimates }) = subtree else {
-            self.delegation.note_refusal(walk.ply);
+            self.delegation.note_refusal(budget);
             return Ok(None);
         };
         walk.counts.nodes += nodes;

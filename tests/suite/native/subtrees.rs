@@ -82,6 +82,19 @@ fn a_late_cycle_is_found() {
 fn the_turn_is_not_asked_for_where_the_game_is_over() {
     let endless = "fn next() {\n while id >= 3280 {}\n if id % 2 == 0 { MAX } else { MIN }\n}\nturn: next()";
     for turn in [endless, "turn: [MAX, MIN][id % 2 + id // 3280 * 2]"] {
-        assert!(numbered(&format!("{turn}\nutility: id % 5"), "minimax").0.contains(" 9841 true"));
+        assert!(numbered(&format!("{turn}\nterminal: id < 0\nutility: id % 5"), "minimax").0.contains(" 9841 true"));
     }
+}
+
+#[test]
+fn a_subtree_that_outgrows_its_budget_is_walked_and_counted_once() {
+    let source = "game lopsided {
+      state left = 3
+      state is_open = true
+      move choose(size in [11, 11, 21, 2]) when is_open { (left, is_open) = (size, false) }
+      move take(k in 1..2) when not is_open and left > 0 => left -= 1
+      utility: 0
+    }
+    assert solve(lopsided, minimax).nodes == 1 + sum(2 ** (size + 1) - 1 for size in [11, 11, 21, 2])";
+    Folder::new().run(source, &[]).succeeds();
 }

@@ -3,14 +3,14 @@
 //! ```text
 //! fn search(depth, budget) {
 //!   for each move, tentatively {
-//!     if terminal { offer(utility) }
-//!     else { let below = search(depth - 1, budget - nodes); if below has no move { offer(utility) } else { offer(below) } }
+//!     let below = if terminal { nothing } else { search(depth - 1, budget - nodes) }
+//!     if below has no move { offer(utility) } else { offer(below) }
 //!   }
 //! }
 //! ```
 //!
-//! Only at the depth limit is a state asked whether it has a move. The last level offers nothing: it keeps the least
-//! and the greatest of its values, which the engine wants anyway, and its best is one of them. Any fault, like an
+//! Above the depth limit a state is seldom asked whether it has a move. The last level offers nothing: it keeps the
+//! least and the greatest of its values, which the engine wants anyway, and its best is one of them. Any fault, like an
 //! exhausted budget, ends the whole call, and the engine then walks the subtree itself.
 
 use super::entries::{Writer, increment, intrinsic, keep, steps};
@@ -204,14 +204,14 @@ impl Search<'_> {
         Mover { maximises: keep(builder, statements, maximises) }
     }
 
-    /// Whether a state above the depth limit is over, as far as that must be known before its moves are tried. A
-    /// `turn:` that looks for a player who can move may never end where there is none.
+    /// Whether a state above the depth limit is over, as far as that is better known before its moves are tried.
+    /// Without `terminal`, every ending would cost a call. And a `turn:` that looks for a player who can move may never
+    /// end where there is none.
     fn is_seen_to_be_over(&self, builder: &mut Builder) -> Expr {
         let writer = self.writer;
-        match Reach::new(builder.program, writer.model, Sought::Divergence).is_in(&writer.turn(builder)) {
-            true => writer.is_over(builder),
-            false => writer.terminal(builder),
-        }
+        let asks_for_move = writer.model.clause(RuleName::Terminal).is_none()
+            || Reach::new(builder.program, writer.model, Sought::Divergence).is_in(&writer.turn(builder));
+        if asks_for_move { writer.is_over(builder) } else { writer.terminal(builder) }
     }
 
     fn value(&self, builder: &mut Builder, name: RuleName, statements: &mut Vec<Expr>) -> Local {
