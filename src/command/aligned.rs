@@ -7,15 +7,14 @@
 //! 1 │ 1  0  3        1 │ take(2)  nim(0)
 //! ```
 
-use std::any::Any;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use unicode_width::UnicodeWidthStr;
 
 use super::Context;
 use crate::base::{Align, Fallible, columns};
 use crate::language::interpreter::Interpreter;
-use crate::language::value::{Type, Value};
+use crate::language::value::{List, Type, Value};
 
 /// A table with more cells is written as any other value is.
 const MAX_CELLS: i64 = 1 << 20;
@@ -23,26 +22,25 @@ const MAX_CELLS: i64 = 1 << 20;
 const MAX_CELL_BYTES: usize = 400;
 const MAX_STATE_CHARACTERS: usize = 60;
 
-/// The grids whose rows and columns stand for other numbers than their indices. Each is known by its address, which the
-/// weak reference keeps from being used again.
+/// The grids whose rows and columns stand for other numbers than their indices. Each is known by its address. Holding it
+/// keeps that from being used again, and makes a change to the grid a copy.
 #[derive(Default)]
-pub struct Headings(Vec<(Weak<dyn Any + Send + Sync>, [Value; 2])>);
+pub struct Headings(Vec<(Arc<List>, [Value; 2])>);
 
 impl Headings {
     /// `axes` are the lists of what its rows and its columns stand for.
     pub fn note(&mut self, grid: &Value, axes: [Value; 2]) {
         if self.0.len().is_power_of_two() {
-            self.0.retain(|(grid, _)| grid.strong_count() > 0);
+            self.0.retain(|(grid, _)| Arc::strong_count(grid) > 1);
         }
         if let Value::List(rows) = grid {
-            let rows: Arc<dyn Any + Send + Sync> = rows.clone();
-            self.0.push((Arc::downgrade(&rows), axes));
+            self.0.push((rows.clone(), axes));
         }
     }
 
     fn of(&self, grid: &Value) -> Option<&[Value; 2]> {
         let Value::List(rows) = grid else { return None };
-        self.0.iter().find(|(known, _)| std::ptr::addr_eq(known.as_ptr(), Arc::as_ptr(rows))).map(|(_, axes)| axes)
+        self.0.iter().find(|(known, _)| Arc::ptr_eq(known, rows)).map(|(_, axes)| axes)
     }
 }
 

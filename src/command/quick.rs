@@ -5,7 +5,7 @@
 
 use super::{Command, Context, Invocation, random};
 use crate::base::{Advice, Diagnostic, Fallible, OutputKind};
-use crate::language::library::Signature;
+use crate::language::library::{Call, Signature};
 use crate::language::value::{Type, Value};
 
 pub const COMMANDS: &[Command] = &[
@@ -15,7 +15,7 @@ pub const COMMANDS: &[Command] = &[
             parameters: &["prompt?"],
             subject: "a prompt, as a String",
             accepts: |ty| *ty == Type::String,
-            typing: |_| Ok(Type::String),
+            typing: |call| Ok(without_arguments_left_out(call, Type::String)),
             doc: "The next line of standard input, without its end. It is an error if there is none. A prompt is printed \
                   first.",
             example: "fn read_ints() = [int(word) for word in split(input())]\nassert lines(\"-\") == []",
@@ -29,7 +29,13 @@ pub const COMMANDS: &[Command] = &[
             parameters: &["xs?"],
             subject: "a collection or a domain",
             accepts: is_collection,
-            typing: |call| if call.is_given(0) { call.expect_iterable(0) } else { Ok(Type::Float) },
+            typing: |call| {
+                if call.is_given(0) {
+                    call.expect_iterable(0)
+                } else {
+                    Ok(without_arguments_left_out(call, Type::Float))
+                }
+            },
             doc: "One of its elements, each as likely as any other. Without an argument, a Float from 0 to just below 1. \
                   It follows `--seed`.",
             example: "assert random(1..6) in 1..6 and 0 <= random() < 1 and len(random(permutations(30))) == 30",
@@ -55,12 +61,18 @@ pub const COMMANDS: &[Command] = &[
     },
 ];
 
+/// A call with no arguments at all needs no allocation for them.
+fn without_arguments_left_out(call: &mut Call, result: Type) -> Type {
+    call.arguments.retain(Option::is_some);
+    result
+}
+
 fn is_collection(ty: &Type) -> bool {
     ty.element().is_some() || ty.tuple_items().is_some()
 }
 
 fn input(context: &mut Context, call: &Invocation) -> Fallible<Value> {
-    if let Some(prompt) = call.optional(0) {
+    if let [Some(prompt)] = call.arguments {
         context.host.output(OutputKind::Unfinished, prompt.as_str());
     }
     next_line(context)?.ok_or_else(|| {

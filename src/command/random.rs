@@ -24,7 +24,7 @@ fn generator<'c>(context: &'c mut Context) -> &'c mut Xoshiro256PlusPlus {
 pub fn random(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let limits = context.limits;
     let generator = generator(context);
-    let Some(collection) = call.optional(0) else { return Ok(Value::Float(generator.random())) };
+    let [Some(collection)] = call.arguments else { return Ok(Value::Float(generator.random())) };
     match (collection, collection.item_count()) {
         (_, Some(0)) => Err(Diagnostic::runtime("`random` has nothing to choose from: this is empty")),
         (Value::Domain(domain), _) => member(domain, generator, limits),

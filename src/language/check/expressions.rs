@@ -174,7 +174,8 @@ impl Body<'_> {
                 (Reducer::Map, Type::map(key.ty.clone(), item.ty.clone()), tuple(vec![key, item]))
             }
         };
-        self.keyed(Expr::new(ExprKind::Fold(Box::new(Fold { reducer, clauses, element })), ty, span))
+        let fold = self.keyed(Expr::new(ExprKind::Fold(Box::new(Fold { reducer, clauses, element })), ty, span));
+        self.reading_ints(fold)
     }
 
     /// An `if`, whose value `is_dropped` if it stands as a statement.

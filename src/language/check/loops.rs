@@ -11,7 +11,7 @@ use super::expressions::tuple;
 use super::unpacking::unpacks_list;
 use crate::base::Span;
 use crate::language::ir::BinaryOp::{Add, Equal, FloorDivide, Greater, Less, Multiply, Subtract};
-use crate::language::ir::{Clause, Expr, ExprKind, Intrinsic, Pattern};
+use crate::language::ir::{Clause, Expr, ExprKind, Fold, Intrinsic, Pattern, Reducer};
 use crate::language::library::ZERO_STEP;
 use crate::language::value::Type;
 use crate::syntax::ast;
@@ -66,6 +66,20 @@ impl Body<'_> {
         head
     }
 
+    /// `[int(word) for word in split(text)]` without a string for each word. The comprehension itself is left for a text
+    /// that is not just plain Ints, and for its errors. Any other expression stays as it is.
+    pub fn reading_ints(&mut self, mut comprehension: Expr) -> Expr {
+        let (ty, span) = (comprehension.ty.clone(), comprehension.span);
+        let ExprKind::Fold(fold) = &mut comprehension.kind else { return comprehension };
+        let Some(text) = text_of_ints(fold) else { return comprehension };
+        let mut steps = Vec::new();
+        *text = self.hold(std::mem::replace(text, Expr::unit()), &mut steps);
+        let ints = Expr::new(ExprKind::Intrinsic(Intrinsic::SplitInts, vec![text.clone()]), ty, span);
+        let ints = self.copy(ints, &mut steps);
+        let count = Expr::new(ExprKind::Intrinsic(Intrinsic::Len, vec![ints.clone()]), Type::Int, span);
+        preceded(steps, Expr::choose(Expr::binary(Greater, count, Expr::int(0)), ints, comprehension))
+    }
+
     /// The loop that counts the items of `stepped(low..high, by)`, and the item of each round.
     fn stepped_head(&mut self, operands: [&Expr; 3], inclusive: bool, span: Span) -> (Vec<HeadPart>, Expr) {
         let binary = |op, left: &Expr, right: &Expr| Expr::binary(op, left.clone(), right.clone()).at(span);
@@ -87,5 +101,20 @@ impl Body<'_> {
             HeadPart::For(Pattern::Local(locals[3]), Expr::new(rounds, Type::list(Type::Int), span)),
         ];
         (head, binary(Add, &first, &binary(Multiply, &round, &by)))
+    }
+}
+
+/// The `text` of `[int(word) for word in split(text)]`.
+fn text_of_ints(fold: &mut Fold) -> Option<&mut Expr> {
+    let ([Clause::For(Pattern::Local(word), words)], Reducer::List) = (&mut fold.clauses[..], fold.reducer) else {
+        return None;
+    };
+    match (&fold.element.kind, &mut words.kind) {
+        (ExprKind::Intrinsic(Intrinsic::ToInt, read), ExprKind::Intrinsic(Intrinsic::Split, split))
+            if matches!(read[0].kind, ExprKind::Local(local) if local == *word) && split.len() == 1 =>
+        {
+            split.first_mut()
+        }
+        _ => None,
     }
 }

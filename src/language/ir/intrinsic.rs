@@ -63,6 +63,8 @@ pub enum Intrinsic {
     Text,
     Join,
     Split,
+    /// The Ints between a String's spaces, or none if it holds anything else.
+    SplitInts,
     Grid,
     /// A number or a String, and a format such as `">8.2f"`.
     Format,

@@ -108,7 +108,7 @@ pub fn apply(intrinsic: Intrinsic, arguments: Vec<Value>, result: &Type, limits:
         Len | Sorted | Reversed | Enumerate | Zip | Tally | IndexOf | Swap | Replace | Mex | Repeat => {
             collections::apply(intrinsic, arguments, limits)
         }
-        Text | Join | Split | Grid => strings::apply(intrinsic, &arguments, limits),
+        Text | Join | Split | SplitInts | Grid => strings::apply(intrinsic, &arguments, limits),
         Lcm | PowMod | MulMod => integers::apply(intrinsic, &arguments),
         RoundTo => rounding::round_to(&arguments[0], arguments[1].as_int()),
         Stepped => stepped::apply(&arguments[0], arguments[1].as_int(), limits),

@@ -9,7 +9,7 @@ use super::Lowering::{Print, Rewritten, Runs};
 use super::{Builtin, Call, builtin, csv_text, folds};
 use crate::base::{Diagnostic, Fallible, Limits};
 use crate::language::ir::{Expr, ExprKind, Intrinsic};
-use crate::language::value::{Type, Value};
+use crate::language::value::{List, Type, Value};
 
 /// Shorter texts are made without asking how much memory is left.
 const UNCHECKED_TEXT_BYTES: usize = 1 << 20;
@@ -99,6 +99,11 @@ pub fn apply(intrinsic: Intrinsic, arguments: &[Value], limits: &Limits) -> Fall
             joined(items.items(), separator.as_str(), limits)
         }
         (Intrinsic::Grid, [items, width]) => lined_up(&items.stored(limits)?, width.as_int(), limits),
+        (Intrinsic::SplitInts, [whole]) => {
+            let words = whole.as_str().split_ascii_whitespace();
+            reserve_for(words.clone(), whole.as_str(), size_of::<i64>(), limits)?;
+            Ok(List::of_ints(words.map(str::parse).collect::<Result<_, _>>().unwrap_or_default()).into())
+        }
         (Intrinsic::Split, [whole]) => strings(whole.as_str().split_whitespace(), whole.as_str(), limits),
         (Intrinsic::Split, [whole, separator]) => match (whole.as_str(), separator.as_str()) {
             (whole, "") => strings(whole.split_inclusive(|_| true), whole, limits),
@@ -110,10 +115,16 @@ pub fn apply(intrinsic: Intrinsic, arguments: &[Value], limits: &Limits) -> Fall
 
 /// The list of some pieces of `whole`.
 pub fn strings<'a>(pieces: impl Iterator<Item = &'a str> + Clone, whole: &str, limits: &Limits) -> Fallible<Value> {
-    if whole.len() > UNCHECKED_TEXT_BYTES {
-        limits.reserve(pieces.clone().count(), 4 * size_of::<Value>())?;
-    }
+    reserve_for(pieces.clone(), whole, 4 * size_of::<Value>(), limits)?;
     Ok(Value::list(pieces.map(Value::from)))
+}
+
+/// Reserves `bytes` for each piece of `whole`. They are counted only if there is no room for one to every byte.
+fn reserve_for(pieces: impl Iterator, whole: &str, bytes: usize, limits: &Limits) -> Fallible<()> {
+    if whole.len() <= UNCHECKED_TEXT_BYTES {
+        return Ok(());
+    }
+    limits.reserve(whole.len(), bytes).or_else(|_| limits.reserve(pieces.count(), bytes))
 }
 
 fn joined(items: impl Iterator<Item = impl Borrow<Value>>, separator: &str, limits: &Limits) -> Fallible<Value> {

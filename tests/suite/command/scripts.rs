@@ -56,6 +56,12 @@ fn bad_input_is_an_error_at_its_line_and_what_was_printed_stays() {
         ("input()", "", "end of input"),
         ("int(input())", "seven", "\"seven\" is not an Int"),
         ("int(input())", "1 2", "split(text)"),
+        ("[int(word) for word in split(input())]", "1 x 3", "\"x\" is not an Int"),
+        (
+            "for i in 1..99_999 { let _ = float(if i < 99_999 { \"1\" } else { input() }) }",
+            "nan",
+            "\"nan\" is not a number",
+        ),
         ("float(input())", "1,5", "\"1,5\" is not a number"),
         ("let (a, b) = split(input())", "1 2 3", "unpacks 2 items, but the list has 3"),
         ("for (a, b) in [split(input())] { }", "1", "unpacks 2 items, but the list has 1"),
@@ -151,6 +157,9 @@ fn grids_and_records_are_shown_as_rows() {
     let shown = "   │ 2  3\n───┼─────\n 1 │ 3  2\n10 │ 8  9\n  │ 0  1\n──┼─────\n0 │ 3  2\n1 │ 8  9\n  │ name     to\n──┼────────────────\n\
                  0 │ take(1)  nim(1)\n1 │ take(2)  nim(0)\n[[3, 2], [8, 9]]\n[[1], [2, 3]]\nbits(2)\n";
     assert_eq!(run(&source).succeeds(), shown);
+    let grown =
+        format!("{rook}\nvar t = grundy_table(rook, [1, 10], 2..3)\nfor i in 1..99_999 {{ t ++= [[i, i]] }}\nt");
+    assert!(run(&grown).succeeds().ends_with("100000 │ 99999  99999\n"));
     assert_eq!(Folder::new().run("[[3, 2], [8, 9]]", &["--json"]).succeeds(), "[[3,2],[8,9]]\n");
 }
 

@@ -108,7 +108,7 @@ pub fn forms(ty: Ty) -> Forms {
                 "$i // $i", "$i % $i", "$l[$i]", "$m[$i]", "$i << $i", "$i >> $i", "$i ** ($i % 70 - 1)", "isqrt($i)",
                 "index_of($l, $i)", "int($t)", "min($s)", "9223372036854775807 - $k", "$i * 3037000500", "$i << 61",
                 "2 ** 53 + $i", "1 << 63", "pow_mod($i, $i, $i)", "mul_mod($i << 61, $i << 60, $i)", "lcm($i << 40, 3 ** 20)",
-                "ord($t)", "len(stepped($l, $i))", "count($b for _ in stepped(0..4, $i))",
+                "ord($t)", "sum(int($u) for $u in split($t))", "len(stepped($l, $i))", "count($b for _ in stepped(0..4, $i))",
             ],
             assignments: &[
                 "@ += $i", "@ += $i", "@ -= $i", "@ *= $k", "@ //= $d", "@ %= $d", "@ **= $i & 1", "@ &= $i", "@ |= $i",
@@ -192,7 +192,7 @@ pub fn forms(ty: Ty) -> Forms {
                 "$l ++ $l", "repeat($i, 1 + $i % 3)", "sorted($l)", "reversed($l)", "$i % 3..<4", "swap($l ++ [$i], 0, 1)",
                 "replace($l, 0, $i)", "($l ++ [1, 2])[1..1 + $i % 2]", "($l ++ [0])[[1, 0]]", "ones($i & 0x13 | 4)",
                 "min(symmetries([$i, $i, $i, $i], 2))", "list($s | {1,})", "list(indices($l))", "[[$i], $l][$i % 2]",
-                "([$i] ++ $l)[1..]", "($l ++ [$i])[..<1 + $i % 2]", "stepped($l, $d)", "stepped(0..$k, -2)",
+                "([$i] ++ $l)[1..]", "($l ++ [$i])[..<1 + $i % 2]", "stepped($l, $d)", "[int($u) for $u in split(join($l, \" \"))]", "stepped(0..$k, -2)",
             ],
             reckless: &["$l[0..$i % 4]", "swap($l, $i, 0)", "$l[$i..] ++ [0]"],
             assignments: &["@[0] = $i", "@[$i % len(@)] += $i", "@[0] *= $k", "@ ++= [$i]", "@ = @ ++ [$k]"],

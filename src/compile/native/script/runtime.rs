@@ -158,6 +158,15 @@ pub extern "C" fn code_of(text: &Value) -> i64 {
     characters.next().filter(|_| characters.next().is_none()).map_or(ABSENT, |only| u32::from(only).into())
 }
 
+/// This and the next give whether the string is a number and nothing else.
+pub extern "C" fn parse_int(text: &Value, result: &mut MaybeUninit<i64>) -> i64 {
+    text.as_str().parse().map(|number| result.write(number)).is_ok().into()
+}
+
+pub extern "C" fn parse_float(text: &Value, result: &mut MaybeUninit<f64>) -> i64 {
+    text.as_str().parse().is_ok_and(|number| !result.write(number).is_nan()).into()
+}
+
 /// The entry of a set's member or a map's key.
 pub unsafe extern "C" fn find(collection: &Value, key: &Item, words: Words) -> i64 {
     let set = if let Value::Map(map) = collection { map.keys() } else { collection.as_set() };

@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::types::{F64, I64};
 
 use super::access::{Access, Run};
 use super::instructions::CHECKED;
@@ -40,6 +40,16 @@ impl Lowerer<'_> {
                 code
             }
         }
+    }
+
+    /// The Int or the Float that a string holds.
+    pub(super) fn parsed(&mut self, text: &Expr, ty: &Type) -> Ssa {
+        let (parse, word) =
+            if *ty == Type::Int { (runtime::parse_int as _, I64) } else { (runtime::parse_float as _, F64) };
+        let (text, result) = (self.simple_word(text), self.room(1));
+        let is_plain = self.call(parse, &[text, result]);
+        self.miss_unless(is_plain);
+        self.builder.ins().load(word, CHECKED, result, 0)
     }
 
     /// It has none unless it is all ASCII.

@@ -34,6 +34,7 @@ fn has_instructions(expr: &Expr) -> bool {
         ExprKind::Item(..) | ExprKind::Index(..) => true,
         ExprKind::Binary(op, ..) if compare::is_comparison(*op) => true,
         ExprKind::Intrinsic(Intrinsic::Len, operands) => operands[0].ty.tuple_items().is_none(),
+        ExprKind::Intrinsic(Intrinsic::ToInt | Intrinsic::ToFloat, operands) if operands[0].ty == Type::String => true,
         _ => arithmetic::has_instructions(expr),
     }
 }
@@ -176,6 +177,9 @@ impl Lowerer<'_> {
             ExprKind::Intrinsic(Intrinsic::Len, operands) => vec![Part::Word(self.length(&operands[0]))],
             ExprKind::Binary(BinaryOp::In, item, collection) => vec![Part::Word(self.search(item, collection))],
             ExprKind::Intrinsic(Intrinsic::CodeOf, operands) => vec![Part::Word(self.code(&operands[0]))],
+            ExprKind::Intrinsic(Intrinsic::ToInt | Intrinsic::ToFloat, operands) if operands[0].ty == Type::String => {
+                vec![Part::Word(self.parsed(&operands[0], &expr.ty))]
+            }
             ExprKind::Binary(op, left, right) if compare::is_comparison(*op) => {
                 let by_code = is_character(left) && is_character(right);
                 let [left, right] =
