@@ -26,6 +26,8 @@ use comparison::{Case, Difference, PASSES, Transcript};
 const SIGNS: &[(&str, usize)] = &[("\"nodes\"", 40), ("0000\"", 15), ("after the moves", 2)];
 /// The least percentage of cases in which each pass finds something.
 const LEAST_FIRING: usize = 2;
+/// The first waits for a far larger search, and the second concerns the top level.
+const TESTED_ELSEWHERE: [&str; 2] = ["symmetry", "warm-up"];
 
 fn generated(seed: u64, simplified: &HashSet<u64>) -> (Case, Vec<u64>) {
     let family = match seed % 10 {
@@ -76,8 +78,7 @@ fn shrunk(seed: u64, mut difference: Difference) -> String {
 #[test]
 fn the_passes_change_no_result_and_no_error() {
     let (mut cases, mut faults) = (0, Vec::new());
-    // Symmetry waits for a far larger search, and has programs of its own.
-    let passes = PASSES.iter().filter(|pass| *pass != "symmetry");
+    let passes = PASSES.iter().filter(|pass| !TESTED_ELSEWHERE.contains(&pass.as_str()));
     let wanted = SIGNS.iter().copied().chain(passes.map(|pass| (pass.as_str(), LEAST_FIRING)));
     let mut counts: BTreeMap<_, usize> = wanted.map(|wanted| (wanted, 0)).collect();
     for seed in super::seeds(30) {
