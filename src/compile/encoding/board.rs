@@ -2,9 +2,11 @@
 //!
 //! A list of cells, nested or not, has a plane for each value but its first: `[0, 1, 2, 1]` is the planes `0b1010` and
 //! `0b0100`. A set is one plane, with a bit for each item that it could hold, and a list of sets has a plane for each.
+//! A string is a list of its characters, and a map is a list with a cell for each key that it could have.
 //! Cells are numbered row by row, without padding, and a plane takes as many words as they need.
 
 use super::{Shape, tuple_of};
+use crate::language::library::map_of;
 use crate::language::value::{Type, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -12,6 +14,16 @@ pub struct Board {
     /// The lengths of the lists around the cells or the sets, outermost first.
     pub lengths: Vec<usize>,
     pub contents: Contents,
+    pub row: Row,
+}
+
+/// What the innermost of the `lengths` belongs to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Row {
+    List,
+    Text,
+    /// It has a cell for each of these keys, which holds `Value::Unit` if the key is absent.
+    Map(Universe),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -110,11 +122,21 @@ impl Board {
 
     /// The type of the cells or of the sets in a board of type `ty`.
     pub fn inner_type(&self, ty: &Type) -> Type {
-        self.lengths.iter().fold(ty.clone(), |ty, _| ty.element().unwrap_or(Type::Never))
+        match ty {
+            Type::Map(_, value) => (**value).clone(),
+            _ => self.lengths.iter().fold(ty.clone(), |ty, _| ty.element().unwrap_or(Type::Never)),
+        }
     }
 
     /// The cells or the sets of a value in order, if its lists have the right lengths.
     pub fn flattened(&self, value: &Value) -> Option<Vec<Value>> {
+        if let Row::Map(keys) = &self.row {
+            let mut cells = vec![Value::Unit; keys.size()];
+            for pair in value.items() {
+                cells[keys.place_of(&pair.as_tuple()[0])?] = pair.as_tuple()[1].clone();
+            }
+            return Some(cells);
+        }
         self.lengths.iter().try_fold(vec![value.clone()], |lists, length| {
             let fit = lists.iter().all(|list| list.item_count() == Some(*length as i64));
             fit.then(|| lists.iter().flat_map(Value::items).collect())
@@ -156,8 +178,18 @@ impl Board {
                 (0..self.planes()).map(set_of).collect()
             }
         };
-        for length in self.lengths.iter().rev() {
-            parts = parts.chunks(*length).map(|row| Value::list(row.iter().cloned())).collect();
+        for (depth, length) in self.lengths.iter().rev().enumerate() {
+            let gathered = |row: &[Value]| match (&self.row, ty) {
+                (Row::Text, _) if depth == 0 => Value::string(row.iter().map(Value::as_str).collect::<String>()),
+                (Row::Map(keys), Type::Map(key, _)) => {
+                    let present = row.iter().enumerate().filter(|(_, value)| !matches!(value, Value::Unit));
+                    map_of(
+                        present.map(|(cell, value)| Value::tuple([keys.item_at(cell, key), value.clone()])).collect(),
+                    )
+                }
+                _ => Value::list(row.iter().cloned()),
+            };
+            parts = parts.chunks(*length).map(gathered).collect();
         }
         parts.swap_remove(0)
     }

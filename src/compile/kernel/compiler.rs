@@ -226,11 +226,13 @@ fn on_planes(
         return Ok(None);
     }
     state.clone_from_slice(&facts);
-    for (place, variable) in model.state.iter().enumerate().filter(|(place, _)| planes.board(*place).is_some()) {
-        facts[place] = StateFacts { facts: Facts::of_type(&variable.ty), bounds: Facts::of_type(&variable.ty) };
+    // The new rules reach the states that the written ones do, so each entry point can be analysed alone.
+    for (place, (variable, state)) in model.state.iter().zip(&mut facts).enumerate() {
+        let known = if planes.board(place).is_some() { Facts::of_type(&variable.ty) } else { state.facts.clone() };
+        *state = StateFacts { facts: known.clone(), bounds: known };
     }
-    analyse(&mut units, &mut facts, rules.limits)?;
-    Ok(Some((units, states::layout(rules, subject, &facts, &planes)?, planes)))
+    units.chunks_mut(1).try_for_each(|unit| analyse(unit, &mut facts.clone(), rules.limits))?;
+    Ok(Some((units, states::layout(rules, subject, state, &planes)?, planes)))
 }
 
 fn specialised(rules: Rules, entries: &[Function]) -> Vec<Unit> {

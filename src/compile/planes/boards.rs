@@ -11,7 +11,7 @@ use super::formula::{Bit, Grid};
 use super::scalars::Definition;
 use super::symbol::Symbol;
 use super::variables::{strings, values_within};
-use crate::compile::encoding::{Board, Contents, Universe, coordinates};
+use crate::compile::encoding::{Board, Contents, Row, Universe, coordinates};
 use crate::compile::specialise::{Facts, Interval, Rules};
 use crate::language::ir::{Expr, ExprKind, Place, Root};
 use crate::language::value::{ModelValue, Type, Value};
@@ -37,6 +37,11 @@ impl Candidate {
         self.board.cells() > MAX_CELLS || self.board.planes() > most_planes
     }
 
+    /// Whether its cells can be read and written at indices that are not constants.
+    pub fn has_single_cells(&self) -> bool {
+        !self.is_of_sets() && self.board.row == Row::List
+    }
+
     pub fn is_of_sets(&self) -> bool {
         matches!(self.board.contents, Contents::Members(_))
     }
@@ -50,11 +55,20 @@ impl Candidate {
         }
     }
 
+    pub fn include_key(&mut self, key: &Value) {
+        if let Row::Map(keys) = &mut self.board.row {
+            keys.include(&coordinates(key).unwrap_or_default());
+            self.board.lengths = vec![keys.size()];
+            self.include(&Value::Unit);
+        }
+    }
+
     /// Makes room for all that these facts allow, and gives whether there can be such room.
     pub fn include_all(&mut self, facts: &Facts, rules: Rules, starts: &[ModelValue]) -> bool {
         let ty = &rules.model.state[self.place].ty;
         let inner = self.board.lengths.iter().fold(facts, |facts, _| facts.item());
         let items = match (&self.board.contents, self.board.inner_type(ty)) {
+            _ if self.board.row != Row::List => None,
             (Contents::Values(_), Type::String) => strings(rules, starts).map(Vec::from_iter),
             (Contents::Values(_), ty) => values_within(inner, &ty, MAX_VALUES),
             (Contents::Members(_), _) if *inner.item() == Facts::Nothing => Some(Vec::new()),
@@ -82,14 +96,41 @@ pub fn candidate(place: usize, mut ty: &Type, mut facts: &Facts, starts: &[Model
         lengths.push(facts.length().only().filter(|length| (1..=MAX_CELLS as i64).contains(length))? as usize);
         (ty, facts) = (item, facts.item());
     }
-    let count = lengths.iter().try_fold(1, |count, length| Some(count * length).filter(|count| *count <= MAX_CELLS))?;
+    let mut row = Row::List;
+    let mut first = Some(starts.first()?.state[place].clone()).filter(|value| !matches!(value, Value::Unit))?;
+    for _ in &lengths {
+        let inner = first.items().next()?;
+        first = inner;
+    }
+    if let (Type::Map(key, value), []) = (ty, &lengths[..]) {
+        let mut keys = Universe::empty(key)?;
+        let maps = starts.iter().map(|start| &start.state[place]).filter(|map| !matches!(map, Value::Unit));
+        maps.flat_map(Value::items)
+            .for_each(|pair| keys.include(&coordinates(&pair.as_tuple()[0]).unwrap_or_default()));
+        lengths.push(keys.size());
+        (ty, facts, row) = (value, facts.item().part(1), Row::Map(keys));
+    } else if let (Type::String, Some(length @ 2..)) =
+        (ty, Some(&first).filter(|_| *ty == Type::String).and_then(Value::item_count))
+        && lengths.len() < 2
+        && lengths.iter().all(|rows| *rows <= 3 * length as usize)
+    {
+        // These are rows of text, where many short strings would be cells.
+        lengths.push(length as usize);
+        row = Row::Text;
+    }
+    let count = lengths
+        .iter()
+        .try_fold(1, |count: usize, length| count.checked_mul(*length).filter(|count| *count <= MAX_CELLS))?;
     let contents = match ty {
-        Type::Set(item) => Contents::Members(Universe::empty(item)?),
-        Type::Int if !facts.range().is_within(SMALL_NUMBERS) => return None,
+        Type::Set(item) if row == Row::List => Contents::Members(Universe::empty(item)?),
+        Type::Int if *facts != Facts::Nothing && !facts.range().is_within(SMALL_NUMBERS) => return None,
+        Type::Bool | Type::Int | Type::Enum(_) | Type::String if matches!(row, Row::Map(_)) => {
+            Contents::Values(Vec::from_iter((count == 0).then_some(Value::Unit)))
+        }
         Type::Bool | Type::Int | Type::Enum(_) | Type::String if count >= MIN_CELLS => Contents::Values(Vec::new()),
         _ => return None,
     };
-    let mut candidate = Candidate { place, board: Board { lengths, contents }, is_bounded: false };
+    let mut candidate = Candidate { place, board: Board { lengths, contents, row }, is_bounded: false };
     for start in starts {
         let value = Some(&start.state[place]).filter(|value| !matches!(value, Value::Unit))?;
         let parts = candidate.board.flattened(value)?;
@@ -135,6 +176,10 @@ pub struct Placed {
     pub first_grid: usize,
     /// The values of a cell, or the items that a set could hold.
     pub items: Vec<Value>,
+    /// The unknown value of each cell, unless it is of sets.
+    cells: Vec<Symbol>,
+    /// For a map, the key of each cell.
+    pub keys: Vec<Value>,
     /// The type of its words.
     pub ty: Type,
 }
@@ -151,16 +196,31 @@ impl Placed {
                 (0..universe.size()).map(|place| universe.item_at(place, &item)).collect()
             }
         };
+        let keys = match (&board.row, written) {
+            (Row::Map(keys), Type::Map(key, _)) => (0..keys.size()).map(|cell| keys.item_at(cell, key)).collect(),
+            _ => Vec::new(),
+        };
         let ty = Type::tuple(board.word_shapes().map(|_| Type::Int));
-        let placed = Placed { candidate: candidate.clone(), first_grid: evaluator.formulas.grids.len(), items, ty };
+        let mut placed = Placed {
+            candidate: candidate.clone(),
+            first_grid: evaluator.formulas.grids.len(),
+            items,
+            cells: Vec::new(),
+            keys,
+            ty,
+        };
         let values = if candidate.is_of_sets() { 2 } else { placed.items.len() };
         let count = (values - 1) * board.words_per_plane();
         for grid in 0..placed.grids().len() {
             let words = (grid * count..(grid + 1) * count).map(|word| placed.read().item(word)).collect();
             evaluator.formulas.grids.push(Grid { cells: board.cells(), values, words });
         }
+        if !candidate.is_of_sets() {
+            placed.cells = (0..board.cells()).map(|cell| placed.unknown_cell(evaluator, cell)).collect();
+        }
         let sides = |lengths: &[usize]| Universe { sides: lengths.iter().map(|length| (0, *length)).collect() };
         evaluator.boxes.extend(match &board.contents {
+            _ if let Row::Map(keys) = &board.row => vec![keys.clone()],
             Contents::Values(_) => vec![sides(&board.lengths), sides(&[board.cells()])],
             Contents::Members(universe) => vec![universe.clone()],
         });
@@ -198,16 +258,28 @@ impl Placed {
             };
             self.grids().map(&mut set_of).collect()
         } else {
-            let unknown = self.parts(evaluator, &evaluator.start[self.candidate.place].clone()).ok();
-            let mut cell_at = |cell: usize| match (known_at(self.first_grid, cell), &unknown) {
-                (Some(value), _) => Symbol::Known(self.items[value].clone()),
-                (None, Some(unknown)) => unknown[cell].clone(),
-                (None, None) => self.unknown_cell(evaluator, cell),
+            let cell_at = |(cell, unknown): (usize, &Symbol)| {
+                known_at(self.first_grid, cell)
+                    .map_or_else(|| unknown.clone(), |value| Symbol::Known(self.items[value].clone()))
             };
-            (0..board.cells()).map(&mut cell_at).collect()
+            self.cells.iter().enumerate().map(cell_at).collect()
         };
-        for length in board.lengths.iter().rev() {
-            parts = parts.chunks(*length).map(|row| Symbol::List(row.into())).collect();
+        if let Row::Map(_) = board.row {
+            let mut entry = |(key, cell): (&Value, Symbol)| {
+                let (absent, present): (Vec<_>, Vec<_>) =
+                    cell.cases().iter().cloned().partition(|case| case.1.is_same(&Symbol::UNIT));
+                let has = absent.first().map_or(Bit::TRUE, |case| !case.0);
+                let value =
+                    if absent.is_empty() || present.is_empty() { Ok(cell) } else { evaluator.gather(present, true) };
+                (key.clone(), has, value.unwrap_or(Symbol::UNIT))
+            };
+            return Symbol::map(self.keys.iter().zip(parts).map(&mut entry).collect());
+        }
+        for (depth, length) in board.lengths.iter().rev().enumerate() {
+            let gathered = |row: &[Symbol]| {
+                if depth == 0 && board.row == Row::Text { Symbol::Text(row.into()) } else { Symbol::List(row.into()) }
+            };
+            parts = parts.chunks(*length).map(gathered).collect();
         }
         parts.swap_remove(0)
     }
@@ -219,12 +291,14 @@ impl Placed {
         let cases: Vec<_> = self.items.iter().enumerate().map(&mut case).collect();
         match &cases[..] {
             [(_, only)] => only.clone(),
-            [(bit, Symbol::Known(Value::Bool(truth))), _] => Symbol::Bit(bit.negated_if(!truth)),
+            [(bit, Symbol::Known(Value::Bool(truth))), (_, Symbol::Known(Value::Bool(_)))] => {
+                Symbol::Bit(bit.negated_if(!truth))
+            }
             _ => Symbol::Cases(cases.into()),
         }
     }
 
-    /// The cells or the sets of a value of this variable.
+    /// The cells or the sets of a value of this variable, unless it is a map.
     pub fn parts(&self, evaluator: &mut Evaluator, value: &Symbol) -> Evaluated<Vec<Symbol>> {
         evaluator.flattened(value, &self.candidate.board.lengths)
     }

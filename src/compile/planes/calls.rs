@@ -73,6 +73,8 @@ impl Evaluator<'_> {
             |case: &(Bit, Vec<Symbol>)| case.1.iter().all(|it| !matches!(it, Symbol::Cases(_) | Symbol::Bit(_)));
         let cases =
             self.by_cases(&arguments).filter(|cases| cases.len() <= MAX_SEPARATE_CALLS && cases.iter().all(is_settled));
+        // Those of an unknown move stay together, so that there is one fill for all of them.
+        let cases = cases.filter(|_| !self.is_move_unknown);
         let Some(cases) = cases else { return self.call_once(function, arguments) };
         let (state, mut results) = (self.store.state.clone(), Vec::new());
         for (condition, arguments) in cases {
@@ -116,7 +118,9 @@ impl Evaluator<'_> {
     fn changed_cells(&self, before: &[Symbol], after: &[Symbol]) -> Option<u64> {
         let of_pair = |(old, new): (&Symbol, &Symbol)| match (old, new) {
             _ if old.is_same(new) => Some(0),
-            (Symbol::List(old), Symbol::List(new)) => self.changed_cells(old, new),
+            (Symbol::List(old), Symbol::List(new)) | (Symbol::Text(old), Symbol::Text(new)) => {
+                self.changed_cells(old, new)
+            }
             (Symbol::Set(old), Symbol::Set(new)) => {
                 let changed = old.iter().filter(|(item, bit)| member(new, item) != *bit);
                 let fits = new.iter().all(|(item, _)| member(old, item) != Bit::FALSE);

@@ -71,7 +71,8 @@ impl Rewriter<'_> {
 
     pub fn cell_at(&mut self, board: &Placed, indices: Vec<Expr>, steps: &mut Steps) -> Expr {
         let indices: Vec<Expr> = indices.into_iter().map(|index| self.hold(index, steps)).collect();
-        let sides: Vec<_> = board.candidate.board.lengths.iter().map(|length| (0, *length)).collect();
+        let sides: Vec<_> =
+            board.candidate.board.lengths.iter().take(indices.len()).map(|length| (0, *length)).collect();
         self.cell_in(&indices, &sides, steps)
     }
 
@@ -79,6 +80,12 @@ impl Rewriter<'_> {
         let mut steps = Steps::default();
         let cell = self.cell_at(board, indices, &mut steps);
         steps.ending_in(value_at(board, &cell, ty))
+    }
+
+    pub fn read_row(&mut self, board: &Placed, indices: Vec<Expr>, ty: &Type) -> Expr {
+        let (mut steps, inner) = (Steps::default(), &board.candidate.board.lengths[indices.len()..]);
+        let row = self.cell_at(board, indices, &mut steps);
+        steps.ending_in(self.unpack(board, inner, row, ty))
     }
 
     /// Whether a cell holds a constant.

@@ -224,6 +224,7 @@ impl Evaluator<'_> {
         };
         let part = place.path.iter().fold(whole.clone(), |ty, step| match step {
             Step::Item(item) => ty.tuple_items().map_or(Type::Never, |items| items[*item].clone()),
+            Step::Index(_) if let Type::Map(_, value) = &ty => (**value).clone(),
             Step::Index(_) => ty.element().unwrap_or(Type::Never),
         });
         if let (Symbol::Known(value), None, true) =
@@ -231,7 +232,7 @@ impl Evaluator<'_> {
         {
             self.written.insert((slot, value.clone()));
         }
-        let changed = self.changed(old, &place.path, &indices, &mut |this, old| match op {
+        let changed = self.changed(old, &place.path, &indices, op.is_none(), &mut |this, old| match op {
             None => Ok(new.clone()),
             Some(op) => this.operate(Operator::Binary(op), vec![old, new.clone()], &[&part, ty], &part),
         })?;
@@ -242,17 +243,23 @@ impl Evaluator<'_> {
         Ok(Symbol::UNIT)
     }
 
-    /// A value with a change made to the part at the end of a path.
+    /// A value with a change made to the part at the end of a path, which `may_add` a key to a map.
     fn changed(
         &mut self,
         old: Symbol,
         path: &[Step],
         indices: &[Symbol],
+        may_add: bool,
         change: &mut dyn FnMut(&mut Self, Symbol) -> Evaluated,
     ) -> Evaluated {
         let Some((step, index)) = path.first().zip(indices.first()) else { return change(self, old) };
         let index = match (index, &old) {
-            (_, Symbol::Known(Value::Map(_))) => return stop("it changes a map"),
+            (Symbol::Known(key), _) if old.is_map() => {
+                let entries = self.entries(&old)?;
+                let value = if may_add && path.len() == 1 { Symbol::UNIT } else { self.value_at(&entries, key)? };
+                let value = self.changed(value, &path[1..], &indices[1..], may_add, change)?;
+                return self.with_entry(&entries, key, value);
+            }
             (&Symbol::Known(Value::Int(index)), _) => index,
             (&Symbol::Scalar(scalar), _) => return Err(self.split(scalar)),
             _ => return stop("its index is not a constant"),
@@ -264,7 +271,7 @@ impl Evaluator<'_> {
         let Some(part) = usize::try_from(index).ok().and_then(|index| parts.get_mut(index)) else {
             return Err(self.unreachable());
         };
-        *part = self.changed(part.clone(), &path[1..], &indices[1..], change)?;
+        *part = self.changed(part.clone(), &path[1..], &indices[1..], may_add, change)?;
         Ok(if matches!(step, Step::Item(_)) { Symbol::Tuple(parts.into()) } else { Symbol::List(parts.into()) })
     }
 }

@@ -185,6 +185,9 @@ impl Rewriter<'_> {
             Definition::State(place) => return Expr::made(ExprKind::State(place), ty),
             Definition::Local(local) => return Expr::made(ExprKind::Local(local), ty),
             Definition::Known(value) => return Expr::constant(value, ty),
+            Definition::Sum(sum) if let (0, &[(bit, 1)]) = (sum.constant, &sum.terms[..]) => {
+                return intrinsic(Intrinsic::ToInt, self.truth(bit, steps), ty);
+            }
             Definition::Sum(sum) => return self.sum(&sum, steps),
             Definition::Operation(operator, operands) => (operator, operands),
         };
@@ -222,7 +225,12 @@ impl Rewriter<'_> {
                 let parts = parts.iter().zip(ty.tuple_items()?).map(|(part, ty)| self.value(part, ty, steps));
                 Expr::made(ExprKind::Tuple(parts.collect::<Option<_>>()?), ty.clone())
             }
-            Symbol::List(_) | Symbol::Filtered(_) | Symbol::Set(_) | Symbol::Queue(_) => return None,
+            Symbol::List(_)
+            | Symbol::Filtered(_)
+            | Symbol::Set(_)
+            | Symbol::Map(_)
+            | Symbol::Text(_)
+            | Symbol::Queue(_) => return None,
         })
     }
 

@@ -115,6 +115,7 @@ pub struct Evaluator<'a> {
     pub earlier_fills: usize,
     /// Whether no fill may begin here: inside another, or where there would be one for each move.
     pub is_in_fill: bool,
+    pub is_move_unknown: bool,
     pub taking: Option<Taking>,
     /// The shapes of the boards, which the sets in a fill are likely to have too.
     pub boxes: Vec<Universe>,
@@ -152,6 +153,7 @@ impl<'a> Evaluator<'a> {
             fills: Vec::new(),
             earlier_fills: 0,
             is_in_fill: false,
+            is_move_unknown: false,
             taking: None,
             boxes: Vec::new(),
             remembered: Remembered::default(),
@@ -223,8 +225,8 @@ impl<'a> Evaluator<'a> {
 
     pub fn condition(&mut self, expr: &Expr) -> Evaluated<Bit> {
         let truth = self.evaluate(expr)?;
-        self.decide(&truth)
-            .map_err(|halt| if let Halt::Stop(_, why) = halt { Halt::Stop(expr.span, why) } else { halt })
+        let bit = self.decide(&truth).and_then(|bit| self.apart_from_guard(bit, expr));
+        bit.map_err(|halt| if let Halt::Stop(_, why) = halt { Halt::Stop(expr.span, why) } else { halt })
     }
 
     fn evaluate_kind(&mut self, expr: &Expr) -> Evaluated {

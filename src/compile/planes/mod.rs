@@ -6,7 +6,7 @@
 //!
 //! | Pass | Modules | Job |
 //! |---|---|---|
-//! | | `evaluator` with `control`, `calls`, `folds`, `scores` and `operations` | runs IR on the values of `symbol`, `sums`, `scalars` and `formula` |
+//! | | `evaluator` with `control`, `calls`, `folds`, `scores` and `operations` | runs IR on the values of `symbol`, `sums`, `texts`, `maps`, `scalars` and `formula` |
 //! | `planes` | `boards`, `variables`, `rewrite`, `cells`, `sets` | a list or a set becomes a word or a few for each value |
 //! | `shifts` | `shifts`, `words`, `emit` | a loop over cells becomes straight-line code |
 //! | `kept-sums` | `kept`, `tables` | a sum over many windows is updated where cells change |
@@ -30,6 +30,7 @@ mod folds;
 mod formula;
 mod kept;
 mod loops;
+mod maps;
 mod moves;
 mod operations;
 mod queue;
@@ -41,6 +42,7 @@ mod shifts;
 mod sums;
 mod symbol;
 mod tables;
+mod texts;
 mod trial;
 mod variables;
 mod words;
@@ -53,7 +55,7 @@ use boards::{Candidate, MIN_CELLS, Placed};
 use evaluator::{Evaluator, Halt};
 use fills::IS_A_FILL;
 use rewrite::Rewriter;
-use trial::{Making, Trial};
+use trial::{Making, Outsider, Trial};
 
 use crate::base::{Pass, Span, counted};
 use crate::compile::encoding::Board;
@@ -111,7 +113,11 @@ impl Planes {
 pub fn may_have_boards(rules: Rules) -> bool {
     rules.passes.is_on(Pass::Planes)
         && matches!(rules.model.kind(), ModelKind::Game | ModelKind::Puzzle)
-        && rules.model.state.iter().any(|variable| matches!(variable.ty, Type::List(_) | Type::Set(_)))
+        && rules
+            .model
+            .state
+            .iter()
+            .any(|variable| matches!(variable.ty, Type::List(_) | Type::Set(_) | Type::Map(..) | Type::String))
 }
 
 /// The entry points and the rules on planes, if the state has boards that gain by them.
@@ -186,17 +192,22 @@ impl Search<'_> {
             }
             lines.push(tried);
         }
-        for (number, board) in boards.iter().enumerate().filter(|(_, board)| !board.candidate.is_of_sets()) {
+        for (number, board) in boards.iter().enumerate().filter(|(_, board)| board.candidate.has_single_cells()) {
             let written = rewriter.evaluator.written.iter().filter(|it| it.0 == board.candidate.place);
             let mut passing: Vec<&Value> =
                 written.map(|it| &it.1).filter(|value| !board.items.contains(value)).collect();
             passing.sort();
-            trial.outsiders.extend(passing.into_iter().map(|value| (number, value.clone())));
+            trial.outsiders.extend(passing.into_iter().map(|value| (number, Outsider::Item(value.clone()))));
         }
         let trial_work = rewriter.evaluator.formulas.work;
         self.work += trial_work;
         if !trial.outsiders.is_empty() || !unproved.is_empty() {
-            trial.outsiders.iter().for_each(|(board, item)| self.candidates[*board].include(item));
+            for (board, outsider) in &trial.outsiders {
+                match outsider {
+                    Outsider::Item(item) => self.candidates[*board].include(item),
+                    Outsider::Key(key) => self.candidates[*board].include_key(key),
+                }
+            }
             return Err(self.bound(unproved));
         }
         self.drop_if(|it| it.board.cells() < MIN_CELLS || it.board.planes() == 0, "it is too small")?;

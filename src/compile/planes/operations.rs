@@ -168,6 +168,12 @@ impl Evaluator<'_> {
         if operands.iter().any(|operand| matches!(operand, Symbol::Scalar(_))) {
             return Ok(None);
         }
+        let is_of_strings = *ty == Type::String || *operation.ty == Type::String;
+        if is_of_strings && let Some(result) = self.on_texts(operation, operands)? {
+            return Ok(Some(result));
+        } else if let Some(result) = self.on_maps(operation, operands)? {
+            return Ok(Some(result));
+        }
         let has_cases = operands.iter().any(|operand| matches!(operand, Symbol::Cases(_)));
         Ok(Some(match (operation.operator, operands) {
             (Unary(UnaryOp::Not), [truth]) => Symbol::truth(!self.decide(truth)?),
@@ -182,11 +188,17 @@ impl Evaluator<'_> {
             (Binary(In), [item, collection]) if matches!(operation.types[1], Type::List(_) | Type::Set(_)) => {
                 return self.contains(collection, item, ty).map(|bit| bit.map(Symbol::truth));
             }
-            (Binary(In), [key @ (Symbol::List(_) | Symbol::Tuple(_)), Symbol::Known(map @ Value::Map(_))]) => {
+            (
+                Binary(In),
+                [key @ (Symbol::List(_) | Symbol::Tuple(_) | Symbol::Text(_)), Symbol::Known(map @ Value::Map(_))],
+            ) => {
                 let matches = self.matching(map, key, ty)?;
                 Symbol::truth(self.formulas.any(matches.iter().map(|found| found.0).collect()))
             }
-            (Index, [Symbol::Known(map @ Value::Map(_)), key @ (Symbol::List(_) | Symbol::Tuple(_))]) => {
+            (
+                Index,
+                [Symbol::Known(map @ Value::Map(_)), key @ (Symbol::List(_) | Symbol::Tuple(_) | Symbol::Text(_))],
+            ) => {
                 let mut matches = self.matching(map, key, operation.types[1])?;
                 matches.retain(|found| found.0 != Bit::FALSE);
                 let is_found = self.formulas.any(matches.iter().map(|found| found.0).collect());
@@ -385,7 +397,7 @@ impl Evaluator<'_> {
         }))
     }
 
-    fn item_at(&mut self, items: &[Symbol], index: &Value) -> Evaluated {
+    pub fn item_at(&mut self, items: &[Symbol], index: &Value) -> Evaluated {
         let item = usize::try_from(index.as_int()).ok().and_then(|index| items.get(index));
         item.cloned().ok_or_else(|| self.unreachable())
     }

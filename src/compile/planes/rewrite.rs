@@ -22,6 +22,7 @@ use super::sets::Sets;
 use super::shifts::Shifts;
 use crate::analysis::{Summaries, assigned_locals, is_self_contained};
 use crate::base::{Pass, Span, counted, with_stack};
+use crate::compile::encoding::Row;
 use crate::language::ir::{
     BinaryOp, Expr, ExprKind, Function, FunctionId, Local, Model, Pattern, Place, Program, Root, RuleName, Step,
 };
@@ -248,13 +249,13 @@ impl<'a> Rewriter<'a> {
         code
     }
 
-    /// The name of the clause or the helper that an expression begins by calling.
+    /// The name of the clause or the helper that an expression calls.
     fn name_of(&self, expr: &Expr) -> Option<&'a str> {
         let rules = self.evaluator.rules;
         match &expr.kind {
             ExprKind::Call(function, _) => Some(&rules.program.function(*function).name),
             ExprKind::Derived(place) => Some(&rules.program.function(rules.model.derived[*place].function).name),
-            _ => expr.operands().first().and_then(|first| self.name_of(first)),
+            _ => None,
         }
     }
 
@@ -268,7 +269,8 @@ impl<'a> Rewriter<'a> {
     /// The indices rewritten, if they lead to one cell of a list.
     fn indices_of(&mut self, board: usize, mut indices: Vec<Expr>) -> Option<Vec<Expr>> {
         let candidate = &self.boards[board].candidate;
-        (!candidate.is_of_sets() && candidate.board.lengths.len() == indices.len()).then_some(())?;
+        let is_readable = !candidate.is_of_sets() && !matches!(candidate.board.row, Row::Map(_));
+        (is_readable && candidate.board.lengths.len() == indices.len()).then_some(())?;
         indices
             .iter()
             .all(|index| index.ty == Type::Int && self.summaries.written_by(index).is_empty())
@@ -286,6 +288,14 @@ impl<'a> Rewriter<'a> {
                 let sets = Sets::of(&boards[self.board_at(as_part_of_state(expr)?.0)?])?;
                 (!sets.are_small() && self.summaries.written_by(expr).is_empty())
                     .then(|| self.unpack_set(sets, expr))?
+            }
+            ExprKind::Index(..) if matches!(expr.ty, Type::List(_)) => {
+                let (place, mut indices) = as_part_of_state(expr)?;
+                let board = &boards[self.board_at(place)?];
+                (board.candidate.has_single_cells() && self.summaries.written_by(expr).is_empty()).then_some(())?;
+                indices.iter_mut().for_each(|index| self.rewrite(index));
+                self.has_single_cells = true;
+                Some(self.read_row(board, indices, &expr.ty))
             }
             ExprKind::Index(..) => {
                 self.as_cell(expr).map(|(board, indices)| self.read_cell(&boards[board], indices, &expr.ty))
@@ -327,7 +337,10 @@ impl<'a> Rewriter<'a> {
             &mut ExprKind::State(place) => {
                 let is_key = rules.model.clause(RuleName::Key).is_some_and(|key| self.open.contains(&key.function));
                 let boards = self.boards.clone();
-                match self.board_at(place).map(|board| &boards[board]).filter(|it| is_key && !it.candidate.is_of_sets())
+                match self
+                    .board_at(place)
+                    .map(|board| &boards[board])
+                    .filter(|it| is_key && it.candidate.has_single_cells())
                 {
                     Some(board) => *expr = self.unpack(board, &board.candidate.board.lengths, Expr::int(0), &expr.ty),
                     None => self.obstacles.push((place, expr.span)),
@@ -387,6 +400,27 @@ impl<'a> Rewriter<'a> {
                     self.rewrite(step);
                 }
             }
+            // An arm that the model's arguments rule out must not keep a board from being planes.
+            ExprKind::If(arms, otherwise) => {
+                for (mut condition, mut arm) in std::mem::take(arms) {
+                    match self.constant(&condition).map(|truth| truth.as_bool()) {
+                        Some(false) => {}
+                        Some(true) => {
+                            **otherwise = arm;
+                            break;
+                        }
+                        None => {
+                            self.rewrite(&mut condition);
+                            self.rewrite(&mut arm);
+                            arms.push((condition, arm));
+                        }
+                    }
+                }
+                self.rewrite(otherwise);
+                if arms.is_empty() {
+                    arms.push((Expr::bool(false), give_up()));
+                }
+            }
             // Its second operand speaks of another model.
             ExprKind::Within(model, _) => self.rewrite(model),
             _ => expr.for_each_operand_mut(|operand| self.rewrite(operand)),
@@ -395,7 +429,8 @@ impl<'a> Rewriter<'a> {
 
     /// The value of an expression, if it is the same in every state and cannot fail.
     fn constant(&mut self, expr: &Expr) -> Option<Value> {
-        (is_self_contained(expr) && expr.ty != Type::Never).then_some(())?;
+        (expr.ty != Type::Never && is_self_contained(expr) && self.summaries.written_by(expr).is_empty())
+            .then_some(())?;
         match self.evaluator.explore(&mut |this| this.piece(expr)).ok()? {
             Outcomes::One(Outcome { result, failure: Bit::FALSE, checks }) if checks.is_empty() => {
                 result?.as_known().cloned()

@@ -10,7 +10,8 @@ use super::formula::Bit;
 use super::operations::{Operation, Operator};
 use super::sums::Sum;
 use super::symbol::Symbol;
-use crate::language::ir::{BinaryOp, Intrinsic, Local};
+use crate::analysis::is_self_contained;
+use crate::language::ir::{BinaryOp, Expr, FunctionId, Intrinsic, Local};
 use crate::language::value::{Type, Value};
 
 /// The most ways in which one piece of the rules is evaluated.
@@ -18,6 +19,8 @@ const MAX_OUTCOMES: usize = 12;
 /// The most operations in a scalar, and the most scalars in one outcome.
 const MAX_SCALAR_SIZE: usize = 100;
 const MAX_SCALARS: usize = 100;
+/// In atoms.
+const MAX_SHARED_CONDITION: u32 = 32;
 
 /// A place in [`Evaluator::scalars`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -202,6 +205,24 @@ impl Evaluator<'_> {
             }
             _ => truth.as_bit().map_or_else(|| stop("it is not a Bool"), Ok),
         }
+    }
+
+    /// A large condition in a guard that is the same for every move, such as "no capture is possible", is a branch around
+    /// all the moves, and not a part of each one's formula.
+    pub fn apart_from_guard(&mut self, bit: Bit, condition: &Expr) -> Evaluated<Bit> {
+        let is_guard = |function: FunctionId| {
+            let mut lines = self.rules.model.moves.iter();
+            lines.any(|line| !line.ranges.is_empty() && line.guard == Some(function))
+        };
+        let is_in_guard = || self.open_calls.first().is_some_and(|open| is_guard(open.0)) && !self.is_in_fill;
+        if self.formulas.size(bit) <= MAX_SHARED_CONDITION || !is_in_guard() || !is_self_contained(condition) {
+            return Ok(bit);
+        }
+        let sum = Rc::new(Sum { constant: 0, terms: vec![(bit.negated_if(bit.is_negated()), 1)] });
+        let sides = [Definition::Sum(sum), Definition::Known(Value::Int(1))].map(|side| self.intern(side, &Type::Int));
+        let holds = self.intern(Definition::Operation(Operator::Binary(BinaryOp::Equal), sides.into()), &Type::Bool);
+        let truth = self.consult(holds);
+        Ok(self.decide(&truth)?.negated_if(bit.is_negated()))
     }
 
     /// Asks for evaluation to start again with more known about a scalar.

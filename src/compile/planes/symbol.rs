@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::evaluator::{Evaluated, Evaluator, stop};
 use super::formula::Bit;
+use super::maps::MapEntry;
 use super::queue::Queue;
 use super::scalars::Scalar;
 use super::sums::Sum;
@@ -14,6 +15,8 @@ use crate::language::value::Value;
 /// The most cases that one value may have, and the most items in a collection.
 pub const MAX_CASES: usize = 256;
 pub const MAX_ITEMS: usize = 1 << 14;
+/// Where more items than this may stand at one place of a list, a loop meets them as the cases of one.
+const MAX_SEPARATE_ITEMS: usize = 8;
 
 /// A value, and the condition under which it is there.
 pub type Guarded = (Bit, Symbol);
@@ -33,6 +36,9 @@ pub enum Symbol {
     Filtered(Rc<[Guarded]>),
     /// Its items ascend.
     Set(Rc<[(Value, Bit)]>),
+    Map(Rc<[MapEntry]>),
+    /// The characters of a string, which are at least two.
+    Text(Rc<[Symbol]>),
     Queue(Rc<Queue>),
 }
 
@@ -85,7 +91,8 @@ impl Symbol {
         match self {
             Symbol::Known(_) | Symbol::Bit(_) | Symbol::Scalar(_) => None,
             Symbol::Cases(items) | Symbol::Filtered(items) => Some(items.as_ptr() as usize),
-            Symbol::Tuple(items) | Symbol::List(items) => Some(items.as_ptr() as usize),
+            Symbol::Tuple(items) | Symbol::List(items) | Symbol::Text(items) => Some(items.as_ptr() as usize),
+            Symbol::Map(entries) => Some(entries.as_ptr() as usize),
             Symbol::Set(items) => Some(items.as_ptr() as usize),
             Symbol::Sum(sum) => Some(Rc::as_ptr(sum) as usize),
             Symbol::Queue(queue) => Some(Rc::as_ptr(queue) as usize),
@@ -141,7 +148,13 @@ impl Evaluator<'_> {
                 value.items().map(|item| (Bit::TRUE, Symbol::Known(item))).collect()
             }
             Symbol::Known(_) => return stop("it has too many items"),
-            Symbol::List(items) => items.iter().map(|item| (Bit::TRUE, item.clone())).collect(),
+            Symbol::List(items) | Symbol::Text(items) => items.iter().map(|item| (Bit::TRUE, item.clone())).collect(),
+            Symbol::Map(entries) => {
+                let pair = |(key, has, value): &MapEntry| {
+                    (*has, Symbol::Tuple([Symbol::Known(key.clone()), value.clone()].into()))
+                };
+                entries.iter().map(pair).collect()
+            }
             Symbol::Filtered(items) => items.to_vec(),
             Symbol::Set(items) => items.iter().map(|(item, bit)| (*bit, Symbol::Known(item.clone()))).collect(),
             Symbol::Cases(cases) => {
@@ -158,18 +171,32 @@ impl Evaluator<'_> {
                         }
                     }
                 }
-                places.into_iter().flatten().map(|(ways, item)| (self.formulas.any(ways), item)).collect()
+                let mut all = Vec::new();
+                for place in places {
+                    let items: Vec<Guarded> =
+                        place.into_iter().map(|(ways, item)| (self.formulas.any(ways), item)).collect();
+                    if items.len() > MAX_SEPARATE_ITEMS {
+                        let is_there = self.formulas.any(items.iter().map(|item| item.0).collect());
+                        all.push((is_there, self.gather(items, true)?));
+                    } else {
+                        all.extend(items);
+                    }
+                }
+                all
             }
             _ => return stop("its items do not come from a board"),
         };
         self.charge(items.len() / 2)?;
+        self.steps += items.len();
         if items.len() > MAX_ITEMS { stop("it has too many items") } else { Ok(items) }
     }
 
     /// The items of a list whose length is known.
     pub fn whole_list(&mut self, list: &Symbol) -> Evaluated<Vec<Symbol>> {
         match list {
-            Symbol::Known(_) | Symbol::List(_) => Ok(self.items(list)?.into_iter().map(|item| item.1).collect()),
+            Symbol::Known(_) | Symbol::List(_) | Symbol::Text(_) => {
+                Ok(self.items(list)?.into_iter().map(|item| item.1).collect())
+            }
             _ => stop("the length of a list depends on the state"),
         }
     }
@@ -268,6 +295,14 @@ impl Evaluator<'_> {
             return Ok(sum);
         } else if either(|one| matches!(one, Symbol::Cases(_) | Symbol::Scalar(_))) {
             // They are kept apart, below.
+        } else if either(Symbol::is_map) {
+            return self.merge_maps(condition, then, otherwise);
+        } else if let Some((ours, theirs)) = either(|one| matches!(one, Symbol::Text(_)))
+            .then(|| then.characters().zip(otherwise.characters()))
+            .flatten()
+            && ours.len() == theirs.len()
+        {
+            return Ok(Symbol::text(&self.merge_each(condition, &ours, &theirs)?));
         } else if either(|one| matches!(one, Symbol::Set(_) | Symbol::Known(Value::Set(_)))) {
             return self
                 .combine_sets(then, otherwise, |formulas, ours, theirs| formulas.choose(condition, ours, theirs));

@@ -7,8 +7,10 @@ use super::boards::Placed;
 use super::evaluator::{Evaluated, Evaluator, Halt, stop};
 use super::fills::{IS_A_FILL, MAX_FILLED_CELLS};
 use super::formula::{Atom, Bit};
+use super::maps::find;
 use super::symbol::Symbol;
 use crate::base::{Span, with_stack};
+use crate::compile::encoding::Row;
 use crate::language::ir::{MoveLine, RuleName};
 use crate::language::value::Value;
 
@@ -81,14 +83,22 @@ pub struct Trial<'t> {
     /// Whether no move is made once `terminal` holds.
     pub ends_at_terminal: bool,
     /// What boards must also hold, by their places in `boards`.
-    pub outsiders: Vec<(usize, Value)>,
+    pub outsiders: Vec<(usize, Outsider)>,
+}
+
+pub enum Outsider {
+    /// A value of a cell, or an item of a set.
+    Item(Value),
+    Key(Value),
 }
 
 impl Trial<'_> {
     pub fn line(&mut self, this: &mut Evaluator, line: &MoveLine, making: Making) -> Evaluated<Tried> {
         let (mut moves, before) = (Vec::new(), this.steps);
         list(this, line, &mut Vec::new(), &mut moves)?;
-        let mut tried = Tried { moves, bases: Vec::new(), steps: this.steps - before, making, together: None };
+        let count = moves.len();
+        let mut tried =
+            Tried { moves, bases: Vec::new(), steps: this.steps - before + 4 * count, making, together: None };
         match making {
             Making::OneByOne => {
                 // There would be a fill for each move.
@@ -129,7 +139,9 @@ impl Trial<'_> {
             arguments.push(this.gather(live.iter().zip(&lanes).map(case).collect(), true)?);
         }
         let failures = std::mem::take(&mut this.failures);
+        this.is_move_unknown = true;
         let effect = self.make(this, line, Bit::TRUE, arguments, bases);
+        this.is_move_unknown = false;
         let failure = this.formulas.any(std::mem::replace(&mut this.failures, failures));
         // Scalars are computed before the loop over the moves, when it is not known which is made.
         if this.consulted.iter().any(|scalar| this.has_sum(*scalar)) {
@@ -180,11 +192,14 @@ impl Trial<'_> {
                     }
                     changes_of_set(this, (grid, bases[grid]), &members, &known, &mut changes);
                 }
+            } else if let Row::Map(_) = board.candidate.board.row {
+                bases.extend(is_first.then_some(board.first_grid));
+                self.changes_of_map(this, number, [old, new], &known, &mut changes)?;
             } else {
                 bases.extend(is_first.then_some(board.first_grid));
                 let cells = board.parts(this, old)?.into_iter().zip(board.parts(this, new)?).enumerate();
                 for (cell, (old, new)) in cells.filter(|(_, (old, new))| !old.is_same(new)) {
-                    self.changes_of_cell(this, number, cell, &old, new, &mut changes)?;
+                    self.changes_of_cell(this, number, cell, old.as_known(), new, &mut changes)?;
                 }
             }
         }
@@ -196,7 +211,7 @@ impl Trial<'_> {
         this: &mut Evaluator,
         number: usize,
         cell: usize,
-        old: &Symbol,
+        old: Option<&Value>,
         new: Symbol,
         changes: &mut Vec<Change>,
     ) -> Evaluated<()> {
@@ -204,16 +219,43 @@ impl Trial<'_> {
         let place_of = |value: &Value| items.iter().position(|item| item == value);
         for (item, condition) in this.distinct(vec![(Bit::TRUE, new)])? {
             match place_of(&item) {
-                Some(value) => changes.extend(change(
-                    this,
-                    (*grid, *grid),
-                    cell,
-                    old.as_known().and_then(place_of),
-                    value,
-                    condition,
-                )),
-                None => self.note_outsider(this, number, item, condition)?,
+                Some(value) => {
+                    changes.extend(change(this, (*grid, *grid), cell, old.and_then(place_of), value, condition))
+                }
+                None => self.note_outsider(this, number, Outsider::Item(item), condition)?,
             }
+        }
+        Ok(())
+    }
+
+    fn changes_of_map(
+        &mut self,
+        this: &mut Evaluator,
+        number: usize,
+        [old, new]: [&Symbol; 2],
+        known: &[(usize, usize, usize)],
+        changes: &mut Vec<Change>,
+    ) -> Evaluated<()> {
+        let (board, old, new) = (&self.boards[number], this.entries(old)?, this.entries(new)?);
+        this.charge(4 * board.keys.len())?;
+        for (key, has, _) in new.iter().filter(|entry| board.keys.binary_search(&entry.0).is_err()) {
+            self.note_outsider(this, number, Outsider::Key(key.clone()), *has)?;
+        }
+        for (cell, key) in board.keys.iter().enumerate() {
+            let new = match (find(&old, key), find(&new, key)) {
+                (None, None) => continue,
+                (Some(old), Some(new)) if old.1 == new.1 && old.2.is_same(&new.2) => continue,
+                (_, None) => Symbol::UNIT,
+                (_, Some((_, has, value))) => {
+                    let cases = this.enumerated(value.clone())?.cases();
+                    let mut cases = this.gated(*has, &cases);
+                    cases.extend((*has != Bit::TRUE).then_some((!*has, Symbol::UNIT)));
+                    this.gather(cases, true)?
+                }
+            };
+            let old = known.iter().find(|it| (it.0, it.1) == (board.first_grid, cell)).map(|it| it.2);
+            let old = old.or((board.items.len() == 1).then_some(0)).map(|value| &board.items[value]);
+            self.changes_of_cell(this, number, cell, old, new, changes)?;
         }
         Ok(())
     }
@@ -227,7 +269,7 @@ impl Trial<'_> {
             place += items[place..].iter().take_while(|earlier| *earlier < item).count();
             match items.get(place) == Some(item) {
                 true => bits[place] = *bit,
-                false => self.note_outsider(this, number, item.clone(), *bit)?,
+                false => self.note_outsider(this, number, Outsider::Item(item.clone()), *bit)?,
             }
         }
         Ok(bits)
@@ -246,7 +288,7 @@ impl Trial<'_> {
     }
 
     /// Notes that a move puts something on a board that has no room for it, unless that needs a finished game.
-    fn note_outsider(&mut self, this: &mut Evaluator, number: usize, item: Value, condition: Bit) -> Evaluated<()> {
+    fn note_outsider(&mut self, this: &mut Evaluator, number: usize, item: Outsider, condition: Bit) -> Evaluated<()> {
         this.fail_if(condition);
         let reach = this.reach(0, 0);
         let mut condition = this.formulas.and(reach, condition);
