@@ -11,6 +11,7 @@ use super::outcome::Outcome;
 use super::record::Recording;
 use super::repetition::may_repeat;
 use super::score::{Number, Score};
+use super::star::ValueRange;
 use super::tuned::{self, Tuning};
 use super::walk::Walk;
 use super::{close_calls, deepening, one_ply, random_play, retrograde};
@@ -157,6 +158,7 @@ fn run_tuned<V: Score>(task: &mut Task<V>, tuning: Tuning) -> Walked<Outcome> {
     let outcome = if V::RANKED && !task.game.traits().has_chance {
         tuned::solve(task, tuning)?
     } else {
+        let traits = task.game.traits();
         let switches = Switches {
             ordering: Ordering::Priority,
             table_bytes: Some(tuning.table_bytes),
@@ -164,6 +166,8 @@ fn run_tuned<V: Score>(task: &mut Task<V>, tuning: Tuning) -> Walked<Outcome> {
             killer: true,
             history: true,
             quiescence: tuning.quiescence,
+            range: tuning.range.or_else(|| ValueRange::of_rules(traits)).filter(|_| traits.has_chance),
+            probing: true,
             recording: tuning.recording,
             ..Switches::default()
         };

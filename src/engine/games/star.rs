@@ -35,8 +35,9 @@ impl ValueRange {
         Some(ValueRange { low: low.min(0.0), high: high.max(0.0) })
     }
 
-    pub fn covers(self, other: ValueRange) -> bool {
-        self.low <= other.low && other.high <= self.high
+    /// Whether the rules' text proves it.
+    pub fn is_proved(self, traits: &Traits) -> bool {
+        ValueRange::of_rules(traits).is_some_and(|proved| self.low <= proved.low && proved.high <= self.high)
     }
 
     pub fn ends(self) -> [Number; 2] {

@@ -156,6 +156,10 @@ impl Given<'_> {
         self.get(switch) == Some(true)
     }
 
+    fn range(&self) -> Option<ValueRange> {
+        self.get(RANGE).map(|[low, high]| ValueRange::new(&number_of(&low), &number_of(&high)))
+    }
+
     /// A table leaves room for the rest of the search, since it only makes that quicker.
     fn table_bytes(&self) -> usize {
         let memory = self.context.limits.memory_left();
@@ -225,7 +229,7 @@ fn alphabeta(given: &Given) -> Plan {
         killer: given.is_on(KILLER),
         history: given.is_on(HISTORY),
         quiescence: given.is_on(QUIESCENCE),
-        range: given.get(RANGE).map(|[low, high]| ValueRange::new(&number_of(&low), &number_of(&high))),
+        range: given.range(),
         seed: given.context.seed(given.search) as u64,
         recording: given.recording,
         ..Switches::default()
@@ -238,6 +242,7 @@ fn tuning(given: &Given) -> Tuning {
         table_bytes: given.table_bytes(),
         threads: given.context.threads(given.search),
         recording: given.recording,
+        range: given.range(),
         may_use_retrograde: false,
         symmetry: given.get(SYMMETRY),
     }

@@ -14,6 +14,7 @@ use super::outcome::Outcome;
 use super::plan::{Plan, Task};
 use super::score::Score;
 use super::star::ValueRange;
+use super::tuned::Tuning;
 use crate::base::{Deadline, Fallible};
 use crate::engine::StateSet;
 use compare::Comparison;
@@ -57,15 +58,17 @@ pub fn testing_promises<V: Score>(
     search: impl FnOnce(&mut Task<V>) -> Fallible<Outcome>,
 ) -> Fallible<Outcome> {
     let traits = task.game.traits();
-    let (Plan::AlphaBeta(Switches { range: Some(range), deepening, recording, .. }), false) =
-        (plan, traits.has_payoffs)
-    else {
-        return testing_key_and_bounds(task, plan, tested, search);
+    let (range, deepening, recording) = match plan {
+        _ if traits.has_payoffs => return testing_key_and_bounds(task, plan, tested, search),
+        Plan::AlphaBeta(Switches { range: Some(range), deepening, recording, .. }) => (range, deepening, recording),
+        Plan::Tuned(Tuning { range: Some(range), recording, .. }) => (range, false, recording),
+        _ => return testing_key_and_bounds(task, plan, tested, search),
     };
     let has_chance = traits.has_chance;
     let may_estimate = task.depth.is_some() || task.deadline.is_set() || deepening;
     let is_proved = match &tested.range {
-        Some((asked, root, is_proved)) if *asked == (range, may_estimate) && (root == task.root) => *is_proved,
+        // A game that was too large is not tried again at every move of a play.
+        Some((asked, root, is_proved)) if *asked == (range, may_estimate) && (root == task.root || !is_proved) => *is_proved,
         _ => {
             // A tree, whose leaves are listed, is no larger than its text.
             let most_states = if recording.lists_leaves { usize::MAX } else { WHOLE_GAME_STATES as usize };

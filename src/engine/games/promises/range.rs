@@ -1,4 +1,4 @@
-//! Tests the `range` of `alphabeta`, whose cuts may skip the very values that break it.
+//! Tests the `range` of `alphabeta` or `tuned`, whose cuts may skip the very values that break it.
 
 use super::super::game::Turn;
 use super::super::graph::Graph;
@@ -12,7 +12,7 @@ use crate::base::Fallible;
 /// Whether the range is proved to hold the value of every state that play can reach, and their estimates too if the
 /// search `may_estimate`. It is not if there are more than `most_states`, or if they cannot be solved.
 pub fn test<V: Score>(task: Task<V>, range: ValueRange, may_estimate: bool, most_states: usize) -> Fallible<bool> {
-    if ValueRange::of_rules(task.game.traits()).is_some_and(|proved| range.covers(proved)) {
+    if range.is_proved(task.game.traits()) {
         return Ok(true);
     }
     let Comparison { mut task, affordable_states, .. } = Comparison::new(task, Default::default());

@@ -18,6 +18,7 @@ use super::outcome::Outcome;
 use super::plan::{Method, Task};
 use super::record::Recording;
 use super::score::{Number, Payoff, Score};
+use super::star::ValueRange;
 use super::walk::{UNLIMITED, Walker, depth_left};
 use crate::engine::Ending;
 use line::Forcing;
@@ -36,8 +37,9 @@ pub struct Tuning {
     pub table_bytes: usize,
     /// At least 1.
     pub threads: usize,
-    /// It applies only where the search falls back on alpha-beta.
+    /// These two apply only where the search falls back on alpha-beta.
     pub recording: Recording,
+    pub range: Option<ValueRange>,
     /// Whether `retrograde` takes over if play turns out to repeat a state.
     pub may_use_retrograde: bool,
     /// Whether the game's keys should join symmetric states; by default, if that pays.

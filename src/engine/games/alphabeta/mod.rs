@@ -1,7 +1,9 @@
 //! Alpha-beta as on paper, with each refinement behind a switch of its own.
 //!
 //! It is fail-soft: a value outside the window is a bound on the node's minimax value. Chance nodes open the window
-//! again, unless the range of values is known (see `star`), and where each player has a payoff nothing can be cut, so the same code is also expectiminimax and max-n.
+//! again, unless the range of values is known (see `chance`), and where each player has a payoff nothing can be cut, so the same code is also expectiminimax and max-n.
+
+mod chance;
 
 use std::cmp::Reverse;
 
@@ -12,12 +14,12 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::deepening::{DepthFirst, Pass};
 use super::game::{Game, Moves, Turn};
 use super::halt::{Walked, false_promise};
-use super::minimax::{Lines, average};
+use super::minimax::Lines;
 use super::ordering::{History, Killers, Ordering};
 use super::outcome::{FinishedMove, Outcome};
 use super::record::{Cut, Event, Record, Recording, Relation, Source, Window};
 use super::score::{Judged, Number, Score};
-use super::star::{MeanBounds, ValueRange, require_within};
+use super::star::{ValueRange, require_within};
 use super::transpositions::{TableValue, Transpositions};
 use super::walk::{Level, MAX_QUIESCENCE_PLIES, UNLIMITED, Walk, Walker, below};
 
@@ -48,6 +50,8 @@ pub struct Switches {
     pub quiescence: bool,
     /// All values lie here, so chance nodes can be cut.
     pub range: Option<ValueRange>,
+    /// With a range: probe each outcome before searching any (Star2), and cut only while few states come again.
+    pub probing: bool,
     /// Keep the root's moves in written order, so that the best is the first of its equals.
     pub written_root: bool,
     pub seed: u64,
@@ -85,6 +89,8 @@ pub struct AlphaBeta<V> {
     switches: Switches,
     /// The ends of the range, in a game with one value for both players.
     range: Option<[Number; 2]>,
+    /// The rules' text does not prove that range, so every value is held against it.
+    checks_range: bool,
     lines: Lines,
     /// The best line of the previous depth, while the search is still on it.
     previous_line: Vec<usize>,
@@ -141,6 +147,7 @@ impl<V: Score> AlphaBeta<V> {
     pub fn new(walk: Walk<V>, switches: Switches) -> AlphaBeta<V> {
         AlphaBeta {
             range: switches.range.filter(|_| !walk.game.traits().has_payoffs).map(ValueRange::ends),
+            checks_range: switches.range.is_some_and(|range| !range.is_proved(walk.game.traits())),
             walk,
             switches,
             lines: Lines::default(),
@@ -160,7 +167,8 @@ impl<V: Score> AlphaBeta<V> {
         self.lines.start(self.walk.ply);
         self.note(node, Event::Enter, &window, None);
         let (judged, source, relation) = self.judge(node, &mut window)?;
-        if let Some(ends) = &self.range
+        if self.checks_range
+            && let Some(ends) = &self.range
             && let value = judged.value.to_payoff()
             // An average may have been rounded past an end.
             && (matches!(source, Source::Utility | Source::Estimate) || matches!(value.first(), Number::Exact(_)))
@@ -212,18 +220,10 @@ impl<V: Score> AlphaBeta<V> {
             let first_child = search.note_children(node, turn, &level.moves);
             match turn {
                 Turn::Over => Ok((search.walk.utility(state)?, Source::Utility, true)),
-                Turn::Chance if let Some(ends) = search.range.clone() => {
-                    search.previous_line.clear();
-                    let (mean, is_exact) = search.average_within(node, &level.moves, first_child, window, &ends)?;
-                    Ok((search.walk.rounding.note_mean(mean, level.moves.len())?, Source::Children, is_exact))
-                }
                 Turn::Chance => {
                     search.previous_line.clear();
-                    let mean = average(&level.moves, |ordinal, state| {
-                        let recorded = first_child.map(|first| first + ordinal);
-                        search.search(SearchNode { state, depth, recorded }, Window::OPEN)
-                    })?;
-                    Ok((search.walk.rounding.note_mean(mean, level.moves.len())?, Source::Children, true))
+                    let (mean, is_exact) = search.mean(node, &level.moves, first_child, window)?;
+                    Ok((search.walk.rounding.note_mean(mean, level.moves.len())?, Source::Children, is_exact))
                 }
                 Turn::Player(mover) => {
                     let resting = search.select_moves(node, level)?;
@@ -245,46 +245,6 @@ impl<V: Score> AlphaBeta<V> {
             return Err(false_promise(self.walk.game.traits()).into());
         }
         Ok((judged, source, relation))
-    }
-
-    /// The mean of a chance node whose outcomes lie between `ends`, and whether it is that and not just a bound.
-    fn average_within(
-        &mut self,
-        node: SearchNode,
-        moves: &Moves,
-        first_child: Option<usize>,
-        window: &Window<V>,
-        ends: &[Number; 2],
-    ) -> Walked<(Judged<V>, bool)> {
-        let mut bounds = MeanBounds::new(moves, ends);
-        let mut sum = None;
-        let mut untried = moves.possible().peekable();
-        while let Some(ordinal) = untried.next() {
-            let needed = bounds.open(ordinal, window);
-            let recorded = first_child.map(|first| first + ordinal);
-            let child = SearchNode { state: moves.child(ordinal), depth: node.depth, recorded };
-            let found = self.search(child, bounds.narrowed(needed.after(moves, ordinal)?));
-            let outcome = moves.judge(ordinal, bounds.confirmed(found.map_err(|halt| halt.through(ordinal))?))?;
-            bounds.close(&outcome.value);
-            let so_far = outcome.add_share(&moves.probabilities[ordinal], sum)?;
-            let Some(favoured) = [0, 1].into_iter().find(|&player| self.cuts(&outcome.value, player, &needed)) else {
-                sum = Some(so_far);
-                continue;
-            };
-            let mut bound = Judged { value: bounds.bound(favoured, &outcome.value), ..so_far };
-            bound.leave_open(favoured);
-            if untried.peek().is_some() {
-                self.walk.counts.count_cut(favoured);
-                self.note(
-                    node,
-                    Event::Cut(if favoured == 0 { Cut::Beta } else { Cut::Alpha }),
-                    window,
-                    Some(&bound.value),
-                );
-            }
-            return Ok((bound, false));
-        }
-        Ok((sum.expect("probabilities sum to 1"), true))
     }
 
     /// Puts the moves to try in `level.order`. Past the depth limit the mover may rest on the estimate, which is
