@@ -96,7 +96,7 @@ static SEARCHES: &[DeclaredSearch<Planner>] = &[
     search(
         "tuned",
         |given| Plan::Tuned(tuning(given)),
-        &[DEPTH.setting, QUIESCENCE.setting, SYMMETRY.setting, TABLE_MB.setting],
+        &[DEPTH.setting, QUIESCENCE.setting, RANGE.setting, SYMMETRY.setting, TABLE_MB.setting],
         "The value that `minimax` gives, as fast as possible: null windows, a table, `key` and `bounds`, learnt move \
          ordering and every core.",
         "game pile {\n  state left = 30\n  move take(k in 1..3) when k <= left { left -= k }\n  \

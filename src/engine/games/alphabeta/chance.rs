@@ -85,7 +85,13 @@ impl<V: Score> AlphaBeta<V> {
     }
 
     /// A bound on the mean that lies outside the window, if one move after each outcome is enough to show it.
-    fn probe_outcomes(&mut self, depth: i32, moves: &Moves, window: &Window<V>, ends: &[Number; 2]) -> Walked<Option<Judged<V>>> {
+    fn probe_outcomes(
+        &mut self,
+        depth: i32,
+        moves: &Moves,
+        window: &Window<V>,
+        ends: &[Number; 2],
+    ) -> Walked<Option<Judged<V>>> {
         let Some(player) = self.next_mover(moves)? else { return Ok(None) };
         let end = |side: usize| V::from_payoff(&Payoff::One(ends[side].clone()));
         let far_end = if player == 0 { &window.beta } else { &window.alpha };
@@ -99,7 +105,8 @@ impl<V: Score> AlphaBeta<V> {
             let mut needed = bounds.open(ordinal, window);
             *(if player == 0 { &mut needed.alpha } else { &mut needed.beta }) = None;
             let probed = self.probe(moves.child(ordinal), depth, player, needed.after(moves, ordinal)?);
-            let found = probed.map_err(|halt| halt.through(ordinal))?.filter(|found| found.value.beats(&end(player), player));
+            let found =
+                probed.map_err(|halt| halt.through(ordinal))?.filter(|found| found.value.beats(&end(player), player));
             let outcome = moves.judge(ordinal, found.unwrap_or_else(|| Judged::certain(end(player))))?;
             is_sure &= if player == 0 { outcome.at_least } else { outcome.at_most };
             bounds.close(&outcome.value);
@@ -131,7 +138,8 @@ impl<V: Score> AlphaBeta<V> {
                 search.order_moves(mover, depth, None, level)?;
                 let first = level.order[0];
                 let child = SearchNode { state: level.moves.child(first), depth: below(depth), recorded: None };
-                let found = search.search(child, window.after(&level.moves, first)?).map_err(|halt| halt.through(first))?;
+                let found =
+                    search.search(child, window.after(&level.moves, first)?).map_err(|halt| halt.through(first))?;
                 Ok(Some(level.moves.judge(first, found)?))
             }
             Turn::Player(_) | Turn::Chance => Ok(None),

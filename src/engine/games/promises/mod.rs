@@ -68,7 +68,9 @@ pub fn testing_promises<V: Score>(
     let may_estimate = task.depth.is_some() || task.deadline.is_set() || deepening;
     let is_proved = match &tested.range {
         // A game that was too large is not tried again at every move of a play.
-        Some((asked, root, is_proved)) if *asked == (range, may_estimate) && (root == task.root || !is_proved) => *is_proved,
+        Some((asked, root, is_proved)) if *asked == (range, may_estimate) && (root == task.root || !is_proved) => {
+            *is_proved
+        }
         _ => {
             // A tree, whose leaves are listed, is no larger than its text.
             let most_states = if recording.lists_leaves { usize::MAX } else { WHOLE_GAME_STATES as usize };

@@ -12,10 +12,10 @@ use super::super::halt::{Halt, Halted, Reason, Walked};
 use super::super::plan::Task;
 use super::super::score::{Number, Payoff};
 use super::super::tie_break::{draw_value, verdict};
+use super::numbering::Numbering;
 use super::parents::Parents;
 use super::{NONE, Tablebase, Worth};
 use crate::base::{Deadline, Fallible, Fault, Limits, counted};
-use crate::engine::StateSet;
 
 /// A count of moves shares a word with the mover, who is its lowest bit.
 const ONE_MOVE: u32 = 2;
@@ -39,7 +39,7 @@ impl PartialOrd for Utility {
 }
 
 struct Solver<'a> {
-    states: StateSet,
+    states: Numbering,
     parents: Parents,
     /// For each state, its mover and how many of its moves are open. Once it is solved, its distance.
     cells: Vec<u32>,
@@ -51,7 +51,7 @@ struct Solver<'a> {
 
 pub fn solve(starts: &[&[u64]], task: &mut Task<Payoff>) -> Walked<Tablebase> {
     let mut solver = Solver {
-        states: StateSet::default(),
+        states: Numbering::default(),
         parents: Parents::default(),
         cells: Vec::new(),
         endings: BTreeMap::new(),
@@ -108,10 +108,20 @@ impl Solver<'_> {
         };
         let mut cell = mover as u32;
         for child in (0..moves.len()).map(|ordinal| moves.child(ordinal)) {
-            let (child_number, _) = self.states.insert(child, self.limits)?;
-            cell += ONE_MOVE * u32::from(self.parents.add(number, state, child_number, child, self.limits)?);
+            let is_counted = match (state, child) {
+                // With its length known, the loops over a state's words are compiled away.
+                (&[from], &[to]) => self.add_move(number, &[from], &[to])?,
+                _ => self.add_move(number, state, child)?,
+            };
+            cell += ONE_MOVE * u32::from(is_counted);
         }
         Ok(cell)
+    }
+
+    #[inline(always)]
+    fn add_move(&mut self, parent: usize, from: &[u64], to: &[u64]) -> Fallible<bool> {
+        let child = self.states.insert(to, self.limits)?;
+        self.parents.add(parent, from, child, to)
     }
 
     /// Gives `fault` a shortest line to the state `number` from one of the first `starts` states, unless it is
@@ -131,7 +141,7 @@ impl Solver<'_> {
         let halt = path
             .windows(2)
             .fold(Halt::from(fault), |halt, step| halt.through_child(game, state(step[1]), state(step[0])));
-        halt.starting_at(path[path.len() - 1], &self.states)
+        halt.starting_at(path[path.len() - 1], &self.states.states)
     }
 
     /// Whether some states are left after taking away, again and again, those that have no move to one that is left.
@@ -171,7 +181,7 @@ impl Solver<'_> {
         }
         let mut distances = std::mem::take(&mut self.cells);
         distances.iter_mut().zip(&worth_of).filter(|(_, worth)| **worth == 0).for_each(|(draw, _)| *draw = NONE);
-        let states = std::mem::take(&mut self.states);
+        let states = std::mem::take(&mut self.states).states;
         Ok(Tablebase { states, worths, worth_of, distances, best_moves: Vec::new(), endings, is_cyclic })
     }
 
@@ -183,8 +193,11 @@ impl Solver<'_> {
         while !solved.is_empty() {
             distance += 1;
             self.limits.progress(|| (format!("states at a distance of {distance}"), None));
+            // In order, they read memory in order.
+            solved.sort_unstable();
             for child in std::mem::take(&mut solved) {
                 self.poll()?;
+                let before = solved.len();
                 self.parents.for_each(child as usize, &self.states, |parent| {
                     if worth_of[parent] != 0 {
                         return;
@@ -196,6 +209,7 @@ impl Solver<'_> {
                         solved.push(parent as u32);
                     }
                 });
+                solved[before..].iter().for_each(|&parent| self.states.retire(parent as usize));
             }
         }
         Ok(())

@@ -4,6 +4,7 @@
 //! takes its values from `retrograde`'s graph.
 
 mod compact;
+mod numbering;
 mod parents;
 
 use std::cmp::Ordering;

@@ -6,12 +6,16 @@
 //! Any other move is stored in a list.
 
 use super::NONE;
-use crate::base::{Diagnostic, Fallible, Limits, grouped};
-use crate::engine::StateSet;
+use super::numbering::Numbering;
+use crate::base::{Diagnostic, Fallible, grouped};
 
-#[derive(Default)]
+/// The size of the table that finds a difference by its hash. Three quarters of it stay empty.
+const SLOTS: usize = 256;
+
 pub struct Parents {
-    differences: StateSet,
+    differences: Vec<Box<[u64]>>,
+    /// One more than the number of a difference, or 0.
+    slots: [u8; SLOTS],
     /// For each state, the numbers of the differences that lead into it.
     masks: Vec<u64>,
     /// For each state, the place of its latest move in `listed`.
@@ -21,12 +25,25 @@ pub struct Parents {
     words: Vec<u64>,
 }
 
+impl Default for Parents {
+    fn default() -> Parents {
+        Parents {
+            differences: Vec::new(),
+            slots: [0; SLOTS],
+            masks: Vec::new(),
+            latest: Vec::new(),
+            listed: Vec::new(),
+            words: Vec::new(),
+        }
+    }
+}
+
 impl Parents {
     /// Notes a move from the state `parent`, whose words are `from`, to `child`. Says whether [`Parents::for_each`]
     /// will give it: a second move between the same two states may be left out.
-    #[inline]
-    pub fn add(&mut self, parent: usize, from: &[u64], child: usize, to: &[u64], limits: &Limits) -> Fallible<bool> {
-        if let Some(bit) = self.bit_of(from, to, limits)? {
+    #[inline(always)]
+    pub fn add(&mut self, parent: usize, from: &[u64], child: usize, to: &[u64]) -> Fallible<bool> {
+        if let Some(bit) = self.bit_of(from, to) {
             if child >= self.masks.len() {
                 self.masks.resize(child + 1, 0);
             }
@@ -45,32 +62,45 @@ impl Parents {
         Ok(true)
     }
 
-    #[inline]
-    fn bit_of(&mut self, from: &[u64], to: &[u64], limits: &Limits) -> Fallible<Option<u64>> {
+    #[inline(always)]
+    fn bit_of(&mut self, from: &[u64], to: &[u64]) -> Option<u64> {
+        const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
         if from.len() != to.len() {
-            return Ok(None);
+            return None;
         }
-        self.words.clear();
-        self.words.extend(to.iter().zip(from).map(|(to, from)| to.wrapping_sub(*from)));
-        let number = match self.differences.find(&self.words) {
-            None if self.differences.len() < u64::BITS as usize => {
-                Some(self.differences.insert(&self.words, limits)?.0)
+        let difference = || to.iter().zip(from).map(|(to, from)| to.wrapping_sub(*from));
+        let hash = difference().fold(0, |hash: u64, word| (hash.rotate_left(5) ^ word).wrapping_mul(SPREAD));
+        let mut slot = (hash >> (u64::BITS - SLOTS.ilog2())) as usize;
+        while let Some(number) = self.slots[slot].checked_sub(1) {
+            let known = &self.differences[number as usize];
+            if known.len() == to.len() && known.iter().zip(difference()).all(|(known, word)| *known == word) {
+                return Some(1 << number);
             }
-            found => found,
-        };
-        Ok(number.map(|number| 1 << number))
+            slot = (slot + 1) % SLOTS;
+        }
+        let bit = 1u64.checked_shl(self.differences.len() as u32)?;
+        self.differences.push(difference().collect());
+        self.slots[slot] = self.differences.len() as u8;
+        Some(bit)
     }
 
-    #[inline]
-    pub fn for_each(&mut self, child: usize, states: &StateSet, mut visit: impl FnMut(usize)) {
+    /// Visits the parents of `child`, perhaps without those that `states` has retired.
+    #[inline(always)]
+    pub fn for_each(&mut self, child: usize, states: &Numbering, mut visit: impl FnMut(usize)) {
         let state = states.get(child);
+        self.words.resize(state.len(), 0);
         let mut mask = self.masks.get(child).copied().unwrap_or(0);
         while mask != 0 {
-            let difference = self.differences.get(mask.trailing_zeros() as usize);
+            let difference = &self.differences[mask.trailing_zeros() as usize];
             mask &= mask - 1;
-            self.words.clear();
-            self.words.extend(state.iter().zip(difference).map(|(word, added)| word.wrapping_sub(*added)));
-            visit(states.find(&self.words).expect("a move that was made can be taken back"));
+            match (state, &difference[..]) {
+                ([word], [added]) => states.number(&[word.wrapping_sub(*added)]).into_iter().for_each(&mut visit),
+                _ => {
+                    let words = self.words.iter_mut().zip(state.iter().zip(difference));
+                    words.for_each(|(before, (word, added))| *before = word.wrapping_sub(*added));
+                    states.number(&self.words).into_iter().for_each(&mut visit);
+                }
+            }
         }
         let mut place = self.latest.get(child).copied().unwrap_or(NONE);
         while let Some(&(parent, earlier)) = self.listed.get(place as usize) {

@@ -136,8 +136,15 @@ fn a_range_cuts_chance_nodes_and_changes_no_value() {
         let range = Some(ValueRange::new(&Number::Float(low), &Number::Float(high)));
         for (turn, depth) in (0..).zip([None, None, Some(2), Some(4)]) {
             let plain = switches((seed * 4 + turn) * 37 % 384);
-            let probed = run::<Payoff>(&game, Plan::AlphaBeta(Switches { range, probing: true, ..plain }), depth).unwrap();
-            check(&game, &probed, depth, plain.quiescence, &format!("seed {seed}, depth {depth:?}, probing, {plain:?}"));
+            let probed =
+                run::<Payoff>(&game, Plan::AlphaBeta(Switches { range, probing: true, ..plain }), depth).unwrap();
+            check(
+                &game,
+                &probed,
+                depth,
+                plain.quiescence,
+                &format!("seed {seed}, depth {depth:?}, probing, {plain:?}"),
+            );
             let outcome = run::<Payoff>(&game, Plan::AlphaBeta(Switches { range, ..plain }), depth).unwrap();
             check(&game, &outcome, depth, plain.quiescence, &format!("seed {seed}, depth {depth:?}, {plain:?}"));
             with += outcome.counts.nodes;
