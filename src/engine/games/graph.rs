@@ -236,7 +236,7 @@ impl Graph {
 
     /// The state to which a move to `child` leads.
     pub fn past_reward(&self, child: usize) -> usize {
-        self.children.of(child).next().filter(|_| child >= self.states()).unwrap_or(child)
+        if child < self.states() { child } else { self.children.of(child).next().unwrap_or(child) }
     }
 
     /// The node itself if it is a state, and otherwise the state in which its move is made.
