@@ -178,7 +178,8 @@ impl<'a> Prover<'a> {
             return true;
         }
         circuit.conjuncts(!claim).into_iter().all(|denied| {
-            let is_apart = |bit: &Bit| circuit.support(*bit) & circuit.support(denied) == 0;
+            // A fact about one input costs next to nothing.
+            let is_apart = |bit: &Bit| circuit.size(*bit) > 1 && circuit.support(*bit) & circuit.support(denied) == 0;
             let mut formulas = facts.clone();
             formulas.retain(|bit| effort == Effort::Thorough || !is_apart(bit));
             formulas.sort_by_key(|bit| (is_apart(bit), circuit.size(*bit)));
