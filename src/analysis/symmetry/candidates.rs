@@ -128,7 +128,7 @@ fn geometries(board: &[&Slot]) -> Vec<Geometry> {
     if let Some(extent) = extent_of_pairs(board) {
         // Two long rows are more likely a board for each player.
         let place = if extent.0[0].1 - extent.0[0].0 < 2 && greatest - least >= 8 { all.len() } else { 0 };
-        all.insert(place, Geometry { reading: Reading::Pair, extent, origin: 0, width: extent.0[1].1 + 1 });
+        all.insert(place, Geometry { reading: Reading::Pair, extent, origin: 0, width: (extent.0[1].1 + 1).max(1) });
     }
     all
 }
@@ -238,8 +238,11 @@ pub fn propose(layout: &Layout) -> Vec<(Motion, Vec<Permutation>)> {
         Members { places, slots, by_coordinates }
     };
     let mut families: Vec<Members> = (0..layout.families.len()).map(members).collect();
-    families.sort_by_key(|family| std::cmp::Reverse(family.slots.len()));
-    let Some((board, others)) = families.split_first() else { return Vec::new() };
+    let varying_slots = |family: &Members| family.slots.iter().filter(|slot| slot.values.len() > 1).count();
+    families.sort_by_key(|family| std::cmp::Reverse(varying_slots(family)));
+    let Some((board, others)) = families.split_first().filter(|(board, _)| varying_slots(board) > 0) else {
+        return Vec::new();
+    };
     if layout.slots.iter().flat_map(|slot| &slot.coordinates).any(|at| at.unsigned_abs() > u64::from(u16::MAX)) {
         return Vec::new();
     }

@@ -71,32 +71,41 @@ pub struct Inquiry<'a> {
 
 impl Inquiry<'_> {
     pub fn symmetries(&self) -> Result<Symmetries, Obstacle> {
-        let mut evaluator = Evaluator::new(self.program, &self.samples[0], self.limits, self.budget);
-        self.search(&mut evaluator).map_err(|halt| match (halt, evaluator.charge(0)) {
-            (Halt::Stop(span, reason), Ok(())) => Obstacle::Rules(span, reason),
-            _ => Obstacle::Budget,
-        })
+        let evaluator = &mut Evaluator::new(self.program, &self.samples[0], self.limits, self.budget);
+        let mut layout = Layout::guess(evaluator.model, self.samples).map_err(|halt| obstacle(evaluator, halt))?;
+        // Most rules have no symmetry, and that shows before they are run on unknowns.
+        match self.likely(evaluator, &layout).map_err(|halt| obstacle(evaluator, halt)) {
+            Ok(likely) => self.search(evaluator, &mut layout, likely).map_err(|halt| obstacle(evaluator, halt)),
+            // The samples may have missed a corner. That is worth one try, and no larger budget.
+            Err(first @ Obstacle::Rules(..)) if layout.may_lack_slots() => {
+                self.search(evaluator, &mut layout, Vec::new()).map_err(|_| first)
+            }
+            Err(first) => Err(first),
+        }
     }
 
-    fn search(&self, evaluator: &mut Evaluator) -> Evaluated<Symmetries> {
-        let mut layout = Layout::guess(evaluator.model, self.samples)?;
-        // Most rules have no symmetry, and that shows before they are run on unknowns.
-        let mut candidates = self.likely(evaluator, &layout)?;
+    /// Grows the layout until no move leaves it, and proves what it can. The `candidates` are for it as it is now.
+    fn search(
+        &self,
+        evaluator: &mut Evaluator,
+        layout: &mut Layout,
+        mut candidates: Vec<(Motion, Permutation)>,
+    ) -> Evaluated<Symmetries> {
         for attempt in 0..MAX_LAYOUTS {
             let row = layout.unknown_row(evaluator)?;
-            let behaviour = evaluator.behaviour(&layout, &row)?;
+            let behaviour = evaluator.behaviour(layout, &row)?;
             let outsiders = evaluator.outsiders(&behaviour);
             evaluator.charge(0)?;
             if !outsiders.is_empty() {
                 layout.grow(outsiders)?;
                 continue;
-            } else if attempt > 0 {
-                candidates = self.likely(evaluator, &layout)?;
+            } else if attempt > 0 || candidates.is_empty() {
+                candidates = self.likely(evaluator, layout)?;
             }
-            let proved = proved(evaluator, &layout, &row, &behaviour, candidates)?;
+            let proved = proved(evaluator, layout, &row, &behaviour, candidates)?;
             let (names, group): (_, Vec<_>) =
                 proved.iter().map(|(motion, permutation)| (motion.name(), permutation)).unzip();
-            return Ok(Symmetries { names, tables: self.tabulate(evaluator, &layout, &group)? });
+            return Ok(Symmetries { names, tables: self.tabulate(evaluator, layout, &group)? });
         }
         stop("it is not known what a move may put in the state")
     }
@@ -157,6 +166,14 @@ impl Inquiry<'_> {
             }
         }
         if likely.is_empty() { Err(obstacle) } else { Ok(likely) }
+    }
+}
+
+/// A rule is not to blame if the work ran out while it was being followed.
+fn obstacle(evaluator: &mut Evaluator, halt: Halt) -> Obstacle {
+    match (halt, evaluator.charge(0)) {
+        (Halt::Stop(span, reason), Ok(())) => Obstacle::Rules(span, reason),
+        _ => Obstacle::Budget,
     }
 }
 

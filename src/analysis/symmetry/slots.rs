@@ -154,6 +154,11 @@ impl Layout {
         slots.len() <= MAX_SLOTS
     }
 
+    /// Whether it has bits or members, of which it knows only those that were seen.
+    pub fn may_lack_slots(&self) -> bool {
+        self.families.iter().any(|family| matches!(family.contents, Contents::Bits(_) | Contents::Members(_)))
+    }
+
     /// Makes room for these values.
     pub fn grow(&mut self, outsiders: BTreeSet<(usize, Option<Value>)>) -> Evaluated<()> {
         for (place, family) in self.families.iter_mut().enumerate() {

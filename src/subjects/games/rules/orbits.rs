@@ -21,7 +21,7 @@ use crate::language::value::Type;
 /// How many keys come before the first try, and how many times more before each of the others.
 const FIRST_TRY_KEYS: u64 = 1 << 20;
 const TRY_GROWTH: u64 = 4;
-/// A unit of the proof's work takes about as long as two keys of a search.
+/// The budget of a try keeps to a fraction of the search so far.
 const KEYS_PER_WORK: u64 = 4;
 const LEAST_WORK: u64 = 1 << 19;
 const MAX_WORK: u64 = 1 << 25;
@@ -29,8 +29,10 @@ const KEYS_PER_REPORT: u64 = 1 << 10;
 
 const PLAYOUTS: usize = 48;
 const MAX_PLAYOUT_MOVES: usize = 200;
-/// Sampling ends once it has made this many states.
-const MAX_SAMPLED_CHILDREN: usize = 1 << 15;
+/// Sampling ends once the states that it has made take this many words.
+const MAX_SAMPLED_WORDS: usize = 1 << 17;
+/// A state that takes more words than this is not looked at.
+const MAX_STATE_WORDS: usize = 512;
 /// A symmetry is worth its cost if it joins one in so many of so many states near the root.
 const LEAST_JOINED_SHARE: usize = 16;
 const NEAR_STATES: usize = 2048;
@@ -96,6 +98,9 @@ impl Orbits {
     }
 
     fn prove(&self, compiled: &Arc<Compiled>, budget: u64, limits: &Limits) -> Result<Symmetries, Obstacle> {
+        if self.root.len() > MAX_STATE_WORDS {
+            return Err(Obstacle::Rules(Span::NOWHERE, "the state has too many cells"));
+        }
         let game: &mut dyn Game<Payoff> = &mut CompiledGame::new(compiled, limits, None);
         let samples: Vec<_> = self.playouts(game).iter().map(|state| compiled.kernel.decode_state(state)).collect();
         let pack = |variables| compiled.kernel.encode_state(&samples[0].with_state(variables), limits).ok();
@@ -104,16 +109,16 @@ impl Orbits {
 
     /// The root, and the states of some random games. A rule that fails is left for the search to meet.
     fn playouts(&self, game: &mut dyn Game<Payoff>) -> Vec<Vec<u64>> {
-        let (mut states, mut moves, mut children) = (vec![self.root.clone()], Moves::default(), 0);
+        let (mut states, mut moves, mut words) = (vec![self.root.clone()], Moves::default(), 0);
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         for _ in 0..PLAYOUTS {
             let mut last = 0;
             for _ in 0..MAX_PLAYOUT_MOVES {
-                if children > MAX_SAMPLED_CHILDREN || game.expand(&states[last], &mut moves).is_err() {
+                if words > MAX_SAMPLED_WORDS || game.expand(&states[last], &mut moves).is_err() {
                     break;
                 }
                 let Some(ordinal) = moves.possible().choose(&mut random) else { break };
-                (last, children) = (states.len(), children + moves.len());
+                (last, words) = (states.len(), words + moves.words.len());
                 states.push(moves.child(ordinal).to_vec());
             }
         }
