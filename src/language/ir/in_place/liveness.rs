@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::uses::is_same_index;
 use crate::language::ir::{Expr, ExprKind, Local, Place, Root, Step};
 use crate::language::value::Type;
 
@@ -20,8 +21,8 @@ pub fn holds_collection(ty: &Type) -> bool {
 pub struct Liveness {
     /// A bit for each slot that may be read before it is overwritten.
     bits: Vec<u64>,
-    /// Parts of live collections that are overwritten before anything reads their variable. Their indices are locals
-    /// and constants, as they are at this point.
+    /// Parts of live collections that are overwritten before anything reads their variable. Their indices are locals,
+    /// constants and arithmetic on them, as they are at this point.
     pub overwritten: Vec<Place>,
     /// Whether anything may yet be changed in place before the function ends.
     pub may_change: bool,
@@ -61,18 +62,10 @@ impl Liveness {
     }
 }
 
-pub fn is_same_leaf(first: &Expr, second: &Expr) -> bool {
-    match (&first.kind, &second.kind) {
-        (ExprKind::Local(first), ExprKind::Local(second)) => first == second,
-        (ExprKind::Constant(first), ExprKind::Constant(second)) => first == second,
-        _ => false,
-    }
-}
-
 fn is_same_place(first: &Place, second: &Place) -> bool {
     let is_same_step = |steps: (&Step, &Step)| match steps {
         (Step::Item(first), Step::Item(second)) => first == second,
-        (Step::Index(first), Step::Index(second)) => is_same_leaf(first, second),
+        (Step::Index(first), Step::Index(second)) => is_same_index(first, second),
         _ => false,
     };
     first.root == second.root
@@ -85,10 +78,14 @@ impl Place {
         self.path.iter().filter_map(|step| if let Step::Index(index) = step { Some(index) } else { None })
     }
 
-    /// Whether this local is its variable or one of its indices.
+    pub fn indices_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        self.path.iter_mut().filter_map(|step| if let Step::Index(index) = step { Some(index) } else { None })
+    }
+
+    /// Whether this local is its variable or is read by one of its indices.
     pub fn depends_on(&self, local: Local) -> bool {
-        self.root == Root::Local(local)
-            || self.indices().any(|index| matches!(index.kind, ExprKind::Local(it) if it == local))
+        let mut is_local = |part: &Expr| matches!(part.kind, ExprKind::Local(it) if it == local);
+        self.root == Root::Local(local) || self.indices().any(|index| index.contains(&mut is_local))
     }
 }
 

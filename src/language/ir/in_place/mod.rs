@@ -14,8 +14,8 @@ mod liveness;
 mod reorder;
 mod uses;
 
-use liveness::{Liveness, Slots, holds_collection, is_same_leaf};
-use uses::{assigns, disturbs, indices_mut, is_leaf, may_change_operand, may_name, variable_of};
+use liveness::{Liveness, Slots, holds_collection};
+use uses::{assigns, disturbs, indices_mut, is_arithmetic, is_leaf, is_same_index, may_change_operand, may_name, variable_of};
 
 use super::{BinaryOp, Clause, Expr, ExprKind, Fold, Function, Local, Pattern, Place, Root, Step};
 use crate::base::with_stack;
@@ -101,24 +101,31 @@ impl Pass<'_> {
         let Some(found) = self.live.overwritten.iter().position(|place| may_name(expr, place.root, &place.path)) else {
             return false;
         };
-        let place = self.live.overwritten.swap_remove(found);
+        let mut place = self.live.overwritten.swap_remove(found);
         // Which part it names is known only when it runs, unless the indices are spelt alike.
         let (mut steps, mut tests) = (Vec::new(), Vec::new());
         let mut read = expr.clone();
-        for (index, written) in indices_mut(&mut read).into_iter().zip(place.indices()) {
-            if !is_same_leaf(index, written) {
+        for (index, written) in indices_mut(&mut read).into_iter().zip(place.indices_mut()) {
+            if !is_leaf(written) || !is_same_index(index, written) {
                 let (local, held) = self.new_local(&index.ty);
                 steps.push(Expr::bind(local, std::mem::replace(index, held.clone())));
-                tests.push(Expr::binary(BinaryOp::Equal, held, written.clone()));
+                if is_leaf(written) {
+                    tests.push(Expr::binary(BinaryOp::Equal, held, written.clone()));
+                } else {
+                    *written = held;
+                }
             }
         }
         self.read_place(&place);
         steps.iter_mut().rev().flat_map(operands_mut).for_each(|index| self.visit(index));
         let taken = Expr::new(ExprKind::Take(Box::new(place)), expr.ty.clone(), expr.span);
-        *expr = if tests.is_empty() {
+        *expr = if steps.is_empty() {
             taken
         } else {
-            steps.push(Expr::choose(Expr::made(ExprKind::And(tests), Type::Bool), taken, read));
+            steps.push(match tests.is_empty() {
+                true => taken,
+                false => Expr::choose(Expr::made(ExprKind::And(tests), Type::Bool), taken, read),
+            });
             Expr::new(ExprKind::Block(steps), expr.ty.clone(), expr.span)
         };
         true
@@ -140,7 +147,7 @@ impl Pass<'_> {
         let releases = self.releases(&written, &self.live);
         match &expr.kind {
             ExprKind::Bind(pattern, value) => {
-                if let (Pattern::Local(local), true) = (pattern, is_leaf(value)) {
+                if let (Pattern::Local(local), true) = (pattern, is_leaf(value) || is_arithmetic(value)) {
                     self.name_index(*local, value);
                 }
                 self.define(pattern);
@@ -154,11 +161,8 @@ impl Pass<'_> {
 
     /// Learns that a local which indexes a place to be overwritten is a copy of `value`.
     fn name_index(&mut self, local: Local, value: &Expr) {
-        for step in self.live.overwritten.iter_mut().flat_map(|place| &mut place.path) {
-            if let Step::Index(index) = step
-                && !holds_collection(&index.ty)
-                && matches!(index.kind, ExprKind::Local(other) if other == local)
-            {
+        for index in self.live.overwritten.iter_mut().flat_map(Place::indices_mut) {
+            if !holds_collection(&index.ty) && matches!(index.kind, ExprKind::Local(other) if other == local) {
                 *index = value.clone();
             }
         }

@@ -1,6 +1,9 @@
 //! How an expression uses its variables, as far as changing them in place depends on it.
 
+use std::sync::Arc;
+
 use super::liveness::holds_collection;
+use crate::base::with_stack;
 use crate::language::ir::{Expr, ExprKind, Local, Place, Root, Step};
 
 /// Whether it does nothing but give a value or fail, so that it may be evaluated a little early.
@@ -41,6 +44,33 @@ pub fn is_leaf(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Local(_) | ExprKind::Constant(_))
 }
 
+/// Whether it is made of values that hold no collection, as `top - 1` and `(r, c + 1)` are.
+pub fn is_arithmetic(expr: &Expr) -> bool {
+    use ExprKind::*;
+    !expr.contains(&mut |part| {
+        holds_collection(&part.ty)
+            || !matches!(part.kind, Local(_) | Constant(_) | Global(_) | Unary(..) | Binary(..) | Tuple(_) | Item(..))
+    })
+}
+
+/// Whether two indices are spelt alike, and so are equal for as long as their locals stay the same.
+pub fn is_same_index(first: &Expr, second: &Expr) -> bool {
+    use ExprKind::*;
+    let is_same_step = first.ty == second.ty
+        && match (&first.kind, &second.kind) {
+            (Local(first), Local(second)) => first == second,
+            (Constant(first), Constant(second)) => first == second,
+            (Global(first), Global(second)) => Arc::ptr_eq(first, second),
+            (Unary(first, _), Unary(second, _)) => first == second,
+            (Binary(first, ..), Binary(second, ..)) => first == second,
+            (Item(_, first), Item(_, second)) => first == second,
+            (Tuple(_), Tuple(_)) => true,
+            _ => false,
+        };
+    let mut operands = first.operands().into_iter().zip(second.operands());
+    is_same_step && operands.all(|(first, second)| with_stack(|| is_same_index(first, second)))
+}
+
 /// Whether `expr` reads this part of this variable, should its indices turn out to be the same.
 pub fn may_name(expr: &Expr, root: Root, path: &[Step]) -> bool {
     use ExprKind::*;
@@ -48,7 +78,9 @@ pub fn may_name(expr: &Expr, root: Root, path: &[Step]) -> bool {
         (Local(local), None) => root == Root::Local(*local),
         (Item(whole, ours), Some((Step::Item(theirs), rest))) => ours == theirs && may_name(whole, root, rest),
         (Index(whole, ours), Some((Step::Index(theirs), rest))) => {
-            ours.ty == theirs.ty && may_name(whole, root, rest) && only_computes(ours)
+            // Arithmetic might fail if it were done early, so it is not compared when it runs.
+            let may_be_same = if is_leaf(theirs) { ours.ty == theirs.ty } else { is_same_index(ours, theirs) };
+            may_be_same && may_name(whole, root, rest) && only_computes(ours)
         }
         _ => false,
     }
