@@ -104,6 +104,16 @@ impl Exact {
         self.mul(&other.reciprocal()?)
     }
 
+    /// The quotient, rounded down.
+    pub fn floor_div(&self, other: &Exact) -> Fallible<Exact> {
+        if let (Number::Rational(a), Number::Rational(b)) = (&self.0, &other.0)
+            && let Some([a, b]) = a.both_whole(b).filter(|_| !b.is_zero())
+        {
+            return Ok(num_integer::Integer::div_floor(&*a, &*b).into());
+        }
+        Ok(self.div(other)?.floor().into())
+    }
+
     fn reciprocal(&self) -> Fallible<Exact> {
         match &self.0 {
             Number::Rational(rational) if rational.is_zero() => Err(Diagnostic::runtime("division by zero")),

@@ -2,6 +2,7 @@
 //!
 //! The operations here cannot fail; [`super::Exact`] checks sizes and zero divisors before it calls them.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Add, Div, Mul, Neg, Sub};
@@ -57,6 +58,15 @@ impl Rational {
             Rational::Small(numerator, denominator) => ((*numerator).into(), (*denominator).into()),
             Rational::Big(parts) => (**parts).clone(),
         }
+    }
+
+    /// Both numbers, if they are whole. Arithmetic on them has nothing to cancel.
+    pub fn both_whole<'r>(&'r self, other: &'r Rational) -> Option<[Cow<'r, BigInt>; 2]> {
+        let numerator = |number: &'r Rational| match number {
+            Rational::Small(numerator, _) => Cow::Owned((*numerator).into()),
+            Rational::Big(parts) => Cow::Borrowed(&parts.0),
+        };
+        (self.is_integer() && other.is_integer()).then(|| [self, other].map(numerator))
     }
 
     pub fn to_big(&self) -> BigRational {
@@ -167,6 +177,9 @@ impl Add for &Rational {
         if let (&Rational::Small(a, b), &Rational::Small(c, d)) = (self, other) {
             return Rational::wide(wide_product(a, d) + wide_product(c, b), wide_product(b, d));
         }
+        if let Some([a, b]) = self.both_whole(other) {
+            return (&*a + &*b).into();
+        }
         // Only a factor that the denominators share can cancel, which keeps both gcds short.
         let ((a, b), (c, d)) = (self.parts(), other.parts());
         let shared = gcd(&b, &d);
@@ -183,6 +196,9 @@ impl Mul for &Rational {
     fn mul(self, other: &Rational) -> Rational {
         if let (&Rational::Small(a, b), &Rational::Small(c, d)) = (self, other) {
             return Rational::wide(wide_product(a, c), wide_product(b, d));
+        }
+        if let Some([a, b]) = self.both_whole(other) {
+            return (&*a * &*b).into();
         }
         let ((a, b), (c, d)) = (self.parts(), other.parts());
         let (first, second) = (gcd(&a, &d), gcd(&c, &b));
@@ -226,6 +242,9 @@ impl Ord for Rational {
     fn cmp(&self, other: &Rational) -> Ordering {
         if let (&Rational::Small(a, b), &Rational::Small(c, d)) = (self, other) {
             return wide_product(a, d).cmp(&wide_product(c, b));
+        }
+        if let Some([a, b]) = self.both_whole(other) {
+            return a.cmp(&b);
         }
         let ((a, b), (c, d)) = (self.parts(), other.parts());
         (a * d).cmp(&(c * b))

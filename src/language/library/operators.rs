@@ -219,8 +219,8 @@ fn on_exacts(op: BinaryOp, left: &Exact, right: &Value) -> Fallible<Exact> {
         BinaryOp::Subtract => left.sub(right),
         BinaryOp::Multiply => left.mul(right),
         BinaryOp::Divide => left.div(right),
-        BinaryOp::FloorDivide => Ok(left.div(right)?.floor().into()),
-        _ => left.sub(&right.mul(&left.div(right)?.floor().into())?),
+        BinaryOp::FloorDivide => left.floor_div(right),
+        _ => left.sub(&right.mul(&left.floor_div(right)?)?),
     }
 }
 
