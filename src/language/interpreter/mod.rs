@@ -259,7 +259,7 @@ impl<'a> Interpreter<'a> {
 fn too_deep(function: &Function) -> Fault {
     let depth = grouped(MAX_CALL_DEPTH);
     Diagnostic::limit(format!("calls are nested more than {depth} deep, in `{}`", function.name))
-        .help("check that the recursion reaches its base case, or write it as a loop")
+        .help("check that the recursion reaches its base case, or write it as a loop or a `memo fn`")
 }
 
 /// Adds a call to the trail of an error.

@@ -15,7 +15,9 @@ mod reorder;
 mod uses;
 
 use liveness::{Liveness, Slots, holds_collection};
-use uses::{assigns, disturbs, indices_mut, is_arithmetic, is_leaf, is_same_index, may_change_operand, may_name, variable_of};
+use uses::{
+    assigns, disturbs, indices_mut, is_arithmetic, is_leaf, is_same_index, may_change_operand, may_name, variable_of,
+};
 
 use super::{BinaryOp, Clause, Expr, ExprKind, Fold, Function, Local, Pattern, Place, Root, Step};
 use crate::base::with_stack;
