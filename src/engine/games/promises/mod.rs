@@ -1,8 +1,8 @@
 //! Tests `key`, `bounds` and `range` before a search trusts them, by solving states without them.
 //!
 //! A small game is tested whole, and the answer then assumes nothing. A large one is sampled, before the search and
-//! again after it, for a small share of its work. Work is counted in moves and not timed, so the same program meets
-//! the same breach on every run.
+//! again after it, for a small share of its work. Work is counted in moves, so a search on one thread and with no
+//! `time` meets the same breach on every run.
 
 mod compare;
 mod range;
@@ -98,7 +98,7 @@ fn testing_key_and_bounds<V: Score>(
         return search(task);
     }
     let deadline = share_of_time(task);
-    let is_whole = tested.test(Comparison::new(Task { deadline, ..task.at(task.root) }, promises))?;
+    let is_whole = tested.test(Task { deadline, ..task.at(task.root) }, promises)?;
     let mut outcome = search(task)?;
     tested.nodes_since += outcome.counts.nodes;
     if is_whole {
@@ -111,11 +111,11 @@ fn testing_key_and_bounds<V: Score>(
 }
 
 impl Tested {
-    /// Tests all that play can reach from the comparison's root, or else a sample, and says whether it was all.
-    fn test<V: Score>(&mut self, mut comparison: Comparison<V>) -> Fallible<bool> {
-        let Task { root, limits, .. } = comparison.task;
-        if self.promises != comparison.promises || self.whole.len() > REMEMBERED_STATES {
-            *self = Tested { promises: comparison.promises, ..Tested::default() };
+    /// Tests all that play can reach from the task's root, or else a sample, and says whether it was all.
+    fn test<V: Score>(&mut self, task: Task<V>, promises: Promises) -> Fallible<bool> {
+        let Task { root, limits, .. } = task;
+        if self.promises != promises || self.whole.len() > REMEMBERED_STATES {
+            *self = Tested { promises, ..Tested::default() };
         }
         if self.whole.find(root).is_some() {
             return Ok(true);
@@ -123,6 +123,7 @@ impl Tested {
         if self.sampled.as_deref() == Some(root) {
             return Ok(false);
         }
+        let mut comparison = Comparison::new(task, promises);
         let earned = LEAST_ATTEMPT + std::mem::take(&mut self.nodes_since) / NODES_PER_SAMPLED_MOVE;
         let allowed = if self.sampled_roots < FULL_ATTEMPTS { u64::MAX } else { earned };
         let most_states = allowed.min(WHOLE_GAME_STATES) as usize;
