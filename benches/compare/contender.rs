@@ -148,7 +148,8 @@ impl Contender {
                 // `python3` may be a version manager's script, whose own start would be timed too.
                 let found = Command::new("python3").args(["-c", "import sys; print(sys.executable)"]).output()?;
                 command = Command::new(String::from_utf8(found.stdout)?.trim());
-                command.args(["-c", source]);
+                // `-E` ignores variables such as PYTHONUNBUFFERED, which would slow it.
+                command.args(["-E", "-c", source]);
             }
             Program::Peer(binary) => {
                 let manifest = "--manifest-path=benches/peers/Cargo.toml";

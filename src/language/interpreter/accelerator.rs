@@ -101,6 +101,10 @@ impl<'a> Interpreter<'a> {
         &mut self.stack[self.base + local.0 as usize]
     }
 
+    pub fn print(&mut self, text: &str) -> Fallible<()> {
+        self.effects().map(|effects| effects.print(text))
+    }
+
     /// Evaluates a node that does not jump, whose locals are `locals`.
     pub fn evaluate_part(&mut self, expr: &Expr, locals: &mut Vec<Value>, depth: usize) -> Fallible<Value> {
         let outer = (self.base, self.depth, self.running);

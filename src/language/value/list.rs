@@ -259,6 +259,23 @@ impl List {
         self.changed(self.length + 1);
     }
 
+    /// Adds packed items, whose words follow one another.
+    #[cfg(feature = "native")]
+    pub fn append_words(&mut self, packing: &'static Packing, items: &[i64], limits: &Limits) -> Fallible<()> {
+        let count = items.len() / packing.width();
+        if self.length == 0 {
+            self.adopt(Some(packing));
+        }
+        self.reserve(count, limits)?;
+        match &mut self.storage {
+            Storage::Bools(truths) => items.iter().for_each(|word| truths.push(*word != 0)),
+            Storage::Words(_, words) => words.append(items),
+            Storage::Values(_) => unreachable!("words are given only for items that are packed"),
+        }
+        self.changed(self.length + count);
+        Ok(())
+    }
+
     /// Gives an empty list the storage for items of this packing.
     fn adopt(&mut self, packing: Option<&'static Packing>) {
         if self.packing().map(std::ptr::from_ref) != packing.map(std::ptr::from_ref) {

@@ -12,6 +12,9 @@ use crate::base::{Fallible, Limits};
 /// How many of the values that a parameter last had are known by their addresses.
 const RECENT_VALUES: usize = 4;
 
+/// Keys of one word below this need no hash, and neighbours among them share a line of the cache.
+const MAX_DIRECT_KEY: i64 = 1 << 21;
+
 pub struct MemoTable {
     parts: Vec<KeyPart>,
     /// How many of the parts come before the arguments.
@@ -25,6 +28,8 @@ pub struct MemoTable {
     results: Vec<Value>,
     states: Vec<EntryState>,
     index: HashIndex,
+    /// For each key that is one small number, one more than its entry, or zero. Such keys are not in the index.
+    direct: Vec<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,6 +95,7 @@ impl MemoTable {
             results: Vec::new(),
             states: Vec::new(),
             index: HashIndex::default(),
+            direct: Vec::new(),
         }
     }
 
@@ -126,17 +132,40 @@ impl MemoTable {
     /// The entry of a key, which is added if it has none.
     #[inline]
     pub fn entry(&mut self, key: &[i64], limits: &Limits) -> Fallible<usize> {
+        if let [number @ 0..MAX_DIRECT_KEY] = *key {
+            return self.direct_entry(number as usize, limits);
+        }
         let hash = hash_words(key);
         let is_match = |entry: usize| self.records[entry * self.record_width..].iter().zip(key).all(|(a, b)| a == b);
         if let Some(entry) = self.index.find(hash, is_match) {
             return Ok(entry);
         }
+        self.index.check_room(self.states.len() + 1, limits)?;
+        let entry = self.add_entry(key, limits)?;
+        self.index.add(hash, entry);
+        Ok(entry)
+    }
+
+    #[inline]
+    fn direct_entry(&mut self, number: usize, limits: &Limits) -> Fallible<usize> {
+        if number >= self.direct.len() {
+            // Zeros that are never touched take no memory.
+            let mut longer = vec![0; (number + 1).next_power_of_two()];
+            self.direct.iter().enumerate().filter(|(_, entry)| **entry != 0).for_each(|(key, entry)| longer[key] = *entry);
+            self.direct = longer;
+        }
+        if self.direct[number] == 0 {
+            self.direct[number] = self.add_entry(&[number as i64], limits)? as u32 + 1;
+        }
+        Ok(self.direct[number] as usize - 1)
+    }
+
+    #[inline]
+    fn add_entry(&mut self, key: &[i64], limits: &Limits) -> Fallible<usize> {
         let entry = self.states.len();
-        self.index.check_room(entry + 1, limits)?;
         if entry == self.states.capacity() {
             limits.reserve(entry, self.record_width * size_of::<i64>())?;
         }
-        self.index.add(hash, entry);
         self.states.push(EntryState::Unknown);
         key.iter().for_each(|word| self.records.push(*word));
         (self.key_width..self.record_width).for_each(|_| self.records.push(0));

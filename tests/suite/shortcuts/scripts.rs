@@ -22,6 +22,7 @@ fn at_row(rows, r, c) = rows[r][c] + 1
 fn spot(r, c, w) = r * w + c
 memo fn ways(n, steps) = if n <= 0 { (1, [n]) } else { (sum(ways(n - 1 - abs(k) % 3, steps)[0] for k in steps[0..0]) + 1, steps) }
 memo fn chain(n, real) = if n % 7 == 0 { real } else { chain(n % 7 - 1, -real) + 1 }
+memo fn halves(n) = if -2 < n < 2 { n } else { halves(n // 2) + halves(n // 3) % 5 }
 memo fn circle(n) = circle((n + 1) % 5) + 1
 fn endless(n) = 1 + endless(n + 1)
 "#;
@@ -64,7 +65,7 @@ const READINGS: &[(&str, Ty)] = &[
     ("board[$i % 3][$i % 3]", Ty::Int), ("saved[lap % 3][$i % 3]", Ty::Int), ("points[$i % 2].x", Ty::Int), ("bundle.items[1]", Ty::Int),
     ("named[$i % 2][1][0]", Ty::Int), ("get(costs, (a % 2, 0), b)", Ty::Int), ("total(board)", Ty::Int), ("wide[11][0]", Ty::Int),
     ("first_over(members, $i)", Ty::Int), ("noted($i)", Ty::Int), ("peek(board[1], $i % 7)", Ty::Int), ("ord(word[0])", Ty::Int),
-    ("pow_mod($i, $k, 97)", Ty::Int), ("len(stack)", Ty::Int), ("ways($i % 5, xs)[0]", Ty::Int), ("ways($k, ys)[1]", Ty::List), ("chain($i, real)", Ty::Float), ("lap", Ty::Int), ("marks[$i % 4]", Ty::Bool), ("points[1].on", Ty::Bool),
+    ("pow_mod($i, $k, 97)", Ty::Int), ("len(stack)", Ty::Int), ("ways($i % 5, xs)[0]", Ty::Int), ("ways($k, ys)[1]", Ty::List), ("chain($i, real)", Ty::Float), ("halves($i)", Ty::Int), ("lap", Ty::Int), ("marks[$i % 4]", Ty::Bool), ("points[1].on", Ty::Bool),
     ("(cell in costs)", Ty::Bool), ("(word in seen)", Ty::Bool), ("floats[$i % 2]", Ty::Float), ("named[$i % 2][0]", Ty::Text),
     ("min(seen)", Ty::Text), ("min(queue)[1]", Ty::Cell), ("board[$i % 3]", Ty::List), ("bundle.items", Ty::List),
     ("groups[\"a\"]", Ty::List), ("bumped(xs, $i)", Ty::List), ("grown(ys, 2)", Ty::List), ("both(xs, word)[0]", Ty::List),
@@ -85,6 +86,8 @@ const STATEMENTS: Templates = &[
     "for $u in 0..<min(len(word), 5) { print(word[$u] < word[0], word[$u] == \"a\", ord(word[$u]), word[$u]) }",
     "for $u in 0..1 { if named[$u][0][0] >= \"abλ\"[$u + 1] { named[0] = (\"λ\", [1]) } }", "xs = swap(xs, 0, len(xs) - 1)",
     "groups[$t[0]] = get(groups, \"a\", [])[..<1] ++ [$i]", "print(text(noted($i) / 3) ++ text([xs, swap(xs, 0, 0)]), a, xs)",
+    "print($i, $t, int(text($i) ++ [\"\", \" \", \"_0\"][lap % 3]))", "if lap == 2 { print(len(xs), join(repeat(word[0], 5000))) }",
+    "print([$b for _ in 0..<lap * 16], [($u, $f, $o) for $u in 0..<lap * 5 + $k], [$u for $u in 0..40 if $u % 4 != lap])",
     "marks[$i % 4] = $b", "marks[$i % 4] xor= $b", "floats[$i % 2] = -$f", "floats[1] *= $f", "points[$i % 2].x += $k", "points[0].on = $b",
     "points[$i % 2] = (x: $i, on: $b, w: $f)", "points[1].w -= $f", "named[$i % 2] = ($t[0], xs)", "named[0][1][0] = $i",
     "named[1] = named[0]", "bundle.count += $k", "bundle.items[$i % 2] = $i", "bundle.label = $t[0]", "bundle.items ++= [$i]",
@@ -138,6 +141,7 @@ fn statements(writer: &mut Writer, depth: usize, jumps: &[&str]) -> String {
 }
 
 fn script(writer: &mut Writer) -> String {
+    writer.is_reckless = writer.chance(50);
     let is_in_function = writer.chance(50);
     let jumps: &[&str] =
         if is_in_function { &["continue", "continue", "break", "return (xs, board)"] } else { &["continue", "break"] };
@@ -200,7 +204,7 @@ fn scripts_do_the_same_on_both_back_ends() {
     let (cases, finished) = (statuses.len(), statuses.iter().filter(|status| **status == Some(0)).count());
     println!("{finished} of {cases} scripts ran to their end");
     assert!(
-        cases < super::SEEDS_FOR_SHARES || (cases / 2..cases).contains(&finished),
+        cases < super::SEEDS_FOR_SHARES || (cases / 3..cases * 9 / 10).contains(&finished),
         "too few scripts end in each way"
     );
 }

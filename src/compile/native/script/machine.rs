@@ -4,14 +4,15 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::fmt::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::runtime::ascii_string;
-use super::shape::{Shape, Words};
+use super::shape::{Shape, Words, value_at};
 use crate::base::{Diagnostic, Fallible, Fault, Limits, Span};
 use crate::language::interpreter::{Interpreter, called_from};
 use crate::language::ir::{Expr, FunctionId, Local};
-use crate::language::value::{Items, Value};
+use crate::language::value::{Items, List, Packing, Value};
 
 /// Native calls stop this far from the end of the stack, which is more than `with_stack` wants, so that the interpreter
 /// does not take a new piece for each node that it is handed.
@@ -19,10 +20,13 @@ const STACK_MARGIN_BYTES: usize = 5 << 18;
 const LEAST_STACK_BYTES: usize = 2 << 20;
 const STACK_PIECE_BYTES: usize = 32 << 20;
 
+const MAX_PIECE_BYTES: usize = 1 << 12;
+
 /// What compiled code gives.
 pub const FAILED: i64 = 0;
 pub const FINISHED: i64 = 1;
 pub const RETURNED: i64 = 2;
+pub const DECLINED: i64 = 3;
 
 /// Takes the depth of calls, and the words of its inputs, where it also leaves its outputs.
 pub type EntryPoint = unsafe extern "C" fn(usize, Words) -> i64;
@@ -37,6 +41,8 @@ pub struct Machine {
     fault: Cell<Option<Fault>>,
     /// A panic cannot unwind through generated code, so it is carried past it.
     panic: Cell<Option<Box<dyn Any + Send>>>,
+    /// Room for what is being printed.
+    line: RefCell<String>,
     /// Spare rows of locals for the interpreter, all `Unit`.
     frames: RefCell<Vec<Vec<Value>>>,
     /// One for each running loop over something that is not a stored list, the innermost last.
@@ -84,6 +90,7 @@ impl Machine {
             interpreter: Cell::new(std::ptr::null_mut()),
             fault: Cell::new(None),
             panic: Cell::new(None),
+            line: RefCell::default(),
             frames: RefCell::default(),
             cursors: RefCell::default(),
         }
@@ -204,6 +211,39 @@ pub unsafe extern "C" fn note_call(machine: &Machine, (function, span): &(Functi
 /// Says why the flag of the limits is set.
 pub extern "C" fn stop(machine: &Machine, span: &Span) -> i64 {
     machine.limits.check().map_or_else(|fault| machine.fail(fault.at(*span)), |()| FAILED)
+}
+
+/// Adds packed items to a comprehension's list. They are given as an address and a number of bytes.
+pub unsafe extern "C" fn append(
+    machine: &Machine,
+    (packing, span): &(&'static Packing, Span),
+    list: &mut Value,
+    &[first, bytes]: &[usize; 2],
+) -> i64 {
+    let Value::List(list) = list else { list.mistyped("a comprehension") };
+    // SAFETY: the code has written that many.
+    let words = unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(first), bytes / 8) };
+    let appended = List::unshared(list, &machine.limits).and_then(|list| list.append_words(packing, words, &machine.limits));
+    appended.map_or_else(|fault| machine.fail(fault.at(*span)), |()| FINISHED)
+}
+
+/// Prints Ints and Strings one after another, unless a String is so long that its copy must be charged to the limits.
+/// Then it gives `DECLINED`.
+pub unsafe extern "C" fn print(machine: &Machine, pieces: &Vec<Shape>, mut words: Words) -> i64 {
+    let mut line = machine.line.borrow_mut();
+    line.clear();
+    for piece in pieces {
+        // SAFETY: the code has written a word for each piece, which is the address of one that is boxed.
+        let word = unsafe { *words.advance() };
+        // SAFETY: as above.
+        match matches!(piece, Shape::Boxed).then(|| unsafe { (*value_at(word)).as_str() }) {
+            Some(text) if text.len() > MAX_PIECE_BYTES => return DECLINED,
+            Some(text) => line.push_str(text),
+            None => write!(line, "{word}").expect("a String takes any text"),
+        }
+    }
+    // SAFETY: only generated code calls this.
+    unsafe { machine.with_interpreter(|interpreter| interpreter.print(&line)) }
 }
 
 /// Starts a loop over a collection, past its first items, and gives the number of its cursor, from 1.

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::Block;
 use cranelift_codegen::ir::InstBuilder;
 
 use super::attempt::last_uses;
-use super::characters::is_character;
+use super::text::{is_character, is_plain_print};
 use super::ownership::whole_local;
 use super::{Gone, Lowered, Lowerer, Part, Ssa, arithmetic, compare};
 use crate::analysis::Effect;
@@ -50,7 +50,7 @@ fn is_rearrangement(expr: &Expr) -> bool {
 fn is_for_interpreter(expr: &Expr) -> bool {
     let is_ours = matches!(expr.kind, ExprKind::Constant(_) | ExprKind::Take(_) | ExprKind::Binary(BinaryOp::In, ..));
     matches!(Effect::of(expr), Effect::Computes | Effect::Impure(_))
-        && !(is_ours || has_instructions(expr) || is_rearrangement(expr) || is_indivisible(expr))
+        && !(is_ours || has_instructions(expr) || is_rearrangement(expr) || is_plain_print(expr) || is_indivisible(expr))
 }
 
 /// What must be evaluated before a node is handed over. In `print(text(x))`, that is only `x`: if the interpreter must also
@@ -134,6 +134,7 @@ impl Lowerer<'_> {
             ExprKind::Tuple(items) if has_instructions(expr) => {
                 return Ok(self.lower_all(&items.iter().collect::<Vec<_>>())?.concat());
             }
+            _ if is_plain_print(expr) => self.print(expr.clone())?,
             _ if is_rearrangement(expr) => return self.rearranged(expr.clone()),
             _ if is_simple(expr) => return Ok(self.attempt(expr, |this| this.simple(expr))),
             _ if is_indivisible(expr) => return Ok(self.interpreted(expr)),

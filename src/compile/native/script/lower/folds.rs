@@ -1,5 +1,6 @@
 //! Comprehensions, `sum` and its kin: loops whose innermost statement is an assignment to a total.
 
+use super::batches::Batch;
 use super::loops::Rounds;
 use super::ownership::taken;
 use super::{Lowered, Lowerer, Target};
@@ -81,14 +82,18 @@ impl Lowerer<'_> {
 
     /// Runs all the clauses.
     pub(super) fn feed_total(&mut self, fold: &Fold, total: Total) {
-        let end = self.target();
-        if self.feed(fold, &fold.clauses, total, &end).is_ok() {
+        let (batch, end) = (self.open_batch(fold), self.target());
+        if self.feed(fold, &fold.clauses, (total, batch), &end).is_ok() {
             self.jump(end.block);
         }
         self.arrive(end);
+        if let Some(batch) = batch {
+            self.empty_batch(batch, total);
+        }
     }
 
-    fn feed(&mut self, fold: &Fold, clauses: &[Clause], total: Total, end: &Target) -> Lowered<()> {
+    fn feed(&mut self, fold: &Fold, clauses: &[Clause], made: (Total, Option<Batch>), end: &Target) -> Lowered<()> {
+        let (total, batch) = made;
         match clauses {
             [] if matches!(fold.reducer, Reducer::Any | Reducer::All) => {
                 let (is_any, [settled, open]) = (fold.reducer == Reducer::Any, [self.target(), self.target()]);
@@ -101,6 +106,7 @@ impl Lowerer<'_> {
                 Ok(())
             }
             [] if fold.element.ty == Type::Never => self.run(&fold.element),
+            [] if let Some(batch) = batch => self.add_to_batch(batch, &fold.element, total),
             [] => {
                 let step = self.step_of(fold, total);
                 self.run(&step)
@@ -109,7 +115,7 @@ impl Lowerer<'_> {
                 let [then, next] = [self.target(), self.target()];
                 self.branch(condition, then.block, next.block);
                 self.arrive(then);
-                if self.feed(fold, rest, total, end).is_ok() {
+                if self.feed(fold, rest, made, end).is_ok() {
                     self.jump(next.block);
                 }
                 self.arrive(next);
@@ -119,7 +125,7 @@ impl Lowerer<'_> {
                 let operands = rest.iter().map(|(Clause::For(_, operand) | Clause::If(operand))| operand);
                 let code = operands.chain([&fold.element]).collect();
                 let rounds = Rounds { pattern, source, code, bound: loop_variables(rest), span: total.span };
-                self.each(rounds, &|this, _| this.feed(fold, rest, total, end))
+                self.each(rounds, &|this, _| this.feed(fold, rest, made, end))
             }
         }
     }

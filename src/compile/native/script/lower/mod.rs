@@ -7,8 +7,8 @@ mod access;
 mod arithmetic;
 mod assignment;
 mod attempt;
+mod batches;
 mod calls;
-mod characters;
 mod compare;
 mod expression;
 mod folds;
@@ -18,6 +18,7 @@ mod magnitudes;
 mod ownership;
 mod routines;
 mod sources;
+mod text;
 mod views;
 
 use cranelift_codegen::ir::types::I64;

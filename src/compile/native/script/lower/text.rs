@@ -1,14 +1,18 @@
-//! The fast paths of a string's characters. One that is only compared, as in `a[i] == b[j]`, is never made a String.
+//! The fast paths of text. A character that is only compared, as in `a[i] == b[j]`, is never made a String, and neither
+//! is a printed line.
 
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
 
 use super::access::{Access, Run};
+use super::expression::operands_mut;
 use super::instructions::CHECKED;
-use super::{Lowerer, Part, Ssa};
+use super::{Lowered, Lowerer, Part, Ssa};
+use crate::compile::native::script::machine::{self, DECLINED};
 use crate::compile::native::script::runtime::{self, ABSENT};
-use crate::language::ir::{Expr, ExprKind};
+use crate::compile::native::script::shape::Shape;
+use crate::language::ir::{Expr, ExprKind, Intrinsic};
 use crate::language::value::{Type, Value};
 
 /// Whether it is surely a string of one character. Such strings are in the order of their codes.
@@ -20,7 +24,31 @@ pub fn is_character(expr: &Expr) -> bool {
     }
 }
 
+/// Whether it prints only Ints and Strings.
+pub fn is_plain_print(expr: &Expr) -> bool {
+    let ExprKind::Print(line) = &expr.kind else { return false };
+    let ExprKind::Intrinsic(Intrinsic::Text, pieces) = &line.kind else { return false };
+    pieces.iter().all(|piece| matches!(piece.ty, Type::Int | Type::String))
+}
+
 impl Lowerer<'_> {
+    pub(super) fn print(&mut self, mut expr: Expr) -> Lowered<()> {
+        let temporaries = self.settle(operands_mut(&mut expr).into_iter().flat_map(operands_mut).collect(), None)?;
+        let pieces = expr.operands()[0].operands();
+        self.attempt(&expr, |this| {
+            let parts: Vec<Part> = pieces.iter().flat_map(|piece| this.simple(piece)).collect();
+            let shapes: Vec<Shape> = pieces.iter().map(|piece| Shape::of(&piece.ty)).collect();
+            let arguments = [this.keep(shapes), this.lend(&parts)];
+            let status = this.call_machine(machine::print as _, &arguments);
+            this.jump_unless(status, this.failed);
+            let is_declined = this.test_against(IntCC::Equal, status, DECLINED);
+            this.miss_if(is_declined);
+            Vec::new()
+        });
+        self.forget(&temporaries);
+        Ok(())
+    }
+
     pub(super) fn character(&mut self, text: &Expr, index: &Expr) -> Part {
         let (code, spare) = (self.code_at(text, index), self.new_slot());
         let spare = self.slot_address(spare);
