@@ -151,7 +151,11 @@ impl MemoTable {
         if number >= self.direct.len() {
             // Zeros that are never touched take no memory.
             let mut longer = vec![0; (number + 1).next_power_of_two()];
-            self.direct.iter().enumerate().filter(|(_, entry)| **entry != 0).for_each(|(key, entry)| longer[key] = *entry);
+            self.direct
+                .iter()
+                .enumerate()
+                .filter(|(_, entry)| **entry != 0)
+                .for_each(|(key, entry)| longer[key] = *entry);
             self.direct = longer;
         }
         if self.direct[number] == 0 {

@@ -19,7 +19,7 @@ fn both(xs, t) = (xs, t[0..0] ++ "!", len(xs))
 fn first_over(members, k) { for x in members { for y in members { if x + y > k { return x } } }; -1 }
 fn peek(xs, i) = if i > 2 { peek(xs, i - 3) } else { xs[i] }
 fn at_row(rows, r, c) = rows[r][c] + 1
-fn spot(r, c, w) = r * w + c
+fn offset(r, c, w) = r * w + c
 memo fn ways(n, steps) = if n <= 0 { (1, [n]) } else { (sum(ways(n - 1 - abs(k) % 3, steps)[0] for k in steps[0..0]) + 1, steps) }
 memo fn chain(n, real) = if n % 7 == 0 { real } else { chain(n % 7 - 1, -real) + 1 }
 memo fn halves(n) = if -2 < n < 2 { n } else { halves(n // 2) + halves(n // 3) % 5 }
@@ -81,7 +81,7 @@ const STATEMENTS: Templates = &[
     "for $u in indices(xs) { xs[$u] = ys[$u % len(ys)] + $k }", "for $u in xs { xs[0] += 1; ys[0] = $u }",
     "for $u in board { board[0][0] += $u[0] % 3; print($u) }", "for $u in 0..2 { let $v = xs; xs[0] += 1; print($v) }",
     "xs[0] = xs[if $b { xs = [5, 6]; 1 } else { 0 } % len(xs)]", "print(board[0], if $b { board[0][1] += 1; 1 } else { 0 }, board[0])",
-    "for $u in 0..<2 { for $v in 0..<2 { marks[$u * 2 + $v] xor= marks[spot($v, $u, 2)]; a = at_row(board, $u + 1, 2 - $v) % 9 } }",
+    "for $u in 0..<2 { for $v in 0..<2 { marks[$u * 2 + $v] xor= marks[offset($v, $u, 2)]; a = at_row(board, $u + 1, 2 - $v) % 9 } }",
     "if abs(b) < 2 ** 61 { let $u = b << $k * 14; for $v in $u..$u + 2 { board[$v - $u][$u - $v + 2] += 1 } }",
     "for $u in 0..<min(len(word), 5) { print(word[$u] < word[0], word[$u] == \"a\", ord(word[$u]), word[$u]) }",
     "for $u in 0..1 { if named[$u][0][0] >= \"abλ\"[$u + 1] { named[0] = (\"λ\", [1]) } }", "xs = swap(xs, 0, len(xs) - 1)",

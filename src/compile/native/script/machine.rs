@@ -223,7 +223,8 @@ pub unsafe extern "C" fn append(
     let Value::List(list) = list else { list.mistyped("a comprehension") };
     // SAFETY: the code has written that many.
     let words = unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(first), bytes / 8) };
-    let appended = List::unshared(list, &machine.limits).and_then(|list| list.append_words(packing, words, &machine.limits));
+    let appended =
+        List::unshared(list, &machine.limits).and_then(|list| list.append_words(packing, words, &machine.limits));
     appended.map_or_else(|fault| machine.fail(fault.at(*span)), |()| FINISHED)
 }
 

@@ -4,8 +4,8 @@ use cranelift_codegen::ir::Block;
 use cranelift_codegen::ir::InstBuilder;
 
 use super::attempt::last_uses;
-use super::text::{is_character, is_plain_print};
 use super::ownership::whole_local;
+use super::text::{is_character, is_plain_print};
 use super::{Gone, Lowered, Lowerer, Part, Ssa, arithmetic, compare};
 use crate::analysis::Effect;
 use crate::base::with_stack;
@@ -50,7 +50,11 @@ fn is_rearrangement(expr: &Expr) -> bool {
 fn is_for_interpreter(expr: &Expr) -> bool {
     let is_ours = matches!(expr.kind, ExprKind::Constant(_) | ExprKind::Take(_) | ExprKind::Binary(BinaryOp::In, ..));
     matches!(Effect::of(expr), Effect::Computes | Effect::Impure(_))
-        && !(is_ours || has_instructions(expr) || is_rearrangement(expr) || is_plain_print(expr) || is_indivisible(expr))
+        && !(is_ours
+            || has_instructions(expr)
+            || is_rearrangement(expr)
+            || is_plain_print(expr)
+            || is_indivisible(expr))
 }
 
 /// What must be evaluated before a node is handed over. In `print(text(x))`, that is only `x`: if the interpreter must also

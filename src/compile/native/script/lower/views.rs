@@ -22,8 +22,10 @@ use crate::compile::native::script::survey::{Use, changes, direct_uses};
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Intrinsic, Local};
 use crate::language::value::{List, Type, Value};
 
-/// More would only be spilt.
+/// The most that one loop opens.
 const MAX_VIEWS: usize = 16;
+/// The cold path of each write opens all the views into its variable again, and many would be slow to compile.
+const MAX_REOPENINGS: usize = 64;
 
 #[derive(Clone)]
 pub struct View {
@@ -161,9 +163,11 @@ impl Lowerer<'_> {
             let is_writable =
                 *access == Access::Write && root(list).is_some_and(|local| !usage.shared.contains(&local));
             let serves = |view: &View| is_same(&view.list, list) && (view.writable.is_some() || !is_writable);
-            if self.views.len() < MAX_VIEWS && !self.views.iter().any(serves) {
-                let is_written =
-                    usage.accesses.iter().any(|(part, how)| *how == Access::Write && root(part) == root(list));
+            let writes = usage.accesses.iter().filter(|(part, how)| *how == Access::Write && root(part) == root(list));
+            let (writes, siblings) = (writes.count(), self.views.iter().filter(|view| root(&view.list) == root(list)));
+            let has_room = self.views.len() - before < MAX_VIEWS && writes * siblings.count() <= MAX_REOPENINGS;
+            if has_room && !self.views.iter().any(serves) {
+                let is_written = writes > 0;
                 let [first, readable] = [(); 2].map(|()| self.new_field(is_written));
                 let view = View {
                     list: list.clone(),
