@@ -17,9 +17,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lower::Lowerer;
 use super::machine::{EntryPoint, Machine};
+use super::parameters::OwnedParameters;
 use super::region::Region;
 use super::shape::{LIST_TAG, Leaf, address_of, is_flat, leaves};
-use super::survey::{OwnedParameters, can_be_lowered, fold_constants, size};
+use super::survey::{can_be_lowered, fold_constants, size};
 use crate::compile::native::jit;
 use crate::language::ir::{Expr, Function, FunctionId, Local, Program};
 

@@ -6,13 +6,14 @@
 //! whose guard misses, is evaluated by the interpreter in its place. Effects therefore happen once and in order, and
 //! every diagnostic is the interpreter's own.
 //!
-//! `region` and `survey` prepare the IR, `lower` writes the code, `assembly` loads it, and `machine`, `runtime` and `memo`
+//! `region`, `survey` and `parameters` prepare the IR, `lower` writes the code, `assembly` loads it, and `machine`, `runtime` and `memo`
 //! hold what it calls.
 
 mod assembly;
 mod lower;
 mod machine;
 mod memo;
+mod parameters;
 mod region;
 mod runtime;
 mod shape;

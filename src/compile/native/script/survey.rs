@@ -5,11 +5,8 @@ use rustc_hash::FxHashMap;
 use crate::analysis::{Effect, jumps, loop_variables};
 use crate::base::{Limits, with_stack};
 use crate::language::interpreter::Interpreter;
-use crate::language::ir::{BinaryOp, Clause, Expr, ExprKind, FunctionId, Intrinsic, Local, Program, Root};
+use crate::language::ir::{Expr, ExprKind, Local, Program, Root};
 use crate::language::value::Type;
-
-/// A longer chain of calls is taken to need its argument for itself.
-const MAX_FOLLOWED_CALLS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
@@ -100,61 +97,5 @@ pub fn fold_constants(expr: &mut Expr, program: &Program, limits: &Limits) {
         && let Ok(value) = Interpreter::new(program, limits).evaluate(expr, &mut Vec::new(), None)
     {
         expr.kind = Constant(value);
-    }
-}
-
-/// Finds the parameters that a function may change or keep, and so wants to own. The others it borrows, which is always
-/// right, but would make it copy a collection in order to change it.
-#[derive(Default)]
-pub struct OwnedParameters(FxHashMap<(FunctionId, Local), bool>);
-
-impl OwnedParameters {
-    pub fn has(&mut self, program: &Program, function: FunctionId, parameter: Local) -> bool {
-        self.follow(program, function, parameter, 0)
-    }
-
-    fn follow(&mut self, program: &Program, function: FunctionId, parameter: Local, calls: usize) -> bool {
-        if let Some(known) = self.0.get(&(function, parameter)) {
-            return *known;
-        }
-        // Passing it on to a recursive call does not in itself need it.
-        self.0.insert((function, parameter), false);
-        let body = &program.function(function).running().body;
-        let is_owned = self.consumes(program, body, parameter, calls);
-        self.0.insert((function, parameter), is_owned);
-        is_owned
-    }
-
-    fn consumes(&mut self, program: &Program, expr: &Expr, parameter: Local, calls: usize) -> bool {
-        let root = Root::Local(parameter);
-        let is_take = |expr: &Expr| matches!(&expr.kind, ExprKind::Take(place) if place.root == root);
-        if is_take(expr) || matches!(&expr.kind, ExprKind::Assign(place, ..) if place.root == root) {
-            return true;
-        }
-        let operands = expr.operands();
-        // In `xs[..<len(take xs) - 1]` the first operand is the only owner by the time that it is used.
-        let is_moved = |place: u32, operand: &Expr| {
-            let mut later = operands[place as usize + 1..].iter();
-            is_take(operand) || lies_in(operand, parameter) && later.any(|it| it.contains(&mut |part| is_take(part)))
-        };
-        (0..).zip(&operands).any(|(place, operand)| match &expr.kind {
-            _ if !is_moved(place, operand) => with_stack(|| self.consumes(program, operand, parameter, calls)),
-            ExprKind::Call(callee, _) => {
-                calls >= MAX_FOLLOWED_CALLS || self.follow(program, *callee, Local(place), calls + 1)
-            }
-            ExprKind::Block(_) => place as usize + 1 == operands.len(),
-            ExprKind::Index(..) | ExprKind::For(..) | ExprKind::Intrinsic(Intrinsic::Len, _) => false,
-            ExprKind::Fold(fold) => !matches!(fold.clauses.get(place as usize), Some(Clause::For(..))),
-            ExprKind::Binary(op, ..) => *op != BinaryOp::In && expr.ty != Type::Bool,
-            _ => true,
-        })
-    }
-}
-
-/// Whether it reads a local, or an item of a tuple in it.
-fn lies_in(expr: &Expr, local: Local) -> bool {
-    match &expr.kind {
-        ExprKind::Item(tuple, _) => lies_in(tuple, local),
-        kind => matches!(kind, ExprKind::Local(read) if *read == local),
     }
 }
