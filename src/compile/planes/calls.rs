@@ -10,10 +10,13 @@ use super::operations::member;
 use super::scalars::Scalar;
 use super::symbol::Symbol;
 use crate::analysis::assigned_locals;
+use crate::compile::encoding::Universe;
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::{Expr, FunctionId, Local, Pattern};
 use crate::language::value::{Type, Value};
 
+/// What it takes to look a call up.
+const WORK_OF_CALL: usize = 4;
 const MAX_OPEN_CALLS: usize = 40;
 const MAX_SEPARATE_CALLS: usize = 20;
 
@@ -85,6 +88,7 @@ impl Evaluator<'_> {
     }
 
     pub fn call_once(&mut self, function: FunctionId, arguments: Vec<Symbol>) -> Evaluated {
+        self.charge(WORK_OF_CALL)?;
         let call = self.as_at_start(function, &arguments).unwrap_or_else(|| self.recalled(function, arguments));
         self.steps += call.steps;
         self.consulted.extend(call.assumptions.iter().map(|assumption| assumption.0));
@@ -100,6 +104,7 @@ impl Evaluator<'_> {
         let changed = match &self.remembered.changed {
             Some((state, changed)) if Rc::ptr_eq(state, &self.store.state) => *changed,
             _ => {
+                self.formulas.work += self.boxes.iter().map(Universe::size).sum::<usize>();
                 let changed = self.changed_cells(&self.start, &self.store.state);
                 self.remembered.changed.insert((self.store.state.clone(), changed)).1
             }
@@ -107,6 +112,9 @@ impl Evaluator<'_> {
         let state = std::mem::replace(&mut self.store.state, self.start.clone());
         let call = self.recalled(function, arguments.to_vec());
         let is_pure = Rc::ptr_eq(&std::mem::replace(&mut self.store.state, state), &self.start);
+        if let Ok(Symbol::Sum(sum)) = &call.result {
+            self.formulas.work += sum.terms.len() / 4;
+        }
         let cells = self.cells_of(call.result.as_ref().ok()?)? | self.formulas.cells(call.failure);
         // A fill's registers, and sums that have become scalars, depend on cells that they do not name.
         let has_hidden_cells =

@@ -6,8 +6,9 @@ use super::evaluator::{Evaluated, Evaluator, Halt, Scope, Store, stop};
 use super::formula::Bit;
 use super::operations::Operator;
 use super::scores::Totals;
+use super::queue::Queue;
 use super::symbol::Symbol;
-use crate::language::ir::{BinaryOp, Expr, Pattern, Place, Root, Step};
+use crate::language::ir::{BinaryOp, Expr, ExprKind, Pattern, Place, Root, Step};
 use crate::language::value::{Type, Value};
 
 /// A `while` must have ended after this many rounds whose conditions depend on cells.
@@ -191,6 +192,19 @@ impl Evaluator<'_> {
                 Step::Index(index) => self.evaluate(index).and_then(|index| self.enumerated(index))?,
             });
         }
+        // In `rows[r] = replace(rows[r], c, x)`, the new row is best made where `r` is known.
+        if let ([Step::Index(Expr { kind: ExprKind::Local(row), .. })], [Symbol::Cases(cases)]) = (&place.path[..], &indices[..])
+            && matches!(value.ty, Type::List(_) | Type::String)
+            && !self.frame.assigned.contains(row)
+            && let Some(unknown) = self.frame.bound.get(row).cloned()
+        {
+            let outcome = cases.iter().try_fold(Symbol::UNIT, |_, (condition, index)| {
+                self.frame.bound.insert(*row, index.clone());
+                self.when(*condition, |this| this.assign(place, op, value))
+            });
+            self.frame.bound.insert(*row, unknown);
+            return outcome;
+        }
         let new = self.evaluate(value)?;
         self.assign_cases(place, indices, op, &new, &value.ty)?;
         self.check_total(place.root).map(|()| Symbol::UNIT)
@@ -218,6 +232,10 @@ impl Evaluator<'_> {
         };
         let is_state = matches!(place.root, Root::State(_));
         let old = if is_state { self.read_state(slot) } else { self.store.locals[slot].1.clone() };
+        if self.forgets_lists && is_state && !place.path.is_empty() && matches!(old, Symbol::Scalar(_) | Symbol::Queue(_)) {
+            Rc::make_mut(&mut self.store.state)[slot] = Queue::Spent.symbol();
+            return Ok(Symbol::UNIT);
+        }
         let whole = match place.root {
             Root::State(place) => &self.rules.model.state[place].ty,
             Root::Local(local) => &self.frame.types[&local],

@@ -46,6 +46,9 @@ pub enum Update {
     Choice(Vec<(Word, Option<Symbol>)>),
 }
 
+/// For some moves, by their places, when something holds.
+type Conditions = Vec<(usize, Bit)>;
+
 #[derive(Default)]
 struct Layer {
     /// By the cell less the distance.
@@ -186,7 +189,7 @@ impl Planner<'_> {
             let table = self.masks.table(known[&new[0].0].clone(), |one| known.get(&one).copied().cloned());
             return Some(Some(Update::Table(table)));
         }
-        let mut choices: Vec<(Option<Symbol>, Vec<(usize, Bit)>)> = Vec::new();
+        let mut choices: Vec<(Option<Symbol>, Conditions)> = Vec::new();
         for (one, symbol) in new {
             let cases = symbol
                 .as_ref()

@@ -116,6 +116,8 @@ pub struct Evaluator<'a> {
     /// Whether no fill may begin here: inside another, or where there would be one for each move.
     pub is_in_fill: bool,
     pub is_move_unknown: bool,
+    /// Whether a write into a state variable that is not a board is passed over, with any failure of its own.
+    pub forgets_lists: bool,
     pub taking: Option<Taking>,
     /// The shapes of the boards, which the sets in a fill are likely to have too.
     pub boxes: Vec<Universe>,
@@ -154,6 +156,7 @@ impl<'a> Evaluator<'a> {
             earlier_fills: 0,
             is_in_fill: false,
             is_move_unknown: false,
+            forgets_lists: false,
             taking: None,
             boxes: Vec::new(),
             remembered: Remembered::default(),

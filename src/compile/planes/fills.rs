@@ -238,6 +238,13 @@ impl Evaluator<'_> {
         Ok(Round { after, returns, breaks, failure })
     }
 
+    /// A formula as one atom, so that what depends on it stays small: the register of a fill that has no rounds.
+    pub fn sealed(&mut self, bit: Bit) -> Evaluated<Bit> {
+        let grid = self.registers_for(&[vec![bit]], true)[0];
+        let fill = Fill { registers: vec![Register { grid, first: vec![bit], next: vec![bit] }], goes_on: Bit::FALSE };
+        Ok(if self.add_fill(fill)? { self.formulas.holds(grid, 0, 1) } else { bit })
+    }
+
     /// Gives false if its registers belong to a different fill.
     pub fn add_fill(&mut self, fill: Fill) -> Evaluated<bool> {
         if let Some(earlier) = self.fills.iter().find(|earlier| earlier.registers[0].grid == fill.registers[0].grid) {

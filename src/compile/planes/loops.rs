@@ -81,11 +81,11 @@ impl Rewriter<'_> {
             let table_of = |(place, filler): (usize, &Value)| {
                 masks.table(filler.clone(), |one| Some(tried.moves[one].arguments[place].clone()))
             };
-            let arguments = example.map(|example| example.iter().enumerate().map(table_of).collect());
+            let arguments: Option<Vec<_>> = example.map(|example| example.iter().enumerate().map(table_of).collect());
             let effects = (passes.is_on(Pass::MoveEffects) && arguments.is_some())
                 .then(|| self.plan_effects(line, &tried, &masks));
             self.saved_steps += tried.steps;
-            if !line.ranges.is_empty() {
+            if !line.ranges.is_empty() && arguments.is_some() {
                 let count = counted(masks.columns.len() as u64, "mask");
                 passes.found(Pass::MoveMasks, format!("the moves of `{}` come from {count}", line.name));
             }
@@ -113,7 +113,7 @@ impl Rewriter<'_> {
         let is_quick = self.instructions - before <= MAX_INSTRUCTIONS.min(INSTRUCTIONS_PER_STEP * steps + 40);
         let effects = effects.filter(|_| is_quick);
         match effects {
-            Some(_) => passes.found(Pass::MoveEffects, format!("`{}` is made without loops", line.name)),
+            Some(_) => passes.found(Pass::MoveEffects, format!("`{}` changes all its cells at once", line.name)),
             None => passes.stopped(Pass::MoveEffects, line.span, "its moves are too unlike one another"),
         }
         self.saved_steps += if effects.is_some() { steps } else { 0 };

@@ -52,7 +52,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use boards::{Candidate, MIN_CELLS, Placed};
-use evaluator::{Evaluator, Halt};
+use evaluator::{Evaluator, Halt, TOO_MUCH_WORK};
 use fills::IS_A_FILL;
 use rewrite::Rewriter;
 use trial::{Making, Outsider, Trial};
@@ -64,7 +64,7 @@ use crate::language::ir::{Function, Model, Program};
 use crate::language::value::{ModelKind, ModelValue, Type, Value};
 
 /// The work that all attempts on one kernel may take, in the evaluator's units.
-const MAX_WORK: usize = 12_000_000;
+const MAX_WORK: usize = 9_000_000;
 const MAX_ATTEMPTS: usize = 60;
 /// Planes are not worth having for fewer steps of the rules than this.
 const MIN_SAVED_STEPS: usize = 60;
@@ -182,10 +182,17 @@ impl Search<'_> {
             if let Err(Halt::Stop(span, reason)) = tried {
                 let span = if span == Span::NOWHERE { line.span } else { span };
                 let writes = rewriter.summaries.of(line.apply).writes;
+                let is_in_doubt = |candidate: &&Candidate| !candidate.is_bounded && writes.has(candidate.place);
+                // To see what the moves put on the boards, it is enough to follow them roughly.
+                rewriter.evaluator.forgets_lists = true;
+                let is_proved = reason != TOO_MUCH_WORK
+                    && self.candidates.iter().any(|candidate| is_in_doubt(&candidate))
+                    && rewriter.evaluator.explore(&mut |this| trial.line(this, line, Making::OneByOne)).is_ok();
+                rewriter.evaluator.forgets_lists = false;
                 unproved.extend(
                     self.candidates
                         .iter()
-                        .filter(|it| !it.is_bounded && writes.has(it.place))
+                        .filter(|it| !is_proved && is_in_doubt(it))
                         .map(|it| (it.place, span)),
                 );
                 tried = rewriter.evaluator.explore(&mut |this| trial.line(this, line, Making::Not(span, reason)));

@@ -120,7 +120,7 @@ struct Arrangement<'m> {
 }
 
 impl Arrangement<'_> {
-    fn live<'g>(&self, group: &'g [usize]) -> impl Iterator<Item = usize> {
+    fn live(&self, group: &[usize]) -> impl Iterator<Item = usize> {
         group.iter().copied().filter(|one| self.moves[*one].guard != Bit::FALSE)
     }
 

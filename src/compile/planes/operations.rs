@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::evaluator::{Evaluated, Evaluator, stop};
 use super::formula::{Bit, Formulas};
-use super::sums::Sum;
+use super::sums::{MAX_ENUMERATED_TERMS, Sum};
 use super::symbol::{Guarded, MAX_ITEMS, Symbol, all_known, have_same_conditions};
 use crate::base::{Fallible, with_stack};
 use crate::compile::encoding::tuple_of;
@@ -16,6 +16,9 @@ use crate::compile::specialise::{self, Op};
 use crate::language::ir::{BinaryOp, Intrinsic, UnaryOp};
 use crate::language::library;
 use crate::language::value::{Type, Value};
+
+/// In atoms.
+const MAX_COPIED_FORMULA: u32 = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
@@ -63,8 +66,13 @@ impl Evaluator<'_> {
         } else if let Some(result) = self.by_own_rule(operation, &operands)? {
             return Ok(result);
         }
+        // Each case of a sum of large formulas would be copied into every term of a long sum beside it.
+        let has_long_sum = operands.iter().any(|one| matches!(one, Symbol::Sum(sum) if sum.terms.len() > MAX_ENUMERATED_TERMS));
         for operand in &mut operands {
-            *operand = self.enumerated(operand.clone())?;
+            let is_large = |term: &(Bit, i64)| self.formulas.size(term.0) > MAX_COPIED_FORMULA;
+            if !(has_long_sum && matches!(&*operand, Symbol::Sum(sum) if sum.terms.iter().any(is_large))) {
+                *operand = self.enumerated(operand.clone())?;
+            }
         }
         if let Some(cases) = self.by_cases(&operands) {
             // A variable such as `turn` is better known once than compared with every cell.
@@ -205,6 +213,7 @@ impl Evaluator<'_> {
                 self.fail_if(!is_found);
                 self.gather(matches, false)?
             }
+            (Intrinsic(self::Intrinsic::Replace), [Symbol::List(_), Symbol::Known(_), _]) => return self.on_lists(operation, operands),
             _ if has_cases => return Ok(None),
             (Binary(op @ (Equal | NotEqual)), [left, right]) => {
                 return Ok(self.equal(left, right, ty)?.map(|bit| Symbol::truth(bit.negated_if(op == NotEqual))));
@@ -384,6 +393,12 @@ impl Evaluator<'_> {
                 let mut items = self.whole_list(list)?;
                 self.item_at(&items, index)?;
                 items[index.as_int() as usize] = item.clone();
+                Symbol::list(items)
+            }
+            (Operator::Intrinsic(Swap), [list, Symbol::Known(one), Symbol::Known(other)]) => {
+                let mut items = self.whole_list(list)?;
+                self.item_at(&items, one).and_then(|_| self.item_at(&items, other))?;
+                items.swap(one.as_int() as usize, other.as_int() as usize);
                 Symbol::list(items)
             }
             (Operator::Intrinsic(IndexOf), [list, wanted]) => {

@@ -37,7 +37,7 @@ pub enum Queue {
     Others,
     /// All but the next cell, and these too.
     Rest(Vec<Guarded>),
-    /// A variable whose value after the loop would depend on the order of the cells.
+    /// A value that nothing is known of, such as one that would depend on the order of the cells.
     Spent,
 }
 

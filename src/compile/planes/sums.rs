@@ -14,7 +14,7 @@ use crate::language::value::Value;
 /// No sum may come near overflow, whichever of its terms hold.
 const MAX_MAGNITUDE: i128 = 1 << 56;
 /// A sum is turned into cases if it has at most this many terms, which lie around at most this many cells.
-const MAX_ENUMERATED_TERMS: usize = 16;
+pub const MAX_ENUMERATED_TERMS: usize = 16;
 const MAX_ENUMERATED_CELLS: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -408,6 +408,8 @@ impl Worklist<'_> {
         self.counter.into_iter().chain([self.slot]).for_each(|slot| this.set_local(slot, Queue::Spent.symbol()));
         match &self.exit {
             Some(Exit::Return(value)) => {
+                // A set that is returned has the condition in every one of its members.
+                let exit = if matches!(value, Value::Set(_) | Value::List(_)) { this.sealed(exit)? } else { exit };
                 this.when(exit, |this| this.leave(this.frame.exit, Symbol::Known(value.clone())))
             }
             _ => Ok(Symbol::UNIT),
