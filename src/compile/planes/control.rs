@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::evaluator::{Evaluated, Evaluator, Halt, Scope, Store, stop};
 use super::formula::Bit;
 use super::operations::Operator;
-use super::scores::Totals;
 use super::queue::Queue;
+use super::scores::Totals;
 use super::symbol::Symbol;
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Pattern, Place, Root, Step};
 use crate::language::value::{Type, Value};
@@ -193,7 +193,8 @@ impl Evaluator<'_> {
             });
         }
         // In `rows[r] = replace(rows[r], c, x)`, the new row is best made where `r` is known.
-        if let ([Step::Index(Expr { kind: ExprKind::Local(row), .. })], [Symbol::Cases(cases)]) = (&place.path[..], &indices[..])
+        if let ([Step::Index(Expr { kind: ExprKind::Local(row), .. })], [Symbol::Cases(cases)]) =
+            (&place.path[..], &indices[..])
             && matches!(value.ty, Type::List(_) | Type::String)
             && !self.frame.assigned.contains(row)
             && let Some(unknown) = self.frame.bound.get(row).cloned()
@@ -232,7 +233,11 @@ impl Evaluator<'_> {
         };
         let is_state = matches!(place.root, Root::State(_));
         let old = if is_state { self.read_state(slot) } else { self.store.locals[slot].1.clone() };
-        if self.forgets_lists && is_state && !place.path.is_empty() && matches!(old, Symbol::Scalar(_) | Symbol::Queue(_)) {
+        if self.forgets_lists
+            && is_state
+            && !place.path.is_empty()
+            && matches!(old, Symbol::Scalar(_) | Symbol::Queue(_))
+        {
             Rc::make_mut(&mut self.store.state)[slot] = Queue::Spent.symbol();
             return Ok(Symbol::UNIT);
         }

@@ -190,10 +190,7 @@ impl Search<'_> {
                     && rewriter.evaluator.explore(&mut |this| trial.line(this, line, Making::OneByOne)).is_ok();
                 rewriter.evaluator.forgets_lists = false;
                 unproved.extend(
-                    self.candidates
-                        .iter()
-                        .filter(|it| !is_proved && is_in_doubt(it))
-                        .map(|it| (it.place, span)),
+                    self.candidates.iter().filter(|it| !is_proved && is_in_doubt(it)).map(|it| (it.place, span)),
                 );
                 tried = rewriter.evaluator.explore(&mut |this| trial.line(this, line, Making::Not(span, reason)));
             }

@@ -67,7 +67,8 @@ impl Evaluator<'_> {
             return Ok(result);
         }
         // Each case of a sum of large formulas would be copied into every term of a long sum beside it.
-        let has_long_sum = operands.iter().any(|one| matches!(one, Symbol::Sum(sum) if sum.terms.len() > MAX_ENUMERATED_TERMS));
+        let has_long_sum =
+            operands.iter().any(|one| matches!(one, Symbol::Sum(sum) if sum.terms.len() > MAX_ENUMERATED_TERMS));
         for operand in &mut operands {
             let is_large = |term: &(Bit, i64)| self.formulas.size(term.0) > MAX_COPIED_FORMULA;
             if !(has_long_sum && matches!(&*operand, Symbol::Sum(sum) if sum.terms.iter().any(is_large))) {
@@ -213,7 +214,9 @@ impl Evaluator<'_> {
                 self.fail_if(!is_found);
                 self.gather(matches, false)?
             }
-            (Intrinsic(self::Intrinsic::Replace), [Symbol::List(_), Symbol::Known(_), _]) => return self.on_lists(operation, operands),
+            (Intrinsic(self::Intrinsic::Replace), [Symbol::List(_), Symbol::Known(_), _]) => {
+                return self.on_lists(operation, operands);
+            }
             _ if has_cases => return Ok(None),
             (Binary(op @ (Equal | NotEqual)), [left, right]) => {
                 return Ok(self.equal(left, right, ty)?.map(|bit| Symbol::truth(bit.negated_if(op == NotEqual))));
