@@ -22,19 +22,37 @@ const fn other(name: &'static str, depth: u32) -> Game {
     Game { name, depth, specialist: name, target: OTHERS_TARGET, spellings: &[] }
 }
 
-const CONNECT4: Game =
-    Game { name: "connect4", depth: 9, specialist: FIRST_FOUR, target: 5.0, spellings: &["last_move", "loops"] };
+const CONNECT4: Game = Game {
+    name: "connect4",
+    depth: 9,
+    specialist: FIRST_FOUR,
+    target: 5.0,
+    spellings: &["last_move", "loops", "sets"],
+};
 
 const GAMES: &[Game] = &[
     CONNECT4,
-    Game { name: "gomoku", depth: 3, specialist: FIRST_FOUR, target: 5.0, spellings: &["sets", "slices"] },
-    Game { name: "breakthrough", depth: 6, specialist: FIRST_FOUR, target: 5.0, spellings: &["flat", "players"] },
-    Game { name: "othello", depth: 10, specialist: FIRST_FOUR, target: 8.0, spellings: &["loops", "sets"] },
+    Game { name: "gomoku", depth: 3, specialist: FIRST_FOUR, target: 5.0, spellings: &["loops", "sets", "slices"] },
+    Game {
+        name: "breakthrough",
+        depth: 6,
+        specialist: FIRST_FOUR,
+        target: 5.0,
+        spellings: &["flat", "players", "rows"],
+    },
+    Game { name: "othello", depth: 10, specialist: FIRST_FOUR, target: 8.0, spellings: &["loops", "rays", "sets"] },
+    other("amazons", 2),
     other("ataxx", 6),
     other("clobber", 5),
     other("domineering", 5),
     other("hex", 4),
+    other("konane", 8),
 ];
+
+/// Drawn by lot from the other games and spellings, and not seen while the passes were written. Their ratios say what
+/// to expect of a new program, for as long as no pass is tuned on them.
+const KEPT_ASIDE: &[&str] =
+    &["amazons", "konane", "breakthrough_rows", "connect4_sets", "gomoku_loops", "othello_rays"];
 
 pub fn cases() -> Vec<Case> {
     let on_whiteboard = |game, program: &str, target| {
@@ -52,7 +70,8 @@ pub fn cases() -> Vec<Case> {
 fn case(&Game { name, depth, specialist, .. }: &Game, title: &str, file: &str, target: f64) -> Case {
     let search = format!("let r = solve({name}, minimax(depth: {depth})); print(r.value, r.nodes)");
     let in_c = Contender::c(specialist).arguments((specialist == FIRST_FOUR).then_some(name)).arguments([depth]);
-    Case::new(format!("{title}, depth {depth}"), Contender::eval(search, file))
+    let remark = if KEPT_ASIDE.contains(&title) { " (kept aside)" } else { "" };
+    Case::new(format!("{title}, depth {depth}{remark}"), Contender::eval(search, file))
         .against("a specialist's C", in_c)
         .at_most(target)
         .memory_under(50)

@@ -44,6 +44,11 @@ fn othello() {
 }
 
 #[test]
+fn amazons() {
+    agrees_with_its_specialist("amazons", 1, "31 2177");
+}
+
+#[test]
 fn ataxx() {
     agrees_with_its_specialist("ataxx", 2, "0 211");
 }
@@ -61,4 +66,9 @@ fn domineering() {
 #[test]
 fn hex() {
     agrees_with_its_specialist("hex", 1, "5 62");
+}
+
+#[test]
+fn konane() {
+    agrees_with_its_specialist("konane", 3, "-2 142");
 }
