@@ -16,7 +16,8 @@ mod uses;
 
 use liveness::{Liveness, Slots, holds_collection};
 use uses::{
-    assigns, disturbs, indices_mut, is_arithmetic, is_leaf, is_same_index, may_change_operand, may_name, variable_of,
+    assigns, disturbs, indices_mut, is_arithmetic, is_leaf, is_same_index, may_change_operand, may_name, variable_mut,
+    variable_of,
 };
 
 use super::{BinaryOp, Clause, Expr, ExprKind, Fold, Function, Local, Pattern, Place, Root, Step};
@@ -87,9 +88,14 @@ impl Pass<'_> {
     fn read_variable(&mut self, expr: &mut Expr) -> bool {
         let Some((local, items)) = variable_of(expr) else { return false };
         let Some(slot) = self.slots.find(local, items.iter().copied()) else { return true };
-        if self.is_worth_moving(&self.live) && holds_collection(&expr.ty) && self.slots.is_dead(slot, &self.live) {
-            let path = items.into_iter().map(Step::Item).collect();
-            expr.kind = ExprKind::Take(Box::new(Place { root: Root::Local(local), path }));
+        let take = |path| ExprKind::Take(Box::new(Place { root: Root::Local(local), path }));
+        if self.is_worth_moving(&self.live) {
+            // The last read of any item takes the whole tuple, which would otherwise stay an owner of the other items.
+            if self.slots.find(local, []).is_some_and(|whole| self.slots.is_dead(whole, &self.live)) {
+                variable_mut(expr).kind = take(Vec::new());
+            } else if holds_collection(&expr.ty) && self.slots.is_dead(slot, &self.live) {
+                expr.kind = take(items.into_iter().map(Step::Item).collect());
+            }
         }
         self.slots.read(slot, &mut self.live);
         true

@@ -40,6 +40,14 @@ pub fn variable_of(expr: &Expr) -> Option<(Local, Vec<usize>)> {
     if let ExprKind::Local(local) = whole.kind { Some((local, items)) } else { None }
 }
 
+/// The start of a path of tuple items.
+pub fn variable_mut(expr: &mut Expr) -> &mut Expr {
+    match expr {
+        Expr { kind: ExprKind::Item(tuple, _), .. } => variable_mut(tuple),
+        variable => variable,
+    }
+}
+
 pub fn is_leaf(expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Local(_) | ExprKind::Constant(_))
 }
