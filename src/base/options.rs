@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// What runs a model's rules. Both give the same results and the same errors.
+/// What runs a model's rules and a script's hot loops. Both give the same results and the same errors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
@@ -36,7 +36,7 @@ pub(crate) enum Pass {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// What runs the rules.
+    /// What runs the rules and hot loops.
     pub backend: Backend,
     /// How many threads a search may use; by default, one for each core.
     pub threads: Option<usize>,

@@ -160,7 +160,7 @@ pub struct Flags {
     /// Stop with status 3 rather than use more memory than this [default: half of the machine's]
     #[arg(long, global = true, value_name = "MB", value_parser = clap::value_parser!(u32).range(1..))]
     memory_limit: Option<u32>,
-    /// What runs the rules; the results are the same
+    /// What runs the rules and hot loops; the results are the same
     #[arg(long, global = true, value_enum, default_value_t = BackendName::Native)]
     backend: BackendName,
     /// Switch off these optimising passes, or `all`

@@ -53,13 +53,15 @@ struct Totals {
     sums: usize,
 }
 
+/// What reads the part of a sum that is kept, and the sum's other terms.
+type SplitSum = (Expr, Vec<Term>);
+
 #[derive(Default)]
 pub struct Kept {
     footprints: Footprints,
     totals: Vec<Totals>,
-    /// For each sum that has been considered, what reads the part that is kept, and the other terms. Every entry point
-    /// asks for the same ones.
-    fields: FxHashMap<Box<[Term]>, Option<(Expr, Vec<Term>)>>,
+    /// Each sum that has been considered. Every entry point asks for the same ones.
+    fields: FxHashMap<Box<[Term]>, Option<SplitSum>>,
     entries: usize,
     work: usize,
 }

@@ -17,9 +17,12 @@ pub struct Terms {
     /// Each term's place in the table while no bit is set.
     bases: Box<[u32]>,
     steps: Box<[Box<[Step]>]>,
-    /// For each bit, the bits that share a term with it, as the places of words and masks for them.
-    neighbours: Box<[Box<[(usize, u64)]>]>,
+    /// For each bit, the bits that share a term with it.
+    neighbours: Box<[WordMasks]>,
 }
+
+/// Some bits, as the places of words and masks for them.
+type WordMasks = Box<[(usize, u64)]>;
 
 /// How far a bit moves a term's place.
 #[derive(Clone, Copy)]
