@@ -25,7 +25,7 @@ const STEPS_PER_NODE: u64 = 16;
 #[derive(Default)]
 pub struct RoundingWatch {
     pub chance_nodes_above: usize,
-    has_rounded: bool,
+    pub has_rounded: bool,
     pub has_close_call: bool,
     steps_left: Option<u64>,
 }
@@ -57,8 +57,8 @@ impl RoundingWatch {
     }
 }
 
-/// Gives `outcome` the line and the value that a search with these `switches` finds in fractions, if it needs them
-/// and they do not grow too long.
+/// Gives `outcome` the line that a search with these `switches` finds in fractions, if it needs them and they do not
+/// grow too long. It takes their value too, if that differs by more than rounding.
 pub fn settle<V: Score>(task: &Task<V>, switches: Switches, outcome: Outcome) -> Walked<Outcome> {
     if !outcome.has_close_call || !outcome.is_finished() {
         return Ok(outcome);
@@ -78,7 +78,12 @@ pub fn settle<V: Score>(task: &Task<V>, switches: Switches, outcome: Outcome) ->
     let again = Task { game, root: task.root, depth, deadline: task.deadline, limits: task.limits };
     match deepening::run(&mut AlphaBeta::new(walk, switches), &again, outcome.method, false) {
         Ok(exact) if exact.is_finished() => {
-            Ok(Outcome { value: exact.value.map(Number::shown_as_float), line: exact.line, ..outcome })
+            // Which searches meet a close call depends on their order and cuts, and the last digits must not.
+            let (rounded, unrounded) = (outcome.value.result_for(0), exact.value.result_for(0));
+            let is_near =
+                outcome.value.is_single() && (rounded - unrounded).abs() <= CLOSE * rounded.abs().min(unrounded.abs());
+            let value = if is_near { outcome.value } else { exact.value.map(Number::shown_as_float) };
+            Ok(Outcome { value, line: exact.line, ..outcome })
         }
         _ => Ok(task.limits.check().map(|()| outcome)?),
     }

@@ -27,7 +27,10 @@ impl<V: Score> AlphaBeta<V> {
         window: &Window<V>,
     ) -> Walked<(Judged<V>, bool)> {
         let meets_states_again = self.walk.counts.table_hits * NODES_PER_HIT > self.walk.counts.nodes;
-        let Some(ends) = self.range.as_ref().filter(|_| !(self.switches.probing && meets_states_again)).cloned() else {
+        // A cut is judged in fractions, so it could drop the move whose rounded mean is the value.
+        let may_round = || self.walk.rounding.has_rounded || moves.probabilities.iter().any(Number::is_rounded);
+        let declines = || self.switches.probing && (meets_states_again || may_round());
+        let Some(ends) = self.range.as_ref().filter(|_| !declines()).cloned() else {
             let mean = average(moves, |ordinal, state| {
                 let recorded = first_child.map(|first| first + ordinal);
                 self.search(SearchNode { state, depth: node.depth, recorded }, Window::OPEN)

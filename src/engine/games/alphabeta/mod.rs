@@ -50,7 +50,8 @@ pub struct Switches {
     pub quiescence: bool,
     /// All values lie here, so chance nodes can be cut.
     pub range: Option<ValueRange>,
-    /// With a range: probe each outcome before searching any (Star2), and cut only while few states come again.
+    /// With a range: probe each outcome before searching any (Star2), and cut only while few states come again
+    /// and nothing is rounded.
     pub probing: bool,
     /// Keep the root's moves in written order, so that the best is the first of its equals.
     pub written_root: bool,
