@@ -306,6 +306,32 @@ impl Evaluator<'_> {
         false
     }
 
+    /// Whether any of these formulas reads one of these grids.
+    pub fn reads_any(&mut self, bits: Vec<Bit>, grids: &[usize]) -> bool {
+        self.formulas.atoms(bits).iter().any(|atom| grids.contains(&atom.grid))
+    }
+
+    /// Whether a round may read what the fill whose registers it has borrowed ended as. That cannot be told from the
+    /// loop's own variables in the borrowed registers, so the round is run once more on new ones.
+    fn reads_earlier_result(&mut self, carried: &[Carried], [condition, body]: [&Expr; 2]) -> bool {
+        let (store, consulted, mut own) = (self.store.clone(), self.consulted.len(), carried.to_vec());
+        let mut formulas = || {
+            self.make_unknown(&mut own, false).ok()?;
+            let round = self.apart(|this, end| this.while_round(condition, body, end)).ok()?;
+            let mut bits: Vec<Bit> = round.returns.iter().chain(&round.breaks).map(|exit| exit.0).collect();
+            bits.push(round.failure);
+            for variable in &mut own {
+                bits.extend(variable.bits(self, &round.after.as_ref()?.locals[variable.slot].1).ok()??);
+            }
+            Some(bits)
+        };
+        let formulas = formulas();
+        self.store = store;
+        self.consulted.truncate(consulted);
+        let borrowed: Vec<usize> = carried.iter().map(|variable| variable.grid).collect();
+        formulas.is_none_or(|bits| self.reads_any(bits, &borrowed))
+    }
+
     /// Gives `None` if it must be tried again, with more room for a variable or with new registers.
     fn by_rounds(
         &mut self,
@@ -327,7 +353,10 @@ impl Evaluator<'_> {
         }
         let ends = round.returns.iter().chain(&round.breaks).map(|exit| exit.0).chain([round.failure]);
         let goes_on = !self.formulas.any(ends.collect());
-        if !self.add_fill(Fill { registers, goes_on })? {
+        let is_reused = self.fills.iter().any(|earlier| earlier.registers[0].grid == carried[0].grid);
+        if is_reused && self.reads_earlier_result(carried, [condition, body])
+            || !self.add_fill(Fill { registers, goes_on })?
+        {
             *may_reuse = false;
             return Ok(None);
         }

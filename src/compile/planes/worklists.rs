@@ -146,6 +146,11 @@ impl Evaluator<'_> {
         let (mut first, mut ways) = (vec![Bit::FALSE; cells], vec![Vec::new(); cells]);
         seeds.iter().for_each(|(cell, bit)| first[place_of(cell)] = *bit);
         let grids = self.registers_for(&[first.clone(), first.clone()], may_reuse);
+        // What an earlier fill ended as must not be taken for what this one has reached so far.
+        let conditions = visits.values().flat_map(|visit| &visit.adds).map(|added| added.1);
+        if may_reuse && self.reads_any(conditions.collect(), &grids) {
+            return self.flood(cells, place_of, seeds, visits, false);
+        }
         let (whole, edge) = (grids[0], grids[1]);
         let (reached, frontier) = (self.bits_of(whole), self.bits_of(edge));
         for (from, visit) in visits {
