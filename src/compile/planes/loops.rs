@@ -148,7 +148,9 @@ impl Rewriter<'_> {
                 }
             }
             round.extend([body, Expr::unit()]);
-            Some(this.for_each_number(&plan.masks, local, round, steps))
+            // The masks may read a fill, whose words are only found now.
+            this.allow_shifts();
+            Some(this.for_each_number(&plan.masks, local, round, steps)).filter(|_| this.shifts.has_kept_within())
         })
     }
 

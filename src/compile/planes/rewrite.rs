@@ -31,6 +31,8 @@ use crate::language::value::{Type, Value};
 /// The most instructions that one expression may become, and the most work on finding them.
 const MAX_INSTRUCTIONS: usize = 4000;
 const MAX_SHIFTS_WORK: usize = 2_000_000;
+/// What is allowed once that much has gone on expressions that then stayed as they were.
+const REDUCED_SHIFTS_WORK: usize = MAX_SHIFTS_WORK / 16;
 /// An expression that takes this many steps as written is a loop worth telling of.
 const STEPS_OF_LOOP: usize = 200;
 /// The most copies of functions for different constant arguments.
@@ -66,6 +68,9 @@ pub struct Rewriter<'a> {
     /// Whether a list is read or written cell by cell, which planes make slower, and whether a loop has been replaced.
     pub has_single_cells: bool,
     pub has_replaced_loop: bool,
+    wasted_work: usize,
+    /// The clauses and helpers that `--stats` has a line for.
+    named: Vec<&'a str>,
     copies: FxHashMap<(FunctionId, Vec<Option<Fixed>>), FunctionId>,
     /// The functions being rewritten, as they were written.
     open: Vec<FunctionId>,
@@ -121,13 +126,15 @@ impl<'a> Rewriter<'a> {
             obstacles: Vec::new(),
             has_single_cells: false,
             has_replaced_loop: false,
+            wasted_work: 0,
+            named: Vec::new(),
             copies: FxHashMap::default(),
             open: Vec::new(),
         }
     }
 
     pub fn allow_shifts(&mut self) {
-        self.shifts.allow(MAX_SHIFTS_WORK);
+        self.shifts.allow(if self.wasted_work < MAX_SHIFTS_WORK { MAX_SHIFTS_WORK } else { REDUCED_SHIFTS_WORK });
     }
 
     pub fn function(&mut self, mut function: Function) -> Function {
@@ -226,16 +233,18 @@ impl<'a> Rewriter<'a> {
             }
             Err(_) => return None,
         };
-        let (before, steps) = (self.instructions, self.evaluator.steps);
+        let (before, steps, work) = (self.instructions, self.evaluator.steps, self.shifts.work);
         let code = self.outcomes(&outcomes, &expr.ty, &mut |this, symbol, steps| {
             this.value(symbol, &expr.ty, steps).filter(|_| this.shifts.has_kept_within())
         });
         let instructions = self.instructions - before;
         let is_quick = instructions <= MAX_INSTRUCTIONS.min(steps / 2 + 12);
         let code = code.filter(|_| is_quick);
-        let name = self.name_of(expr).filter(|_| steps >= STEPS_OF_LOOP);
+        self.wasted_work += if code.is_none() { self.shifts.work - work } else { 0 };
+        let name = self.name_of(expr).filter(|_| steps >= STEPS_OF_LOOP && instructions > 0);
         match (&code, name) {
-            (Some(_), Some(name)) => {
+            (Some(_), Some(name)) if !self.named.contains(&name) => {
+                self.named.push(name);
                 let each = counted(instructions.div_ceil(outcomes.all().len()) as u64, "operation");
                 passes.found(Pass::Shifts, format!("`{name}` is {each} on words"));
             }

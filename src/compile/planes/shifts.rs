@@ -63,6 +63,8 @@ pub struct Shifts {
 
 impl Shifts {
     pub fn allow(&mut self, work: usize) {
+        // Whoever passed the last limit may have given up without asking, and its words must not be met again.
+        self.has_kept_within();
         self.limit = self.work + work;
     }
 
