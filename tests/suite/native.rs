@@ -1,6 +1,8 @@
 //! Which back end runs a model, and the short cuts that rest on fixed-size states.
 
 #[cfg(feature = "native")]
+mod boards;
+#[cfg(feature = "native")]
 mod kept_sums;
 #[cfg(feature = "native")]
 mod subtrees;

@@ -169,7 +169,8 @@ impl Compiler {
         for (state, earlier) in state.iter_mut().zip(earlier.iter().flat_map(|kept| &kept.state)) {
             state.facts = earlier.facts.widen(&state.facts).bounded(&state.bounds);
         }
-        let (units, layout, planes) = match on_planes(rules, &entries, subject, &mut state)? {
+        let all_starts = [earlier.as_ref().map_or(&[][..], |kept| kept.planes.starts()), starts].concat();
+        let (units, layout, planes) = match on_planes(rules, &entries, subject, &all_starts, &mut state)? {
             Some(on_planes) => on_planes,
             None => {
                 let (units, planes) = (analysed_units(rules, &entries, subject, &mut state)?, Planes::default());
@@ -200,11 +201,12 @@ impl Compiler {
 }
 
 /// The analysed code of each entry point and the layout, if boards are better as planes. `state` then grows to cover
-/// all that the model's moves can reach.
+/// all that the model's moves can reach. The planes have room for all of `starts`, which include the subject's.
 fn on_planes(
     rules: Rules,
     entries: &[Function],
     subject: Subject,
+    starts: &[ModelValue],
     state: &mut [StateFacts],
 ) -> Fallible<Option<(Vec<Unit>, StateLayout, Planes)>> {
     if subject.starts().is_empty() || !planes::may_have_boards(rules) {
@@ -212,8 +214,7 @@ fn on_planes(
     }
     let mut facts = state.to_vec();
     analysed_units(rules, &[], subject, &mut facts)?;
-    let states =
-        States { starts: subject.starts(), facts: &facts, ends_at_terminal: matches!(subject, Subject::Game(_)) };
+    let states = States { starts, facts: &facts, ends_at_terminal: matches!(subject, Subject::Game(_)) };
     let notes = rules.passes.mark();
     let Some(Rewritten { program, model, entries, planes }) = planes::rewrite(rules, states, entries) else {
         return Ok(None);

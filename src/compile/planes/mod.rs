@@ -92,9 +92,15 @@ pub struct Planes {
     /// By their places in the state.
     boards: Vec<(usize, Arc<Board>)>,
     few_values: Vec<Option<Vec<Value>>>,
+    starts: Vec<ModelValue>,
 }
 
 impl Planes {
+    /// The starts that the rules were rewritten for.
+    pub fn starts(&self) -> &[ModelValue] {
+        &self.starts
+    }
+
     pub fn board(&self, place: usize) -> Option<&Arc<Board>> {
         self.boards.iter().find(|board| board.0 == place).map(|board| &board.1)
     }
@@ -242,7 +248,7 @@ impl Search<'_> {
         let boards =
             self.candidates.iter().map(|candidate| (candidate.place, Arc::new(candidate.board.clone()))).collect();
         rewriter.finish_kept_sums();
-        let planes = Planes { boards, few_values: self.few_values.clone() };
+        let planes = Planes { boards, few_values: self.few_values.clone(), starts: states.starts.to_vec() };
         Ok(Rewritten { program: rewriter.program, model: rewriter.model, entries, planes })
     }
 

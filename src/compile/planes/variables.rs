@@ -30,12 +30,14 @@ pub fn values_within(facts: &Facts, ty: &Type, most: usize) -> Option<Vec<Value>
 /// For each state variable, every value that it can have, if they are few.
 pub fn few_values(evaluator: &mut Evaluator, facts: &[StateFacts], starts: &[ModelValue]) -> Vec<Option<Vec<Value>>> {
     let model = evaluator.rules.model;
-    let mut assignments = vec![Vec::new(); model.state.len()];
+    let (mut assignments, mut loops) = (vec![Vec::new(); model.state.len()], Vec::new());
     for_each_reached(evaluator.rules, model.moves.iter().map(|line| line.apply).collect(), |expr| {
         if let ExprKind::Assign(place, ..) = &expr.kind
             && let Root::State(root) = place.root
         {
             assignments[root].push(expr.clone());
+        } else if let ExprKind::For(..) | ExprKind::While(..) = expr.kind {
+            loops.push(expr.clone());
         }
     });
     let values_of = |(place, assignments): (usize, Vec<Expr>)| {
@@ -43,7 +45,9 @@ pub fn few_values(evaluator: &mut Evaluator, facts: &[StateFacts], starts: &[Mod
             .filter(|ty| matches!(ty, Type::Bool | Type::Int | Type::Enum(_) | Type::String))?;
         let first = starts.iter().map(|start| start.state[place].clone());
         // The facts hold between moves, and a variable that is assigned twice may be something else during one.
-        let facts = if assignments.len() > 1 { &Facts::Unknown } else { &facts[place].facts };
+        let mut assigns = |expr: &Expr| matches!(&expr.kind, ExprKind::Assign(to, ..) if to.root == Root::State(place));
+        let is_assigned_twice = assignments.len() > 1 || loops.iter().any(|one| one.contains(&mut assigns));
+        let facts = if is_assigned_twice { &Facts::Unknown } else { &facts[place].facts };
         closure(evaluator, place, first.collect(), &assignments).or_else(|| values_within(facts, ty, MAX_FEW_VALUES))
     };
     assignments.into_iter().enumerate().map(values_of).collect()
