@@ -15,6 +15,7 @@
 //! reached, and they are found for all cells at once.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use super::evaluator::{Evaluated, Evaluator, stop};
 use super::fills::{Carried, Fill, MAX_FILLED_CELLS, MAX_GUESSES, Register, Round};
@@ -213,12 +214,12 @@ impl Worklist<'_> {
         let (mut visits, mut has_room) = (BTreeMap::new(), true);
         let mut pending: Vec<Value> = seeds.iter().map(|seed| seed.0.clone()).collect();
         while let Some(cell) = pending.pop() {
-            if !visits.contains_key(&cell) {
+            if let Entry::Vacant(entry) = visits.entry(cell.clone()) {
                 this.taking = Some(Taking { cell: cell.clone(), end: None });
                 let round = this.apart(|this, end| self.round(this, &cell, end))?;
                 let visit = self.visit(this, &round, &mut has_room)?;
                 pending.extend(visit.adds.iter().map(|added| added.0.clone()));
-                visits.insert(cell, visit);
+                entry.insert(visit);
                 require(visits.len() <= MAX_FILLED_CELLS)?;
             }
         }
