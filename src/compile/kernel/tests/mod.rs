@@ -215,7 +215,7 @@ fn states_are_packed_as_small_as_their_ranges_allow() {
     };
     assert_eq!(words("b = repeat(0, 16)", "b[i] = i - 4"), Some(2));
     assert_eq!(words("b = list(0..15)", "b = swap(b, i, index_of(b, 0))"), Some(2));
-    assert_eq!(words("b = repeat(repeat(false, 4), 4)", "b[i // 3][i % 3] = true"), Some(2));
+    assert_eq!(words("b = repeat(repeat(false, 4), 4)", "b[i // 3][i % 3] = true"), Some(1));
     assert_eq!(words("b = repeat(0, 16)", "b[i] += 1"), Some(16));
     assert_eq!(words("b in ints(16, 0, 300) = repeat(0, 16)", "b[i] += 1"), Some(4));
     assert_eq!(words("b = [0]", "b ++= [i]"), None);
