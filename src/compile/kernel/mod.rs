@@ -52,6 +52,10 @@ use crate::compile::passes::Note;
 use crate::language::ir::{Function, Model, Program};
 use crate::language::value::{Arguments, ModelId, ModelValue, Value};
 
+/// What native code finds out only as it runs that it must leave to the interpreter.
+const OTHER_NEEDS: &str =
+    "large or irrational Exact numbers, deep recursion, much memory, or a case that a pass does not cover";
+
 /// Whose rules a kernel runs, and what its states are.
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
@@ -168,8 +172,7 @@ impl Kernel {
             (Err(reason), _) => format!("{model} ran in the interpreter, because {reason}"),
             (Ok(_), 0) => format!("{model} ran as native code"),
             (Ok(_), calls) => {
-                let need =
-                    self.unsupported.unwrap_or("large or irrational Exact numbers, deep recursion or much memory");
+                let need = self.unsupported.unwrap_or(OTHER_NEEDS);
                 format!("{model} ran partly in the interpreter, because {} needed {need}", counted(calls, "call"))
             }
         }
