@@ -70,7 +70,13 @@ const PROBLEM: &[RuleKind] = &[
     LEGAL,
     SHOW,
 ];
-const PUZZLE: &[RuleKind] = &[rule(Goal, Shape::Bool, "Whether the puzzle is solved."), LEGAL, SHOW];
+const PUZZLE: &[RuleKind] = &[
+    rule(Goal, Shape::Bool, "Whether the puzzle is solved."),
+    rule(Heuristic, Shape::Number, "A promise that no line from the state to a goal costs less than this."),
+    rule(Key, Shape::Key, "A promise that states with equal keys are equally far from a goal."),
+    LEGAL,
+    SHOW,
+];
 const PEGS: &[RuleKind] = &[
     rule(Cells, Shape::Region, "The board, as a list of cells or a condition such as `cells(x, y): y >= 0`."),
     rule(Start, Shape::Region, "The cells that hold a peg at the start, as a list or a condition."),
@@ -92,10 +98,14 @@ const CHANCE_MOVE: &[RuleKind] = &[
     rule(Reward, Shape::Number, "What the first listed player gains by the move, on top of the final `utility`."),
     NAME,
 ];
+const PUZZLE_MOVE: &[RuleKind] = &[
+    rule(Cost, Shape::Number, "What the move costs, in the state before it; by default 1, and never negative."),
+    NAME,
+];
 const OTHER_MOVE: &[RuleKind] = &[NAME];
 
 /// Each table, after where its rules stand.
-pub const RULE_TABLES: [(&str, &[RuleKind]); 10] = [
+pub const RULE_TABLES: [(&str, &[RuleKind]); 11] = [
     ("a game", GAME),
     ("an impartial or partizan rule set", RULE_SET),
     ("a problem", PROBLEM),
@@ -105,7 +115,8 @@ pub const RULE_TABLES: [(&str, &[RuleKind]); 10] = [
     ("a potential on a puzzle", PUZZLE_POTENTIAL),
     ("a game's move, after `with`", GAME_MOVE),
     ("a chance move, after `with`", CHANCE_MOVE),
-    ("a move outside a game, after `with`", OTHER_MOVE),
+    ("a puzzle's move, after `with`", PUZZLE_MOVE),
+    ("any other move, after `with`", OTHER_MOVE),
 ];
 
 pub(super) fn clauses_of(kind: ModelKind) -> &'static [RuleKind] {
@@ -125,6 +136,7 @@ pub(super) fn attributes_of(kind: ModelKind, is_chance: bool) -> (&'static str, 
     match kind {
         ModelKind::Game if is_chance => ("a chance move", CHANCE_MOVE),
         ModelKind::Game => ("a game's move", GAME_MOVE),
+        ModelKind::Puzzle | ModelKind::PuzzlePotential => ("a puzzle's move", PUZZLE_MOVE),
         _ => ("this move", OTHER_MOVE),
     }
 }

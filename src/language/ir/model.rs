@@ -61,6 +61,7 @@ pub enum RuleName {
     Minimize,
     Require,
     Goal,
+    Heuristic,
     Cells,
     Start,
     Fill,
@@ -72,6 +73,7 @@ pub enum RuleName {
     Priority,
     Noisy,
     Reward,
+    Cost,
     Name,
 }
 
@@ -88,7 +90,7 @@ impl RuleName {
 /// - pegs: `cells`, `start`, `fill` and `clear` take no parameters and give a list of cells, or take one Int for each
 ///   coordinate and give a Bool. A cell is an Int or a tuple of Ints. The adapter checks that the dimensions agree.
 /// - potential: `weight` takes one Int for each coordinate. It and `value` give a number, which may be a Float.
-/// - `show` and the attribute `name` give a String; `priority`, `reward` and `weight` give a number.
+/// - `show` and the attribute `name` give a String; `priority`, `reward`, `cost` and `weight` give a number.
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub name: RuleName,

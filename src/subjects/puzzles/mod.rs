@@ -1,8 +1,10 @@
 //! Puzzles, and potentials on them.
 
+mod attempt;
 mod commands;
 mod pictures;
 mod play;
+mod potential;
 mod results;
 mod rules;
 

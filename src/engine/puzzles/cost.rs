@@ -1,0 +1,106 @@
+//! What moves and lines cost. Sums are exact unless a Float takes part.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use crate::base::Fallible;
+use crate::number::Exact;
+
+/// Two Floats that differ by less than this share of the greater may be one sum, rounded in two orders.
+const ROUNDING: f64 = 1e-9;
+
+/// A number that is never NaN.
+#[derive(Clone, Debug)]
+pub enum Cost {
+    Whole(i64),
+    Exact(Arc<Exact>),
+    Float(f64),
+}
+
+impl Cost {
+    pub const ZERO: Cost = Cost::Whole(0);
+    pub const ONE: Cost = Cost::Whole(1);
+    pub const INFINITE: Cost = Cost::Float(f64::INFINITY);
+
+    #[inline]
+    pub fn plus(&self, other: &Cost) -> Fallible<Cost> {
+        match (self, other) {
+            (Cost::Whole(a), Cost::Whole(b)) if a.checked_add(*b).is_some() => Ok(Cost::Whole(a + b)),
+            (Cost::Float(_), _) | (_, Cost::Float(_)) => Ok(Cost::Float(self.to_f64() + other.to_f64())),
+            _ => self.to_exact().add(&other.to_exact()).map(Cost::from),
+        }
+    }
+
+    /// Whether it is greater than `other` by more than rounding explains.
+    #[inline]
+    pub fn exceeds(&self, other: &Cost) -> bool {
+        match (self, other) {
+            (Cost::Float(_), _) | (_, Cost::Float(_)) => self.to_f64() * (1.0 - ROUNDING) > other.to_f64(),
+            _ => self > other,
+        }
+    }
+
+    pub fn is_infinite(&self) -> bool {
+        matches!(self, Cost::Float(float) if float.is_infinite())
+    }
+
+    #[inline]
+    pub fn to_f64(&self) -> f64 {
+        match self {
+            Cost::Whole(whole) => *whole as f64,
+            Cost::Exact(exact) => exact.to_f64(),
+            Cost::Float(float) => *float,
+        }
+    }
+
+    /// It is not a Float.
+    fn to_exact(&self) -> Exact {
+        match self {
+            Cost::Whole(whole) => (*whole).into(),
+            Cost::Exact(exact) => Exact::clone(exact),
+            Cost::Float(_) => unreachable!("a sum with a Float is a Float"),
+        }
+    }
+}
+
+impl From<i64> for Cost {
+    fn from(whole: i64) -> Cost {
+        Cost::Whole(whole)
+    }
+}
+
+impl From<Exact> for Cost {
+    fn from(exact: Exact) -> Cost {
+        exact.to_i64().map_or_else(|| Cost::Exact(Arc::new(exact)), Cost::Whole)
+    }
+}
+
+impl Ord for Cost {
+    #[inline]
+    fn cmp(&self, other: &Cost) -> Ordering {
+        match (self, other) {
+            (Cost::Whole(a), Cost::Whole(b)) => a.cmp(b),
+            (Cost::Exact(a), Cost::Exact(b)) => a.cmp(b),
+            (Cost::Float(_), _) | (_, Cost::Float(_)) => {
+                self.to_f64().partial_cmp(&other.to_f64()).unwrap_or(Ordering::Equal)
+            }
+            _ => self.to_exact().cmp(&other.to_exact()),
+        }
+    }
+}
+
+impl PartialOrd for Cost {
+    #[inline]
+    fn partial_cmp(&self, other: &Cost) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Cost {
+    #[inline]
+    fn eq(&self, other: &Cost) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Cost {}
