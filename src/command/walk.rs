@@ -44,7 +44,7 @@ impl Moves for CompiledMoves {
 }
 
 /// Emits the state after each move, and gives how many there are.
-fn children(program: &Program, model: &Model) -> Function {
+pub fn children(program: &Program, model: &Model) -> Function {
     let mut entry = Builder::new(program, []);
     let count = entry.local(Type::Int);
     let emit =

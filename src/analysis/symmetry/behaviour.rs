@@ -1,7 +1,7 @@
 //! All that a state's true value depends on, as formulas, and the proof that a state and its image behave alike.
 //!
 //! They do if the same rules fail, the clauses give the same values, and their moves can be paired off so that partners
-//! are legal together, have the same weight and reward, and lead to a state and its image. By induction they then have
+//! are legal together, have the same weight and reward or cost, and lead to a state and its image. By induction they then have
 //! the same value. `priority`, `evaluate`, `noisy` and `forced` play no part in a true value, and need not be symmetric.
 
 use std::collections::BTreeSet;
@@ -17,7 +17,7 @@ use super::slots::{Layout, Outsider};
 use super::symbol::{Guarded, Symbol};
 use crate::base::Span;
 use crate::language::ir::{FunctionId, MoveLine, RuleName};
-use crate::language::value::{Type, Value};
+use crate::language::value::{ModelKind, Type, Value};
 
 const MAX_MOVES: usize = 4096;
 /// How many moves that look like a move's partner are tried.
@@ -38,7 +38,7 @@ struct Move {
     fails: Bit,
     /// It implies that the move does not fail.
     is_legal: Bit,
-    /// Its weight and its reward, each with its type.
+    /// Its weight and its reward or cost, each with its type.
     amounts: Vec<(Type, Symbol)>,
     /// The slots after it.
     child: Vec<Symbol>,
@@ -70,6 +70,9 @@ impl Evaluator<'_> {
             (is_sound, is_terminal) =
                 (!clause.fails, clause.value.as_ref().map_or(Ok(Bit::FALSE), |it| self.decide(it))?);
             behaviour.clauses.push(clause);
+        }
+        if let Some(goal) = model.clause(RuleName::Goal) {
+            behaviour.clauses.push(self.clause(goal.function, goal.span, Vec::new(), &site.state, Vec::new())?);
         }
         site.context = self.circuit.and(is_sound, !is_terminal);
         for is_chance in [true, false] {
@@ -207,9 +210,14 @@ impl Evaluator<'_> {
     ) -> Evaluated<()> {
         let mut child = None;
         let weight = line.attribute(RuleName::Weight).map(|rule| rule.function);
-        let reward = line.attribute(RuleName::Reward).map(|rule| rule.function);
+        let (price, usual) = match self.model.kind() {
+            ModelKind::Puzzle => (RuleName::Cost, 1),
+            _ => (RuleName::Reward, 0),
+        };
+        let price = line.attribute(price).map(|rule| rule.function);
         // Each is a test, or else an amount with its default.
-        for (function, default) in [(line.guard, None), (weight, Some(1)), (Some(line.apply), None), (reward, Some(0))]
+        for (function, default) in
+            [(line.guard, None), (weight, Some(1)), (Some(line.apply), None), (price, Some(usual))]
         {
             let Some(function) = function else {
                 found.amounts.extend(default.map(|amount| (Type::Int, Symbol::int(amount))));

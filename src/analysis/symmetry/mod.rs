@@ -49,6 +49,20 @@ pub struct Symmetries {
     pub tables: Arc<ImageTables>,
 }
 
+/// Such as "2 mirrors and the half turn".
+pub fn described(names: &[&str]) -> String {
+    let mut sorted = names.to_vec();
+    sorted.sort_by_key(|name| (name.ends_with("turn"), name.len()));
+    let counted = |same: &[&str]| {
+        if same.len() == 1 { format!("the {}", same[0]) } else { format!("{} {}s", same.len(), same[0]) }
+    };
+    let kinds: Vec<String> = sorted.chunk_by(|one, next| one == next).map(counted).collect();
+    match &kinds[..] {
+        [earlier @ .., last] if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
+        _ => kinds.concat(),
+    }
+}
+
 /// Why no symmetry was found.
 pub enum Obstacle {
     /// A larger budget might do.

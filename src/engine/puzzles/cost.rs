@@ -1,13 +1,14 @@
 //! What moves and lines cost. Sums are exact unless a Float takes part.
 
 use std::cmp::Ordering;
+use std::fmt;
 use std::sync::Arc;
 
 use crate::base::Fallible;
 use crate::number::Exact;
 
 /// Two Floats that differ by less than this share of the greater may be one sum, rounded in two orders.
-const ROUNDING: f64 = 1e-9;
+const ROUNDING: f64 = 1e-11;
 
 /// A number that is never NaN.
 #[derive(Clone, Debug)]
@@ -20,7 +21,6 @@ pub enum Cost {
 impl Cost {
     pub const ZERO: Cost = Cost::Whole(0);
     pub const ONE: Cost = Cost::Whole(1);
-    pub const INFINITE: Cost = Cost::Float(f64::INFINITY);
 
     #[inline]
     pub fn plus(&self, other: &Cost) -> Fallible<Cost> {
@@ -29,6 +29,11 @@ impl Cost {
             (Cost::Float(_), _) | (_, Cost::Float(_)) => Ok(Cost::Float(self.to_f64() + other.to_f64())),
             _ => self.to_exact().add(&other.to_exact()).map(Cost::from),
         }
+    }
+
+    /// The cost of `count` such moves. It is not a Float.
+    pub fn times(&self, count: usize) -> Fallible<Cost> {
+        self.to_exact().mul(&(count as i64).into()).map(Cost::from)
     }
 
     /// Whether it is greater than `other` by more than rounding explains.
@@ -54,11 +59,11 @@ impl Cost {
     }
 
     /// It is not a Float.
-    fn to_exact(&self) -> Exact {
+    pub fn to_exact(&self) -> Exact {
         match self {
             Cost::Whole(whole) => (*whole).into(),
             Cost::Exact(exact) => Exact::clone(exact),
-            Cost::Float(_) => unreachable!("a sum with a Float is a Float"),
+            Cost::Float(_) => unreachable!("a Float is never made exact"),
         }
     }
 }
@@ -72,6 +77,16 @@ impl From<i64> for Cost {
 impl From<Exact> for Cost {
     fn from(exact: Exact) -> Cost {
         exact.to_i64().map_or_else(|| Cost::Exact(Arc::new(exact)), Cost::Whole)
+    }
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Cost::Whole(whole) => whole.fmt(f),
+            Cost::Exact(exact) => exact.fmt(f),
+            Cost::Float(float) => write!(f, "{float:?}"),
+        }
     }
 }
 

@@ -1,14 +1,26 @@
-//! Breadth-first walks over the states of a puzzle: for a shortest solution, a census, or the check of a claim.
+//! Searches over the states of a puzzle. This file has the breadth-first walk, which is for moves that all cost the
+//! same, and on which the census and the check of a claim run. `best_first` and `deepening` heed costs.
 
+mod best_first;
+mod census;
 mod claims;
 mod cost;
+mod deepening;
+pub mod promises;
+mod record;
+mod space;
+mod sweep;
 #[cfg(test)]
 mod tests;
 
-use num_bigint::BigInt;
-
+pub use best_first::{BestFirst, Order};
+pub use census::Census;
 pub use claims::Breach;
 pub use cost::Cost;
+pub use deepening::Deepening;
+pub use promises::{Flaw, Promises};
+pub use record::{Expansion, Record};
+pub use space::{Allowance, Outcome, StateSpace, Steps};
 
 use super::{Ending, Trail};
 use crate::base::{Fallible, Limits};
@@ -28,24 +40,26 @@ pub trait Evaluator {
     fn value(&mut self, state: &[u64]) -> Fallible<Exact>;
 }
 
-#[derive(Debug, PartialEq)]
-pub struct Census {
-    pub goals: u64,
-    pub moves: u64,
-    /// How many lines lead from the start to a goal; `None` if a state can come back.
-    pub solutions: Option<BigInt>,
+/// Takes one state, as [`Moves::children`] wrote it, from the front of `words`.
+#[inline]
+fn take_state<'w>(words: &mut &'w [u64], width: Option<usize>) -> &'w [u64] {
+    let state;
+    (state, *words) = width.map_or_else(|| words[1..].split_at(words[0] as usize), |width| words.split_at(width));
+    state
 }
 
 pub struct Walk<'a, M> {
     moves: M,
     /// The length of every state, if they all have one.
     width: Option<usize>,
-    /// The most states.
-    limit: u64,
+    /// The most states. A walk that has met it goes on from there once it is raised.
+    pub limit: u64,
     limits: &'a Limits,
     pub trail: Trail,
     /// The state whose rules ran last, which is where an error arose.
     pub at: usize,
+    /// How many states have been expanded, which are the first.
+    pub expanded: usize,
     children: Vec<u64>,
 }
 
@@ -53,7 +67,7 @@ impl<'a, M: Moves> Walk<'a, M> {
     pub fn new(moves: M, width: Option<usize>, starts: &[Vec<u64>], limit: u64, limits: &'a Limits) -> Fallible<Self> {
         let mut trail = Trail::default();
         starts.iter().try_for_each(|start| trail.reach(start, None, limits).map(drop))?;
-        Ok(Walk { moves, width, limit, limits, trail, at: 0, children: Vec::new() })
+        Ok(Walk { moves, width, limit, limits, trail, at: 0, expanded: 0, children: Vec::new() })
     }
 
     /// How many states have been seen.
@@ -74,8 +88,7 @@ impl<'a, M: Moves> Walk<'a, M> {
         let count = self.moves.children(self.trail.states.get(parent), &mut self.children)?;
         let (width, mut rest) = (self.width, &self.children[..]);
         for _ in 0..count {
-            let state;
-            (state, rest) = width.map_or_else(|| rest[1..].split_at(rest[0] as usize), |width| rest.split_at(width));
+            let state = take_state(&mut rest, width);
             let (child, is_new) = self.trail.reach(state, Some(parent), self.limits)?;
             self.at = child;
             if let found @ Some(_) = visit([parent, child], is_new.then_some(state))? {
@@ -91,69 +104,24 @@ impl<'a, M: Moves> Walk<'a, M> {
         &mut self,
         mut visit: impl FnMut([usize; 2], Option<&[u64]>) -> Fallible<Option<T>>,
     ) -> Fallible<Ending<T>> {
-        let mut parent = 0;
-        while parent < self.seen() {
+        while self.expanded < self.seen() {
             if self.seen() as u64 > self.limit {
                 return Ok(Ending::Budget);
             }
-            if let Some(found) = self.expand(parent, &mut visit)? {
+            self.expanded += 1;
+            if let Some(found) = self.expand(self.expanded - 1, &mut visit)? {
                 return Ok(Ending::Found(found));
             }
-            parent += 1;
             self.limits.progress(|| (format!("{} states", self.seen()), None));
         }
         Ok(Ending::Finished)
     }
 
     /// Stops at the nearest goal. The walk has one start.
-    pub fn solve(&mut self, puzzle: &mut impl Evaluator) -> Fallible<Ending<usize>> {
-        if puzzle.is_goal(self.trail.states.get(0))? {
+    pub fn solve(&mut self, is_goal: &mut impl FnMut(&[u64]) -> Fallible<bool>) -> Fallible<Ending<usize>> {
+        if self.expanded == 0 && is_goal(self.trail.states.get(0))? {
             return Ok(Ending::Found(0));
         }
-        self.run(|[_, child], new| Ok(new.map_or(Ok(false), |state| puzzle.is_goal(state))?.then_some(child)))
-    }
-
-    /// `None` if there are more states than the limit. The walk has one start.
-    pub fn census(&mut self, puzzle: &mut impl Evaluator) -> Fallible<Option<Census>> {
-        let mut is_goal = vec![puzzle.is_goal(self.trail.states.get(0))?];
-        let mut arrivals = vec![0u64];
-        let ending = self.run(|[_, child], new| {
-            if let Some(state) = new {
-                is_goal.push(puzzle.is_goal(state)?);
-                arrivals.push(0);
-            }
-            arrivals[child] += 1;
-            Ok(None::<()>)
-        })?;
-        if ending != Ending::Finished {
-            return Ok(None);
-        }
-        let (goals, moves) = (is_goal.iter().filter(|it| **it).count() as u64, arrivals.iter().sum());
-        Ok(Some(Census { goals, moves, solutions: self.count_lines(&is_goal, arrivals)? }))
-    }
-
-    /// Takes each state once every move into it has been counted. A cycle leaves some that never are.
-    fn count_lines(&mut self, is_goal: &[bool], mut arrivals: Vec<u64>) -> Fallible<Option<BigInt>> {
-        if arrivals[0] > 0 {
-            return Ok(None);
-        }
-        self.limits.reserve(arrivals.len(), size_of::<BigInt>())?;
-        let mut lines = vec![BigInt::ZERO; arrivals.len()];
-        lines[0] = 1.into();
-        let (mut ready, mut taken, mut solutions) = (vec![0], 0, BigInt::ZERO);
-        while let Some(parent) = ready.pop() {
-            let count = std::mem::take(&mut lines[parent]);
-            taken += 1;
-            if is_goal[parent] {
-                solutions += &count;
-            }
-            self.expand(parent, |[_, child], _| {
-                lines[child] += &count;
-                arrivals[child] -= 1;
-                ready.extend((arrivals[child] == 0).then_some(child));
-                Ok(None::<()>)
-            })?;
-        }
-        Ok((taken == self.seen()).then_some(solutions))
+        self.run(|[_, child], new| Ok(new.map_or(Ok(false), &mut *is_goal)?.then_some(child)))
     }
 }

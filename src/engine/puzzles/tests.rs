@@ -71,13 +71,13 @@ fn walks_agree_with_listing_every_line() {
         let solutions: Vec<_> = lines.iter().filter(|line| graph.is_goal[line[line.len() - 1]]).collect();
 
         let mut solver = walk(&limits);
-        let length = match solver.solve(&mut graph).unwrap() {
+        let length = match solver.solve(&mut |state| graph.is_goal(state)).unwrap() {
             Ending::Found(goal) => Some(solver.trail.path_to(goal).len()),
             _ => None,
         };
         assert_eq!(length, solutions.first().map(|line| line.len()), "seed {seed}");
 
-        let census = walk(&limits).census(&mut graph).unwrap().unwrap();
+        let census = walk(&limits).census(&mut |state| graph.is_goal(state)).unwrap().unwrap();
         let has_cycle = lines.iter().any(|line| line.len() > NODES);
         assert_eq!(census.solutions, (!has_cycle).then(|| solutions.len().into()), "seed {seed}");
 

@@ -16,6 +16,7 @@ use std::cmp::Ordering;
 use accelerator::Running;
 pub use accelerator::{Accelerator, LoopSite, Rest};
 use memos::Memos;
+pub use models::LegalMove;
 
 use crate::base::{Advice, Diagnostic, Fallible, Fault, Limits, MAX_CALL_DEPTH, Span, grouped, with_stack};
 use crate::language::ir::{Expr, Function, FunctionId, Program};

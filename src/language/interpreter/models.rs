@@ -15,6 +15,7 @@ pub struct LegalMove {
     pub name: String,
     /// Its line's place in `Model::moves`.
     pub line: usize,
+    pub parameters: Vec<Value>,
     /// The model after it; in a rule set the next Position, and on a peg board the two lists of `rewrite`.
     pub result: Value,
 }
@@ -159,7 +160,7 @@ impl Interpreter<'_> {
             Value::Bool(true) => after.into(),
             other => other,
         };
-        found.push(LegalMove { name, line: place, result });
+        found.push(LegalMove { name, line: place, parameters: bound.clone(), result });
         Ok(())
     }
 

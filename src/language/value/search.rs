@@ -23,6 +23,18 @@ pub struct SearchKind {
 pub enum Family {
     Games,
     Problems,
+    Puzzles,
+}
+
+impl Family {
+    /// Its models, joined by `conjunction`.
+    fn models(self, conjunction: &str) -> String {
+        match self {
+            Family::Games => format!("games {conjunction} trees"),
+            Family::Problems => "problems".to_owned(),
+            Family::Puzzles => "puzzles".to_owned(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -193,13 +205,13 @@ impl Setting {
 impl SearchKind {
     /// Fails unless this search works on `family`.
     pub fn check_family(&self, family: Family) -> Fallible<()> {
-        let (made_for, given, instead) = match (self.family, family) {
-            (Family::Problems, Family::Games) => ("problems", "games or trees", "`minimax`, `alphabeta` or `tuned`"),
-            (Family::Games, Family::Problems) => {
-                ("games and trees", "problems", "`exhaustive`, `annealing` or `genetic`")
-            }
-            _ => return Ok(()),
+        let instead = match family {
+            _ if self.family == family => return Ok(()),
+            Family::Games => "`minimax`, `alphabeta` or `tuned`",
+            Family::Problems => "`exhaustive`, `annealing` or `genetic`",
+            Family::Puzzles => "`breadth_first`, `uniform_cost` or `astar`",
         };
+        let (made_for, given) = (self.family.models("and"), family.models("or"));
         Err(Diagnostic::runtime(format!("`{}` searches {made_for}, not {given}", self.name))
             .help(format!("use {instead}, or leave the search out")))
     }

@@ -60,7 +60,7 @@ impl Cell {
         let value = VALUE_FONT.widest(values.map(|value| text::label(value))) / 2.0;
         let (reach, mut height) = match node.kind {
             Kind::Max | Kind::Min => ((value + 12.0).max(21.0), SHAPE_HEIGHT),
-            Kind::Chance | Kind::Player(_) => ((value + 6.0).max(18.0), SHAPE_HEIGHT),
+            Kind::Chance | Kind::Player(_) | Kind::Expanded => ((value + 6.0).max(18.0), SHAPE_HEIGHT),
             Kind::Leaf => ((value + 4.0).max(13.0), LEAF_HEIGHT),
             Kind::More(count) => (NAME_FONT.width(&more_text(count)) / 2.0, LEAF_HEIGHT),
         };

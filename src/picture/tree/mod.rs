@@ -52,6 +52,8 @@ pub enum Kind {
     Chance,
     /// One of several players who each have a payoff, by name.
     Player(String),
+    /// A state that a puzzle's search expanded.
+    Expanded,
     #[default]
     Leaf,
     /// It stands for this many children that are not drawn.
@@ -120,11 +122,14 @@ impl Tree {
     pub(super) fn notes(&self) -> Vec<String> {
         let has = |test: fn(&Node) -> bool| self.nodes.iter().any(test);
         let [max, min] = self.players.each_ref().map(|name| text::label(name));
+        let is_search = has(|node| node.kind == Kind::Expanded);
+        let chosen = if is_search { "the line found" } else { "best play" };
         let key = [
             (has(|node| node.kind == Kind::Max), format!("△ {max}")),
             (has(|node| node.kind == Kind::Min), format!("▽ {min}")),
             (has(|node| node.kind == Kind::Chance), "○ chance".to_owned()),
-            (self.nodes[1..].iter().any(|node| node.chosen), "thick: best play".to_owned()),
+            (is_search, "rounded: expanded, in the order of the numbers".to_owned()),
+            (self.nodes[1..].iter().any(|node| node.chosen), format!("thick: {chosen}")),
             (has(|node| node.pruned), "dashed: never visited".to_owned()),
         ];
         let key: Vec<String> = key.into_iter().filter(|(used, _)| *used).map(|(_, entry)| entry).collect();

@@ -121,7 +121,7 @@ fn body(scene: &mut Scene, node: &Node, cell: &Cell, grey: bool) {
         Kind::Max => Shape::Polygon(triangle(top, bottom), pen(Ink::PALE_BLUE)),
         Kind::Min => Shape::Polygon(triangle(bottom, top), pen(Ink::PALE_ORANGE)),
         Kind::Chance => Shape::Rect(rect, SHAPE_HEIGHT / 2.0, pen(Ink::SHADE)),
-        Kind::Player(_) => Shape::Rect(rect, 6.0, pen(Ink::PALE_BLUE)),
+        Kind::Player(_) | Kind::Expanded => Shape::Rect(rect, 6.0, pen(Ink::PALE_BLUE)),
         Kind::Leaf => Shape::Rect(rect, 0.0, pen(Ink::PAPER)),
         Kind::More(count) => {
             Shape::Text((cell.x, top + LEAF_HEIGHT / 2.0), Anchor::Middle, NAME_FONT.ink(Ink::MUTED), more_text(count))

@@ -30,7 +30,7 @@ fn tree_node(node: &Node) -> String {
     let (shape, heading) = match &node.kind {
         Kind::Max => ("trapezium", String::new()),
         Kind::Min => ("invtrapezium", String::new()),
-        Kind::Chance => ("ellipse", String::new()),
+        Kind::Chance | Kind::Expanded => ("ellipse", String::new()),
         Kind::Player(player) => ("hexagon", text::label(player)),
         Kind::Leaf => ("box", String::new()),
         Kind::More(count) => ("plaintext", format!("… {count} more")),

@@ -55,7 +55,12 @@ pub fn tree(picture: &Picture, tree: &Tree) -> String {
     let mut pending = vec![(0, String::new(), String::new())];
     while let Some((index, branch, indent)) = pending.pop() {
         let node = &tree.nodes[index];
-        rows.push([format!("{branch}{}", summary(node)), remarks(node, index == 0)]);
+        let mut remarks = remarks(node, index == 0);
+        if tree.nodes[0].kind == Kind::Expanded {
+            let state = text::label(&node.state.replace('\n', " / "));
+            remarks = if node.chosen { state + ", on the line" } else { state };
+        }
+        rows.push([format!("{branch}{}", summary(node)), remarks]);
         for (from_end, &child) in node.children.iter().rev().enumerate() {
             let (fork, stem) = if from_end == 0 { ("└─ ", "   ") } else { ("├─ ", "│  ") };
             pending.push((child, format!("{indent}{fork}"), format!("{indent}{stem}")));
@@ -73,7 +78,7 @@ fn summary(node: &Node) -> String {
         Kind::Min => "MIN".to_owned(),
         Kind::Chance => "chance".to_owned(),
         Kind::Player(player) => text::label(player),
-        Kind::Leaf => String::new(),
+        Kind::Leaf | Kind::Expanded => String::new(),
         Kind::More(count) => format!("… {count} more"),
     };
     let before = |part: &str, mark: &str| if part.is_empty() { String::new() } else { text::label(part) + mark };

@@ -1,30 +1,45 @@
 //! What any method of solving a puzzle gives back.
 
-use crate::base::Fault;
-use crate::engine::puzzles::Cost;
+use super::searches::Strategy;
+use super::space::Traits;
+use crate::base::{Diagnostic, Fault, grouped};
+use crate::command::potential::short_title;
+use crate::engine::puzzles::{Outcome, Promises};
 use crate::language::value::ModelValue;
+
+/// How many states a search may keep, unless it is told otherwise.
+pub const DEFAULT_STATES: u64 = 20_000_000;
 
 #[derive(Debug)]
 pub struct Attempt {
-    pub finding: Finding,
-    /// How many states it saw. A search that forgets counts a state each time.
-    pub states: u64,
-    /// How many states' moves it generated.
-    pub expanded: u64,
-    /// Such as "IDA* with pattern databases".
-    pub method: String,
-    /// Lines for the report.
+    pub outcome: Outcome,
+    pub method: Method,
+    /// Whether a line that it finds is a cheapest one.
+    pub is_optimal: bool,
+    /// The promises that it read.
+    pub promises: Promises,
+    /// More lines for the report.
     pub notes: Vec<String>,
 }
 
-#[derive(Debug)]
-pub enum Finding {
-    /// The states from the start to a goal. The interpreter finds, names and prices the moves between them.
-    Line(Vec<ModelValue>),
-    Unsolvable,
-    /// No line is cheaper than `bound`. Without a `stop`, it was the limit on states that ended the search.
-    Limit {
-        bound: Cost,
-        stop: Option<Fault>,
-    },
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Search(Strategy),
+}
+
+impl Attempt {
+    pub fn by(strategy: Strategy, traits: &Traits, outcome: Outcome) -> Attempt {
+        Attempt {
+            outcome,
+            method: Method::Search(strategy),
+            is_optimal: strategy.is_optimal(traits),
+            promises: strategy.reads(traits),
+            notes: Vec::new(),
+        }
+    }
+}
+
+pub fn too_many_states(model: &ModelValue, limit: u64, command: &str) -> Fault {
+    Diagnostic::limit(format!("`{}` has more than {} states, which is the limit", short_title(model), grouped(limit)))
+        .help(format!("check that the states are finitely many, or look further with `{command}(puzzle, limit: n)`"))
 }

@@ -3,19 +3,29 @@
 mod attempt;
 mod commands;
 mod pictures;
+mod plan;
 mod play;
 mod potential;
+mod promises;
+mod replay;
 mod results;
 mod rules;
+mod searches;
+mod solve;
+mod space;
+mod symmetry;
+mod trace;
+mod walk;
 
 use crate::command::walk::by_moves;
 use crate::command::{Handler, Report, Subject};
 use commands::{COMMANDS, is_puzzle};
-use rules::{PuzzleCensus, PuzzleSolution};
+use solve::PuzzleSolution;
+use walk::PuzzleCensus;
 
 pub static SUBJECT: Subject = Subject {
     commands: COMMANDS,
-    searches: Vec::new,
+    searches: searches::kinds,
     // A proof has the same fields for a peg board, and is listed there.
     results: &[PuzzleSolution::documentation, PuzzleCensus::documentation],
     draw: &[Handler { accepts: PuzzleSolution::is_type, run: pictures::solution }],

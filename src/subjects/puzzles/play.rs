@@ -1,8 +1,8 @@
-//! Playing a puzzle. A hint is the first move of a shortest solution.
+//! Playing a puzzle. A hint is the first move of a cheapest solution.
 
 use std::sync::Arc;
 
-use super::rules::{DEFAULT_STATES, PuzzleSolution};
+use super::solve::{PuzzleSolution, Request, proviso};
 use crate::base::{Fallible, within};
 use crate::command::Context;
 use crate::command::play::{Advice, Playable, Settings, Turn, dialogue};
@@ -45,13 +45,19 @@ impl Playable for Puzzle {
         if context.program.model(state.ty.id).clause(RuleName::Goal).is_none() {
             return Ok(Advice::none("this puzzle has no goal"));
         }
-        let compiler = context.compiler();
-        let solve = |limits| PuzzleSolution::new(&Compiler { limits, ..compiler }, state, DEFAULT_STATES);
-        let Some(solution) = within(self.seconds, context.limits, solve)? else {
+        let (compiler, outer) = (context.compiler(), context.limits);
+        let solve = |limits| PuzzleSolution::new(context, &Compiler { limits, ..compiler }, state, Request::default());
+        let Some(solution) = within(self.seconds, outer, solve)? else {
             return Ok(Advice::undecided(self.seconds));
         };
-        let Some(line) = solution.line else { return Ok(Advice::unsolvable()) };
-        let choice = line.choices.first().copied();
-        Ok(Advice { choice, reason: format!("it starts a shortest solution, of length {}", line.names.len()) })
+        let proviso = proviso(solution.assumes);
+        let Some((line, cost)) = solution.found else {
+            return Ok(Advice::none(Advice::unsolvable().reason + &proviso));
+        };
+        let reason = match solution.has_costs {
+            true => format!("it starts a cheapest solution, of cost {cost}{proviso}"),
+            false => format!("it starts a shortest solution, of length {}{proviso}", line.names.len()),
+        };
+        Ok(Advice { choice: line.choices.first().copied(), reason })
     }
 }

@@ -1,8 +1,9 @@
 //! What `solve` gives for a game or a tree.
 
-use super::super::rules::{Rules, described};
+use super::super::rules::Rules;
 use super::listed;
 use super::verdict::verdict;
+use crate::analysis::symmetry::described;
 use crate::base::{Diagnostic, Fallible, Fault, Limits, counted, grouped};
 use crate::command::{Fields, Report};
 use crate::engine::Ending;

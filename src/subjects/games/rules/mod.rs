@@ -26,7 +26,6 @@ use crate::language::value::{ModelValue, PLAYER, Type, Value};
 use crate::number::Exact;
 use compiled::Compiled;
 use orbits::Orbits;
-pub use orbits::described;
 pub use table::Table;
 use tree::{TreeGame, subtree};
 

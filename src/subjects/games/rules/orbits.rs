@@ -13,7 +13,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashSet;
 
 use super::compiled::{Compiled, CompiledGame};
-use crate::analysis::symmetry::{Images, Inquiry, Obstacle, Symmetries};
+use crate::analysis::symmetry::{Images, Inquiry, Obstacle, Symmetries, described};
 use crate::base::{Limits, Pass, Span};
 use crate::engine::games::{Game, Moves, Payoff, Plan};
 use crate::language::value::Type;
@@ -140,20 +140,6 @@ impl Orbits {
         }
         let orbits: FxHashSet<Vec<u64>> = seen.iter().map(|state| images.least(state).to_vec()).collect();
         (seen.len() - orbits.len()) * LEAST_JOINED_SHARE >= seen.len()
-    }
-}
-
-/// Such as "2 mirrors and the half turn".
-pub fn described(names: &[&str]) -> String {
-    let mut sorted = names.to_vec();
-    sorted.sort_by_key(|name| (name.ends_with("turn"), name.len()));
-    let counted = |same: &[&str]| {
-        if same.len() == 1 { format!("the {}", same[0]) } else { format!("{} {}s", same.len(), same[0]) }
-    };
-    let kinds: Vec<String> = sorted.chunk_by(|one, next| one == next).map(counted).collect();
-    match &kinds[..] {
-        [earlier @ .., last] if !earlier.is_empty() => format!("{} and {last}", earlier.join(", ")),
-        _ => kinds.concat(),
     }
 }
 
