@@ -80,12 +80,12 @@ impl<'a, S: Symbolic> Machine<'a, S> {
         self.frame.symbols[local.0 as usize].is_none()
     }
 
-    fn load(&self, Local(place): Local) -> S {
+    pub(super) fn load(&self, Local(place): Local) -> S {
         let Frame { values, symbols, .. } = &self.frame;
         symbols[place as usize].clone().unwrap_or_else(|| S::known(values[place as usize].clone()))
     }
 
-    fn store(&mut self, Local(place): Local, symbol: S) {
+    pub(super) fn store(&mut self, Local(place): Local, symbol: S) {
         let Frame { values, symbols, .. } = &mut self.frame;
         match symbol.as_known() {
             Some(value) => (values[place as usize], symbols[place as usize]) = (value.clone(), None),
@@ -93,7 +93,7 @@ impl<'a, S: Symbolic> Machine<'a, S> {
         }
     }
 
-    fn bind(&mut self, pattern: &Pattern, symbol: S) -> Option<()> {
+    pub(super) fn bind(&mut self, pattern: &Pattern, symbol: S) -> Option<()> {
         match pattern {
             Pattern::Ignore => {}
             Pattern::Local(local) => self.store(*local, symbol),

@@ -10,6 +10,7 @@ mod locals;
 mod reach;
 mod summary;
 pub mod symmetry;
+pub mod tabulate;
 
 pub use effect::{Effect, has_effects, is_operation, jumps};
 pub use execute::{Executor, Exit, Flow, Items, Machine, Symbolic, all_known};

@@ -2,6 +2,7 @@
 //! same, and on which the census and the check of a claim run. `best_first` and `deepening` heed costs.
 
 mod best_first;
+pub mod bounds;
 mod census;
 mod claims;
 mod cost;

@@ -1,6 +1,7 @@
 //! Puzzles, and potentials on them.
 
 mod attempt;
+mod bounds;
 mod commands;
 mod pictures;
 mod plan;

@@ -1,0 +1,127 @@
+//! Comprehensions on symbols. Filters and sums are left undecided, so that the least of `n` filtered items, or whether
+//! a count is zero, takes `n` cases and not `2 ** n`.
+
+use std::rc::Rc;
+
+use super::evaluator::Evaluator;
+use super::symbol::{Form, Halt, Run, Symbol};
+use crate::analysis::{Executor, Symbolic};
+use crate::language::ir::{BinaryOp, Clause, ExprKind, Fold, Reducer};
+use crate::language::library;
+use crate::language::value::{Type, Value};
+
+/// An item after the condition on which it is there.
+type Entry = (Symbol, Symbol);
+
+impl Evaluator<'_> {
+    pub fn fold(&mut self, fold: &Fold, ty: &Type) -> Run {
+        if let Reducer::Any | Reducer::All = fold.reducer {
+            let decisive = fold.reducer == Reducer::Any;
+            let is_undecided = self.feed(&fold.clauses, &mut |this| Ok(this.test(&fold.element)? != decisive))?;
+            return Ok(Symbol::truth(is_undecided != decisive));
+        }
+        let mut entries = self.entries_of(fold)?;
+        let is_filtered = entries.iter().any(|(condition, _)| condition.as_known().is_none());
+        match fold.reducer {
+            Reducer::List if is_filtered => return Ok(Symbol::Filtered(Rc::new(entries))),
+            Reducer::Min | Reducer::Max if entries.iter().all(|(_, item)| item.as_known().is_some()) => {
+                entries.sort_by(|(_, first), (_, second)| first.as_known().cmp(&second.as_known()));
+                if fold.reducer == Reducer::Max {
+                    entries.reverse();
+                }
+                return Ok(self.kept(&entries, 1)?.pop().ok_or(Halt::Fails)?);
+            }
+            _ => {}
+        }
+        let items = self.kept(&entries, usize::MAX)?;
+        let value = match fold.reducer {
+            Reducer::List => return Ok(Symbol::whole(Form::List, items)),
+            Reducer::Map => return self.map_of(&items),
+            Reducer::Count => return self.count(items.iter()),
+            Reducer::Sum if *ty == Type::Int => return self.sum(&items),
+            Reducer::Sum | Reducer::Product => {
+                let (op, first) =
+                    if fold.reducer == Reducer::Sum { (BinaryOp::Add, 0) } else { (BinaryOp::Multiply, 1) };
+                let combine = |total, item: &Value| library::binary(op, total, item, self.limits);
+                self.force_all(&items)?.iter().try_fold(library::whole_number(first, ty), combine)?
+            }
+            Reducer::Min => self.force_all(&items)?.into_iter().min().ok_or(Halt::Fails)?,
+            Reducer::Max => self.force_all(&items)?.into_iter().max().ok_or(Halt::Fails)?,
+            Reducer::Set => Value::set(self.force_all(&items)?),
+            Reducer::Any | Reducer::All => unreachable!("these stop early, above"),
+        };
+        Ok(Symbol::Known(value))
+    }
+
+    fn entries_of(&mut self, fold: &Fold) -> Run<Vec<Entry>> {
+        if let Some(source) = fold.whole_source() {
+            return self.eval(source).and_then(|source| self.entries(&source));
+        }
+        // An element is evaluated before its condition is decided only if it cannot fail.
+        let (clauses, filter) = match (&fold.clauses[..], &fold.element.kind) {
+            ([loops @ .., Clause::If(filter)], ExprKind::Local(_) | ExprKind::Constant(_)) => (loops, Some(filter)),
+            (clauses, _) => (clauses, None),
+        };
+        let mut entries = Vec::new();
+        self.feed(clauses, &mut |this| {
+            let condition = filter.map_or(Ok(Symbol::truth(true)), |filter| this.eval(filter))?;
+            entries.push((condition, this.eval(&fold.element)?));
+            Ok(true)
+        })?;
+        Ok(entries)
+    }
+
+    pub fn entries(&mut self, collection: &Symbol) -> Run<Vec<Entry>> {
+        match collection {
+            Symbol::Filtered(entries) => Ok(entries.to_vec()),
+            other => Ok(self.elements(other)?.into_iter().map(|item| (Symbol::truth(true), item)).collect()),
+        }
+    }
+
+    /// The first items whose conditions hold.
+    pub fn kept(&mut self, entries: &[Entry], most: usize) -> Run<Vec<Symbol>> {
+        let mut items = Vec::new();
+        for (condition, item) in entries {
+            if items.len() < most && self.holds(condition)? {
+                items.push(item.clone());
+            }
+        }
+        Ok(items)
+    }
+
+    pub fn count<'s>(&mut self, truths: impl Iterator<Item = &'s Symbol>) -> Run {
+        let number = |truth: &Value| Value::Int(truth.as_bool().into());
+        let term = |truth: &Symbol| match truth {
+            Symbol::Reading(reading) => Ok(Symbol::Reading(reading.map(number))),
+            other => self.force(other).map(|truth| Symbol::Known(number(&truth))),
+        };
+        let terms = truths.map(term).collect::<Run<Vec<_>>>()?;
+        self.sum(&terms)
+    }
+
+    fn sum(&mut self, terms: &[Symbol]) -> Run {
+        let terms = terms.iter().map(|term| self.scalar(term)).collect::<Run<Vec<_>>>()?;
+        let is_small = |term| self.outcomes(term).all(|value| i32::try_from(value.as_int()).is_ok());
+        // One that might overflow must do so now.
+        let can_wait = terms.iter().all(is_small) && terms.iter().any(|term| term.as_known().is_none());
+        let sum = Symbol::Sum(Rc::new(terms));
+        if can_wait { Ok(sum) } else { self.force(&sum).map(Symbol::Known) }
+    }
+
+    /// Decides terms until the least and the greatest that the sum may be compare alike with `other`.
+    pub fn compared_sum(&mut self, op: BinaryOp, terms: &[Symbol], other: i64) -> Run<Option<Symbol>> {
+        for next in 0..=terms.len() {
+            self.charge(terms.len())?;
+            let outcomes = |term| self.outcomes(term).map(Value::as_int);
+            let least: i64 = terms.iter().filter_map(|term| outcomes(term).min()).sum();
+            let greatest: i64 = terms.iter().filter_map(|term| outcomes(term).max()).sum();
+            let verdict = |sum: i64| library::order_satisfies(op, sum.cmp(&other));
+            if verdict(least) == verdict(greatest) && verdict(least) == verdict(other.clamp(least, greatest)) {
+                return Ok(Some(Symbol::truth(verdict(least))));
+            } else if let Some(term) = terms.get(next) {
+                self.force(term)?;
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,132 @@
+//! A state as a row of leaves. The lists, tuples, maps and strings around them keep the lengths that they have at the
+//! start, or there is no table.
+
+use super::evaluator::Evaluator;
+use super::symbol::{Form, Halt, Run, Symbol};
+use crate::analysis::Symbolic;
+use crate::language::ir::Model;
+use crate::language::value::{Type, Value};
+
+const MAX_LEAVES: usize = 256;
+/// Strings that hold fewer characters in all are taken to be names, and not a board.
+const MIN_BOARD_CHARACTERS: usize = 6;
+
+pub struct Leaf {
+    pub variable: usize,
+    /// The leaves of a variable that differ only in their indices share a class.
+    pub class: usize,
+    pub ty: Type,
+    /// How a program would name it, such as `tiles[1][2]`.
+    pub source: String,
+}
+
+enum Node {
+    Leaf(usize),
+    Parts(Form, Vec<Node>),
+}
+
+pub struct Shape {
+    pub leaves: Vec<Leaf>,
+    /// Each class's variable, and the items of tuples that lead to it.
+    pub classes: Vec<Vec<usize>>,
+    variables: Vec<Node>,
+}
+
+impl Shape {
+    pub fn of(model: &Model, state: &[Value]) -> Option<Shape> {
+        let mut shape = Shape { leaves: Vec::new(), classes: Vec::new(), variables: Vec::new() };
+        for (place, (variable, value)) in model.state.iter().zip(state).enumerate() {
+            let node = shape.add(value, &variable.ty, variable.name.clone(), &[place], is_board_of_text(value))?;
+            shape.variables.push(node);
+        }
+        Some(shape)
+    }
+
+    fn add(&mut self, value: &Value, ty: &Type, source: String, class: &[usize], splits_text: bool) -> Option<Node> {
+        let is_leaf = matches!(ty, Type::Bool | Type::Int | Type::Exact | Type::Enum(_) | Type::Set(_));
+        if matches!(value, Value::Unit) || self.leaves.len() == MAX_LEAVES {
+            return None;
+        } else if is_leaf || (*ty == Type::String && !splits_text) {
+            let number = self.classes.iter().position(|known| known == class).unwrap_or(self.classes.len());
+            self.classes.extend((number == self.classes.len()).then(|| class.to_vec()));
+            self.leaves.push(Leaf { variable: class[0], class: number, ty: ty.clone(), source });
+            return Some(Node::Leaf(self.leaves.len() - 1));
+        }
+        let (form, parts) = Form::split(value, MAX_LEAVES)?;
+        let nodes = parts.iter().enumerate().map(|(place, part)| {
+            let source = match &form {
+                Form::Tuple(Some(names)) => format!("{source}.{}", names[place]),
+                Form::Map(keys) => format!("{source}[{}]", keys[place].brief()),
+                _ => format!("{source}[{place}]"),
+            };
+            match (ty, ty.tuple_items()) {
+                (_, Some(types)) => self.add(part, &types[place], source, &[class, &[place]].concat(), splits_text),
+                (Type::Map(_, item) | Type::List(item), _) => self.add(part, item, source, class, splits_text),
+                _ => self.add(part, ty, source, class, false),
+            }
+        });
+        let nodes = nodes.collect::<Option<_>>()?;
+        Some(Node::Parts(form, nodes))
+    }
+
+    /// The leaves of a state, if it has this shape.
+    pub fn leaves_of(&self, state: &[Value]) -> Option<Vec<Value>> {
+        fn gather(node: &Node, value: &Value, leaves: &mut Vec<Value>) -> Option<()> {
+            let Node::Parts(form, nodes) = node else {
+                leaves.push(value.clone());
+                return Some(());
+            };
+            let (_, parts) = Form::split(value, MAX_LEAVES).filter(|it| it.0 == *form && it.1.len() == nodes.len())?;
+            nodes.iter().zip(&parts).try_for_each(|(node, part)| gather(node, part, leaves))
+        }
+        let mut leaves = Vec::new();
+        self.variables.iter().zip(state).try_for_each(|(node, value)| gather(node, value, &mut leaves))?;
+        Some(leaves)
+    }
+
+    pub(super) fn symbolic_state(&self, leaves: &[Symbol]) -> Vec<Symbol> {
+        fn build(node: &Node, leaves: &[Symbol]) -> Symbol {
+            match node {
+                Node::Leaf(leaf) => leaves[*leaf].clone(),
+                Node::Parts(form, nodes) => {
+                    Symbol::whole(form.clone(), nodes.iter().map(|it| build(it, leaves)).collect())
+                }
+            }
+        }
+        self.variables.iter().map(|node| build(node, leaves)).collect()
+    }
+
+    pub(super) fn state(&self, leaves: Vec<Value>) -> Vec<Value> {
+        let leaves: Vec<Symbol> = leaves.into_iter().map(Symbol::Known).collect();
+        self.symbolic_state(&leaves).iter().filter_map(|variable| variable.as_known().cloned()).collect()
+    }
+
+    /// The leaves of the evaluator's state, each known or a reading.
+    pub(super) fn symbolic_leaves(&self, evaluator: &mut Evaluator) -> Run<Vec<Symbol>> {
+        fn gather(node: &Node, symbol: &Symbol, evaluator: &mut Evaluator, leaves: &mut Vec<Symbol>) -> Run<()> {
+            let Node::Parts(form, nodes) = node else {
+                leaves.push(evaluator.scalar(symbol)?);
+                return Ok(());
+            };
+            let (found, parts) = evaluator.parts(symbol)?;
+            if found != *form || parts.len() != nodes.len() {
+                return Err(Halt::Beyond.into());
+            }
+            nodes.iter().zip(parts.iter()).try_for_each(|(node, part)| gather(node, part, evaluator, leaves))
+        }
+        let mut leaves = Vec::new();
+        for (node, symbol) in self.variables.iter().zip(evaluator.state.clone()) {
+            gather(node, &symbol, evaluator, &mut leaves)?;
+        }
+        Ok(leaves)
+    }
+}
+
+/// Whether it is one long string, or a few of one length. Either reading is right, but only one can give a table.
+fn is_board_of_text(value: &Value) -> bool {
+    let rows: Vec<Value> =
+        if matches!(value, Value::List(_)) { value.items().take(MAX_LEAVES).collect() } else { vec![value.clone()] };
+    let width = |row: &Value| if let Value::String(text) = row { text.character_count() } else { 0 };
+    let first = rows.first().map_or(0, width);
+    rows.iter().all(|row| width(row) == first) && rows.len() <= 2 * first && rows.len() * first >= MIN_BOARD_CHARACTERS
+}

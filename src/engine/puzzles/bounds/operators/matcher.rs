@@ -1,0 +1,41 @@
+//! Finds the conditions that a state meets, a word of them at a time.
+
+use crate::engine::puzzles::bounds::members;
+
+pub struct Matcher {
+    words: usize,
+    /// For each cell, where its values begin in `allowing`.
+    firsts: Vec<usize>,
+    /// For each value of each cell, the set of the conditions that allow it.
+    allowing: Vec<u64>,
+}
+
+impl Matcher {
+    /// There is at least one cell.
+    pub fn new(sizes: &[usize], conditions: &[&[u64]]) -> Matcher {
+        let words = conditions.len().div_ceil(64);
+        let firsts = sizes.iter().scan(0, |next, size| Some(std::mem::replace(next, *next + size * words))).collect();
+        let mut matcher = Matcher { words, firsts, allowing: vec![0; sizes.iter().sum::<usize>() * words] };
+        for (number, condition) in conditions.iter().enumerate() {
+            for (first, &allowed) in matcher.firsts.iter().zip(*condition) {
+                members(allowed)
+                    .for_each(|value| matcher.allowing[first + value * words + number / 64] |= 1 << (number % 64));
+            }
+        }
+        matcher
+    }
+
+    /// Lists their numbers in `met`.
+    #[inline]
+    pub fn find(&self, cells: &[u8], met: &mut Vec<usize>) {
+        met.clear();
+        for word in 0..self.words {
+            let sets = self
+                .firsts
+                .iter()
+                .zip(cells)
+                .map(|(first, &it)| self.allowing[first + it as usize * self.words + word]);
+            met.extend(members(sets.fold(u64::MAX, |all, set| all & set)).map(|bit| 64 * word + bit));
+        }
+    }
+}
