@@ -25,6 +25,8 @@ pub struct Attempt {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     Search(Strategy),
+    /// With lower bounds that were derived from the rules.
+    Bounded(Strategy),
 }
 
 impl Attempt {

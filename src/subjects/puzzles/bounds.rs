@@ -2,18 +2,22 @@
 
 use std::sync::Arc;
 
+use super::attempt::{Attempt, DEFAULT_STATES, Method};
+use super::replay::Replay;
+use super::searches::Strategy;
 use crate::analysis::parameters_read;
 use crate::analysis::tabulate::{OperatorRules, TokenRules};
-use crate::base::{Fallible, Limits, grouped};
+use crate::base::{Fallible, grouped};
+use crate::compile::kernel::Compiler;
 use crate::engine::Ending;
 use crate::engine::puzzles::bounds::{Allowance, Bounded, Heuristic, OperatorSolver, TokenSolver};
-use crate::language::ir::Program;
+use crate::engine::puzzles::{Cost, Order, Outcome, Promises};
 use crate::language::value::{ModelId, ModelValue, Value};
 use crate::number::Exact;
 
 /// The work of reading the rules: a few milliseconds while a walk may yet be the quickest way, and then about a second.
-pub const BRIEF_READING: u64 = 200_000;
-pub const FULL_READING: u64 = 30_000_000;
+const BRIEF_READING: u64 = 200_000;
+const FULL_READING: u64 = 30_000_000;
 /// IDA* keeps no states, so unless it is given a limit it goes on for minutes.
 const MAX_GENERATED: u64 = 4_000_000_000;
 /// How many tables of rules are kept, and how many solvers of each kind.
@@ -30,29 +34,15 @@ pub struct Bounds {
     operator_solvers: Vec<OperatorSolver>,
 }
 
-/// What a search with derived bounds found.
-pub struct Derived {
-    /// A cheapest line is found as its states, from the start to a goal. `Finished` proves that there is none.
-    pub ending: Ending<Vec<ModelValue>>,
-    /// No line costs less, and the one that was found costs this.
-    pub bound: Exact,
-    pub generated: u64,
-    pub expanded: u64,
-    /// Whether the search was IDA*, and not A*.
-    pub is_iterative: bool,
-    /// A line of the report.
-    pub note: String,
-}
-
 impl Bounds {
     /// The table of a puzzle of tokens, if it is known or can be read with this much work.
     pub fn token_rules(
         &mut self,
-        program: &Program,
-        limits: &Limits,
+        compiler: &Compiler,
         start: &ModelValue,
         work: u64,
     ) -> Fallible<Option<Arc<TokenRules>>> {
+        let Compiler { program, limits, .. } = compiler;
         let arguments = start.arguments.values.iter().zip(parameters_read(program, program.model(start.ty.id)));
         let key = (start.ty.id, arguments.filter(|(_, is_read)| *is_read).map(|(value, _)| value.clone()).collect());
         let known = self.token_rules.iter().find(|(known, rules)| *known == key && rules.state_of(start).is_some());
@@ -64,60 +54,63 @@ impl Bounds {
     }
 
     /// At least as many as the states that `start` leads to, if a brief reading of the rules shows that.
-    pub fn states(&mut self, program: &Program, limits: &Limits, start: &ModelValue) -> Fallible<Option<f64>> {
-        let rules = self.token_rules(program, limits, start, BRIEF_READING)?;
-        Ok(rules.and_then(|rules| Some(rules.table.states(&rules.state_of(start)?))))
+    pub fn states(&mut self, compiler: &Compiler, start: &ModelValue) -> Fallible<Option<u64>> {
+        let rules = self.token_rules(compiler, start, BRIEF_READING)?;
+        Ok(rules.and_then(|rules| Some(rules.table.states(&rules.state_of(start)?) as u64)))
     }
 
-    /// `None` if the rules give no bounds, or the search gave up. `limit` is the program's own, and `most_kept` the most
-    /// states that a search may keep without one.
+    /// `None` if the rules give no bounds, or the search gave up. `limit` is the most states, if the program gave one.
     pub fn solve(
         &mut self,
-        program: &Program,
-        limits: &Limits,
+        compiler: &Compiler,
         start: &ModelValue,
-        (limit, most_kept): (Option<u64>, u64),
+        limit: Option<u64>,
         gives_up: &mut dyn FnMut(u64) -> Fallible<bool>,
-    ) -> Fallible<Option<Derived>> {
-        if let Some(rules) = self.token_rules(program, limits, start, FULL_READING)?
+    ) -> Fallible<Option<Attempt>> {
+        let Compiler { program, limits, .. } = compiler;
+        let mut replay = Replay::new(compiler, start);
+        if let Some(rules) = self.token_rules(compiler, start, FULL_READING)?
             && let Some(state) = rules.state_of(start)
         {
             let fits = |solver: &TokenSolver| solver.fits(&rules.table, &state);
             let solver = reuse(&mut self.token_solvers, fits, || TokenSolver::new(rules.table.clone(), &state));
-            let found =
-                solver.solve(&state, &mut Allowance { limits, states: limit.unwrap_or(MAX_GENERATED), gives_up });
-            let note = described(&solver.heuristic(), "tokens");
-            let model = |state: &_| start.with_state(rules.variables_of(state));
-            return found.map(|found| Derived::new(found, model, &rules.unit, true, note)).transpose();
+            let mut allowance = Allowance { limits, states: limit.unwrap_or(MAX_GENERATED), gives_up };
+            let Some(found) = solver.solve(&state, &mut allowance) else { return Ok(None) };
+            let outcome =
+                outcome(found, |state| start.with_state(rules.variables_of(state)), &rules.unit, &mut replay)?;
+            return Ok(Some(attempt(outcome, Strategy::Deepening, described(&solver.heuristic(), "tokens"))));
         }
         let Some(rules) = OperatorRules::derive(program, limits, start, FULL_READING)? else { return Ok(None) };
         let Some(cells) = rules.state_of(start).filter(|cells| !cells.is_empty()) else { return Ok(None) };
         let fits = |solver: &OperatorSolver| solver.fits(&rules.table);
         let solver = reuse(&mut self.operator_solvers, fits, || OperatorSolver::new(rules.table.clone()));
-        let found = solver.solve(&cells, &mut Allowance { limits, states: limit.unwrap_or(most_kept), gives_up });
-        let note = described(&solver.heuristic(), "cells");
-        let model = |cells: &Vec<u8>| start.with_state(rules.variables_of(cells));
-        found.map(|found| Derived::new(found, model, &rules.unit, false, note)).transpose()
+        let mut allowance = Allowance { limits, states: limit.unwrap_or(DEFAULT_STATES), gives_up };
+        let Some(found) = solver.solve(&cells, &mut allowance) else { return Ok(None) };
+        let outcome = outcome(found, |cells| start.with_state(rules.variables_of(cells)), &rules.unit, &mut replay)?;
+        Ok(Some(attempt(outcome, Strategy::BestFirst(Order::AStar), described(&solver.heuristic(), "cells"))))
     }
 }
 
-impl Derived {
-    fn new<State>(
-        Bounded { ending, bound, generated, expanded }: Bounded<State>,
-        model: impl Fn(&State) -> ModelValue,
-        unit: &Exact,
-        is_iterative: bool,
-        note: String,
-    ) -> Fallible<Derived> {
-        let ending = match ending {
-            Ending::Found(line) => Ending::Found(line.iter().map(model).collect()),
-            Ending::Finished => Ending::Finished,
-            Ending::Budget | Ending::Time => Ending::Budget,
-            Ending::Stopped(fault) => Ending::Stopped(fault),
-        };
-        let bound = unit.mul(&i64::try_from(bound).unwrap_or(i64::MAX).into())?;
-        Ok(Derived { ending, bound, generated, expanded, is_iterative, note })
-    }
+/// What was found on a table, in terms of the rules as they are written.
+fn outcome<State>(
+    Bounded { ending, bound, generated, expanded }: Bounded<State>,
+    model: impl Fn(&State) -> ModelValue,
+    unit: &Exact,
+    replay: &mut Replay,
+) -> Fallible<Outcome> {
+    let bound = Cost::from(unit.mul(&i64::try_from(bound).unwrap_or(i64::MAX).into())?);
+    let (ending, line) = match ending {
+        Ending::Found(line) => (Ending::Found(bound.clone()), line.iter().map(model).collect()),
+        Ending::Finished => (Ending::Finished, Vec::new()),
+        Ending::Budget | Ending::Time => (Ending::Budget, Vec::new()),
+        Ending::Stopped(fault) => (Ending::Stopped(fault), Vec::new()),
+    };
+    Ok(Outcome { ending: Ok(ending), choices: replay.choices_through(&line)?, states: generated, expanded, bound })
+}
+
+fn attempt(outcome: Outcome, strategy: Strategy, note: Option<String>) -> Attempt {
+    let (method, notes) = (Method::Bounded(strategy), note.into_iter().collect());
+    Attempt { outcome, method, is_optimal: true, promises: Promises::default(), notes }
 }
 
 /// The item that `fits`, or else a new one, which may displace the one that has been unused for longest.
@@ -128,7 +121,7 @@ fn reuse<T>(kept: &mut Vec<T>, fits: impl Fn(&T) -> bool, make: impl FnOnce() ->
 }
 
 /// `noun` is what a pattern is made of.
-fn described(heuristic: &Heuristic, noun: &str) -> String {
+fn described(heuristic: &Heuristic, noun: &str) -> Option<String> {
     let sum = |sizes: &Vec<usize>| sizes.iter().map(usize::to_string).collect::<Vec<_>>().join(" + ");
     let sums: Vec<String> = heuristic.sums.iter().map(sum).collect();
     let greatest = if sums.len() > 1 { "the greatest of " } else { "" };
@@ -140,9 +133,5 @@ fn described(heuristic: &Heuristic, noun: &str) -> String {
         (heuristic.counts_gaps, "the count of wrong neighbours"),
     ];
     let used: Vec<&str> = parts.into_iter().filter_map(|(is_used, part)| is_used.then_some(part)).collect();
-    if used.is_empty() {
-        "no lower bound was needed".into()
-    } else {
-        format!("lower bound, from the rules: {}", used.join(", and "))
-    }
+    (!used.is_empty()).then(|| format!("lower bounds from the rules: {}", used.join(", and ")))
 }

@@ -74,6 +74,17 @@ impl<'a> Replay<'a> {
         Ok((self.finish(names, choices, &last)?, total))
     }
 
+    /// The line through these states, the first of which is the start, by the cheapest move from each to the next.
+    pub fn choices_through(&mut self, states: &[ModelValue]) -> Fallible<Vec<usize>> {
+        let choice = |pair: &[ModelValue]| {
+            let legal = self.interpreter.legal_moves(&pair[0])?.into_iter().enumerate();
+            let leading = legal.filter(|(_, made)| made.result.as_model().state == pair[1].state);
+            let priced = leading.map(|(choice, made)| Ok((self.price(&pair[0], &made)?, choice)));
+            Ok(priced.collect::<Fallible<Vec<_>>>()?.into_iter().min().ok_or_else(not_borne_out)?.1)
+        };
+        states.windows(2).map(choice).collect()
+    }
+
     /// The names of the moves and the last state. `visit` sees each move, after the state before it.
     fn follow(
         &mut self,

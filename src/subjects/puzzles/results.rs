@@ -42,12 +42,14 @@ impl PuzzleSolution {
     /// How the answer was reached, and how sure it is.
     fn grounds(&self) -> String {
         let (states, title) = (counted(self.states, "state"), short_title(&self.start));
-        let Method::Search(strategy) = self.method;
+        let (Method::Search(strategy) | Method::Bounded(strategy)) = self.method;
         let search = format!("{} of {states}, {} of them expanded", strategy.title(), grouped(self.expanded));
         match &self.found {
             Some(_) if self.is_optimal => format!("proved {}, by {search}", self.best()),
             Some(_) => format!("found by {search}"),
-            None if strategy == Strategy::Deepening => format!("proved: {title} can reach no goal"),
+            None if strategy == Strategy::Deepening || self.method == Method::Bounded(strategy) => {
+                format!("proved: {title} can reach no goal")
+            }
             None => format!("proved: no goal is among the {states} that {title} can reach"),
         }
     }
@@ -67,7 +69,7 @@ impl Report for PuzzleSolution {
         fields.add("optimal", "Whether a line was found and proved a cheapest one.", |it| Ok(it.is_optimal));
         fields.add("expanded", "How many times the search generated a state's moves.", |it| Ok(it.expanded));
         fields.add("method", "The name of the search that gave the answer.", |it| {
-            let Method::Search(strategy) = it.method;
+            let (Method::Search(strategy) | Method::Bounded(strategy)) = it.method;
             Ok(strategy.name())
         });
     }

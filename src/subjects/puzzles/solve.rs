@@ -62,7 +62,7 @@ impl PuzzleSolution {
             context.caches.get::<Tested>().before_search(&mut space, &mut replay, tested, request.deadline, limits)?;
 
         let attempt = match request.strategy {
-            None => plan::best(compiler, start, &space, request.limit)?,
+            None => plan::best(compiler, context.caches.get(), start, &space, request.limit)?,
             Some(strategy) => {
                 let states = request.limit.unwrap_or(strategy.default_limit());
                 let mut record = if request.is_traced { Record::open() } else { Record::default() };
