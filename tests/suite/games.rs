@@ -295,3 +295,28 @@ fn with_no_search_named_a_near_win_is_found_in_a_game_too_large_to_list() {
         (r.value, r.exact, r.line)";
     assert_eq!(run(source).succeeds(), "(1, true, [\"spring\", \"spring\", \"spring\"])\n");
 }
+
+/// MIN's first move cuts the way round off, so only a look beforehand meets it. `strays` lead to dead ends all along it.
+#[test]
+fn a_rewarded_cycle_is_an_error_in_a_large_game_that_a_search_cuts() {
+    let rules = "
+game farm(length, strays) {
+  state at = 0
+  state aside = 0
+  move stop when at == 0 with reward: 9 => at = -1
+  move quit when at == 1 => at = -1
+  move on when at >= 0 and aside == 0 with reward: int(at == length // 2) => at = (at + 1) % length
+  move stray(k in 1..strays) when at > 1 and aside == 0 => aside = k
+  move fail when aside == 2 => aside = 1 // (aside - 2)
+}";
+    let questions = [
+        "solve(farm(6000, 0), alphabeta)",
+        "solve(farm(6000, 2), mcts(playouts: 9))",
+        "options(farm(6000, 0), tuned)",
+        "strategy(farm(6000, 0), MAX)",
+        "solve(farm(600_000, 0))",
+    ];
+    for question in questions {
+        run_with(rules, question, &[]).fails(1, "a cycle carries a reward: a state comes again after on, on");
+    }
+}

@@ -3,6 +3,9 @@
 //! In a game of Floats, averages are rounded once their fractions grow long, and a chance such as 1e-100 is then lost
 //! in a sum. That moves the value by no more than rounding, but it can make a worse move look as good as the best. So a
 //! depth-first search that has rounded, and then chosen between close values, is run again in fractions.
+//!
+//! Estimates in Floats are rounded in every average and often tie, so after one that is done only if some play that
+//! the search followed may have been unlikely enough to be lost.
 
 use super::alphabeta::{AlphaBeta, Pruning, Switches};
 use super::deepening;
@@ -17,6 +20,8 @@ use crate::base::Fallible;
 
 /// Values are close if they differ by at most this, or by this share of their size.
 const CLOSE: f64 = 1e-9;
+/// A play with a smaller chance than this may be lost among estimates.
+const UNLIKELY: f64 = 1e-9;
 /// Fractions can grow without end, so they get this many steps, and some more for each node of the first search.
 const STEPS: u64 = 1 << 22;
 const STEPS_PER_NODE: u64 = 16;
@@ -26,20 +31,33 @@ const STEPS_PER_NODE: u64 = 16;
 pub struct RoundingWatch {
     pub chance_nodes_above: usize,
     pub has_rounded: bool,
-    pub has_close_call: bool,
+    has_close_call: bool,
+    /// The least probability of an outcome, by the number of chance nodes above its own.
+    least_chances: Vec<f64>,
     steps_left: Option<u64>,
 }
 
 impl RoundingWatch {
     /// Takes in the value of a chance node. A search on a budget is paused once that is spent.
-    pub fn note_mean<V: Score>(&mut self, mean: Judged<V>, outcomes: usize) -> Walked<Judged<V>> {
+    pub fn note_mean<V: Score>(&mut self, mean: Judged<V>, outcomes: &Moves) -> Walked<Judged<V>> {
         let numbers = mean.value.wide_numbers();
+        if numbers.iter().any(|number| !matches!(number, Number::Exact(_))) {
+            let level = self.chance_nodes_above;
+            self.least_chances.resize(self.least_chances.len().max(level + 1), 1.0);
+            let chances = outcomes.possible().map(|ordinal| outcomes.probabilities[ordinal].to_f64());
+            self.least_chances[level] = chances.fold(self.least_chances[level], f64::min);
+        }
         self.has_rounded |= numbers.iter().any(Number::is_rounded);
         if let Some(left) = &mut self.steps_left {
-            let steps = numbers.iter().map(Number::steps).sum::<u64>() * outcomes as u64;
+            let steps = numbers.iter().map(Number::steps).sum::<u64>() * outcomes.len() as u64;
             *left = left.checked_sub(steps).ok_or_else(|| Halted::new(Reason::Paused))?;
         }
         Ok(mean)
+    }
+
+    /// Whether rounding may have decided between moves, in a search that `has_estimates` or not.
+    pub fn may_have_decided(&self, has_estimates: bool) -> bool {
+        self.has_close_call && (!has_estimates || self.least_chances.iter().product::<f64>() < UNLIKELY)
     }
 
     /// Takes in a move that is about to be compared with the `best` so far. Below a chance node the choice is no part
@@ -51,10 +69,13 @@ impl RoundingWatch {
             && (self.chance_nodes_above == 0 || !option.is_single())
             && let Some(best) = best
         {
-            let (one, other) = (best.value.result_for(mover), option.result_for(mover));
-            self.has_close_call |= (one - other).abs() <= CLOSE * one.abs().max(1.0);
+            self.has_close_call |= are_close(best.value.result_for(mover), option.result_for(mover));
         }
     }
+}
+
+pub fn are_close(one: f64, other: f64) -> bool {
+    (one - other).abs() <= CLOSE * one.abs().max(1.0)
 }
 
 /// Gives `outcome` the line that a search with these `switches` finds in fractions, if it needs them and they do not

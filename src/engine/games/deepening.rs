@@ -85,7 +85,7 @@ pub fn run<V: Score>(
     }
     let walk = search.walk();
     outcome.counts = walk.counts;
-    outcome.has_close_call = walk.rounding.has_close_call && walk.leaves.estimates.is_empty();
+    outcome.has_close_call = walk.rounding.may_have_decided(!walk.leaves.estimates.is_empty());
     outcome.estimate_beats_win = walk.leaves.estimate_beating_win(walk.game.traits());
     if outcome.is_finished() {
         walk.forbids_cycles = false;

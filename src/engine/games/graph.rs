@@ -135,6 +135,20 @@ impl Graph {
 
     /// All that play can reach from any of `starts`, which are numbered first.
     pub fn explore_from<V: Score>(starts: &[&[u64]], task: Task<V>, most_states: usize) -> Walked<Graph> {
+        Graph::explore_where(starts, task, most_states, |_| true)
+    }
+
+    /// What play can reach by the moves of the states that `is_followed`. The others count as endings.
+    pub fn explore_part<V: Score>(task: Task<V>, is_followed: impl Fn(&[u64]) -> bool) -> Walked<Graph> {
+        Graph::explore_where(&[task.root], task, usize::MAX, is_followed)
+    }
+
+    fn explore_where<V: Score>(
+        starts: &[&[u64]],
+        task: Task<V>,
+        most_states: usize,
+        is_followed: impl Fn(&[u64]) -> bool,
+    ) -> Walked<Graph> {
         let Task { game, mut deadline, limits, .. } = task;
         let mut graph = Graph {
             trail: Trail::default(),
@@ -155,6 +169,10 @@ impl Graph {
             limits.progress(|| (format!("{found} states found"), None));
             if found.max(graph.children.edges() / MOVES_PER_STATE) > most_states || deadline.poll() {
                 return Err(Halted::new(Reason::Paused));
+            }
+            if !is_followed(graph.state(node)) {
+                graph.add(Turn::Over, &Moves::default(), limits)?;
+                continue;
             }
             let turn =
                 game.expand(graph.state(node), &mut moves).map_err(|fault| graph.halt_at(node, fault.into(), game))?;

@@ -99,7 +99,7 @@ impl<V: Score> Minimax<V> {
             }
             Turn::Chance => {
                 let mean = average(&level.moves, |_, child| search.search(child, depth))?;
-                search.walk.rounding.note_mean(mean, level.moves.len())
+                search.walk.rounding.note_mean(mean, &level.moves)
             }
         })
     }

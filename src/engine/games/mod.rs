@@ -26,6 +26,7 @@ mod retrograde;
 mod score;
 mod star;
 mod strategy;
+mod survey;
 mod tablebase;
 mod tie_break;
 mod transpositions;

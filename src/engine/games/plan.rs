@@ -2,7 +2,6 @@
 
 use super::alphabeta::{AlphaBeta, Pruning, Switches};
 use super::game::{Game, Moves, Promises};
-use super::graph::Graph;
 use super::halt::{Halt, Halted, Reason, Walked, false_bounds, false_promise};
 use super::mcts::{self, Sampling};
 use super::minimax::Minimax;
@@ -24,9 +23,6 @@ const SMALL_GRAPH_STATES: usize = 1 << 17;
 const NEAR_WIN_NODES: u64 = 1 << 21;
 /// A game with a very long play and more states than this is taken never to end.
 const LONG_GAME_STATES: usize = 1 << 21;
-/// A game with rewards and at most this many states is looked over for a cycle that carries one, which a search that
-/// cuts or samples might not meet.
-const REWARDED_CYCLE_STATES: usize = 1 << 12;
 
 /// A search with its settings. `Method` has the same variants without them, and displays as the search's name.
 #[derive(Clone, Copy, Debug, strum::EnumDiscriminants)]
@@ -113,18 +109,7 @@ pub fn solve_after<V: Score>(task: &mut Task<V>, plan: Plan, moves: &Moves, ordi
     outcome.with_reward(moves.reward(ordinal))
 }
 
-fn refuse_rewarded_cycles<V: Score>(task: &mut Task<V>) -> Walked<()> {
-    // A rule that fails is left for the search to meet, if it goes there.
-    let Ok(graph) = Graph::explore(task.at(task.root), REWARDED_CYCLE_STATES) else { return Ok(task.limits.check()?) };
-    let graph = graph.with_reward_nodes(task.limits)?;
-    graph.for_each_component(task.limits, |component| graph.refuse_rewarded_cycle(component, task.game))
-}
-
 fn run<V: Score>(task: &mut Task<V>, plan: Plan) -> Walked<Outcome> {
-    if task.game.traits().has_rewards && task.depth.is_none() && !matches!(plan, Plan::Retrograde | Plan::RandomPlay(_))
-    {
-        refuse_rewarded_cycles(task)?;
-    }
     let result = match plan {
         Plan::Minimax(recording) if recording == Recording::default() => {
             deepening::run(&mut Minimax::new(Walk::new(task.game, task.limits)), task, Method::Minimax, false)

@@ -7,6 +7,8 @@ use super::census::TreeSize;
 use super::deepening::DepthFirst;
 use super::game::{Game, Moves, Turn};
 use super::halt::Walked;
+use super::plan::Task;
+use super::promises::RewardedCycles;
 use super::record::{Record, Source};
 use super::score::{Payoff, Score};
 use super::walk::{UNLIMITED, Walk, Walker};
@@ -44,6 +46,7 @@ impl<V: Score> Walker<V> for Planner<V> {
 }
 
 pub fn strategy<V: Score>(game: &mut dyn Game<V>, root: &[u64], player: usize, limits: &Limits) -> Fallible<Strategy> {
+    RewardedCycles::default().refuse(&mut Task::new(game, root, limits))?;
     let mut planner = Planner {
         walk: Walk::new(game, limits),
         solver: AlphaBeta::new(Walk::new(game, limits), Switches::reference()),

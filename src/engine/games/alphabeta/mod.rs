@@ -224,7 +224,7 @@ impl<V: Score> AlphaBeta<V> {
                 Turn::Chance => {
                     search.previous_line.clear();
                     let (mean, is_exact) = search.mean(node, &level.moves, first_child, window)?;
-                    Ok((search.walk.rounding.note_mean(mean, level.moves.len())?, Source::Children, is_exact))
+                    Ok((search.walk.rounding.note_mean(mean, &level.moves)?, Source::Children, is_exact))
                 }
                 Turn::Player(mover) => {
                     let resting = search.select_moves(node, level)?;

@@ -1,4 +1,5 @@
-//! Tests `key`, `bounds` and `range` before a search trusts them, by solving states without them.
+//! Tests `key`, `bounds` and `range` before a search trusts them, by solving states without them. That no cycle
+//! carries a reward is tested here too.
 //!
 //! A small game is tested whole, and the answer then assumes nothing. A large one is sampled, before the search and
 //! again after it, for a small share of its work. Work is counted in moves, so a search on one thread and with no
@@ -6,6 +7,7 @@
 
 mod compare;
 mod range;
+mod rewarded_cycles;
 mod sample;
 
 use super::alphabeta::Switches;
@@ -18,6 +20,7 @@ use super::tuned::Tuning;
 use crate::base::{Deadline, Fallible};
 use crate::engine::StateSet;
 use compare::Comparison;
+pub use rewarded_cycles::RewardedCycles;
 
 /// A game of at most this many states is tested whole.
 const WHOLE_GAME_STATES: u64 = 100_000;
@@ -48,6 +51,7 @@ pub struct Tested {
     nodes_since: u64,
     /// The last range that was tested and whether with estimates, the root, and whether it was proved.
     range: Option<((ValueRange, bool), Vec<u64>, bool)>,
+    cycles: RewardedCycles,
 }
 
 /// Runs `search`, which follows `plan` from the root or from a child of it, and tests the promises that it trusts.
@@ -57,6 +61,9 @@ pub fn testing_promises<V: Score>(
     tested: &mut Tested,
     search: impl FnOnce(&mut Task<V>) -> Fallible<Outcome>,
 ) -> Fallible<Outcome> {
+    if task.depth.is_none() && !matches!(plan, Plan::Retrograde | Plan::RandomPlay(_)) {
+        tested.cycles.refuse(&mut Task { deadline: share_of_time(task), ..task.at(task.root) })?;
+    }
     let traits = task.game.traits();
     let (range, deepening, recording) = match plan {
         _ if traits.has_payoffs => return testing_key_and_bounds(task, plan, tested, search),
@@ -115,7 +122,7 @@ impl Tested {
     fn test<V: Score>(&mut self, task: Task<V>, promises: Promises) -> Fallible<bool> {
         let Task { root, limits, .. } = task;
         if self.promises != promises || self.whole.len() > REMEMBERED_STATES {
-            *self = Tested { promises, ..Tested::default() };
+            *self = Tested { promises, cycles: std::mem::take(&mut self.cycles), ..Tested::default() };
         }
         if self.whole.find(root).is_some() {
             return Ok(true);

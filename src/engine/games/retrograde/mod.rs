@@ -60,7 +60,9 @@ pub fn solve<V: Score>(task: &mut Task<V>, most_states: usize) -> Walked<Outcome
     if !task.game.traits().has_payoffs {
         analysis.forget_rounded_values();
     }
-    if analysis.has_near_tie(&line) && analysis.settle_near_ties(task.deadline, task.limits)? {
+    if analysis.has_near_tie(&line)
+        && analysis.settle_near_ties(&analysis.reached_by_best_play(vec![0]), task.deadline)?
+    {
         line = analysis.line(task.game)?;
     }
     analysis.values[0] = value;
@@ -123,6 +125,9 @@ fn analyse<'a, 't: 'a, V: Score>(
         poll()?;
         analysis.settle(members, task.game, poll)
     })?;
+    if task.game.traits().has_payoffs {
+        analysis.settle_close_payoffs(task.deadline)?;
+    }
     Ok(analysis)
 }
 

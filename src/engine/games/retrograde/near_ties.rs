@@ -1,8 +1,10 @@
 //! Where bounds cannot tell which move is best, the states that decide it are solved again in fractions.
 //!
 //! Only those that best play may reach matter. Any other may stand at the middle of its bounds, since the moves that
-//! lead to it are worse wherever in them it lies.
+//! lead to it are worse wherever in them it lies. Where each player has a payoff there are no such bounds, and a
+//! choice changes what the others get, so every state matters.
 
+use super::super::close_calls::are_close;
 use super::super::game::Turn;
 use super::super::graph::Graph;
 use super::super::halt::{Halted, Reason, Walked};
@@ -13,7 +15,7 @@ use super::improvement::{self, Arithmetic};
 use super::intervals::Interval;
 use super::value::Values;
 use super::{Analysis, backed_up, first_number, poller};
-use crate::base::{Deadline, Limits};
+use crate::base::Deadline;
 
 /// Fractions can grow without end, so they get this many steps, and some more for each state.
 const STEPS: u64 = 1 << 22;
@@ -44,22 +46,62 @@ impl<V: Score> Analysis<'_, V> {
             })
     }
 
-    /// Gives every state a value, unless that takes too long. Says whether it did.
-    pub(super) fn settle_near_ties(&mut self, deadline: Deadline, limits: &Limits) -> Walked<bool> {
+    /// The states with several moves that the bounds do not rule out.
+    pub(super) fn near_ties(&self) -> Vec<usize> {
+        let is_tied = |&node: &usize| {
+            let mut best = self.graph.children.of(node).filter(|&child| self.keeps_value(node, child));
+            best.next().is_some_and(|first| best.any(|rival| rival != first))
+        };
+        let is_open = |&node: &usize| self.values[node].is_none() && self.graph.turns[node] != Turn::Chance;
+        (0..self.graph.states()).filter(is_open).filter(is_tied).collect()
+    }
+
+    /// In a game with payoffs, works every value out again in fractions if rounding may have decided a choice.
+    pub(super) fn settle_close_payoffs(&mut self, deadline: Deadline) -> Walked<()> {
         let graph = self.graph;
+        let has_close_call = |node: usize| {
+            let Turn::Player(mover) = graph.turns[node] else { return false };
+            let result = |node: usize| self.values[node].as_ref().map_or(f64::NAN, |value| value.result_for(mover));
+            graph.children.of(node).filter(|&child| are_close(result(node), result(child))).count() > 1
+        };
+        let has_rounded = self.values.known().any(|value| value.wide_numbers().iter().any(Number::is_rounded));
+        if self.intervals.is_empty() || !has_rounded || !(0..graph.states()).any(has_close_call) {
+            return Ok(());
+        }
+        let mut endings = Values::new(graph.len());
+        graph.endings().for_each(|node| endings[node] = self.values[node].clone());
+        if let Some(mut values) = self.in_fractions(endings, &vec![true; graph.len()], deadline)? {
+            for node in 0..graph.len() {
+                let payoff = values[node].take().map(|value| value.to_payoff().map(Number::shown_as_float));
+                self.values[node] = payoff.as_ref().map(V::from_payoff);
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills in the `values` that are not known, unless that takes too long.
+    fn in_fractions(
+        &mut self,
+        mut values: Values<V>,
+        matters: &[bool],
+        deadline: Deadline,
+    ) -> Walked<Option<Values<V>>> {
+        let (graph, limits) = (self.graph, self.limits);
         limits.reserve(graph.len(), size_of::<Option<V>>())?;
-        let matters = self.reached_by_best_play();
-        let mut values = self.values.clone();
         let poll = &mut poller(deadline, limits);
         let mut budget = StepBudget { steps_left: STEPS + STEPS_PER_STATE * graph.len() as u64, poll };
         let settled = graph.for_each_component(limits, |members| {
-            self.settle_in_fractions(members, &matters, &mut values, &mut budget)
+            self.settle_in_fractions(members, matters, &mut values, &mut budget)
                 .ok_or_else(|| Halted::new(Reason::Paused))
         });
         limits.check()?;
-        if settled.is_err() {
-            return Ok(false);
-        }
+        Ok(settled.is_ok().then_some(values))
+    }
+
+    /// Gives every state a value, which is its true one where it `matters`, unless that takes too long. Says whether it did.
+    pub(super) fn settle_near_ties(&mut self, matters: &[bool], deadline: Deadline) -> Walked<bool> {
+        let graph = self.graph;
+        let Some(values) = self.in_fractions(self.values.clone(), matters, deadline)? else { return Ok(false) };
         let is_unrounded = |node: usize| {
             let weights = if graph.turns[node] == Turn::Chance { graph.probabilities(node) } else { &[] };
             values[node].iter().all(|value| first_number(value).exact().is_some())
@@ -74,10 +116,10 @@ impl<V: Score> Analysis<'_, V> {
         Ok(true)
     }
 
-    fn reached_by_best_play(&self) -> Vec<bool> {
+    /// Which states best play may reach from those that are `pending`.
+    pub(super) fn reached_by_best_play(&self, mut pending: Vec<usize>) -> Vec<bool> {
         let mut is_reached = vec![false; self.graph.len()];
-        is_reached[0] = true;
-        let mut pending = vec![0];
+        pending.iter().for_each(|&node| is_reached[node] = true);
         while let Some(node) = pending.pop() {
             for child in self.graph.children.of(node) {
                 if !is_reached[child] && (self.graph.turns[node] == Turn::Chance || self.keeps_value(node, child)) {

@@ -75,7 +75,10 @@ fn a_cycle_is_an_error_just_when_it_carries_a_reward() {
         let is_faulty = (0..game.nodes.len()).any(|index| is_changed(index) && reaches(&game, 0, index));
         errors += usize::from(is_faulty);
         for plan in [Plan::Retrograde, automatic(2)] {
-            let message = run::<i64>(&game, plan, None).err().map(|fault| fault.message);
+            let (mut rules, limits) = (game.clone(), Limits::default());
+            let task = &mut Task::<i64>::new(&mut rules, &[0], &limits);
+            let solved = testing_promises(task, plan, &mut Tested::default(), |task| solve(task, plan));
+            let message = solved.err().map(|fault| fault.message);
             assert_eq!(message.map(|text| text.starts_with("a cycle carries a reward")), is_faulty.then_some(true));
         }
     }

@@ -41,7 +41,7 @@ pub struct Rules {
     tested: Arc<Mutex<Tested>>,
 }
 
-/// What has been tested of the promises of the last game that made any.
+/// What has been tested of the last game that made promises or had rewards.
 #[derive(Default)]
 struct LastTested(Option<(Arc<Kernel>, Arc<Mutex<Tested>>)>);
 
@@ -49,7 +49,7 @@ impl LastTested {
     /// What earlier searches of the same game have tested.
     fn share_with(&mut self, game: &Compiled) -> Arc<Mutex<Tested>> {
         match &self.0 {
-            _ if !game.traits.promises().any() => Arc::default(),
+            _ if !game.traits.promises().any() && !game.traits.has_rewards => Arc::default(),
             Some((kernel, tested)) if Arc::ptr_eq(&game.kernel, kernel) => tested.clone(),
             _ => self.0.insert((game.kernel.clone(), Arc::default())).1.clone(),
         }
