@@ -17,6 +17,8 @@ pub struct Case {
     pub megabytes_target: Option<u64>,
     /// The subject's `--time-limit`, in seconds.
     pub patience: Option<u64>,
+    /// It would be compared with an earlier release, but none is named.
+    pub lacks_release: bool,
 }
 
 pub struct Rival {
@@ -27,11 +29,21 @@ pub struct Rival {
     pub same_answer: bool,
     /// Whether the subject's peak memory may be at most this rival's.
     pub bounds_memory: bool,
+    /// How many more states the subject holds than this rival, and the most memory that each may add.
+    pub bytes_target: Option<(u64, u64)>,
 }
 
 impl Case {
     pub fn new(name: impl Into<String>, subject: Contender) -> Case {
-        Case { name: name.into(), subject, rivals: vec![], expected: None, megabytes_target: None, patience: None }
+        Case {
+            name: name.into(),
+            subject,
+            rivals: vec![],
+            expected: None,
+            megabytes_target: None,
+            patience: None,
+            lacks_release: false,
+        }
     }
 
     /// Adds a rival, whose last line of output must be the same as the subject's.
@@ -42,8 +54,17 @@ impl Case {
             ratio_target: None,
             same_answer: true,
             bounds_memory: false,
+            bytes_target: None,
         });
         self
+    }
+
+    /// Adds the earlier release as a rival with this target, if one is named.
+    pub fn against_release(self, contender: Contender, ratio: f64) -> Case {
+        match contender.released() {
+            Some(release) => self.against("the release", release).at_most(ratio),
+            None => Case { lacks_release: true, ..self },
+        }
     }
 
     /// The target for the rival added last: the subject takes at most `ratio` times as long.
@@ -55,6 +76,12 @@ impl Case {
     /// Another target for the rival added last: the subject takes no more memory.
     pub fn in_no_more_memory(mut self) -> Case {
         self.last_rival().bounds_memory = true;
+        self
+    }
+
+    /// Another target for the rival added last, which holds this many fewer `states`: each takes at most `bytes`.
+    pub fn bytes_a_state(mut self, states: u64, bytes: u64) -> Case {
+        self.last_rival().bytes_target = Some((states, bytes));
         self
     }
 

@@ -8,6 +8,9 @@ use crate::Failable;
 /// Makes the harness run one Rust baseline and print its answer.
 pub const BASELINE_FLAG: &str = "--baseline";
 
+/// The variable that names an earlier release of nimply.
+pub const RELEASE_VARIABLE: &str = "NIMPLY_RELEASE";
+
 type Text = Box<dyn Fn() -> String>;
 
 pub struct Contender {
@@ -15,6 +18,8 @@ pub struct Contender {
     arguments: Vec<String>,
     input: Option<Text>,
     threads: usize,
+    /// The nimply to run, if not the one that is being measured.
+    binary: Option<PathBuf>,
     read_answer: Option<fn(&str) -> String>,
 }
 
@@ -31,7 +36,7 @@ enum Program {
 
 impl Contender {
     fn new(program: Program) -> Contender {
-        Contender { program, arguments: vec![], input: None, threads: 1, read_answer: None }
+        Contender { program, arguments: vec![], input: None, threads: 1, binary: None, read_answer: None }
     }
 
     /// `nimply eval SOURCE FILE`, where `file` is in `benches/programs`, or in the repository if it has a `/`.
@@ -95,6 +100,11 @@ impl Contender {
         Contender { threads, ..self }
     }
 
+    /// The same run by the earlier release, if one is named.
+    pub fn released(self) -> Option<Contender> {
+        Some(Contender { binary: Some(std::env::var_os(RELEASE_VARIABLE)?.into()), ..self })
+    }
+
     /// For a program whose answer is not simply its last line.
     pub fn answer_from(self, read: fn(&str) -> String) -> Contender {
         Contender { read_answer: Some(read), ..self }
@@ -115,6 +125,7 @@ impl Contender {
     /// Builds or writes what the contender needs, and gives the command to time. It is number `index` of `case`.
     pub fn prepare(&self, case: &str, index: usize, scratch: &Path) -> Failable<Command> {
         let peers = repository().join("target/peers");
+        let nimply = || nimply(self.binary.clone());
         let mut command;
         match &self.program {
             Program::Eval { source, file } => {
@@ -177,8 +188,8 @@ pub fn input_file(scratch: &Path, index: usize) -> PathBuf {
     scratch.join(format!("input{index}"))
 }
 
-fn nimply() -> Failable<Command> {
-    let chosen = std::env::var_os("NIMPLY").map(PathBuf::from);
+fn nimply(binary: Option<PathBuf>) -> Failable<Command> {
+    let chosen = binary.or(std::env::var_os("NIMPLY").map(PathBuf::from));
     let path = chosen.or(option_env!("CARGO_BIN_EXE_nimply").map(PathBuf::from));
     Ok(Command::new(std::path::absolute(path.ok_or("set NIMPLY to the binary to measure")?)?))
 }

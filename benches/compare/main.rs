@@ -7,7 +7,8 @@
 //! cargo bench -- --runs 1
 //! ```
 //!
-//! `NIMPLY=path` measures another binary. The package in `benches/standalone` builds this harness without nimply.
+//! `NIMPLY=path` measures another binary, and `NIMPLY_RELEASE=path` names an earlier release to compare with.
+//! The package in `benches/standalone` builds this harness without nimply.
 
 mod case;
 mod contender;
@@ -19,6 +20,7 @@ mod endgame;
 mod games;
 mod language;
 mod lists;
+mod middle_games;
 mod positions;
 mod problems;
 mod proofs;

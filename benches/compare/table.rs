@@ -1,6 +1,7 @@
 //! Measurements as Markdown: a row for nimply, then one for each rival with the ratio of nimply's time to its time.
 
 use crate::case::Case;
+use crate::contender::RELEASE_VARIABLE;
 use crate::measure::Measurement;
 
 pub const HEADER: &str = "\
@@ -24,13 +25,20 @@ pub fn rows(case: &Case, measured: &[Measurement]) -> String {
             .unwrap_or_default();
         let memory =
             rival.bounds_memory.then(|| verdict("; no more memory".to_owned(), ours.peak_bytes <= theirs.peak_bytes));
-        let target = target + &memory.unwrap_or_default();
+        let bytes = rival.bytes_target.map(|(states, most)| {
+            let each = ours.peak_bytes.saturating_sub(theirs.peak_bytes) as f64 / states as f64;
+            verdict(format!("{each:.1} bytes a state, ≤ {most}"), each <= most as f64)
+        });
+        let target = target + &memory.unwrap_or_default() + &bytes.unwrap_or_default();
         let answer = if rival.same_answer && is_finished { "the same".to_owned() } else { answer(theirs) };
         rows += &format!(
             "| | {} | {} | {over}{wall:.3} | {over}{cpu:.3} | {target} | {answer} |\n",
             rival.name,
             costs(theirs)
         );
+    }
+    if case.lacks_release {
+        rows += &format!("| | the release | | | | | | skipped: `{RELEASE_VARIABLE}` is not set | |\n");
     }
     rows
 }
