@@ -1,6 +1,7 @@
 //! Tests of the `nimply` command, a module an area. They share one binary, because each binary costs a link.
 
 mod command;
+mod endless;
 mod file_rules;
 mod games;
 mod imports;

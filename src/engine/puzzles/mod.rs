@@ -7,6 +7,7 @@ mod census;
 mod claims;
 mod cost;
 mod deepening;
+pub mod linear;
 pub mod promises;
 mod record;
 mod space;
@@ -16,7 +17,7 @@ mod tests;
 
 pub use best_first::{BestFirst, Order};
 pub use census::Census;
-pub use claims::Breach;
+pub use claims::{Evaluator, Survey};
 pub use cost::Cost;
 pub use deepening::Deepening;
 pub use promises::{Flaw, Promises};
@@ -25,20 +26,12 @@ pub use space::{Allowance, Outcome, StateSpace, Steps};
 
 use super::{Ending, Trail};
 use crate::base::{Fallible, Limits};
-use crate::number::Exact;
 
 /// A state is some words, and two are equal just when their words are.
 pub trait Moves {
     /// Appends the state after each move: its words, preceded by their count if lengths vary. Gives how many moves
     /// there are, since a state may take no words at all.
     fn children(&mut self, state: &[u64], out: &mut Vec<u64>) -> Fallible<u64>;
-}
-
-pub trait Evaluator {
-    fn is_goal(&mut self, state: &[u64]) -> Fallible<bool>;
-
-    /// The potential.
-    fn value(&mut self, state: &[u64]) -> Fallible<Exact>;
 }
 
 /// Takes one state, as [`Moves::children`] wrote it, from the front of `words`.

@@ -85,7 +85,12 @@ const PEGS: &[RuleKind] = &[
 ];
 const PEG_POTENTIAL: &[RuleKind] =
     &[rule(Weight, Shape::Weight, "Each cell's exact weight, as in `weight(x, y): x + y`."), CLAIM, MODULUS];
-const PUZZLE_POTENTIAL: &[RuleKind] = &[rule(Value, Shape::Number, "Each state's number."), CLAIM, MODULUS];
+const PUZZLE_POTENTIAL: &[RuleKind] = &[
+    rule(Value, Shape::Number, "Each state's number."),
+    CLAIM,
+    MODULUS,
+    rule(Assume, Shape::Bool, "The states that the proof is about. The start must be one, and no move may leave them."),
+];
 
 const GAME_MOVE: &[RuleKind] = &[
     rule(Priority, Shape::Number, "A search that orders moves tries higher ones first."),

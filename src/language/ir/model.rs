@@ -69,6 +69,7 @@ pub enum RuleName {
     Weight,
     Claim,
     Modulus,
+    Assume,
     Value,
     Priority,
     Noisy,

@@ -3,6 +3,7 @@
 mod attempt;
 mod bounds;
 mod commands;
+mod linear;
 mod pictures;
 mod plan;
 mod play;
@@ -10,7 +11,6 @@ mod potential;
 mod promises;
 mod replay;
 mod results;
-mod rules;
 mod searches;
 mod solve;
 mod space;

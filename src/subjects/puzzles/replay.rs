@@ -44,11 +44,6 @@ impl<'a> Replay<'a> {
         Replay { interpreter, limits, model, cost_type: cost_type(program, model), start }
     }
 
-    pub fn line(&mut self, choices: Vec<usize>) -> Fallible<Line> {
-        let (names, last) = self.follow(&choices, |_, _, _| Ok(()))?;
-        self.finish(names, choices, &last)
-    }
-
     /// A line that must end at a goal, and its cost. No `heuristic` on the way may exceed what remains of that.
     pub fn solution(&mut self, choices: Vec<usize>, tests_heuristic: bool) -> Fallible<(Line, Cost)> {
         let (mut total, mut estimates) = (Cost::ZERO, Vec::new());
