@@ -10,11 +10,11 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::candidates::Permutation;
-use super::circuit::Bit;
 use super::diagrams::Effort;
 use super::evaluator::{Evaluated, Evaluator, Halt, State, stop};
 use super::slots::{Layout, Outsider};
 use super::symbol::{Guarded, Symbol};
+use crate::analysis::Bit;
 use crate::base::Span;
 use crate::language::ir::{FunctionId, MoveLine, RuleName};
 use crate::language::value::{ModelKind, Type, Value};

@@ -3,49 +3,13 @@
 //! A conjunction is a flat, sorted set, so the order in which rules look at lines or cells leaves no trace. Each formula
 //! also carries its value on 64 fixed assignments, which shows at once that most false claims are false.
 
-use std::ops::Not;
 use std::rc::Rc;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
-/// A formula, whose lowest bit negates it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Bit(u32);
-
-impl Bit {
-    pub const TRUE: Bit = Bit(0);
-    pub const FALSE: Bit = Bit(1);
-
-    pub fn of(truth: bool) -> Bit {
-        Bit::FALSE.negated_if(truth)
-    }
-
-    pub fn is_negated(self) -> bool {
-        self.0 & 1 == 1
-    }
-
-    pub fn is_constant(self) -> bool {
-        self.0 < 2
-    }
-
-    pub fn negated_if(self, is_wanted: bool) -> Bit {
-        Bit(self.0 ^ u32::from(is_wanted))
-    }
-
-    pub fn positive(self) -> Bit {
-        Bit(self.0 & !1)
-    }
-}
-
-impl Not for Bit {
-    type Output = Bit;
-
-    fn not(self) -> Bit {
-        self.negated_if(true)
-    }
-}
+use crate::analysis::Bit;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Gate {
@@ -91,7 +55,7 @@ impl Circuit {
     }
 
     fn entry(&self, bit: Bit) -> &Entry {
-        &self.entries[bit.0 as usize / 2]
+        &self.entries[bit.place()]
     }
 
     /// What makes the formula, whether or not `bit` negates it.
@@ -140,7 +104,7 @@ impl Circuit {
             Gate::All(parts) => parts.iter().fold(u64::MAX, |trials, part| trials & self.trials(*part)),
             Gate::Xor([left, right]) => self.trials(*left) ^ self.trials(*right),
         };
-        let bit = Bit(2 * self.entries.len() as u32);
+        let bit = Bit::at(self.entries.len());
         self.work += 2;
         self.entries.push(Entry { gate: gate.clone(), trials, support, size });
         self.known.insert(gate, bit);
@@ -148,12 +112,7 @@ impl Circuit {
     }
 
     pub fn and(&mut self, left: Bit, right: Bit) -> Bit {
-        match (left, right) {
-            (Bit::TRUE, only) | (only, Bit::TRUE) => only,
-            _ if left == right => left,
-            _ if left == !right || left == Bit::FALSE || right == Bit::FALSE => Bit::FALSE,
-            _ => self.all(vec![left, right]),
-        }
+        left.plain_and(right).unwrap_or_else(|| self.all(vec![left, right]))
     }
 
     pub fn or(&mut self, left: Bit, right: Bit) -> Bit {

@@ -5,12 +5,11 @@
 
 use std::rc::Rc;
 
-use super::circuit::Bit;
 use super::diagrams::Effort;
 use super::evaluator::{Evaluated, Evaluator, Halt, Store, stop};
 use super::integers::Sum;
-use super::operations::Operator;
 use super::symbol::{Guarded, Symbol, all_known};
+use crate::analysis::{Bit, Operator};
 use crate::base::with_stack;
 use crate::language::ir::{BinaryOp, Clause, Expr, Fold, Pattern, Reducer};
 use crate::language::library;

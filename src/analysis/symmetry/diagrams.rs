@@ -5,7 +5,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::circuit::{Bit, Circuit, Gate};
+use super::circuit::{Circuit, Gate};
+use crate::analysis::Bit;
 use crate::base::{Limits, with_stack};
 
 /// The steps that a quick attempt may take.

@@ -7,11 +7,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::circuit::{Bit, Circuit};
+use super::circuit::Circuit;
 use super::control::Scope;
 use super::diagrams::Prover;
-use super::operations::{Opaque, Operator, Origin};
+use super::operations::{Opaque, Origin};
 use super::symbol::Symbol;
+use crate::analysis::{Bit, Operator};
 use crate::base::{Limits, Span, with_stack};
 use crate::language::ir::{
     BinaryOp, Expr, ExprKind, FunctionId, Intrinsic, Model, Pattern, Place, Program, Root, Step,
@@ -233,15 +234,9 @@ impl<'a> Evaluator<'a> {
                 return stop("it needs another model");
             }
             ExprKind::Intrinsic(Intrinsic::Moves | Intrinsic::After, _) => return stop("it needs another model"),
-            ExprKind::Intrinsic(intrinsic, _) => Operator::Intrinsic(*intrinsic),
             ExprKind::Binary(op, left, right) => return self.on_pair(Operator::Binary(*op), left, right, &expr.ty),
             ExprKind::Index(target, index) => return self.on_pair(Operator::Index, target, index, &expr.ty),
-            ExprKind::Unary(op, _) => Operator::Unary(*op),
-            ExprKind::Widen(_) => Operator::Widen,
-            ExprKind::Range { inclusive, .. } => Operator::Range { inclusive: *inclusive },
-            ExprKind::Item(_, place) => Operator::Item(*place),
-            ExprKind::Slice(..) => Operator::Slice,
-            ExprKind::Map(_) => Operator::Map,
+            _ if let Some(operator) = Operator::of(expr) => operator,
             _ => return stop("this kind of expression cannot be followed"),
         };
         let operands = expr.operands();

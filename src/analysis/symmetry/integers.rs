@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::circuit::Bit;
 use super::evaluator::Evaluator;
 use super::symbol::{Cases, MAX_CASES, Symbol};
+use crate::analysis::Bit;
 use crate::language::ir::BinaryOp;
 use crate::language::value::Value;
 

@@ -6,27 +6,15 @@
 
 use std::sync::Arc;
 
-use super::circuit::{Bit, Circuit};
+use super::circuit::Circuit;
 use super::evaluator::{Evaluated, Evaluator, stop};
 use super::integers::Sum;
 use super::symbol::{Cases, MAX_CASES, Symbol, aligned, all_known};
-use crate::base::{Fallible, with_stack};
+use crate::analysis::{Bit, Operator};
+use crate::base::with_stack;
 use crate::language::ir::{BinaryOp, Intrinsic, UnaryOp};
 use crate::language::library;
 use crate::language::value::{Domain, Type, Value};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operator {
-    Unary(UnaryOp),
-    Binary(BinaryOp),
-    Intrinsic(Intrinsic),
-    Widen,
-    Range { inclusive: bool },
-    Item(usize),
-    Index,
-    Slice,
-    Map,
-}
 
 /// What an opaque value stands for.
 #[derive(PartialEq, Eq, Hash)]
@@ -102,7 +90,7 @@ impl Evaluator<'_> {
         types: &[&Type],
         result: &Type,
     ) -> Evaluated<Option<Value>> {
-        match self.apply(operator, values, types, result) {
+        match operator.apply(values, types, result, self.limits) {
             Ok(value) => {
                 let is_built = !matches!(operator, Operator::Index | Operator::Item(_))
                     && matches!(value, Value::List(_) | Value::Set(_) | Value::Map(_) | Value::String(_));
@@ -111,23 +99,6 @@ impl Evaluator<'_> {
             }
             Err(fault) if fault.is_stop() => stop("it meets a limit"),
             Err(_) => Ok(None),
-        }
-    }
-
-    fn apply(&self, operator: Operator, mut values: Vec<Value>, types: &[&Type], result: &Type) -> Fallible<Value> {
-        match operator {
-            Operator::Unary(op) => library::unary(op, &values[0]),
-            Operator::Binary(op) => library::binary(op, std::mem::take(&mut values[0]), &values[1], self.limits),
-            Operator::Intrinsic(intrinsic) => library::apply(intrinsic, values, result, self.limits),
-            Operator::Widen => library::widen(values.swap_remove(0), types[0], result, self.limits),
-            Operator::Range { inclusive } => {
-                let high = values[1].as_int().checked_sub(i64::from(!inclusive));
-                Ok(high.map_or_else(|| Value::range(1, 0), |high| Value::Range(Arc::new(values[0].as_int()..=high))))
-            }
-            Operator::Item(place) => Ok(values[0].as_tuple()[place].clone()),
-            Operator::Index => library::index(&values[0], &values[1]),
-            Operator::Slice => library::slice(&values[0], &values[1], self.limits),
-            Operator::Map => Ok(library::map_of(values)),
         }
     }
 

@@ -6,9 +6,9 @@
 
 use std::collections::BTreeSet;
 
-use super::circuit::Bit;
 use super::evaluator::{Evaluated, Evaluator, Halt, State, stop};
 use super::symbol::{FieldNames, Symbol};
+use crate::analysis::Bit;
 use crate::language::ir::Model;
 use crate::language::value::{ModelValue, Type, Value};
 

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::circuit::Bit;
 use super::evaluator::{Evaluated, Evaluator, stop};
 use super::integers::Sum;
+use crate::analysis::Bit;
 use crate::base::with_stack;
 use crate::language::value::{Record, Value};
 

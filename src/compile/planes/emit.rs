@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::formula::Bit;
-use super::operations::Operator;
 use super::rewrite::Rewriter;
 use super::scalars::{Definition, Outcome, Outcomes, Scalar};
 use super::sums::Sum;
@@ -191,19 +190,8 @@ impl Rewriter<'_> {
             Definition::Sum(sum) => return self.sum(&sum, steps),
             Definition::Operation(operator, operands) => (operator, operands),
         };
-        let mut operands: Vec<Expr> = operands.into_iter().map(|operand| self.scalar(operand, steps)).collect();
-        let mut next = || Box::new(operands.remove(0));
-        let kind = match operator {
-            Operator::Unary(op) => ExprKind::Unary(op, next()),
-            Operator::Binary(op) => ExprKind::Binary(op, next(), next()),
-            Operator::Widen => ExprKind::Widen(next()),
-            Operator::Range { inclusive } => ExprKind::Range { low: next(), high: next(), inclusive },
-            Operator::Item(place) => ExprKind::Item(next(), place),
-            Operator::Index => ExprKind::Index(next(), next()),
-            Operator::Slice => ExprKind::Slice(next(), next()),
-            Operator::Intrinsic(intrinsic) => ExprKind::Intrinsic(intrinsic, operands),
-        };
-        Expr::made(kind, ty)
+        let operands = operands.into_iter().map(|operand| self.scalar(operand, steps)).collect();
+        Expr::made(operator.on(operands), ty)
     }
 
     /// The value of a symbol, unless it is a collection that depends on cells.

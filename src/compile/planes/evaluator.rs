@@ -291,14 +291,7 @@ impl<'a> Evaluator<'a> {
                 return value;
             }
             ExprKind::Intrinsic(Intrinsic::Moves | Intrinsic::After, _) => return stop("it needs another model"),
-            ExprKind::Intrinsic(intrinsic, _) => Operator::Intrinsic(*intrinsic),
-            ExprKind::Unary(op, _) => Operator::Unary(*op),
-            ExprKind::Binary(op, ..) => Operator::Binary(*op),
-            ExprKind::Widen(_) => Operator::Widen,
-            ExprKind::Range { inclusive, .. } => Operator::Range { inclusive: *inclusive },
-            ExprKind::Item(_, place) => Operator::Item(*place),
-            ExprKind::Index(..) => Operator::Index,
-            ExprKind::Slice(..) => Operator::Slice,
+            _ if let Some(operator) = Operator::of(expr) => operator,
             _ => return stop("this kind of expression is not known on boards"),
         };
         if let ExprKind::Binary(_, left, right) | ExprKind::Index(left, right) = &expr.kind {

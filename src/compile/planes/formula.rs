@@ -10,44 +10,12 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+pub use crate::analysis::Bit;
 use crate::base::with_stack;
 use crate::language::ir::Expr;
 
 /// A larger part of a conjunction is simplified only at its top.
 const MAX_SIMPLIFIED_SIZE: u32 = 400;
-
-/// A formula, whose lowest bit negates it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Bit(u32);
-
-impl Bit {
-    pub const TRUE: Bit = Bit(0);
-    pub const FALSE: Bit = Bit(1);
-
-    pub fn of(truth: bool) -> Bit {
-        if truth { Bit::TRUE } else { Bit::FALSE }
-    }
-
-    pub fn is_negated(self) -> bool {
-        self.0 & 1 == 1
-    }
-
-    pub fn is_constant(self) -> bool {
-        self.0 < 2
-    }
-
-    pub fn negated_if(self, is_wanted: bool) -> Bit {
-        Bit(self.0 ^ u32::from(is_wanted))
-    }
-}
-
-impl Not for Bit {
-    type Output = Bit;
-
-    fn not(self) -> Bit {
-        self.negated_if(true)
-    }
-}
 
 /// Cells that each hold one of a few values. A set is a grid of two values, of which the second means "present".
 pub struct Grid {
@@ -99,7 +67,7 @@ impl Default for Formulas {
 
 impl Formulas {
     fn entry(&self, bit: Bit) -> &Entry {
-        &self.entries[bit.0 as usize / 2]
+        &self.entries[bit.place()]
     }
 
     pub fn every_value(&self, grid: usize) -> u8 {
@@ -149,7 +117,7 @@ impl Formulas {
         let (mut seen, mut atoms) = (FxHashSet::default(), Vec::new());
         while let Some(bit) = pending.pop() {
             self.work += 1;
-            if seen.insert(bit.negated_if(bit.is_negated())) {
+            if seen.insert(bit.positive()) {
                 atoms.extend(self.as_atom(bit));
                 pending.extend_from_slice(self.parts(bit));
             }
@@ -196,19 +164,14 @@ impl Formulas {
                 }
             }
         };
-        let bit = Bit(2 * self.entries.len() as u32);
+        let bit = Bit::at(self.entries.len());
         self.entries.push(entry);
         self.known.insert(formula, bit);
         bit
     }
 
     pub fn and(&mut self, left: Bit, right: Bit) -> Bit {
-        match (left, right) {
-            (Bit::TRUE, only) | (only, Bit::TRUE) => only,
-            _ if left == right => left,
-            _ if left == !right || left == Bit::FALSE || right == Bit::FALSE => Bit::FALSE,
-            _ => self.all(vec![left, right]),
-        }
+        left.plain_and(right).unwrap_or_else(|| self.all(vec![left, right]))
     }
 
     pub fn or(&mut self, left: Bit, right: Bit) -> Bit {

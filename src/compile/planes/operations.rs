@@ -10,27 +10,15 @@ use super::evaluator::{Evaluated, Evaluator, stop};
 use super::formula::{Bit, Formulas};
 use super::sums::{MAX_ENUMERATED_TERMS, Sum};
 use super::symbol::{Guarded, MAX_ITEMS, Symbol, all_known, have_same_conditions};
+pub use crate::analysis::Operator;
 use crate::base::{Fallible, with_stack};
 use crate::compile::encoding::tuple_of;
-use crate::compile::specialise::{self, Op};
 use crate::language::ir::{BinaryOp, Intrinsic, UnaryOp};
 use crate::language::library;
 use crate::language::value::{Type, Value};
 
 /// In atoms.
 const MAX_COPIED_FORMULA: u32 = 100;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operator {
-    Unary(UnaryOp),
-    Binary(BinaryOp),
-    Intrinsic(Intrinsic),
-    Widen,
-    Range { inclusive: bool },
-    Item(usize),
-    Index,
-    Slice,
-}
 
 pub struct Operation<'t> {
     pub operator: Operator,
@@ -110,31 +98,20 @@ impl Evaluator<'_> {
     }
 
     fn on_constants(&mut self, operation: &Operation, values: Vec<Value>) -> Evaluated {
-        let op = match operation.operator {
-            Operator::Unary(op) => Op::Unary(op),
-            Operator::Binary(op) => Op::Binary(op),
-            Operator::Intrinsic(intrinsic) => Op::Intrinsic(intrinsic),
-            Operator::Widen => Op::Widen,
-            Operator::Range { inclusive } => Op::Range { inclusive },
-            Operator::Item(place) => Op::Item(place),
-            Operator::Index => Op::Index,
-            Operator::Slice => Op::Slice,
-        };
+        let Operation { operator, types, ty } = *operation;
         let is_long = |value: &Value| match value {
             Value::Int(count) => {
-                matches!(op, Op::Intrinsic(Intrinsic::Repeat | Intrinsic::Rectangle)) && *count > 1 << 10
+                matches!(operator, Operator::Intrinsic(Intrinsic::Repeat | Intrinsic::Rectangle)) && *count > 1 << 10
             }
             Value::Range(_) | Value::Domain(_) => value.item_count().is_none_or(|count| count > MAX_ITEMS as i64),
             _ => false,
         };
-        if !matches!(op, Op::Index | Op::Binary(BinaryOp::In)) && values.iter().any(is_long) {
+        if !matches!(operator, Operator::Index | Operator::Binary(BinaryOp::In)) && values.iter().any(is_long) {
             return stop("it has too many items");
         }
-        let types: Vec<Type> = operation.types.iter().map(|ty| (*ty).clone()).collect();
-        let result = self.computed(specialise::evaluate(&op, values, &types, operation.ty, self.rules.limits))?;
-        if let (Symbol::Known(value), Type::List(_) | Type::Set(_) | Type::Map(..) | Type::String) =
-            (&result, operation.ty)
-            && !matches!(op, Op::Index | Op::Item(_) | Op::Range { .. })
+        let result = self.computed(operator.apply(values, types, ty, self.rules.limits))?;
+        if let (Symbol::Known(value), Type::List(_) | Type::Set(_) | Type::Map(..) | Type::String) = (&result, ty)
+            && !matches!(operator, Operator::Index | Operator::Item(_) | Operator::Range { .. })
         {
             self.charge(value.item_count().map_or(0, |count| count.min(1 << 24) as usize))?;
         }
@@ -168,7 +145,7 @@ impl Evaluator<'_> {
 
     pub fn map(&mut self, pairs: &[Symbol], ty: &Type) -> Evaluated {
         let Some(pairs) = all_known(pairs) else { return stop("a map depends on the board") };
-        self.computed(specialise::evaluate(&Op::Literal, pairs, &[], ty, self.rules.limits))
+        self.computed(Operator::Map.apply(pairs, &[ty], ty, self.rules.limits))
     }
 
     fn by_own_rule(&mut self, operation: &Operation, operands: &[Symbol]) -> Evaluated<Option<Symbol>> {

@@ -170,7 +170,7 @@ impl Evaluator<'_> {
                 matches!(intrinsic, Abs | Sign | Min | Max | Len | Popcount | ToInt | ToFloat)
                     && *operation.types[0] != Type::String
             }
-            Operator::Slice | Operator::Range { .. } => false,
+            Operator::Slice | Operator::Range { .. } | Operator::Map => false,
         };
         if !is_mild && !self.is_unconditional() {
             return stop("it may fail, and depends on more than the board");

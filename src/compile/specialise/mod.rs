@@ -18,6 +18,7 @@ mod tree;
 pub use analysis::{StateFacts, analyse};
 pub use calls::{MAX_INLINED_FRAMES, specialise};
 pub use facts::{Facts, Interval};
+#[cfg(feature = "native")]
 pub use simplify::evaluate;
 pub use state::MAX_NESTED_LETS_IN_ROUTINE;
 pub use translate::TOO_LARGE;

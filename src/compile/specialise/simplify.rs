@@ -4,38 +4,34 @@
 
 use super::translate::{OPAQUE_VALUES, Translator};
 use super::{Node, Op};
+use crate::analysis::Operator;
 use crate::base::{Fallible, Limits};
 use crate::compile::encoding::tuple_of;
 use crate::language::ir::{BinaryOp, Clause, Expr, ExprKind, Fold, Intrinsic, Local, Pattern, Reducer};
-use crate::language::library;
 use crate::language::value::{Type, Value};
 
 /// Larger collections are built when the code runs, which may be never.
 const MAX_FOLDED_ITEMS: i64 = 1 << 16;
 
 /// The value of an operation on values, as the interpreter gives it. `types` are those of the operands.
-pub fn evaluate(op: &Op, mut operands: Vec<Value>, types: &[Type], ty: &Type, limits: &Limits) -> Fallible<Value> {
-    match op {
-        Op::Unary(op) => library::unary(*op, &operands[0]),
-        Op::Binary(op) => library::binary(*op, std::mem::take(&mut operands[0]), &operands[1], limits),
-        Op::Intrinsic(intrinsic) => library::apply(*intrinsic, operands, ty, limits),
-        Op::Widen => library::widen(operands.swap_remove(0), &types[0], ty, limits),
-        Op::Tuple => Ok(tuple_of(operands, ty)),
-        Op::Literal => Ok(match ty {
-            Type::Set(_) => Value::set(operands),
-            Type::Map(..) => library::map_of(operands),
-            _ => Value::list(operands),
-        }),
-        Op::Range { inclusive } => Ok(match operands[1].as_int().checked_sub(i64::from(!inclusive)) {
-            Some(high) => Value::range(operands[0].as_int(), high),
-            None => Value::range(1, 0),
-        }),
-        Op::Item(place) => Ok(operands[0].as_tuple()[*place].clone()),
-        Op::Index => library::index(&operands[0], &operands[1]),
-        Op::Slice => library::slice(&operands[0], &operands[1], limits),
-        Op::Memo(call) => call.run(operands, limits),
-        other => unreachable!("{other:?} is not an operation on values"),
-    }
+pub fn evaluate(op: &Op, operands: Vec<Value>, types: &[Type], ty: &Type, limits: &Limits) -> Fallible<Value> {
+    let operator = match (op, ty) {
+        (Op::Tuple, _) => return Ok(tuple_of(operands, ty)),
+        (Op::Literal, Type::Map(..)) => Operator::Map,
+        (Op::Literal, Type::Set(_)) => return Ok(Value::set(operands)),
+        (Op::Literal, _) => return Ok(Value::list(operands)),
+        (Op::Memo(call), _) => return call.run(operands, limits),
+        (Op::Unary(op), _) => Operator::Unary(*op),
+        (Op::Binary(op), _) => Operator::Binary(*op),
+        (Op::Intrinsic(intrinsic), _) => Operator::Intrinsic(*intrinsic),
+        (Op::Widen, _) => Operator::Widen,
+        (&Op::Range { inclusive }, _) => Operator::Range { inclusive },
+        (Op::Item(place), _) => Operator::Item(*place),
+        (Op::Index, _) => Operator::Index,
+        (Op::Slice, _) => Operator::Slice,
+        (other, _) => unreachable!("{other:?} is not an operation on values"),
+    };
+    operator.apply(operands, types, ty, limits)
 }
 
 fn is_quick(op: &Op, operands: &[Value]) -> bool {

@@ -1,4 +1,4 @@
-//! Multiples and modular arithmetic, in which no step on the way overflows.
+//! Divisors, multiples, roots and modular arithmetic, in which no step on the way overflows.
 
 use num_integer::Integer;
 
@@ -7,7 +7,7 @@ use super::numbers::ints;
 use super::operators::overflow;
 use super::{Builtin, builtin};
 use crate::base::{Diagnostic, Fallible};
-use crate::language::ir::Intrinsic::{self, Lcm, MulMod, PowMod};
+use crate::language::ir::Intrinsic::{self, Gcd, Isqrt, Lcm, MulMod, PowMod};
 use crate::language::value::Value;
 
 #[rustfmt::skip]
@@ -20,9 +20,26 @@ pub const BUILTINS: &[Builtin] = &[
         "assert pow_mod(2, 100, 1000) == 376 and pow_mod(3, -1, 7) == 5"),
 ];
 
-pub fn lcm(a: i64, b: i64) -> Option<i64> {
-    let (a, b) = (a.unsigned_abs(), b.unsigned_abs());
-    (a / a.gcd(&b).max(1)).checked_mul(b)?.try_into().ok()
+/// It ignores the operands that it does not take, and gives `None` where the built-in fails. No result is negative.
+pub type IntFunction = fn(i64, i64, i64) -> Option<i64>;
+
+pub fn function(intrinsic: Intrinsic) -> Option<IntFunction> {
+    Some(match intrinsic {
+        Gcd => |a, b, _| gcd(a, b).try_into().ok(),
+        Lcm => |a, b, _| lcm(a, b),
+        Isqrt => |square, _, _| square.checked_isqrt(),
+        MulMod => mul_mod,
+        PowMod => pow_mod,
+        _ => return None,
+    })
+}
+
+pub fn gcd(a: i64, b: i64) -> u64 {
+    a.unsigned_abs().gcd(&b.unsigned_abs())
+}
+
+fn lcm(a: i64, b: i64) -> Option<i64> {
+    (a.unsigned_abs() / gcd(a, b).max(1)).checked_mul(b.unsigned_abs())?.try_into().ok()
 }
 
 #[inline]
@@ -58,7 +75,7 @@ pub(super) fn apply(intrinsic: Intrinsic, arguments: &[Value]) -> Fallible<Value
         return lcm(a, b).map(Value::Int).ok_or_else(|| overflow(&format!("lcm({a}, {b})")));
     }
     let modulus = arguments[2].as_int();
-    let result = if intrinsic == MulMod { mul_mod(a, b, modulus) } else { pow_mod(a, b, modulus) };
+    let result = function(intrinsic).and_then(|function| function(a, b, modulus));
     result.map(Value::Int).ok_or_else(|| {
         Diagnostic::runtime(match modulus {
             1.. => format!("{a} has no inverse modulo {modulus}, so it has no negative power"),

@@ -128,7 +128,7 @@ pub fn apply(intrinsic: Intrinsic, arguments: &[Value], limits: &Limits) -> Fall
             Value::Bool(a == b || (a - b).abs() <= arguments[2].as_float())
         }
         (Gcd, _) => {
-            let divisor = num_integer::gcd(first.as_int().unsigned_abs(), arguments[1].as_int().unsigned_abs());
+            let divisor = super::integers::gcd(first.as_int(), arguments[1].as_int());
             Value::Int(divisor.try_into().map_err(|_| overflow(&divisor.to_string()))?)
         }
         (Isqrt, _) => Value::count(super::count_of(first, "the argument of `isqrt`")?.isqrt()),

@@ -9,6 +9,7 @@ use crate::compile::native::runtime::numbers::{self, FloatFunction};
 use crate::compile::specialise::{Interval, Node, Op};
 use crate::language::ir::BinaryOp;
 use crate::language::ir::Intrinsic::{self, *};
+use crate::language::library::integers;
 use crate::language::value::Type;
 
 /// Every Int up to this is a Float.
@@ -90,24 +91,13 @@ impl Lowerer<'_, '_> {
                 size
             }
             Sign => self.order(&values[0], &Val::Word(zero), &Type::Int)?,
-            Gcd => {
-                let divisor = self.call(numbers::gcd as _, &[number, values[1].word()]);
-                self.give_up_if(IntCC::SignedLessThan, divisor, zero)?;
-                divisor
-            }
-            Lcm | PowMod | MulMod => {
-                let function = match intrinsic {
-                    Lcm => numbers::lcm as _,
-                    PowMod => numbers::pow_mod as _,
-                    _ => numbers::mul_mod as _,
-                };
-                let result = self.call(function, &values.iter().map(Val::word).collect::<Vec<_>>());
+            _ if let Some(function) = integers::function(intrinsic) => {
+                let mut arguments = vec![self.keep(function)];
+                arguments.extend(values.iter().map(Val::word));
+                arguments.resize(4, zero);
+                let result = self.call(numbers::of_ints as _, &arguments);
                 self.give_up_if(IntCC::SignedLessThan, result, zero)?;
                 result
-            }
-            Isqrt => {
-                self.give_up_if(IntCC::SignedLessThan, number, zero)?;
-                self.call(numbers::isqrt as _, &[number])
             }
             Popcount => self.builder.ins().popcnt(number),
             _ => self.builder.ins().ctz(number),

@@ -4,7 +4,8 @@ use num_integer::Integer;
 
 use crate::compile::native::machine::{Machine, Status};
 use crate::language::ir::{BinaryOp, Intrinsic};
-use crate::language::library::{self, integers};
+use crate::language::library;
+use crate::language::library::integers::{self, IntFunction};
 use crate::language::value::Value;
 
 pub type FloatFunction = fn(f64, f64) -> f64;
@@ -40,25 +41,9 @@ pub extern "C" fn power(machine: &mut Machine, base: i64, exponent: i64) -> u64 
     }
 }
 
-pub extern "C" fn gcd(first: i64, second: i64) -> u64 {
-    first.unsigned_abs().gcd(&second.unsigned_abs())
-}
-
-/// This and the next two give a negative number for a failure.
-pub extern "C" fn lcm(first: i64, second: i64) -> i64 {
-    integers::lcm(first, second).unwrap_or(-1)
-}
-
-pub extern "C" fn pow_mod(base: i64, exponent: i64, modulus: i64) -> i64 {
-    integers::pow_mod(base, exponent, modulus).unwrap_or(-1)
-}
-
-pub extern "C" fn mul_mod(first: i64, second: i64, modulus: i64) -> i64 {
-    integers::mul_mod(first, second, modulus).unwrap_or(-1)
-}
-
-pub extern "C" fn isqrt(number: u64) -> u64 {
-    number.isqrt()
+/// It gives a negative number for a failure.
+pub extern "C" fn of_ints(function: &IntFunction, first: i64, second: i64, third: i64) -> i64 {
+    function(first, second, third).unwrap_or(-1)
 }
 
 /// `a/b op c/d` for the four operations. It gives the numerator, and leaves the denominator in `extra`.
@@ -76,7 +61,7 @@ pub extern "C" fn fraction(machine: &mut Machine, op: &BinaryOp, a: i64, b: i64,
             Some((numerator, denominator))
         }
         (Ok(numerator), Ok(denominator)) => {
-            let common = gcd(numerator, denominator) as i64;
+            let common = integers::gcd(numerator, denominator) as i64;
             Some((numerator / common, denominator / common))
         }
         _ => {

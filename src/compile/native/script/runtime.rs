@@ -7,15 +7,14 @@ use std::sync::{Arc, LazyLock};
 
 use super::machine::Machine;
 use super::shape::{Shape, Words, address_of, value_at};
+use crate::compile::native::runtime::numbers::FloatFunction;
 use crate::language::ir::BinaryOp;
 use crate::language::library;
+use crate::language::library::integers::IntFunction;
 use crate::language::value::{List, Map, Packing, Set, Type, Value};
 
 /// What a search gives if it finds nothing.
 pub const ABSENT: i64 = -1;
-
-pub type IntFunction = fn(i64, i64, i64) -> Option<i64>;
-pub type FloatFunction = fn(f64) -> f64;
 
 /// The type of an item, a member or a key, as its words are read.
 pub struct Item {
@@ -310,8 +309,8 @@ pub extern "C" fn of_ints(function: &IntFunction, result: &mut MaybeUninit<i64>,
     function(a, b, c).map(|number| result.write(number)).is_some().into()
 }
 
-pub extern "C" fn of_float(function: &FloatFunction, number: f64) -> f64 {
-    function(number)
+pub extern "C" fn of_floats(function: &FloatFunction, first: f64, second: f64) -> f64 {
+    function(first, second)
 }
 
 /// It gives NaN for an error.

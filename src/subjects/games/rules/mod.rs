@@ -26,6 +26,7 @@ use crate::language::value::{ModelValue, PLAYER, Type, Value};
 use crate::number::Exact;
 use compiled::Compiled;
 use orbits::Orbits;
+pub use range::utility_values;
 pub use table::Table;
 use tree::{TreeGame, subtree};
 

@@ -1,4 +1,4 @@
-//! The least and greatest utility, read from the text of the rules.
+//! The values that a utility can have, read from the text of the rules.
 //!
 //! Most utilities are a choice among constants. Knowing the best of them spares a search the proof that nothing is
 //! better than a win, which is as much work as finding the win.
@@ -12,11 +12,29 @@ use crate::language::value::{Type, Value};
 const MAX_STEPS: usize = 256;
 /// The longest stored list whose items are looked at.
 const MAX_ITEMS: usize = 1 << 12;
+/// Of more values than this, only the least and the greatest are kept.
+const MAX_VALUES: usize = 16;
 
 type Interval = (Number, Number);
 
+/// What an expression may give: one of these numbers, or if `is_between`, any from the least to the greatest.
+#[derive(Default)]
+struct Values {
+    numbers: Vec<Number>,
+    is_between: bool,
+}
+
+fn utility(program: &Program, model: &Model, arguments: &[Value]) -> Option<Values> {
+    Reader { program, model, arguments, steps_left: MAX_STEPS }.function(model.clause(RuleName::Utility)?.function)
+}
+
+/// All that the utility can give, if that is a few numbers.
+pub fn utility_values(program: &Program, model: &Model, arguments: &[Value]) -> Option<Vec<Number>> {
+    utility(program, model, arguments).filter(|values| !values.is_between).map(|values| values.numbers)
+}
+
 pub fn utility_range(program: &Program, model: &Model, arguments: &[Value]) -> Option<Interval> {
-    RangeReader { program, model, arguments, steps_left: MAX_STEPS }.function(model.clause(RuleName::Utility)?.function)
+    hull(utility(program, model, arguments)?.numbers)
 }
 
 /// The one value of `expr`, if it has one whichever model it is read in.
@@ -26,7 +44,7 @@ pub fn constant(program: &Program, model: &Model, expr: &Expr) -> Option<Number>
     if expr.contains(&mut needs_model) {
         return None;
     }
-    let (low, high) = RangeReader { program, model, arguments: &[], steps_left: MAX_STEPS }.read(expr)?;
+    let (low, high) = hull(Reader { program, model, arguments: &[], steps_left: MAX_STEPS }.read(expr)?.numbers)?;
     (low == high).then_some(low)
 }
 
@@ -46,7 +64,7 @@ pub fn stored_items(list: &Expr, arguments: &[Value]) -> Option<Vec<Value>> {
     }
 }
 
-struct RangeReader<'a> {
+struct Reader<'a> {
     program: &'a Program,
     model: &'a Model,
     arguments: &'a [Value],
@@ -66,26 +84,43 @@ fn is_number(value: &Value) -> bool {
     matches!(value, Value::Int(_) | Value::Exact(_) | Value::Float(_))
 }
 
-fn point(value: &Value) -> Option<Interval> {
-    is_number(value).then(|| (number_of(value), number_of(value)))
+impl Values {
+    fn of(numbers: impl IntoIterator<Item = Number>, is_between: bool) -> Values {
+        let mut values = Values { numbers: Vec::new(), is_between };
+        for number in numbers {
+            if !values.numbers.contains(&number) {
+                values.numbers.push(number);
+            }
+            if values.numbers.len() > MAX_VALUES {
+                let ends = hull(values.numbers).into_iter().flat_map(|(low, high)| [low, high]);
+                values = Values { numbers: ends.collect(), is_between: true };
+            }
+        }
+        values
+    }
+
+    fn only(value: &Value) -> Option<Values> {
+        is_number(value).then(|| Values::of([number_of(value)], false))
+    }
+
+    fn map(&self, change: impl Fn(&Number) -> Option<Number>) -> Option<Values> {
+        Some(Values::of(self.numbers.iter().map(change).collect::<Option<Vec<_>>>()?, self.is_between))
+    }
+
+    /// The operation must be greatest and least at the ends of its operands' intervals.
+    fn with(&self, other: &Values, combine: impl Fn(&Number, &Number) -> Option<Number>) -> Option<Values> {
+        let pairs = self.numbers.iter().flat_map(|left| other.numbers.iter().map(move |right| (left, right)));
+        let numbers = pairs.map(|(left, right)| combine(left, right)).collect::<Option<Vec<_>>>()?;
+        Some(Values::of(numbers, self.is_between || other.is_between))
+    }
 }
 
-/// Sums, products and quotients are greatest and least at the ends of their operands' intervals.
-fn corners(
-    left: &Interval,
-    right: &Interval,
-    combine: impl Fn(&Number, &Number) -> Option<Number>,
-) -> Option<Interval> {
-    let pairs = [(&left.0, &right.0), (&left.0, &right.1), (&left.1, &right.0), (&left.1, &right.1)];
-    hull(pairs.into_iter().map(|(left, right)| combine(left, right)).collect::<Option<Vec<_>>>()?)
+fn negated(number: &Number) -> Option<Number> {
+    number.times(&Number::from(-1)).ok()
 }
 
-fn negated((low, high): Interval) -> Option<Interval> {
-    Some((high.times(&Number::from(-1)).ok()?, low.times(&Number::from(-1)).ok()?))
-}
-
-impl RangeReader<'_> {
-    fn function(&mut self, id: FunctionId) -> Option<Interval> {
+impl Reader<'_> {
+    fn function(&mut self, id: FunctionId) -> Option<Values> {
         let body = &self.program.function(id).body;
         let mut results = vec![body];
         let mut pending = vec![body];
@@ -103,59 +138,62 @@ impl RangeReader<'_> {
         self.any_of(results)
     }
 
-    /// The interval of a value that is one of `choices`. Those that never finish give none.
-    fn any_of<'e>(&mut self, choices: impl IntoIterator<Item = &'e Expr>) -> Option<Interval> {
-        let intervals = choices.into_iter().filter(|choice| choice.ty != Type::Never).map(|choice| self.read(choice));
-        hull(intervals.collect::<Option<Vec<_>>>()?.into_iter().flat_map(|(low, high)| [low, high]))
+    fn any_of<'e>(&mut self, choices: impl IntoIterator<Item = &'e Expr>) -> Option<Values> {
+        let each = choices.into_iter().map(|choice| self.read(choice)).collect::<Option<Vec<_>>>()?;
+        let is_between = each.iter().any(|values| values.is_between);
+        Some(Values::of(each.into_iter().flat_map(|values| values.numbers), is_between))
     }
 
-    fn read(&mut self, expr: &Expr) -> Option<Interval> {
+    fn read(&mut self, expr: &Expr) -> Option<Values> {
+        if expr.ty == Type::Never {
+            return Some(Values::default());
+        }
         self.steps_left = self.steps_left.checked_sub(1)?;
-        let interval = match &expr.kind {
-            ExprKind::Constant(value) => point(value),
-            ExprKind::Global(global) => point(global.value.get()?),
-            ExprKind::Parameter(place) => point(&self.arguments[*place]),
+        let values = match &expr.kind {
+            ExprKind::Constant(value) => Values::only(value),
+            ExprKind::Global(global) => Values::only(global.value.get()?),
+            ExprKind::Parameter(place) => Values::only(&self.arguments[*place]),
             ExprKind::Derived(place) => self.function(self.model.derived[*place].function),
             ExprKind::Call(function, _) => self.function(*function),
             ExprKind::Widen(inner) => self.read(inner),
             ExprKind::Block(steps) => self.read(steps.last()?),
             ExprKind::If(arms, otherwise) => self.any_of(arms.iter().map(|(_, value)| value).chain([&**otherwise])),
-            ExprKind::Unary(UnaryOp::Negate, inner) => negated(self.read(inner)?),
-            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply), left, right) => {
-                let (left, right) = (self.read(left)?, self.read(right)?);
-                match op {
-                    BinaryOp::Add => corners(&left, &right, |left, right| left.plus(right).ok()),
-                    BinaryOp::Subtract => corners(&left, &negated(right)?, |left, right| left.plus(right).ok()),
-                    _ => corners(&left, &right, |left, right| left.times(right).ok()),
-                }
-            }
-            ExprKind::Binary(BinaryOp::Divide, left, right) => {
-                let zero = Number::from(0);
-                let divisor = self.read(right).filter(|(low, high)| *low > zero || *high < zero)?;
-                corners(&self.read(left)?, &divisor, |left, right| left.over(right).ok())
-            }
+            ExprKind::Unary(UnaryOp::Negate, inner) => self.read(inner)?.map(negated),
+            ExprKind::Binary(op, left, right) => self.binary(*op, left, right),
             ExprKind::Index(list, _) => match &list.kind {
                 ExprKind::List(items) => self.any_of(items),
-                _ => hull(stored_items(list, self.arguments)?.iter().map(number_of)),
+                _ => Some(Values::of(stored_items(list, self.arguments)?.iter().map(number_of), false)),
             },
             ExprKind::Intrinsic(which @ (Intrinsic::Min | Intrinsic::Max), operands) => {
-                let intervals = operands.iter().map(|operand| self.read(operand)).collect::<Option<Vec<_>>>()?;
-                let (lows, highs): (Vec<_>, Vec<_>) = intervals.into_iter().unzip();
-                let (lows, highs) = (hull(lows)?, hull(highs)?);
-                Some(if matches!(which, Intrinsic::Min) { (lows.0, highs.0) } else { (lows.1, highs.1) })
+                let pick = |left: &Number, right: &Number| {
+                    Some(if (left < right) == (*which == Intrinsic::Min) { left } else { right }.clone())
+                };
+                let first = self.read(&operands[0])?;
+                operands[1..].iter().try_fold(first, |best, next| best.with(&self.read(next)?, pick))
             }
-            ExprKind::Intrinsic(Intrinsic::Sign, _) => Some((Number::from(-1), Number::from(1))),
+            ExprKind::Intrinsic(Intrinsic::Sign, _) => Some(Values::of([-1, 0, 1].map(Number::from), false)),
             ExprKind::Intrinsic(Intrinsic::ToInt, operands) if operands[0].ty == Type::Bool => {
-                Some((Number::from(0), Number::from(1)))
+                Some(Values::of([0, 1].map(Number::from), false))
             }
             _ => None,
         }?;
-        match (&expr.ty, &interval) {
-            (Type::Float, (low, high)) => Some((Number::Float(low.to_f64()), Number::Float(high.to_f64()))),
-            (Type::Int, (Number::Exact(low), Number::Exact(high))) => {
-                low.to_i64().and(high.to_i64()).map(|_| interval.clone())
-            }
-            (Type::Exact, _) => Some(interval),
+        let is_int = |number: &Number| matches!(number, Number::Exact(exact) if exact.to_i64().is_some());
+        match expr.ty {
+            Type::Float => values.map(|number| Some(Number::Float(number.to_f64()))),
+            Type::Int => values.numbers.iter().all(is_int).then_some(values),
+            Type::Exact => Some(values),
+            _ => None,
+        }
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: &Expr, right: &Expr) -> Option<Values> {
+        let (left, right, zero) = (self.read(left)?, self.read(right)?, Number::from(0));
+        let has_one_sign = || right.numbers.iter().all(|it| *it > zero) || right.numbers.iter().all(|it| *it < zero);
+        match op {
+            BinaryOp::Add => left.with(&right, |left, right| left.plus(right).ok()),
+            BinaryOp::Subtract => left.with(&right, |left, right| left.plus(&negated(right)?).ok()),
+            BinaryOp::Multiply => left.with(&right, |left, right| left.times(right).ok()),
+            BinaryOp::Divide if has_one_sign() => left.with(&right, |left, right| left.over(right).ok()),
             _ => None,
         }
     }

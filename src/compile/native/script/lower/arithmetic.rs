@@ -5,10 +5,11 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I64};
 
 use super::{Lowerer, Part, Ssa};
-use crate::compile::native::script::runtime::{self, FloatFunction, IntFunction};
+use crate::compile::native::runtime::numbers::{FloatFunction, float_function};
+use crate::compile::native::script::runtime;
 use crate::compile::native::script::shape::{address_of, is_flat};
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Intrinsic, UnaryOp};
-use crate::language::library::integers;
+use crate::language::library::integers::{self, IntFunction};
 use crate::language::value::{Type, Value};
 
 /// Every Float that is smaller than this has a whole part that fits in an Int.
@@ -25,35 +26,10 @@ pub fn has_instructions(expr: &Expr) -> bool {
             Abs | Sign | Floor | Ceil | Round | ToFloat => is_number(&operands[0].ty),
             ToInt => is_flat(&operands[0].ty),
             Sqrt | Popcount | TrailingZeros | CodeOf => true,
-            _ => int_function(*intrinsic).is_some() || float_function(*intrinsic).is_some(),
+            _ => integers::function(*intrinsic).is_some() || float_function(*intrinsic).is_some(),
         },
         _ => false,
     }
-}
-
-fn int_function(intrinsic: Intrinsic) -> Option<IntFunction> {
-    Some(match intrinsic {
-        Intrinsic::Gcd => |a, b, _| num_integer::gcd(a.unsigned_abs(), b.unsigned_abs()).try_into().ok(),
-        Intrinsic::Lcm => |a, b, _| integers::lcm(a, b),
-        Intrinsic::Isqrt => |square, _, _| square.checked_isqrt(),
-        Intrinsic::MulMod => integers::mul_mod,
-        Intrinsic::PowMod => integers::pow_mod,
-        _ => return None,
-    })
-}
-
-fn float_function(intrinsic: Intrinsic) -> Option<FloatFunction> {
-    Some(match intrinsic {
-        Intrinsic::Exp => f64::exp,
-        Intrinsic::Ln => f64::ln,
-        Intrinsic::Log2 => f64::log2,
-        Intrinsic::Sin => f64::sin,
-        Intrinsic::Cos => f64::cos,
-        Intrinsic::Tan => f64::tan,
-        Intrinsic::Asin => f64::asin,
-        Intrinsic::Acos => f64::acos,
-        _ => return None,
-    })
 }
 
 impl Lowerer<'_> {
@@ -70,7 +46,7 @@ impl Lowerer<'_> {
                 self.wrapping(*op, words[0], words[1])
             }
             ExprKind::Binary(op, _, right) => self.binary(*op, words[0], words[1], right),
-            ExprKind::Intrinsic(intrinsic, _) if self.is_float(words[0]) => self.of_float(*intrinsic, words[0]),
+            ExprKind::Intrinsic(intrinsic, _) if self.is_float(words[0]) => self.of_floats(*intrinsic, &words),
             ExprKind::Intrinsic(intrinsic, _) => self.of_ints(*intrinsic, &words),
             _ => self.as_float(words[0]),
         })]
@@ -208,7 +184,7 @@ impl Lowerer<'_> {
             Intrinsic::Popcount => self.builder.ins().popcnt(first),
             Intrinsic::TrailingZeros => self.builder.ins().ctz(first),
             Intrinsic::ToFloat => self.as_float(first),
-            _ if let Some(function) = int_function(intrinsic) => self.by_function(function, operands),
+            _ if let Some(function) = integers::function(intrinsic) => self.by_function(function, operands),
             // Rounding, or the place of an enum value.
             _ => first,
         }
@@ -245,12 +221,13 @@ impl Lowerer<'_> {
         float
     }
 
-    fn by_float_function(&mut self, function: FloatFunction, float: Ssa) -> Ssa {
+    fn by_float_function(&mut self, function: FloatFunction, operands: &[Ssa]) -> Ssa {
         let function = self.keep(function);
-        self.call_giving(F64, runtime::of_float as _, &[function, float])
+        self.call_giving(F64, runtime::of_floats as _, &[function, operands[0], operands[operands.len() - 1]])
     }
 
-    fn of_float(&mut self, intrinsic: Intrinsic, float: Ssa) -> Ssa {
+    fn of_floats(&mut self, intrinsic: Intrinsic, operands: &[Ssa]) -> Ssa {
+        let float = operands[0];
         let rounded = match intrinsic {
             Intrinsic::ToFloat => return float,
             Intrinsic::Abs => return self.builder.ins().fabs(float),
@@ -264,12 +241,12 @@ impl Lowerer<'_> {
                 return self.unless_nan(root);
             }
             _ if let Some(function) = float_function(intrinsic) => {
-                let result = self.by_float_function(function, float);
+                let result = self.by_float_function(function, operands);
                 return self.unless_nan(result);
             }
             Intrinsic::Floor => self.builder.ins().floor(float),
             Intrinsic::Ceil => self.builder.ins().ceil(float),
-            Intrinsic::Round => self.by_float_function(f64::round, float),
+            Intrinsic::Round => self.by_float_function(|float, _| float.round(), operands),
             _ => float,
         };
         let size = self.builder.ins().fabs(rounded);
