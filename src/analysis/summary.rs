@@ -160,6 +160,13 @@ impl<'a> Summaries<'a> {
         })
     }
 
+    /// The expressions in `expr` and along the longest chain of each of its calls.
+    pub fn size_with_calls(&mut self, expr: &Expr) -> usize {
+        let mut body = Body::default();
+        self.read(expr, &mut body);
+        body.callees.into_iter().fold(body.size, |size, callee| size.saturating_add(self.of(callee).chain_size))
+    }
+
     fn read(&self, expr: &Expr, body: &mut Body) {
         let summary = &mut body.summary;
         body.size += 1;

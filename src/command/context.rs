@@ -9,7 +9,7 @@ use crate::base::{
     Advice, Diagnostic, Fallible, Fault, Host, Limits, Message, Options, OutputKind, Sources, Span, Stopwatch,
     core_count, most_threads, within,
 };
-use crate::compile::kernel::{Compiler, KernelCache};
+use crate::compile::kernel::{Compiler, KernelCache, Workload};
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::Program;
 use crate::language::value::{SEED, Search, THREADS, Type, Value};
@@ -52,7 +52,8 @@ impl<'a> Context<'a> {
     pub fn compiler(&mut self) -> Compiler {
         let cache = self.caches.get::<KernelCache>().clone();
         let (backend, without) = (self.options.backend, self.options.without.clone());
-        Compiler { program: self.program.clone(), limits: self.limits.clone(), backend, without, cache }
+        let workload = Workload::default();
+        Compiler { program: self.program.clone(), limits: self.limits.clone(), backend, without, cache, workload }
     }
 
     /// The threads that a search may use.

@@ -77,6 +77,10 @@ impl<'a> Passes<'a> {
         self.notes.borrow().len()
     }
 
+    pub fn forget_since(&self, mark: usize) {
+        self.notes.borrow_mut().truncate(mark);
+    }
+
     /// Forgets what was found since a mark, and keeps what stopped the passes.
     pub fn forget_findings_since(&self, mark: usize) {
         let mut notes = self.notes.borrow_mut();

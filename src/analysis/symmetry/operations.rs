@@ -4,8 +4,6 @@
 //! too many its result is opaque, and so is whether it fails. That is always sound, and is enough for a score or a count
 //! that a symmetry leaves as it is.
 
-use std::sync::Arc;
-
 use super::circuit::Circuit;
 use super::evaluator::{Evaluated, Evaluator, stop};
 use super::integers::Sum;
@@ -13,7 +11,6 @@ use super::symbol::{Cases, MAX_CASES, Symbol, aligned, all_known};
 use crate::analysis::{Bit, Operator};
 use crate::base::with_stack;
 use crate::language::ir::{BinaryOp, Intrinsic, UnaryOp};
-use crate::language::library;
 use crate::language::value::{Domain, Type, Value};
 
 /// What an opaque value stands for.

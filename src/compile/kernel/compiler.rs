@@ -1,16 +1,16 @@
 //! Makes kernels, and keeps them, because scripts call `solve` in loops.
 
+use std::cell::LazyCell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::{Kernel, Subject, native, states};
-use crate::analysis::Summaries;
+use super::plan::{Plan, plan};
+use super::{Kernel, Subject, Workload, native, states};
 use crate::base::{Backend, Diagnostic, Fallible, Limits, Pass, Sources, locked};
-use crate::compile::encoding::{Codec, StateLayout};
+use crate::compile::encoding::Codec;
 use crate::compile::passes::{Note, Passes};
-use crate::compile::planes::{self, Planes, Rewritten, States};
-use crate::compile::shared::share;
-use crate::compile::specialise::{Facts, Rules, StateFacts, TOO_LARGE, Unit, analyse, specialise};
+use crate::compile::planes::Planes;
+use crate::compile::specialise::{Facts, Rules, StateFacts};
 use crate::language::ir::{Function, Program};
 use crate::language::value::ModelValue;
 
@@ -52,6 +52,8 @@ struct Kept {
     state: Vec<StateFacts>,
     planes: Planes,
     kernel: Arc<Kernel>,
+    /// If passes were left out for a small search, how much of their cost its searches would have repaid.
+    repaid: Option<f64>,
     /// Whether it was asked for since the statistics were last taken.
     was_used: bool,
 }
@@ -109,6 +111,7 @@ pub struct Compiler {
     /// The passes that are switched off.
     pub without: Vec<Pass>,
     pub cache: KernelCache,
+    pub workload: Workload,
 }
 
 impl Compiler {
@@ -154,8 +157,18 @@ impl Compiler {
                     Arc::ptr_eq(ours, &theirs.arguments) || ours.values == theirs.arguments.values
                 })
         });
+        let so_far = earlier.as_ref().and_then(|kept| kept.repaid).unwrap_or(0.0);
+        let repaid = LazyCell::new(|| match starts {
+            [start] if !self.without.contains(&Pass::SmallSearches) => {
+                so_far + self.workload.share(&self.program, start, &self.limits)
+            }
+            _ => 1.0,
+        });
+        let is_small = || *repaid < 1.0;
         let earlier = match earlier {
-            Some(kept) if starts.iter().all(|start| kept.takes(start)) => return Ok(self.cache.put(kept)),
+            Some(kept) if starts.iter().all(|start| kept.takes(start)) && (kept.repaid.is_none() || is_small()) => {
+                return Ok(self.cache.put(Kept { repaid: kept.repaid.map(|_| *repaid), ..kept }));
+            }
             other => other,
         };
 
@@ -170,14 +183,10 @@ impl Compiler {
             state.facts = earlier.facts.widen(&state.facts).bounded(&state.bounds);
         }
         let all_starts = [earlier.as_ref().map_or(&[][..], |kept| kept.planes.starts()), starts].concat();
-        let (units, layout, planes) = match on_planes(rules, &entries, subject, &all_starts, &mut state)? {
-            Some(on_planes) => on_planes,
-            None => {
-                let (units, planes) = (analysed_units(rules, &entries, subject, &mut state)?, Planes::default());
-                (units, states::layout(rules, subject, &state, &planes)?, planes)
-            }
-        };
-        let unsupported = units.iter().find_map(|unit| unit.unsupported);
+        let Plan { units, planes, is_provisional } =
+            plan(rules, &entries, subject, &all_starts, &mut state, &is_small)?;
+        let layout = states::layout(rules, subject, &state, &planes)?;
+        let repaid = is_provisional.then(|| *repaid);
         let code = match self.backend {
             Backend::Native => native::Code::new(units, &layout, self.codec()),
             Backend::Interpreter => Err("it was asked for"),
@@ -191,75 +200,11 @@ impl Compiler {
             codec: self.codec().clone(),
             backend: self.backend,
             code,
-            unsupported,
             notes: passes.into_notes(),
             uses: Mutex::default(),
             repeated_calls: 0.into(),
         });
-        Ok(self.cache.put(Kept { purpose: purpose.to_owned(), is_of_genes, state, planes, kernel, was_used: true }))
+        let purpose = purpose.to_owned();
+        Ok(self.cache.put(Kept { purpose, is_of_genes, state, planes, kernel, repaid, was_used: true }))
     }
-}
-
-/// The analysed code of each entry point and the layout, if boards are better as planes. `state` then grows to cover
-/// all that the model's moves can reach. The planes have room for all of `starts`, which include the subject's.
-fn on_planes(
-    rules: Rules,
-    entries: &[Function],
-    subject: Subject,
-    starts: &[ModelValue],
-    state: &mut [StateFacts],
-) -> Fallible<Option<(Vec<Unit>, StateLayout, Planes)>> {
-    if subject.starts().is_empty() || !planes::may_have_boards(rules) {
-        return Ok(None);
-    }
-    let mut facts = state.to_vec();
-    analysed_units(rules, &[], subject, &mut facts)?;
-    let states = States { starts, facts: &facts, ends_at_terminal: matches!(subject, Subject::Game(_)) };
-    let notes = rules.passes.mark();
-    let Some(Rewritten { program, model, entries, planes }) = planes::rewrite(rules, states, entries) else {
-        return Ok(None);
-    };
-    let rewritten = Rules { program: &program, model: &model, ..rules };
-    let mut units = specialised(rewritten, &entries);
-    if units.iter().any(|unit| unit.unsupported == Some(TOO_LARGE)) {
-        rules.passes.forget_findings_since(notes);
-        rules.passes.stopped(Pass::Planes, model.span, "the code would be too large");
-        return Ok(None);
-    }
-    state.clone_from_slice(&facts);
-    // The new rules reach the states that the written ones do, so each entry point can be analysed alone.
-    for (place, (variable, state)) in model.state.iter().zip(&mut facts).enumerate() {
-        let known = if planes.board(place).is_some() { Facts::of_type(&variable.ty) } else { state.facts.clone() };
-        *state = StateFacts { facts: known.clone(), bounds: known };
-    }
-    units.chunks_mut(1).try_for_each(|unit| analyse(unit, &mut facts.clone(), rules.limits))?;
-    Ok(Some((units, states::layout(rules, subject, state, &planes)?, planes)))
-}
-
-fn specialised(rules: Rules, entries: &[Function]) -> Vec<Unit> {
-    let shared = share(rules, entries);
-    let rules = shared.as_ref().map_or(rules, |(program, model)| Rules { program, model, ..rules });
-    entries.iter().map(|entry| specialise(rules, entry)).collect()
-}
-
-/// The analysed code of each entry point. `state` grows to cover all that they and the model's moves can reach.
-fn analysed_units(
-    rules: Rules,
-    entries: &[Function],
-    subject: Subject,
-    state: &mut [StateFacts],
-) -> Fallible<Vec<Unit>> {
-    let every_move = (!subject.starts().is_empty()).then(|| states::every_move(rules));
-    let mut units = specialised(rules, entries);
-    units.extend(every_move.iter().map(|entry| specialise(rules, entry)));
-    // Nothing is known of what the interpreter does where native code cannot follow.
-    let mut summaries = Summaries::new(rules.program, rules.model, &[]);
-    let is_unknown =
-        |(entry, unit): (&Function, &Unit)| unit.unsupported.is_some() && summaries.emits_state(&entry.body);
-    if entries.iter().chain(&every_move).zip(&units).any(is_unknown) {
-        state.iter_mut().for_each(|state| state.facts = state.bounds.clone());
-    }
-    analyse(&mut units, state, rules.limits)?;
-    units.truncate(entries.len());
-    Ok(units)
 }

@@ -31,16 +31,19 @@ mod compiler;
 #[cfg(not(feature = "native"))]
 #[path = "no_native.rs"]
 mod native;
+mod plan;
 mod runner;
 mod states;
 #[cfg(all(test, feature = "native", feature = "lab"))]
 mod tests;
+mod workload;
 
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
 pub use compiler::{Compiler, KernelCache};
 pub use runner::Runner;
+pub use workload::Workload;
 
 pub use crate::compile::encoding::{Codec, encoded_len};
 
@@ -61,7 +64,7 @@ const OTHER_NEEDS: &str =
 pub enum Subject<'a> {
     /// One or more states of a model with one list of arguments, and all that moves reach from them, packed small.
     States(&'a [ModelValue]),
-    /// The same for a game whose entry points make no move once `terminal` holds.
+    /// The same for a game whose entry points emit only what moves reach, and make none once `terminal` holds.
     Game(&'a [ModelValue]),
     /// Every state in a problem's domains, a word a gene: the variables in order, each an Int or its list's items,
     /// without lengths. A real is the bits of its Float. The model's own state is ignored.
@@ -93,8 +96,6 @@ pub struct Kernel {
     backend: Backend,
     /// The native code, or why there is none.
     code: Result<Arc<native::Code>, &'static str>,
-    /// Something in the rules that native code leaves to the interpreter.
-    unsupported: Option<&'static str>,
     /// What the passes found in the rules.
     notes: Vec<Note>,
     /// The short cuts that searches have taken since the statistics were last taken.
@@ -171,8 +172,8 @@ impl Kernel {
         match (&self.code, repeated_calls) {
             (Err(reason), _) => format!("{model} ran in the interpreter, because {reason}"),
             (Ok(_), 0) => format!("{model} ran as native code"),
-            (Ok(_), calls) => {
-                let need = self.unsupported.unwrap_or(OTHER_NEEDS);
+            (Ok(code), calls) => {
+                let need = code.unsupported().unwrap_or(OTHER_NEEDS);
                 format!("{model} ran partly in the interpreter, because {} needed {need}", counted(calls, "call"))
             }
         }

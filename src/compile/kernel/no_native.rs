@@ -4,13 +4,17 @@ use std::sync::Arc;
 
 use crate::base::{Limits, Moment};
 use crate::compile::encoding::{Codec, StateLayout};
-use crate::compile::specialise::Unit;
+use crate::compile::specialise::Units;
 
 pub enum Code {}
 
 impl Code {
-    pub fn new(_: Vec<Unit>, _: &StateLayout, _: &Codec) -> Result<Arc<Code>, &'static str> {
+    pub fn new(_: Units, _: &StateLayout, _: &Codec) -> Result<Arc<Code>, &'static str> {
         Err("this build has no native code")
+    }
+
+    pub fn unsupported(&self) -> Option<&'static str> {
+        match *self {}
     }
 }
 

@@ -18,15 +18,15 @@ mod runtime;
 pub mod script;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use form::Sets;
 use jit::Loaded;
 use machine::{EntryPoint, Machine, Status};
 
-use crate::base::{Limits, Moment};
+use crate::base::{Limits, Moment, locked};
 use crate::compile::encoding::{Codec, StateLayout};
-use crate::compile::specialise::Unit;
+use crate::compile::specialise::Units;
 
 /// The words of output that a call can count on at first.
 const FIRST_OUTPUT_WORDS: usize = 256;
@@ -35,32 +35,60 @@ const MAX_OUTPUT_WORDS: usize = 1 << 23;
 
 /// The entry points of one kernel, each compiled when it is first called.
 pub struct Code {
+    units: Units,
     entries: Vec<Entry>,
+    /// The first thing in the loaded entry points that is left to the interpreter.
+    unsupported: OnceLock<&'static str>,
     layout: StateLayout,
     codec: Codec,
     /// Whether some set has turned out not to be small.
     has_wide_sets: AtomicBool,
 }
 
+#[derive(Default)]
 struct Entry {
-    unit: Unit,
+    /// It is held while the entry point is compiled.
+    compiling: Mutex<()>,
     with_small_sets: OnceLock<Option<Loaded>>,
     with_sorted_sets: OnceLock<Option<Loaded>>,
 }
 
 impl Code {
     /// It fails with the reason if there is no native code for this machine.
-    pub fn new(units: Vec<Unit>, layout: &StateLayout, codec: &Codec) -> Result<Arc<Code>, &'static str> {
+    pub fn new(units: Units, layout: &StateLayout, codec: &Codec) -> Result<Arc<Code>, &'static str> {
         jit::target().ok_or("there is no native code for this processor")?;
-        let entry = |unit| Entry { unit, with_small_sets: OnceLock::new(), with_sorted_sets: OnceLock::new() };
-        let entries = units.into_iter().map(entry).collect();
-        Ok(Arc::new(Code { entries, layout: layout.clone(), codec: codec.clone(), has_wide_sets: false.into() }))
+        Ok(Arc::new(Code {
+            entries: (0..units.count()).map(|_| Entry::default()).collect(),
+            units,
+            unsupported: OnceLock::new(),
+            layout: layout.clone(),
+            codec: codec.clone(),
+            has_wide_sets: false.into(),
+        }))
     }
 
-    fn load(&self, entry: usize, sets: Sets) -> Option<&Loaded> {
-        let Entry { unit, with_small_sets, with_sorted_sets } = &self.entries[entry];
+    pub fn unsupported(&self) -> Option<&'static str> {
+        self.unsupported.get().copied()
+    }
+
+    /// If a limit stops it, nothing is remembered, since a later input may finish.
+    fn load(&self, entry: usize, sets: Sets, limits: &Limits) -> Option<&Loaded> {
+        let Entry { compiling, with_small_sets, with_sorted_sets } = &self.entries[entry];
         let cell = if sets == Sets::Small { with_small_sets } else { with_sorted_sets };
-        cell.get_or_init(|| jit::load(unit, &self.layout, &self.codec, sets)).as_ref()
+        if cell.get().is_none() {
+            let _compiling = locked(compiling);
+            if cell.get().is_none() {
+                let loaded = self.units.with(entry, limits, |unit| {
+                    if let Some(what) = unit.unsupported {
+                        self.unsupported.get_or_init(|| what);
+                    }
+                    jit::load(unit, &self.layout, &self.codec, sets)
+                });
+                let loaded = loaded.ok()?;
+                cell.get_or_init(|| loaded);
+            }
+        }
+        cell.get()?.as_ref()
     }
 }
 
@@ -118,7 +146,7 @@ impl Processor {
                 Status::SetTooWide => self.code.has_wide_sets.store(true, Relaxed),
             }
             let sets = if self.code.has_wide_sets.load(Relaxed) { Sets::Sorted } else { Sets::Small };
-            let loaded = self.code.load(entry, sets)?;
+            let loaded = self.code.load(entry, sets, &self.machine.limits)?;
             self.last_load = self.machine.limits.now();
             // The stack may be another one at each call.
             self.ready[entry] = (!loaded.makes_calls).then_some(loaded.entry);

@@ -14,6 +14,7 @@ mod state;
 mod transfer;
 mod translate;
 mod tree;
+mod units;
 
 pub use analysis::{StateFacts, analyse};
 pub use calls::{MAX_INLINED_FRAMES, specialise};
@@ -21,8 +22,9 @@ pub use facts::{Facts, Interval};
 #[cfg(feature = "native")]
 pub use simplify::evaluate;
 pub use state::MAX_NESTED_LETS_IN_ROUTINE;
-pub use translate::TOO_LARGE;
+use translate::TOO_LARGE;
 pub use tree::{Label, Node, Op, PathStep, Routine, Unit, Var, Variable};
+pub use units::{Deferred, Units};
 
 use crate::base::Limits;
 use crate::compile::passes::Passes;

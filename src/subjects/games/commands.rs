@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::results::{CensusResult, GameTypes, SearchResult, SolvedOption, StrategyResult, TablebaseResult};
-use super::rules::{Rules, result_type};
+use super::rules::{Budget, Rules, result_type};
 use super::{efg, race, solve, tablebase};
 use crate::base::{Advice, Diagnostic, Fallible};
 use crate::command::{Command, Context, Invocation, Report, files, walk};
@@ -228,7 +228,7 @@ fn perft(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let depth = call.required(1).as_int();
     let depth = usize::try_from(depth)
         .map_err(|_| Diagnostic::runtime(format!("`depth` must be at least 0, but it is {depth}")))?;
-    let rules = Rules::of(context, call.required(0))?;
+    let rules = Rules::for_search(context, call.required(0), Budget { depth: Some(depth), time: None })?;
     engine::perft(&mut *rules.game(context.limits), &rules.root, depth, context.limits).map(Value::count)
 }
 

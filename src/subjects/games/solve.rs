@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::haste::passed_over;
 use super::results::{SearchResult, SolvedOption, trace};
-use super::rules::{Rules, Table};
+use super::rules::{Budget, Rules, Table};
 use super::searches::{carelessness, perhaps_careless, plan};
 use crate::base::{Deadline, Diagnostic, Fallible, Limits};
 use crate::command::{Context, Invocation, Report};
@@ -18,7 +18,7 @@ use crate::language::value::{Search, Value};
 pub fn solve(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let (subject, search) = (call.required(0), call.optional(1).map(Value::as_search));
     let (plan, budget) = plan(context, subject, search, None)?;
-    let rules = Rules::of(context, subject)?;
+    let rules = Rules::for_search(context, subject, budget)?;
     let plan = as_the_dice_fall(context, subject, search, plan);
     let held = if let Plan::Retrograde = plan { Table::held(context, &rules) } else { None };
     let mut outcome = match held.map(|table| table.root_outcome(context.limits)).transpose()?.flatten() {
@@ -71,7 +71,11 @@ fn warn_of_estimates(context: &mut Context, subject: &Value, outcome: &Outcome) 
 pub fn options(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let (subject, search) = (call.required(0), call.optional(1).map(Value::as_search));
     let (plan, mut budget) = plan(context, subject, search, None)?;
-    let rules = Rules::of(context, subject)?;
+    let rules = Rules::for_search(
+        context,
+        subject,
+        Budget { depth: budget.depth.map(|depth| depth.saturating_add(1)), ..budget },
+    )?;
     let (game, mut moves) = (&mut *rules.game(context.limits), Moves::default());
     game.expand(&rules.root, &mut moves).map_err(|fault| blame(game, &rules.root, &[], fault))?;
     let deadline = Deadline::after(budget.time);

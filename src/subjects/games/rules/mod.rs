@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use crate::base::{Deadline, Fallible, Limits, locked};
 use crate::command::Context;
-use crate::compile::kernel::Kernel;
+use crate::compile::kernel::{Compiler, Kernel, Workload};
 use crate::engine::games::{
     self as engine, Game, Method, Moves, Number, Outcome, Payoff, Plan, Rounding, Score, Task, Tested, Traits,
 };
@@ -76,6 +76,11 @@ type FirstMove<'a> = Option<(&'a Moves, usize)>;
 impl Rules {
     /// `subject` is a tree or a game.
     pub fn of(context: &mut Context, subject: &Value) -> Fallible<Rules> {
+        Rules::for_search(context, subject, Budget::default())
+    }
+
+    /// The same for one search, on which less is spent if its budget shows it to be small.
+    pub fn for_search(context: &mut Context, subject: &Value, budget: Budget) -> Fallible<Rules> {
         if let Value::Tree(tree) = subject {
             let players = match tree.payoffs {
                 None | Some(2) => PLAYER.interned().values().collect(),
@@ -84,12 +89,17 @@ impl Rules {
             let backing = Backing::Tree(TreeGame::new(tree));
             return Ok(Rules { backing, root: vec![0], players, is_float: tree.is_float, tested: Arc::default() });
         }
-        Rules::of_states(context, std::slice::from_ref(subject.as_model()))
+        let workload = Workload { depth: budget.depth, time: budget.time };
+        Rules::compiled(context, std::slice::from_ref(subject.as_model()), workload)
     }
 
     /// The rules for all that play can reach from `starts`, the first of which is the root. They share their arguments.
     pub fn of_states(context: &mut Context, starts: &[ModelValue]) -> Fallible<Rules> {
-        let compiled = Arc::new(Compiled::new(starts, &context.compiler())?);
+        Rules::compiled(context, starts, Workload::default())
+    }
+
+    fn compiled(context: &mut Context, starts: &[ModelValue], workload: Workload) -> Fallible<Rules> {
+        let compiled = Arc::new(Compiled::new(starts, &Compiler { workload, ..context.compiler() })?);
         Ok(Rules {
             root: compiled.kernel.encode_state(&starts[0], context.limits)?,
             players: compiled.players.clone(),
