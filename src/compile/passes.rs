@@ -1,6 +1,6 @@
 //! Which optimising passes run for one kernel, and what each has to say in `--stats`.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use crate::base::{Pass, Sources, Span};
 
@@ -8,6 +8,9 @@ use crate::base::{Pass, Sources, Span};
 const MAX_QUOTED_CHARACTERS: usize = 60;
 /// A pass that has more to say than this is not heard, so that large rules give a short report.
 const MAX_NOTES_PER_PASS: usize = 8;
+/// The work that is spent on boards for a small search, in the units of their evaluator. It takes about as long as
+/// compiling plain rules does.
+const SMALL_SEARCH_WORK: usize = 200_000;
 
 /// What a pass found, or why it stopped.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,12 +49,28 @@ impl Note {
 
 pub struct Passes<'a> {
     switched_off: &'a [Pass],
+    is_search_small: &'a dyn Fn() -> bool,
+    work: Cell<usize>,
     notes: RefCell<Vec<Note>>,
 }
 
 impl<'a> Passes<'a> {
     pub fn without(switched_off: &'a [Pass]) -> Passes<'a> {
-        Passes { switched_off, notes: RefCell::default() }
+        Passes { switched_off, is_search_small: &|| false, work: Cell::new(0), notes: RefCell::default() }
+    }
+
+    /// `is_search_small` is asked only once the passes have turned out to be costly.
+    pub fn sparing(self, is_search_small: &'a dyn Fn() -> bool) -> Passes<'a> {
+        Passes { is_search_small, ..self }
+    }
+
+    pub fn spend(&self, work: usize) {
+        self.work.set(self.work.get() + work);
+    }
+
+    /// Whether the passes have done more than the search will repay, so that they should give up.
+    pub fn are_too_costly(&self) -> bool {
+        self.work.get() > SMALL_SEARCH_WORK && (self.is_search_small)()
     }
 
     pub fn is_on(&self, pass: Pass) -> bool {

@@ -172,7 +172,7 @@ impl Compiler {
             other => other,
         };
 
-        let passes = Passes::without(&self.without);
+        let passes = Passes::without(&self.without).sparing(&is_small);
         let mut program = Program::clone(&self.program);
         let entries = entries(&mut program);
         let program = Arc::new(program);
@@ -183,10 +183,9 @@ impl Compiler {
             state.facts = earlier.facts.widen(&state.facts).bounded(&state.bounds);
         }
         let all_starts = [earlier.as_ref().map_or(&[][..], |kept| kept.planes.starts()), starts].concat();
-        let Plan { units, planes, is_provisional } =
-            plan(rules, &entries, subject, &all_starts, &mut state, &is_small)?;
+        let Plan { units, planes } = plan(rules, &entries, subject, &all_starts, &mut state)?;
         let layout = states::layout(rules, subject, &state, &planes)?;
-        let repaid = is_provisional.then(|| *repaid);
+        let repaid = passes.are_too_costly().then(|| *repaid);
         let code = match self.backend {
             Backend::Native => native::Code::new(units, &layout, self.codec()),
             Backend::Interpreter => Err("it was asked for"),

@@ -3,7 +3,7 @@
 use super::{Subject, states};
 use crate::analysis::Summaries;
 use crate::base::{Fallible, Pass, Span};
-use crate::compile::planes::{self, Planes, Rewritten, States, TooCostly};
+use crate::compile::planes::{self, Planes, Rewritten, States};
 use crate::compile::shared::share;
 use crate::compile::specialise::{Deferred, Facts, Rules, StateFacts, Unit, Units, analyse, specialise};
 use crate::language::ir::Function;
@@ -12,8 +12,6 @@ use crate::language::value::ModelValue;
 pub struct Plan {
     pub units: Units,
     pub planes: Planes,
-    /// Whether passes were left out because the search is small.
-    pub is_provisional: bool,
 }
 
 /// `state` grows to cover all that the entry points and the model's moves can reach. Planes have room for all of
@@ -24,25 +22,21 @@ pub fn plan(
     subject: Subject,
     starts: &[ModelValue],
     state: &mut [StateFacts],
-    is_small: &dyn Fn() -> bool,
 ) -> Fallible<Plan> {
     let is_game = matches!(subject, Subject::Game(_));
     let may_have_boards = !subject.starts().is_empty() && planes::may_have_boards(rules);
-    let (mut reached, mut is_provisional) = (state.to_vec(), false);
+    let mut reached = state.to_vec();
     if is_game || may_have_boards {
         analysed_together(rules, &[], subject, &mut reached)?;
     }
     if may_have_boards {
-        let states = States { starts, facts: &reached, ends_at_terminal: is_game, are_few: is_small };
+        let states = States { starts, facts: &reached, ends_at_terminal: is_game };
         let planned = on_planes(rules, states, entries);
         // What was found under a limit is not what a later input would find.
         rules.limits.check()?;
-        match planned {
-            Ok(Some(plan)) => {
-                state.clone_from_slice(&reached);
-                return Ok(plan);
-            }
-            other => is_provisional = other.is_err(),
+        if let Some(plan) = planned {
+            state.clone_from_slice(&reached);
+            return Ok(plan);
         }
     }
     let planes = Planes::default();
@@ -52,25 +46,27 @@ pub fn plan(
     } else {
         Units::Analysed(analysed_together(rules, entries, subject, state)?)
     };
-    Ok(Plan { units, planes, is_provisional })
+    Ok(Plan { units, planes })
 }
 
 /// The plan, if boards are better as planes.
-fn on_planes(rules: Rules, states: States, entries: &[Function]) -> Result<Option<Plan>, TooCostly> {
+fn on_planes(rules: Rules, states: States, entries: &[Function]) -> Option<Plan> {
     let (passes, notes) = (rules.passes, rules.passes.mark());
-    let rewritten = planes::rewrite(rules, states, entries).inspect_err(|_| {
+    let rewritten = planes::rewrite(rules, states, entries);
+    if passes.are_too_costly() {
         passes.forget_since(notes);
         passes.stopped(Pass::Planes, Span::NOWHERE, "the search is too small to repay the work");
-    })?;
-    let Some(Rewritten { program, model, entries, planes }) = rewritten else { return Ok(None) };
+        return None;
+    }
+    let Rewritten { program, model, entries, planes } = rewritten?;
     // The new rules reach the states that the written ones do.
     let deferred = deferred(Rules { program: &program, model: &model, ..rules }, entries, states.facts, &planes);
     if deferred.is_too_large(rules.limits) {
         passes.forget_findings_since(notes);
         passes.stopped(Pass::Planes, model.span, "the code would be too large");
-        return Ok(None);
+        return None;
     }
-    Ok(Some(Plan { units: Units::Deferred(deferred), planes, is_provisional: false }))
+    Some(Plan { units: Units::Deferred(deferred), planes })
 }
 
 /// The entry points must emit no state but those that `reached` covers.

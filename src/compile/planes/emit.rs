@@ -14,6 +14,9 @@ use crate::base::with_stack;
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Failure, Intrinsic, Local, UnaryOp};
 use crate::language::value::{Type, Value};
 
+/// A condition of more instructions than this would never be kept, so it is not written out.
+const MAX_CONDITION_INSTRUCTIONS: usize = 4000;
+
 /// Statements that run one after another in one state, and the words that they have computed.
 #[derive(Default)]
 pub struct Steps {
@@ -23,6 +26,8 @@ pub struct Steps {
     pub number: Option<Expr>,
     /// The fills whose registers may be read.
     pub fills: Vec<usize>,
+    /// Whether they give up at a condition that was too long.
+    is_cut_short: bool,
 }
 
 impl Steps {
@@ -33,6 +38,7 @@ impl Steps {
             computed: self.computed.clone(),
             number: self.number.clone(),
             fills: self.fills.clone(),
+            is_cut_short: false,
         }
     }
 
@@ -154,7 +160,13 @@ impl Rewriter<'_> {
     pub fn truth(&mut self, bit: Bit, steps: &mut Steps) -> Expr {
         self.kept_truth(bit, steps).unwrap_or_else(|| {
             let word = self.shifts.truth(&self.evaluator.formulas, bit);
-            self.test(word, steps)
+            let cost = self.shifts.words.cost([word]);
+            if cost <= MAX_CONDITION_INSTRUCTIONS {
+                return self.test(word, steps);
+            }
+            self.instructions += cost;
+            steps.is_cut_short = true;
+            Expr::block(vec![give_up(), Expr::bool(false)])
         })
     }
 
@@ -264,6 +276,6 @@ impl Rewriter<'_> {
                 first_that_holds(arms.collect::<Option<_>>()?, give_up(), ty)
             }
         };
-        Some(steps.ending_in(last))
+        (!steps.is_cut_short).then(|| steps.ending_in(last))
     }
 }

@@ -130,6 +130,7 @@ pub struct Evaluator<'a> {
     /// Where work ends, for all pieces and for this one.
     budget: usize,
     piece_budget: usize,
+    polled_work: usize,
     next_poll: usize,
 }
 
@@ -165,6 +166,7 @@ impl<'a> Evaluator<'a> {
             steps: 0,
             budget,
             piece_budget: budget,
+            polled_work: 0,
             next_poll: 0,
         };
         let variables = rules.model.state.iter().enumerate();
@@ -192,8 +194,9 @@ impl<'a> Evaluator<'a> {
     pub fn charge(&mut self, work: usize) -> Evaluated<()> {
         self.formulas.work += work;
         if self.formulas.work > self.next_poll {
-            self.next_poll = self.formulas.work + WORK_BETWEEN_POLLS;
-            if self.rules.limits.check().is_err() {
+            self.rules.passes.spend(self.formulas.work - self.polled_work);
+            (self.polled_work, self.next_poll) = (self.formulas.work, self.formulas.work + WORK_BETWEEN_POLLS);
+            if self.rules.limits.check().is_err() || self.rules.passes.are_too_costly() {
                 (self.budget, self.piece_budget) = (0, 0);
             }
         }

@@ -9,6 +9,7 @@ use std::ops::Not;
 use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
 
 pub use crate::analysis::Bit;
 use crate::base::with_stack;
@@ -16,6 +17,11 @@ use crate::language::ir::Expr;
 
 /// A larger part of a conjunction is simplified only at its top.
 const MAX_SIMPLIFIED_SIZE: u32 = 400;
+/// The clauses of a conjunction are compared with one another if they are no more than this.
+const MAX_COMPARED_CLAUSES: usize = 4;
+
+/// Most conjunctions are short, and there are millions of them.
+type Few<T> = SmallVec<[T; 16]>;
 
 /// Cells that each hold one of a few values. A set is a grid of two values, of which the second means "present".
 pub struct Grid {
@@ -33,7 +39,7 @@ pub struct Atom {
     pub values: u8,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 enum Formula {
     /// It never has the first value, whose atoms are negations.
     Atom(Atom),
@@ -53,7 +59,8 @@ struct Entry {
 pub struct Formulas {
     pub grids: Vec<Grid>,
     entries: Vec<Entry>,
-    known: FxHashMap<Formula, Bit>,
+    known_atoms: FxHashMap<Atom, Bit>,
+    known_conjunctions: FxHashMap<Rc<[Bit]>, Bit>,
     /// Grows with the time taken.
     pub work: usize,
 }
@@ -61,7 +68,13 @@ pub struct Formulas {
 impl Default for Formulas {
     fn default() -> Formulas {
         let truth = Entry { formula: Formula::All([].into()), size: 0, cells: 0, anchor: 0, pattern: 0 };
-        Formulas { grids: Vec::new(), entries: vec![truth], known: FxHashMap::default(), work: 0 }
+        Formulas {
+            grids: Vec::new(),
+            entries: vec![truth],
+            known_atoms: FxHashMap::default(),
+            known_conjunctions: FxHashMap::default(),
+            work: 0,
+        }
     }
 }
 
@@ -78,7 +91,7 @@ impl Formulas {
         match atom.values {
             0 => Bit::FALSE,
             values if values & 1 == 1 => !self.atom(Atom { values: values ^ self.every_value(atom.grid), ..atom }),
-            _ => self.intern(Formula::Atom(atom)),
+            _ => self.known_atoms.get(&atom).copied().unwrap_or_else(|| self.add(Formula::Atom(atom))),
         }
     }
 
@@ -139,10 +152,7 @@ impl Formulas {
         self.entry(bit).pattern ^ u64::from(bit.is_negated())
     }
 
-    fn intern(&mut self, formula: Formula) -> Bit {
-        if let Some(bit) = self.known.get(&formula) {
-            return *bit;
-        }
+    fn add(&mut self, formula: Formula) -> Bit {
         let entry = match &formula {
             &Formula::Atom(Atom { grid, cell, values }) => {
                 let pattern = FxBuildHasher.hash_one((grid, values));
@@ -166,12 +176,15 @@ impl Formulas {
         };
         let bit = Bit::at(self.entries.len());
         self.entries.push(entry);
-        self.known.insert(formula, bit);
+        match formula {
+            Formula::Atom(atom) => self.known_atoms.insert(atom, bit),
+            Formula::All(parts) => self.known_conjunctions.insert(parts, bit),
+        };
         bit
     }
 
     pub fn and(&mut self, left: Bit, right: Bit) -> Bit {
-        left.plain_and(right).unwrap_or_else(|| self.all(vec![left, right]))
+        left.plain_and(right).unwrap_or_else(|| self.conjoin(smallvec![left, right]))
     }
 
     pub fn or(&mut self, left: Bit, right: Bit) -> Bit {
@@ -184,8 +197,8 @@ impl Formulas {
             (Bit::TRUE, _) => self.or(condition, otherwise),
             (_, Bit::TRUE) => self.or(!condition, then),
             _ => {
-                let ways = vec![self.and(condition, then), self.and(!condition, otherwise)];
-                self.any(ways)
+                let ways = smallvec![!self.and(condition, then), !self.and(!condition, otherwise)];
+                !self.conjoin(ways)
             }
         }
     }
@@ -195,11 +208,15 @@ impl Formulas {
         !self.all(bits)
     }
 
-    pub fn all(&mut self, mut pending: Vec<Bit>) -> Bit {
+    pub fn all(&mut self, bits: Vec<Bit>) -> Bit {
+        self.conjoin(bits.into())
+    }
+
+    fn conjoin(&mut self, mut pending: Few<Bit>) -> Bit {
         if let [only] = pending[..] {
             return only;
         }
-        let (mut atoms, mut clauses) = (Vec::<Atom>::new(), Vec::new());
+        let (mut atoms, mut clauses) = (Few::<Atom>::new(), Few::new());
         while !pending.is_empty() {
             while let Some(bit) = pending.pop() {
                 self.work += 1;
@@ -221,6 +238,9 @@ impl Formulas {
             }
             clauses.sort_unstable();
             clauses.dedup();
+            if (2..=MAX_COMPARED_CLAUSES).contains(&clauses.len()) {
+                self.drop_implied(&mut clauses);
+            }
             let cells = atoms.iter().fold(0, |cells, atom| cells | 1 << (atom.cell % 64));
             if let ([clause], true) = (&clauses[..], !atoms.is_empty())
                 && self.entry(*clause).cells & cells == cells
@@ -240,7 +260,43 @@ impl Formulas {
         match clauses[..] {
             [] => Bit::TRUE,
             [only] => only,
-            _ => self.intern(Formula::All(clauses.into())),
+            _ if let Some(known) = self.known_conjunctions.get(&clauses[..]) => *known,
+            _ => self.add(Formula::All(clauses[..].into())),
+        }
+    }
+
+    /// Drops each clause of atoms that another clause implies. After a walk along a ray, "it did not leave the board"
+    /// adds nothing to "it ended on a disc", and would make rays of different lengths unlike.
+    fn drop_implied(&mut self, clauses: &mut Few<Bit>) {
+        for place in (0..clauses.len()).rev() {
+            let clause = clauses[place];
+            let is_flat = self.size(clause) as usize == self.parts(clause).len();
+            let may_imply = |other: &Bit| {
+                *other != clause
+                    && self.cells(*other) & self.cells(clause) != 0
+                    && self.size(*other) <= MAX_SIMPLIFIED_SIZE
+            };
+            if is_flat && clauses.iter().any(may_imply) {
+                let atoms: Few<Atom> = self.parts(clause).iter().filter_map(|part| self.as_atom(*part)).collect();
+                let is_implied = clauses.iter().any(|other| may_imply(other) && self.contradicts(*other, &atoms));
+                self.work += atoms.len();
+                if is_implied {
+                    clauses.remove(place);
+                }
+            }
+        }
+    }
+
+    /// Whether a formula is plainly false where these atoms hold.
+    fn contradicts(&self, bit: Bit, atoms: &[Atom]) -> bool {
+        match self.as_atom(bit) {
+            Some(own) => {
+                atoms.iter().any(|it| (it.grid, it.cell) == (own.grid, own.cell) && it.values & own.values == 0)
+            }
+            None if bit.is_negated() => {
+                self.parts(bit).iter().all(|part| with_stack(|| self.contradicts(!*part, atoms)))
+            }
+            None => self.parts(bit).iter().any(|part| with_stack(|| self.contradicts(*part, atoms))),
         }
     }
 
@@ -250,7 +306,8 @@ impl Formulas {
         let mut kept = Vec::new();
         (self.size(disjunction) <= MAX_SIMPLIFIED_SIZE).then_some(())?;
         for term in self.disjuncts(disjunction) {
-            let own: Vec<Atom> = self.conjuncts(term).into_iter().filter_map(|part| self.as_atom(part)).collect();
+            let parts = if term.is_negated() || self.size(term) == 1 { &[term] } else { self.parts(term) };
+            let own: Few<Atom> = parts.iter().filter_map(|part| self.as_atom(*part)).collect();
             self.work += own.len();
             let values =
                 |atom: &Atom| own.iter().find(|it| (it.grid, it.cell) == (atom.grid, atom.cell)).map(|it| it.values);
@@ -297,7 +354,7 @@ impl Formulas {
         }
         let Formula::All(parts) = self.entry(bit).formula.clone() else { return bit };
         self.work += parts.len() / 2;
-        let mut changed: Option<Vec<Bit>> = None;
+        let mut changed: Option<Few<Bit>> = None;
         for (place, &part) in parts.iter().enumerate() {
             let simpler = match self.size(part) {
                 2.. if others.binary_search(&part).is_ok() => Bit::TRUE,
@@ -309,9 +366,9 @@ impl Formulas {
             if simpler == Bit::FALSE {
                 return simpler.negated_if(bit.is_negated());
             } else if simpler != part {
-                changed.get_or_insert_with(|| parts.to_vec())[place] = simpler;
+                changed.get_or_insert_with(|| Few::from_slice(&parts))[place] = simpler;
             }
         }
-        changed.map_or(bit, |parts| with_stack(|| self.all(parts)).negated_if(bit.is_negated()))
+        changed.map_or(bit, |parts| with_stack(|| self.conjoin(parts)).negated_if(bit.is_negated()))
     }
 }

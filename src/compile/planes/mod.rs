@@ -65,8 +65,6 @@ use crate::language::value::{ModelKind, ModelValue, Type, Value};
 
 /// The work that all attempts on one kernel may take, in the evaluator's units.
 const MAX_WORK: usize = 9_000_000;
-/// The same for a small search, which takes about as long as compiling plain rules does.
-const SMALL_SEARCH_WORK: usize = 300_000;
 const MAX_ATTEMPTS: usize = 60;
 /// Planes are not worth having for fewer steps of the rules than this.
 const MIN_SAVED_STEPS: usize = 60;
@@ -78,12 +76,7 @@ pub struct States<'a> {
     pub facts: &'a [StateFacts],
     /// Whether no move is made once `terminal` holds.
     pub ends_at_terminal: bool,
-    /// Whether too few of them will be searched to repay much work.
-    pub are_few: &'a dyn Fn() -> bool,
 }
-
-/// Rewriting would take longer than the search that it is for.
-pub struct TooCostly;
 
 /// Rules for a state whose boards are tuples of Ints.
 pub struct Rewritten {
@@ -134,24 +127,20 @@ pub fn may_have_boards(rules: Rules) -> bool {
 }
 
 /// The entry points and the rules on planes, if the state has boards that gain by them.
-pub fn rewrite(rules: Rules, states: States, entries: &[Function]) -> Result<Option<Rewritten>, TooCostly> {
+pub fn rewrite(rules: Rules, states: States, entries: &[Function]) -> Option<Rewritten> {
     let variables = rules.model.state.iter().zip(states.facts).enumerate();
     let candidates: Vec<Candidate> = variables
         .filter_map(|(place, (variable, state))| boards::candidate(place, &variable.ty, &state.facts, states.starts))
         .collect();
-    if candidates.is_empty() {
-        return Ok(None);
-    }
-    let budget = if (states.are_few)() { SMALL_SEARCH_WORK } else { MAX_WORK };
-    let mut evaluator = Evaluator::new(rules, budget);
+    (!candidates.is_empty()).then_some(())?;
+    let mut evaluator = Evaluator::new(rules, MAX_WORK);
     let few_values = variables::few_values(&mut evaluator, states.facts, states.starts);
-    let mut search = Search { rules, states, candidates, few_values, work: evaluator.formulas.work, budget };
+    let mut search = Search { rules, states, candidates, few_values, work: evaluator.formulas.work };
     for _ in 0..MAX_ATTEMPTS {
         boards::align(&mut search.candidates);
         let notes = rules.passes.mark();
         match search.attempt(entries) {
-            _ if search.work > budget && budget < MAX_WORK => return Err(TooCostly),
-            Ok(rewritten) => return Ok(Some(rewritten)),
+            Ok(rewritten) => return Some(rewritten),
             Err(dropped) => {
                 rules.passes.forget_findings_since(notes);
                 search.candidates.retain(|candidate| !dropped.iter().any(|it| it.0 == candidate.place));
@@ -161,11 +150,9 @@ pub fn rewrite(rules: Rules, states: States, entries: &[Function]) -> Result<Opt
                 }
             }
         }
-        if search.candidates.is_empty() {
-            break;
-        }
+        (!search.candidates.is_empty()).then_some(())?;
     }
-    Ok(None)
+    None
 }
 
 /// Boards that cannot be planes: the place of each in the state, where that was seen, and why.
@@ -177,16 +164,15 @@ struct Search<'a> {
     candidates: Vec<Candidate>,
     few_values: Vec<Option<Vec<Value>>>,
     work: usize,
-    budget: usize,
 }
 
 impl Search<'_> {
     /// Rewrites the rules, unless some boards must first grow or be dropped.
     fn attempt(&mut self, entries: &[Function]) -> Result<Rewritten, Dropped> {
         let Search { rules, states, .. } = *self;
-        self.drop_if(|_| self.work > self.budget, "the rules are too large")?;
+        self.drop_if(|_| self.work > MAX_WORK, "the rules are too large")?;
         self.drop_if(Candidate::is_too_large, "it has too many cells or values")?;
-        let mut evaluator = Evaluator::new(rules, self.budget - self.work);
+        let mut evaluator = Evaluator::new(rules, MAX_WORK - self.work);
         evaluator.few_values.clone_from(&self.few_values);
         let boards: Rc<[Placed]> =
             self.candidates.iter().map(|candidate| Placed::new(candidate, &mut evaluator)).collect();
@@ -235,7 +221,6 @@ impl Search<'_> {
             return Err(self.bound(unproved));
         }
         self.drop_if(|it| it.board.cells() < MIN_CELLS || it.board.planes() == 0, "it is too small")?;
-        self.drop_if(|_| self.work > self.budget, "the rules are too large")?;
 
         for (line, tried) in rules.model.moves.iter().zip(lines) {
             if let Err(Halt::Stop(span, reason)) = tried {
