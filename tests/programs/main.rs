@@ -146,6 +146,10 @@ fn run(program: &Program, backend: &str) -> Result<(), Failed> {
         command.args(["run", &program.file_name]).write_stdin(program.beside("in").unwrap_or_default());
     }
     command.args(["--backend", backend]).current_dir(folder).env("NO_COLOR", "1").env("NIMPLY_HISTORY", "");
+    // Their searches are small, and are there to test the passes.
+    if program.name.starts_with("tests/language") {
+        command.args(["--without", "small-searches"]);
+    }
     if expectation.is_failure() {
         command.args(LIMITS_FOR_WRONG_PROGRAMS);
     }

@@ -19,7 +19,7 @@ fn agrees_with_its_specialist(game: &str, depth: u32, expected: &str) {
         );
         let plain = Folder::new().run(&source, &["--backend", "interpreter", "--without", "all"]).succeeds();
         assert_eq!(plain.lines().next(), Some(expected), "{path:?}");
-        assert_eq!(Folder::new().run(&source, &[]).succeeds(), plain, "{path:?}");
+        assert_eq!(Folder::new().run(&source, &["--without", "small-searches"]).succeeds(), plain, "{path:?}");
     }
 }
 

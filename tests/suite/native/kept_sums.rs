@@ -28,7 +28,8 @@ for method in [minimax(depth: 1), minimax(depth: 2), alphabeta(depth: 3)] {
 /// What the program says, which must not depend on the passes, and whether a sum was kept.
 fn compare(score: &str) -> (String, bool) {
     let source = GAME.replace("SCORE", score);
-    let [with, without] = [&["--stats"][..], &["--without", "all"]].map(|flags| Folder::new().run(&source, flags));
+    let [with, without] = [&["--stats", "--without", "small-searches"][..], &["--without", "all"]]
+        .map(|flags| Folder::new().run(&source, flags));
     assert_eq!((&with.stdout, with.status), (&without.stdout, without.status), "{score}\n{}", with.stderr);
     assert!(without.stderr.lines().all(|line| with.stderr.contains(line)), "{}\n{}", with.stderr, without.stderr);
     (without.stdout + &without.stderr, with.stderr.contains("updated where cells change"))

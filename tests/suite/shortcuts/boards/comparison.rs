@@ -98,7 +98,8 @@ impl Case {
 
     /// Compares native code that has these passes switched off with each reference.
     pub fn compare(&self, without: &[&str]) -> Result<Transcript, Difference> {
-        let flags: Vec<_> = without.iter().flat_map(|pass| ["--without", pass]).chain(["--stats"]).collect();
+        let flags: Vec<_> =
+            without.iter().chain(&["small-searches"]).flat_map(|pass| ["--without", pass]).chain(["--stats"]).collect();
         let found = self.run(&flags, None)?;
         for reference in [Reference::Interpreter, Reference::PlainNative, Reference::SameLayout] {
             if !self.inputs.iter().any(|input| input.reference == Some(reference)) {

@@ -26,8 +26,8 @@ use comparison::{Case, Difference, PASSES, Transcript};
 const SIGNS: &[(&str, usize)] = &[("\"nodes\"", 40), ("0000\"", 15), ("after the moves", 2)];
 /// The least percentage of cases in which each pass finds something.
 const LEAST_FIRING: usize = 2;
-/// The first waits for a far larger search, and the second concerns the top level.
-const TESTED_ELSEWHERE: [&str; 2] = ["symmetry", "warm-up"];
+/// The first waits for a far larger search, the second concerns the top level, and the third is always off.
+const TESTED_ELSEWHERE: [&str; 3] = ["symmetry", "warm-up", "small-searches"];
 
 fn generated(seed: u64, simplified: &HashSet<u64>) -> (Case, Vec<u64>) {
     let family = match seed % 10 {
