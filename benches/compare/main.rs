@@ -16,6 +16,7 @@ mod measure;
 mod table;
 
 mod command;
+mod cube;
 mod endgame;
 mod games;
 mod language;
@@ -45,6 +46,7 @@ fn all_cases() -> Vec<Case> {
         ("positions", positions::cases()),
         ("problems", problems::cases()),
         ("proofs", proofs::cases()),
+        ("cube", cube::cases()),
         ("language", language::cases()),
         ("scripts", scripts::cases()),
         ("command", command::cases()),

@@ -26,6 +26,7 @@ const NATIVE_ONLY: &[(&str, &str)] = &[
     ("tests/acceptance/problems/classics.game", "several million evaluations"),
     ("tests/acceptance/problems/knights.game", "all 33,554,432 boards of 5 x 5"),
     ("tests/acceptance/problems/topologies.game", "1,600 runs of up to 65,536 evaluations"),
+    ("tests/acceptance/puzzles/cube.game", "33 million moves"),
     ("tests/acceptance/scripts/sieve.game", "some hundred million rounds"),
     ("tests/acceptance/solver/endgame.game", "five million moves"),
 ];

@@ -20,6 +20,7 @@ mod positions_properties;
 mod problems;
 mod promises;
 mod proofs;
+mod puzzles;
 #[cfg(unix)]
 mod repl;
 mod shortcuts;

@@ -27,6 +27,11 @@ fn of_puzzles_and_pegs() {
     insta::assert_snapshot!(signature(include_str!("signature/proofs.game")));
 }
 
+#[test]
+fn of_puzzle_searches() {
+    insta::assert_snapshot!(signature(include_str!("signature/puzzles.game")));
+}
+
 fn searches() -> Vec<&'static str> {
     let reference = include_str!("../../docs/reference.md");
     let (_, searches) = reference.split_once("\n## Searches\n").unwrap();
@@ -37,7 +42,12 @@ fn searches() -> Vec<&'static str> {
 #[test]
 fn every_search_has_a_signature() {
     let names = searches();
-    let pinned = [include_str!("signature/games.game"), include_str!("signature/problems.game")].concat();
+    let pinned = [
+        include_str!("signature/games.game"),
+        include_str!("signature/problems.game"),
+        include_str!("signature/puzzles.game"),
+    ]
+    .concat();
     assert!(names.contains(&"tuned"), "{names:?}");
     for name in names {
         assert!(pinned.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name), "`{name}` has none");

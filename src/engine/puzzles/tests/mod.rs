@@ -1,5 +1,7 @@
 //! Walks over random graphs, against plain recursion.
 
+mod searches;
+
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 

@@ -3,10 +3,12 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
-use super::promises::{Verdict, test};
-use super::{Allowance, BestFirst, Cost, Deepening, Flaw, Moves, Order, Outcome, Promises, StateSpace, Steps, Walk};
 use crate::base::{Fallible, Limits};
 use crate::engine::Ending;
+use crate::engine::puzzles::promises::{Verdict, test};
+use crate::engine::puzzles::{
+    Allowance, BestFirst, Cost, Deepening, Flaw, Moves, Order, Outcome, Promises, StateSpace, Steps, Walk,
+};
 use crate::number::Exact;
 
 const NODES: usize = 9;
@@ -96,7 +98,9 @@ impl Graph {
 
     /// Where a line ends, and what it costs.
     fn follow(&self, choices: &[usize]) -> (usize, i64) {
-        choices.iter().fold((0, 0), |(node, total), &choice| (self.moves[node][choice].0, total + self.moves[node][choice].1))
+        choices
+            .iter()
+            .fold((0, 0), |(node, total), &choice| (self.moves[node][choice].0, total + self.moves[node][choice].1))
     }
 
     /// The cost of the line that a search found, once that is confirmed.
@@ -155,7 +159,10 @@ fn a_search_that_is_cut_short_has_a_true_bound_and_can_go_on() {
             check(&mut |graph, states| search.run(graph, Allowance::of(states)), at_once);
         }
         let mut search = Deepening::new(&[0], limits);
-        check(&mut |graph, states| search.run(graph, Allowance::of(states)), Deepening::new(&[0], limits).run(copy, all));
+        check(
+            &mut |graph, states| search.run(graph, Allowance::of(states)),
+            Deepening::new(&[0], limits).run(copy, all),
+        );
     }
 }
 
@@ -173,7 +180,8 @@ fn a_flaw_is_reported_only_if_there_is_one_and_always_in_a_whole_region() {
         let clash = |graph: &Graph, a: usize, b: usize| {
             graph.keys.as_ref().is_some_and(|keys| keys[a] == keys[b]) && distances[a] != distances[b]
         };
-        let is_flawed = reachable.iter().any(|&a| overestimates(graph, a) || reachable.iter().any(|&b| clash(graph, a, b)));
+        let is_flawed =
+            reachable.iter().any(|&a| overestimates(graph, a) || reachable.iter().any(|&b| clash(graph, a, b)));
         let promises = Promises { heuristic: true, key: graph.keys.is_some() };
         for states in 1..=NODES {
             match test(graph, &[0], promises, Allowance::of(states as u64), limits).unwrap() {
@@ -217,7 +225,9 @@ impl Moves for Counters {
 fn a_large_census_is_right_whether_or_not_its_states_pack() {
     let limits = &Limits::default();
     // With the second spread, the bits outgrow a word only once the first counter is large.
-    for (sizes, spread) in [([40, 30, 20], 1), ([9000, 2, 2], 0x1_0001_0001_0001), ([40, 30, 20], 0x0123_4567_89ab_cdef)] {
+    for (sizes, spread) in
+        [([40, 30, 20], 1), ([9000, 2, 2], 0x1_0001_0001_0001), ([40, 30, 20], 0x0123_4567_89ab_cdef)]
+    {
         let mut depths = vec![0; sizes.iter().sum::<u64>() as usize - 2];
         let all = || (0..sizes[0]).flat_map(|a| (0..sizes[1]).flat_map(move |b| (0..sizes[2]).map(move |c| [a, b, c])));
         all().for_each(|counts| depths[counts.iter().sum::<u64>() as usize] += 1);
