@@ -51,8 +51,7 @@ const GAMES: &[Game] = &[
 
 /// Drawn by lot from the other games and spellings, and not seen while the passes were written. Their ratios say what
 /// to expect of a new program, for as long as no pass is tuned on them.
-const KEPT_ASIDE: &[&str] =
-    &["amazons", "konane", "breakthrough_rows", "connect4_sets", "gomoku_loops", "othello_rays"];
+const KEPT_ASIDE: &[&str] = &["breakthrough_rows", "connect4_sets", "gomoku_loops", "othello_rays"];
 
 pub fn cases() -> Vec<Case> {
     let on_whiteboard = |game, program: &str, target| {

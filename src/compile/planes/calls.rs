@@ -2,14 +2,16 @@
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::counters::Counter;
 use super::evaluator::{Evaluated, Evaluator, Frame, Halt, stop};
 use super::formula::Bit;
 use super::operations::member;
+use super::recursion::Runnable;
 use super::scalars::Scalar;
 use super::symbol::Symbol;
-use crate::analysis::assigned_locals;
+use super::unknowns::Unknown;
 use crate::compile::encoding::Universe;
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::{Expr, FunctionId, Local, Pattern};
@@ -43,9 +45,12 @@ struct Call {
 #[derive(Default)]
 pub struct Remembered {
     calls: FxHashMap<Key, Vec<Rc<Call>>>,
-    assigned: FxHashMap<FunctionId, Rc<FxHashSet<Local>>>,
+    functions: FxHashMap<FunctionId, Rc<Runnable>>,
     /// The last state that was compared with the start, and the cells that differ.
     changed: Option<(Rc<Vec<Symbol>>, Option<u64>)>,
+    /// Those of the moves being made. No call in a move reads them, so they make no difference to one.
+    pub counters: Vec<Counter>,
+    pub unknowns: Vec<Rc<Unknown>>,
 }
 
 fn argument_key(symbol: &Symbol) -> Option<Argument> {
@@ -105,7 +110,10 @@ impl Evaluator<'_> {
             Some((state, changed)) if Rc::ptr_eq(state, &self.store.state) => *changed,
             _ => {
                 self.formulas.work += self.boxes.iter().map(Universe::size).sum::<usize>();
-                let changed = self.changed_cells(&self.start, &self.store.state);
+                let mut places = (0..self.start.len()).filter(|place| !self.is_counter(*place));
+                let changed = places.try_fold(0, |cells, place| {
+                    Some(cells | self.changed_cells(&self.start[place..=place], &self.store.state[place..=place])?)
+                });
                 self.remembered.changed.insert((self.store.state.clone(), changed)).1
             }
         }?;
@@ -181,8 +189,8 @@ impl Evaluator<'_> {
 
     fn run(&mut self, id: FunctionId, arguments: Vec<Symbol>) -> Call {
         let function = self.rules.program.function(id);
-        let assigned = self.remembered.assigned.entry(id).or_insert_with(|| Rc::new(assigned_locals(&function.body)));
-        let frame = Frame { assigned: assigned.clone(), ..Frame::default() };
+        let runnable = self.remembered.functions.entry(id).or_insert_with(|| Runnable::of(id, function).into()).clone();
+        let frame = Frame { assigned: runnable.assigned.clone(), ..Frame::default() };
         let (state, steps) = (self.store.state.clone(), self.steps);
         let frame = std::mem::replace(&mut self.frame, frame);
         let base = std::mem::replace(&mut self.base, (self.conditions.len(), self.scopes.len()));
@@ -190,8 +198,8 @@ impl Evaluator<'_> {
         let failures = std::mem::take(&mut self.failures);
         let consulted = std::mem::take(&mut self.consulted);
 
-        // A function that calls itself under a condition on cells would take every path through the board.
-        let is_search = self.open_calls.iter().any(|open| open.0 == id && open.1 < self.conditions.len());
+        let is_search =
+            !runnable.may_recur && self.open_calls.iter().any(|open| open.0 == id && open.1 < self.conditions.len());
         self.open_calls.push((id, self.conditions.len()));
         let result = self.scope(|this, exit| {
             if function.memo.is_some() {
@@ -203,7 +211,8 @@ impl Evaluator<'_> {
             for (place, argument) in arguments.iter().enumerate() {
                 this.bind(&Pattern::Local(Local(place as u32)), argument.clone(), &function.locals[place])?;
             }
-            this.evaluate(&function.body).map(|value| if function.result == Type::Unit { Symbol::UNIT } else { value })
+            let body = runnable.as_loop.as_ref().unwrap_or(&function.body);
+            this.evaluate(body).map(|value| if function.result == Type::Unit { Symbol::UNIT } else { value })
         });
         self.open_calls.pop();
 

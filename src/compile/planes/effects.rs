@@ -34,8 +34,18 @@ pub struct Effects {
     pub grids: Vec<Option<Vec<Word>>>,
     /// As in [`super::trial::Effect::scalars`].
     pub scalars: Vec<Option<Update>>,
+    pub gains: Vec<Gain>,
     /// When the move fails, where that could not be tested for all moves beforehand.
     pub failure: Bit,
+}
+
+/// What is added to a counter, or to the Int at an index of it.
+pub struct Gain {
+    pub place: usize,
+    pub item: Option<i64>,
+    pub constant: Word,
+    /// Each with what one of its bits is worth.
+    pub words: Vec<(Word, i64)>,
 }
 
 pub enum Update {
@@ -55,6 +65,21 @@ struct Layer {
     lanes: BTreeMap<i64, Bit>,
     /// The words of the cells that each move takes from it.
     picks: FxHashMap<(usize, usize), u64>,
+}
+
+impl Layer {
+    /// The first of some layers that has this condition in this lane, or else that can be given it.
+    fn with_room(layers: &mut Vec<Layer>, lane: i64, condition: Bit) -> &mut Layer {
+        let fits = |layer: &Layer| layer.lanes.get(&lane).is_none_or(|known| *known == condition);
+        let place = layers.iter().position(fits).unwrap_or(layers.len());
+        layers.resize_with(layers.len().max(place + 1), Layer::default);
+        layers[place].lanes.insert(lane, condition);
+        &mut layers[place]
+    }
+
+    fn pick(&mut self, one: usize, cell: usize) {
+        *self.picks.entry((one, cell / 64)).or_default() |= 1 << (cell % 64);
+    }
 }
 
 pub struct Planner<'p> {
@@ -85,7 +110,10 @@ impl Planner<'_> {
         }
         let count = tried.effects().next()?.1.scalars.len();
         let scalars = (0..count).map(|place| self.update(place)).collect::<Option<_>>()?;
-        Some(Effects { grids, scalars, failure: tried.together.as_ref().map_or(Bit::FALSE, |it| it.failure) })
+        let ints = tried.counters.iter().flat_map(|counter| counter.items().map(|item| (counter.place, item)));
+        let gains = ints.enumerate().map(|(number, (place, item))| self.gain(number, place, item));
+        let gains = gains.collect::<Option<_>>()?;
+        Some(Effects { grids, scalars, gains, failure: tried.together.as_ref().map_or(Bit::FALSE, |it| it.failure) })
     }
 
     fn grid(&mut self, base: usize, changes: &[(usize, &Change)]) -> Option<Vec<Word>> {
@@ -136,11 +164,7 @@ impl Planner<'_> {
             let distance = if is_by_distance { cell as i64 - self.masks.places[one]?.0 } else { 0 };
             let distance = (condition != Bit::TRUE).then_some(distance);
             let (layers, lane) = (layers.entry(distance).or_default(), cell as i64 - distance.unwrap_or(0));
-            let fits = |layer: &Layer| layer.lanes.get(&lane).is_none_or(|known| *known == condition);
-            let place = layers.iter().position(fits).unwrap_or(layers.len());
-            layers.resize_with(layers.len().max(place + 1), Layer::default);
-            layers[place].lanes.insert(lane, condition);
-            *layers[place].picks.entry((one, cell / 64)).or_default() |= 1 << (cell % 64);
+            Layer::with_room(layers, lane, condition).pick(one, cell);
         }
         (layers.values().map(Vec::len).sum::<usize>() <= MAX_LAYERS).then_some(())?;
         let mut result = vec![self.shifts.words.constant(0); words];
@@ -161,6 +185,41 @@ impl Planner<'_> {
             }
         }
         Some(result)
+    }
+
+    /// What moves add to the Int that has this number among those of the counters.
+    fn gain(&mut self, number: usize, place: usize, item: Option<i64>) -> Option<Gain> {
+        let tried = self.tried;
+        let sums: BTreeMap<usize, _> = tried.effects().map(|(one, effect)| (one, &effect.gains[number])).collect();
+        let first = sums.values().next()?.constant;
+        let constant = match sums.values().all(|sum| sum.constant == first) {
+            true => self.shifts.words.constant(first as u64),
+            false => self.pick(self.masks.table(0, |one| Some(sums.get(&one)?.constant as u64))),
+        };
+        // Cells that are only counted share a layer. Larger terms are alike if they are as far from their moves.
+        let mut layers = BTreeMap::<(i64, Option<i64>), Vec<Layer>>::new();
+        for (&one, sum) in &sums {
+            for &(bit, weight) in &sum.terms {
+                let (lane, is_small) = (self.formulas.anchor(bit), self.formulas.size(bit) == 1);
+                let distance = self.masks.places[one].filter(|_| !is_small && tried.together.is_none());
+                let layers = layers.entry((weight, distance.map(|place| lane - place.0))).or_default();
+                Layer::with_room(layers, lane, bit).pick(one, lane as usize);
+            }
+        }
+        (layers.values().map(Vec::len).sum::<usize>() <= MAX_LAYERS).then_some(())?;
+        let mut words = Vec::new();
+        for (weight, layer) in layers.iter().flat_map(|(key, layers)| layers.iter().map(|layer| (key.0, layer))) {
+            let count = layer.lanes.keys().last().map_or(0, |lane| *lane as usize / 64 + 1);
+            let plane = self.shifts.plane(self.formulas, layer.lanes.iter().map(|(lane, bit)| (*lane, *bit)), count);
+            for (word, mut bits) in plane.into_iter().enumerate() {
+                if tried.together.is_none() {
+                    let picked = self.pick(self.masks.table(0, |one| layer.picks.get(&(one, word)).copied()));
+                    bits = self.shifts.words.and(bits, picked);
+                }
+                words.extend((self.shifts.words.as_constant(bits) != Some(0)).then_some((bits, weight)));
+            }
+        }
+        Some(Gain { place, item, constant, words })
     }
 
     /// The current move's entry in a table.

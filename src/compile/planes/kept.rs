@@ -15,7 +15,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::emit::{Steps, with_int};
 use super::formula::{Bit, Formulas};
 use super::rewrite::Rewriter;
+use super::shifts::Shifts;
 use super::tables::{Cells, Footprints, table_size, table_sum};
+use super::trial::Tried;
 use crate::base::{Pass, Span, counted};
 use crate::language::ir::{BinaryOp, Builder, Derived, Expr, ExprKind, FunctionId, RuleName};
 use crate::language::value::Type;
@@ -36,8 +38,9 @@ const MAX_NESTING: usize = 3;
 const CALL_COST: usize = 50;
 const CHANGE_COST: usize = 15;
 const TABLE_COST: usize = 10;
-/// About how many cells differ between one state that is judged and the next.
-const USUAL_CHANGES: usize = 3;
+/// Shifts that share much cost far less than is estimated, so they are counted if the estimate is within this factor.
+const ESTIMATE_ERROR: usize = 4;
+const MAX_COUNTING_WORK: usize = 500_000;
 
 type Term = (Bit, i64);
 
@@ -64,6 +67,23 @@ pub struct Kept {
     fields: FxHashMap<Box<[Term]>, Option<SplitSum>>,
     entries: usize,
     work: usize,
+    /// The fewest cells that a move is sure to change, where that is known.
+    fewest_changes: Option<usize>,
+}
+
+impl Kept {
+    pub fn expect_changes(&mut self, tried: &Tried) {
+        let counts = tried.effects().filter(|_| tried.parameters > 0).map(|(_, effect)| {
+            let certain = effect.changes.iter().filter(|change| change.condition == Bit::TRUE);
+            certain.map(|change| (change.grid, change.cell)).collect::<FxHashSet<_>>().len()
+        });
+        self.fewest_changes = counts.chain(self.fewest_changes).min();
+    }
+
+    /// About how many cells differ between one state that is judged and the next: a move is taken back, and another made.
+    fn usual_changes(&self) -> usize {
+        1 + 2 * self.fewest_changes.unwrap_or(0).max(1)
+    }
 }
 
 /// About how many instructions the terms take as shifts, where those that are alike within a word go together.
@@ -76,11 +96,22 @@ fn cost_as_shifts(formulas: &Formulas, terms: &[Term]) -> usize {
     firsts.map(|(bit, _)| per_atom * formulas.size(*bit) as usize + 3).sum()
 }
 
-/// About how many instructions it takes to keep up with these tables.
+/// How many instructions the terms do take as shifts, unless that is too much work to find.
+fn counted_cost_as_shifts(formulas: &Formulas, terms: &[Term]) -> Option<usize> {
+    let (mut shifts, mut terms, mut words) = (Shifts::default(), terms.to_vec(), Vec::new());
+    shifts.allow(MAX_COUNTING_WORK);
+    terms.sort_by_key(|term| term.1);
+    for alike in terms.chunk_by(|one, next| one.1 == next.1) {
+        words.extend(shifts.census(formulas, &alike.iter().map(|term| term.0).collect::<Vec<_>>()));
+    }
+    shifts.has_kept_within().then(|| 2 * words.len() + shifts.words.cost(words))
+}
+
+/// About how many instructions it takes to keep up with these tables when a cell changes.
 fn cost_of_tables(footprints: &[&Cells]) -> usize {
     let reads = footprints.iter().flat_map(|cells| cells.iter());
     let cells: FxHashSet<_> = reads.clone().collect();
-    USUAL_CHANGES * TABLE_COST * reads.count() / cells.len().max(1)
+    TABLE_COST * reads.count() / cells.len().max(1)
 }
 
 impl Rewriter<'_> {
@@ -170,8 +201,10 @@ impl Rewriter<'_> {
         }
         let is_new = |cells: &&Cells| place.is_none_or(|place| !kept.totals[place].footprints.contains(*cells));
         let new: Vec<&Cells> = footprints.iter().filter(is_new).collect();
-        let cost = CALL_COST + USUAL_CHANGES * CHANGE_COST + cost_of_tables(&new);
-        (cost < cost_as_shifts(formulas, terms)).then_some(())?;
+        let cost = CALL_COST + kept.usual_changes() * (CHANGE_COST + cost_of_tables(&new));
+        let estimate = cost_as_shifts(formulas, terms);
+        let is_below_count = || counted_cost_as_shifts(formulas, terms).is_none_or(|count| cost < count);
+        (cost < estimate && (ESTIMATE_ERROR * cost < estimate || is_below_count())).then_some(())?;
         let entries: usize = new.iter().map(|cells| table_size(formulas, cells)).sum();
         let has_room = place.is_some() || bits <= FIELD_BITS && kept.totals.len() < MAX_TOTALS;
         if !has_room || kept.entries + entries > MAX_ENTRIES || kept.work + work > MAX_TABULATING_WORK {

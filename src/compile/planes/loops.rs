@@ -2,22 +2,42 @@
 
 use std::rc::Rc;
 
-use super::effects::{Effects, Planner, Update};
+use super::effects::{Effects, Gain, Planner, Update};
 use super::emit::{Steps, first_that_holds, give_up, intrinsic, look_up, select, with_int};
+use super::evaluator::{Evaluated, Halt};
 use super::formula::Bit;
+use super::listing::{Listing, TOO_MANY_MOVES};
 use super::moves::Masks;
 use super::rewrite::Rewriter;
 use super::scalars::Outcomes;
-use super::trial::{Making, Tried};
-use crate::base::{Pass, counted};
+use super::trial::{Making, Move, Tried};
+use crate::base::{Pass, Span, counted};
 use crate::compile::encoding::Contents;
-use crate::language::ir::{BinaryOp, Expr, ExprKind, FunctionId, Intrinsic, Local, MoveLine, Pattern, Root};
+use crate::language::ir::{
+    BinaryOp, Expr, ExprKind, FunctionId, Intrinsic, Local, MoveLine, Pattern, Place, Root, Step,
+};
 use crate::language::value::{Type, Value};
 
 /// The most instructions for a line's masks, and for its effects.
 const MAX_INSTRUCTIONS: usize = 3000;
 /// Effects are worth this many instructions for each expression of a move, since most are shared by all moves.
 const INSTRUCTIONS_PER_STEP: usize = 4;
+
+/// What is known of a move line.
+pub struct Line {
+    pub plans: Option<Rc<Outcomes<Rc<Plan>>>>,
+    /// How many of its parameters the plans give. The loops over the others stay as they were written.
+    parameters: usize,
+    pub stages: Option<Stages>,
+}
+
+/// Of a line with several parameters that has no masks for them all.
+#[derive(Clone, Copy)]
+pub struct Stages {
+    pub has_too_many_moves: bool,
+    /// As in [`Listing`].
+    pub may_skip: bool,
+}
 
 pub struct Plan {
     masks: Masks,
@@ -34,22 +54,22 @@ pub struct Site {
     plan: Rc<Plan>,
 }
 
-fn is_call_of(expr: &Expr, function: FunctionId, parameters: &[Local]) -> bool {
+pub fn is_call_of(expr: &Expr, function: FunctionId, parameters: &[Local]) -> bool {
     let is_read =
         |(argument, parameter): (&Expr, &Local)| matches!(argument.kind, ExprKind::Local(read) if read == *parameter);
     matches!(&expr.kind, ExprKind::Call(called, arguments) if *called == function && arguments.iter().zip(parameters).all(is_read))
 }
 
-/// The parameters and the body of a loop that `Builder::for_each_move` wrote for this line.
-fn as_loop_over<'e>(mut expr: &'e Expr, line: &MoveLine) -> Option<(Vec<Local>, &'e Expr)> {
+/// The first parameters of a loop that `Builder::for_each_move` wrote for this line, and what it does with them.
+fn as_loop_over<'e>(mut expr: &'e Expr, line: &MoveLine, count: usize) -> Option<(Vec<Local>, &'e Expr)> {
     let mut parameters = Vec::new();
-    for range in &line.ranges {
+    for range in &line.ranges[..count] {
         let ExprKind::For(Pattern::Local(parameter), source, body) = &expr.kind else { return None };
         is_call_of(source, *range, &parameters).then_some(())?;
         parameters.push(*parameter);
         expr = body;
     }
-    if let Some(guard) = line.guard {
+    if let Some(guard) = line.guard.filter(|_| count == line.ranges.len()) {
         let ExprKind::If(arms, otherwise) = &expr.kind else { return None };
         let [(test, body)] = &arms[..] else { return None };
         (is_call_of(test, guard, &parameters) && otherwise.as_constant().is_some()).then_some(())?;
@@ -64,8 +84,42 @@ fn for_each_one(bit: Local, word: Expr, body: Expr) -> Expr {
 }
 
 impl Rewriter<'_> {
+    /// Plans a line whole, or failing that its first parameters.
+    pub fn add_line(&mut self, line: &MoveLine, tried: Evaluated<Outcomes<Tried>>) {
+        let passes = self.evaluator.rules.passes;
+        if let Err(Halt::Stop(span, reason)) = tried {
+            passes.stopped(Pass::MoveMasks, if span == Span::NOWHERE { line.span } else { span }, reason);
+        }
+        let has_too_many_moves = matches!(tried, Err(Halt::Stop(_, TOO_MANY_MOVES)));
+        let (is_on, mut parameters) = (passes.is_on(Pass::MoveMasks), line.ranges.len());
+        let mut plans = tried.ok().filter(|_| is_on).and_then(|tried| self.plan(line, tried));
+        let stages = (plans.is_none() && parameters > 1).then(|| {
+            let may_skip =
+                is_on && (line.guard.is_some() || has_too_many_moves) && self.evaluator.has_safe_ranges(line);
+            Stages { has_too_many_moves, may_skip }
+        });
+        while let (None, Some(Stages { may_skip, .. }), true) = (&plans, stages, is_on && parameters > 1) {
+            parameters -= 1;
+            plans = self.plan_first(Listing { parameters, may_skip, ..Listing::whole(line) });
+        }
+        self.lines.push(Line { plans: plans.map(Rc::new), parameters, stages });
+    }
+
+    /// The masks of the listed parameters, unless the last of them is better left to its own loop.
+    fn plan_first(&mut self, listing: Listing) -> Option<Outcomes<Rc<Plan>>> {
+        let last = listing.parameters - 1;
+        (last == 0 || self.summaries.of(listing.line.ranges[last]).reads.is_empty()).then_some(())?;
+        let tried = self.evaluator.explore(&mut |this| Tried::listed(this, listing)).ok()?;
+        let tells_apart =
+            |pair: &[Move]| pair[0].guard != pair[1].guard && pair[0].arguments[..last] == pair[1].arguments[..last];
+        let outcomes = tried.all();
+        let mut listed = outcomes.iter().filter_map(|outcome| outcome.result.as_ref());
+        let is_useful = listed.any(|tried| tried.moves.windows(2).any(tells_apart));
+        is_useful.then(|| self.plan(listing.line, tried))?
+    }
+
     /// The masks and the effects of a line, unless they would be no quicker than the rules as written.
-    pub fn plan(&mut self, line: &MoveLine, tried: Outcomes<Tried>) -> Option<Outcomes<Rc<Plan>>> {
+    fn plan(&mut self, line: &MoveLine, tried: Outcomes<Tried>) -> Option<Outcomes<Rc<Plan>>> {
         let passes = self.evaluator.rules.passes;
         let stride_of = |board: &super::boards::Placed| match &board.candidate.board.contents {
             Contents::Values(_) => board.candidate.board.lengths.last().map(|length| *length as i64),
@@ -85,9 +139,14 @@ impl Rewriter<'_> {
             let effects = (passes.is_on(Pass::MoveEffects) && arguments.is_some())
                 .then(|| self.plan_effects(line, &tried, &masks));
             self.saved_steps += tried.steps;
+            self.kept.expect_changes(&tried);
             if !line.ranges.is_empty() && arguments.is_some() {
                 let count = counted(masks.columns.len() as u64, "mask");
-                passes.found(Pass::MoveMasks, format!("the moves of `{}` come from {count}", line.name));
+                let found = match tried.parameters {
+                    all if all == line.ranges.len() => format!("the moves of `{}` come from {count}", line.name),
+                    some => format!("`{}` takes {} from {count}", line.name, counted(some as u64, "parameter")),
+                };
+                passes.found(Pass::MoveMasks, found);
             }
             Some(Rc::new(Plan { masks, arguments, effects: effects.flatten() }))
         });
@@ -122,9 +181,10 @@ impl Rewriter<'_> {
 
     /// A loop over masks, if this is a loop over the moves of a line that has them.
     pub fn loop_over_moves(&mut self, expr: &Expr) -> Option<Expr> {
-        let mut lines = self.evaluator.rules.model.moves.iter().zip(&self.plans);
-        let (line, plans, (parameters, body)) =
-            lines.find_map(|(line, plans)| Some((line, plans.clone()?, as_loop_over(expr, line)?)))?;
+        let mut lines = self.evaluator.rules.model.moves.iter().zip(&self.lines);
+        let (line, plans, (parameters, body)) = lines.find_map(|(line, known)| {
+            Some((line, known.plans.clone()?, as_loop_over(expr, line, known.parameters)?))
+        })?;
         self.summaries.written_by(body).is_empty().then_some(())?;
         self.outcomes(&plans, &Type::Unit, &mut |this, plan, steps| {
             let Some(tables) = &plan.arguments else { return Some(Expr::unit()) };
@@ -202,12 +262,26 @@ impl Rewriter<'_> {
             let is_legal = self.make(plan.effects.as_ref()?, number, &mut steps)?;
             return Some(steps.ending_in(is_legal));
         }
-        let mut lines = self.evaluator.rules.model.moves.iter().zip(&self.plans);
-        let plans = lines.find(|(line, _)| line.ranges.is_empty() && is_call_of(expr, line.apply, &[]))?.1.clone()?;
+        let mut lines = self.evaluator.rules.model.moves.iter().zip(&self.lines);
+        let (_, known) = lines.find(|(line, _)| line.ranges.is_empty() && is_call_of(expr, line.apply, &[]))?;
+        let plans = known.plans.clone()?;
         self.outcomes(&plans, &Type::Bool, &mut |this, plan, steps| match plan.masks.places.iter().flatten().next() {
             Some(place) => this.make(plan.effects.as_ref()?, Expr::int(place.0), steps),
             None => Some(give_up()),
         })
+    }
+
+    /// Adds the steps that find a gain, and gives the statement that adds it to its counter.
+    fn addition(&mut self, gain: &Gain, steps: &mut Steps) -> Expr {
+        let mut total = self.held_word(gain.constant, steps);
+        for &(word, weight) in &gain.words {
+            let ones = intrinsic(Intrinsic::Popcount, self.held_word(word, steps), Type::Int);
+            total = self.hold(Expr::binary(BinaryOp::Add, total, with_int(BinaryOp::Multiply, ones, weight)), steps);
+            self.instructions += 2;
+        }
+        let path = gain.item.map(|item| Step::Index(Expr::int(item))).into_iter().collect();
+        let place = Box::new(Place { root: Root::State(gain.place), path });
+        Expr::made(ExprKind::Assign(place, Some(BinaryOp::Add), Box::new(total)), Type::Unit)
     }
 
     /// Adds the steps of a move, and gives whether it was legal.
@@ -229,6 +303,7 @@ impl Rewriter<'_> {
             }
             writes.push(board.write(words));
         }
+        writes.extend(effects.gains.iter().map(|gain| self.addition(gain, steps)));
         let mut is_legal = None;
         for (place, update) in effects.scalars.iter().enumerate().filter_map(|(place, it)| Some((place, it.as_ref()?)))
         {

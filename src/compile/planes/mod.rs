@@ -6,12 +6,12 @@
 //!
 //! | Pass | Modules | Job |
 //! |---|---|---|
-//! | | `evaluator` with `control`, `calls`, `folds`, `scores` and `operations` | runs IR on the values of `symbol`, `sums`, `texts`, `maps`, `scalars` and `formula` |
+//! | | `evaluator` with `control`, `calls`, `recursion`, `folds`, `scores` and `operations` | runs IR on the values of `symbol`, `sums`, `texts`, `maps`, `scalars` and `formula` |
 //! | `planes` | `boards`, `variables`, `rewrite`, `cells`, `sets` | a list or a set becomes a word or a few for each value |
-//! | `shifts` | `shifts`, `words`, `emit` | a loop over cells becomes straight-line code |
+//! | `shifts` | `shifts`, `words`, `emit`, `move_folds` | a loop over cells becomes straight-line code |
 //! | `kept-sums` | `kept`, `tables` | a sum over many windows is updated where cells change |
-//! | `move-masks` | `trial`, `moves`, `loops` | a line's guard gives all its moves at once |
-//! | `move-effects` | `trial`, `effects`, `loops` | a move changes the planes without loops |
+//! | `move-masks` | `listing`, `unknowns`, `moves`, `loops` | a line's guard gives all its moves at once |
+//! | `move-effects` | `trial`, `counters`, `effects`, `loops` | a move changes the planes without loops |
 //! | `fills` | `fills`, `worklists`, `queue`, `flooding` | a flood fill takes all its cells at once |
 //!
 //! Only native code runs the new rules. Where the written ones could fail, the new ones give up, and the interpreter
@@ -21,6 +21,7 @@ mod boards;
 mod calls;
 mod cells;
 mod control;
+mod counters;
 mod effects;
 mod emit;
 mod evaluator;
@@ -29,11 +30,14 @@ mod flooding;
 mod folds;
 mod formula;
 mod kept;
+mod listing;
 mod loops;
 mod maps;
+mod move_folds;
 mod moves;
 mod operations;
 mod queue;
+mod recursion;
 mod rewrite;
 mod scalars;
 mod scores;
@@ -44,6 +48,7 @@ mod symbol;
 mod tables;
 mod texts;
 mod trial;
+mod unknowns;
 mod variables;
 mod words;
 mod worklists;
@@ -52,15 +57,18 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use boards::{Candidate, MIN_CELLS, Placed};
-use evaluator::{Evaluator, Halt, TOO_MUCH_WORK};
+use counters::NOT_A_COUNT;
+use evaluator::{Evaluated, Evaluator, Halt, TOO_MUCH_WORK};
 use fills::IS_A_FILL;
+use listing::TOO_MANY_MOVES;
 use rewrite::Rewriter;
-use trial::{Making, Outsider, Trial};
+use scalars::Outcomes;
+use trial::{Making, Outsider, Trial, Tried};
 
 use crate::base::{Pass, Span, counted};
 use crate::compile::encoding::Board;
 use crate::compile::specialise::{Rules, StateFacts};
-use crate::language::ir::{Function, Model, Program};
+use crate::language::ir::{Function, Model, MoveLine, Program};
 use crate::language::value::{ModelKind, ModelValue, Type, Value};
 
 /// The work that all attempts on one kernel may take, in the evaluator's units.
@@ -179,29 +187,9 @@ impl Search<'_> {
         let mut rewriter = Rewriter::new(evaluator, boards.clone());
 
         let mut trial = Trial { boards: &boards, ends_at_terminal: states.ends_at_terminal, outsiders: Vec::new() };
-        let (mut lines, mut unproved) = (Vec::new(), Vec::new());
-        for line in &rules.model.moves {
-            let mut tried = rewriter.evaluator.explore(&mut |this| trial.line(this, line, Making::OneByOne));
-            if let Err(Halt::Stop(_, IS_A_FILL)) = tried {
-                tried = rewriter.evaluator.explore(&mut |this| trial.line(this, line, Making::Together));
-            }
-            if let Err(Halt::Stop(span, reason)) = tried {
-                let span = if span == Span::NOWHERE { line.span } else { span };
-                let writes = rewriter.summaries.of(line.apply).writes;
-                let is_in_doubt = |candidate: &&Candidate| !candidate.is_bounded && writes.has(candidate.place);
-                // To see what the moves put on the boards, it is enough to follow them roughly.
-                rewriter.evaluator.forgets_lists = true;
-                let is_proved = reason != TOO_MUCH_WORK
-                    && self.candidates.iter().any(|candidate| is_in_doubt(&candidate))
-                    && rewriter.evaluator.explore(&mut |this| trial.line(this, line, Making::OneByOne)).is_ok();
-                rewriter.evaluator.forgets_lists = false;
-                unproved.extend(
-                    self.candidates.iter().filter(|it| !is_proved && is_in_doubt(it)).map(|it| (it.place, span)),
-                );
-                tried = rewriter.evaluator.explore(&mut |this| trial.line(this, line, Making::Not(span, reason)));
-            }
-            lines.push(tried);
-        }
+        let mut unproved = Vec::new();
+        let lines = rules.model.moves.iter().map(|line| self.try_line(&mut rewriter, &mut trial, line, &mut unproved));
+        let lines: Vec<_> = lines.collect();
         for (number, board) in boards.iter().enumerate().filter(|(_, board)| board.candidate.has_single_cells()) {
             let written = rewriter.evaluator.written.iter().filter(|it| it.0 == board.candidate.place);
             let mut passing: Vec<&Value> =
@@ -222,14 +210,7 @@ impl Search<'_> {
         }
         self.drop_if(|it| it.board.cells() < MIN_CELLS || it.board.planes() == 0, "it is too small")?;
 
-        for (line, tried) in rules.model.moves.iter().zip(lines) {
-            if let Err(Halt::Stop(span, reason)) = tried {
-                rules.passes.stopped(Pass::MoveMasks, if span == Span::NOWHERE { line.span } else { span }, reason);
-            }
-            let plan =
-                tried.ok().filter(|_| rules.passes.is_on(Pass::MoveMasks)).and_then(|tried| rewriter.plan(line, tried));
-            rewriter.plans.push(plan.map(Rc::new));
-        }
+        rules.model.moves.iter().zip(lines).for_each(|(line, tried)| rewriter.add_line(line, tried));
         rewriter.keep_estimate_first();
         let entries = entries.iter().map(|entry| rewriter.function(entry.clone())).collect();
         self.work += rewriter.evaluator.formulas.work - trial_work + rewriter.shifts.work;
@@ -250,6 +231,49 @@ impl Search<'_> {
         rewriter.finish_kept_sums();
         let planes = Planes { boards, few_values: self.few_values.clone(), starts: states.starts.to_vec() };
         Ok(Rewritten { program: rewriter.program, model: rewriter.model, entries, planes })
+    }
+
+    /// Makes a line's moves, or else only lists them. `unproved` gains the boards on which they may put anything.
+    fn try_line(
+        &self,
+        rewriter: &mut Rewriter,
+        trial: &mut Trial,
+        line: &MoveLine,
+        unproved: &mut Vec<(usize, Span)>,
+    ) -> Evaluated<Outcomes<Tried>> {
+        let evaluator = &mut rewriter.evaluator;
+        let mut make = |evaluator: &mut Evaluator| match evaluator
+            .explore(&mut |this| trial.line(this, line, Making::OneByOne))
+        {
+            Err(Halt::Stop(_, IS_A_FILL)) => evaluator.explore(&mut |this| trial.line(this, line, Making::Together)),
+            tried => tried,
+        };
+        evaluator.remembered.counters = counters::counters(self.rules, line, self.states.facts);
+        let mut tried = make(evaluator);
+        evaluator.remembered.counters.clear();
+        if let Err(Halt::Stop(_, NOT_A_COUNT)) = tried {
+            tried = make(evaluator);
+        }
+        let Err(Halt::Stop(span, reason)) = tried else { return tried };
+        let span = if span == Span::NOWHERE { line.span } else { span };
+        let writes = rewriter.summaries.of(line.apply).writes;
+        let in_doubt = || self.candidates.iter().filter(|it| !it.is_bounded && writes.has(it.place));
+        // To see what the moves put on the boards, it is enough to follow them roughly.
+        evaluator.forgets_lists = true;
+        let is_proved = match reason {
+            _ if in_doubt().next().is_none() => true,
+            // The analysis bounds the values of cells more quickly.
+            TOO_MUCH_WORK | TOO_MANY_MOVES => {
+                in_doubt().any(|it| !it.has_single_cells()) && trial.survey(evaluator, line)
+            }
+            _ => evaluator.explore(&mut |this| trial.line(this, line, Making::OneByOne)).is_ok(),
+        };
+        evaluator.forgets_lists = false;
+        unproved.extend(in_doubt().filter(|_| !is_proved).map(|it| (it.place, span)));
+        match reason {
+            TOO_MANY_MOVES => tried,
+            _ => evaluator.explore(&mut |this| trial.line(this, line, Making::Not(span, reason))),
+        }
     }
 
     fn drop_if(&self, test: impl Fn(&Candidate) -> bool, reason: &'static str) -> Result<(), Dropped> {

@@ -39,6 +39,8 @@ pub enum Queue {
     Rest(Vec<Guarded>),
     /// A value that nothing is known of, such as one that would depend on the order of the cells.
     Spent,
+    /// A parameter that is not listed. A way that needs it ends as if it failed.
+    Later,
 }
 
 impl Queue {
@@ -104,6 +106,9 @@ impl Evaluator<'_> {
 
     pub fn on_queue(&mut self, operator: Operator, operands: &[Symbol]) -> Evaluated {
         use {BinaryOp::*, Queue::*};
+        if operands.iter().any(|operand| matches!(as_queue(operand), Some(Later))) {
+            return Err(self.unreachable());
+        }
         let [first, second] = [0, 1].map(|place| operands.get(place).and_then(as_queue));
         let [left, right] = [0, 1].map(|place| operands.get(place).and_then(Symbol::as_known));
         let small =

@@ -16,10 +16,12 @@ use super::evaluator::{Evaluator, Halt};
 use super::flooding::KeptFill;
 use super::formula::Bit;
 use super::kept::Kept;
-use super::loops::{Plan, Site};
+use super::loops::{Line, Site};
+use super::move_folds::Answer;
 use super::scalars::{Outcome, Outcomes};
 use super::sets::Sets;
 use super::shifts::Shifts;
+use super::symbol::Symbol;
 use crate::analysis::{Summaries, assigned_locals, is_self_contained};
 use crate::base::{Pass, Span, counted, with_stack};
 use crate::compile::encoding::Row;
@@ -51,8 +53,9 @@ pub struct Rewriter<'a> {
     pub shifts: Shifts,
     pub kept: Kept,
     pub boards: Rc<[Placed]>,
-    /// For each move line.
-    pub plans: Vec<Option<Rc<Outcomes<Rc<Plan>>>>>,
+    pub lines: Vec<Line>,
+    /// By the place of a line, and whether it is only asked if there is a move.
+    pub answers: FxHashMap<(usize, bool), Answer>,
     pub program: Program,
     pub model: Model,
     /// Of the function being rewritten.
@@ -114,7 +117,8 @@ impl<'a> Rewriter<'a> {
             shifts: Shifts::default(),
             kept: Kept::default(),
             boards,
-            plans: Vec::new(),
+            lines: Vec::new(),
+            answers: FxHashMap::default(),
             program: program.clone(),
             model: rewritten,
             locals: Vec::new(),
@@ -207,8 +211,8 @@ impl<'a> Rewriter<'a> {
     pub fn rewrite(&mut self, expr: &mut Expr) {
         if self.touches_board(expr) {
             with_stack(|| {
-                let whole =
-                    self.loop_over_moves(expr).or_else(|| self.made_move(expr)).or_else(|| self.by_shifts(expr));
+                let of_moves = self.loop_over_moves(expr).or_else(|| self.made_move(expr));
+                let whole = of_moves.or_else(|| self.move_fold(expr)).or_else(|| self.by_shifts(expr));
                 match whole.or_else(|| self.on_one_cell(expr)) {
                     Some(rewritten) => *expr = rewritten,
                     None => self.rewrite_parts(expr),
@@ -221,6 +225,8 @@ impl<'a> Rewriter<'a> {
         let passes = self.evaluator.rules.passes;
         (passes.is_on(Pass::Shifts) && is_plain(&expr.ty) && self.summaries.written_by(expr).is_empty())
             .then_some(())?;
+        // A line's moves are better asked for alone, and only if the lines before it have none.
+        (!self.asks_for_moves(expr)).then_some(())?;
         let is_rule = || {
             matches!(expr.kind, ExprKind::Call(..) | ExprKind::Derived(_) | ExprKind::Fold(_))
                 && is_self_contained(expr)
@@ -233,8 +239,13 @@ impl<'a> Rewriter<'a> {
             }
             Err(_) => return None,
         };
-        let (before, steps, work) = (self.instructions, self.evaluator.steps, self.shifts.work);
-        let code = self.outcomes(&outcomes, &expr.ty, &mut |this, symbol, steps| {
+        self.on_words(expr, &outcomes, self.evaluator.steps)
+    }
+
+    /// The code for what an expression comes to, if that is quicker than the steps that it takes as written.
+    pub fn on_words(&mut self, expr: &Expr, outcomes: &Outcomes<Symbol>, steps: usize) -> Option<Expr> {
+        let (passes, before, work) = (self.evaluator.rules.passes, self.instructions, self.shifts.work);
+        let code = self.outcomes(outcomes, &expr.ty, &mut |this, symbol, steps| {
             this.value(symbol, &expr.ty, steps).filter(|_| this.shifts.has_kept_within())
         });
         let instructions = self.instructions - before;
@@ -289,14 +300,22 @@ impl<'a> Rewriter<'a> {
         Some(indices)
     }
 
+    /// Whether this is in a range or the guard of a line with too many moves, whose cost they all share.
+    fn is_listing_in_stages(&self) -> bool {
+        self.evaluator.rules.model.moves.iter().zip(&self.lines).any(|(line, known)| {
+            known.stages.is_some_and(|stages| stages.has_too_many_moves)
+                && line.ranges.iter().chain(&line.guard).any(|function| self.open.contains(function))
+        })
+    }
+
     fn on_one_cell(&mut self, expr: &Expr) -> Option<Expr> {
         let boards = self.boards.clone();
         match &expr.kind {
             // A set that is not small would be an array anyway.
             ExprKind::State(_) | ExprKind::Index(..) if matches!(expr.ty, Type::Set(_)) => {
                 let sets = Sets::of(&boards[self.board_at(as_part_of_state(expr)?.0)?])?;
-                (!sets.are_small() && self.summaries.written_by(expr).is_empty())
-                    .then(|| self.unpack_set(sets, expr))?
+                let is_worth_it = !sets.are_small() || self.is_listing_in_stages();
+                (is_worth_it && self.summaries.written_by(expr).is_empty()).then(|| self.unpack_set(sets, expr))?
             }
             ExprKind::Index(..) if matches!(expr.ty, Type::List(_)) => {
                 let (place, mut indices) = as_part_of_state(expr)?;
@@ -345,11 +364,11 @@ impl<'a> Rewriter<'a> {
         match &mut expr.kind {
             &mut ExprKind::State(place) => {
                 let is_key = rules.model.clause(RuleName::Key).is_some_and(|key| self.open.contains(&key.function));
-                let boards = self.boards.clone();
+                let (boards, may_unpack) = (self.boards.clone(), is_key || self.is_listing_in_stages());
                 match self
                     .board_at(place)
                     .map(|board| &boards[board])
-                    .filter(|it| is_key && it.candidate.has_single_cells())
+                    .filter(|it| may_unpack && it.candidate.has_single_cells())
                 {
                     Some(board) => *expr = self.unpack(board, &board.candidate.board.lengths, Expr::int(0), &expr.ty),
                     None => self.obstacles.push((place, expr.span)),
@@ -438,6 +457,7 @@ impl<'a> Rewriter<'a> {
 
     /// The value of an expression, if it is the same in every state and cannot fail.
     fn constant(&mut self, expr: &Expr) -> Option<Value> {
+        (!self.asks_for_moves(expr)).then_some(())?;
         (expr.ty != Type::Never && is_self_contained(expr) && self.summaries.written_by(expr).is_empty())
             .then_some(())?;
         match self.evaluator.explore(&mut |this| this.piece(expr)).ok()? {

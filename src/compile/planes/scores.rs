@@ -82,9 +82,13 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Stops if a local that holds only part of its total is given a value with which the whole might overflow.
-    pub fn check_total(&self, root: Root) -> Evaluated<()> {
-        let Root::Local(local) = root else { return Ok(()) };
+    /// Stops if a variable that holds only part of its total is given a value with which the whole might overflow.
+    pub fn check_total(&mut self, root: Root) -> Evaluated<()> {
+        let local = match root {
+            Root::Local(local) => local,
+            Root::State(place) if self.is_counter(place) => return self.gains().map(drop),
+            Root::State(_) => return Ok(()),
+        };
         let is_unsafe = |held: &(Local, Symbol)| held.0 == local && Sum::of(&held.1).is_none();
         if self.frame.partial_totals.contains(&local) && self.store.locals.iter().any(is_unsafe) {
             return stop("a total over cells also depends on something else");

@@ -31,6 +31,8 @@ struct Group {
     lanes: Vec<Lane>,
     mask: u64,
     is_negated: bool,
+    /// If its formulas are atoms, how far their cells are from their lanes.
+    distance: Option<i64>,
     /// Where the parts of its formulas lie, relative to their lanes. Empty for atoms.
     outline: FxHashSet<(Option<(usize, u8)>, i64)>,
 }
@@ -218,9 +220,11 @@ impl Shifts {
             let word = if is_negated { none } else { self.words.not(none) };
             include(&mut self.words, word);
         }
-        for Group { lanes, mask, .. } in self.grouped(formulas, terms) {
-            let lanes = lanes.into_iter().map(|(place, term)| (place, term.negated_if(is_negated))).collect();
-            let word = self.vector(formulas, lanes);
+        let have_same_cells = |one: &Group, next: &Group| {
+            one.distance.is_some() && (one.distance, one.mask) == (next.distance, next.mask)
+        };
+        for groups in self.grouped(formulas, terms).chunk_by(have_same_cells) {
+            let (word, mask) = (self.together(formulas, groups, is_negated), groups[0].mask);
             let word = if is_negated {
                 let absent = self.words.constant(wanted & !mask);
                 self.words.or(word, absent)
@@ -230,6 +234,29 @@ impl Shifts {
             include(&mut self.words, word);
         }
         result
+    }
+
+    /// Whether any of some groups holds, or if `is_negated` whether none does. If they are several they test the same
+    /// cells, as `p in black or p in white` does, and their planes are joined before they are shifted.
+    fn together(&mut self, formulas: &Formulas, groups: &[Group], is_negated: bool) -> Word {
+        let Group { lanes, mask, distance, .. } = &groups[0];
+        let Some(distance) = distance.filter(|_| groups.len() > 1) else {
+            let lanes = lanes.iter().map(|(place, term)| (*place, term.negated_if(is_negated))).collect();
+            return self.vector(formulas, lanes);
+        };
+        let mut joined: Option<Vec<Word>> = None;
+        for atom in groups.iter().filter_map(|group| formulas.as_atom(group.lanes[0].1)) {
+            let plane = self.holding(formulas, atom.grid, atom.values);
+            joined = Some(match joined {
+                Some(joined) => {
+                    joined.into_iter().zip(plane).map(|(ours, theirs)| self.words.or(ours, theirs)).collect()
+                }
+                None => plane,
+            });
+        }
+        let plane = joined.into_iter().flatten().map(|word| if is_negated { self.words.not(word) } else { word });
+        let plane: Vec<Word> = plane.collect();
+        self.words.window(&plane, 64 * lanes[0].0.div_euclid(64) + distance, *mask)
     }
 
     /// Sorts terms into groups that have at most one in a lane. The nearest come first, so that rays of different
@@ -244,7 +271,8 @@ impl Shifts {
             let free = groups.iter().position(|group| group.mask & bit_at(place) == 0).unwrap_or_else(|| {
                 let parts = formulas.parts(term).iter();
                 let outline = parts.map(|part| (kind_of(*part), formulas.anchor(*part) - place)).collect();
-                groups.push(Group { lanes: Vec::new(), mask: 0, is_negated: term.is_negated(), outline });
+                let distance = kind_of(term).map(|_| offset);
+                groups.push(Group { lanes: Vec::new(), mask: 0, is_negated: term.is_negated(), distance, outline });
                 groups.len() - 1
             });
             groups[free].lanes.push((place, term));

@@ -1,20 +1,24 @@
-//! Lists every move that a line could ever have, and makes each on unknown cells.
+//! Makes each move that a line could ever have on unknown cells.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::boards::Placed;
-use super::evaluator::{Evaluated, Evaluator, Halt, stop};
+use super::counters::Counter;
+use super::evaluator::{Evaluated, Evaluator, Halt, TOO_MUCH_WORK, stop};
 use super::fills::{IS_A_FILL, MAX_FILLED_CELLS};
 use super::formula::{Atom, Bit};
+use super::listing::{Forecast, Listing};
 use super::maps::find;
+use super::sums::Sum;
 use super::symbol::Symbol;
-use crate::base::{Span, with_stack};
+use crate::base::Span;
 use crate::compile::encoding::Row;
 use crate::language::ir::{MoveLine, RuleName};
 use crate::language::value::Value;
 
-const MAX_MOVES: usize = 1 << 13;
+/// The most lists of first arguments for which a move is made with the rest unknown.
+const MAX_SURVEYED_MOVES: usize = 512;
 
 /// One list of values for a line's parameters.
 pub struct Move {
@@ -29,6 +33,8 @@ pub struct Effect {
     pub changes: Vec<Change>,
     /// The new value of each state variable that is not a board, if it differs, and last whether the move is legal.
     pub scalars: Vec<Option<Symbol>>,
+    /// What is added to each Int of the line's counters.
+    pub gains: Vec<Rc<Sum>>,
     pub steps: usize,
 }
 
@@ -45,15 +51,27 @@ pub struct Change {
 /// All the moves of a line, in written order.
 pub struct Tried {
     pub moves: Vec<Move>,
+    /// How many of the line's parameters they have.
+    pub parameters: usize,
     /// For each grid, the one that its changes are made to. It is another where a move swaps two sets.
     pub bases: Vec<usize>,
     /// What the ranges and the guards took.
     pub steps: usize,
+    pub counters: Vec<Counter>,
     pub making: Making,
     pub together: Option<Together>,
 }
 
 impl Tried {
+    /// The moves of a listing, none of which is made.
+    pub fn listed(this: &mut Evaluator, listing: Listing) -> Evaluated<Tried> {
+        let (before, making) = (this.steps, Making::Not(listing.line.span, "not all its parameters are listed"));
+        let moves = listing.moves(this)?;
+        let steps = this.steps - before + 4 * moves.len();
+        let (parameters, counters) = (listing.parameters, this.remembered.counters.clone());
+        Ok(Tried { moves, parameters, bases: Vec::new(), steps, counters, making, together: None })
+    }
+
     /// The effect of each move by its place, or the one effect of them all.
     pub fn effects(&self) -> impl Iterator<Item = (usize, &Effect)> {
         let own = self.moves.iter().enumerate().filter_map(|(place, one)| Some((place, one.effect.as_ref()?)));
@@ -94,26 +112,56 @@ pub enum Outsider {
 
 impl Trial<'_> {
     pub fn line(&mut self, this: &mut Evaluator, line: &MoveLine, making: Making) -> Evaluated<Tried> {
-        let (mut moves, before) = (Vec::new(), this.steps);
-        list(this, line, &mut Vec::new(), &mut moves)?;
-        let count = moves.len();
-        let mut tried =
-            Tried { moves, bases: Vec::new(), steps: this.steps - before + 4 * count, making, together: None };
+        let mut tried = Tried { making, ..Tried::listed(this, Listing::whole(line))? };
+        this.require_room()?;
         match making {
             Making::OneByOne => {
                 // There would be a fill for each move.
                 this.is_in_fill = true;
-                for one in tried.moves.iter_mut().filter(|one| one.guard != Bit::FALSE) {
+                let live: Vec<&mut Move> = tried.moves.iter_mut().filter(|one| one.guard != Bit::FALSE).collect();
+                let mut forecast = Forecast::of(live.len());
+                for one in live {
                     let arguments = one.arguments.iter().cloned().map(Symbol::Known).collect();
                     one.effect =
                         this.under(one.guard, |this| self.make(this, line, one.guard, arguments, &mut tried.bases))?;
                     this.store.state = this.start.clone();
+                    if forecast.is_hopeless(this.formulas.work) {
+                        return stop(TOO_MUCH_WORK);
+                    }
                 }
             }
             Making::Together => tried.together = self.together(this, line, &tried.moves, &mut tried.bases)?,
             Making::Not(..) => {}
         }
         Ok(tried)
+    }
+
+    /// Finds what a line with too many moves may put on the boards, and gives whether it could. The more of its
+    /// parameters are listed, the less is found that no move really puts there.
+    pub fn survey(&mut self, evaluator: &mut Evaluator, line: &MoveLine) -> bool {
+        let (earlier, mut found) = (self.outsiders.len(), None);
+        for parameters in 0..line.ranges.len() {
+            let listing = Listing { line, parameters, may_skip: true, most_moves: MAX_SURVEYED_MOVES };
+            let is_whole = evaluator.explore(&mut |this| self.with_unknown_arguments(this, listing)).is_ok();
+            found = Some(self.outsiders.split_off(earlier)).filter(|_| is_whole).or(found);
+            if found.as_ref().is_some_and(Vec::is_empty) {
+                break;
+            }
+        }
+        found.map(|outsiders| self.outsiders.extend(outsiders)).is_some()
+    }
+
+    fn with_unknown_arguments(&mut self, this: &mut Evaluator, listing: Listing) -> Evaluated<()> {
+        let (moves, unknown) = (listing.moves(this)?, this.unknown_arguments(listing.line)?);
+        (this.is_in_fill, this.is_move_unknown) = (true, true);
+        let outcome = moves.into_iter().filter(|one| one.guard != Bit::FALSE).try_for_each(|one| {
+            let later = unknown[listing.parameters..].iter().map(|it| it.symbol.clone());
+            let arguments = one.arguments.into_iter().map(Symbol::Known).chain(later).collect();
+            this.store.state = this.start.clone();
+            this.under(one.guard, |this| self.make(this, listing.line, one.guard, arguments, &mut Vec::new())).map(drop)
+        });
+        this.is_move_unknown = false;
+        outcome
     }
 
     fn together(
@@ -167,14 +215,16 @@ impl Trial<'_> {
             let symbol = board.symbol(this, &known);
             Rc::make_mut(&mut this.store.state)[board.candidate.place] = symbol;
         }
+        this.clear_counters();
         let (before, steps) = (this.store.state.clone(), this.steps);
         let is_legal = this.call_once(line.apply, arguments)?;
         let (after, steps) = (this.store.state.clone(), this.steps - steps);
 
-        let mut scalars = Vec::new();
+        let (mut scalars, gains) = (Vec::new(), this.gains()?);
         for place in 0..after.len() {
             let is_board = self.boards.iter().any(|board| board.candidate.place == place);
-            let new = (!is_board && !after[place].is_same(&before[place])).then(|| this.read_state(place));
+            let is_set = !is_board && !this.is_counter(place) && !after[place].is_same(&before[place]);
+            let new = is_set.then(|| this.read_state(place));
             scalars.push(new.filter(|new| !new.is_same(&this.scalar_at_start(place))));
         }
         scalars.push(Some(is_legal));
@@ -203,7 +253,7 @@ impl Trial<'_> {
                 }
             }
         }
-        Ok(Effect { changes, scalars, steps })
+        Ok(Effect { changes, scalars, gains, steps })
     }
 
     fn changes_of_cell(
@@ -311,27 +361,6 @@ impl Trial<'_> {
         self.outsiders.extend((condition != Bit::FALSE).then_some((number, item)));
         Ok(())
     }
-}
-
-/// Adds the moves that begin with these arguments.
-fn list(this: &mut Evaluator, line: &MoveLine, arguments: &mut Vec<Value>, moves: &mut Vec<Move>) -> Evaluated<()> {
-    let given: Vec<Symbol> = arguments.iter().cloned().map(Symbol::Known).collect();
-    let Some(range) = line.ranges.get(arguments.len()) else {
-        let guard =
-            line.guard.map_or(Ok(Bit::TRUE), |guard| this.call(guard, given).and_then(|it| this.decide(&it)))?;
-        let reach = this.reach(0, 0);
-        moves.push(Move { arguments: arguments.clone(), guard: this.formulas.and(reach, guard), effect: None });
-        return if moves.len() > MAX_MOVES { stop("it has too many moves") } else { Ok(()) };
-    };
-    let range = this.call(*range, given)?;
-    for item in this.items(&range)? {
-        for (value, condition) in this.distinct(vec![item])? {
-            arguments.push(value);
-            this.under(condition, |this| with_stack(|| list(this, line, arguments, moves)))?;
-            arguments.pop();
-        }
-    }
-    Ok(())
 }
 
 fn changes_of_set(

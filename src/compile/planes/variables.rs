@@ -83,7 +83,7 @@ fn closure(
 }
 
 /// Visits every expression in some functions, and in those that they call and the `let`s that they read.
-fn for_each_reached(rules: Rules, mut functions: Vec<FunctionId>, mut visit: impl FnMut(&Expr)) {
+pub fn for_each_reached(rules: Rules, mut functions: Vec<FunctionId>, mut visit: impl FnMut(&Expr)) {
     let mut seen = BTreeSet::new();
     while let Some(function) = functions.pop() {
         let mut pending = Vec::from_iter(seen.insert(function).then(|| &rules.program.function(function).body));

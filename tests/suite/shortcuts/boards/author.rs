@@ -29,6 +29,8 @@ pub struct Author {
     recklessness: u64,
     /// Whether the first player is to move.
     pub is_first: String,
+    /// About how many cells the rules look at in a state, by which searches are kept small.
+    pub effort: usize,
     pub top_level: Vec<String>,
     pub members: Vec<String>,
     /// What a helper must be handed if it reads it.
@@ -58,6 +60,7 @@ impl Author {
             irregularity: choices.one_of(&[0, 0, 4, 12]),
             recklessness: choices.one_of(&[0, 0, 0, 5, 15]),
             is_first: is_first.to_owned(),
+            effort: board.rows * board.columns,
             top_level: board.declarations(),
             members: Vec::new(),
             locals: HashSet::new(),
@@ -139,11 +142,22 @@ impl Author {
 
     /// Declares a helper with this body, which starts with `=` or `{`, and gives the call.
     pub fn helper(&mut self, body: &str) -> String {
-        let mut seen: HashSet<&str> = bound(body).into_iter().collect();
-        let read: Vec<_> = words(body).filter(|word| self.locals.contains(*word) && seen.insert(word)).collect();
-        let call = format!("{}({})", self.fresh("helper"), read.join(", "));
+        let call = self.new_call(body);
         self.declare(format!("fn {call} {body}"));
         call
+    }
+
+    /// The same for a body that calls `ITSELF`, with `next` for the local `changing`, which is at first `first`.
+    pub fn recursive_helper(&mut self, body: &str, changing: &str, [first, next]: [&str; 2]) -> String {
+        let call = self.new_call(&format!("{body} {changing}"));
+        self.declare(format!("fn {call} {}", body.replace("ITSELF", &substituted(&call, changing, next))));
+        substituted(&call, changing, first)
+    }
+
+    fn new_call(&mut self, body: &str) -> String {
+        let mut seen: HashSet<&str> = bound(body).into_iter().collect();
+        let read: Vec<_> = words(body).filter(|word| self.locals.contains(*word) && seen.insert(word)).collect();
+        format!("{}({})", self.fresh("helper"), read.join(", "))
     }
 
     pub fn perhaps_helper(&mut self, expression: String) -> String {

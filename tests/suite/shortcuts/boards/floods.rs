@@ -1,5 +1,5 @@
-//! Flood fills: by rounds over sets, or a cell at a time from a stack or a queue. In their near misses the order of the
-//! cells matters. All of them end, since a cell is added or expanded only when it is first marked.
+//! Flood fills: by rounds over sets, by recursion, or a cell at a time from a stack or a queue. In their near misses the
+//! order of the cells matters. All of them end, since a cell is added or expanded only when it is first marked.
 
 use super::author::{Author, Clause, comprehension, over};
 use super::cells::{Cell, Test};
@@ -32,6 +32,9 @@ const WRONG_TAKINGS: &[(&str, &str)] = &[
     ("OPEN[0]", "OPEN = []"),
 ];
 
+/// About how many cells a fill looks at for each that it reaches.
+const NEIGHBOURS: usize = 6;
+
 /// A fill's locals, which its templates name in capitals.
 const LOCALS: [&str; 7] = ["OPEN", "SEEN", "HEAD", "KEY", "NEXT", "FOUND", "TALLY"];
 
@@ -39,6 +42,10 @@ impl Author {
     /// A fill through the cells that pass a test, from an edge or from around one cell.
     pub fn flood(&mut self, test: &Test, from: Option<&Cell>, wanted: Yield) -> String {
         let seeds = self.part(|this| this.seeds(test, from));
+        self.effort += NEIGHBOURS * self.board.rows * self.board.columns;
+        if self.chance(20) {
+            return self.by_recursion(test, &seeds, wanted);
+        }
         let names = LOCALS.map(|name| self.local(&name.to_lowercase()));
         let body = match self.chance(60) {
             true => self.worklist(test, &seeds, wanted),
@@ -75,6 +82,25 @@ impl Author {
             Yield::Number if self.chance(50) => format!("sum(1 + {} {})", cell.r, comprehension(&[clause])),
             Yield::Number => format!("len({reached})"),
         }
+    }
+
+    fn by_recursion(&mut self, test: &Test, seeds: &str, wanted: Yield) -> String {
+        let (seen, more) = (self.local("seen"), self.local("more"));
+        let (source, cell) = self.among(&seen);
+        let (mut clauses, next) = self.around(&cell);
+        clauses.insert(0, source);
+        clauses.push(Clause::If(self.holds_within_edges(&next, test)));
+        let (touched, result) =
+            (format!("{{{} {}}}", self.key(&next), comprehension(&clauses)), self.yielded(&seen, wanted));
+        let ending = match (wanted, self.below(4)) {
+            (Yield::Arrival, 2 | 3) => format!("{result} or {more} != {seen} and ITSELF"),
+            // The rounds are counted, so the call is not the last thing done.
+            (Yield::Number, 3) => format!("if {more} == {seen} {{ {result} }} else {{ 1 + ITSELF }}"),
+            (_, 1) => format!("if len({more} - {seen}) > 0 {{ return ITSELF }}\n{result}"),
+            _ => format!("if {more} == {seen} {{ {result} }} else {{ ITSELF }}"),
+        };
+        let body = format!("{{\nlet @{more} = {seen} | {touched}\n{ending}\n}}");
+        self.recursive_helper(&body, &seen, [&format!("set({seeds})"), &more])
     }
 
     fn rounds_over_sets(&mut self, test: &Test, seeds: &str, wanted: Yield) -> String {

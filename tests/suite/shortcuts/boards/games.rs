@@ -19,6 +19,8 @@ struct Extras {
     has_turn_clause: bool,
     /// `extra`, of which the estimate takes notice.
     variable: Option<Variable>,
+    /// `tally`, to which moves add counts of cells.
+    tally: Option<Variable>,
 }
 
 /// A start, a statement in which `ROW` and `COLUMN` are the move's cell, and an Int made of it.
@@ -42,6 +44,22 @@ const VARIABLES: &[Variable] = &[
     ("{}", "extra = {ROW % 5, COLUMN % 11}", "len(extra) + int(2 in extra)"),
 ];
 
+/// In these `AMOUNT` is a count, and `MOVER` is 0 or 1. The later ones overflow, or do more than add.
+#[rustfmt::skip]
+const TALLIES: &[Variable] = &[
+    ("0", "tally += AMOUNT", "tally"),
+    ("5", "tally = tally - 3 * AMOUNT", "tally"),
+    ("[0, 0]", "tally[MOVER] += AMOUNT", "tally[0] - 2 * tally[1]"),
+    ("[4, 4]", "tally[MOVER] += 1 + AMOUNT; tally[1 - MOVER] -= AMOUNT", "tally[0] - 2 * tally[1]"),
+    ("[0, 0, 0]", "tally[COLUMN % 3] += AMOUNT", "tally[0] + 5 * tally[2]"),
+    ("[0, 0]", "tally[COLUMN % 3] += AMOUNT", "tally[1]"),
+    ("9223372036854775803", "tally += AMOUNT", "tally % 7"),
+    ("[9223372036854775806, 0]", "tally[MOVER] += AMOUNT; tally[MOVER] -= AMOUNT", "tally[1]"),
+    ("0", "tally += AMOUNT; tally += 9223372036854775803; tally -= 9223372036854775803", "tally"),
+    ("0", "tally += tally % 2 + AMOUNT", "tally"),
+    ("[0, 0]", "tally[MOVER] += AMOUNT; if tally[MOVER] > 2 { tally[MOVER] = 0 }", "tally[0] - 2 * tally[1]"),
+];
+
 pub fn game(mut choices: Choices) -> (Case, Choices) {
     let board = Board::new(&mut choices, true);
     let has_players = choices.chance(50) && board.marks == ENUMS && !board.is_by_player();
@@ -49,7 +67,9 @@ pub fn game(mut choices: Choices) -> (Case, Choices) {
     let mut author = Author::new(choices, board, &format!("turn == {first}"));
     let [has_counter, has_winner, has_points, has_turn_clause] = [25, 15, 15, 8].map(|percent| author.chance(percent));
     let variable = author.chance(25).then(|| author.choices.one_of(VARIABLES));
-    let extras = Extras { has_counter, has_winner, has_points, has_turn_clause, variable };
+    let tally = author.chance(25).then(|| author.choices.one_of(TALLIES));
+    let extras = Extras { has_counter, has_winner, has_points, has_turn_clause, variable, tally };
+    author.members.extend(tally.map(|(start, ..)| format!("state tally = {start}")));
     author.members.extend(variable.map(|(start, ..)| format!("state extra = {start}")));
     let members = [
         (has_players, "players: [X, O]"),
@@ -85,6 +105,11 @@ fn moves(author: &mut Author, sides: &Sides, estimate: &str, extras: &Extras) {
         let mut statements = made.statements.clone();
         if let Some((_, change, _)) = extras.variable {
             statements.push(change.replace("ROW", &tight(&made.target.r)).replace("COLUMN", &tight(&made.target.c)));
+        }
+        if let Some((_, adding, _)) = extras.tally {
+            let adding = adding.replace("MOVER", &format!("int({})", author.is_first));
+            let adding = adding.replace("COLUMN", &tight(&made.target.c));
+            statements.push(author.part(|author| author.tallying(&made.target, sides, &adding)));
         }
         if extras.has_points && author.chance(50) {
             statements.push(author.marking(&made.target, &format!("points = (points * points + {estimate}) % 7")));
@@ -131,6 +156,7 @@ fn moves(author: &mut Author, sides: &Sides, estimate: &str, extras: &Extras) {
 
 fn clauses(author: &mut Author, sides: &Sides, estimate: &str, extras: &Extras) {
     let estimate = if extras.has_points { format!("{estimate} + 101 * points") } else { estimate.to_owned() };
+    let estimate = extras.tally.iter().fold(estimate, |estimate, (.., number)| format!("{estimate} + 53 * ({number})"));
     let stuck = format!("if {} {{ -70000 }} else {{ 70000 }}", author.is_first);
     let mut utility = author.pick(&["0", &stuck, &format!("50000 * sign({estimate})"), &estimate]);
     let mut endings = Vec::from_iter(extras.has_counter.then(|| "left == 0".to_owned()));
@@ -152,7 +178,7 @@ fn clauses(author: &mut Author, sides: &Sides, estimate: &str, extras: &Extras) 
         let scale = if author.chance(12) { author.pick(&[" * 0.5", " / 3"]) } else { String::new() };
         author.members.push(format!("evaluate: {}{scale}", tight(&estimate)));
     }
-    if author.chance(6) && !extras.has_points && extras.variable.is_none() {
+    if author.chance(6) && !extras.has_points && extras.variable.or(extras.tally).is_none() {
         let others = [(extras.has_counter, ", left"), (extras.has_winner, ", winner")];
         let others: String = others.iter().filter(|other| other.0).map(|other| other.1).collect();
         author.members.push(format!("key: ({}{others})", author.board.variables().join(", ")));
@@ -180,7 +206,7 @@ fn questions(author: &mut Author, has_counter: bool) -> Vec<Input> {
     let deepening = format!(
         "var before = 1; for d in 1..9 {{ let r = solve(s, minimax(depth: d)); print(r); deep = d; \
          if r.leaves == 1 or r.nodes * r.nodes > {} * before {{ break }}; before = r.nodes }}",
-        NATIVE_CELLS / (author.board.rows * author.board.columns)
+        NATIVE_CELLS / author.effort
     );
     let mut inputs = vec![
         Input::asking(Reference::Interpreter, author.pick(&plain)),

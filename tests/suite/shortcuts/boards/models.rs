@@ -94,9 +94,8 @@ impl Author {
                  if is_worth_searching(next) {{ s = next }} }}"
             ));
         }
-        let cells = self.board.rows * self.board.columns;
         let depths =
-            [INTERPRETED_CELLS, NATIVE_CELLS].map(|work| format!("affordable(len(moves(s)), {})", work / cells));
+            [INTERPRETED_CELLS, NATIVE_CELLS].map(|work| format!("affordable(len(moves(s)), {})", work / self.effort));
         inputs.push("var (depth, deep) = (1, 2)".to_owned());
         inputs.push(format!("(depth, deep) = ({})", depths.join(", ")));
         inputs.into_iter().map(Input::preparing).collect()
@@ -163,12 +162,12 @@ pub fn rule_set(mut choices: Choices) -> (Case, Choices) {
             .members
             .push(format!("{heading} => {call}\nfn {call} {{\n{copies}{body}\nsubject({parameters}, left - 1)\n}}"));
     }
-    let (cells, player) = (author.board.rows * author.board.columns, if kind == "partizan" { ", Left" } else { "" });
+    let player = if kind == "partizan" { ", Left" } else { "" };
     let mut inputs = Vec::new();
     for oddity in [Oddity::None, author.choices.one_of(&[Oddity::None, Oddity::Aliens, Oddity::MoreRows])] {
         let arguments = author.part(|author| author.arguments(ANY_POSITION, oddity));
         let options = format!("options(subject({arguments}, left: 2){player})");
-        let depth = format!("affordable(2 * len({options}), {})", INTERPRETED_CELLS / cells);
+        let depth = format!("affordable(2 * len({options}), {})", INTERPRETED_CELLS / author.effort);
         inputs.push(Input::asking(Reference::Interpreter, options));
         inputs.push(Input::asking(Reference::Interpreter, format!("value(subject({arguments}, left: {depth}))")));
     }
@@ -205,7 +204,7 @@ pub fn problem(mut choices: Choices) -> (Case, Choices) {
         let start = author.pick(&["subject".to_owned(), format!("at(subject, board: {sparse})")]);
         let search =
             author.pick(&["annealing", "climb(rule: FirstChoice)", "climb", "genetic(population: 6)", "exhaustive"]);
-        Input::asking(reference, format!("solve({start}, {search}(budget: {}))", work / cells))
+        Input::asking(reference, format!("solve({start}, {search}(budget: {}))", work.div_ceil(author.effort)))
     });
     let (inputs, heading) = (inputs.collect(), format!("problem subject{}", author.board.parameters()));
     author.case(&heading, inputs)

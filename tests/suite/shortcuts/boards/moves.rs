@@ -1,10 +1,16 @@
-//! Moves on a board: placing, dropping, stepping, jumping, sliding, covering, and what they convert.
+//! Moves on a board: placing, dropping, stepping, jumping, sliding, shooting, covering, and what they convert.
 
 use super::author::{Author, Clause, Fold, bound, over, substituted, tight};
 use super::board::{Layout, Mark};
 use super::cells::{Cell, Stone, Test};
 use super::floods::Yield;
 use super::patterns::Sides;
+
+/// The largest boards on which a fill stands in a loop over another, and on which a move has a second slide.
+const MOST_CELLS_FOR_NESTED_FILLS: usize = 30;
+const MOST_CELLS_FOR_SHOOTING: usize = 81;
+/// On a larger board, a guard that only then looks at a shooting stone is too slow for the interpreter.
+const MOST_CELLS_FOR_LATE_GUARDS: usize = 36;
 
 pub struct Move {
     /// The parameters, with the guards among them.
@@ -26,13 +32,14 @@ impl Move {
 
 impl Author {
     pub fn some_move(&mut self, sides: &Sides) -> Move {
-        let mut made = self.part(|this| match this.below(12) {
+        let mut made = self.part(|this| match this.below(14) {
             0..3 => this.placing(sides),
             3 => this.dropping(sides),
             4 => this.covering(sides),
             5 | 6 => this.bracketing(sides),
             7 => this.sliding(sides),
             8 => this.jumping(sides),
+            9 | 10 if this.board.rows * this.board.columns <= MOST_CELLS_FOR_SHOOTING => this.shooting(sides),
             _ => this.stepping(sides),
         });
         if self.chance(20) {
@@ -181,21 +188,57 @@ impl Author {
         Move { clauses, statements, target }
     }
 
+    /// Adds the parameters of a slide over empty cells, and gives where it ends. It may go to `vacated` too.
+    fn slide(&mut self, clauses: &mut Vec<Clause>, from: &Cell, vacated: Option<&Cell>) -> Cell {
+        let ((steps, step), k) = (self.steps(), self.local("k"));
+        let mut along = vec![steps, over(&k, format!("1..{}", self.run(from, &step, &Test::Empty)))];
+        let target = self.stepped(from, &k, &step);
+        if !self.chance(50) {
+            clauses.extend(along);
+            return target;
+        }
+        let mut more = String::new();
+        match vacated.map(|cell| (self.key(cell), self.below(3))) {
+            Some((key, 1)) => more = format!(" ++ [{key}]"),
+            Some((key, 2)) => along.push(Clause::If(format!("{} < {key}", self.key(&target)))),
+            _ => {}
+        }
+        let seen = self.gathered(&along, &self.key(&target)) + &more;
+        let (clause, cell) = self.among(&seen);
+        clauses.push(clause);
+        cell
+    }
+
     fn sliding(&mut self, sides: &Sides) -> Move {
         let (mut clauses, from) = self.cells_where(&Test::Is(sides[0].clone()));
-        let ((steps, step), k) = (self.steps(), self.local("k"));
-        let along = [steps, over(&k, format!("1..{}", self.run(&from, &step, &Test::Empty)))];
-        let mut target = self.stepped(&from, &k, &step);
-        if self.chance(50) {
-            let seen = self.gathered(&along, &self.key(&target));
-            let (clause, cell) = self.among(&seen);
-            clauses.push(clause);
-            target = cell;
-        } else {
-            clauses.extend(along);
-        }
+        let target = self.slide(&mut clauses, &from, None);
         let left = self.choices.one_of(&[Stone::None, Stone::Wall]);
         Move { clauses, statements: vec![self.put(&from, left, sides), self.put(&target, Stone::Mover, sides)], target }
+    }
+
+    /// A slide and then a second choice of a cell, which are too many moves to be listed unless the board is tiny.
+    fn shooting(&mut self, sides: &Sides) -> Move {
+        let (mut clauses, mut from) = self.cells_where(&Test::Is(sides[0].clone()));
+        let cells = self.board.rows * self.board.columns;
+        if cells > MOST_CELLS_FOR_LATE_GUARDS || self.chance(30) {
+            let stones = self.gathered(&clauses, &self.key(&from));
+            let (clause, cell) = self.among(&stones);
+            (clauses, from) = (vec![clause], cell);
+        }
+        self.effort += 8 * cells;
+        let target = self.slide(&mut clauses, &from, None);
+        let shot = if self.chance(25) {
+            let (anywhere, cell) = self.cells_where(&Test::Empty);
+            clauses.extend(anywhere);
+            cell
+        } else {
+            self.slide(&mut clauses, &target, Some(&from))
+        };
+        if self.chance(30) {
+            clauses.push(Clause::If(self.pattern(&shot, sides, 0)));
+        }
+        let stones = [(&from, Stone::None), (&target, Stone::Mover), (&shot, Stone::Wall)];
+        Move { clauses, statements: stones.map(|(cell, stone)| self.put(cell, stone, sides)).into(), target }
     }
 
     fn bracketing(&mut self, sides: &Sides) -> Move {
@@ -227,7 +270,8 @@ impl Author {
             let group = self.flood(&victim, Some(target), Yield::Cells);
             let (clause, member) = self.among(&group);
             (clauses, cell) = (vec![clause], member);
-            guard = self.pick(&["true".to_owned(), format!("len({group}) > 2")]);
+            let is_small = self.board.rows * self.board.columns <= MOST_CELLS_FOR_NESTED_FILLS;
+            guard = if is_small && self.chance(50) { format!("len({group}) > 2") } else { "true".to_owned() };
         } else if self.chance(20) {
             (clauses, cell) = self.cells_where(&victim);
             guard = self.pattern(&cell, sides, 0);
@@ -239,6 +283,20 @@ impl Author {
         let stone = self.choices.one_of(&[Stone::Mover, Stone::Mover, Stone::None, Stone::Opponent]);
         let putting = self.put(&cell, stone, sides);
         self.loops(&clauses, &putting)
+    }
+
+    /// Runs `adding` with a count of cells near `target` for `AMOUNT`, or with 1 for each of them.
+    pub fn tallying(&mut self, target: &Cell, sides: &Sides, adding: &str) -> String {
+        let ((mut clauses, cell), test) = (self.around(target), self.some_test(sides));
+        let mut counts = self.holds(&cell, &test);
+        if self.chance(30) {
+            counts = format!("{} and {}", self.inside(&cell), tight(&self.pattern(&cell, sides, 1)));
+        }
+        if self.chance(50) {
+            return adding.replace("AMOUNT", &tight(&self.fold(Fold::Count, &clauses, &counts)));
+        }
+        clauses.push(Clause::If(counts));
+        self.loops(&clauses, &adding.replace("AMOUNT", "1"))
     }
 
     /// A change that no board game of the usual kinds makes.

@@ -102,7 +102,13 @@ impl Author {
     pub fn run(&mut self, cell: &Cell, step: &Cell, test: &Test) -> String {
         let n = self.local("n");
         let longest = self.board.rows.max(self.board.columns);
-        let body = match self.below(4) {
+        let body = match self.below(5) {
+            4 => {
+                let holds = self.holds(&self.stepped(cell, &format!("{n} + 1"), step), test);
+                let ways = self.pick(&["{ 1 + ITSELF } else { 0 }".to_owned(), format!("{{ ITSELF }} else {{ {n} }}")]);
+                let body = format!("= if {}{holds} {ways}", self.ray_limit(&n));
+                return self.recursive_helper(&body, &n, ["0", &format!("{n} + 1")]);
+            }
             0 | 1 => {
                 let holds = self.holds(&self.stepped(cell, &format!("{n} + 1"), step), test);
                 format!("while {}{holds} {{ {n} += 1 }}", self.ray_limit(&n))
