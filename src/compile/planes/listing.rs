@@ -69,7 +69,7 @@ fn known(arguments: &[Value]) -> Vec<Symbol> {
     arguments.iter().cloned().map(Symbol::Known).collect()
 }
 
-fn later_argument(ty: &Type) -> Symbol {
+pub fn later_argument(ty: &Type) -> Symbol {
     match ty.tuple_items() {
         Some(parts) => Symbol::Tuple(parts.iter().map(later_argument).collect()),
         None => Queue::Later.symbol(),

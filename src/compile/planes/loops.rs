@@ -6,10 +6,11 @@ use super::effects::{Effects, Gain, Planner, Update};
 use super::emit::{Steps, first_that_holds, give_up, intrinsic, look_up, select, with_int};
 use super::evaluator::{Evaluated, Halt};
 use super::formula::Bit;
-use super::listing::{Listing, TOO_MANY_MOVES};
+use super::listing::{Listing, TOO_MANY_MOVES, later_argument};
 use super::moves::Masks;
 use super::rewrite::Rewriter;
-use super::scalars::Outcomes;
+use super::scalars::{Outcome, Outcomes};
+use super::symbol::Symbol;
 use super::trial::{Making, Move, Tried};
 use crate::base::{Pass, Span, counted};
 use crate::compile::encoding::Contents;
@@ -105,10 +106,21 @@ impl Rewriter<'_> {
         self.lines.push(Line { plans: plans.map(Rc::new), parameters, stages });
     }
 
+    /// Whether a range is the same in every state, as `indices(board)` is.
+    pub fn is_fixed(&mut self, range: FunctionId) -> bool {
+        let function = self.evaluator.rules.program.function(range);
+        let arguments = || function.locals[..function.parameters].iter().map(later_argument).collect();
+        self.summaries.of(range).reads.is_empty()
+            || matches!(
+                self.evaluator.explore(&mut |this| this.call_once(range, arguments())),
+                Ok(Outcomes::One(Outcome { result: Some(Symbol::Known(_)), failure: Bit::FALSE, .. }))
+            )
+    }
+
     /// The masks of the listed parameters, unless the last of them is better left to its own loop.
     fn plan_first(&mut self, listing: Listing) -> Option<Outcomes<Rc<Plan>>> {
         let last = listing.parameters - 1;
-        (last == 0 || self.summaries.of(listing.line.ranges[last]).reads.is_empty()).then_some(())?;
+        (last == 0 || self.is_fixed(listing.line.ranges[last])).then_some(())?;
         let tried = self.evaluator.explore(&mut |this| Tried::listed(this, listing)).ok()?;
         let tells_apart =
             |pair: &[Move]| pair[0].guard != pair[1].guard && pair[0].arguments[..last] == pair[1].arguments[..last];

@@ -8,7 +8,7 @@
 //! |---|---|---|
 //! | | `evaluator` with `control`, `calls`, `recursion`, `folds`, `scores` and `operations` | runs IR on the values of `symbol`, `sums`, `texts`, `maps`, `scalars` and `formula` |
 //! | `planes` | `boards`, `variables`, `rewrite`, `cells`, `sets` | a list or a set becomes a word or a few for each value |
-//! | `shifts` | `shifts`, `words`, `emit`, `move_folds` | a loop over cells becomes straight-line code |
+//! | `shifts` | `shifts`, `rays`, `words`, `emit`, `move_folds` | a loop over cells becomes straight-line code |
 //! | `kept-sums` | `kept`, `tables` | a sum over many windows is updated where cells change |
 //! | `move-masks` | `listing`, `unknowns`, `moves`, `loops` | a line's guard gives all its moves at once |
 //! | `move-effects` | `trial`, `counters`, `effects`, `loops` | a move changes the planes without loops |
@@ -37,6 +37,7 @@ mod move_folds;
 mod moves;
 mod operations;
 mod queue;
+mod rays;
 mod recursion;
 mod rewrite;
 mod scalars;

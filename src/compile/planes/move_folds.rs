@@ -86,8 +86,8 @@ impl Rewriter<'_> {
         let (line, stages) = (&rules.model.moves[place], self.lines[place].stages);
         let needs_only_guards = reducer == Reducer::Any && rules.model.clause(RuleName::Legal).is_none();
         // Of too many moves, only those along rays are likely to be absorbed by a few.
-        let has_rays = line.ranges[1..].iter().any(|range| !self.summaries.of(*range).reads.is_empty());
-        let is_small = stages.is_none_or(|stages| !stages.has_too_many_moves || needs_only_guards && has_rays);
+        let mut has_rays = || line.ranges[1..].iter().any(|range| !self.is_fixed(*range));
+        let is_small = stages.is_none_or(|stages| !stages.has_too_many_moves || needs_only_guards && has_rays());
         (rules.passes.is_on(Pass::Shifts) && is_small).then_some(())?;
         let listing = Listing { may_skip: stages.is_some_and(|stages| stages.may_skip), ..Listing::whole(line) };
         let outcomes = self.evaluator.explore(&mut |this| match needs_only_guards {

@@ -116,9 +116,11 @@ impl Shifts {
 
     /// Words that have as many bits set, in all, as there are formulas that hold.
     pub fn census(&mut self, formulas: &Formulas, bits: &[Bit]) -> Vec<Word> {
+        let mut bits = bits.to_vec();
+        let slides = self.take_slides(formulas, &mut bits);
         let words = by_word(bits.iter().map(|bit| (formulas.anchor(*bit), *bit))).into_values();
         let groups: Vec<Group> = words.flat_map(|lanes| self.grouped(formulas, lanes)).collect();
-        groups.into_iter().map(|group| self.exactly(formulas, group.lanes)).collect()
+        groups.into_iter().map(|group| self.exactly(formulas, group.lanes)).chain(slides).collect()
     }
 
     /// The first words of a plane that has the bit of each lane whose formula holds. No two lanes have one place.

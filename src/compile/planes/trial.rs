@@ -253,6 +253,7 @@ impl Trial<'_> {
                 }
             }
         }
+        share_conditions(this, &mut changes, bases);
         Ok(Effect { changes, scalars, gains, steps })
     }
 
@@ -360,6 +361,19 @@ impl Trial<'_> {
         }
         self.outsiders.extend((condition != Bit::FALSE).then_some((number, item)));
         Ok(())
+    }
+}
+
+/// A cell that leaves one set as it joins another gets one condition for both, which is then computed once.
+fn share_conditions(this: &mut Evaluator, changes: &mut [Change], bases: &[usize]) {
+    for place in 0..changes.len() {
+        let Change { grid, cell, condition, before, .. } = changes[place];
+        if this.formulas.grids[grid].values == 2 && !condition.is_constant() {
+            let could_change = Atom { grid: bases[grid], cell, values: before };
+            let mut others = changes.iter().filter(|it| it.cell == cell && it.grid != grid).map(|it| it.condition);
+            let shared = others.find(|other| this.formulas.given(*other, could_change) == condition);
+            changes[place].condition = shared.unwrap_or(condition);
+        }
     }
 }
 

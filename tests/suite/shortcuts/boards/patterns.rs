@@ -295,6 +295,13 @@ impl Author {
                 return self.fold(Fold::Count, &clauses, &format!("{here} and {near}"));
             }
             5..8 => self.cell_terms(sides),
+            9 => {
+                let ((mut clauses, cell), (steps, step)) = (self.cells_where(&Test::Is(own.clone())), self.steps());
+                // In the near misses a piece does not block the others.
+                let test = self.choices.one_of(&[Test::Empty, Test::Empty, Test::IsNot(own.clone()), Test::Taken]);
+                clauses.push(steps);
+                (clauses, self.run(&cell, &step, &test))
+            }
             8 if !self.board.is_by_player() => self.looked_up_terms(sides),
             _ => self.window_terms(sides),
         };
