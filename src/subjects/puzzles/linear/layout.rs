@@ -25,7 +25,8 @@ impl LinearPuzzle<'_> {
         for (place, (variable, value)) in self.model().state.iter().zip(&start.state).enumerate() {
             let domain =
                 variable.domain.map(|rule| self.rules.interpreter.call(rule, Vec::new(), Some(&start))).transpose()?;
-            let unsupported = Obstacle::Unsupported(variable.span, "holds more than Ints, Bools and enum values");
+            let unsupported =
+                Obstacle::Unsupported(variable.span, "is not made of Ints, Bools, enum values and short lists");
             self.add_slots(variable.name.clone(), value, domain.as_ref().and_then(bounds_of)).ok_or(unsupported)?;
             if self.slots.len() > MAX_SLOTS {
                 return Err(Obstacle::TooLarge);

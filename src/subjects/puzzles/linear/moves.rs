@@ -10,8 +10,9 @@ use crate::language::ir::{BinaryOp, Builder, Expr, ExprKind};
 use crate::language::library;
 use crate::language::value::{ModelValue, Type, Value};
 
-/// A parameter whose range may have more values than this is an unknown. Any other gives a move for each value.
-const MAX_LISTED: u32 = 64;
+/// A parameter gives a move for each value if it has at most this many, or no more than the state has slots, as an
+/// index does. Any other is an unknown.
+const MAX_LISTED: usize = 64;
 const MAX_MOVES: usize = 10_000;
 
 #[derive(Clone)]
@@ -83,7 +84,7 @@ impl LinearPuzzle<'_> {
     /// Any item of a range that may be long, after the condition that it is one.
     fn unknown_in(&mut self, Progression { low, high, step }: Progression) -> Option<(Formula, Symbol)> {
         let place: Linear = match self.arithmetic.bounds(&(&high - &low)).map(|[_, widest]| widest.div_floor(&step)) {
-            Some(last) if last < MAX_LISTED.into() => return None,
+            Some(last) if last < MAX_LISTED.max(self.slots.len()).into() => return None,
             Some(last) => self.arithmetic.bounded(0.into(), last),
             None => self.arithmetic.variable(),
         }

@@ -69,8 +69,10 @@ impl Translator<'_, '_> {
             Symbol::Known(Value::String(_)) => return None,
             Symbol::Known(Value::Map(map)) => self.items(&Symbol::Known(Value::Set(map.keys().clone().into())))?,
             Symbol::Either(either) => {
-                let [then, otherwise] = either.values.each_ref().map(|value| self.contains(value, wanted));
-                return Some(self.arithmetic.either(either.condition, then?, otherwise?));
+                self.budget.spend(1).ok()?;
+                let then = self.contains(&either.values[0], wanted)?;
+                let otherwise = self.contains(&either.values[1], wanted)?;
+                return Some(self.arithmetic.either(either.condition, then, otherwise));
             }
             _ => self.items(collection)?,
         };

@@ -178,6 +178,7 @@ impl Translator<'_, '_> {
     }
 
     fn widen(&mut self, symbol: &Symbol, from: &Type, to: &Type) -> Option<Symbol> {
+        self.budget.spend(1).ok()?;
         match (symbol, from, to) {
             _ if from == to => Some(symbol.clone()),
             (Symbol::Known(value), ..) => {
