@@ -3,7 +3,6 @@
 use super::evaluator::{Evaluated, Evaluator, stop};
 use super::formula::Bit;
 use super::operations::Operator;
-use super::sums::Sum;
 use super::symbol::{Guarded, MAX_CASES, MAX_ITEMS, Symbol};
 use crate::base::with_stack;
 use crate::language::ir::{BinaryOp, Clause, Fold, Intrinsic, Reducer};
@@ -55,8 +54,9 @@ impl Evaluator<'_> {
     }
 
     fn reduce(&mut self, reducer: Reducer, elements: Vec<Guarded>, ty: &Type) -> Evaluated {
-        let sums =
-            || elements.iter().map(|(bit, element)| Some((*bit, 1, Sum::of(element)?))).collect::<Option<Vec<_>>>();
+        let sums = |this: &mut Self| {
+            elements.iter().map(|(bit, element)| Some((*bit, 1, this.summand(element)?))).collect::<Option<Vec<_>>>()
+        };
         match reducer {
             Reducer::List => Ok(Symbol::filtered(elements)),
             Reducer::Set => self.distinct(elements).map(Symbol::set),
@@ -74,7 +74,7 @@ impl Evaluator<'_> {
             }
             Reducer::Sum
                 if *ty == Type::Int
-                    && let Some(sums) = sums() =>
+                    && let Some(sums) = sums(self) =>
             {
                 Ok(self.total(&sums)?.into_symbol())
             }

@@ -16,7 +16,8 @@ use super::scalars::Outcomes;
 use super::symbol::Symbol;
 use crate::base::Pass;
 use crate::language::ir::{
-    BinaryOp, Builder, Clause, Expr, ExprKind, Fold, FunctionId, Model, MoveLine, Pattern, Reducer, Root, RuleName,
+    BinaryOp, Builder, Clause, Expr, ExprKind, Fold, Function, FunctionId, Model, MoveLine, Pattern, Reducer, Root,
+    RuleName,
 };
 use crate::language::value::Value;
 
@@ -117,8 +118,10 @@ impl Rewriter<'_> {
             };
             Expr::when(is_legal, step)
         });
-        let body = Expr::block(vec![Expr::bind(found, none), loops, builder.read(found)]);
-        let function = self.function(builder.finish("legal moves", body));
+        // A body that gave a value would be tried as shifts all over again.
+        let result = none.ty.clone();
+        let body = Expr::block(vec![Expr::bind(found, none), loops, Expr::returning(builder.read(found))]);
+        let function = self.function(Function { result, ..builder.finish("legal moves", body) });
         self.program.functions.push(Some(Arc::new(function)));
         Answer::Loop(FunctionId(self.program.functions.len() as u32 - 1))
     }

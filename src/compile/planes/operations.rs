@@ -224,6 +224,10 @@ impl Evaluator<'_> {
         let Some((ours, theirs)) = is_linear.then(|| Sum::of(left).zip(Sum::of(right))).flatten() else {
             return Ok(None);
         };
+        let theirs = match (left, op) {
+            (Symbol::Sum(_), Add | Subtract) => self.summand(right).unwrap_or(theirs),
+            _ => theirs,
+        };
         let parts = match op {
             Multiply if theirs.terms.is_empty() => vec![(Bit::TRUE, theirs.constant, ours)],
             Multiply if ours.terms.is_empty() => vec![(Bit::TRUE, ours.constant, theirs)],

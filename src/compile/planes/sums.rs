@@ -89,6 +89,36 @@ impl Evaluator<'_> {
         Ok(Sum::normal(0, terms))
     }
 
+    /// Like [`Sum::of`], but the length of a run has a term for each cell that it reaches, and not for each length that
+    /// it may have. Those are simpler, and are what `rays` looks for.
+    pub fn summand(&mut self, symbol: &Symbol) -> Option<Rc<Sum>> {
+        let sum = Sum::of(symbol)?;
+        let Symbol::Cases(cases) = symbol else { return Some(sum) };
+        let lengths = cases.iter().map(|case| Some((case.1.as_known()?.as_int(), case.0)));
+        let mut lengths: Vec<(i64, Bit)> = lengths.collect::<Option<_>>()?;
+        lengths.sort_unstable();
+        let rising = self.as_run(&lengths);
+        lengths.reverse();
+        Some(rising.or_else(|| self.as_run(&lengths)).map_or(sum, Rc::new))
+    }
+
+    /// The sum of some cases, if each is a run that ends just where the next goes on.
+    fn as_run(&mut self, lengths: &[(i64, Bit)]) -> Option<Sum> {
+        let [(shortest, _), _, .., (_, longest)] = *lengths else { return None };
+        let (mut terms, mut goes_on) = (Vec::new(), longest);
+        for (place, pair) in lengths.windows(2).enumerate().rev() {
+            terms.push((goes_on, pair[1].0 - pair[0].0));
+            if place > 0 {
+                let (ends, mut further) = (self.formulas.conjuncts(pair[0].1), self.formulas.conjuncts(goes_on));
+                let (shared, end): (Vec<Bit>, Vec<Bit>) = ends.into_iter().partition(|part| further.contains(part));
+                further.retain(|part| !shared.contains(part));
+                (!shared.is_empty() && self.formulas.all(end) == !self.formulas.all(further)).then_some(())?;
+                goes_on = self.formulas.all(shared);
+            }
+        }
+        Some(Sum::normal(shortest, terms))
+    }
+
     /// How many of the formulas hold.
     pub fn count(&mut self, bits: impl Iterator<Item = Bit>) -> Symbol {
         Sum::normal(0, bits.map(|bit| (bit, 1)).collect()).into_symbol()
