@@ -6,9 +6,12 @@
 
 mod army;
 mod backward;
+mod beam;
+mod both_ends;
 mod forward;
 mod graph;
 mod prices;
+mod window;
 
 use std::collections::BTreeMap;
 

@@ -275,3 +275,32 @@ fn solitaire_has_its_known_finishes() {
     let spread = [[-3, 0], [3, 0], [-1, 2], [1, 2], [-1, -2], [1, -2]];
     assert!(matches!(method(solitaire(english, [0, 0], &spread)), Method::Pagoda));
 }
+
+#[test]
+fn plays_are_found_on_boards_too_large_to_search_whole() {
+    let diamond = |x: i64, y: i64| x.abs() + y.abs() <= 4;
+    let long_cross = |x: i64, y: i64| x.abs().min(y.abs()) <= 1;
+    let boards = [
+        (solitaire(diamond, [-1, 3], &[[1, 3]]), 41),
+        (solitaire(diamond, [2, 0], &[[1, 3]]), 41),
+        (solitaire(diamond, [2, 0], &[[-2, 0]]), 41),
+        (solitaire(diamond, [-1, 3], &[[-2, 0]]), 41),
+        (solitaire(long_cross, [0, 0], &[[0, 0]]), 45),
+        (solitaire(long_cross, [4, 1], &[[4, 1]]), 45),
+        (solitaire(|_, _| true, [4, 4], &[[4, 4]]), 81),
+        // The last peg may end on either of two cells.
+        (Board { fill: Formula::truth(false), ..solitaire(diamond, [-1, 3], &[[1, 3], [0, 4]]) }, 41),
+    ];
+    for (number, (board, holes)) in boards.into_iter().enumerate() {
+        match solve(&board, 2_048_000, &mut cases()).unwrap() {
+            Some(Solved::Play(play)) => assert_eq!(play.moves.len(), holes - 2, "board {number}"),
+            other => panic!("board {number}: {other:?}"),
+        }
+    }
+}
+
+#[test]
+fn a_beam_that_finds_nothing_proves_nothing() {
+    let board = solitaire(|x, y| x.abs() + y.abs() <= 4, [2, 0], &[[1, 3]]);
+    assert!(solve(&board, 500, &mut cases()).unwrap().is_none());
+}
