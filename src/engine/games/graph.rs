@@ -292,7 +292,7 @@ impl Graph {
             state = moves.child(ordinal).to_vec();
             line.push(ordinal);
         }
-        halt.through_line(&line).starting_at(path[0], &self.trail.states)
+        halt.through_line(&line).starting_at(path[0], self.state(path[0]))
     }
 
     pub fn is_cyclic(&self, component: &[u32]) -> bool {

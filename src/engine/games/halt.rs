@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::game::{Game, Moves, Traits};
 use super::score::Score;
 use crate::base::{Diagnostic, Fallible, Fault};
+use crate::engine::Ending;
 use crate::engine::trail::{circumstances, spell};
-use crate::engine::{Ending, StateSet};
 
 #[derive(Debug)]
 pub enum Reason {
@@ -75,10 +75,10 @@ impl Halted {
         }
     }
 
-    /// The same halt, whose moves are made from the state with this number among `starts`. The first is the root.
+    /// The same halt, whose moves are made from `state`, the start with this `number`. The first is the root.
     #[cold]
-    pub fn starting_at(mut self: Box<Self>, start: usize, starts: &StateSet) -> Halt {
-        self.start = (start > 0).then(|| starts.get(start).to_vec());
+    pub fn starting_at(mut self: Box<Self>, number: usize, state: &[u64]) -> Halt {
+        self.start = (number > 0).then(|| state.to_vec());
         self
     }
 

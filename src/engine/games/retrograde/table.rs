@@ -46,7 +46,7 @@ pub fn tabulate(starts: &[&[u64]], task: &mut Task<Payoff>) -> Walked<Tablebase>
     let is_cyclic = analysis.is_cyclic;
     let endings = graph.endings().count();
     let worth_of = (0..states as u32).collect();
-    Ok(Tablebase { states: graph.trail.states, worths, worth_of, distances, best_moves, endings, is_cyclic })
+    Ok(Tablebase { states: graph.trail.states.into(), worths, worth_of, distances, best_moves, endings, is_cyclic })
 }
 
 /// Each state's best ordinal and its distance.

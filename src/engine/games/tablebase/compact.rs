@@ -19,6 +19,10 @@ use crate::base::{Deadline, Fallible, Fault, Limits, counted};
 
 /// A count of moves shares a word with the mover, who is its lowest bit.
 const ONE_MOVE: u32 = 2;
+/// It is added to a distance, to tell it from such a count.
+const SOLVED: u32 = 1 << 31;
+/// How many states have their parents found together.
+const BATCH: usize = 64;
 
 /// A utility as the key of a map.
 #[derive(PartialEq)]
@@ -45,6 +49,8 @@ struct Solver<'a> {
     cells: Vec<u32>,
     /// The states where the game is over, by their utility.
     endings: BTreeMap<Utility, Vec<u32>>,
+    /// Those of the children or the parents in hand.
+    numbers: Vec<u32>,
     deadline: Deadline,
     limits: &'a Limits,
 }
@@ -52,9 +58,10 @@ struct Solver<'a> {
 pub fn solve(starts: &[&[u64]], task: &mut Task<Payoff>) -> Walked<Tablebase> {
     let mut solver = Solver {
         states: Numbering::default(),
-        parents: Parents::default(),
+        parents: Parents::new(task.root.len()),
         cells: Vec::new(),
         endings: BTreeMap::new(),
+        numbers: Vec::new(),
         deadline: task.deadline,
         limits: task.limits,
     };
@@ -84,7 +91,7 @@ impl Solver<'_> {
             self.limits.progress(|| (format!("{} found", counted(self.states.len(), "state")), None));
             let number = self.cells.len();
             state.clear();
-            state.extend_from_slice(self.states.get(number));
+            state.extend(self.states.get(number).iter().copied());
             let cell = self
                 .expand(number, &state, &mut moves, game)
                 .map_err(|fault| self.blame(number, starts, fault, game))?;
@@ -106,22 +113,26 @@ impl Solver<'_> {
             self.endings.entry(utility).or_default().push(number as u32);
             return Ok(0);
         };
-        let mut cell = mover as u32;
-        for child in (0..moves.len()).map(|ordinal| moves.child(ordinal)) {
-            let is_counted = match (state, child) {
-                // With its length known, the loops over a state's words are compiled away.
-                (&[from], &[to]) => self.add_move(number, &[from], &[to])?,
-                _ => self.add_move(number, state, child)?,
-            };
-            cell += ONE_MOVE * u32::from(is_counted);
-        }
-        Ok(cell)
+        let counted = match *state {
+            // With their length known, the loops over the states' words are compiled away.
+            [word] if moves.words.len() == moves.len() && moves.list.iter().all(|entry| entry.end > entry.start) => {
+                self.add_moves(number, [word], moves.words.iter().map(|&child| [child]))?
+            }
+            _ => self.add_moves(number, state, (0..moves.len()).map(|ordinal| moves.child(ordinal)))?,
+        };
+        Ok(mover as u32 + ONE_MOVE * counted)
     }
 
-    #[inline(always)]
-    fn add_move(&mut self, parent: usize, from: &[u64], to: &[u64]) -> Fallible<bool> {
-        let child = self.states.insert(to, self.limits)?;
-        self.parents.add(parent, from, child, to)
+    /// Gives how many of the moves to `children` will be walked back.
+    #[inline(never)]
+    fn add_moves<S: AsRef<[u64]>>(
+        &mut self,
+        parent: usize,
+        from: S,
+        children: impl ExactSizeIterator<Item = S> + Clone,
+    ) -> Fallible<u32> {
+        self.states.insert_all(children.clone(), &mut self.numbers, self.limits)?;
+        self.parents.add((parent, from), self.numbers.iter().copied().zip(children), self.states.len())
     }
 
     /// Gives `fault` a shortest line to the state `number` from one of the first `starts` states, unless it is
@@ -133,15 +144,15 @@ impl Solver<'_> {
         }
         let mut path = vec![number];
         while let Some(&child) = path.last().filter(|&&child| child >= starts) {
-            let mut first = child;
-            self.parents.for_each(child, &self.states, |parent| first = first.min(parent));
-            path.push(first);
+            self.parents.of(&[child as u32], &self.states, &mut self.numbers);
+            path.push(self.numbers.iter().map(|&parent| parent as usize).fold(child, usize::min));
         }
         let state = |number: usize| self.states.get(number);
         let halt = path
             .windows(2)
             .fold(Halt::from(fault), |halt, step| halt.through_child(game, state(step[1]), state(step[0])));
-        halt.starting_at(path[path.len() - 1], &self.states.states)
+        let start = path[path.len() - 1];
+        halt.starting_at(start, state(start))
     }
 
     /// Whether some states are left after taking away, again and again, those that have no move to one that is left.
@@ -149,13 +160,16 @@ impl Solver<'_> {
         let mut open = self.cells.clone();
         let mut gone: Vec<u32> = self.endings.values().flatten().copied().collect();
         let mut left = open.len();
-        while let Some(child) = gone.pop() {
+        while !gone.is_empty() {
             self.poll()?;
-            left -= 1;
-            self.parents.for_each(child as usize, &self.states, |parent| {
-                open[parent] -= ONE_MOVE;
-                gone.extend((open[parent] < ONE_MOVE).then_some(parent as u32));
-            });
+            let rest = gone.len().saturating_sub(BATCH);
+            left -= gone.len() - rest;
+            self.parents.of(&gone[rest..], &self.states, &mut self.numbers);
+            gone.truncate(rest);
+            for &parent in &self.numbers {
+                open[parent as usize] -= ONE_MOVE;
+                gone.extend((open[parent as usize] < ONE_MOVE).then_some(parent));
+            }
         }
         Ok(left > 0)
     }
@@ -180,36 +194,43 @@ impl Solver<'_> {
             worths.push(worth);
         }
         let mut distances = std::mem::take(&mut self.cells);
-        distances.iter_mut().zip(&worth_of).filter(|(_, worth)| **worth == 0).for_each(|(draw, _)| *draw = NONE);
-        let states = std::mem::take(&mut self.states).states;
+        distances.iter_mut().for_each(|cell| *cell = cell.checked_sub(SOLVED).unwrap_or(NONE));
+        let states = std::mem::take(&mut self.states);
         Ok(Tablebase { states, worths, worth_of, distances, best_moves: Vec::new(), endings, is_cyclic })
     }
 
     /// Gives `worth` to the `solved` endings, and to all states from which `winner` can force that or a result before
-    /// it. A state is unsolved while its worth is 0, the place of the draw.
+    /// it. The others keep the worth 0, which is the place of the draw.
     fn spread(&mut self, mut solved: Vec<u32>, winner: u32, worth: u32, worth_of: &mut [u32]) -> Walked<()> {
-        solved.iter().for_each(|&ending| worth_of[ending as usize] = worth);
+        for &ending in &solved {
+            (worth_of[ending as usize], self.cells[ending as usize]) = (worth, SOLVED);
+        }
         let mut distance = 0;
         while !solved.is_empty() {
             distance += 1;
             self.limits.progress(|| (format!("states at a distance of {distance}"), None));
             // In order, they read memory in order.
             solved.sort_unstable();
-            for child in std::mem::take(&mut solved) {
+            for children in std::mem::take(&mut solved).chunks(BATCH) {
                 self.poll()?;
-                let before = solved.len();
-                self.parents.for_each(child as usize, &self.states, |parent| {
-                    if worth_of[parent] != 0 {
-                        return;
-                    }
-                    let cell = &mut self.cells[parent];
-                    *cell -= ONE_MOVE;
-                    if *cell % ONE_MOVE == winner || *cell < ONE_MOVE {
-                        (worth_of[parent], *cell) = (worth, distance);
-                        solved.push(parent as u32);
-                    }
-                });
-                solved[before..].iter().for_each(|&parent| self.states.retire(parent as usize));
+                self.parents.of(children, &self.states, &mut self.numbers);
+                // Those that are solved now move to the front, with no branch on what is read.
+                let mut found = 0;
+                for place in 0..self.numbers.len() {
+                    let parent = self.numbers[place];
+                    let cell = &mut self.cells[parent as usize];
+                    let is_open = *cell < SOLVED;
+                    let less = *cell - ONE_MOVE * u32::from(is_open);
+                    let is_solved = is_open & ((less % ONE_MOVE == winner) | (less < ONE_MOVE));
+                    *cell = std::hint::select_unpredictable(is_solved, SOLVED + distance, less);
+                    self.numbers[found] = parent;
+                    found += usize::from(is_solved);
+                }
+                for &parent in &self.numbers[..found] {
+                    worth_of[parent as usize] = worth;
+                    self.states.retire(parent as usize);
+                }
+                solved.extend_from_slice(&self.numbers[..found]);
             }
         }
         Ok(())

@@ -15,7 +15,7 @@ use super::plan::{Method, Task};
 use super::retrograde;
 use super::score::{Payoff, Score};
 use crate::base::{Diagnostic, Fallible};
-use crate::engine::StateSet;
+use numbering::Numbering;
 
 /// A distance or a move that a state does not have.
 pub const NONE: u32 = u32::MAX;
@@ -33,7 +33,7 @@ pub struct Worth {
 #[derive(Debug)]
 pub struct Tablebase {
     /// The starts come first.
-    pub states: StateSet,
+    pub states: Numbering,
     pub(super) worths: Vec<Worth>,
     /// For each state, its place in `worths`.
     pub(super) worth_of: Vec<u32>,
