@@ -56,6 +56,21 @@ struct Totals {
     sums: usize,
 }
 
+impl Totals {
+    /// Those of some footprints that need tables of their own. The others join a table that reads all their cells.
+    fn uncovered<'f>(&self, footprints: &'f FxHashSet<Cells>) -> Vec<&'f Cells> {
+        let mut readers = FxHashMap::<_, Vec<&Cells>>::default();
+        for cells in &self.footprints {
+            cells.iter().for_each(|cell| readers.entry(cell).or_default().push(cells));
+        }
+        let is_covered = |cells: &Cells| {
+            let mut tables = cells.first().and_then(|first| readers.get(first)).into_iter().flatten();
+            tables.any(|table| cells.iter().all(|cell| table.contains(cell)))
+        };
+        footprints.iter().filter(|cells| !is_covered(cells)).collect()
+    }
+}
+
 /// What reads the part of a sum that is kept, and the sum's other terms.
 type SplitSum = (Expr, Vec<Term>);
 
@@ -199,8 +214,7 @@ impl Rewriter<'_> {
             work += (formulas.size(bit) as usize).min(1 << 10) * table_size(formulas, &cells).div_ceil(64);
             footprints.insert(cells);
         }
-        let is_new = |cells: &&Cells| place.is_none_or(|place| !kept.totals[place].footprints.contains(*cells));
-        let new: Vec<&Cells> = footprints.iter().filter(is_new).collect();
+        let new = place.map_or_else(|| footprints.iter().collect(), |place| kept.totals[place].uncovered(&footprints));
         let cost = CALL_COST + kept.usual_changes() * (CHANGE_COST + cost_of_tables(&new));
         let estimate = cost_as_shifts(formulas, terms);
         let is_below_count = || counted_cost_as_shifts(formulas, terms).is_none_or(|count| cost < count);
