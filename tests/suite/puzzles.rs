@@ -181,3 +181,29 @@ fn a_hint_heeds_costs() {
     let dialogue = folder.nimply_with_input(&["run", "main.game"], "hint\nquit\n").succeeds();
     assert!(dialogue.contains("Hint: 1) B") && dialogue.contains("of cost 7"), "{dialogue}");
 }
+
+/// Four men cross a board of 9 by 9 from its middle, which makes 1,663,740 states.
+#[cfg(feature = "native")]
+fn crossing(cost: &str, last: &str, call: &str) -> crate::support::Run {
+    let source = format!(
+        "puzzle p {{
+           state men = {{(4, 3), (4, 5), (3, 4), (5, 4)}}
+           move step(c in men, d in ORTHOGONAL) when c + d in rectangle(9, 9) and not (c + d in men) with cost: {cost} {{
+             men = men xor {{c, c + d}}
+           }}
+           goal: men == {{(0, 0), (0, 8), (8, 0), {last}}}
+         }}
+         {call}"
+    );
+    Folder::new().run(&source, &["--stats"])
+}
+
+#[cfg(feature = "native")]
+#[test]
+fn a_large_puzzle_uses_only_the_symmetries_of_its_goal_and_its_costs() {
+    let report = crossing("1", "(8, 8)", "solve(p)").succeeds();
+    assert!(report.starts_with("solvable in 28 moves") && report.contains("images count as one"), "{report}");
+    for (cost, last) in [("1", "(8, 7)"), ("1 + int(c == (0, 1))", "(8, 8)")] {
+        crossing(cost, last, "solve(p, limit: 1_000_001)").fails(3, "symmetry: stopped");
+    }
+}

@@ -34,7 +34,7 @@ impl Packing {
     #[inline]
     fn unpack(&self, packed: u64, state: &mut Vec<u64>) {
         state.clear();
-        state.extend(self.words.iter().map(|&(start, mask, rotation)| start ^ packed.rotate_right(rotation) & mask));
+        state.extend(self.words.iter().map(|&(start, mask, rotation)| start ^ (packed.rotate_right(rotation) & mask)));
     }
 
     /// One that also holds `state`, if that can be found.
@@ -62,7 +62,7 @@ impl Seen {
     fn home(&self, packed: u64) -> usize {
         const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
         let mixed = packed.wrapping_mul(ODD);
-        let hash = (mixed ^ mixed >> 32).wrapping_mul(ODD);
+        let hash = (mixed ^ (mixed >> 32)).wrapping_mul(ODD);
         ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
     }
 

@@ -57,6 +57,7 @@ fn search(
 
     let mut source = SearchTree::new(Narrator::new(&compiler, &space, strategy, &record), choices(solution));
     source.is_blank = options.blank;
+    source.is_chosen[0] = solution.found.is_some();
     let mut tree = fold(&mut source, options.depth)?;
     for (number, step) in (1..).zip(&record.steps[source.first_step..]) {
         let Some(node) = tree.nodes.iter().position(|node| node.id == Some(step.node - source.root)) else { continue };

@@ -1,13 +1,12 @@
 //! The textbook's searches for puzzles, with their settings.
 
+use super::attempt::DEFAULT_STATES;
+use super::space::{Space, Traits};
 use crate::base::{Fallible, Limits};
 use crate::command::{DeclaredSearch, planner};
 use crate::engine::Ending;
 use crate::engine::puzzles::{Allowance, BestFirst, Deepening, Order, Outcome, Promises, Record};
 use crate::language::value::{Family, Search, SearchKind, Setting, SettingOf};
-
-use super::attempt::DEFAULT_STATES;
-use super::space::{Space, Traits};
 
 /// IDA* keeps no states, so only patience limits them.
 const DEFAULT_DEEPENING_STATES: u64 = 2_000_000_000;

@@ -16,6 +16,8 @@ use crate::engine::puzzles::{Allowance, Cost, Order, Promises, Record};
 use crate::language::ir::RuleName;
 use crate::language::value::{ModelValue, Type};
 
+const BREADTH_FIRST: Strategy = Strategy::BestFirst(Order::BreadthFirst);
+
 /// The default is plain `solve(p)`.
 #[derive(Clone, Copy, Default)]
 pub struct Request {
@@ -75,7 +77,7 @@ impl PuzzleSolution {
             }
         };
 
-        let Attempt { mut outcome, method, is_optimal, promises, notes } = attempt;
+        let Attempt { mut outcome, method, is_optimal, promises, mut notes } = attempt;
         let untested = if is_tested_whole { Promises::default() } else { promises };
         let has_costs = model.moves.iter().any(|line| line.attribute(RuleName::Cost).is_some());
         let so_far = |fault: Fault| fault.note(progress(&outcome.bound, has_costs, untested));
@@ -98,13 +100,11 @@ impl PuzzleSolution {
         let is_free = found.as_ref().is_some_and(|(_, cost)| *cost == Cost::ZERO);
         let rests_on_search = found.is_some() && is_optimal && !is_free;
         // A line is replayed, so only a claim that there is no other rests on a promise.
-        let is_shortest = found.is_some() && method == Method::Search(Strategy::BestFirst(Order::BreadthFirst));
         let assumes = Promises {
             heuristic: untested.heuristic && rests_on_search,
             key: untested.key && (rests_on_search || found.is_none()),
         };
-        let mut notes = notes;
-        if is_shortest && !is_optimal && !is_free && !promises.key {
+        if found.is_some() && !is_optimal && !is_free && !promises.key && request.strategy == Some(BREADTH_FIRST) {
             notes.push("no line has fewer moves, but one may cost less".to_owned());
         }
         if !traits.promises.heuristic && request.strategy.is_some_and(Strategy::is_informed) {
