@@ -320,3 +320,16 @@ game farm(length, strays) {
         run_with(rules, question, &[]).fails(1, "a cycle carries a reward: a state comes again after on, on");
     }
 }
+
+#[test]
+fn a_verdict_needs_a_utility_of_wins_and_losses() {
+    let says_who_wins = |utility: &str| {
+        let rules = "state n = 4; move take(k in 1..2) when k <= n => n -= k";
+        let source = format!("game pile {{ {rules}\n utility: {utility} }}\nsolve(pile)");
+        Folder::new().run(&source, &[]).succeeds().starts_with("MAX wins")
+    };
+    assert!(says_who_wins("10 * [1.0, -1.0][int(turn == MAX)]"));
+    assert!(says_who_wins("max(-2, min(2, 10 * int(turn == MIN) - 5)) / 2"));
+    assert!(!says_who_wins("[3, -1][int(turn == MAX)]"));
+    assert!(!says_who_wins("[k - 20 for k in 0..40][40 * int(turn == MIN)]"));
+}

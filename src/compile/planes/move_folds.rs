@@ -9,10 +9,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::formula::Bit;
 use super::listing::Listing;
 use super::loops::is_call_of;
 use super::rewrite::Rewriter;
-use super::scalars::Outcomes;
+use super::scalars::{Outcome, Outcomes};
 use super::symbol::Symbol;
 use crate::base::Pass;
 use crate::language::ir::{
@@ -63,6 +64,23 @@ fn as_move_fold(expr: &Expr, model: &Model) -> Option<(usize, Reducer)> {
 impl Rewriter<'_> {
     pub fn asks_for_moves(&self, expr: &Expr) -> bool {
         expr.contains(&mut |inner| as_move_fold(inner, self.evaluator.rules.model).is_some())
+    }
+
+    /// `true`, if this asks all the lines for a move and one always has, as where a player who cannot place passes.
+    pub fn certain_move(&mut self, expr: &Expr) -> Option<Expr> {
+        let ExprKind::Or(lines) = &expr.kind else { return None };
+        let model = self.evaluator.rules.model;
+        let is_of_lines = lines.len() == model.moves.len() && lines.iter().any(|it| as_move_fold(it, model).is_some());
+        let has_pass = model.moves.iter().any(|line| line.ranges.is_empty());
+        let is_small = self.lines.iter().all(|line| line.stages.is_none());
+        (is_of_lines && has_pass && is_small && !self.may_be_stuck).then_some(())?;
+        let is_true =
+            |outcome: &&Outcome<Symbol>| outcome.result.as_ref().is_none_or(|it| it.as_bit() == Some(Bit::TRUE));
+        let outcomes = self.evaluator.explore(&mut |this| this.piece(expr)).ok();
+        let outcomes = outcomes.filter(|outcomes| outcomes.all().iter().all(is_true));
+        let code = outcomes.and_then(|outcomes| self.on_words(expr, &outcomes, self.evaluator.steps));
+        self.may_be_stuck = code.is_none();
+        code
     }
 
     pub fn move_fold(&mut self, expr: &Expr) -> Option<Expr> {

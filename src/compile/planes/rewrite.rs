@@ -56,6 +56,8 @@ pub struct Rewriter<'a> {
     pub lines: Vec<Line>,
     /// By the place of a line, and whether it is only asked if there is a move.
     pub answers: FxHashMap<(usize, bool), Answer>,
+    /// Whether the lines were not seen to give a move in every state.
+    pub may_be_stuck: bool,
     pub program: Program,
     pub model: Model,
     /// Of the function being rewritten.
@@ -119,6 +121,7 @@ impl<'a> Rewriter<'a> {
             boards,
             lines: Vec::new(),
             answers: FxHashMap::default(),
+            may_be_stuck: false,
             program: program.clone(),
             model: rewritten,
             locals: Vec::new(),
@@ -226,7 +229,9 @@ impl<'a> Rewriter<'a> {
         (passes.is_on(Pass::Shifts) && is_plain(&expr.ty) && self.summaries.written_by(expr).is_empty())
             .then_some(())?;
         // A line's moves are better asked for alone, and only if the lines before it have none.
-        (!self.asks_for_moves(expr)).then_some(())?;
+        if self.asks_for_moves(expr) {
+            return self.certain_move(expr);
+        }
         let is_rule = || {
             matches!(expr.kind, ExprKind::Call(..) | ExprKind::Derived(_) | ExprKind::Fold(_))
                 && is_self_contained(expr)
