@@ -11,7 +11,7 @@ const CHESS: &str = "examples/chess.game";
 const ENDGAME: &str = "let table = tablebase(endgame); print((table.states, table.wins, table.longest))";
 const ENDGAME_STATES: u64 = 402_676;
 const MIDDLE_GAMES: usize = 24;
-const MIDDLE_GAME_STONES: usize = 14;
+const MIDDLE_GAME_STONES: usize = 10;
 
 pub fn cases() -> Vec<Case> {
     let hex = || Contender::eval("solve(hex(5)).value", "hex.game");

@@ -43,7 +43,7 @@ pub use halt::{Walked, blame, false_promise, line_names};
 pub use mcts::{MAX_PLAYOUT_MOVES, Sampling};
 pub use ordering::Ordering;
 pub use outcome::{Counts, Outcome, Rounding};
-pub use plan::{Method, Plan, Task, solve, solve_after};
+pub use plan::{Method, Plan, Task, solve, solve_after, solve_knowing};
 pub use promises::{Tested, testing_promises};
 pub use record::{Cut, Event, Record, RecordedNode, Recording, Relation, Source, Step, Window};
 pub use score::{Judged, Number, Payoff, Score, WHOLE_FLOATS};

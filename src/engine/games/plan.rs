@@ -8,7 +8,7 @@ use super::minimax::Minimax;
 use super::ordering::Ordering;
 use super::outcome::Outcome;
 use super::record::Recording;
-use super::repetition::may_repeat;
+use super::repetition::{Irreversible, may_repeat};
 use super::score::{Number, Score};
 use super::star::ValueRange;
 use super::tuned::{self, Tuning};
@@ -92,8 +92,13 @@ impl<'a, V> Task<'a, V> {
 }
 
 pub fn solve<V: Score>(task: &mut Task<V>, plan: Plan) -> Fallible<Outcome> {
+    solve_knowing(task, plan, &|_| false)
+}
+
+/// The same, for a caller who may know of a state after the root that no play leads back from it.
+pub fn solve_knowing<V: Score>(task: &mut Task<V>, plan: Plan, is_irreversible: Irreversible) -> Fallible<Outcome> {
     let mut outcome = run(task, plan)
-        .and_then(|outcome| avoid_repetition(task, plan, outcome))
+        .and_then(|outcome| avoid_repetition(task, plan, outcome, is_irreversible))
         .map_err(|halt| halt.explain(task.game, task.root))?;
     if let Some(record) = &mut outcome.record {
         record.name_moves(task.game)?;
@@ -176,7 +181,12 @@ fn check_bounds<V: Score>(game: &mut dyn Game<V>, root: &[u64], outcome: &Outcom
 }
 
 /// Gives a winner whose best move may go round in a circle the quickest win instead.
-fn avoid_repetition<V: Score>(task: &mut Task<V>, plan: Plan, outcome: Outcome) -> Walked<Outcome> {
+fn avoid_repetition<V: Score>(
+    task: &mut Task<V>,
+    plan: Plan,
+    outcome: Outcome,
+    is_irreversible: Irreversible,
+) -> Walked<Outcome> {
     let tuning = match plan {
         Plan::Tuned(tuning) if outcome.method == Method::Tuned => tuning,
         Plan::AlphaBeta(Switches { table_bytes: Some(table_bytes), .. }) => {
@@ -184,7 +194,7 @@ fn avoid_repetition<V: Score>(task: &mut Task<V>, plan: Plan, outcome: Outcome) 
         }
         _ => return Ok(outcome),
     };
-    if !outcome.cyclic && !may_repeat(task, &outcome)? {
+    if !outcome.cyclic && !may_repeat(task, &outcome, is_irreversible)? {
         return Ok(outcome);
     }
     match solve_endless(task, tuning, Halted::new(Reason::Cycle), Some(outcome.value.first())) {

@@ -4,8 +4,9 @@
 //! keeps the win, but may bring it no nearer. If every move after which play can come back is the quickest way to
 //! win, following the best moves never repeats a state.
 //!
-//! A `survey` looks for a way back, and proves that there is none if it sees every state. In a larger game, the win that a
-//! promise vouched for is then played out against every defence, which finds a way round however much else there is to see.
+//! Unless the rules show that there is no way back, a `survey` looks for one, and proves that there is none if it sees
+//! every state. In a larger game, the win that a promise vouched for is then played out against every defence, which
+//! finds a way round however much else there is to see.
 
 use std::cmp::Ordering;
 
@@ -25,8 +26,11 @@ const FEWEST_MOVES: u64 = 1 << 13;
 /// After a large search, one move is looked at for this many of its nodes.
 const NODES_PER_MOVE: u64 = 16;
 
+/// Whether it is known that no play leads back to the root from a state.
+pub type Irreversible<'a> = &'a dyn Fn(&[u64]) -> bool;
+
 /// Whether `outcome` is a win for the mover, with a best move after which play may go on for ever.
-pub fn may_repeat<V: Score>(task: &mut Task<V>, outcome: &Outcome) -> Walked<bool> {
+pub fn may_repeat<V: Score>(task: &mut Task<V>, outcome: &Outcome, is_irreversible: Irreversible) -> Walked<bool> {
     let (root, game) = (task.root, &mut *task.game);
     // Deepening meets the quickest win first.
     if outcome.depth_limited || !outcome.is_finished() || game.traits().has_payoffs {
@@ -39,6 +43,9 @@ pub fn may_repeat<V: Score>(task: &mut Task<V>, outcome: &Outcome) -> Walked<boo
     let zero = Number::from(0);
     let beats_endless_play = if mover == 0 { *outcome.value.first() > zero } else { *outcome.value.first() < zero };
     if !beats_endless_play && standing(&outcome.value, mover, game.traits()) != Ordering::Greater {
+        return Ok(false);
+    }
+    if is_irreversible(moves.child(best)) {
         return Ok(false);
     }
     let has_promises = game.traits().promises().any();

@@ -3,6 +3,7 @@
 mod compiled;
 mod emitted;
 mod entries;
+mod one_way;
 mod orbits;
 mod range;
 mod replay;
@@ -186,6 +187,9 @@ impl Rules {
         let tested = &mut locked(&self.tested);
         engine::testing_promises(&mut task, plan, tested, |task| match first {
             Some((moves, ordinal)) => engine::solve_after(task, plan, moves, ordinal),
+            None if let Backing::Compiled(compiled) = &self.backing => {
+                engine::solve_knowing(task, plan, &|child| is_irreversible(compiled, &self.root, child))
+            }
             None => engine::solve(task, plan),
         })
     }
@@ -220,6 +224,12 @@ impl std::fmt::Debug for Rules {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.debug_struct("Rules").field("root", &self.root).finish_non_exhaustive()
     }
+}
+
+/// Whether the rules show that no play leads back from `child` to `state`.
+fn is_irreversible(compiled: &Compiled, state: &[u64], child: &[u64]) -> bool {
+    let [before, after] = [state, child].map(|words| compiled.kernel.decode_state(words).state);
+    one_way::variables(&compiled.program, &compiled.model).into_iter().any(|place| before[place] != after[place])
 }
 
 /// The type of a game's results in the language.
