@@ -23,6 +23,8 @@ pub struct Author {
     pub board: Board,
     /// Whether helpers stand at the top level, and are handed the state.
     pub has_free_helpers: bool,
+    /// Whether it places stones and scores windows, as the games that gain by kept sums do.
+    pub prefers_windows: bool,
     /// The percentage of chances taken to break a regular shape without failing.
     irregularity: u64,
     /// The percentage of chances taken to write a rule that fails in some states.
@@ -59,6 +61,7 @@ impl Author {
             has_free_helpers: !board.has_parameters && choices.chance(30),
             irregularity: choices.one_of(&[0, 0, 4, 12]),
             recklessness: choices.one_of(&[0, 0, 0, 5, 15]),
+            prefers_windows: board.rows.min(board.columns) >= 4 && choices.chance(30),
             is_first: is_first.to_owned(),
             effort: board.rows * board.columns,
             top_level: board.declarations(),

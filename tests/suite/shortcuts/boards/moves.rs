@@ -33,6 +33,7 @@ impl Move {
 impl Author {
     pub fn some_move(&mut self, sides: &Sides) -> Move {
         let mut made = self.part(|this| match this.below(14) {
+            _ if this.prefers_windows && this.chance(70) => this.placing(sides),
             0..3 => this.placing(sides),
             3 => this.dropping(sides),
             4 => this.covering(sides),

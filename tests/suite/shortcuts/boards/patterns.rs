@@ -274,6 +274,7 @@ impl Author {
     pub fn score(&mut self, sides: &Sides) -> String {
         let own = &sides[0];
         let (clauses, term) = match self.below(12) {
+            _ if self.prefers_windows => self.window_terms(sides),
             0 => return self.population(own),
             1 => {
                 // With a missing edge, the cells that are not a player's could have no end.
