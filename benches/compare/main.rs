@@ -18,6 +18,7 @@ mod table;
 mod command;
 mod cube;
 mod endgame;
+mod fifteen;
 mod games;
 mod language;
 mod lists;
@@ -47,6 +48,7 @@ fn all_cases() -> Vec<Case> {
         ("problems", problems::cases()),
         ("proofs", proofs::cases()),
         ("cube", cube::cases()),
+        ("fifteen", fifteen::cases()),
         ("language", language::cases()),
         ("scripts", scripts::cases()),
         ("command", command::cases()),

@@ -1,4 +1,4 @@
-//! Advice to the system about tables that are far larger than a cache.
+//! Advice to the system and the processor about tables that are far larger than a cache.
 
 #![allow(unsafe_code, reason = "the standard library has no way to give this advice")]
 
@@ -17,3 +17,20 @@ pub fn ask_for_huge_pages<T>(room: &mut [T]) {
 
 #[cfg(not(target_os = "linux"))]
 pub fn ask_for_huge_pages<T>(_room: &mut [T]) {}
+
+/// Starts to fetch `item` from memory, and does not wait for it.
+#[inline(always)]
+pub fn prefetch<T>(item: &T) {
+    let address = std::ptr::from_ref(item);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, and it changes nothing that a program can see.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: every AArch64 processor has the instruction, and it changes nothing that a program can see.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    _ = address;
+}

@@ -18,6 +18,8 @@ use crate::language::value::{ModelValue, Type, Value};
 
 /// The most items of a collection that is taken apart.
 const MAX_PARTS: usize = 1 << 14;
+/// The most cases of one rule that are kept.
+const MAX_CASES: usize = 1 << 14;
 
 /// The states on which rules are run: their variables, and the values that each leaf may hold.
 pub struct Unknowns {
@@ -85,7 +87,9 @@ impl<'a> Evaluator<'a> {
             if let Ok(result) = result.and_then(|result| self.case.resolve().map(|()| result)) {
                 found.push((self.case.possible.clone(), result));
             }
-            if !self.case.advance() {
+            if found.len() > MAX_CASES {
+                return Err(Halt::Beyond);
+            } else if !self.case.advance() {
                 return Ok(found);
             }
         }

@@ -31,6 +31,7 @@ impl Evaluator<'_> {
                 }
                 return Ok(self.kept(&entries, 1)?.pop().ok_or(Halt::Fails)?);
             }
+            Reducer::Min | Reducer::Max if !is_filtered => return self.extreme(&entries, fold.reducer),
             _ => {}
         }
         let items = self.kept(&entries, usize::MAX)?;
@@ -51,6 +52,20 @@ impl Evaluator<'_> {
             Reducer::Any | Reducer::All => unreachable!("these stop early, above"),
         };
         Ok(Symbol::Known(value))
+    }
+
+    /// Tries each value that the least or the greatest item may have, from that end.
+    fn extreme(&mut self, entries: &[Entry], reducer: Reducer) -> Run {
+        let items = entries.iter().map(|(_, item)| self.scalar(item)).collect::<Run<Vec<_>>>()?;
+        let mut values: Vec<Value> = items.iter().flat_map(|item| self.outcomes(item)).cloned().collect();
+        values.sort_by(|first, second| if reducer == Reducer::Min { first.cmp(second) } else { second.cmp(first) });
+        values.dedup();
+        for value in values.into_iter().map(Symbol::Known) {
+            if self.position(&items, &value)?.is_some() {
+                return Ok(value);
+            }
+        }
+        Err(Halt::Empty.into())
     }
 
     fn entries_of(&mut self, fold: &Fold) -> Run<Vec<Entry>> {

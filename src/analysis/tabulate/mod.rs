@@ -18,6 +18,8 @@ mod operations;
 mod operators;
 mod shape;
 mod symbol;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub use operators::OperatorRules;

@@ -129,7 +129,7 @@ impl Evaluator<'_> {
         self.holds(&truth)
     }
 
-    fn position(&mut self, items: &[Symbol], wanted: &Symbol) -> Run<Option<usize>> {
+    pub fn position(&mut self, items: &[Symbol], wanted: &Symbol) -> Run<Option<usize>> {
         for (place, item) in items.iter().enumerate() {
             if self.is_equal(item, wanted)? {
                 return Ok(Some(place));
@@ -182,7 +182,7 @@ impl Evaluator<'_> {
     fn within(&mut self, items: &[Symbol], domain: &Domain) -> Run<Option<Symbol>> {
         let range = match *domain {
             Domain::Permutations { .. } => {
-                return Ok(self.sorted(items).map(|all| Symbol::truth(domain.contains(&all))));
+                return Ok(self.sorted(items)?.map(|all| Symbol::truth(domain.contains(&all))));
             }
             Domain::Bits { .. } => Value::range(0, 1),
             Domain::Ints { low, high, .. } => Value::range(low, high),
@@ -197,27 +197,30 @@ impl Evaluator<'_> {
         Ok(Some(Symbol::truth(is_within)))
     }
 
-    /// The items in ascending order, if they take in every token that is not known, once each.
-    fn sorted(&self, items: &[Symbol]) -> Option<Value> {
-        let (mut values, mut left_out) = (Vec::new(), self.case.possible.clone());
+    /// The items in ascending order, if they take in the unknown tokens once each, but for one at most.
+    fn sorted(&mut self, items: &[Symbol]) -> Run<Option<Value>> {
+        let mut values = Vec::new();
+        let mut left_out: Vec<usize> =
+            (0..self.case.possible.len()).filter(|&it| self.case.possible[it] != 0).collect();
         for item in items {
             match item {
                 Symbol::Known(value) => values.push(value.clone()),
-                Symbol::Reading(it) if Rc::ptr_eq(&it.values, &self.tokens) && left_out[it.leaf] != 0 => {
-                    left_out[it.leaf] = 0
+                Symbol::Reading(it) if Rc::ptr_eq(&it.values, &self.tokens) && left_out.contains(&it.leaf) => {
+                    left_out.retain(|leaf| *leaf != it.leaf);
                 }
-                _ => return None,
+                _ => return Ok(None),
             }
         }
-        if left_out.iter().any(|set| set.count_ones() > 1) {
-            return None;
+        if left_out.iter().filter(|&&leaf| self.case.possible[leaf].count_ones() > 1).count() > 1 {
+            return Ok(None);
         }
+        let elsewhere = left_out.into_iter().map(|leaf| self.case.fix(leaf)).collect::<Result<Vec<_>, _>>()?;
         for (token, copies) in self.case.supply.iter().enumerate() {
-            let elsewhere = left_out.iter().filter(|set| **set == 1 << token).count();
-            values.extend(std::iter::repeat_n(self.tokens[token].clone(), copies.checked_sub(elsewhere)?));
+            let here = copies.saturating_sub(elsewhere.iter().filter(|held| **held == token).count());
+            values.extend(std::iter::repeat_n(self.tokens[token].clone(), here));
         }
         values.sort();
-        (values.len() == items.len()).then(|| Value::list(values))
+        Ok((values.len() == items.len()).then(|| Value::list(values)))
     }
 
     /// An operation that builds a collection or takes one apart, and does not look at its items.
@@ -270,7 +273,7 @@ impl Evaluator<'_> {
             (Intrinsic::Len, [Symbol::Filtered(entries)]) => {
                 return self.count(entries.iter().map(|it| &it.0)).map(Some);
             }
-            (Intrinsic::Sorted, [Symbol::Parts(_, items)]) => return Ok(self.sorted(items).map(Symbol::Known)),
+            (Intrinsic::Sorted, [Symbol::Parts(_, items)]) => return Ok(self.sorted(items)?.map(Symbol::Known)),
             (Intrinsic::IndexOf, [Symbol::Parts(_, items), wanted]) => {
                 return Ok(Some(Symbol::Known(Value::count(self.position(items, wanted)?.ok_or(Halt::Fails)?))));
             }

@@ -219,7 +219,7 @@ impl TokenRules {
         let unknowns = self.unknowns(evaluator, control);
         let mut groups = Vec::<(Effect, Vec<(Vec<u64>, u64)>)>::new();
         let mut places = FxHashMap::default();
-        let mut looks = Vec::new();
+        let mut failures = Vec::new();
         for line in &evaluator.model.moves {
             let mut setback = None;
             let make = |evaluator: &mut Evaluator| -> Run<(Effect, u64)> {
@@ -230,7 +230,7 @@ impl TokenRules {
             };
             for (possible, made) in evaluator.cases(&unknowns, make).map_err(|_| setback.unwrap_or(Setback::Beyond))? {
                 let Some((effect, cost)) = made else {
-                    looks.push(possible);
+                    failures.push(possible);
                     continue;
                 };
                 let place = *places.entry(effect).or_insert_with_key(|effect| {
@@ -240,13 +240,14 @@ impl TokenRules {
                 groups[place].1.push((possible, cost));
             }
         }
-        let mut moves = Vec::new();
+        let (mut moves, mut looks) = (Vec::new(), Vec::new());
         for (effect, cases) in groups {
             match self.price(evaluator, &unknowns.possible, &cases) {
                 Some(price) => moves.push((effect, price)),
                 None => looks.extend(cases.into_iter().map(|(possible, _)| possible)),
             }
         }
+        let looks = if looks.is_empty() { failures } else { looks };
         if looks.is_empty() { Ok(moves) } else { Err(most_singled_out(&unknowns.possible, &looks)) }
     }
 

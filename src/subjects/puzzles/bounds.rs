@@ -7,7 +7,7 @@ use super::replay::Replay;
 use super::searches::Strategy;
 use crate::analysis::parameters_read;
 use crate::analysis::tabulate::{OperatorRules, TokenRules};
-use crate::base::{Fallible, grouped};
+use crate::base::{Fallible, counted, grouped};
 use crate::compile::kernel::Compiler;
 use crate::engine::Ending;
 use crate::engine::puzzles::bounds::{Allowance, Bounded, Heuristic, OperatorSolver, TokenSolver};
@@ -55,7 +55,8 @@ impl Bounds {
 
     /// At least as many as the states that `start` leads to, if a brief reading of the rules shows that.
     pub fn states(&mut self, compiler: &Compiler, start: &ModelValue) -> Fallible<Option<u64>> {
-        let rules = self.token_rules(compiler, start, BRIEF_READING)?;
+        let was_read_before = self.token_rules.iter().any(|((model, _), _)| *model == start.ty.id);
+        let rules = self.token_rules(compiler, start, if was_read_before { FULL_READING } else { BRIEF_READING })?;
         Ok(rules.and_then(|rules| Some(rules.table.states(&rules.state_of(start)?) as u64)))
     }
 
@@ -123,13 +124,14 @@ fn reuse<T>(kept: &mut Vec<T>, fits: impl Fn(&T) -> bool, make: impl FnOnce() ->
 /// `noun` is what a pattern is made of.
 fn described(heuristic: &Heuristic, noun: &str) -> Option<String> {
     let sum = |sizes: &Vec<usize>| sizes.iter().map(usize::to_string).collect::<Vec<_>>().join(" + ");
-    let sums: Vec<String> = heuristic.sums.iter().map(sum).collect();
-    let greatest = if sums.len() > 1 { "the greatest of " } else { "" };
-    let databases =
-        format!("{greatest}pattern databases of {} {noun} ({} entries)", sums.join(", "), grouped(heuristic.entries));
+    let mut sums: Vec<String> = heuristic.sums.iter().map(sum).collect();
+    sums.dedup();
+    let count = heuristic.sums.iter().flatten().count();
+    let (sums, entries) = (sums.join(" or "), grouped(heuristic.entries));
+    let databases = format!("{} of {sums} {noun} ({entries} entries)", counted(count, "pattern database"));
     let parts = [
-        (!sums.is_empty(), &databases[..]),
-        (heuristic.is_mirrored, "the same for the mirror image"),
+        (count > 0, &databases[..]),
+        (heuristic.is_mirrored, "the same in the mirror image"),
         (heuristic.counts_gaps, "the count of wrong neighbours"),
     ];
     let used: Vec<&str> = parts.into_iter().filter_map(|(is_used, part)| is_used.then_some(part)).collect();

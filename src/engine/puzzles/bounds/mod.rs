@@ -14,6 +14,8 @@
 
 mod operators;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub use operators::OperatorSolver;

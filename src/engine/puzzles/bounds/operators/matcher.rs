@@ -11,7 +11,6 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    /// There is at least one cell.
     pub fn new(sizes: &[usize], conditions: &[&[u64]]) -> Matcher {
         let words = conditions.len().div_ceil(64);
         let firsts = sizes.iter().scan(0, |next, size| Some(std::mem::replace(next, *next + size * words))).collect();
@@ -25,17 +24,23 @@ impl Matcher {
         matcher
     }
 
-    /// Lists their numbers in `met`.
+    /// The words of the set of those that are met.
     #[inline]
-    pub fn find(&self, cells: &[u8], met: &mut Vec<usize>) {
-        met.clear();
-        for word in 0..self.words {
+    pub fn words(&self, cells: &[u8]) -> impl Iterator<Item = u64> {
+        (0..self.words).map(move |word| {
             let sets = self
                 .firsts
                 .iter()
                 .zip(cells)
                 .map(|(first, &it)| self.allowing[first + it as usize * self.words + word]);
-            met.extend(members(sets.fold(u64::MAX, |all, set| all & set)).map(|bit| 64 * word + bit));
-        }
+            sets.fold(u64::MAX, |all, set| all & set)
+        })
+    }
+
+    /// Lists their numbers in `met`. There is at least one cell.
+    #[inline]
+    pub fn find(&self, cells: &[u8], met: &mut Vec<usize>) {
+        met.clear();
+        self.words(cells).enumerate().for_each(|(word, set)| met.extend(members(set).map(|bit| 64 * word + bit)));
     }
 }

@@ -20,6 +20,8 @@ const FIRST_ENTRIES: usize = 1 << 12;
 /// Each size of database is this many times the last.
 const GROWTH: usize = 4;
 const MAX_ENTRIES: usize = 1 << 30;
+/// About how many entries are filled in the time that A* takes to generate a state.
+const ENTRIES_PER_STATE: u64 = 8;
 
 /// It keeps its databases from one start to the next.
 pub struct OperatorSolver {
@@ -64,12 +66,11 @@ impl OperatorSolver {
 
     /// Whether the search has done about as much work as the next databases take.
     fn has_outgrown(&self) -> bool {
-        self.next_entries.is_some_and(|entries| self.generated >= 2 * entries as u64)
+        self.next_entries.is_some_and(|entries| self.generated >= entries as u64 / ENTRIES_PER_STATE)
     }
 
     /// Builds databases of at most `entries` each, if there is room for them.
     pub(super) fn enlarge(&mut self, entries: usize, limits: &Limits) -> Fallible<()> {
-        self.next_entries = None;
         let sizes = &self.table.sizes;
         let from_back =
             runs(sizes.iter().rev(), entries).into_iter().map(|run| sizes.len() - run.end..sizes.len() - run.start);
@@ -77,17 +78,21 @@ impl OperatorSolver {
         cuttings.dedup_by(|first, second| first.iter().eq(second.iter().rev()));
         let count = |run: &Range<usize>| sizes[run.clone()].iter().product::<usize>();
         if cuttings.iter().flatten().map(count).sum::<usize>() * BYTES_PER_ENTRY > limits.memory_left() / 2 {
+            self.next_entries = None;
             return Ok(());
         }
         let is_whole = cuttings[0].len() == 1;
-        let mut sums = Vec::new();
+        let mut sums = Vec::<Vec<Projection>>::new();
         for runs in cuttings {
             let run_of =
                 |change: Option<&(usize, u8)>| runs.iter().position(|run| change.is_some_and(|it| run.contains(&it.0)));
             let is_additive =
                 self.table.operators.iter().all(|it| run_of(it.changes.first()) == run_of(it.changes.last()));
-            let projections = runs.iter().map(|run| Projection::new(&self.table, run.clone(), limits));
-            let projections = projections.collect::<Fallible<Vec<_>>>()?;
+            let mut projections = Vec::new();
+            for run in runs {
+                let known = sums.iter().flatten().chain(&projections);
+                projections.push(Projection::new(&self.table, run, known, limits)?);
+            }
             match is_additive {
                 true => sums.push(projections),
                 false => sums.extend(projections.into_iter().map(|projection| vec![projection])),

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::matcher::Matcher;
-use crate::base::{Fallible, Limits};
+use crate::base::{Fallible, Limits, ask_for_huge_pages};
 use crate::engine::puzzles::bounds::{DEAD_END, OperatorTable, members};
 
 /// The dearest operator counts as no more than this, so that entries stay small.
@@ -13,93 +14,138 @@ const UNREACHED: u16 = u16::MAX;
 /// An entry, and its share of the queue.
 pub const BYTES_PER_ENTRY: usize = 4;
 
+/// The puzzle that is left on a run of cells. Its states are numbered, with the first cell as the lowest digit.
+#[derive(PartialEq)]
+struct Remainder {
+    sizes: Vec<usize>,
+    /// What a step in each cell's value adds to a state's number.
+    strides: Vec<usize>,
+    /// Each operator backwards: what holds after it, how far its source is from its target, and its cost.
+    reversed: Vec<(Vec<u64>, isize, u16)>,
+    goals: Vec<Vec<u64>>,
+}
+
 pub struct Projection {
     pub cells: Range<usize>,
-    /// What a step in each cell's value adds to the place of an entry.
-    strides: Vec<usize>,
-    pub entries: Vec<u16>,
+    remainder: Remainder,
+    pub entries: Arc<Vec<u16>>,
     /// What an entry counts as 1.
     grain: u64,
 }
 
 impl Projection {
-    /// It has fewer than `2 ** 32` entries.
-    pub fn new(table: &OperatorTable, cells: Range<usize>, limits: &Limits) -> Fallible<Projection> {
-        let sizes = &table.sizes[cells.clone()];
-        let strides = sizes.iter().scan(1, |next, size| Some(std::mem::replace(next, *next * size))).collect();
-        let count = sizes.iter().product();
-        limits.reserve(count, BYTES_PER_ENTRY)?;
+    /// It has fewer than `2 ** 32` entries. It shares those of a `known` one that leaves the same puzzle, as any run of
+    /// so many discs of Hanoi does.
+    pub fn new<'p>(
+        table: &OperatorTable,
+        cells: Range<usize>,
+        mut known: impl Iterator<Item = &'p Projection>,
+        limits: &Limits,
+    ) -> Fallible<Projection> {
         let grain = table.operators.iter().map(|operator| operator.cost.div_ceil(MAX_STEP)).max().unwrap_or(0).max(1);
-        let mut projection = Projection { cells, strides, entries: vec![UNREACHED; count], grain };
-        projection.fill(table, limits).map(|()| projection)
+        let remainder = Remainder::new(table, &cells, grain);
+        let entries = match known.find(|other| other.remainder == remainder) {
+            Some(other) => other.entries.clone(),
+            None => Arc::new(remainder.distances(limits)?),
+        };
+        Ok(Projection { cells, remainder, entries, grain })
     }
 
     #[inline]
     pub fn bound(&self, cells: &[u8]) -> u64 {
-        let place: usize =
-            cells[self.cells.clone()].iter().zip(&self.strides).map(|(&it, stride)| it as usize * stride).sum();
-        if self.entries[place] == UNREACHED { DEAD_END } else { u64::from(self.entries[place]) * self.grain }
+        let digits = cells[self.cells.clone()].iter().zip(&self.remainder.strides);
+        let entry = self.entries[digits.map(|(&value, stride)| value as usize * stride).sum::<usize>()];
+        if entry == UNREACHED { DEAD_END } else { u64::from(entry) * self.grain }
     }
+}
 
-    /// Each operator backwards: what holds after it, how far its source is from its target, and its cost.
-    fn reversed(&self, table: &OperatorTable) -> Vec<(Vec<u64>, isize, u16)> {
+impl Remainder {
+    fn new(table: &OperatorTable, cells: &Range<usize>, grain: u64) -> Remainder {
+        let sizes = table.sizes[cells.clone()].to_vec();
+        let strides: Vec<usize> =
+            sizes.iter().scan(1, |next, size| Some(std::mem::replace(next, *next * size))).collect();
         let mut reversed = Vec::new();
         for operator in &table.operators {
-            let (mut after, mut offset) = (operator.condition[self.cells.clone()].to_vec(), 0);
-            for &(cell, value) in operator.changes.iter().filter(|(cell, _)| self.cells.contains(cell)) {
-                let before = std::mem::replace(&mut after[cell - self.cells.start], 1 << value).ilog2();
-                offset += (before as isize - value as isize) * self.strides[cell - self.cells.start] as isize;
+            let (mut after, mut offset) = (operator.condition[cells.clone()].to_vec(), 0);
+            for &(cell, value) in operator.changes.iter().filter(|(cell, _)| cells.contains(cell)) {
+                let before = std::mem::replace(&mut after[cell - cells.start], 1 << value).ilog2();
+                offset += (before as isize - value as isize) * strides[cell - cells.start] as isize;
             }
-            reversed.extend((offset != 0).then_some((after, offset, (operator.cost / self.grain) as u16)));
+            reversed.extend((offset != 0).then_some((after, offset, (operator.cost / grain) as u16)));
         }
         reversed.sort();
         reversed.dedup();
-        reversed
+        Remainder {
+            sizes,
+            strides,
+            reversed,
+            goals: table.goals.iter().map(|goal| goal[cells.clone()].to_vec()).collect(),
+        }
     }
 
-    /// Dijkstra's algorithm, from the goals.
-    fn fill(&mut self, table: &OperatorTable, limits: &Limits) -> Fallible<()> {
-        let sizes = &table.sizes[self.cells.clone()];
-        let reversed = self.reversed(table);
-        let matcher = Matcher::new(sizes, &reversed.iter().map(|(after, ..)| &after[..]).collect::<Vec<_>>());
-        let mut goals = Vec::new();
-        for goal in &table.goals {
-            limits.check()?;
-            let places =
-                goal[self.cells.clone()].iter().zip(&self.strides).fold(vec![0], |places, (&allowed, stride)| {
-                    members(allowed)
-                        .flat_map(|value| places.iter().map(move |place| place + (value * stride) as u32))
-                        .collect()
-                });
-            goals.extend(places.into_iter().filter(|&place| std::mem::take(&mut self.entries[place as usize]) != 0));
+    /// For each state of some of the cells, the set of the reversed operators that it allows.
+    fn allowed(&self, cells: Range<usize>, limits: &Limits) -> Fallible<Vec<u64>> {
+        let sizes = &self.sizes[cells.clone()];
+        let matcher = Matcher::new(sizes, &self.reversed.iter().map(|it| &it.0[cells.clone()]).collect::<Vec<_>>());
+        let count: usize = sizes.iter().product();
+        limits.reserve(count, self.reversed.len() / 8)?;
+        let mut sets = Vec::new();
+        for state in 0..count {
+            let digits =
+                sizes.iter().scan(state, |rest, size| Some((std::mem::replace(rest, *rest / size) % size) as u8));
+            sets.extend(matcher.words(&digits.collect::<Vec<_>>()));
         }
-        let mut queue = BTreeMap::from([(0, goals)]);
-        let (mut cells, mut met) = (vec![0; sizes.len()], Vec::new());
-        while let Some((depth, places)) = queue.pop_first() {
+        Ok(sets)
+    }
+
+    /// Dijkstra's algorithm, from the goals. The operators that a state allows are those that both its halves do.
+    fn distances(&self, limits: &Limits) -> Fallible<Vec<u16>> {
+        let count: usize = self.sizes.iter().product();
+        limits.reserve(count, BYTES_PER_ENTRY)?;
+        let mut entries = Vec::with_capacity(count);
+        ask_for_huge_pages(entries.spare_capacity_mut());
+        entries.resize(count, UNREACHED);
+        let middle = self.strides.partition_point(|&stride| stride <= count.isqrt()) - 1;
+        let (low, high) = (self.allowed(0..middle, limits)?, self.allowed(middle..self.sizes.len(), limits)?);
+        let (half, words) = (self.strides[middle], self.reversed.len().div_ceil(64));
+        let mut queue = BTreeMap::from([(0, Vec::new())]);
+        for goal in &self.goals {
+            limits.check()?;
+            let states = goal.iter().zip(&self.strides).fold(vec![0], |states, (&allowed, stride)| {
+                members(allowed).flat_map(|value| states.iter().map(move |it| it + (value * stride) as u32)).collect()
+            });
+            let new = states.into_iter().filter(|&state| std::mem::take(&mut entries[state as usize]) != 0);
+            queue.entry(0).or_default().extend(new);
+        }
+        let mut reached = vec![Vec::new(); MAX_STEP as usize + 1];
+        while let Some((depth, mut states)) = queue.pop_first() {
             if depth >= UNREACHED - MAX_STEP as u16 {
                 // The entries are full. Whatever is left costs at least this much.
-                self.entries.iter_mut().for_each(|entry| *entry = depth.min(*entry));
+                entries.iter_mut().for_each(|entry| *entry = depth.min(*entry));
                 break;
             }
-            for place in places {
+            // In order, neighbouring states touch the same memory.
+            states.sort_unstable();
+            for state in states.into_iter().map(|state| state as usize) {
                 limits.check()?;
-                if self.entries[place as usize] < depth {
+                if entries[state] < depth {
                     continue;
                 }
-                let mut rest = place;
-                for (cell, &size) in cells.iter_mut().zip(sizes) {
-                    (*cell, rest) = ((rest % size as u32) as u8, rest / size as u32);
-                }
-                matcher.find(&cells, &mut met);
-                for (_, offset, cost) in met.iter().map(|&number| &reversed[number]) {
-                    let source = (place as usize).wrapping_add_signed(*offset);
-                    if depth + cost < self.entries[source] {
-                        self.entries[source] = depth + cost;
-                        queue.entry(depth + cost).or_default().push(source as u32);
+                let halves = low[state % half * words..][..words].iter().zip(&high[state / half * words..]);
+                for (word, (low, high)) in halves.enumerate() {
+                    for &(_, offset, cost) in members(low & high).map(|bit| &self.reversed[64 * word + bit]) {
+                        let source = state.wrapping_add_signed(offset);
+                        if depth + cost < entries[source] {
+                            entries[source] = depth + cost;
+                            reached[cost as usize].push(source as u32);
+                        }
                     }
                 }
             }
+            for (cost, states) in (0..).zip(&mut reached).filter(|(_, states)| !states.is_empty()) {
+                queue.entry(depth + cost).or_default().append(states);
+            }
         }
-        Ok(())
+        Ok(entries)
     }
 }

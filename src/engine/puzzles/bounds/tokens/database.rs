@@ -8,8 +8,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::board::Board;
-use super::layouts::{Arrival, Layouts, Step};
-use crate::base::{Fallible, Limits, ask_for_huge_pages};
+use super::layouts::{Arrival, Layouts};
+use crate::base::{Fallible, Limits, ask_for_huge_pages, prefetch};
 use crate::engine::puzzles::bounds::{DEAD_END, TokenState, members};
 
 /// The most orders of a pattern's tokens: those of eight different ones.
@@ -134,10 +134,14 @@ impl Database {
     /// The coordinate after a move, and its entry.
     #[inline]
     pub fn after(&self, before: Coordinate, number: usize) -> (Coordinate, u64) {
-        let Step { steps, row, shuffle } = self.layouts.steps[before.steps as usize + number];
+        let step = self.layouts.steps[before.steps as usize + number];
+        prefetch(&self.layouts.steps[step.steps()]);
         let width = self.orders.len();
-        let order = self.shuffled[shuffle as usize * width + before.order as usize];
-        (Coordinate { steps, order: order.into() }, self.entry(row as usize * width + order as usize))
+        let order = self.shuffled[step.shuffle() * width + before.order as usize];
+        (
+            Coordinate { steps: step.steps() as u32, order: order.into() },
+            self.entry(step.row() * width + order as usize),
+        )
     }
 
     fn tabulate_shuffles(&mut self, limits: &Limits) -> Fallible<()> {

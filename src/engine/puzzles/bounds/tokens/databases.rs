@@ -14,7 +14,7 @@ const MAX_WHOLE_PATTERNS: usize = 4;
 /// What exploring one step of a layout takes, in the unit of [`Database::work`].
 const WORK_PER_STEP: usize = 100;
 
-/// Patterns whose databases are added. The second has what each pays.
+/// For each sum, its patterns and what they pay.
 pub type Plan = Vec<Vec<(u64, Share)>>;
 
 /// Databases that count no cost twice.

@@ -9,7 +9,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::board::Board;
-use crate::base::{Fallible, Limits};
+use crate::base::{Fallible, Limits, ask_for_huge_pages};
 use crate::engine::puzzles::bounds::{TokenMove, members};
 
 /// The most cells of a pattern.
@@ -30,13 +30,35 @@ pub enum Share {
     },
 }
 
+/// Where a move leads, in one word, since the search waits on memory for little else.
 #[derive(Clone, Copy, Default)]
-pub struct Step {
+pub struct Step(u64);
+
+impl Step {
+    const STEPS_BITS: u32 = 26;
+    const ROW_BITS: u32 = 22;
+    const SHUFFLE_BITS: u32 = 16;
+
+    fn new(steps: usize, row: usize, shuffle: usize) -> Step {
+        Step((steps as u64 | (row as u64) << Step::STEPS_BITS) << Step::SHUFFLE_BITS | shuffle as u64)
+    }
+
     /// Where the steps of the next layout begin.
-    pub steps: u32,
-    pub row: u32,
+    #[inline]
+    pub fn steps(self) -> usize {
+        (self.0 >> Step::SHUFFLE_BITS) as usize % (1 << Step::STEPS_BITS)
+    }
+
+    #[inline]
+    pub fn row(self) -> usize {
+        (self.0 >> (Step::SHUFFLE_BITS + Step::STEPS_BITS)) as usize
+    }
+
     /// Its place in `shuffles`, where the first changes nothing.
-    pub shuffle: u32,
+    #[inline]
+    pub fn shuffle(self) -> usize {
+        self.0 as usize % (1 << Step::SHUFFLE_BITS)
+    }
 }
 
 /// A move into a row.
@@ -88,7 +110,7 @@ impl Layouts {
         };
         seeds.iter().for_each(|seed| _ = layouts.number(*seed));
         let mut shuffles = FxHashMap::from_iter([(layouts.shuffles[0], 0)]);
-        let most_steps = (room / BYTES_PER_STEP).min(u32::MAX as usize);
+        let most_steps = (room / BYTES_PER_STEP).min(1 << Step::STEPS_BITS);
         while let Some(&(control, occupied)) = layouts.places.get(layouts.steps.len() / board.stride) {
             limits.check()?;
             let end = layouts.steps.len() + board.stride;
@@ -96,18 +118,20 @@ impl Layouts {
                 let (after, shuffle) = motion.carry(occupied);
                 let shuffle = *shuffles.entry(shuffle).or_insert_with(|| {
                     layouts.shuffles.push(shuffle);
-                    layouts.shuffles.len() as u32 - 1
+                    layouts.shuffles.len() - 1
                 });
-                let steps = layouts.number((motion.to, after)) * board.stride as u32;
-                layouts.steps.push(Step { steps, row: 0, shuffle });
+                let steps = layouts.number((motion.to, after)) as usize * board.stride;
+                layouts.steps.push(Step::new(steps, 0, shuffle));
             }
             layouts.steps.resize(end, Step::default());
-            if (layouts.places.len() + board.stride) * board.stride > most_steps {
+            if (layouts.places.len() + board.stride) * board.stride > most_steps
+                || layouts.shuffles.len() >> Step::SHUFFLE_BITS > 0
+            {
                 return Ok(None);
             }
         }
         layouts.join_rows(board);
-        limits.check().map(|()| Some(layouts))
+        limits.check().map(|()| (layouts.row_count() >> Step::ROW_BITS == 0).then_some(layouts))
     }
 
     fn number(&mut self, place: (usize, u64)) -> u32 {
@@ -125,9 +149,9 @@ impl Layouts {
         self.places.iter().enumerate().flat_map(move |(from, &(control, occupied))| {
             let steps = board.table.moves[control].iter().zip(&self.steps[from * board.stride..]).enumerate();
             steps.map(move |(number, (TokenMove { surcharge, .. }, step))| Arrival {
-                to: step.steps / board.stride as u32,
+                to: (step.steps() / board.stride) as u32,
                 from: from as u32,
-                shuffle: step.shuffle,
+                shuffle: step.shuffle() as u32,
                 cost: board.motions[control][number].paid(self.share, occupied, board.parts(self.share)),
                 payer: surcharge
                     .as_ref()
@@ -155,7 +179,11 @@ impl Layouts {
             self.rows.push(row.unwrap_or(count));
             count += u32::from(row.is_none());
         }
-        self.steps.iter_mut().for_each(|step| step.row = self.rows[step.steps as usize / board.stride]);
+        let mut steps = Vec::with_capacity(self.steps.len());
+        ask_for_huge_pages(steps.spare_capacity_mut());
+        let row = |step: &Step| self.rows[step.steps() / board.stride] as usize;
+        steps.extend(self.steps.iter().map(|step| Step::new(step.steps(), row(step), step.shuffle())));
+        self.steps = steps;
         for Arrival { to, from, .. } in &mut arrivals {
             (*to, *from) = (self.rows[*to as usize], self.rows[*from as usize]);
         }

@@ -35,7 +35,7 @@ use crate::engine::Ending;
 
 /// Larger databases are built once the search has generated a state for this much of their work. A state takes less,
 /// so they come somewhat before the search has cost as much as they will.
-const WORK_PER_STATE: f64 = 60.0;
+const WORK_PER_STATE: f64 = 30.0;
 /// Databases that take less work than this are built in both ways, added and not. Then the weaker way is dropped.
 const WORK_OF_A_TRIAL: usize = 1 << 22;
 
@@ -59,6 +59,7 @@ pub struct TokenSolver {
     generated: u64,
 }
 
+#[derive(Clone)]
 struct Enlargement {
     plan: Plan,
     size: usize,
@@ -145,9 +146,10 @@ impl TokenSolver {
 
     /// Builds the next databases if there is room for them.
     pub(super) fn enlarge(&mut self, start: &TokenState, limits: &Limits) -> Fallible<()> {
-        let Some(Enlargement { plan, size, .. }) = self.next.take() else { return Ok(()) };
-        self.starts = std::iter::once(start.clone()).chain(self.mirror.iter().map(|it| it.image(start))).collect();
-        let built = databases::build(&self.board, &plan, &self.starts, limits.memory_left() / 2, limits)?;
+        let Some(Enlargement { plan, size, .. }) = self.next.clone() else { return Ok(()) };
+        let starts = self.with_image(start);
+        let built = databases::build(&self.board, &plan, &starts, limits.memory_left() / 2, limits)?;
+        self.next = None;
         let Some((mut sums, work)) = built else { return Ok(()) };
         let work_per_extent = work as f64 / databases::extent(&self.board, &plan);
         sums.sort_by(|first, second| second.mean().total_cmp(&first.mean()));
@@ -156,7 +158,7 @@ impl TokenSolver {
             sums.retain(|sum| sum.is_split() == is_split);
             self.ways = Ways { partitions: if is_split { self.ways.partitions } else { 0 }, takes_greatest: !is_split };
         }
-        (self.sums, self.plan, self.size, self.generated) = (sums, plan, size, 0);
+        (self.sums, self.plan, self.size, self.starts, self.generated) = (sums, plan, size, starts, 0);
         self.plan_enlargement(work_per_extent);
         Ok(())
     }
@@ -172,16 +174,19 @@ impl TokenSolver {
 
     /// Builds the databases again, for a start whose layouts no earlier one leads to. Without room, it begins afresh.
     fn cover(&mut self, start: &TokenState, limits: &Limits) -> Fallible<()> {
-        self.starts.extend(std::iter::once(start.clone()).chain(self.mirror.iter().map(|it| it.image(start))));
-        self.sums.clear();
-        match databases::build(&self.board, &self.plan, &self.starts, limits.memory_left() / 2, limits)? {
-            Some((sums, _)) => self.sums = sums,
+        let starts = [&self.starts[..], &self.with_image(start)].concat();
+        match databases::build(&self.board, &self.plan, &starts, limits.memory_left() / 2, limits)? {
+            Some((sums, _)) => (self.sums, self.starts) = (sums, starts),
             None => {
-                (self.plan, self.size) = (Plan::new(), 0);
+                (self.sums, self.plan, self.size) = (Vec::new(), Plan::new(), 0);
                 self.plan_enlargement(1.0);
             }
         }
         Ok(())
+    }
+
+    fn with_image(&self, start: &TokenState) -> Vec<TokenState> {
+        std::iter::once(start.clone()).chain(self.mirror.iter().map(|mirror| mirror.image(start))).collect()
     }
 
     /// The greatest of the bounds, if the databases cover the state.

@@ -1,8 +1,11 @@
 //! One iteration of IDA*, on the coordinates of the databases.
 
+use std::hint::select_unpredictable;
+
 use super::TokenSolver;
 use super::database::Coordinate;
 use super::databases::Sum;
+use super::sequences::Transition;
 use crate::base::{Fault, grouped};
 use crate::engine::puzzles::bounds::{Allowance, DEAD_END, MAX_CELLS, TokenState};
 
@@ -30,6 +33,44 @@ struct Ply {
     control: usize,
     cost: u64,
     gaps: usize,
+    /// Where they begin in the iteration's.
+    coordinates: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Child {
+    transition: Transition,
+    cost: u64,
+    bound: u64,
+    gaps: usize,
+    coordinates: usize,
+}
+
+/// The bounds of the lines that were cut off.
+struct Beyond {
+    least: u64,
+    /// How many were in each bucket past the threshold. The last has all the others.
+    counts: [u64; BUCKETS],
+    bucket_bits: u32,
+}
+
+impl Beyond {
+    /// Gives the children that are within the threshold, in their order. Whether one is cannot be predicted, so nothing
+    /// branches on it.
+    #[inline]
+    fn cut_off<'c>(&mut self, children: &'c mut [Child], threshold: u64) -> &'c mut [Child] {
+        let mut kept = 0;
+        for place in 0..children.len() {
+            let child = children[place];
+            let excess = (child.cost + child.bound).wrapping_sub(threshold + 1);
+            let is_kept = child.cost + child.bound <= threshold;
+            self.least = self.least.min(select_unpredictable(is_kept, u64::MAX, child.cost + child.bound));
+            self.counts[((excess >> self.bucket_bits) as usize).min(BUCKETS - 1)] += 1;
+            children[kept] = child;
+            kept += usize::from(is_kept);
+        }
+        &mut children[..kept]
+    }
 }
 
 /// One of the bounds, of which the greatest counts.
@@ -45,7 +86,9 @@ pub struct Iteration<'a, 'b> {
     lookups: Vec<Lookup<'a>>,
     allowance: &'a mut Allowance<'b>,
     path: Vec<Ply>,
-    /// `width` for each ply.
+    /// Room for the most moves, for each ply.
+    children: Vec<Child>,
+    /// `width` for the start, and for each child.
     coordinates: Vec<Coordinate>,
     width: usize,
     /// No line costs less.
@@ -58,10 +101,7 @@ pub struct Iteration<'a, 'b> {
     poll_at: u64,
     /// The cheapest line so far, and its cost.
     pub best: Option<(Vec<TokenState>, u64)>,
-    /// The least bound that was cut off, and how many were in each bucket beyond the threshold.
-    least_beyond: u64,
-    beyond: [u64; BUCKETS],
-    bucket_bits: u32,
+    beyond: Beyond,
 }
 
 impl<'a, 'b> Iteration<'a, 'b> {
@@ -86,7 +126,8 @@ impl<'a, 'b> Iteration<'a, 'b> {
             solver,
             lookups,
             allowance,
-            path: vec![Ply { tokens, control: start.control, cost: 0, gaps }],
+            path: vec![Ply { tokens, control: start.control, cost: 0, gaps, coordinates: 0 }],
+            children: Vec::new(),
             width: coordinates.len(),
             coordinates,
             floor,
@@ -96,9 +137,11 @@ impl<'a, 'b> Iteration<'a, 'b> {
             pause_at: 0,
             poll_at: 0,
             best: None,
-            least_beyond: 0,
-            beyond: [0; BUCKETS],
-            bucket_bits: (2 * solver.board.dearest_move / BUCKETS as u64 + 1).next_power_of_two().ilog2(),
+            beyond: Beyond {
+                least: 0,
+                counts: [0; BUCKETS],
+                bucket_bits: (2 * solver.board.dearest_move / BUCKETS as u64 + 1).next_power_of_two().ilog2(),
+            },
         })
     }
 
@@ -110,19 +153,19 @@ impl<'a, 'b> Iteration<'a, 'b> {
             return self.found(0);
         }
         while self.best.is_none() && self.floor < LEAST_DEAD_END {
-            (self.least_beyond, self.beyond) = (u64::MAX, [0; BUCKETS]);
+            (self.beyond.least, self.beyond.counts) = (u64::MAX, [0; BUCKETS]);
             let before = self.expanded;
             self.poll()?;
             self.descend(0, self.path[0].control as u32)?;
-            self.floor = self.least_beyond;
+            self.floor = self.beyond.least;
             // Where costs vary, the least bound beyond admits too few new states. This one about doubles them.
             let mut admitted = 0;
             let is_enough = |count: &u64| {
                 admitted += count;
                 2 * admitted >= self.expanded - before
             };
-            let bucket = self.beyond[..BUCKETS - 1].iter().position(is_enough).unwrap_or(0) as u64;
-            self.threshold = self.floor.max(self.threshold + ((bucket + 1) << self.bucket_bits));
+            let bucket = self.beyond.counts[..BUCKETS - 1].iter().position(is_enough).unwrap_or(0) as u64;
+            self.threshold = self.floor.max(self.threshold + ((bucket + 1) << self.beyond.bucket_bits));
         }
         Ok(())
     }
@@ -149,28 +192,23 @@ impl<'a, 'b> Iteration<'a, 'b> {
         }
         self.expanded += 1;
         let solver = self.solver;
-        let Ply { control, cost, gaps, .. } = self.path[depth];
-        let moves = &solver.board.table.moves[control];
-        for transition in solver.sequences.after(sequence) {
-            self.generated += 1;
-            let number = transition.number as usize;
-            let (step, tokens) = (&moves[number], &self.path[depth].tokens);
-            let cost = cost + step.cost_from(tokens);
-            let gaps = solver.gaps.as_ref().map_or(0, |it| it.after(gaps, control, number, tokens));
-            let bound = self.bound(depth, number, cost, solver.gaps.as_ref().map_or(0, |it| it.costs[gaps]));
-            if cost + bound > self.threshold {
-                self.least_beyond = self.least_beyond.min(cost + bound);
-                self.beyond[(((cost + bound - self.threshold - 1) >> self.bucket_bits) as usize).min(BUCKETS - 1)] += 1;
-                continue;
-            }
+        let first = depth * solver.board.stride;
+        let count = self.generate(depth, sequence);
+        for place in first..first + count {
+            let Child { transition, cost, bound, gaps, coordinates } = self.children[place];
             let [parent, child] = &mut self.path[depth..depth + 2] else {
                 unreachable!("the path has been lengthened")
             };
-            *child = Ply { tokens: parent.tokens, control: step.to, cost, gaps };
-            for &[to, from] in &solver.changes[control][number] {
+            // A line that was found meanwhile has lowered the threshold.
+            if cost + bound > self.threshold {
+                continue;
+            }
+            let control = solver.board.table.moves[parent.control][transition.number as usize].to;
+            *child = Ply { tokens: parent.tokens, control, cost, gaps, coordinates };
+            for &[to, from] in &solver.changes[parent.control][transition.number as usize] {
                 child.tokens[to as usize % MAX_CELLS] = parent.tokens[from as usize % MAX_CELLS];
             }
-            if bound == 0 && solver.board.table.is_goal(step.to, &child.tokens) {
+            if bound == 0 && solver.board.table.is_goal(control, &child.tokens) {
                 self.found(depth + 1)?;
             } else if cost > parent.cost || !self.closes_free_cycle(depth + 1) {
                 self.descend(depth + 1, transition.to)?;
@@ -179,31 +217,53 @@ impl<'a, 'b> Iteration<'a, 'b> {
         Ok(())
     }
 
-    /// Raises `bound` for the state after a move, until that is cut off. If it is not, it gets its coordinates.
+    /// Lists the children that are not cut off, and gives how many there are. Each sum is looked up for all of them
+    /// before any is judged, so that the waits for memory overlap.
     #[inline]
-    fn bound(&mut self, depth: usize, number: usize, cost: u64, mut bound: u64) -> u64 {
-        let (before, after) = self.coordinates[depth * self.width..].split_at_mut(self.width);
-        let mut coordinates = before.iter().zip(after);
-        for Lookup { sum, images } in &self.lookups {
-            if cost + bound > self.threshold {
-                break;
-            }
-            let number = images.map_or(number, |images| images[self.path[depth].control][number] as usize);
-            let mut total = 0;
-            for (database, (before, after)) in sum.databases.iter().zip(&mut coordinates) {
-                let entry;
-                (*after, entry) = database.after(*before, number);
-                total += entry;
-            }
-            bound = bound.max(sum.bound(total));
+    fn generate(&mut self, depth: usize, sequence: u32) -> usize {
+        let Iteration { solver, lookups, coordinates, width, threshold, beyond, .. } = self;
+        let parent = &self.path[depth];
+        let (moves, transitions) = (&solver.board.table.moves[parent.control], solver.sequences.after(sequence));
+        let first = depth * solver.board.stride;
+        let mut children = &mut self.children[first..first + transitions.len()];
+        self.generated += transitions.len() as u64;
+        for (place, (child, &transition)) in children.iter_mut().zip(transitions).enumerate() {
+            let cost = parent.cost + moves[transition.number as usize].cost_from(&parent.tokens);
+            *child = Child { transition, cost, bound: 0, gaps: 0, coordinates: (1 + first + place) * *width };
         }
-        bound
+        if let Some(gaps) = &solver.gaps {
+            for child in children.iter_mut() {
+                child.gaps = gaps.after(parent.gaps, parent.control, child.transition.number as usize, &parent.tokens);
+                child.bound = gaps.costs[child.gaps];
+            }
+        }
+        if solver.gaps.is_some() || lookups.is_empty() {
+            children = beyond.cut_off(children, *threshold);
+        }
+        let mut offset = 0;
+        for Lookup { sum, images } in lookups.iter() {
+            for child in children.iter_mut() {
+                let number = child.transition.number;
+                let number = images.map_or(number, |images| images[parent.control][number as usize]) as usize;
+                let mut total = 0;
+                for (place, database) in (offset..).zip(&sum.databases) {
+                    let (after, entry) = database.after(coordinates[parent.coordinates + place], number);
+                    coordinates[child.coordinates + place] = after;
+                    total += entry;
+                }
+                child.bound = child.bound.max(sum.bound(total));
+            }
+            offset += sum.databases.len();
+            children = beyond.cut_off(children, *threshold);
+        }
+        children.len()
     }
 
     #[cold]
     fn lengthen(&mut self) -> Result<(), Exit> {
         self.path.push(self.path[0]);
-        self.coordinates.resize(self.path.len() * self.width, Coordinate::default());
+        self.children.resize(self.path.len() * self.solver.board.stride, Child::default());
+        self.coordinates.resize((1 + self.children.len()) * self.width, Coordinate::default());
         if self.path.len() > MAX_DEPTH { Err(Exit::GaveUp) } else { Ok(()) }
     }
 

@@ -9,10 +9,10 @@ use super::board::Board;
 use crate::engine::puzzles::bounds::TokenState;
 
 /// How many sequences are compared: within these bounds, enough for all pairs of moves.
-const COMPARED: std::ops::RangeInclusive<usize> = 50_000..=500_000;
+const COMPARED: std::ops::RangeInclusive<usize> = 50_000..=200_000;
 
 /// A move that may come next.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Transition {
     /// Among the moves of its control.
     pub number: u32,
