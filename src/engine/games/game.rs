@@ -273,6 +273,12 @@ pub trait Game<V: Score>: Send {
         None
     }
 
+    /// A short cut for one move of a `state` in which the game goes on: the mover and the result, if a move with this
+    /// `id` is legal and ends the game. It may decline, as [`Game::frontier`] may, and does where moves have rewards.
+    fn finish(&mut self, _state: &[u64], _id: u64) -> Option<(usize, V)> {
+        None
+    }
+
     /// How many moves `state` has.
     fn count_moves(&mut self, state: &[u64]) -> Fallible<u64> {
         let mut moves = Moves::default();

@@ -37,11 +37,11 @@ impl Killers {
     }
 }
 
-pub const HISTORY_SLOTS: usize = 1 << 14;
+const HISTORY_SLOTS: usize = 1 << 14;
 
 /// Where a player's move is counted. Moves share a counter now and then, which can only make the order worse.
 #[inline(always)]
-pub fn history_slot(mover: usize, id: u64) -> usize {
+fn history_slot(mover: usize, id: u64) -> usize {
     const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
     (id.wrapping_mul(SPREAD) >> (64 - HISTORY_SLOTS.ilog2())) as usize ^ (mover & 1)
 }

@@ -262,6 +262,14 @@ impl<V: Score> Game<V> for GraphGame {
         Ok(node.turn)
     }
 
+    fn finish(&mut self, state: &[u64], id: u64) -> Option<(usize, V)> {
+        let node = self.node(state);
+        let child = &self.nodes[node.edges.get(id as usize)?.to];
+        let Turn::Player(mover) = node.turn else { return None };
+        let declines = self.traits.has_rewards || node.is_faulty || child.is_faulty;
+        (child.turn == Turn::Over && !declines).then(|| (mover, V::from_payoff(&child.utility)))
+    }
+
     fn utility(&mut self, state: &[u64]) -> Fallible<V> {
         Ok(V::from_payoff(&self.node(state).utility))
     }

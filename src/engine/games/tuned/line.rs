@@ -99,21 +99,18 @@ impl<V: Score> Pool<V> {
         if depth == 1 || standing_among(&result, mover, self.game().traits(), seen) != Ordering::Less {
             return Ok(Some(chosen));
         }
-        let range = self.game().traits().utility_range.as_ref();
-        let worst = range.map(|(least, greatest)| if mover == 0 { least } else { greatest });
-        // Endless play is worth 0, which may be worse than any ending.
-        let any_move_will_do = depth == UNLIMITED && worst == Some(result.first()) && reaches(mover, 0, value);
         let keeps_value = |pool: &mut Pool<V>, child: &[u64], rest: V| {
             let rest = rest.rank();
-            Ok(any_move_will_do || reaches(mover, pool.guarantee(child, below(depth), mode, mover, rest)?.rank, rest))
+            Ok(reaches(mover, pool.guarantee(child, below(depth), mode, mover, rest)?.rank, rest))
         };
         best_defence(self, moves, mover, &score, chosen, keeps_value).map(Some)
     }
 
     /// Asks whether `player` gets `value` or better.
     fn guarantee(&mut self, state: &[u64], depth: i32, mode: Mode, player: usize, value: i64) -> Walked<Answer> {
+        let is_worst = mode == Mode::Exact && value == if player == 0 { self.range.0 } else { self.range.1 };
         let pivot = if player == 0 { value.checked_sub(1).map(|_| value) } else { value.checked_add(1) };
-        match pivot {
+        match pivot.filter(|_| !is_worst) {
             Some(pivot) => self.ask(state, depth, mode, pivot),
             // Nothing is worse than `value`, so any move will do.
             None => Ok(Answer { rank: value, best: None, settled: false }),

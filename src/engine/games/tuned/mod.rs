@@ -5,10 +5,12 @@
 //! to the end of the game, and iterative deepening, which gives the answer when time runs out, and sees a quick forced
 //! win that the solver might take long to come upon.
 
-mod history;
+mod candidates;
 mod line;
+mod policy;
 mod pool;
 mod quiescence;
+mod sharing;
 mod table;
 mod worker;
 
@@ -99,9 +101,7 @@ impl Deepener {
 struct Mtd<'a, V> {
     pool: Pool<V>,
     root: &'a [u64],
-    /// The least and greatest true value, which include the 0 of endless play.
-    range: (i64, i64),
-    /// The same for values that rest on estimates.
+    /// The pool's range, for values that rest on estimates.
     estimated_range: (i64, i64),
 }
 
@@ -128,8 +128,8 @@ pub fn look_ahead<V: Score>(
     let mut search = Mtd::new(task, tuning);
     search.pool.walk().deadline = task.deadline;
     match value.map(rank::<V>) {
-        Some(win @ 1..) => search.range.1 = win,
-        Some(loss @ ..0) => search.range.0 = loss,
+        Some(win @ 1..) => search.pool.range.1 = win,
+        Some(loss @ ..0) => search.pool.range.0 = loss,
         Some(0) | None => {}
     }
     let mut deepener = Deepener::new(1, search.estimated_range);
@@ -149,7 +149,7 @@ impl<'a, V: Score> Mtd<'a, V> {
         let ranks = |(low, high): &(Number, Number)| (rank::<V>(low).min(0), rank::<V>(high).max(0));
         let range = traits.utility_range.as_ref().map_or(everything, ranks);
         let estimated_range = if traits.has_estimate { everything } else { range };
-        Mtd { pool: Pool::new(task.game, tuning, task.limits), root: task.root, range, estimated_range }
+        Mtd { pool: Pool::new(task.game, tuning, range, task.limits), root: task.root, estimated_range }
     }
 
     /// The outcome with its counts. A search that was stopped falls back on the deepener's last depth.
@@ -188,7 +188,7 @@ impl<'a, V: Score> Mtd<'a, V> {
             self.within(FIRST_TURN_NODES, |search| search.deepen_until_exact(deepener))?;
         }
         let (preview, _) = self.pool.preview(self.root, Mode::Exact)?;
-        let mut solver = Some(Bracket::new(self.range, 1.clamp(preview.low.min(preview.high), preview.high)));
+        let mut solver = Some(Bracket::new(self.pool.range, 1.clamp(preview.low.min(preview.high), preview.high)));
         let mut turn = FIRST_TURN_NODES;
         loop {
             if let Some(bracket) = &mut solver {
@@ -248,7 +248,7 @@ impl<'a, V: Score> Mtd<'a, V> {
         let value = self.close(&mut deepener.bracket, depth, Mode::Heuristic)?;
         let settled = deepener.bracket.settled;
         let sure = [self.can_force(0, value, depth, settled)?, self.can_force(1, value, depth, settled)?];
-        let (least, greatest) = self.range;
+        let (least, greatest) = self.pool.range;
         // The winner is the one who can force a result that is not the worst there is for them.
         let winner = match sure {
             [true, _] if value > 0 || (value == greatest && value > least) => Some(0),
@@ -273,7 +273,7 @@ impl<'a, V: Score> Mtd<'a, V> {
             depth: depth + 1,
             bracket: Bracket::new(self.estimated_range, value),
             outcome: Some(outcome.clone()),
-            is_final: is_whole && (sure == [true, true] || (exact && self.estimated_range == self.range)),
+            is_final: is_whole && (sure == [true, true] || (exact && self.estimated_range == self.pool.range)),
         };
         Ok(outcome)
     }

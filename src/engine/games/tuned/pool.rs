@@ -1,14 +1,15 @@
 //! Puts one null-window question to all the threads, and grows the table between their rounds.
 
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU16, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::super::game::{Game, Preview, preview_of};
 use super::super::halt::{Halted, Reason, Walked};
-use super::super::ordering::HISTORY_SLOTS;
 use super::super::outcome::{Counts, Leaves};
 use super::super::score::Score;
 use super::super::walk::{UNLIMITED, Walk, Walker};
 use super::Tuning;
+use super::policy::Policy;
+use super::sharing::Marks;
 use super::table::{Fingerprint, Table};
 use super::worker::Worker;
 use crate::base::{Limits, worker_stack_bytes};
@@ -18,7 +19,12 @@ const SOLO_NODES: u64 = if cfg!(test) { 8 } else { 4096 };
 /// A search that was paused looks at every move on its path again, so it runs for at least this many nodes for each
 /// move of the widest state.
 const NODES_PER_MOVE: u64 = 8;
-const BUSY_COUNTERS: usize = 1 << 13;
+/// The table makes room for this many slots, and for one more after so many have been filled, or so many hits.
+const FREE_SLOTS: u64 = 1 << 14;
+const FILLS_PER_SLOT: u64 = 16;
+const HITS_PER_SLOT: u64 = 4;
+/// A search with fewer nodes than this learns only how good each move is, whatever the state.
+const NODES_BEFORE_FEATURES: u64 = if cfg!(test) { 1 << 7 } else { 1 << 14 };
 
 /// What a search takes a state at the depth limit to be worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,49 +63,27 @@ pub struct Answer {
 #[derive(Clone, Copy)]
 pub struct Quota {
     pub nodes: u64,
-    pub states: u64,
+    pub slots: u64,
 }
 
 /// What the threads share.
 pub struct Shared {
     pub table: Table,
-    /// How often a thread has finished with a state that another was still in.
-    pub finishes: AtomicU64,
-    /// The common scores of moves. Like `busy`, it is empty until there are several threads.
-    pub history: Vec<AtomicI32>,
+    solving_policy: Policy,
+    /// Under a depth limit other moves cut, and features cost more than they save.
+    limited_policy: Policy,
+    pub marks: Marks,
     done: AtomicBool,
-    /// How many threads have marked a state, by its fingerprint.
-    busy: Vec<AtomicU16>,
 }
 
 impl Shared {
     #[inline(always)]
-    pub fn is_parallel(&self) -> bool {
-        !self.busy.is_empty()
+    pub fn policy(&self, mode: Mode) -> &Policy {
+        if mode == Mode::Exact { &self.solving_policy } else { &self.limited_policy }
     }
 
     pub fn is_done(&self) -> bool {
         self.done.load(Relaxed)
-    }
-
-    #[inline(always)]
-    fn counter(&self, fingerprint: Fingerprint) -> &AtomicU16 {
-        &self.busy[fingerprint.0 as usize % BUSY_COUNTERS]
-    }
-
-    #[inline(always)]
-    pub fn is_busy(&self, fingerprint: Fingerprint) -> bool {
-        self.is_parallel() && self.counter(fingerprint).load(Relaxed) > 0
-    }
-
-    pub fn enter(&self, fingerprint: Fingerprint) {
-        self.counter(fingerprint).fetch_add(1, Relaxed);
-    }
-
-    pub fn leave(&self, fingerprint: Fingerprint) {
-        if self.counter(fingerprint).fetch_sub(1, Relaxed) > 1 {
-            self.finishes.fetch_add(1, Relaxed);
-        }
     }
 }
 
@@ -108,6 +92,8 @@ pub struct Pool<V> {
     /// The first is always there, and runs on the caller's thread.
     workers: Vec<Worker<V>>,
     tuning: Tuning,
+    /// The least and greatest true value, which include the 0 of endless play.
+    pub range: (i64, i64),
     /// Questions are paused once this many nodes have been searched.
     pub node_limit: u64,
 }
@@ -119,16 +105,16 @@ impl<V: Score> Walker<V> for Pool<V> {
 }
 
 impl<V: Score> Pool<V> {
-    pub fn new(game: &dyn Game<V>, tuning: Tuning, limits: &Limits) -> Pool<V> {
+    pub fn new(game: &dyn Game<V>, tuning: Tuning, range: (i64, i64), limits: &Limits) -> Pool<V> {
         let table = Table::new(tuning.table_bytes);
         let shared = Shared {
             table,
-            finishes: AtomicU64::new(0),
+            solving_policy: Policy::new(),
+            limited_policy: Policy::new(),
+            marks: Marks::default(),
             done: AtomicBool::new(false),
-            history: Vec::new(),
-            busy: Vec::new(),
         };
-        Pool { shared, workers: vec![Worker::new(game, limits)], tuning, node_limit: u64::MAX }
+        Pool { shared, workers: vec![Worker::new(game, limits)], tuning, range, node_limit: u64::MAX }
     }
 
     pub fn game(&mut self) -> &mut dyn Game<V> {
@@ -185,12 +171,15 @@ impl<V: Score> Pool<V> {
             if nodes >= self.node_limit || self.is_out_of_time() {
                 return Err(Halted::new(Reason::Paused));
             }
+            if mode == Mode::Exact && nodes >= NODES_BEFORE_FEATURES {
+                self.shared.solving_policy.add_features(state);
+            }
             let solo_nodes = SOLO_NODES.max(self.shortest_run());
             let is_warming_up = self.tuning.threads > 1 && nodes - began < solo_nodes;
             let threads = if is_warming_up { 1 } else { self.tuning.threads };
             let nodes_left = (self.node_limit - nodes).min(if is_warming_up { solo_nodes } else { u64::MAX });
             let quota =
-                Quota { nodes: nodes_left.div_ceil(threads as u64), states: self.make_room().div_ceil(threads as u64) };
+                Quota { nodes: nodes_left.div_ceil(threads as u64), slots: self.make_room().div_ceil(threads as u64) };
             match self.round(&question, threads, quota) {
                 Err(halt) if halt.is_paused() => {}
                 result => return result,
@@ -198,13 +187,20 @@ impl<V: Score> Pool<V> {
         }
     }
 
-    /// Grows the table if it is getting full, and gives how many more states it should take.
+    /// Grows the table if it is getting full, and gives how many more slots should be filled.
+    ///
+    /// A large table is slow to reach, and a full one loses its cheapest entries first. So it grows in step with the
+    /// search only while it answers often.
     fn make_room(&mut self) -> u64 {
-        let stored: u64 = self.workers.iter().map(|worker| worker.states_stored).sum();
+        let filled: u64 = self.workers.iter().map(|worker| worker.slots_filled).sum();
+        let earned = FREE_SLOTS + filled / FILLS_PER_SLOT + self.counts().table_hits / HITS_PER_SLOT;
+        let wanted = filled.min(earned);
         loop {
-            match self.shared.table.comfortable_states() {
+            match self.shared.table.comfortable_slots() {
                 None => return u64::MAX,
-                Some(room) if stored + self.workers[0].widest < room - room / 8 => return room - stored,
+                Some(room) if wanted + self.workers[0].widest < room - room / 8 => {
+                    return (room - wanted) * (filled / earned).max(1);
+                }
                 Some(_) => self.shared.table.grow(),
             }
         }
@@ -237,19 +233,16 @@ impl<V: Score> Pool<V> {
         })
     }
 
-    /// Makes sure of `threads` workers, all with the first one's history, deadline and headline.
+    /// Makes sure of `threads` workers, all with the first one's deadline and headline.
     fn prepare_workers(&mut self, threads: usize) {
         while self.workers.len() < threads {
             let first = &self.workers[0].walk;
             self.workers.push(Worker::new(&*first.game, &first.limits));
-            self.shared.busy.resize_with(BUSY_COUNTERS, AtomicU16::default);
-            self.shared.history.resize_with(HISTORY_SLOTS, AtomicI32::default);
+            self.shared.marks.start();
         }
         self.workers[0].walk.progress.threads = self.workers.len() as u64;
         let (first, others) = self.workers.split_first_mut().expect("a pool has a worker");
         for worker in &mut others[..threads - 1] {
-            first.history.settle_with(&self.shared.history);
-            worker.history.catch_up_with(&self.shared.history);
             worker.walk.deadline = first.walk.deadline;
             worker.walk.spared_nodes = first.walk.spared_nodes;
             worker.walk.progress.clone_from(&first.walk.progress);

@@ -1,24 +1,30 @@
 //! The transposition table of `tuned`, which threads share without locks.
 //!
-//! A state is known by all 128 bits of its XXH3 hash. An entry keeps them XORed with a mix of its own contents, so an
-//! entry that two threads wrote at once matches no state. The table starts small and doubles in place as it fills, so
-//! a small search never pays for a large one.
+//! A state is known by 106 bits of its XXH3 hash. An entry takes one slot of two words if its bounds and its move are
+//! small, as in most games, and otherwise two slots. One of its words is XORed with all the others, so an entry that two
+//! threads wrote at once matches no state. A full bucket gives up the entry that cost least. The table starts small and
+//! doubles in place as it fills, so a small search never pays for a large one.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use twox_hash::XxHash3_128;
 
-use crate::base::{HUGE_PAGE_BYTES, ask_for_huge_pages};
+use crate::base::{HUGE_PAGE_BYTES, ask_for_huge_pages, prefetch};
 
 const FIRST_BUCKETS: usize = 1 << 10;
 
-// The fields of an entry's second word, as (shift, bits).
-const GAP: (u32, u32) = (0, 32);
-const ANCHOR_IS_HIGH: (u32, u32) = (32, 1);
-const SETTLED: (u32, u32) = (33, 1);
-const WORK: (u32, u32) = (34, 6);
-const BEST: (u32, u32) = (40, 24);
+const SLOTS_PER_BUCKET: usize = 4;
+
+// The fields of an entry's head, as (shift, bits). A wide entry has `WIDE_BEST` in place of the last three.
+const TAG: (u32, u32) = (32, 32);
+const WORK: (u32, u32) = (27, 5);
+const IS_WIDE: (u32, u32) = (26, 1);
+const SETTLED: (u32, u32) = (25, 1);
+const BEST: (u32, u32) = (16, 9);
+const LOW: (u32, u32) = (8, 8);
+const HIGH: (u32, u32) = (0, 8);
+const WIDE_BEST: (u32, u32) = (0, 25);
 
 #[inline(always)]
 const fn largest((_, bits): (u32, u32)) -> u64 {
@@ -51,6 +57,12 @@ impl Fingerprint {
     pub fn at(self, depth: i32) -> Fingerprint {
         Fingerprint(self.0 ^ (depth as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15), self.1)
     }
+
+    /// The bits above those that pick a bucket of the first table. A larger table picks by them too.
+    #[inline(always)]
+    fn tag(self) -> u64 {
+        self.0 >> FIRST_BUCKETS.ilog2() & largest(TAG)
+    }
 }
 
 /// What is known of one state at one depth. Values are ranks.
@@ -66,84 +78,148 @@ pub struct Entry {
     pub work: u32,
 }
 
-impl Entry {
-    /// One bound is kept whole, and the other as a distance from it, or not at all if that is large.
-    #[inline(always)]
-    fn pack(&self, anchor_is_high: bool) -> (u64, u64) {
-        let best = self.best.map_or(largest(BEST), |ordinal| ordinal as u64);
-        let details = put(self.high.abs_diff(self.low), GAP)
-            | put(anchor_is_high.into(), ANCHOR_IS_HIGH)
-            | put(self.settled.into(), SETTLED)
-            | put(self.work.into(), WORK)
-            | put(best, BEST);
-        (if anchor_is_high { self.high } else { self.low } as u64, details)
-    }
-
-    #[inline(always)]
-    fn unpack(anchor: u64, details: u64) -> Entry {
-        let (anchor, gap) = (anchor as i64, get(details, GAP));
-        let is_open = gap == largest(GAP);
-        let (low, high) = match get(details, ANCHOR_IS_HIGH) {
-            0 => (anchor, if is_open { i64::MAX } else { anchor + gap as i64 }),
-            _ => (if is_open { i64::MIN } else { anchor - gap as i64 }, anchor),
-        };
-        let best = get(details, BEST);
-        Entry {
-            low,
-            high,
-            settled: get(details, SETTLED) == 1,
-            best: (best != largest(BEST)).then_some(best as usize),
-            work: get(details, WORK) as u32,
-        }
-    }
-}
-
-#[derive(Default)]
-struct Slot([AtomicU64; 4]);
-
-/// A slot's words, read once.
-#[derive(Clone, Copy)]
-struct Contents {
-    fingerprint: Fingerprint,
-    anchor: u64,
-    details: u64,
-}
-
-/// It changes with either word, and is a bijection in each.
+/// A bound in a byte, whose ends stand for no bound, if it fits.
 #[inline(always)]
-fn seal(anchor: u64, details: u64) -> u64 {
-    anchor.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ details.wrapping_mul(0xd6e8_feb8_6659_fd93)
+fn narrowed(bound: i64) -> Option<u64> {
+    let byte = bound.clamp(i8::MIN.into(), i8::MAX.into()) as u8;
+    (widened(byte.into()) == bound).then_some(byte.into())
 }
+
+#[inline(always)]
+fn widened(byte: u64) -> i64 {
+    match byte as i8 {
+        i8::MIN => i64::MIN,
+        i8::MAX => i64::MAX,
+        bound => bound.into(),
+    }
+}
+
+/// It changes with either bound, and is a bijection in each.
+#[inline(always)]
+fn seal(low: u64, high: u64) -> u64 {
+    low.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29) ^ high.wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(17)
+}
+
+#[inline(always)]
+fn is_wide(head: u64) -> bool {
+    get(head, IS_WIDE) == 1
+}
+
+/// An entry's head and its check. A wide entry starts in an even slot, and has its bounds in the next.
+#[derive(Default)]
+struct Slot([AtomicU64; 2]);
 
 impl Slot {
     #[inline(always)]
-    fn read(&self) -> Contents {
-        let [first, second, anchor, details] = &self.0;
-        let (anchor, details) = (anchor.load(Relaxed), details.load(Relaxed));
-        let seal = seal(anchor, details);
-        Contents { fingerprint: Fingerprint(first.load(Relaxed) ^ seal, second.load(Relaxed) ^ seal), anchor, details }
+    fn read(&self) -> [u64; 2] {
+        [self.0[0].load(Relaxed), self.0[1].load(Relaxed)]
     }
 
     #[inline(always)]
-    fn write(&self, Contents { fingerprint, anchor, details }: Contents) {
-        let seal = seal(anchor, details);
-        for (cell, word) in self.0.iter().zip([fingerprint.0 ^ seal, fingerprint.1 ^ seal, anchor, details]) {
-            cell.store(word, Relaxed);
-        }
+    fn write(&self, [first, second]: [u64; 2]) {
+        self.0[0].store(first, Relaxed);
+        self.0[1].store(second, Relaxed);
+    }
+
+    #[inline(always)]
+    fn head(&self) -> u64 {
+        self.0[0].load(Relaxed)
     }
 }
 
-/// One cache line: the entry that cost most, and the latest of the others.
+/// One cache line.
 #[derive(Default)]
 #[repr(align(64))]
-struct Bucket([Slot; 2]);
+struct Bucket([Slot; SLOTS_PER_BUCKET]);
+
+impl Bucket {
+    /// A state's slot and entry.
+    #[inline(always)]
+    fn find(&self, fingerprint: Fingerprint) -> Option<(usize, Entry)> {
+        let is_tagged = |place: usize| u32::from(get(self.0[place].head(), TAG) == fingerprint.tag()) << place;
+        let place = (0..SLOTS_PER_BUCKET).fold(0, |places, place| places | is_tagged(place)).trailing_zeros() as usize;
+        let [head, check] = self.0.get(place)?.read();
+        let (low, high, best, seal) = if is_wide(head) {
+            let [low, high] = self.0[place | 1].read();
+            (low as i64, high as i64, get(head, WIDE_BEST), seal(low, high))
+        } else {
+            (widened(get(head, LOW)), widened(get(head, HIGH)), get(head, BEST), 0)
+        };
+        let entry = Entry {
+            low,
+            high,
+            settled: get(head, SETTLED) == 1,
+            best: (best as usize).checked_sub(1),
+            work: get(head, WORK) as u32,
+        };
+        (check ^ head ^ seal == fingerprint.1 && get(head, TAG) == fingerprint.tag()).then_some((place, entry))
+    }
+
+    /// The slot, or the first of the two if `wants_two`, whose entries cost least. An empty one cost nothing.
+    #[inline(always)]
+    fn cheapest(&self, wants_two: bool) -> usize {
+        let cost = |place: usize| {
+            let first = self.0[place & !1].head();
+            let own = get(if is_wide(first) { first } else { self.0[place].head() }, WORK);
+            own as usize * SLOTS_PER_BUCKET + place
+        };
+        let (front, back) = match wants_two {
+            true => (cost(0).max(cost(1)) & !1, cost(2).max(cost(3)) & !1),
+            false => (cost(0).min(cost(1)), cost(2).min(cost(3))),
+        };
+        front.min(back) % SLOTS_PER_BUCKET
+    }
+
+    /// Writes an entry, over the state's `old` slot if it has one, and gives how many slots it takes.
+    #[inline(always)]
+    fn write(&self, old: Option<usize>, fingerprint: Fingerprint, entry: Entry) -> u64 {
+        let head = put(fingerprint.tag(), TAG) | put(entry.work.into(), WORK) | put(entry.settled.into(), SETTLED);
+        let best = entry.best.map_or(0, |ordinal| ordinal as u64 + 1);
+        if let (Some(low), Some(high), true) = (narrowed(entry.low), narrowed(entry.high), best <= largest(BEST)) {
+            let head = head | put(best, BEST) | put(low, LOW) | put(high, HIGH);
+            let place = old.unwrap_or_else(|| self.cheapest(false));
+            if is_wide(self.0[place & !1].head()) {
+                self.0[place ^ 1].write([0, 0]);
+            }
+            self.0[place].write([head, fingerprint.1 ^ head]);
+            return 1;
+        }
+        let (head, low, high) = (head | put(1, IS_WIDE) | put(best, WIDE_BEST), entry.low as u64, entry.high as u64);
+        let place = old.map_or_else(|| self.cheapest(true), |place| place & !1);
+        self.0[place].write([head, fingerprint.1 ^ head ^ seal(low, high)]);
+        self.0[place | 1].write([low, high]);
+        2
+    }
+
+    /// Takes out the entries that have this `bit` of the tag.
+    fn split_off(&mut self, bit: u64) -> Bucket {
+        let upper = Bucket::default();
+        let heads = [0, 1, 2, 3].map(|place| self.0[place].head());
+        for place in 0..SLOTS_PER_BUCKET {
+            let head = if is_wide(heads[place & !1]) { heads[place & !1] } else { heads[place] };
+            let leaves = if get(head, TAG) & bit == 0 { 0 } else { u64::MAX };
+            let words = self.0[place].read();
+            upper.0[place].write(words.map(|word| word & leaves));
+            self.0[place].write(words.map(|word| word & !leaves));
+        }
+        upper
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stored {
-    New,
+    /// In so many slots.
+    New(u64),
     Updated,
     /// The table knew something else, which cannot be true as well.
     Contradicted,
+}
+
+impl Stored {
+    #[inline(always)]
+    pub fn new_slots(self) -> u64 {
+        if let Stored::New(slots) = self { slots } else { 0 }
+    }
 }
 
 thread_local! {
@@ -177,9 +253,9 @@ impl Table {
         size_of_val(&self.buckets[..])
     }
 
-    /// How many states it should hold before it grows, if it can.
-    pub fn comfortable_states(&self) -> Option<u64> {
-        (self.buckets.len() < self.most_buckets).then_some(self.buckets.len() as u64)
+    /// How many slots it should fill before it grows, if it can.
+    pub fn comfortable_slots(&self) -> Option<u64> {
+        (self.buckets.len() < self.most_buckets).then_some(self.buckets.len() as u64 * 2)
     }
 
     /// Doubles the table. All its room is reserved the first time, so that it is never held twice over.
@@ -200,14 +276,7 @@ impl Table {
             ask_for_huge_pages(self.buckets.spare_capacity_mut());
         }
         for index in 0..half {
-            let upper = Bucket::default();
-            for (old, new) in self.buckets[index].0.iter_mut().zip(&upper.0) {
-                let contents = old.read();
-                if contents.fingerprint.0 as usize & half != 0 {
-                    new.write(contents);
-                    *old = Slot::default();
-                }
-            }
+            let upper = self.buckets[index].split_off((half / FIRST_BUCKETS) as u64);
             self.buckets.push(upper);
         }
     }
@@ -219,51 +288,34 @@ impl Table {
 
     /// Starts to fetch an entry from memory, so that several can be on their way at once.
     #[inline(always)]
-    pub fn touch(&self, fingerprint: Fingerprint) {
-        std::hint::black_box(self.bucket(fingerprint).0[0].0[0].load(Relaxed));
+    pub fn prefetch(&self, fingerprint: Fingerprint) {
+        prefetch(self.bucket(fingerprint));
     }
 
     #[inline(always)]
     pub fn find(&self, fingerprint: Fingerprint) -> Option<Entry> {
-        let [first, second] = &self.bucket(fingerprint).0;
-        let mut contents = first.read();
-        if contents.fingerprint != fingerprint {
-            contents = second.read();
-        }
-        (contents.fingerprint == fingerprint).then(|| Entry::unpack(contents.anchor, contents.details))
+        self.bucket(fingerprint).find(fingerprint).map(|(_, entry)| entry)
     }
 
-    /// Adds what `entry` says to what is known.
-    #[inline]
-    pub fn store(&self, fingerprint: Fingerprint, mut entry: Entry) -> Stored {
-        let slots = &self.bucket(fingerprint).0;
-        let held = [slots[0].read(), slots[1].read()];
-        let mut anchor_is_high = entry.low == i64::MIN;
-        let place = held.iter().position(|contents| contents.fingerprint == fingerprint);
-        if let Some(place) = place {
-            let old = Entry::unpack(held[place].anchor, held[place].details);
-            entry.best = entry.best.or(old.best);
-            entry.work = entry.work.max(old.work);
-            anchor_is_high &= entry.high < i64::MAX || old.low == i64::MIN;
-            (entry.low, entry.high) = (entry.low.max(old.low), entry.high.min(old.high));
-            entry.settled &= old.settled;
-            if entry.low > entry.high {
-                return Stored::Contradicted;
-            }
+    /// Adds what `entry` says to what is known, and takes its move.
+    #[inline(always)]
+    pub fn store(&self, fingerprint: Fingerprint, entry: Entry) -> Stored {
+        let bucket = self.bucket(fingerprint);
+        let Some((place, old)) = bucket.find(fingerprint) else {
+            return Stored::New(bucket.write(None, fingerprint, entry));
+        };
+        let joined = Entry {
+            low: entry.low.max(old.low),
+            high: entry.high.min(old.high),
+            settled: entry.settled && old.settled,
+            best: entry.best,
+            work: entry.work.max(old.work),
+        };
+        if joined.low > joined.high {
+            return Stored::Contradicted;
         }
-        let (anchor, details) = entry.pack(anchor_is_high);
-        let contents = Contents { fingerprint, anchor, details };
-        if place == Some(0) {
-            slots[0].write(contents);
-        } else if u64::from(entry.work) >= get(held[0].details, WORK) {
-            if held[0].details != 0 || place == Some(1) {
-                slots[1].write(held[0]);
-            }
-            slots[0].write(contents);
-        } else {
-            slots[1].write(contents);
-        }
-        if place.is_some() { Stored::Updated } else { Stored::New }
+        bucket.write(Some(place), fingerprint, joined);
+        Stored::Updated
     }
 }
 
@@ -278,7 +330,7 @@ mod tests {
     #[test]
     fn bounds_meet_and_contradictions_are_seen() {
         let (table, state) = (Table::new(0), Fingerprint::of(&[7], 0));
-        assert_eq!(table.store(state, bounded(-2, i64::MAX)), Stored::New);
+        assert_eq!(table.store(state, bounded(-2, i64::MAX)), Stored::New(1));
         assert_eq!(table.store(state, bounded(i64::MIN, 5)), Stored::Updated);
         assert_eq!(table.find(state), Some(bounded(-2, 5)));
         assert_eq!(table.store(state, bounded(6, i64::MAX)), Stored::Contradicted);
@@ -286,11 +338,61 @@ mod tests {
     }
 
     #[test]
-    fn a_far_bound_is_forgotten_and_never_moved() {
-        let (table, state) = (Table::new(0), Fingerprint::of(&[7], 0));
-        table.store(state, bounded(-(1 << 40), i64::MAX));
-        table.store(state, bounded(i64::MIN, 9));
-        assert_eq!(table.find(state), Some(bounded(i64::MIN, 9)));
+    fn an_entry_comes_back_whole_at_either_width() {
+        let bounds = [i64::MIN, i64::MIN + 1, -129, -128, -127, 0, 126, 127, 128, 1 << 40, i64::MAX];
+        for (low, high) in
+            bounds.iter().flat_map(|&low| bounds.map(|high| (low, high))).filter(|(low, high)| low <= high)
+        {
+            for best in [None, Some(0), Some(510), Some(511), Some(1 << 20)] {
+                let (table, state) = (Table::new(0), Fingerprint::of(&[7], 0));
+                let entry = Entry { low, high, settled: low == 0, best, work: 31 };
+                table.store(state, Entry { high: i64::MAX, ..entry });
+                table.store(state, Entry { low: i64::MIN, ..entry });
+                assert_eq!(table.find(state), Some(entry));
+            }
+        }
+    }
+
+    /// The state with this number among those of one bucket.
+    fn in_one_bucket(number: u64) -> Fingerprint {
+        let Fingerprint(place, check) = Fingerprint::of(&[number], 0);
+        Fingerprint(place & !(FIRST_BUCKETS as u64 - 1), check)
+    }
+
+    #[test]
+    fn a_full_bucket_gives_up_what_cost_least() {
+        let table = Table::new(0);
+        let store = |number, value, work| table.store(in_one_bucket(number), Entry { work, ..bounded(value, value) });
+        let held = || Vec::from_iter((0..8).filter(|&number| table.find(in_one_bucket(number)).is_some()));
+        (0..).zip([5, 2, 9, 7, 1]).for_each(|(number, work)| _ = store(number, 0, work));
+        assert_eq!(held(), [0, 2, 3, 4]);
+        assert_eq!(store(5, 1000, 8), Stored::New(2));
+        assert_eq!(held(), [2, 3, 5]);
+        store(6, 0, 20);
+        assert_eq!(held(), [2, 5, 6]);
+        store(7, 0, 1);
+        assert_eq!(held(), [2, 6, 7]);
+    }
+
+    #[test]
+    fn threads_that_fight_over_a_bucket_read_only_what_is_true() {
+        let table = Table::new(0);
+        let value = |number: u64| (number as i64 - 4) * if number.is_multiple_of(2) { 1 } else { 1 << 40 };
+        let fight = |thread: u64| {
+            let mut hits = 0;
+            for turn in 0..200_000u64 {
+                let number = (turn * turn / 7 + thread) % 9;
+                let slack = [0, 1, 1 << 20][turn as usize % 3];
+                let entry = bounded(value(number) - slack, value(number) + slack);
+                assert_ne!(table.store(in_one_bucket(number), entry), Stored::Contradicted);
+                if let Some(entry) = table.find(in_one_bucket(turn % 9)) {
+                    assert!((entry.low..=entry.high).contains(&value(turn % 9)), "{entry:?}");
+                    hits += 1;
+                }
+            }
+            assert!(hits > 1000);
+        };
+        std::thread::scope(|scope| (0..4).for_each(|thread| _ = scope.spawn(move || fight(thread))));
     }
 
     #[test]
@@ -317,9 +419,13 @@ mod tests {
 
     #[test]
     fn a_torn_entry_matches_nothing() {
-        let (table, state) = (Table::new(0), Fingerprint::of(&[7], 0));
-        table.store(state, bounded(1, 1));
-        table.bucket(state).0[0].0[2].store(2, Relaxed);
-        assert_eq!(table.find(state), None);
+        for (value, words) in [(1, 2), (1000, 4)] {
+            for word in 0..words {
+                let (table, state) = (Table::new(0), Fingerprint::of(&[7], 0));
+                table.store(state, bounded(value, value));
+                table.bucket(state).0[word / 2].0[word % 2].fetch_xor(2, Relaxed);
+                assert_eq!(table.find(state), None);
+            }
+        }
     }
 }

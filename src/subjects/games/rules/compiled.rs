@@ -188,6 +188,11 @@ impl CompiledGame {
         let compiled = &*self.compiled;
         let state_words = compiled.kernel.state_words();
         let total = moves.words.len();
+        if let (Entry::Expand, Some(width @ 1..)) = (entry, state_words) {
+            let starts = (0..(total / width) as u32).map(|ordinal| ordinal * width as u32);
+            moves.list.extend(starts.map(|start| Move { start, end: start + width as u32, ..Move::default() }));
+            return Ok(turn);
+        }
         let mut rest = &moves.words[..];
         let place = |rest: &[u64]| (total - rest.len()) as u32;
         while !rest.is_empty() {
@@ -373,6 +378,13 @@ impl<V: Emitted> Game<V> for CompiledGame {
             endings: if endings > 0 { Some((utility()?, utility()?)) } else { None },
             estimates: (endings < children).then_some(estimates),
         })
+    }
+
+    fn finish(&mut self, state: &[u64], id: u64) -> Option<(usize, V)> {
+        self.out.clear();
+        let turn = self.runner.call(Entry::Finish as usize, state, &[id], &mut self.out).ok()?;
+        (!self.out.is_empty()).then_some(())?;
+        self.compiled.seats[turn as usize].zip(self.emitted_utility().ok())
     }
 
     fn subtree(&mut self, state: &[u64], depth: i32, budget: u64) -> Option<Subtree<V>> {

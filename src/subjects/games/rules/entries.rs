@@ -40,6 +40,8 @@ pub enum Entry {
     /// Returns the number of moves, and emits the turn, the number of endings among the children, and the least and
     /// greatest of their utilities and of the other children's estimates.
     Frontier,
+    /// Takes a move's id, emits the utility if that move ends the game, and returns the turn.
+    Finish,
     Count,
     /// Returns whether the game is over, and if so emits its value.
     Ending,
@@ -122,7 +124,7 @@ impl Types {
         }
     }
 
-    /// Whether `Frontier` and `Subtree` can be used.
+    /// Whether `Frontier`, `Finish` and `Subtree` can be used.
     pub fn sums_up_children(&self) -> bool {
         self.judges_in_place && !self.has_payoffs && !self.has_chance && self.utility != Type::Exact
     }
@@ -135,7 +137,7 @@ pub fn entries(program: &mut Program, model: &Model, types: &Types, players: &[V
         if entry == Entry::Subtree && types.sums_up_children() && types.rewards.is_empty() {
             return subtree::entry(program, &writer);
         }
-        let mut builder = Builder::new(program, []);
+        let mut builder = Builder::new(program, (entry == Entry::Finish).then_some(Type::Int));
         let body = writer.body(&mut builder, entry);
         builder.finish(&format!("{entry:?}").to_lowercase(), body)
     };
@@ -181,7 +183,8 @@ impl Writer<'_> {
             }
             Entry::Horizon => self.horizon(builder),
             Entry::Frontier if self.types.sums_up_children() => self.frontier(builder),
-            Entry::Frontier | Entry::Subtree => Expr::int(0),
+            Entry::Finish if self.types.sums_up_children() => self.finish(builder),
+            Entry::Frontier | Entry::Finish | Entry::Subtree => Expr::int(0),
             Entry::Count => self.count(builder),
             Entry::Ending => {
                 let over = Expr::block(vec![Expr::emit(self.value(builder, RuleName::Utility)), Expr::bool(true)]);
@@ -337,6 +340,15 @@ impl Writer<'_> {
         Expr::block(statements)
     }
 
+    fn finish(&self, builder: &mut Builder) -> Expr {
+        let try_move = |builder: &mut Builder, site: &MoveSite| {
+            let ending = Expr::when(self.is_over(builder), Expr::emit(self.value(builder, RuleName::Utility)));
+            let made = Expr::tentative(Expr::when(builder.call(site.line.apply, site.arguments()), ending));
+            Expr::when(Expr::binary(BinaryOp::Equal, id_of(site), builder.read(Local(0))), made)
+        };
+        Expr::block(vec![builder.for_each_move(self.model, |_| true, try_move), self.turn(builder)])
+    }
+
     /// Runs what `visit` gives in the state after each legal move of a player.
     pub fn for_each_child(&self, builder: &mut Builder, visit: impl Fn(&mut Builder) -> Expr) -> Expr {
         let after_move = |builder: &mut Builder, site: &MoveSite| {
@@ -388,8 +400,8 @@ impl Writer<'_> {
         let priority =
             attribute(builder, site, RuleName::Priority).unwrap_or(Expr::int(0)).widened(&self.types.priority);
         let priority = keep(builder, &mut rest, priority);
-        let id = site.arguments().into_iter().fold(Expr::int(site.index as i64), mix_into_id);
-        let mut emits = vec![Expr::emit(vec![id, builder.read(priority), builder.read(noisy)]), Expr::emit_state()];
+        let mut emits =
+            vec![Expr::emit(vec![id_of(site), builder.read(priority), builder.read(noisy)]), Expr::emit_state()];
         if matches!(entry, Entry::Preview | Entry::PreviewPromises) {
             let mut ending = self.value(builder, RuleName::Utility);
             ending.insert(0, Expr::bool(true));
@@ -413,6 +425,10 @@ fn attribute(builder: &Builder, site: &MoveSite, name: RuleName) -> Option<Expr>
 fn make(builder: &Builder, site: &MoveSite, is_found: Local, mut emits: Vec<Expr>) -> Expr {
     emits.push(Expr::assign(Root::Local(is_found), None, Expr::bool(true)));
     Expr::tentative(Expr::when(builder.call(site.line.apply, site.arguments()), steps(emits)))
+}
+
+fn id_of(site: &MoveSite) -> Expr {
+    site.arguments().into_iter().fold(Expr::int(site.index as i64), mix_into_id)
 }
 
 /// Folds a move's parameter into its id. Ids may collide, which only makes the move order worse.
