@@ -27,6 +27,16 @@ pub fn counted(count: impl Display, noun: &str) -> String {
     format!("{count} {}", plural.as_deref().filter(|_| count != "1").unwrap_or(noun))
 }
 
+/// Terms joined by their own signs.
+pub fn signed_sum(terms: impl IntoIterator<Item = String>) -> String {
+    let mut terms = terms.into_iter();
+    let first = terms.next().unwrap_or_else(|| "0".to_owned());
+    terms.fold(first, |sum, term| match term.strip_prefix('-') {
+        Some(size) => format!("{sum} - {size}"),
+        None => format!("{sum} + {term}"),
+    })
+}
+
 /// Marks that take no room, which word processors and right-to-left keyboards leave behind.
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}')

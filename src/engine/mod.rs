@@ -11,6 +11,7 @@ pub mod puzzles;
 mod claim;
 pub mod confidence;
 mod ending;
+mod simplex;
 mod states;
 pub mod trail;
 

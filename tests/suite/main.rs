@@ -1,11 +1,13 @@
 //! Tests of the `nimply` command, a module an area. They share one binary, because each binary costs a link.
 
+mod bounds;
 mod command;
 mod endless;
 mod file_rules;
 mod games;
 mod imports;
 mod in_place;
+mod invariants;
 #[cfg(feature = "lab")]
 mod lab;
 mod layers;
@@ -25,6 +27,7 @@ mod puzzles;
 mod repl;
 mod shortcuts;
 mod signature;
+mod solver;
 mod support;
 mod syntax;
 mod whiteboard;

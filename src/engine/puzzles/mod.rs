@@ -7,6 +7,7 @@ mod census;
 mod claims;
 mod cost;
 mod deepening;
+pub mod invariants;
 pub mod linear;
 pub mod promises;
 mod record;

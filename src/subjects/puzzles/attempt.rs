@@ -27,6 +27,8 @@ pub enum Method {
     Search(Strategy),
     /// With lower bounds that were derived from the rules.
     Bounded(Strategy),
+    /// An invariant rules out every goal. The notes are that proof, already laid out.
+    Invariant,
 }
 
 impl Attempt {

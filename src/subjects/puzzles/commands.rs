@@ -18,6 +18,7 @@ const SOLVE_LIMIT: usize = 2;
 
 pub const COMMANDS: &[Command] = &[
     super::potential::PROVE,
+    super::invariants::PROVE,
     Command {
         signature: Signature {
             name: "solve",
@@ -58,13 +59,19 @@ pub fn states(call: &Invocation) -> Fallible<u64> {
     Ok(limit(call)?.unwrap_or(DEFAULT_STATES))
 }
 
-fn solution_type(call: &mut Call) -> Fallible<Type> {
+/// `purpose` is what the command would do with the goal.
+pub fn require_goal(call: &Call, purpose: &str) -> Fallible<()> {
     if let Some(puzzle) = call.model(MODEL).filter(|puzzle| puzzle.clause(RuleName::Goal).is_none()) {
-        return Err(Diagnostic::program(format!("`{}` has no goal to solve for", puzzle.ty.name))
+        return Err(Diagnostic::program(format!("`{}` has no goal to {purpose}", puzzle.ty.name))
             .at(call.span(MODEL))
             .label(puzzle.span, "declared here")
             .help("add a line such as `goal: n == 0`"));
     }
+    Ok(())
+}
+
+fn solution_type(call: &mut Call) -> Fallible<Type> {
+    require_goal(call, "solve for")?;
     if call.ty(SEARCH) == Type::Int && !call.is_given(SOLVE_LIMIT) {
         call.arguments.swap(SEARCH, SOLVE_LIMIT);
     }

@@ -3,6 +3,7 @@
 mod attempt;
 mod bounds;
 mod commands;
+mod invariants;
 mod linear;
 mod pictures;
 mod plan;

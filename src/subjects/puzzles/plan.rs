@@ -1,7 +1,9 @@
 //! How plain `solve(p)` finds a cheapest line. Each step is taken only once the search has grown large enough to repay it.
 
-use super::attempt::{Attempt, DEFAULT_STATES};
+use super::attempt::{Attempt, DEFAULT_STATES, Method};
 use super::bounds::Bounds;
+use super::invariants::refute;
+use super::potential::is_overflow;
 use super::space::Space;
 use super::symmetry;
 use super::walk::GraphSearch;
@@ -9,6 +11,7 @@ use crate::analysis::symmetry::described;
 use crate::base::Fallible;
 use crate::compile::kernel::Compiler;
 use crate::engine::Ending;
+use crate::engine::puzzles::{Outcome, Promises};
 use crate::language::value::ModelValue;
 
 /// After this many states, the rules are read briefly to see whether there will be far more.
@@ -30,11 +33,15 @@ pub fn best(
     let most = limit.unwrap_or(DEFAULT_STATES);
     let mut search = GraphSearch::new(space, None, &compiler.limits)?;
     if search.ends_within(if most <= SMALL_STATES { most } else { FIRST_STATES })? || most <= SMALL_STATES {
-        return Ok(search.into_attempt());
+        return walked(compiler, bounds, start, search);
     }
     let states = bounds.states(compiler, start)?.unwrap_or(0);
     if states <= SMALL_STATES && search.ends_within(SMALL_STATES)? {
-        return Ok(search.into_attempt());
+        return walked(compiler, bounds, start, search);
+    }
+    if let Some(proof) = refute(compiler, bounds, start)? {
+        let is_small = search.ends_within(SMALL_STATES)? && search.outcome.ending.is_ok();
+        return Ok(if is_small { search.into_attempt() } else { refuted(search, proof) });
     }
     let pace = PACES[usize::from(states / 2 > most)];
     let mut has_ended = |generated: u64| search.ends_within(most.min(generated / pace));
@@ -50,6 +57,22 @@ pub fn best(
         }
         _ => Ok(bounded),
     }
+}
+
+/// What a walk came to. Endless states may outgrow an Int long before there are a million of them.
+fn walked(compiler: &Compiler, bounds: &mut Bounds, start: &ModelValue, search: GraphSearch) -> Fallible<Attempt> {
+    if search.outcome.ending.as_ref().is_err_and(is_overflow)
+        && let Some(proof) = refute(compiler, bounds, start)?
+    {
+        return Ok(refuted(search, proof));
+    }
+    Ok(search.into_attempt())
+}
+
+/// The end of a walk that `proof` has shown to be hopeless.
+fn refuted(search: GraphSearch, proof: Vec<String>) -> Attempt {
+    let outcome = Outcome { ending: Ok(Ending::Finished), choices: Vec::new(), ..search.outcome };
+    Attempt { outcome, method: Method::Invariant, is_optimal: true, promises: Promises::default(), notes: proof }
 }
 
 /// Takes a graph search to its end, or begins it again with symmetry.

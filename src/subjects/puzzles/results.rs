@@ -40,9 +40,8 @@ impl PuzzleSolution {
     }
 
     /// How the answer was reached, and how sure it is.
-    fn grounds(&self) -> String {
+    fn grounds(&self, strategy: Strategy) -> String {
         let (states, title) = (counted(self.states, "state"), short_title(&self.start));
-        let (Method::Search(strategy) | Method::Bounded(strategy)) = self.method;
         let search = format!("{} of {states}, {} of them expanded", strategy.title(), grouped(self.expanded));
         match &self.found {
             Some(_) if self.is_optimal => format!("proved {}, by {search}", self.best()),
@@ -68,9 +67,11 @@ impl Report for PuzzleSolution {
         fields.add_typed("cost", "What those moves cost together.", Type::clone, Self::cost);
         fields.add("optimal", "Whether a line was found and proved a cheapest one.", |it| Ok(it.is_optimal));
         fields.add("expanded", "How many times the search generated a state's moves.", |it| Ok(it.expanded));
-        fields.add("method", "The name of the search that gave the answer.", |it| {
-            let (Method::Search(strategy) | Method::Bounded(strategy)) = it.method;
-            Ok(strategy.name())
+        fields.add("method", "The name of the search that gave the answer, or `invariant`.", |it| {
+            Ok(match it.method {
+                Method::Search(strategy) | Method::Bounded(strategy) => strategy.name(),
+                Method::Invariant => "invariant",
+            })
         });
     }
 
@@ -91,8 +92,9 @@ impl Report for PuzzleSolution {
     }
 
     fn detail(&self) -> Vec<String> {
+        let (Method::Search(strategy) | Method::Bounded(strategy)) = self.method else { return self.notes.clone() };
         let mut page = Page::default();
-        page.say(self.grounds());
+        page.say(self.grounds(strategy));
         self.notes.iter().for_each(|note| page.say(note));
         self.found.iter().for_each(|(line, _)| write_line(&mut page, line));
         page.0

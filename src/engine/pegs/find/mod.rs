@@ -4,7 +4,6 @@ mod exponent;
 mod geometric;
 mod pagoda;
 mod parity;
-mod simplex;
 
 use std::sync::Arc;
 
@@ -73,7 +72,7 @@ pub fn find(board: &Board, cases: &mut Cases) -> Result<Finding, Obstacle> {
 /// Floats miss a pagoda function whose weights differ greatly in size, so their failure decides nothing.
 pub(super) fn find_exact_pagoda(board: &Board, cases: &Cases) -> Result<Option<Finding>, Obstacle> {
     let Some(cells) = table_cells(board) else { return Ok(None) };
-    let Some(weights) = simplex::weights(&BoardMatrix::new(board, cells)?, cases)? else { return Ok(None) };
+    let Some(weights) = pagoda::exact_weights(&BoardMatrix::new(board, cells)?, cases)? else { return Ok(None) };
     let potential =
         Potential { weight: Weight::table(cells.clone(), weights), claim: Claim::NeverRises, modulus: None };
     Ok(prove_by(board, Method::Pagoda, potential, cases)?.map(Finding::Proof))

@@ -2,7 +2,7 @@
 //!
 //! Keeping the sum of their sizes least gives few and small weights. The solver works in floats, so its answer is only
 //! a guess, which is rounded to fractions and scaled to whole numbers for the checker. Where that fails,
-//! [`simplex`](super::simplex) solves the same program exactly.
+//! [`exact_weights`] solves the same program exactly.
 
 use std::time::Duration;
 
@@ -11,12 +11,16 @@ use num_integer::Integer;
 
 use super::BoardMatrix;
 use crate::base::{Fallible, Limits};
+use crate::engine::pegs::Cases;
+use crate::engine::simplex::{Inequality, least_weights};
 use crate::number::Exact;
 
 /// How long the solver runs between looks at the limits.
 const SLICE: Duration = Duration::from_millis(200);
 const TOLERANCE: f64 = 1e-7;
 const MAX_DENOMINATOR: i64 = 1_000_000;
+/// How many words of exact arithmetic count as one case.
+const WORDS_PER_CASE: u64 = 16;
 
 pub(super) fn weights(table: &BoardMatrix, limits: &Limits) -> Fallible<Option<Vec<Exact>>> {
     let mut problem = Problem::new(OptimizationDirection::Minimize);
@@ -37,6 +41,20 @@ pub(super) fn weights(table: &BoardMatrix, limits: &Limits) -> Fallible<Option<V
     let Some(solution) = optimum(problem, limits)? else { return Ok(None) };
     let values: Vec<f64> = parts.iter().map(|&[positive, negative]| solution[positive] - solution[negative]).collect();
     Ok(whole_multiples(&values))
+}
+
+/// `None` if there is no pagoda function, or if `cases` allows too little work to tell.
+pub(super) fn exact_weights(table: &BoardMatrix, cases: &Cases) -> Fallible<Option<Vec<Exact>>> {
+    let goal = table.wanted.iter().zip(&table.is_free);
+    let gap = goal.map(|(&wanted, &free)| [wanted, -wanted - i8::from(free)].map(i128::from));
+    let mut inequalities = vec![Inequality { terms: gap.enumerate().collect(), least: 1 }];
+    inequalities.extend(table.moves.iter().map(|changes| Inequality {
+        terms: changes.iter().map(|&(cell, by)| (cell, [-by, by].map(i128::from))).collect(),
+        least: 0,
+    }));
+    let most_work = cases.allowed.saturating_mul(WORDS_PER_CASE);
+    let weights = least_weights(table.cells.len(), &inequalities, most_work, cases.limits)?;
+    Ok(weights.map(|weights| weights.into_iter().map(Exact::from).collect()))
 }
 
 /// The best solution, unless there is none or the solver fails.

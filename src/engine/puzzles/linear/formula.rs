@@ -55,7 +55,7 @@ pub(super) enum Node {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Definition {
+pub(super) enum Definition {
     Free,
     /// Rounded down. The divisor is above 1, as is that of a remainder.
     Quotient(Linear, BigInt),
@@ -93,10 +93,6 @@ impl Arithmetic {
     /// A variable that lies from `low` to `high`, which is not below it, in every solution.
     pub fn bounded(&mut self, low: BigInt, high: BigInt) -> Variable {
         self.declare(Definition::Free, Some([low, high]), |_, _| Formula::TRUE)
-    }
-
-    pub fn definition(&self, variable: Variable) -> &Definition {
-        &self.unknowns[variable.0 as usize].definition
     }
 
     /// Each term whose sign some formula tests.

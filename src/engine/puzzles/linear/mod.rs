@@ -12,7 +12,7 @@ mod term;
 #[cfg(test)]
 mod tests;
 
-pub use formula::{Arithmetic, Definition, Formula};
+pub use formula::{Arithmetic, Formula};
 pub use solution::Solution;
 pub use term::{Linear, Variable};
 

@@ -5,9 +5,9 @@ use num_integer::Integer;
 use num_traits::{Signed, Zero};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::formula::Node;
+use super::formula::{Definition, Node};
 use super::omega::Point;
-use super::{Arithmetic, Definition, Formula, Linear, Variable};
+use super::{Arithmetic, Formula, Linear, Variable};
 use crate::base::with_stack;
 
 /// Values for all that had been built when it was found.

@@ -1,5 +1,6 @@
 //! Weights as they are written on paper: `q⁵`, `(q⁵ + q⁶)/(1 - q)²`, and letters for numbers that are long.
 
+use crate::base::signed_sum;
 use crate::command::glued;
 use crate::command::typeset::{approximately, approximation, exactly, in_prose, superscript, typeset};
 use crate::engine::pegs::{Cell, ClosedForm, Monomial, Total, Weight};
@@ -15,16 +16,6 @@ fn raised(name: &str, power: i64) -> String {
         1 => name.to_owned(),
         _ => format!("{name}{}", superscript(power)),
     }
-}
-
-/// Terms joined by their own signs.
-pub fn signed_sum(terms: impl IntoIterator<Item = String>) -> String {
-    let mut terms = terms.into_iter();
-    let first = terms.next().unwrap_or_else(|| "0".to_owned());
-    terms.fold(first, |sum, term| match term.strip_prefix('-') {
-        Some(size) => format!("{sum} - {size}"),
-        None => format!("{sum} + {term}"),
-    })
 }
 
 fn base_name(place: usize) -> String {

@@ -1,6 +1,6 @@
 //! A potential that was found, as source that can be pasted into a file.
 
-use super::notation::signed_sum;
+use crate::base::signed_sum;
 use crate::engine::pegs::{Cell, Combine, Exponent, Found, Method, Shape, cell_text};
 use crate::language::value::{ModelValue, Value};
 use crate::number::Exact;

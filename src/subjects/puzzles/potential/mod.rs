@@ -78,7 +78,7 @@ impl Claimed<'_> {
 }
 
 /// Whether an error says only that a number does not fit in an Int.
-fn is_overflow(fault: &Fault) -> bool {
+pub fn is_overflow(fault: &Fault) -> bool {
     fault.message.starts_with("overflow:")
 }
 

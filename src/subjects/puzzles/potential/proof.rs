@@ -1,4 +1,5 @@
-//! The plan of a proof: a short walk, which settles a small puzzle; then linear arithmetic; then the whole walk.
+//! The plan of a proof: a short walk, which settles a small puzzle; then the table of a puzzle of tokens, or linear
+//! arithmetic; then the whole walk.
 
 use std::collections::HashSet;
 
@@ -15,6 +16,7 @@ use crate::engine::Ending;
 use crate::language::ir::RuleName;
 use crate::language::value::{ModelValue, Type, Value};
 use crate::number::Exact;
+use crate::subjects::puzzles::invariants::holds_on_tokens;
 use crate::subjects::puzzles::linear::{Gap, quoted};
 
 /// The states of the short walk, and the values of the moves' parameters that it may try.
@@ -64,6 +66,8 @@ pub struct PuzzleProof {
     pub moves: [u64; 3],
     /// How many starts linear arithmetic has settled, and what else it showed for them all.
     pub inducted: Option<(usize, Corollaries)>,
+    /// How many starts were settled for every arrangement of their tokens.
+    pub rearranged: usize,
     /// The shortest that was found, and whether that was by linear arithmetic.
     pub counterexample: Option<(Counterexample, bool)>,
     /// For the first start that was left open, which may have hidden a shorter counterexample.
@@ -97,6 +101,7 @@ impl PuzzleProof {
             goals: rules.clause(RuleName::Goal).map(|_| 0),
             moves: [0; 3],
             inducted: None,
+            rearranged: 0,
             counterexample: None,
             open: None,
             limit,
@@ -131,6 +136,10 @@ impl PuzzleProof {
             }
             Err(fault) if !is_overflow(&fault) => return Err(fault),
             _ => {}
+        }
+        if holds_on_tokens(claimed.compiler, claimed.starts, claimed.terms)? {
+            self.rearranged += claimed.starts.len();
+            return Ok(());
         }
         let (doubt, breadth) = match claimed.induct() {
             Ok(Induction::Proved(shown)) => {

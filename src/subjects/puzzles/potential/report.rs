@@ -89,6 +89,16 @@ impl PuzzleProof {
         }
     }
 
+    fn write_rearranged(&self, page: &mut Page) {
+        let from = match self.rearranged {
+            0 => return,
+            starts if starts == self.starts => String::new(),
+            starts => format!("for {}, ", counted(starts, "start")),
+        };
+        page.say(format!("{from}proved for every move of {}, however its tokens are arranged", self.title));
+        self.only_start().into_iter().for_each(|start| page.say(format!("the value starts at {}", number(start))));
+    }
+
     fn only_start(&self) -> Option<&Exact> {
         self.start.as_ref().ok().filter(|_| self.starts == 1)
     }
@@ -168,7 +178,7 @@ impl Proof for PuzzleProof {
     fn method(&self) -> String {
         let is_linear = match &self.counterexample {
             Some((_, is_solved_for)) => *is_solved_for,
-            None => self.open.is_none() && self.inducted.is_some(),
+            None => self.open.is_none() && (self.inducted.is_some() || self.rearranged > 0),
         };
         if is_linear { "linear arithmetic" } else { "every reachable state" }.to_owned()
     }
@@ -208,9 +218,10 @@ impl Report for PuzzleProof {
                 self.write_doubt(&mut page, doubt);
             }
             (None, None) => {
-                let visited = self.starts - self.inducted.map_or(0, |(starts, _)| starts);
+                let visited = self.starts - self.rearranged - self.inducted.map_or(0, |(starts, _)| starts);
                 self.range.iter().for_each(|range| self.write_visited(&mut page, visited, range));
                 self.inducted.into_iter().for_each(|(starts, shown)| self.write_inducted(&mut page, starts, shown));
+                self.write_rearranged(&mut page);
                 self.write_different_claims(&mut page);
             }
         }

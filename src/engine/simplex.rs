@@ -1,4 +1,4 @@
-//! The linear program of [`pagoda`](super::pagoda) in exact whole numbers, by the lexicographic dual simplex method.
+//! The smallest weights that meet some inequalities, in exact whole numbers, by the lexicographic dual simplex method.
 //!
 //! It keeps the cheapest point of a cone that holds every solution, and the cone's rays. While the point breaks some
 //! constraint, it slides onto that constraint along the ray that does so most cheaply, and the other rays are turned to
@@ -11,31 +11,38 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
-use super::BoardMatrix;
-use crate::base::Fallible;
-use crate::engine::pegs::Cases;
-use crate::number::Exact;
+use crate::base::{Fallible, Limits};
 
-/// How many words of arithmetic count as one case.
-const WORDS_PER_CASE: u64 = 16;
-
-/// The coordinates are the cost, each cell's positive and negative part, and last the denominator of all the others.
+/// The coordinates are the cost, each weight's positive and negative part, and last the denominator of all the others.
 const COST: usize = 0;
 
-fn parts(cell: usize) -> [usize; 2] {
-    [1 + 2 * cell, 2 + 2 * cell]
+fn parts(weight: usize) -> [usize; 2] {
+    [1 + 2 * weight, 2 + 2 * weight]
+}
+
+/// A sum that must be at least `least`.
+pub struct Inequality {
+    /// The place of a weight, with the factors of its positive and its negative part: `[k, -k]` for `k` times it.
+    pub terms: Vec<(usize, [i128; 2])>,
+    pub least: i128,
 }
 
 /// The factors, by coordinate, of a sum that must not be negative.
-type Constraint = Vec<(usize, i8)>;
+type Constraint = Vec<(usize, i128)>;
 
 /// The coordinates that are not zero, in order.
 struct Vector(Vec<(usize, BigInt)>);
 
-/// `None` if there is no pagoda function, or if `cases` allows too little work to tell.
-pub(super) fn weights(table: &BoardMatrix, cases: &Cases) -> Fallible<Option<Vec<Exact>>> {
-    let denominator = 1 + 2 * table.cells.len();
-    let constraints = constraints(table, denominator);
+/// Whole numbers in the proportions of the `count` weights whose sizes have the least sum. `None` if there are no such
+/// weights, or if `most_work` words of arithmetic are too few to tell.
+pub fn least_weights<'a>(
+    count: usize,
+    inequalities: impl IntoIterator<Item = &'a Inequality>,
+    most_work: u64,
+    limits: &Limits,
+) -> Fallible<Option<Vec<BigInt>>> {
+    let denominator = 1 + 2 * count;
+    let constraints = constraints(inequalities, denominator);
     let mut point = Vector(vec![(denominator, BigInt::one())]);
     let mut rays: Vec<Vector> =
         (1..denominator).map(|part| Vector(vec![(COST, BigInt::one()), (part, BigInt::one())])).collect();
@@ -43,7 +50,7 @@ pub(super) fn weights(table: &BoardMatrix, cases: &Cases) -> Fallible<Option<Vec
     loop {
         let slacks = constraints.iter().map(|constraint| (point.dot(constraint), constraint));
         let Some((slack, broken)) = slacks.filter(|(slack, _)| slack.is_negative()).min_by(|a, b| a.0.cmp(&b.0)) else {
-            return Ok(Some(weights_at(&point, table.cells.len())));
+            return Ok(Some(weights_at(&point, count)));
         };
         let mut gains: Vec<BigInt> = rays.iter().map(|ray| ray.dot(broken)).collect();
         let by_price = |&a: &usize, &b: &usize| {
@@ -58,11 +65,11 @@ pub(super) fn weights(table: &BoardMatrix, cases: &Cases) -> Fallible<Option<Vec
         work += (constraints.len() + rays.len()) as u64;
         for (vector, gain) in rays.iter_mut().zip(&gains).chain([(&mut point, &slack)]) {
             if !gain.is_zero() {
-                cases.limits.check()?;
+                limits.check()?;
                 *vector = Vector::in_lowest_terms(vector.difference(&pivot_gain, &pivot, gain).collect());
                 work += vector.words();
             }
-            if work / WORDS_PER_CASE > cases.allowed {
+            if work > most_work {
                 return Ok(None);
             }
         }
@@ -70,21 +77,18 @@ pub(super) fn weights(table: &BoardMatrix, cases: &Cases) -> Fallible<Option<Vec
     }
 }
 
-/// The goal lies at least 1 above the start, no move raises the potential, and no part is negative.
-fn constraints(table: &BoardMatrix, denominator: usize) -> Vec<Constraint> {
-    let goal = table.wanted.iter().zip(&table.is_free).enumerate();
-    let gap = goal.flat_map(|(cell, (&wanted, &free))| parts(cell).into_iter().zip([wanted, -wanted - i8::from(free)]));
-    let gap = gap.filter(|(_, factor)| *factor != 0).chain([(denominator, -1)]).collect();
-    let moves = table
-        .moves
-        .iter()
-        .map(|changes| changes.iter().flat_map(|&(cell, by)| parts(cell).into_iter().zip([-by, by])).collect());
-    [gap].into_iter().chain(moves).chain((1..denominator).map(|part| vec![(part, 1)])).collect()
+/// The inequalities hold, and no part is negative.
+fn constraints<'a>(inequalities: impl IntoIterator<Item = &'a Inequality>, denominator: usize) -> Vec<Constraint> {
+    let constraint = |Inequality { terms, least }: &Inequality| {
+        let factors = terms.iter().flat_map(|&(weight, factors)| parts(weight).into_iter().zip(factors));
+        factors.chain([(denominator, -least)]).filter(|(_, factor)| *factor != 0).collect()
+    };
+    inequalities.into_iter().map(constraint).chain((1..denominator).map(|part| vec![(part, 1)])).collect()
 }
 
-fn weights_at(point: &Vector, cells: usize) -> Vec<Exact> {
-    let weights = (0..cells).map(parts).map(|[positive, negative]| point.dot(&[(positive, 1), (negative, -1)]));
-    Vector::in_lowest_terms(weights.enumerate().collect()).0.into_iter().map(|(_, weight)| weight.into()).collect()
+fn weights_at(point: &Vector, count: usize) -> Vec<BigInt> {
+    let weights = (0..count).map(parts).map(|[positive, negative]| point.dot(&[(positive, 1), (negative, -1)]));
+    Vector::in_lowest_terms(weights.enumerate().collect()).0.into_iter().map(|(_, weight)| weight).collect()
 }
 
 impl Vector {
@@ -104,8 +108,8 @@ impl Vector {
         self.0.iter().map(|(_, value)| value.bits().div_ceil(64)).sum()
     }
 
-    fn dot(&self, factors: &[(usize, i8)]) -> BigInt {
-        let term = |&(coordinate, factor): &(usize, i8)| {
+    fn dot(&self, factors: &[(usize, i128)]) -> BigInt {
+        let term = |&(coordinate, factor): &(usize, i128)| {
             let place = self.0.binary_search_by_key(&coordinate, |(coordinate, _)| *coordinate).ok()?;
             Some(&self.0[place].1 * factor)
         };
