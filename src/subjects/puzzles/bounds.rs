@@ -79,7 +79,7 @@ impl Bounds {
             let Some(found) = solver.solve(&state, &mut allowance) else { return Ok(None) };
             let outcome =
                 outcome(found, |state| start.with_state(rules.variables_of(state)), &rules.unit, &mut replay)?;
-            return Ok(Some(attempt(outcome, Strategy::Deepening, described(&solver.heuristic(), "tokens"))));
+            return Ok(Some(attempt(outcome, Strategy::Deepening, described(&solver.heuristic(), "token"))));
         }
         let Some(rules) = OperatorRules::derive(program, limits, start, FULL_READING)? else { return Ok(None) };
         let Some(cells) = rules.state_of(start).filter(|cells| !cells.is_empty()) else { return Ok(None) };
@@ -88,7 +88,7 @@ impl Bounds {
         let mut allowance = Allowance { limits, states: limit.unwrap_or(DEFAULT_STATES), gives_up };
         let Some(found) = solver.solve(&cells, &mut allowance) else { return Ok(None) };
         let outcome = outcome(found, |cells| start.with_state(rules.variables_of(cells)), &rules.unit, &mut replay)?;
-        Ok(Some(attempt(outcome, Strategy::BestFirst(Order::AStar), described(&solver.heuristic(), "cells"))))
+        Ok(Some(attempt(outcome, Strategy::BestFirst(Order::AStar), described(&solver.heuristic(), "cell"))))
     }
 }
 
@@ -128,7 +128,8 @@ fn described(heuristic: &Heuristic, noun: &str) -> Option<String> {
     sums.dedup();
     let count = heuristic.sums.iter().flatten().count();
     let (sums, entries) = (sums.join(" or "), grouped(heuristic.entries));
-    let databases = format!("{} of {sums} {noun} ({entries} entries)", counted(count, "pattern database"));
+    let plural = if sums == "1" { "" } else { "s" };
+    let databases = format!("{} of {sums} {noun}{plural} ({entries} entries)", counted(count, "pattern database"));
     let parts = [
         (count > 0, &databases[..]),
         (heuristic.is_mirrored, "the same in the mirror image"),
