@@ -12,7 +12,6 @@ const MAX_LEAVES: usize = 256;
 const MIN_BOARD_CHARACTERS: usize = 6;
 
 pub struct Leaf {
-    pub variable: usize,
     /// The leaves of a variable that differ only in their indices share a class.
     pub class: usize,
     pub ty: Type,
@@ -49,7 +48,7 @@ impl Shape {
         } else if is_leaf || (*ty == Type::String && !splits_text) {
             let number = self.classes.iter().position(|known| known == class).unwrap_or(self.classes.len());
             self.classes.extend((number == self.classes.len()).then(|| class.to_vec()));
-            self.leaves.push(Leaf { variable: class[0], class: number, ty: ty.clone(), source });
+            self.leaves.push(Leaf { class: number, ty: ty.clone(), source });
             return Some(Node::Leaf(self.leaves.len() - 1));
         }
         let (form, parts) = Form::split(value, MAX_LEAVES)?;
