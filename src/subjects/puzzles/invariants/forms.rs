@@ -66,6 +66,9 @@ fn try_to_seek(compiler: &Compiler, start: &ModelValue, steps: u64) -> Result<So
     let mut facts = match find(&mut puzzle.arithmetic, &system, steps, &compiler.limits)? {
         Outcome::Parted(facts) => facts,
         Outcome::Reached => return Ok(Sought::Reached),
+        Outcome::Nothing { is_complete } if puzzle.moves.iter().any(|it| it.is_wide) => {
+            return Ok(Sought::NothingAndWide { is_complete });
+        }
         Outcome::Nothing { is_complete } => return Ok(Sought::Nothing { is_complete }),
     };
 

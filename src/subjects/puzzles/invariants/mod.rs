@@ -79,6 +79,10 @@ enum Sought {
     Nothing {
         is_complete: bool,
     },
+    /// The same, where a state may have too many moves to list.
+    NothingAndWide {
+        is_complete: bool,
+    },
     /// The rules are beyond it.
     Stuck(Obstacle),
 }
@@ -107,6 +111,7 @@ fn prove(context: &mut Context, call: &Invocation) -> Fallible<Value> {
         Sought::Found(refutation) => Argument::Invariant(refutation),
         Sought::Reached => Argument::Reached,
         Sought::Nothing { is_complete } => walk(compiler, start, limit)?.unwrap_or(Argument::Nothing { is_complete }),
+        Sought::NothingAndWide { is_complete } => Argument::Nothing { is_complete },
         Sought::Stuck(obstacle) => {
             let reason = obstacle.reason(context.sources)?;
             walk(compiler, start, limit)?.unwrap_or(Argument::Unknown(reason))
