@@ -4,7 +4,7 @@
 //! cut, a thread joins the move that another has marked. Where all will have to be tried, it leaves that one until
 //! last. A thread that finds a state on its path answered by another goes back to there.
 
-use std::sync::atomic::{AtomicU16, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::super::halt::{Halted, Reason, Walked};
 use super::super::score::Score;
@@ -12,7 +12,9 @@ use super::candidates::Choice;
 use super::table::Fingerprint;
 use super::worker::{Frame, Probe};
 
-const COUNTERS: usize = 1 << 13;
+const COUNTERS: usize = 1 << 12;
+/// The bits of a counter that count its marks.
+const COUNT: u64 = (1 << 20) - 1;
 /// A move that fails with less work than this, as the table measures it, says little about the other moves.
 const SERIOUS_WORK: u32 = 5;
 /// After this many serious failures, a state is expected to need all its moves tried.
@@ -24,15 +26,21 @@ const SHARED_CANDIDATES: usize = 64;
 /// The states that threads are in.
 #[derive(Default)]
 pub struct Marks {
-    /// How many threads have marked a state, by its fingerprint. There are none until there are several threads.
-    counters: Vec<AtomicU16>,
+    /// Sums of marks, by fingerprint. There are none until there are several threads.
+    counters: Vec<AtomicU64>,
     /// How often a thread has finished with a state that another was still in.
     finishes: AtomicU64,
 }
 
+/// A count of 1 under the state's own bits. A thread that took one state for another would join a move that nobody chose.
+#[inline(always)]
+fn mark(fingerprint: Fingerprint) -> u64 {
+    fingerprint.0 & !COUNT | 1
+}
+
 impl Marks {
     pub fn start(&mut self) {
-        self.counters.resize_with(COUNTERS, AtomicU16::default);
+        self.counters.resize_with(COUNTERS, AtomicU64::default);
     }
 
     #[inline(always)]
@@ -41,17 +49,18 @@ impl Marks {
     }
 
     #[inline(always)]
-    fn counter(&self, fingerprint: Fingerprint) -> &AtomicU16 {
+    fn counter(&self, fingerprint: Fingerprint) -> &AtomicU64 {
         &self.counters[fingerprint.0 as usize % COUNTERS]
     }
 
     #[inline(always)]
     fn is_busy(&self, fingerprint: Fingerprint) -> bool {
-        self.counter(fingerprint).load(Relaxed) > 0
+        let sum = self.counter(fingerprint).load(Relaxed);
+        sum != 0 && sum == mark(fingerprint).wrapping_mul(sum & COUNT)
     }
 
     pub fn leave(&self, fingerprint: Fingerprint) {
-        if self.counter(fingerprint).fetch_sub(1, Relaxed) > 1 {
+        if self.counter(fingerprint).fetch_sub(mark(fingerprint), Relaxed) & COUNT > 1 {
             self.finishes.fetch_add(1, Relaxed);
         }
     }
@@ -88,7 +97,7 @@ impl<V: Score> Probe<'_, V> {
     pub fn keep_in_touch(&mut self) -> Walked<()> {
         let marks = &self.shared.marks;
         for frame in &self.worker.frames[self.marked..] {
-            marks.counter(frame.fingerprint).fetch_add(1, Relaxed);
+            marks.counter(frame.fingerprint).fetch_add(mark(frame.fingerprint), Relaxed);
         }
         self.marked = self.worker.frames.len();
         let finishes = marks.finishes.load(Relaxed);
