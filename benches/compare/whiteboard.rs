@@ -46,12 +46,17 @@ const GAMES: &[Game] = &[
     other("clobber", 5),
     other("domineering", 5),
     other("hex", 4),
+    other("isolation", 3),
+    other("knightthrough", 5),
     other("konane", 8),
+    other("pente", 4),
+    other("y", 5),
 ];
 
-/// Drawn by lot from the other games and spellings, and not seen while the passes were written. Their ratios say what
-/// to expect of a new program, for as long as no pass is tuned on them.
-const KEPT_ASIDE: &[&str] = &["breakthrough_rows", "connect4_sets", "gomoku_loops", "othello_rays"];
+/// No pass was written or tuned with these in view. Their ratios say what to expect of a new program, for as long as
+/// that stays so.
+const KEPT_ASIDE: &[&str] =
+    &["breakthrough_rows", "connect4_sets", "othello_rays", "isolation", "knightthrough", "pente", "y"];
 
 pub fn cases() -> Vec<Case> {
     let on_whiteboard = |game, program: &str, target| {

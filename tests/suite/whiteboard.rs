@@ -72,3 +72,23 @@ fn hex() {
 fn konane() {
     agrees_with_its_specialist("konane", 3, "-2 142");
 }
+
+#[test]
+fn isolation() {
+    agrees_with_its_specialist("isolation", 1, "4 236");
+}
+
+#[test]
+fn knightthrough() {
+    agrees_with_its_specialist("knightthrough", 2, "0 1641");
+}
+
+#[test]
+fn pente() {
+    agrees_with_its_specialist("pente", 1, "1 70");
+}
+
+#[test]
+fn y() {
+    agrees_with_its_specialist("y", 2, "0 677");
+}
