@@ -15,11 +15,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::changes::Change;
 use super::formula::{Bit, Formulas};
 use super::moves::Masks;
 use super::shifts::Shifts;
 use super::symbol::Symbol;
-use super::trial::{Change, Together, Tried};
+use super::trial::{Together, Tried};
 use super::words::Word;
 use crate::language::value::Value;
 

@@ -7,19 +7,21 @@
 //! | Pass | Modules | Job |
 //! |---|---|---|
 //! | | `evaluator` with `control`, `calls`, `recursion`, `folds`, `scores` and `operations` | runs IR on the values of `symbol`, `sums`, `texts`, `maps`, `scalars` and `formula` |
-//! | `planes` | `boards`, `variables`, `rewrite`, `cells`, `sets` | a list or a set becomes a word or a few for each value |
-//! | `shifts` | `shifts`, `rays`, `words`, `emit`, `move_folds` | a loop over cells becomes straight-line code |
+//! | `planes` | `boards`, `variables`, `rewrite`, `accesses`, `cells`, `sets` | a list or a set becomes a word or a few for each value |
+//! | `shifts` | `pieces`, `shifts`, `rays`, `words`, `emit`, `move_folds` | a loop over cells becomes straight-line code |
 //! | `kept-sums` | `kept`, `tables` | a sum over many windows is updated where cells change |
 //! | `move-masks` | `listing`, `unknowns`, `moves`, `loops` | a line's guard gives all its moves at once |
-//! | `move-effects` | `trial`, `counters`, `effects`, `loops` | a move changes the planes without loops |
+//! | `move-effects` | `trial`, `changes`, `counters`, `effects`, `loops` | a move changes the planes without loops |
 //! | `fills` | `fills`, `worklists`, `queue`, `flooding` | a flood fill takes all its cells at once |
 //!
 //! Only native code runs the new rules. Where the written ones could fail, the new ones give up, and the interpreter
 //! then runs the written ones on the decoded state. So errors are the interpreter's own.
 
+mod accesses;
 mod boards;
 mod calls;
 mod cells;
+mod changes;
 mod control;
 mod counters;
 mod effects;
@@ -36,6 +38,7 @@ mod maps;
 mod move_folds;
 mod moves;
 mod operations;
+mod pieces;
 mod queue;
 mod rays;
 mod recursion;
@@ -58,13 +61,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use boards::{Candidate, MIN_CELLS, Placed};
+use changes::Outsider;
 use counters::NOT_A_COUNT;
 use evaluator::{Evaluated, Evaluator, Halt, TOO_MUCH_WORK};
 use fills::IS_A_FILL;
 use listing::TOO_MANY_MOVES;
 use rewrite::Rewriter;
 use scalars::Outcomes;
-use trial::{Making, Outsider, Trial, Tried};
+use trial::{Making, Trial, Tried};
 
 use crate::base::{Pass, Span, counted};
 use crate::compile::encoding::Board;

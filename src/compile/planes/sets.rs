@@ -1,10 +1,11 @@
 //! Sets that are planes, in code that could not be run on unknown cells: their items are known only when it runs.
 
+use super::accesses::as_part_of_state;
 use super::boards::Placed;
 use super::cells::{all_of, bit_of, place_in, plane_of, with_bit};
 use super::emit::{Steps, give_up, intrinsic, look_up, select, with_int};
 use super::operations::member;
-use super::rewrite::{Rewriter, as_part_of_state};
+use super::rewrite::Rewriter;
 use crate::compile::encoding::{Contents, Universe};
 use crate::language::ir::BinaryOp::{self, *};
 use crate::language::ir::{Clause, Expr, ExprKind, Fold, Intrinsic, Pattern, Reducer, Root, UnaryOp};
