@@ -48,7 +48,7 @@ impl Evaluator<'_> {
             }
             Reducer::Min => self.force_all(&items)?.into_iter().min().ok_or(Halt::Fails)?,
             Reducer::Max => self.force_all(&items)?.into_iter().max().ok_or(Halt::Fails)?,
-            Reducer::Set => Value::set(self.force_all(&items)?),
+            Reducer::Set => Value::set(self.distinct(&items)?),
             Reducer::Any | Reducer::All => unreachable!("these stop early, above"),
         };
         Ok(Symbol::Known(value))
@@ -57,15 +57,38 @@ impl Evaluator<'_> {
     /// Tries each value that the least or the greatest item may have, from that end.
     fn extreme(&mut self, entries: &[Entry], reducer: Reducer) -> Run {
         let items = entries.iter().map(|(_, item)| self.scalar(item)).collect::<Run<Vec<_>>>()?;
-        let mut values: Vec<Value> = items.iter().flat_map(|item| self.outcomes(item)).cloned().collect();
-        values.sort_by(|first, second| if reducer == Reducer::Min { first.cmp(second) } else { second.cmp(first) });
-        values.dedup();
+        let mut values = self.all_outcomes(&items);
+        if reducer == Reducer::Max {
+            values.reverse();
+        }
         for value in values.into_iter().map(Symbol::Known) {
             if self.position(&items, &value)?.is_some() {
                 return Ok(value);
             }
         }
         Err(Halt::Empty.into())
+    }
+
+    /// The values that are among the items. Of many items with few values, it decides only where each value first is.
+    fn distinct(&mut self, items: &[Symbol]) -> Run<Vec<Value>> {
+        let items = items.iter().map(|item| self.scalar(item)).collect::<Run<Vec<_>>>()?;
+        let values = self.all_outcomes(&items);
+        if values.len() >= items.iter().filter(|item| item.as_known().is_none()).count() {
+            return self.force_all(&items);
+        }
+        let mut present = Vec::new();
+        for value in values {
+            present.extend(self.position(&items, &Symbol::Known(value.clone()))?.map(|_| value));
+        }
+        Ok(present)
+    }
+
+    /// In ascending order.
+    fn all_outcomes(&self, items: &[Symbol]) -> Vec<Value> {
+        let mut values: Vec<Value> = items.iter().flat_map(|item| self.outcomes(item)).cloned().collect();
+        values.sort();
+        values.dedup();
+        values
     }
 
     fn entries_of(&mut self, fold: &Fold) -> Run<Vec<Entry>> {
@@ -107,7 +130,7 @@ impl Evaluator<'_> {
     pub fn count<'s>(&mut self, truths: impl Iterator<Item = &'s Symbol>) -> Run {
         let number = |truth: &Value| Value::Int(truth.as_bool().into());
         let term = |truth: &Symbol| match truth {
-            Symbol::Reading(reading) => Ok(Symbol::Reading(reading.map(number))),
+            Symbol::Reading(reading) => Ok(Symbol::Reading(reading.map(&self.case, number))),
             other => self.force(other).map(|truth| Symbol::Known(number(&truth))),
         };
         let terms = truths.map(term).collect::<Run<Vec<_>>>()?;

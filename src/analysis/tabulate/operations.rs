@@ -101,8 +101,8 @@ impl Evaluator<'_> {
         match &first {
             Value::Tuple(_) | Value::Record(_) => {
                 let (form, items) = Form::split(&first, usize::MAX).ok_or(Halt::Beyond)?;
-                let items = (0..items.len()).map(|item| self.simplified(reading.map(|it| it.as_tuple()[item].clone())));
-                Ok(Symbol::whole(form, items.collect::<Run<_>>()?))
+                let item = |place: usize| self.simplified(reading.map(&self.case, |it| it.as_tuple()[place].clone()));
+                Ok(Symbol::whole(form, (0..items.len()).map(item).collect::<Run<_>>()?))
             }
             Value::Bool(_) | Value::Int(_) | Value::Exact(_) | Value::Float(_) | Value::String(_) | Value::Enum(..) => {
                 Ok(if self.outcomes(&symbol).all(|value| *value == first) { Symbol::Known(first) } else { symbol })
@@ -171,8 +171,8 @@ impl Evaluator<'_> {
             (BinaryOp::In, Parts(Form::List, items), Known(Value::Domain(domain))) => {
                 return self.within(items, domain);
             }
-            (BinaryOp::In, Parts(..), Known(list @ Value::List(_))) => {
-                self.position(&list.items().map(Known).collect::<Vec<_>>(), left)?.is_some()
+            (BinaryOp::In, Parts(..), Known(all @ (Value::List(_) | Value::Set(_)))) => {
+                self.position(&all.items().map(Known).collect::<Vec<_>>(), left)?.is_some()
             }
             _ => return Ok(None),
         };
@@ -282,6 +282,7 @@ impl Evaluator<'_> {
                 return self.joined(&items);
             }
             (Intrinsic::Text, _) => return self.joined(operands),
+            (Intrinsic::ReplaceText, [Symbol::Parts(_, text), old, new]) => return self.replaced(text, old, new),
             (Intrinsic::Reversed, [list]) => self.elements(list)?.into_iter().rev().collect(),
             (Intrinsic::Enumerate, [list]) => {
                 let numbered = |(place, item)| tuple(vec![Symbol::Known(Value::Int(place)), item]);
@@ -308,6 +309,19 @@ impl Evaluator<'_> {
         };
         self.charge(items.len() / 4)?;
         Ok(Some(Symbol::whole(Form::List, items)))
+    }
+
+    /// A text with `new` for each `old`, if that is one character.
+    fn replaced(&mut self, characters: &[Symbol], old: &Symbol, new: &Symbol) -> Run<Option<Symbol>> {
+        let old = self.force(old)?;
+        if old.item_count() != Some(1) {
+            return Ok(None);
+        }
+        let (old, mut pieces) = (Symbol::Known(old), Vec::new());
+        for character in characters {
+            pieces.push(if self.is_equal(character, &old)? { new } else { character }.clone());
+        }
+        self.joined(&pieces)
     }
 
     /// One string of these, if they all are strings.

@@ -3,8 +3,10 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::cases::Case;
 use crate::analysis::{Exit, Symbolic, all_known};
 use crate::base::Fault;
+use crate::engine::puzzles::bounds::members;
 use crate::language::library;
 use crate::language::value::{Record, Value};
 
@@ -49,7 +51,7 @@ pub enum Symbol {
 #[derive(Clone)]
 pub struct Reading {
     pub leaf: usize,
-    /// For each value that the leaf may hold, by its number.
+    /// For each value that the leaf may hold, by its number. The others may be of any type.
     pub values: Rc<[Value]>,
 }
 
@@ -108,10 +110,10 @@ impl Symbol {
 }
 
 impl Reading {
-    pub fn map(&self, change: impl Fn(&Value) -> Value) -> Reading {
-        let values =
-            self.values.iter().map(|value| if matches!(value, Value::Unit) { Value::Unit } else { change(value) });
-        Reading { leaf: self.leaf, values: values.collect() }
+    pub fn map(&self, case: &Case, change: impl Fn(&Value) -> Value) -> Reading {
+        let mut values = vec![Value::Unit; self.values.len()];
+        members(case.possible[self.leaf]).for_each(|held| values[held] = change(&self.values[held]));
+        Reading { leaf: self.leaf, values: values.into() }
     }
 }
 

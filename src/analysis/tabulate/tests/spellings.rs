@@ -45,6 +45,10 @@ fn the_fifteen_puzzle_has_one_table_however_it_is_spelt() {
          let gap = index_of(s, \"_\")
          move slide(i in 0..15) when near(i, gap) => s = swap(s, i, gap)
          goal: s == \"ABCDEFGHIJKLMNO_\"",
+        "state s = \"_ABCDEFGHIJKLMNO\"
+         move slide(i in 0..15) when near(i, index_of(s, \"_\"))
+           => s = replace(replace(replace(s, s[i], \"#\"), \"_\", s[i]), \"#\", \"_\")
+         goal: s == \"ABCDEFGHIJKLMNO_\"",
         "state rows = [\".abc\", \"defg\", \"hijk\", \"lmno\"]
          let flat = join(rows)
          let gap = min(i for (i, letter) in enumerate(flat) if letter == \".\")
@@ -78,6 +82,7 @@ fn near_misses_of_the_fifteen_puzzle_have_tables_of_their_own() {
             ((16, 1), &priced("if t[i] % 2 == 0 { 3 } else { 1 }")),
             ((16, 16), &format!("{FLAT}\n{SLIDE}\ngoal: [x for x in t if x != 0] == list(1..15)")),
             ((16, 12), &format!("{FLAT}\n{SLIDE}\ngoal: t[0..3] == [1, 2, 3, 4]")),
+            ((16, 2), &format!("{FLAT}\n{SLIDE}\ngoal: t in {{list(0..15), list(1..15) ++ [0]}}")),
             ((16, 0), &format!("{FLAT}\n{SLIDE}\ngoal: t == list(1..16)")),
         ],
     );
@@ -139,6 +144,14 @@ fn other_puzzles_of_tokens() {
                  move take(i in 0..2) => (hand, row[i]) = (row[i], hand)
                  goal: row == [1, 2, 3]",
             ),
+            (
+                (1, 2),
+                "state s = [2, 0, 1]
+                 state marks = [true, false, false]
+                 move flip(k in 2..3) => s = reversed(s[..<k]) ++ s[k..]
+                 move roll => marks = marks[1..] ++ [marks[0]]
+                 goal: s == [0, 1, 2] and count(marks[1..]) == 1",
+            ),
         ],
     );
 }
@@ -158,6 +171,12 @@ fn puzzles_of_small_cells_have_operators() {
          move shift(a in 0..3, b in 0..3) when a != b and a in peg and not (b in peg[0..<index_of(peg, a)])
            with cost: 1 + index_of(peg, a) => peg = replace(peg, index_of(peg, a), b)
          goal: min(peg) == 3",
+        "state peg = repeat(0, 12)
+         move shift(d in 0..11, to in 0..2) when not (to in peg[..d]) and not (peg[d] in peg[..<d]) => peg[d] = to
+         goal: len({p for p in peg}) == 1 and {p for p in peg} != {0,}",
+        "state s = \"aabbcc\"
+         move shift(old in \"abc\", new in \"abc\") => s = replace(s[..2], old, new) ++ replace(s[3..], \"bc\", \"ca\")
+         goal: {letter for letter in s} == {\"a\", \"c\"}",
         "state lit = repeat(true, 16)
          move press(i in 0..15) { for j in 0..15 { if abs(i // 4 - j // 4) + abs(i % 4 - j % 4) <= 1 { lit[j] = not lit[j] } } }
          goal: not any(lit)",
