@@ -282,7 +282,8 @@ impl<'a> Evaluator<'a> {
                 self.eval(last)
             }
             ExprKind::Assign(place, op, value) => self.assign(place, *op, value).map(|()| Symbol::Known(Value::Unit)),
-            ExprKind::Fold(fold) => self.fold(fold, &expr.ty),
+            ExprKind::Fold(fold) => self.fold(fold, expr),
+            ExprKind::Slice(list, places) => self.slice(expr, list, places),
             ExprKind::Fail(..) => Err(Halt::Fails.into()),
             // Its operand would read another model's state.
             ExprKind::Within(..) => Err(Halt::Beyond.into()),
@@ -331,25 +332,9 @@ impl<'a> Executor<'a, Symbol> for Evaluator<'a> {
     }
 
     /// A collection that is not known may have to be split before its items are.
-    fn for_each(
-        &mut self,
-        pattern: &Pattern,
-        source: &Expr,
-        mut body: impl FnMut(&mut Self) -> Run<bool>,
-    ) -> Run<bool> {
+    fn for_each(&mut self, pattern: &Pattern, source: &Expr, body: impl FnMut(&mut Self) -> Run<bool>) -> Run<bool> {
         let collection = self.eval(source)?;
-        let items = match collection {
-            Symbol::Known(_) => Self::items(&collection, source)?,
-            _ => Box::new(self.elements(&collection)?.into_iter()),
-        };
-        for item in items {
-            self.charge(1)?;
-            self.machine.bind(pattern, item).ok_or(Halt::Beyond)?;
-            if !body(self)? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
+        self.for_each_of(pattern, &collection, source, body)
     }
 
     /// A function that may not end is followed here too, under the budget, since the case may be one that never arises.

@@ -1,26 +1,30 @@
 //! Comprehensions on symbols. Filters and sums are left undecided, so that the least of `n` filtered items, or whether
 //! a count is zero, takes `n` cases and not `2 ** n`.
 
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::evaluator::Evaluator;
-use super::symbol::{Form, Halt, Run, Symbol};
-use crate::analysis::{Executor, Symbolic};
-use crate::language::ir::{BinaryOp, Clause, ExprKind, Fold, Reducer};
+use super::symbol::{Entry, Form, Halt, Run, Symbol};
+use crate::analysis::{Executor, Exit, Symbolic};
+use crate::language::ir::{BinaryOp, Clause, Expr, ExprKind, Fold, Pattern, Reducer};
 use crate::language::library;
 use crate::language::value::{Type, Value};
 
-/// An item after the condition on which it is there.
-type Entry = (Symbol, Symbol);
+/// Is run for a binding, with the condition on which there is such a binding, and gives whether to go on.
+type Take<'t, 'a> = &'t mut dyn FnMut(&mut Evaluator<'a>, &Symbol) -> Run<bool>;
 
-impl Evaluator<'_> {
-    pub fn fold(&mut self, fold: &Fold, ty: &Type) -> Run {
+impl<'a> Evaluator<'a> {
+    pub fn fold(&mut self, fold: &Fold, whole: &Expr) -> Run {
+        let ty = &whole.ty;
         if let Reducer::Any | Reducer::All = fold.reducer {
             let decisive = fold.reducer == Reducer::Any;
-            let is_undecided = self.feed(&fold.clauses, &mut |this| Ok(this.test(&fold.element)? != decisive))?;
+            let is_undecided = self.bindings(&fold.clauses, whole, &mut |this, is_there| {
+                Ok(this.test(&fold.element)? != decisive || !this.holds(is_there)?)
+            })?;
             return Ok(Symbol::truth(is_undecided != decisive));
         }
-        let mut entries = self.entries_of(fold)?;
+        let mut entries = self.entries_of(fold, whole)?;
         let is_filtered = entries.iter().any(|(condition, _)| condition.as_known().is_none());
         match fold.reducer {
             Reducer::List if is_filtered => return Ok(Symbol::Filtered(Rc::new(entries))),
@@ -91,7 +95,61 @@ impl Evaluator<'_> {
         values
     }
 
-    fn entries_of(&mut self, fold: &Fold) -> Run<Vec<Entry>> {
+    /// As [`Executor::for_each`], once `source` has given `collection`.
+    pub fn for_each_of(
+        &mut self,
+        pattern: &Pattern,
+        collection: &Symbol,
+        source: &Expr,
+        mut body: impl FnMut(&mut Self) -> Run<bool>,
+    ) -> Run<bool> {
+        let items = match collection {
+            Symbol::Known(_) => Self::items(collection, source)?,
+            _ => Box::new(self.elements(collection)?.into_iter()),
+        };
+        for item in items {
+            self.bind(pattern, item)?;
+            if !body(self)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn bind(&mut self, pattern: &Pattern, item: Symbol) -> Result<(), Halt> {
+        self.charge(1)?;
+        self.machine().bind(pattern, item).ok_or(Halt::Beyond)
+    }
+
+    /// As [`Executor::feed`], for the clauses of `whole`. The items of a filtered list are taken before it is known
+    /// whether they are there, if that can do nothing worse than fail.
+    fn bindings(&mut self, clauses: &[Clause], whole: &Expr, take: Take<'_, 'a>) -> Run<bool> {
+        let surely = Symbol::truth(true);
+        let [Clause::For(pattern, source), rest @ ..] = clauses else {
+            return self.feed(clauses, &mut |this| take(this, &surely));
+        };
+        let mut body = |this: &mut Self, is_there: &Symbol| this.feed(rest, &mut |this| take(this, is_there));
+        let mut has_effect = |expr: &Expr| {
+            matches!(expr.kind, ExprKind::Assign(..) | ExprKind::Return(_) | ExprKind::Break | ExprKind::Continue)
+        };
+        let entries = match self.eval(source)? {
+            Symbol::Filtered(entries) if !whole.contains(&mut has_effect) => entries,
+            collection => return self.for_each_of(pattern, &collection, source, |this| body(this, &surely)),
+        };
+        for (condition, item) in entries.iter() {
+            if !self.is_ruled_out(condition) {
+                self.bind(pattern, item.clone())?;
+                match body(self, condition) {
+                    Ok(true) => {}
+                    Err(Exit::Halt(Halt::Fails)) if !self.holds(condition)? => {}
+                    ended => return ended,
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    fn entries_of(&mut self, fold: &Fold, whole: &Expr) -> Run<Vec<Entry>> {
         if let Some(source) = fold.whole_source() {
             return self.eval(source).and_then(|source| self.entries(&source));
         }
@@ -101,8 +159,11 @@ impl Evaluator<'_> {
             (clauses, _) => (clauses, None),
         };
         let mut entries = Vec::new();
-        self.feed(clauses, &mut |this| {
-            let condition = filter.map_or(Ok(Symbol::truth(true)), |filter| this.eval(filter))?;
+        self.bindings(clauses, whole, &mut |this, is_there| {
+            let mut condition = filter.map_or(Ok(Symbol::truth(true)), |filter| this.eval(filter))?;
+            if is_there.as_known().is_none() && this.holds(&condition)? {
+                condition = is_there.clone();
+            }
             entries.push((condition, this.eval(&fold.element)?));
             Ok(true)
         })?;
@@ -146,14 +207,35 @@ impl Evaluator<'_> {
         if can_wait { Ok(sum) } else { self.force(&sum).map(Symbol::Known) }
     }
 
+    /// The sum or the difference of two Ints, left undecided if each is a sum or small.
+    pub fn added(&mut self, op: BinaryOp, left: &Symbol, right: &Symbol) -> Run<Option<Symbol>> {
+        let terms = |symbol: &Symbol, sign: i64| match symbol {
+            Symbol::Sum(terms) if sign == 1 => Some(terms.to_vec()),
+            Symbol::Known(Value::Int(number)) if i16::try_from(*number).is_ok() => {
+                Some(vec![Symbol::Known(Value::Int(sign * number))])
+            }
+            _ => None,
+        };
+        let Some(terms) = terms(left, 1).zip(terms(right, if op == BinaryOp::Add { 1 } else { -1 })) else {
+            return Ok(None);
+        };
+        self.charge(terms.0.len() + terms.1.len())?;
+        self.sum(&[terms.0, terms.1].concat()).map(Some)
+    }
+
     /// Decides terms until the least and the greatest that the sum may be compare alike with `other`.
-    pub fn compared_sum(&mut self, op: BinaryOp, terms: &[Symbol], other: i64) -> Run<Option<Symbol>> {
+    pub fn compared_sum(
+        &mut self,
+        terms: &[Symbol],
+        other: i64,
+        is_met: impl Fn(Ordering) -> bool,
+    ) -> Run<Option<Symbol>> {
         for next in 0..=terms.len() {
             self.charge(terms.len())?;
             let outcomes = |term| self.outcomes(term).map(Value::as_int);
             let least: i64 = terms.iter().filter_map(|term| outcomes(term).min()).sum();
             let greatest: i64 = terms.iter().filter_map(|term| outcomes(term).max()).sum();
-            let verdict = |sum: i64| library::order_satisfies(op, sum.cmp(&other));
+            let verdict = |sum: i64| is_met(sum.cmp(&other));
             if verdict(least) == verdict(greatest) && verdict(least) == verdict(other.clamp(least, greatest)) {
                 return Ok(Some(Symbol::truth(verdict(least))));
             } else if let Some(term) = terms.get(next) {

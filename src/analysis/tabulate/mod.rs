@@ -3,8 +3,9 @@
 //! | Module | Job |
 //! |---|---|
 //! | `shape` | cuts a state into leaves, whatever lists, tuples, maps and strings it is made of |
+//! | `piles` | the leaves of lists whose lengths vary |
 //! | `cases` | what a run has assumed about the unknown cells, and the way to the next case |
-//! | `evaluator`, with `symbol`, `operations` and `folds` | runs a rule in one case, and splits that when the rule looks at a cell |
+//! | `evaluator`, with `symbol`, `operations`, `filtered` and `folds` | runs a rule in one case, and splits that when the rule looks at a cell |
 //! | `tokens` | the table of moves that only rearrange tokens |
 //! | `operators` | the table of moves that test and set small cells |
 //!
@@ -13,9 +14,11 @@
 mod cases;
 mod costs;
 mod evaluator;
+mod filtered;
 mod folds;
 mod operations;
 mod operators;
+mod piles;
 mod shape;
 mod symbol;
 #[cfg(test)]

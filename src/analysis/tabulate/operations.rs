@@ -124,7 +124,7 @@ impl Evaluator<'_> {
         Ok(self.case.decide(Relation { leaves: [left.leaf, right.leaf], partners })?)
     }
 
-    fn is_equal(&mut self, left: &Symbol, right: &Symbol) -> Run<bool> {
+    pub fn is_equal(&mut self, left: &Symbol, right: &Symbol) -> Run<bool> {
         let truth = self.operate(Operation::Binary(BinaryOp::Equal), vec![left.clone(), right.clone()])?;
         self.holds(&truth)
     }
@@ -141,7 +141,13 @@ impl Evaluator<'_> {
     fn on_collections(&mut self, op: BinaryOp, left: &Symbol, right: &Symbol) -> Run<Option<Symbol>> {
         use Symbol::{Filtered, Known, Parts, Sum};
         let truth = match (op, left, right) {
-            (_, Sum(terms), Known(other)) if is_comparison(op) => return self.compared_sum(op, terms, other.as_int()),
+            (_, Sum(terms), Known(other)) if is_comparison(op) => {
+                return self.compared_sum(terms, other.as_int(), |order| library::order_satisfies(op, order));
+            }
+            (_, Known(other), Sum(terms)) if is_comparison(op) => {
+                return self.compared_sum(terms, other.as_int(), |order| library::order_satisfies(op, order.reverse()));
+            }
+            (BinaryOp::Add | BinaryOp::Subtract, ..) => return self.added(op, left, right),
             (BinaryOp::Concat, Filtered(_), _) | (BinaryOp::Concat, _, Filtered(_)) => {
                 return Ok(Some(Filtered(Rc::new([self.entries(left)?, self.entries(right)?].concat()))));
             }
@@ -149,11 +155,16 @@ impl Evaluator<'_> {
                 let ((form, left), (_, right)) = (self.parts(left)?, self.parts(right)?);
                 return Ok(Some(Symbol::whole(form, [&left[..], &right[..]].concat())));
             }
-            (BinaryOp::Equal | BinaryOp::NotEqual, Filtered(entries), Known(other))
-                if other.item_count() == Some(0) =>
-            {
-                self.kept(entries, 1)?.is_empty() == (op == BinaryOp::Equal)
+            (BinaryOp::Equal | BinaryOp::NotEqual, Filtered(entries), other @ Known(list))
+            | (BinaryOp::Equal | BinaryOp::NotEqual, other @ Known(list), Filtered(entries)) => {
+                if list.item_count() == Some(0) {
+                    let length = self.length(entries)?;
+                    return self.operate(Operation::Binary(op), vec![length, Known(Value::Int(0))]).map(Some);
+                }
+                let (_, items) = self.parts(other)?;
+                self.has_items(entries, &items)? == (op == BinaryOp::Equal)
             }
+            (BinaryOp::In, _, Filtered(entries)) => self.has_item(entries, left)?,
             (BinaryOp::Equal | BinaryOp::NotEqual, Parts(..), _)
             | (BinaryOp::Equal | BinaryOp::NotEqual, _, Parts(..)) => {
                 let ((form, left), (other, right)) = (self.parts(left)?, self.parts(right)?);
@@ -233,10 +244,7 @@ impl Evaluator<'_> {
             }
             (ExprKind::Map(_), _) => self.map_of(operands)?,
             (ExprKind::Item(_, place), [Symbol::Parts(_, parts)]) => parts[*place].clone(),
-            (ExprKind::Index(..), [Symbol::Filtered(entries), Symbol::Known(place)]) => {
-                let place = place.as_int() as usize;
-                self.kept(entries, place.saturating_add(1))?.get(place).ok_or(Halt::Fails)?.clone()
-            }
+            (ExprKind::Index(..), [Symbol::Filtered(entries), index]) => self.item(entries, index)?,
             (ExprKind::Index(..), [Symbol::Parts(form, parts), index]) => {
                 let index = self.force(index)?;
                 let place = match form {
@@ -270,8 +278,14 @@ impl Evaluator<'_> {
         let tuple = |parts: Vec<Symbol>| Symbol::whole(Form::Tuple(None), parts);
         let items = match (intrinsic, operands) {
             (Intrinsic::Len, [Symbol::Parts(_, parts)]) => return Ok(Some(Symbol::Known(Value::count(parts.len())))),
-            (Intrinsic::Len, [Symbol::Filtered(entries)]) => {
-                return self.count(entries.iter().map(|it| &it.0)).map(Some);
+            (Intrinsic::Len, [Symbol::Filtered(entries)]) => return self.length(entries).map(Some),
+            (Intrinsic::Reversed, [Symbol::Filtered(entries)]) => {
+                return Ok(Some(Symbol::filtered(entries.iter().rev().cloned().collect())));
+            }
+            (Intrinsic::Sorted, [Symbol::Filtered(entries)]) if entries.iter().all(|it| it.1.as_known().is_some()) => {
+                let mut entries = entries.to_vec();
+                entries.sort_by(|(_, first), (_, second)| first.as_known().cmp(&second.as_known()));
+                return Ok(Some(Symbol::filtered(entries)));
             }
             (Intrinsic::Sorted, [Symbol::Parts(_, items)]) => return Ok(self.sorted(items)?.map(Symbol::Known)),
             (Intrinsic::IndexOf, [Symbol::Parts(_, items), wanted]) => {

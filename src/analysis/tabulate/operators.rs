@@ -5,8 +5,11 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::costs::in_units;
 use super::evaluator::{Evaluator, Unknowns};
+use super::piles::{Piles, Storage};
 use super::shape::Shape;
 use super::symbol::{Halt, Reading, Run, Symbol};
 use crate::base::{Fallible, Limits};
@@ -29,12 +32,19 @@ pub struct OperatorRules {
 impl OperatorRules {
     /// `None` unless the table is found within the `budget`, whose unit is about one operation.
     pub fn derive(program: &Program, limits: &Limits, start: &ModelValue, budget: u64) -> Fallible<Option<Self>> {
-        let rules = Self::find(&mut Evaluator::new(program, limits, start, budget), start);
+        let find = |piles, budget| Self::find(&mut Evaluator::new(program, limits, start, budget), start, piles);
+        // The start nearly always rules out two of these at once.
+        let orders = [(true, true), (true, false), (false, true), (false, false)];
+        let mut sorted = orders
+            .into_iter()
+            .map(|(is_least_first, is_reversed)| Piles::new(Storage::Sorted { is_least_first }, is_reversed));
+        let rules = find(None, budget).or_else(|| sorted.find_map(|piles| find(Some(piles), budget / 2)));
         limits.check().map(|()| rules)
     }
 
-    fn find(evaluator: &mut Evaluator, start: &ModelValue) -> Option<OperatorRules> {
-        let shape = Shape::of(evaluator.model, &start.state)?;
+    fn find(evaluator: &mut Evaluator, start: &ModelValue, piles: Option<Piles>) -> Option<OperatorRules> {
+        let has_piles = piles.is_some();
+        let shape = Shape::of(evaluator.model, &start.state, piles)?;
         let mut values = vec![Vec::new(); shape.classes.len()];
         for (leaf, value) in shape.leaves.iter().zip(shape.leaves_of(&start.state)?) {
             number_of(value, &mut values[leaf.class]).ok()?;
@@ -45,6 +55,10 @@ impl OperatorRules {
             let before = values.clone();
             let mut table = tabulate(evaluator, &shape, &mut values).ok()?;
             if values == before {
+                // Comparing the tops of two piles makes a case for each pair of tokens, where one for each will do.
+                for cell in (0..table.sizes.len()).rev().filter(|_| has_piles) {
+                    table.operators = merged(table.operators, cell);
+                }
                 let unit = in_units(table.operators.iter_mut().map(|operator| &mut operator.cost).collect())?;
                 return Some(OperatorRules { table: Arc::new(table), unit, shape, values });
             }
@@ -68,6 +82,22 @@ fn number_of(value: Value, values: &mut Vec<Value>) -> Result<u8, Halt> {
     let place = values.iter().position(|known| *known == value).unwrap_or(values.len());
     values.extend((place == values.len()).then_some(value));
     if place < MAX_CELLS { Ok(place as u8) } else { Err(Halt::Beyond) }
+}
+
+/// Makes one of the operators that differ only in what they allow in a cell which they leave alone.
+fn merged(operators: Vec<Operator>, cell: usize) -> Vec<Operator> {
+    let (mut merged, mut places) = (Vec::<Operator>::new(), FxHashMap::default());
+    for mut operator in operators {
+        let is_changed = operator.changes.iter().any(|change| change.0 == cell);
+        let allowed = if is_changed { 0 } else { std::mem::take(&mut operator.condition[cell]) };
+        let key = (operator.condition.clone(), operator.changes.clone(), operator.cost);
+        let place = *places.entry(key).or_insert_with(|| {
+            merged.push(operator);
+            merged.len() - 1
+        });
+        merged[place].condition[cell] |= allowed;
+    }
+    merged
 }
 
 /// The table over these values, which holds only if it adds none to them.

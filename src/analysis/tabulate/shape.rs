@@ -1,7 +1,8 @@
 //! A state as a row of leaves. The lists, tuples, maps and strings around them keep the lengths that they have at the
-//! start, or there is no table.
+//! start, or there is no table. Only [`Piles`] may grow and shrink, and their leaves come last.
 
 use super::evaluator::Evaluator;
+use super::piles::Piles;
 use super::symbol::{Form, Halt, Run, Symbol};
 use crate::analysis::Symbolic;
 use crate::language::ir::Model;
@@ -21,6 +22,8 @@ pub struct Leaf {
 
 enum Node {
     Leaf(usize),
+    /// By its place among the piles.
+    Pile(usize),
     Parts(Form, Vec<Node>),
 }
 
@@ -29,22 +32,40 @@ pub struct Shape {
     /// Each class's variable, and the items of tuples that lead to it.
     pub classes: Vec<Vec<usize>>,
     variables: Vec<Node>,
+    piles: Option<Piles>,
+    /// How many leaves are not those of piles.
+    plain: usize,
 }
 
 impl Shape {
-    pub fn of(model: &Model, state: &[Value]) -> Option<Shape> {
-        let mut shape = Shape { leaves: Vec::new(), classes: Vec::new(), variables: Vec::new() };
+    /// If there are `piles`, every list of tokens is one of them.
+    pub(super) fn of(model: &Model, state: &[Value], piles: Option<Piles>) -> Option<Shape> {
+        let mut shape = Shape { leaves: Vec::new(), classes: Vec::new(), variables: Vec::new(), piles, plain: 0 };
         for (place, (variable, value)) in model.state.iter().zip(state).enumerate() {
             let node = shape.add(value, &variable.ty, variable.name.clone(), &[place], is_board_of_text(value))?;
             shape.variables.push(node);
         }
-        Some(shape)
+        shape.plain = shape.leaves.len();
+        if let Some(piles) = &mut shape.piles {
+            let class = shape.classes.len();
+            shape.leaves.extend(piles.lay_out(shape.plain)?.into_iter().map(|ty| Leaf {
+                class,
+                ty,
+                source: String::new(),
+            }));
+            shape.classes.push(Vec::new());
+        }
+        (shape.leaves.len() <= MAX_LEAVES).then_some(shape)
     }
 
     fn add(&mut self, value: &Value, ty: &Type, source: String, class: &[usize], splits_text: bool) -> Option<Node> {
         let is_leaf = matches!(ty, Type::Bool | Type::Int | Type::Exact | Type::Enum(_) | Type::Set(_));
         if matches!(value, Value::Unit) || self.leaves.len() == MAX_LEAVES {
             return None;
+        } else if let (Some(piles), Type::List(item)) = (&mut self.piles, ty)
+            && Piles::may_hold(item)
+        {
+            return piles.add(value, item).map(Node::Pile);
         } else if is_leaf || (*ty == Type::String && !splits_text) {
             let number = self.classes.iter().position(|known| known == class).unwrap_or(self.classes.len());
             self.classes.extend((number == self.classes.len()).then(|| class.to_vec()));
@@ -70,29 +91,35 @@ impl Shape {
 
     /// The leaves of a state, if it has this shape.
     pub fn leaves_of(&self, state: &[Value]) -> Option<Vec<Value>> {
-        fn gather(node: &Node, value: &Value, leaves: &mut Vec<Value>) -> Option<()> {
+        fn gather(node: &Node, value: &Value, found: &mut [Vec<Value>; 2]) -> Option<()> {
             let Node::Parts(form, nodes) = node else {
-                leaves.push(value.clone());
+                found[usize::from(matches!(node, Node::Pile(_)))].push(value.clone());
                 return Some(());
             };
             let (_, parts) = Form::split(value, MAX_LEAVES).filter(|it| it.0 == *form && it.1.len() == nodes.len())?;
-            nodes.iter().zip(&parts).try_for_each(|(node, part)| gather(node, part, leaves))
+            nodes.iter().zip(&parts).try_for_each(|(node, part)| gather(node, part, found))
         }
-        let mut leaves = Vec::new();
-        self.variables.iter().zip(state).try_for_each(|(node, value)| gather(node, value, &mut leaves))?;
+        let mut found = Default::default();
+        self.variables.iter().zip(state).try_for_each(|(node, value)| gather(node, value, &mut found))?;
+        let [mut leaves, lists] = found;
+        if let Some(piles) = &self.piles {
+            leaves.extend(piles.leaves_of(&lists)?);
+        }
         Some(leaves)
     }
 
     pub(super) fn symbolic_state(&self, leaves: &[Symbol]) -> Vec<Symbol> {
-        fn build(node: &Node, leaves: &[Symbol]) -> Symbol {
+        fn build(node: &Node, leaves: &[Symbol], lists: &[Symbol]) -> Symbol {
             match node {
                 Node::Leaf(leaf) => leaves[*leaf].clone(),
+                Node::Pile(pile) => lists[*pile].clone(),
                 Node::Parts(form, nodes) => {
-                    Symbol::whole(form.clone(), nodes.iter().map(|it| build(it, leaves)).collect())
+                    Symbol::whole(form.clone(), nodes.iter().map(|it| build(it, leaves, lists)).collect())
                 }
             }
         }
-        self.variables.iter().map(|node| build(node, leaves)).collect()
+        let lists = self.piles.as_ref().map_or_else(Vec::new, |piles| piles.lists(&leaves[self.plain..]));
+        self.variables.iter().map(|node| build(node, leaves, &lists)).collect()
     }
 
     pub(super) fn state(&self, leaves: Vec<Value>) -> Vec<Value> {
@@ -102,20 +129,27 @@ impl Shape {
 
     /// The leaves of the evaluator's state, each known or a reading.
     pub(super) fn symbolic_leaves(&self, evaluator: &mut Evaluator) -> Run<Vec<Symbol>> {
-        fn gather(node: &Node, symbol: &Symbol, evaluator: &mut Evaluator, leaves: &mut Vec<Symbol>) -> Run<()> {
+        fn gather(node: &Node, symbol: &Symbol, evaluator: &mut Evaluator, met: &mut [Vec<Symbol>; 2]) -> Run<()> {
             let Node::Parts(form, nodes) = node else {
-                leaves.push(evaluator.scalar(symbol)?);
+                match node {
+                    Node::Pile(_) => met[1].push(symbol.clone()),
+                    _ => met[0].push(evaluator.scalar(symbol)?),
+                }
                 return Ok(());
             };
             let (found, parts) = evaluator.parts(symbol)?;
             if found != *form || parts.len() != nodes.len() {
                 return Err(Halt::Beyond.into());
             }
-            nodes.iter().zip(parts.iter()).try_for_each(|(node, part)| gather(node, part, evaluator, leaves))
+            nodes.iter().zip(parts.iter()).try_for_each(|(node, part)| gather(node, part, evaluator, met))
         }
-        let mut leaves = Vec::new();
+        let mut met = Default::default();
         for (node, symbol) in self.variables.iter().zip(evaluator.state.clone()) {
-            gather(node, &symbol, evaluator, &mut leaves)?;
+            gather(node, &symbol, evaluator, &mut met)?;
+        }
+        let [mut leaves, lists] = met;
+        if let Some(piles) = &self.piles {
+            leaves.extend(piles.symbolic_leaves(evaluator, &lists, self.plain)?);
         }
         Ok(leaves)
     }

@@ -42,10 +42,13 @@ pub enum Symbol {
     /// Not all of them are known.
     Parts(Form, Rc<Vec<Symbol>>),
     /// A list of those items whose conditions hold. Often only its first or its least is wanted.
-    Filtered(Rc<Vec<(Symbol, Symbol)>>),
+    Filtered(Rc<Vec<Entry>>),
     /// Of Ints that are known or read. A comparison is often settled by a few of them.
     Sum(Rc<Vec<Symbol>>),
 }
+
+/// An item after the condition on which it is there.
+pub type Entry = (Symbol, Symbol);
 
 /// A function of what one leaf held when the run began.
 #[derive(Clone)]
@@ -101,6 +104,15 @@ impl Symbol {
         match all_known(&parts) {
             Some(values) => Symbol::Known(form.join(values)),
             None => Symbol::Parts(form, Rc::new(parts)),
+        }
+    }
+
+    /// The list of those items whose conditions hold.
+    pub fn filtered(mut entries: Vec<Entry>) -> Symbol {
+        entries.retain(|(condition, _)| !matches!(condition, Symbol::Known(Value::Bool(false))));
+        match entries.iter().all(|(condition, _)| matches!(condition, Symbol::Known(_))) {
+            true => Symbol::whole(Form::List, entries.into_iter().map(|(_, item)| item).collect()),
+            false => Symbol::Filtered(Rc::new(entries)),
         }
     }
 

@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::costs::in_units;
 use super::evaluator::{Evaluator, Unknowns};
+use super::piles::{Piles, Storage};
 use super::shape::Shape;
 use super::symbol::{Halt, Reading, Run, Symbol};
 use crate::base::{Fallible, Limits};
@@ -73,12 +74,25 @@ type Effect = (Control, Vec<u8>);
 impl TokenRules {
     /// `None` unless the table is found within the `budget`, whose unit is about one operation.
     pub fn derive(program: &Program, limits: &Limits, start: &ModelValue, budget: u64) -> Fallible<Option<Self>> {
-        let rules = Self::find(&mut Evaluator::new(program, limits, start, budget), start);
+        let rules = Self::find(&mut Evaluator::new(program, limits, start, budget), start, None);
         limits.check().map(|()| rules)
     }
 
-    fn find(evaluator: &mut Evaluator, start: &ModelValue) -> Option<TokenRules> {
-        let mut shape = Shape::of(evaluator.model, &start.state)?;
+    /// The same for tokens in piles, whose empty places hold a pinned token of their own. The leaves have no source.
+    pub fn derive_piled(program: &Program, limits: &Limits, start: &ModelValue, budget: u64) -> Fallible<Option<Self>> {
+        let evaluator = &mut Evaluator::new(program, limits, start, budget);
+        let mut find = |is_reversed| Self::find(evaluator, start, Some(Piles::new(Storage::Padded, is_reversed)));
+        // Places are best counted from the end of a list that lies still.
+        let stir = |rules: &Self| rules.table.moves.iter().flatten().map(|step| step.touched().count_ones()).max();
+        let rules = find(false).map(|rules| match stir(&rules) > Some(2) {
+            true => find(true).filter(|other| stir(other) < stir(&rules)).unwrap_or(rules),
+            false => rules,
+        });
+        limits.check().map(|()| rules)
+    }
+
+    fn find(evaluator: &mut Evaluator, start: &ModelValue, piles: Option<Piles>) -> Option<TokenRules> {
+        let mut shape = Shape::of(evaluator.model, &start.state, piles)?;
         let leaves = shape.leaves_of(&start.state)?;
         let is_board = |class| shape.leaves.iter().filter(|leaf| leaf.class == class).count() >= MIN_CELLS_OF_A_BOARD;
         let role = |class| if is_board(class) { Role::Tokens } else { Role::Undecided };
@@ -107,6 +121,8 @@ impl TokenRules {
             let first_of_type = shape.leaves.iter().position(|other| other.ty == shape.leaves[leaf].ty)?;
             *kinds.entry((first_of_type, &leaves[leaf])).or_insert(0) += 1;
         }
+        let blank = kinds.keys().take(MAX_CELLS).position(|(_, value)| matches!(value, Value::Unit));
+        let pinned = pinned | set_of(blank);
         (cells.len() <= MAX_CELLS && kinds.len() > pinned.count_ones() as usize + 1).then(|| TokenRules {
             table: Arc::new(TokenTable { moves: Vec::new(), goals: Vec::new(), pinned }),
             unit: Exact::ZERO,

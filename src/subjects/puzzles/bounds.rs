@@ -69,26 +69,39 @@ impl Bounds {
         gives_up: &mut dyn FnMut(u64) -> Fallible<bool>,
     ) -> Fallible<Option<Attempt>> {
         let Compiler { program, limits, .. } = compiler;
-        let mut replay = Replay::new(compiler, start);
-        if let Some(rules) = self.token_rules(compiler, start, FULL_READING)?
-            && let Some(state) = rules.state_of(start)
-        {
-            let fits = |solver: &TokenSolver| solver.fits(&rules.table, &state);
-            let solver = reuse(&mut self.token_solvers, fits, || TokenSolver::new(rules.table.clone(), &state));
-            let mut allowance = Allowance { limits, states: limit.unwrap_or(MAX_GENERATED), gives_up };
-            let Some(found) = solver.solve(&state, &mut allowance) else { return Ok(None) };
-            let outcome =
-                outcome(found, |state| start.with_state(rules.variables_of(state)), &rules.unit, &mut replay)?;
-            return Ok(Some(attempt(outcome, Strategy::Deepening, described(&solver.heuristic(), "token"))));
+        if let Some(rules) = self.token_rules(compiler, start, FULL_READING)? {
+            return self.solve_tokens(compiler, start, &rules, limit, gives_up);
         }
-        let Some(rules) = OperatorRules::derive(program, limits, start, FULL_READING)? else { return Ok(None) };
+        let Some(rules) = OperatorRules::derive(program, limits, start, FULL_READING)? else {
+            let Some(rules) = TokenRules::derive_piled(program, limits, start, FULL_READING)? else { return Ok(None) };
+            return self.solve_tokens(compiler, start, &rules, limit, gives_up);
+        };
         let Some(cells) = rules.state_of(start).filter(|cells| !cells.is_empty()) else { return Ok(None) };
         let fits = |solver: &OperatorSolver| solver.fits(&rules.table);
         let solver = reuse(&mut self.operator_solvers, fits, || OperatorSolver::new(rules.table.clone()));
         let mut allowance = Allowance { limits, states: limit.unwrap_or(DEFAULT_STATES), gives_up };
         let Some(found) = solver.solve(&cells, &mut allowance) else { return Ok(None) };
+        let mut replay = Replay::new(compiler, start);
         let outcome = outcome(found, |cells| start.with_state(rules.variables_of(cells)), &rules.unit, &mut replay)?;
         Ok(Some(attempt(outcome, Strategy::BestFirst(Order::AStar), described(&solver.heuristic(), "cell"))))
+    }
+
+    fn solve_tokens(
+        &mut self,
+        compiler: &Compiler,
+        start: &ModelValue,
+        rules: &TokenRules,
+        limit: Option<u64>,
+        gives_up: &mut dyn FnMut(u64) -> Fallible<bool>,
+    ) -> Fallible<Option<Attempt>> {
+        let Some(state) = rules.state_of(start) else { return Ok(None) };
+        let fits = |solver: &TokenSolver| solver.fits(&rules.table, &state);
+        let solver = reuse(&mut self.token_solvers, fits, || TokenSolver::new(rules.table.clone(), &state));
+        let mut allowance = Allowance { limits: &compiler.limits, states: limit.unwrap_or(MAX_GENERATED), gives_up };
+        let Some(found) = solver.solve(&state, &mut allowance) else { return Ok(None) };
+        let mut replay = Replay::new(compiler, start);
+        let outcome = outcome(found, |state| start.with_state(rules.variables_of(state)), &rules.unit, &mut replay)?;
+        Ok(Some(attempt(outcome, Strategy::Deepening, described(&solver.heuristic(), "token"))))
     }
 }
 

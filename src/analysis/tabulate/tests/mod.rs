@@ -1,5 +1,6 @@
 //! Tables against the interpreter: in each state, the same children at the same least costs, and the same verdict.
 
+mod piles;
 mod random;
 mod spellings;
 
@@ -76,6 +77,7 @@ struct Tables {
     /// How many controls and goals the table of tokens has.
     tokens: Option<(usize, usize)>,
     has_operators: bool,
+    has_piled_tokens: bool,
 }
 
 /// Compares the tables of the puzzle `subject` with its rules, on states that are reached depth first. Operators are
@@ -90,11 +92,13 @@ fn compare(source: &str, wants_both: bool) -> Tables {
         let tokens = TokenRules::derive(program, limits, start, BUDGET)?;
         let budget = if tokens.is_none() || wants_both { BUDGET } else { 0 };
         let operators = OperatorRules::derive(program, limits, start, budget)?;
+        let budget = if tokens.is_none() && (operators.is_none() || wants_both) { BUDGET } else { 0 };
+        let piled = TokenRules::derive_piled(program, limits, start, budget)?;
         let (mut waiting, mut seen) = (vec![start.state.clone()], BTreeSet::from([start.state.clone()]));
         for _ in 0..COMPARED_STATES {
             let Some(state) = waiting.pop().map(|state| start.with_state(state)) else { break };
             let expected = interpreted(program, limits, &state).ok();
-            if let Some(rules) = &tokens {
+            for rules in tokens.iter().chain(&piled) {
                 assert_eq!(Some(by_tokens(rules, &state)), expected, "tokens, in {state} of\n{source}");
             }
             if let Some(rules) = &operators {
@@ -103,7 +107,7 @@ fn compare(source: &str, wants_both: bool) -> Tables {
             waiting.extend(expected.into_iter().flat_map(|it| it.1.into_keys()).filter(|it| seen.insert(it.clone())));
         }
         let tokens = tokens.map(|rules| (rules.controls.len(), rules.table.goals.len()));
-        Ok(Tables { tokens, has_operators: operators.is_some() })
+        Ok(Tables { tokens, has_operators: operators.is_some(), has_piled_tokens: piled.is_some() })
     });
     tables.unwrap()
 }
