@@ -93,6 +93,19 @@ fn a_stopped_search_says_which_moves_it_had_finished() {
 }
 
 #[test]
+fn a_table_that_does_not_fit_gives_its_count_and_blames_no_state() {
+    const PLAIN: &str = "game g { state n = repeat(0, 500); move m(k in 0..1) => n[k] += 1; utility: 0 }";
+    const REWARDED: &str = "game g { state n = repeat(0, 500); move m(k in 0..1) with reward: k => n[k] += 1 }";
+    for (game, question) in [(PLAIN, "tablebase(g)"), (REWARDED, "tablebase(g)"), (PLAIN, "census(g)")] {
+        let stopped = Folder::new().run(&format!("{game}\n{question}"), &["--memory-limit", "100"]);
+        let error = stopped.fails(3, "states had been found");
+        assert!(!error.contains("in the state") && !error.contains("at the start"), "{error}");
+    }
+    let greedy = "game g { state n = 15; move m => n = len(repeat(0, 10 ** n) ++ [1]); utility: 0 }\ntablebase(g)";
+    Folder::new().run(greedy, &["--memory-limit", "100"]).fails(3, "at the start, before any move");
+}
+
+#[test]
 fn advice_fits_what_was_running() {
     const GAME: &str = "game g { state n = 0; move m(k in 1..9) when n < 10 ** 17 => n = 10 * n + k; utility: n % 3 }";
     const PROBLEM: &str = "problem p { state x in bits(32); maximize: x[0] * x[31] }";

@@ -15,7 +15,7 @@ use crate::engine::StateSet;
 pub fn perft<V: Score>(game: &mut dyn Game<V>, root: &[u64], depth: usize, limits: &Limits) -> Fallible<u64> {
     let mut walk = Walk::new(game, limits);
     walk.progress.headline = "counting".to_owned();
-    if depth == 0 { Ok(1) } else { sequences(&mut walk, root, depth).map_err(|halt| halt.explain(game, root)) }
+    if depth == 0 { Ok(1) } else { sequences(&mut walk, root, depth).map_err(|halt| halt.explain(game, root, limits)) }
 }
 
 fn sequences<V: Score>(walk: &mut Walk<V>, state: &[u64], depth: usize) -> Walked<u64> {
@@ -36,7 +36,7 @@ fn sequences<V: Score>(walk: &mut Walk<V>, state: &[u64], depth: usize) -> Walke
 pub fn reachable<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Fallible<StateSet> {
     Graph::explore(Task::new(game, root, limits), usize::MAX)
         .map(|graph| graph.trail.states)
-        .map_err(|halt| halt.explain(game, root))
+        .map_err(|halt| halt.explain(game, root, limits))
 }
 
 /// The size of a game's tree. The counts stop at `u128::MAX`.
@@ -75,7 +75,7 @@ pub struct Census {
 }
 
 pub fn census<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Fallible<Census> {
-    count(game, root, limits).map_err(|halt| halt.explain(game, root))
+    count(game, root, limits).map_err(|halt| halt.explain(game, root, limits))
 }
 
 fn count<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Walked<Census> {

@@ -13,7 +13,7 @@ use super::game::{Game, Moves, Turn};
 use super::halt::{Halt, Halted, Reason, Walked};
 use super::plan::Task;
 use super::score::{Number, Payoff, Score};
-use crate::base::{Fallible, Fault, Limits};
+use crate::base::{Fallible, Fault, Limits, counted};
 use crate::engine::{StateSet, Trail};
 
 /// A graph that is limited to some number of states may have this many moves for each.
@@ -164,9 +164,9 @@ impl Graph {
         while graph.len() < graph.trail.states.len() {
             let node = graph.len();
             let found = graph.trail.states.len();
-            let with_count = |fault: Fault| fault.note(format!("{found} states had been found"));
+            let with_count = |fault: Fault| Halt::from(fault).after_finding(found);
             limits.check().map_err(with_count)?;
-            limits.progress(|| (format!("{found} states found"), None));
+            limits.progress(|| (format!("{} found", counted(found, "state")), None));
             if found.max(graph.children.edges() / MOVES_PER_STATE) > most_states || deadline.poll() {
                 return Err(Halted::new(Reason::Paused));
             }
@@ -174,8 +174,10 @@ impl Graph {
                 graph.add(Turn::Over, &Moves::default(), limits)?;
                 continue;
             }
-            let turn =
-                game.expand(graph.state(node), &mut moves).map_err(|fault| graph.halt_at(node, fault.into(), game))?;
+            let turn = game.expand(graph.state(node), &mut moves).map_err(|fault| {
+                let is_general = fault.is_stop() && !limits.is_rule_to_blame();
+                if is_general { with_count(fault) } else { graph.halt_at(node, with_count(fault), game) }
+            })?;
             graph.add(turn, &moves, limits).map_err(with_count)?;
         }
         Ok(graph)

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::game::{Game, Moves, Traits};
 use super::score::Score;
-use crate::base::{Diagnostic, Fallible, Fault};
+use crate::base::{Diagnostic, Fallible, Fault, Limits, counted};
 use crate::engine::Ending;
 use crate::engine::trail::{circumstances, spell};
 
@@ -82,6 +82,17 @@ impl Halted {
         self
     }
 
+    /// The same halt. If it is a limit, it says that this many `states` had been found.
+    #[cold]
+    pub fn after_finding(mut self: Box<Self>, states: usize) -> Halt {
+        if let Reason::Fault(fault) = &mut self.reason
+            && fault.is_stop()
+        {
+            fault.notes.push(format!("{} had been found", counted(states, "state")));
+        }
+        self
+    }
+
     pub fn is_paused(&self) -> bool {
         matches!(self.reason, Reason::Paused)
     }
@@ -100,10 +111,12 @@ impl Halted {
     }
 
     /// The error for the user.
-    pub fn explain<V: Score>(self, game: &mut dyn Game<V>, root: &[u64]) -> Fault {
+    pub fn explain<V: Score>(self, game: &mut dyn Game<V>, root: &[u64], limits: &Limits) -> Fault {
         let root = self.start.as_deref().unwrap_or(root);
         let line: Vec<usize> = self.ordinals.into_iter().rev().collect();
         match self.reason {
+            // The work as a whole has met a limit, which says nothing about the root.
+            Reason::Fault(fault) if fault.is_stop() && line.is_empty() && !limits.is_rule_to_blame() => fault,
             Reason::Fault(fault) => blame(game, root, &line, fault),
             Reason::Cycle | Reason::TooLong => endless(game, root, &line).unwrap_or_else(|fault| fault),
             Reason::Paused | Reason::Overtaken { .. } => {

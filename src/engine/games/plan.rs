@@ -99,7 +99,7 @@ pub fn solve<V: Score>(task: &mut Task<V>, plan: Plan) -> Fallible<Outcome> {
 pub fn solve_knowing<V: Score>(task: &mut Task<V>, plan: Plan, is_irreversible: Irreversible) -> Fallible<Outcome> {
     let mut outcome = run(task, plan)
         .and_then(|outcome| avoid_repetition(task, plan, outcome, is_irreversible))
-        .map_err(|halt| halt.explain(task.game, task.root))?;
+        .map_err(|halt| halt.explain(task.game, task.root, task.limits))?;
     if let Some(record) = &mut outcome.record {
         record.name_moves(task.game)?;
     }
@@ -110,7 +110,7 @@ pub fn solve_knowing<V: Score>(task: &mut Task<V>, plan: Plan, is_irreversible: 
 pub fn solve_after<V: Score>(task: &mut Task<V>, plan: Plan, moves: &Moves, ordinal: usize) -> Fallible<Outcome> {
     let depth = task.depth.map(|depth| depth.saturating_sub(moves.probabilities.is_empty().into()));
     let outcome = run(&mut Task { depth, ..task.at(moves.child(ordinal)) }, plan)
-        .map_err(|halt| halt.through(ordinal).explain(task.game, task.root))?;
+        .map_err(|halt| halt.through(ordinal).explain(task.game, task.root, task.limits))?;
     outcome.with_reward(moves.reward(ordinal))
 }
 

@@ -54,7 +54,7 @@ pub fn strategy<V: Score>(game: &mut dyn Game<V>, root: &[u64], player: usize, l
         planned: StateSet::default(),
         decisions: Vec::new(),
     };
-    let top = planner.plan(root).map_err(|halt| halt.explain(game, root))?;
+    let top = planner.plan(root).map_err(|halt| halt.explain(game, root, limits))?;
     let Decision { value, size, .. } = &planner.decisions[top];
     Ok(Strategy { value: value.to_payoff(), size: *size, record: planner.unfold(game, root)? })
 }

@@ -127,9 +127,10 @@ impl<'a, V: Score> Comparison<'a, V> {
 
     /// Adds a state and the moves that lead to it.
     fn place(&mut self, fault: Fault, part: &Solved<V>, node: usize) -> Fault {
-        part.graph
-            .halt_at(node, fault.into(), self.task.game)
-            .through_line(part.line)
-            .explain(self.task.game, self.task.root)
+        part.graph.halt_at(node, fault.into(), self.task.game).through_line(part.line).explain(
+            self.task.game,
+            self.task.root,
+            self.task.limits,
+        )
     }
 }

@@ -34,7 +34,8 @@ pub fn test<V: Score>(task: Task<V>, range: ValueRange, may_estimate: bool, most
             Some(estimate) => outside(&ends, format_args!("an estimate is {estimate}")),
             None => Ok(()),
         };
-        breach.map_err(|fault| graph.halt_at(node, fault.into(), task.game).explain(task.game, task.root))?;
+        breach
+            .map_err(|fault| graph.halt_at(node, fault.into(), task.game).explain(task.game, task.root, task.limits))?;
     }
     Ok(true)
 }

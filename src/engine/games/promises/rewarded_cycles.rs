@@ -32,7 +32,7 @@ impl RewardedCycles {
         let most_moves = if self.partial_looks < FULL_ATTEMPTS { MOVES } else { LATER_MOVES };
         let survey = Survey::from(task.at(root), root, most_moves)?;
         if survey.steps_back {
-            refuse_among(&survey, task).map_err(|halt| halt.explain(task.game, root))?;
+            refuse_among(&survey, task).map_err(|halt| halt.explain(task.game, root, task.limits))?;
         }
         self.partial_looks += u32::from(!survey.is_whole);
         if survey.is_whole && survey.seen.len() <= REMEMBERED_STATES {

@@ -11,8 +11,14 @@ use super::super::tie_break::{draw_value, verdict};
 use super::{Analysis, analyse, read_endings};
 
 pub fn tabulate(starts: &[&[u64]], task: &mut Task<Payoff>) -> Walked<Tablebase> {
+    let graph = Graph::explore_from(starts, task.at(task.root), usize::MAX)?;
+    let states = graph.states();
+    tabulate_graph(graph, task).map_err(|halt| halt.after_finding(states))
+}
+
+fn tabulate_graph(graph: Graph, task: &mut Task<Payoff>) -> Walked<Tablebase> {
     let limits = task.limits;
-    let graph = Graph::explore_from(starts, task.at(task.root), usize::MAX)?.with_reward_nodes(limits)?;
+    let graph = graph.with_reward_nodes(limits)?;
     let mut analysis = analyse(&graph, read_endings(&graph, task)?, task)?;
     let (states, traits) = (graph.states(), task.game.traits().clone());
     limits.reserve(states, size_of::<Worth>() + 7 * size_of::<u32>())?;

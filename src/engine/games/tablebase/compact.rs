@@ -66,14 +66,7 @@ pub fn solve(starts: &[&[u64]], task: &mut Task<Payoff>) -> Walked<Tablebase> {
         limits: task.limits,
     };
     let solved = solver.explore(starts, task.game).and_then(|()| solver.walk_back(task.game));
-    solved.map_err(|mut halt| {
-        if let Reason::Fault(fault) = &mut halt.reason
-            && fault.is_stop()
-        {
-            fault.notes.push(format!("{} had been found", counted(solver.states.len(), "state")));
-        }
-        halt
-    })
+    solved.map_err(|halt| halt.after_finding(solver.states.len()))
 }
 
 impl Solver<'_> {

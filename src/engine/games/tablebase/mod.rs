@@ -66,7 +66,7 @@ impl Tally {
 pub fn tablebase(task: &mut Task<Payoff>, starts: &[&[u64]]) -> Fallible<Tablebase> {
     let is_compact = Tablebase::is_compact_for(task.game.traits());
     let solved = if is_compact { compact::solve(starts, task) } else { retrograde::tabulate(starts, task) };
-    solved.map_err(|halt| halt.explain(task.game, task.root))
+    solved.map_err(|halt| halt.explain(task.game, task.root, task.limits))
 }
 
 impl Tablebase {
