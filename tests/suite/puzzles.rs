@@ -89,6 +89,28 @@ fn unusual_costs() {
 }
 
 #[test]
+fn a_float_heuristic_does_not_round_exact_costs() {
+    // The direct move costs a little more than the two others together.
+    let cases = [
+        ("10 ** 17 + 1", "10 ** 17 - 1", "1", "1.0"),
+        ("10 ** 12 + 2", "1", "10 ** 12", "1e12 + 5"),
+        ("5 + (1/10) ** 20", "4", "1", "1.0"),
+        ("5 + (1/10) ** 20", "4 - (1/10) ** 20", "1", "1.0"),
+    ];
+    for (direct, first, second, estimate) in cases {
+        let rules = format!(
+            "move direct when n == 0 with cost: {direct} => n = 2
+             move first when n == 0 with cost: {first} => n = 1
+             move second when n == 1 with cost: {second} => n = 2
+             goal: n == 2
+             heuristic: if n == 1 {{ {estimate} }} else {{ 0.0 }}"
+        );
+        let script = "for r in [solve(p), solve(p, astar), solve(p, ida_star)] { assert len(r.line) == 2 }";
+        run_on_both(&counting(&rules, script)).succeeds();
+    }
+}
+
+#[test]
 fn a_negative_cost_is_an_error_even_beyond_the_goal_that_a_search_would_stop_at() {
     let rules = "move near when n == 0 => n = 9
         move far when n == 0 with cost: 2 => n = 1
@@ -140,6 +162,12 @@ fn a_limit_gives_the_bound_so_far() {
     run(&counting(rules, "solve(p, depth_first(limit: 10))")).fails(3, "nothing was decided");
     run(&counting(rules, "solve(p, uniform_cost(time: 0.05))")).fails(3, "`time` ran out");
     run(&counting("move up => n += 1\ngoal: n < 0", "solve(p, 10)")).fails(3, "any takes at least 10 moves");
+    let informed = "move up => n += 1\ngoal: n < 0\nheuristic: 61/3";
+    for (search, moves) in [("breadth_first", 10), ("greedy", 21), ("astar", 30)] {
+        run(&counting(informed, &format!("solve(p, {search}, 10)"))).fails(3, &format!("at least {moves} moves"));
+    }
+    run(&counting(rules, "solve(p, breadth_first, 10)")).fails(3, "nothing was decided");
+    run(&counting(rules, "solve(p, 1e6)")).fails(2, "needs an Int for `limit`");
     run(&counting(rules, "solve(p, minimax)")).fails(2, "searches games and trees, not puzzles");
 }
 

@@ -55,7 +55,7 @@ pub struct BestFirst<'a> {
     frontier: BinaryHeap<Reverse<(Cost, u32)>>,
     tie_mask: u32,
     expanded: u64,
-    /// The greatest priority that has been taken.
+    /// What the nodes that were taken show a solution to cost at least. For breadth first, if all moves cost the same.
     level: Cost,
     /// The node whose rules ran last.
     at: usize,
@@ -90,12 +90,15 @@ impl<'a> BestFirst<'a> {
 
     pub fn run(&mut self, space: &mut dyn StateSpace, allowance: Allowance) -> Outcome {
         let ending = self.search(space, allowance);
-        let bound = match self.order {
-            Order::UniformCost | Order::AStar => self.level.clone(),
-            Order::BreadthFirst | Order::DepthFirst | Order::Greedy => Cost::ZERO,
-        };
+        let bound = if self.order == Order::BreadthFirst { Cost::ZERO } else { self.level.clone() };
         let (states, expanded) = (self.reached.len() as u64, self.expanded);
         Outcome { ending, choices: self.choices_to(self.at), states, expanded, bound }
+    }
+
+    /// What a solution costs at least by a breadth-first search, if each move has this price.
+    pub fn bound_by_depth(&self, price: &Cost) -> Fallible<Cost> {
+        // Every state as deep as one that is expanded has been generated, and is no goal.
+        if self.expanded == 0 { Ok(Cost::ZERO) } else { self.level.plus(price) }
     }
 
     fn search(&mut self, space: &mut dyn StateSpace, mut allowance: Allowance) -> Fallible<Ending<Cost>> {
@@ -143,8 +146,14 @@ impl<'a> BestFirst<'a> {
             let reached = &mut self.reached[self.nodes[node as usize].class as usize];
             if reached.node == node {
                 reached.is_expanded = true;
-                if priority > self.level {
-                    self.level = priority.clone();
+                let level = match self.order {
+                    Order::UniformCost | Order::AStar => &priority,
+                    Order::BreadthFirst => &self.nodes[node as usize].cost,
+                    Order::Greedy if node == 0 => &priority,
+                    Order::Greedy | Order::DepthFirst => &self.level,
+                };
+                if *level > self.level {
+                    self.level = level.clone();
                 }
                 return Some((priority, node as usize));
             }
@@ -191,7 +200,7 @@ impl<'a> BestFirst<'a> {
             Order::DepthFirst => earlier.plus(&Cost::Whole(-1))?,
             Order::UniformCost => cost.clone(),
             Order::Greedy => estimate.clone(),
-            Order::AStar => cost.plus(&estimate)?,
+            Order::AStar => cost.plus_estimate(&estimate)?,
         };
         self.frontier.push(Reverse((priority, node ^ self.tie_mask)));
         self.record.add_node(|| RecordedNode { state: state.to_vec(), arrival, cost, estimate });

@@ -9,6 +9,10 @@ use crate::number::Exact;
 
 /// Two Floats that differ by less than this share of the greater may be one sum, rounded in two orders.
 const ROUNDING: f64 = 1e-11;
+/// Below this, rounding cannot hide a difference of 1.
+const FINELY_ROUNDED: f64 = (1u64 << 32) as f64;
+/// Sums of roots are taken to lie as far apart as fractions with this denominator.
+const ROOT_DENOMINATOR: f64 = 256.0;
 
 /// A number that is never NaN.
 #[derive(Clone, Debug)]
@@ -29,6 +33,27 @@ impl Cost {
             (Cost::Float(_), _) | (_, Cost::Float(_)) => Ok(Cost::Float(self.to_f64() + other.to_f64())),
             _ => self.to_exact().add(&other.to_exact()).map(Cost::from),
         }
+    }
+
+    /// g + h. An exact cost is rounded for a Float `estimate` only if that leaves it apart from others of its kind.
+    #[inline]
+    pub fn plus_estimate(&self, estimate: &Cost) -> Fallible<Cost> {
+        let denominator = match (self, estimate) {
+            (Cost::Whole(_), Cost::Float(_)) => 1.0,
+            (Cost::Exact(exact), Cost::Float(_)) if exact.degree() > 1 => ROOT_DENOMINATOR,
+            (Cost::Exact(exact), Cost::Float(_)) => exact.as_small_fraction().map_or(f64::INFINITY, |it| it.1 as f64),
+            _ => return self.plus(estimate),
+        };
+        let sum = self.to_f64() + estimate.to_f64();
+        if estimate.is_infinite() || sum * denominator * denominator < FINELY_ROUNDED {
+            return Ok(Cost::Float(sum));
+        }
+        self.plus(&Exact::from_f64(estimate.before_rounding())?.into())
+    }
+
+    /// No more than any number that may have been rounded to this one.
+    pub fn before_rounding(&self) -> f64 {
+        self.to_f64() * (1.0 - 2.0 * ROUNDING)
     }
 
     /// The cost of `count` such moves. It is not a Float.
@@ -96,6 +121,10 @@ impl Ord for Cost {
         match (self, other) {
             (Cost::Whole(a), Cost::Whole(b)) => a.cmp(b),
             (Cost::Exact(a), Cost::Exact(b)) => a.cmp(b),
+            (Cost::Exact(a), Cost::Float(b)) if a.to_f64() == *b => {
+                Exact::from_f64(*b).map_or(0.0f64.total_cmp(b), |b| Exact::cmp(a, &b))
+            }
+            (Cost::Float(_), Cost::Exact(_)) => other.cmp(self).reverse(),
             (Cost::Float(_), _) | (_, Cost::Float(_)) => {
                 self.to_f64().partial_cmp(&other.to_f64()).unwrap_or(Ordering::Equal)
             }

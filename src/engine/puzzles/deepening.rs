@@ -117,7 +117,7 @@ impl<'a> Deepening<'a> {
     fn begin_round(&mut self, space: &mut dyn StateSpace, bound: Cost) -> Fallible<Child> {
         self.choices.clear();
         let estimate = space.estimate(&self.start)?;
-        self.bound = bound.max(estimate.clone());
+        self.bound = bound.max(Cost::ZERO.plus_estimate(&estimate)?);
         self.states += 1;
         self.frames[0].state.clone_from(&self.start);
         let start = || RecordedNode { state: self.start.clone(), arrival: None, cost: Cost::ZERO, estimate };
@@ -145,7 +145,7 @@ impl<'a> Deepening<'a> {
             self.states += 1;
             let cost = visited.cost.plus(price)?;
             let estimate = space.estimate(child).inspect_err(|_| self.choices.push(choice))?;
-            let total = cost.plus(&estimate)?;
+            let total = cost.plus_estimate(&estimate)?;
             let arrival = Some((visited.node, choice));
             let node =
                 self.record.add_node(|| RecordedNode { state: child.to_vec(), arrival, cost: cost.clone(), estimate });

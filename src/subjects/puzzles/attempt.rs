@@ -2,7 +2,7 @@
 
 use super::searches::Strategy;
 use super::space::Traits;
-use crate::base::{Diagnostic, Fault, grouped};
+use crate::base::{Diagnostic, Fault, counted};
 use crate::command::potential::short_title;
 use crate::engine::puzzles::{Outcome, Promises};
 use crate::language::value::ModelValue;
@@ -44,6 +44,6 @@ impl Attempt {
 }
 
 pub fn too_many_states(model: &ModelValue, limit: u64, command: &str) -> Fault {
-    Diagnostic::limit(format!("`{}` has more than {} states, which is the limit", short_title(model), grouped(limit)))
+    Diagnostic::limit(format!("`{}` has more than {}, which is the limit", short_title(model), counted(limit, "state")))
         .help(format!("check that the states are finitely many, or look further with `{command}(puzzle, limit: n)`"))
 }

@@ -72,7 +72,7 @@ pub fn require_goal(call: &Call, purpose: &str) -> Fallible<()> {
 
 fn solution_type(call: &mut Call) -> Fallible<Type> {
     require_goal(call, "solve for")?;
-    if call.ty(SEARCH) == Type::Int && !call.is_given(SOLVE_LIMIT) {
+    if call.ty(SEARCH).is_number() && !call.is_given(SOLVE_LIMIT) {
         call.arguments.swap(SEARCH, SOLVE_LIMIT);
     }
     call.expect_search(SEARCH, Family::Puzzles)?;

@@ -5,7 +5,7 @@ use super::space::{Space, Traits};
 use crate::base::{Fallible, Limits};
 use crate::command::{DeclaredSearch, planner};
 use crate::engine::Ending;
-use crate::engine::puzzles::{Allowance, BestFirst, Deepening, Order, Outcome, Promises, Record};
+use crate::engine::puzzles::{Allowance, BestFirst, Cost, Deepening, Order, Outcome, Promises, Record};
 use crate::language::value::{Family, Search, SearchKind, Setting, SettingOf};
 
 /// IDA* keeps no states, so only patience limits them.
@@ -144,7 +144,10 @@ impl Strategy {
         let Strategy::BestFirst(order) = self else { return deepen(space, allowance, record, limits) };
         let mut search = BestFirst::new(order, &space.start, limits);
         std::mem::swap(record, &mut search.record);
-        let outcome = search.run(space, allowance);
+        let mut outcome = search.run(space, allowance);
+        if let (Order::BreadthFirst, Some(price)) = (order, &space.traits.shared_cost) {
+            outcome.bound = search.bound_by_depth(price).unwrap_or(Cost::ZERO);
+        }
         *record = search.record;
         outcome
     }

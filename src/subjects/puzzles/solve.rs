@@ -143,7 +143,7 @@ fn progress(bound: &Cost, has_costs: bool, assumes: Promises) -> String {
     let least = if has_costs {
         format!("costs at least {bound}")
     } else {
-        format!("takes at least {}", counted(bound.to_f64().floor(), "move"))
+        format!("takes at least {}", counted(bound.before_rounding().ceil(), "move"))
     };
     format!("it was not decided whether there is a solution, but any {least}{}", proviso(assumes))
 }

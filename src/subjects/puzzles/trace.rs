@@ -82,7 +82,9 @@ impl<'a> Narrator<'a> {
     /// Whether IDA* leaves this child for a later round.
     pub fn is_beyond(&self, node: usize, step: &Expansion) -> bool {
         let node = &self.record.nodes[node];
-        step.bound.as_ref().is_some_and(|bound| node.cost.plus(&node.estimate).is_ok_and(|total| total > *bound))
+        step.bound
+            .as_ref()
+            .is_some_and(|bound| node.cost.plus_estimate(&node.estimate).is_ok_and(|total| total > *bound))
     }
 
     pub fn frontier(&mut self, step: &Expansion) -> Fallible<String> {
