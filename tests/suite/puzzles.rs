@@ -111,6 +111,21 @@ fn a_float_heuristic_does_not_round_exact_costs() {
 }
 
 #[test]
+fn a_key_may_not_overlook_a_tiny_cost() {
+    let with_turn = |cost: &str| {
+        let rules = format!(
+            "move turn when n == 0 with cost: {cost} => n = 1
+             move go when n == 1 with cost: 500.0 => n = 2
+             goal: n == 2
+             key: n // 2"
+        );
+        run(&counting(&rules, "let r = solve(p)\nassert r.solvable or r.assumes == [\"key\"]"))
+    };
+    with_turn("1e-9").fails(1, "not equally far");
+    with_turn("1e-30").succeeds();
+}
+
+#[test]
 fn a_negative_cost_is_an_error_even_beyond_the_goal_that_a_search_would_stop_at() {
     let rules = "move near when n == 0 => n = 9
         move far when n == 0 with cost: 2 => n = 1

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::{Allowance, Cost, StateSpace, Steps};
-use crate::base::{Fallible, Limits};
+use crate::base::{Diagnostic, Fallible, Limits};
 use crate::engine::{StateSet, Trail};
 
 /// The region stops growing at this size, or at this share of the memory that is left.
@@ -60,6 +60,8 @@ struct Region {
     trail: Trail,
     /// The place of the move that first reached each state.
     choices: Vec<usize>,
+    /// Costs alone are tested without them.
+    keeps_arrivals: bool,
     arrivals: Vec<Arrival>,
     goals: Vec<usize>,
     /// The states whose moves, or whether they are goals, are not known.
@@ -78,11 +80,11 @@ pub fn test(
     allowance: Allowance,
     limits: &Limits,
 ) -> Fallible<Verdict> {
-    let mut region = Region::default();
+    let mut region = Region { keeps_arrivals: promises != Promises::default(), ..Region::default() };
     if let Some(state) = region.explore(space, start, allowance, limits)? {
         return Ok(Verdict::Broken(Flaw::Cost(region.line_to(state))));
     }
-    if promises != Promises::default() && !region.goals.is_empty() {
+    if region.keeps_arrivals && !region.goals.is_empty() {
         region.arrivals.sort_unstable_by_key(|arrival| arrival.to);
         match attempted(region.flaw(space, promises, limits), limits)? {
             Some(None) => {}
@@ -121,7 +123,9 @@ impl Region {
             for (choice, child, cost) in steps.iter() {
                 let (to, is_new) = self.trail.reach(child, Some(number), limits)?;
                 self.choices.extend(is_new.then_some(choice));
-                self.arrivals.push(Arrival { from: number as u32, to: to as u32, cost: cost.clone() });
+                if self.keeps_arrivals {
+                    self.arrivals.push(Arrival { from: number as u32, to: to as u32, cost: cost.clone() });
+                }
                 bytes_left = bytes_left.saturating_sub(size_of::<Arrival>() + usize::from(is_new) * size_of_val(child));
             }
         }
@@ -175,6 +179,12 @@ impl Region {
         limits: &Limits,
     ) -> Fallible<Option<Flaw>> {
         let at_least = self.distances(&[&self.goals[..], &self.edge].concat(), limits)?;
+        // A search drops a move between equal keys unless it is free, so no move's cost may pass for rounding.
+        let prices = self.arrivals.iter().map(|arrival| &arrival.cost).filter(|cost| **cost > Cost::ZERO);
+        let least = prices.min().filter(|cost| matches!(cost, Cost::Float(_))).map_or(f64::INFINITY, Cost::to_f64);
+        let is_further = |further: &Cost, distance: &Cost| {
+            further.exceeds(distance) || least.is_finite() && further.to_f64() - distance.to_f64() > least / 2.0
+        };
         // No line at all is the greatest distance.
         let rank = |distance: &'_ Option<Cost>| (distance.is_none(), distance.clone());
         let (mut keys, mut key) = (StateSet::default(), Vec::new());
@@ -195,12 +205,15 @@ impl Region {
                 *far = state;
             }
             if let Some(distance) = at_most[*near].clone()
-                && at_least[*far].as_ref().is_none_or(|further| further.exceeds(&distance))
+                && at_least[*far].as_ref().is_none_or(|further| is_further(further, &distance))
             {
                 let at_least = at_least[*far].clone();
                 return Ok(Some(Flaw::Key { near: self.line_to(*near), distance, far: self.line_to(*far), at_least }));
             }
         }
-        Ok(None)
+        match at_most.iter().flatten().any(|distance| distance.to_f64() * f64::EPSILON > least) {
+            true => Err(Diagnostic::runtime("a move's cost is lost in rounding, so the key cannot be tested")),
+            false => Ok(None),
+        }
     }
 }
