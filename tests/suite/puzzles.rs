@@ -218,6 +218,19 @@ fn a_search_is_traced_and_drawn() {
 }
 
 #[test]
+fn hints_do_not_lead_round_a_free_cycle() {
+    let rules = "move out when n < 2 => n += 2
+        move swap when n < 2 with cost: 0 => n = 1 - n
+        move finish when n in 2..3 => n = 9
+        goal: n == 9
+        heuristic: int(n < 2) + int(n < 9)";
+    let folder = Folder::new();
+    folder.write("main.game", counting(rules, "play(p)"));
+    let dialogue = folder.nimply_with_input(&["run", "main.game"], "hint\nswap\nhint\nquit\n").succeeds();
+    assert!(dialogue.contains("Hint: 1) out: it starts a cheapest solution, of cost 2"), "{dialogue}");
+}
+
+#[test]
 fn a_hint_heeds_costs() {
     let folder = Folder::new();
     folder.write("main.game", format!("{TRIP}play(at(trip, town: \"A\"))"));

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::replay::Replay;
 use super::solve::{PuzzleSolution, Request, proviso};
 use crate::base::{Fallible, within};
 use crate::command::Context;
@@ -11,11 +12,16 @@ use crate::language::ir::RuleName;
 use crate::language::value::{ModelValue, Value};
 
 pub fn play(context: &mut Context, puzzle: &Value, settings: &Settings) -> Fallible<()> {
-    dialogue::converse(context, Puzzle { seconds: settings.seconds }, puzzle.as_model().clone(), settings)
+    let playable = Puzzle { seconds: settings.seconds, hinted: Vec::new(), reason: String::new() };
+    dialogue::converse(context, playable, puzzle.as_model().clone(), settings)
 }
 
 struct Puzzle {
     seconds: f64,
+    /// The last hint's line, for as long as its `reason` holds. Hints that were each found afresh could lead round a
+    /// cycle of free moves for ever.
+    hinted: Vec<(ModelValue, usize)>,
+    reason: String,
 }
 
 impl Playable for Puzzle {
@@ -45,6 +51,9 @@ impl Playable for Puzzle {
         if context.program.model(state.ty.id).clause(RuleName::Goal).is_none() {
             return Ok(Advice::none("this puzzle has no goal"));
         }
+        if let Some((_, choice)) = self.hinted.iter().find(|(hinted, _)| hinted.state == state.state) {
+            return Ok(Advice { choice: Some(*choice), reason: self.reason.clone() });
+        }
         let (compiler, outer) = (context.compiler(), context.limits);
         let solve = |limits| PuzzleSolution::new(context, &Compiler { limits, ..compiler }, state, Request::default());
         let Some(solution) = within(self.seconds, outer, solve)? else {
@@ -54,10 +63,11 @@ impl Playable for Puzzle {
         let Some((line, cost)) = solution.found else {
             return Ok(Advice::none(Advice::unsolvable().reason + &proviso));
         };
-        let reason = match solution.has_costs {
+        self.hinted = Replay::new(&context.compiler(), state).until_first_cost(&line.choices)?;
+        self.reason = match solution.has_costs {
             true => format!("it starts a cheapest solution, of cost {cost}{proviso}"),
             false => format!("it starts a shortest solution, of length {}{proviso}", line.names.len()),
         };
-        Ok(Advice { choice: line.choices.first().copied(), reason })
+        Ok(Advice { choice: line.choices.first().copied(), reason: self.reason.clone() })
     }
 }

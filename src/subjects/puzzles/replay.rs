@@ -69,6 +69,20 @@ impl<'a> Replay<'a> {
         Ok((self.finish(names, choices, &last)?, total))
     }
 
+    /// The states of a line up to the first whose move is not free, each with its choice.
+    pub fn until_first_cost(&mut self, choices: &[usize]) -> Fallible<Vec<(ModelValue, usize)>> {
+        let (mut state, mut stretch) = (self.start.clone(), Vec::new());
+        for &choice in choices {
+            let made = self.interpreter.legal_moves(&state)?.into_iter().nth(choice).ok_or_else(not_borne_out)?;
+            let is_free = self.price(&state, &made)? == Cost::ZERO;
+            stretch.push((std::mem::replace(&mut state, ModelValue::clone(made.result.as_model())), choice));
+            if !is_free {
+                break;
+            }
+        }
+        Ok(stretch)
+    }
+
     /// The line through these states, the first of which is the start, by the cheapest move from each to the next.
     pub fn choices_through(&mut self, states: &[ModelValue]) -> Fallible<Vec<usize>> {
         let choice = |pair: &[ModelValue]| {
