@@ -218,6 +218,20 @@ fn a_search_is_traced_and_drawn() {
 }
 
 #[test]
+fn an_outline_names_its_states_and_says_what_it_leaves_out() {
+    let outline = |call: &str| run(&format!("{TRIP}{call}")).succeeds();
+    assert!(
+        outline("draw(solve(trip, astar), blank: true)")
+            .lines()
+            .any(|line| line.starts_with("___+___=___") && line.ends_with(" S"))
+    );
+    assert!(outline("draw(solve(at(trip, town: \"G\"), astar))").contains("0+0=0  G"));
+    assert!(outline("draw(solve(trip, ida_star))").contains("the bound 8"));
+    let long = run(&counting("move up => n += 1\ngoal: n == 1500", "draw(solve(p, depth_first))")).succeeds();
+    assert!(long.contains("Only the first 1,000 of 1,500 expansions"), "{long}");
+}
+
+#[test]
 fn hints_do_not_lead_round_a_free_cycle() {
     let rules = "move out when n < 2 => n += 2
         move swap when n < 2 with cost: 0 => n = 1 - n

@@ -54,7 +54,8 @@ pub fn fold(source: &mut impl Source, depth: Option<usize>) -> Fallible<Tree> {
         }
         level = first..nodes.len();
     }
-    Ok(Tree { nodes, steps: Vec::new(), conclusion: String::new(), players: ["MAX", "MIN"].map(str::to_owned) })
+    let players = ["MAX", "MIN"].map(str::to_owned);
+    Ok(Tree { nodes, steps: Vec::new(), conclusion: String::new(), players, is_puzzle: false })
 }
 
 /// A parent's place among the drawn nodes, and its children.

@@ -21,6 +21,8 @@ pub const LEAF_HEIGHT: f64 = 26.0;
 pub const SIDE_GAP: f64 = 5.0;
 pub const STATE_PADDING: f64 = 4.0;
 pub const DOTS_HEIGHT: f64 = 12.0;
+/// Before the number of an expanded node, which must not seem to be its neighbour's.
+const NUMBER_GAP: f64 = 12.0;
 const SIBLING_GAP: f64 = 7.0;
 const COUSIN_GAP: f64 = 14.0;
 
@@ -69,6 +71,9 @@ impl Cell {
         if node.kind == Kind::Leaf && name > 0.0 {
             half = half.max(std::mem::take(&mut name) / 2.0);
             height += NAME_FONT.line_height();
+        }
+        if node.kind == Kind::Expanded && name > 0.0 {
+            name += NUMBER_GAP;
         }
         let state = text::block(&node.state);
         if !state.is_empty() {

@@ -19,6 +19,8 @@ pub struct Tree {
     pub conclusion: String,
     /// The names of the player who maximises and of the one who minimises.
     pub players: [String; 2],
+    /// It is the search of a puzzle, whose nodes are known by their states.
+    pub is_puzzle: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -122,13 +124,12 @@ impl Tree {
     pub(super) fn notes(&self) -> Vec<String> {
         let has = |test: fn(&Node) -> bool| self.nodes.iter().any(test);
         let [max, min] = self.players.each_ref().map(|name| text::label(name));
-        let is_search = has(|node| node.kind == Kind::Expanded);
-        let chosen = if is_search { "the line found" } else { "best play" };
+        let chosen = if self.is_puzzle { "the line found" } else { "best play" };
         let key = [
             (has(|node| node.kind == Kind::Max), format!("△ {max}")),
             (has(|node| node.kind == Kind::Min), format!("▽ {min}")),
             (has(|node| node.kind == Kind::Chance), "○ chance".to_owned()),
-            (is_search, "rounded: expanded, in the order of the numbers".to_owned()),
+            (has(|node| node.kind == Kind::Expanded), "rounded: expanded, in the order of the numbers".to_owned()),
             (self.nodes[1..].iter().any(|node| node.chosen), format!("thick: {chosen}")),
             (has(|node| node.pruned), "dashed: never visited".to_owned()),
         ];

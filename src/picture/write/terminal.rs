@@ -56,7 +56,7 @@ pub fn tree(picture: &Picture, tree: &Tree) -> String {
     while let Some((index, branch, indent)) = pending.pop() {
         let node = &tree.nodes[index];
         let mut remarks = remarks(node, index == 0);
-        if tree.nodes[0].kind == Kind::Expanded {
+        if tree.is_puzzle {
             let state = text::label(&node.state.replace('\n', " / "));
             remarks = if node.chosen { state + ", on the line" } else { state };
         }
@@ -68,6 +68,7 @@ pub fn tree(picture: &Picture, tree: &Tree) -> String {
     }
     let mut lines = vec![text::clean(&picture.title)];
     lines.extend(columns(&rows, &[Align::Left], 2));
+    lines.extend(picture.notes.iter().filter(|_| tree.is_puzzle).map(|note| text::clean(note)));
     lines.extend(tree.folding_note());
     lines.join("\n")
 }

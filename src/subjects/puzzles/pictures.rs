@@ -66,6 +66,7 @@ fn search(
         let caption = format!("{number}. Expand {entry}. {waiting}: {frontier}.");
         tree.steps.push(Step { node, value: tree.nodes[node].value.clone(), window: None, cuts: false, caption });
     }
+    tree.is_puzzle = true;
     tree.conclusion = solution.headline();
 
     let mut picture = Picture::new(if options.blank { start.title() } else { title }, Figure::Tree(tree));
@@ -125,10 +126,17 @@ impl Source for SearchTree<'_> {
         }
         let state = narrator.state_text(node)?;
         let turn = self.turns[id].filter(|_| !self.is_blank);
+        let (mut name, mut value) = (turn.map_or(String::new(), |turn| turn.to_string()), narrator.priority(node)?);
+        match narrator.legend() {
+            Some(legend) if self.is_blank => value = legend.replace(char::is_alphabetic, "___"),
+            Some(_) => {}
+            // The box has nothing else to hold.
+            None => value = std::mem::take(&mut name),
+        }
         Ok(Node {
             kind: if turn.is_some() { Kind::Expanded } else { Kind::Leaf },
-            name: turn.map_or(String::new(), |turn| turn.to_string()),
-            value: if self.is_blank { String::new() } else { narrator.priority(node)? },
+            name,
+            value,
             // A move is often named after the state that it leads to.
             edge: if edge == state { String::new() } else { edge },
             state,
