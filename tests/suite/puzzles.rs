@@ -193,6 +193,14 @@ fn ida_star_ends_where_there_are_few_states_and_many_lines() {
 }
 
 #[test]
+fn ida_star_does_not_try_every_line_of_free_moves() {
+    let rules = "move walk(k in 0..29) with cost: 0 => n = n // 30 * 30 + k
+        move climb when n in [17, 47] => n += 30
+        goal: n == 89";
+    run(&counting(rules, "assert solve(p, ida_star(limit: 1000)).cost == 2")).succeeds();
+}
+
+#[test]
 fn a_fault_in_any_rule_names_its_state() {
     for clause in ["heuristic: [0, 0][n]", "key: [0, 1][n]"] {
         let rules = format!("move up when n < 3 => n += 1\ngoal: n == 3\n{clause}");

@@ -1,5 +1,8 @@
 //! IDA*: rounds of depth-first search, each of which follows every line for as long as g + h is within a bound. The next
 //! bound is the least g + h that was beyond it. Only the present line is remembered, and it never repeats a state.
+//!
+//! No bound cuts off free moves, so the lines among them would all be tried. Instead, each state that free moves lead to
+//! from the end of one paid move is generated once.
 
 use std::hash::BuildHasher;
 
@@ -9,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 use super::record::{Record, RecordedNode};
 use super::{Allowance, Cost, Outcome, StateSpace, Steps};
 use crate::base::{Fallible, Limits};
-use crate::engine::Ending;
+use crate::engine::{Ending, StateSet};
 
 /// A node on the present line.
 #[derive(Default)]
@@ -24,6 +27,9 @@ struct Frame {
 struct Child {
     choice: usize,
     cost: Cost,
+    /// How many moves of its line cost something, and whether the last did not.
+    paid_moves: usize,
+    is_free: bool,
     /// Its number in the record.
     node: usize,
 }
@@ -37,6 +43,8 @@ pub struct Deepening<'a> {
     depth: usize,
     /// The places of those frames, by their states.
     on_line: HashTable<usize>,
+    /// The states that free moves have reached after each number of the line's paid moves.
+    freely_reached: Vec<StateSet>,
     /// The moves to the state whose rules ran last.
     choices: Vec<usize>,
     bound: Cost,
@@ -55,6 +63,7 @@ impl<'a> Deepening<'a> {
             frames: Vec::new(),
             depth: 0,
             on_line: HashTable::new(),
+            freely_reached: Vec::new(),
             choices: Vec::new(),
             bound: Cost::ZERO,
             next_bound: Some(Cost::ZERO),
@@ -121,7 +130,7 @@ impl<'a> Deepening<'a> {
         self.states += 1;
         self.frames[0].state.clone_from(&self.start);
         let start = || RecordedNode { state: self.start.clone(), arrival: None, cost: Cost::ZERO, estimate };
-        Ok(Child { choice: 0, cost: Cost::ZERO, node: self.record.add_node(start) })
+        Ok(Child { choice: 0, cost: Cost::ZERO, paid_moves: 0, is_free: false, node: self.record.add_node(start) })
     }
 
     /// Puts the node in the first free frame on the line, with its children.
@@ -136,11 +145,20 @@ impl<'a> Deepening<'a> {
         self.on_line.insert_unique(frames[place].hash, place, |&other| frames[other].hash);
         self.expanded += 1;
         self.depth += 1;
+        self.freely_reached.truncate(visited.paid_moves + usize::from(visited.is_free));
 
         let first_recorded = self.record.nodes.len();
         for (choice, child, price) in frames[place].steps.iter() {
             if self.on_line.find(FxBuildHasher.hash_one(child), |&other| frames[other].state == child).is_some() {
                 continue;
+            }
+            let is_free = *price == Cost::ZERO;
+            let paid_moves = visited.paid_moves + usize::from(!is_free);
+            if is_free {
+                self.freely_reached.resize_with(paid_moves + 1, StateSet::default);
+                if !self.freely_reached[paid_moves].insert(child, self.limits)?.1 {
+                    continue;
+                }
             }
             self.states += 1;
             let cost = visited.cost.plus(price)?;
@@ -150,7 +168,7 @@ impl<'a> Deepening<'a> {
             let node =
                 self.record.add_node(|| RecordedNode { state: child.to_vec(), arrival, cost: cost.clone(), estimate });
             if total <= self.bound {
-                waiting.push(Child { choice, cost, node });
+                waiting.push(Child { choice, cost, paid_moves, is_free, node });
             } else if self.next_bound.as_ref().is_none_or(|next| total < *next) {
                 self.next_bound = Some(total);
             }
