@@ -169,3 +169,23 @@ fn a_report_says_what_was_proved_or_where_the_proof_fails() {
     assert_reports("value: 0 * [1][int(x == 9)]; claim: Constant", &["Unknown", "left ends in an error"]);
     assert_reports("value: 1 + gcd(x, y); claim: Constant", &["Unknown", "since `gcd(x, y)` is not linear"]);
 }
+
+/// The guard keeps play from `k == 0`, but reading the rules for every state does not.
+#[test]
+fn a_helper_may_run_for_ever_where_play_never_calls_it() {
+    let recursion = "fn steps(k) = if k == 1 { 1 } else { 1 + steps(k - 1) }";
+    let round = "fn steps(k) { var left = k; while left != 1 { left -= 1 }; k }";
+    for helper in [recursion, round] {
+        run(&format!(
+            "{helper}
+             puzzle p {{
+               state n = 0; state least = 1
+               move add(k in 0..2) when k >= least and n < 150_000 => n += steps(k)
+               goal: n < 0
+             }}
+             potential v on p {{ value: n; claim: Rises }}
+             assert prove(v).verdict == Holds and prove(p).verdict == Impossible"
+        ))
+        .succeeds();
+    }
+}

@@ -160,3 +160,15 @@ fn no_proof_about_a_random_puzzle_of_tokens_is_contradicted() {
     };
     assert!(proved_among((0..60).map(puzzle)) >= 8);
 }
+
+#[test]
+fn a_start_with_too_many_moves_to_list_is_reasoned_about() {
+    run("puzzle heaps(left) {
+           state sizes = [10 ** 12, 10 ** 15]
+           move take(i in 0..1, pairs in 1..sizes[i] // 2) => sizes[i] -= 2 * pairs
+           goal: sum(sizes) == left
+         }
+         assert not solve(heaps(1)).solvable and solve(heaps(1)).method == \"invariant\"
+         assert prove(heaps(10 ** 6), limit: 100).verdict == Inconclusive")
+    .succeeds();
+}

@@ -80,6 +80,8 @@ pub struct Interpreter<'a> {
     memos: Memos,
     accelerator: Option<&'a dyn Accelerator>,
     running: Running,
+    /// How many more rounds all `while` loops together may make.
+    rounds_left: u64,
 }
 
 enum Jump {
@@ -114,7 +116,13 @@ impl<'a> Interpreter<'a> {
             memos: Memos::default(),
             accelerator: None,
             running: Running::Other,
+            rounds_left: u64::MAX,
         }
+    }
+
+    /// Makes it a limit to go round `while` loops more often than this, for code that play may never run.
+    pub fn with_rounds(self, rounds_left: u64) -> Interpreter<'a> {
+        Interpreter { rounds_left, ..self }
     }
 
     /// Runs the top level of an input.

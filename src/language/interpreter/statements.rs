@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::evaluate::placed;
 use super::{Flow, Interpreter, Jump, LoopSite, Rest};
-use crate::base::Span;
+use crate::base::{Diagnostic, Span};
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Pattern, Place, Root, Step};
 use crate::language::library;
 use crate::language::value::{Items, Value};
@@ -108,6 +108,8 @@ impl Interpreter<'_> {
     pub(super) fn run_while(&mut self, expr: &Expr, condition: &Expr, body: &Expr) -> Flow {
         while self.eval(condition)?.as_bool() && self.run_round(body)? {
             placed(self.limits.check(), expr.span)?;
+            let spent = || Diagnostic::limit("this loop goes on too long").at(condition.span);
+            self.rounds_left = self.rounds_left.checked_sub(1).ok_or_else(spent)?;
             if let Some(site) = self.hot_loop(expr, 0, false) {
                 self.finish_hot_loop(site, Rest::Rounds, &mut Value::Unit)?;
                 break;

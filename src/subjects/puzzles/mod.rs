@@ -18,6 +18,7 @@ mod space;
 mod symmetry;
 mod trace;
 mod walk;
+mod width;
 
 use crate::command::walk::by_moves;
 use crate::command::{Handler, Report, Subject};

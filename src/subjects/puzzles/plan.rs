@@ -7,6 +7,7 @@ use super::potential::is_overflow;
 use super::space::Space;
 use super::symmetry;
 use super::walk::GraphSearch;
+use super::width::{WIDEST_STATE, is_wider};
 use crate::analysis::symmetry::described;
 use crate::base::Fallible;
 use crate::compile::kernel::Compiler;
@@ -32,6 +33,11 @@ pub fn best(
 ) -> Fallible<Attempt> {
     let most = limit.unwrap_or(DEFAULT_STATES);
     let mut search = GraphSearch::new(space, None, &compiler.limits)?;
+    if is_wider(compiler, start, WIDEST_STATE)?
+        && let Some(proof) = refute(compiler, bounds, start)?
+    {
+        return Ok(refuted(search, proof));
+    }
     if search.ends_within(if most <= SMALL_STATES { most } else { FIRST_STATES })? || most <= SMALL_STATES {
         return walked(compiler, bounds, start, search);
     }

@@ -25,6 +25,7 @@ use super::commands::{is_puzzle, require_goal};
 use super::linear::Obstacle;
 use super::space::{Space, Traits};
 use super::walk::GraphSearch;
+use super::width::{WIDEST_STATE, is_wider};
 use crate::base::{Fallible, within};
 use crate::command::potential::{LIMIT, PROVING, limit, model, short_title};
 use crate::command::{Command, Context, Invocation, Report};
@@ -122,6 +123,9 @@ fn prove(context: &mut Context, call: &Invocation) -> Fallible<Value> {
 
 /// What visiting the states shows, if they are few or a goal is near.
 fn walk(compiler: &Compiler, start: &ModelValue, limit: Option<u64>) -> Fallible<Option<Argument>> {
+    if is_wider(compiler, start, WIDEST_STATE.max(limit.unwrap_or(0)))? {
+        return Ok(None);
+    }
     let visit = |limits| {
         let compiler = Compiler { limits, ..compiler.clone() };
         let space = Space::new(&compiler, start, Traits::PLAIN)?;

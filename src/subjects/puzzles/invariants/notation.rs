@@ -62,14 +62,18 @@ impl<'a> Notation<'a> {
         &self.names[coordinate]
     }
 
-    /// A name like `wanted` that the puzzle does not use, numbered from the second that is asked for.
-    pub fn fresh(&self, wanted: &str, place: usize) -> String {
+    /// Whether the puzzle uses a name, which then hides the built-in of that name.
+    fn is_taken(&self, name: &str) -> bool {
         let Model { parameters, state, derived, .. } = self.model;
         let lets = derived.iter().map(|it| &*self.compiler.program.function(it.function).name);
         let variables = state.iter().map(|it| it.name.as_str());
-        let taken: Vec<&str> = parameters.iter().map(|(name, _)| name.as_str()).chain(variables).chain(lets).collect();
+        parameters.iter().map(|(name, _)| name.as_str()).chain(variables).chain(lets).any(|taken| taken == name)
+    }
+
+    /// A name like `wanted` that the puzzle does not use, numbered from the second that is asked for.
+    pub fn fresh(&self, wanted: &str, place: usize) -> String {
         let names = (1..).map(|number| if number == 1 { wanted.to_owned() } else { format!("{wanted}{number}") });
-        names.filter(|name| !taken.contains(&name.as_str())).nth(place).unwrap_or_default()
+        names.filter(|name| !self.is_taken(name)).nth(place).unwrap_or_default()
     }
 
     /// Adds a coordinate for the parity of the order of these.
@@ -122,10 +126,27 @@ impl<'a> Notation<'a> {
         }
     }
 
-    /// The inside of a comprehension that compares each item of a list with each later one.
-    pub fn pairs(&self, list: &str, comparison: &str) -> String {
+    /// The comparison of an item of a list with a later one, and the clauses that run through all such pairs.
+    fn pairs(&self, list: &str, comparison: &str) -> [String; 2] {
         let [i, j] = ["i", "j"].map(|wanted| self.fresh(wanted, 0));
-        format!("{list}[{i}] {comparison} {list}[{j}] for {j} in indices({list}) for {i} in 0..<{j}")
+        let places = if self.is_taken("indices") { format!("0..<len({list})") } else { format!("indices({list})") };
+        [format!("{list}[{i}] {comparison} {list}[{j}]"), format!("for {j} in {places} for {i} in 0..<{j}")]
+    }
+
+    /// How many pairs of a list's items are out of order.
+    pub fn inversions(&self, list: &str) -> String {
+        let [test, clauses] = self.pairs(list, ">");
+        if self.is_taken("count") {
+            format!("len([0 {clauses} if {test}])")
+        } else {
+            format!("count({test} {clauses})")
+        }
+    }
+
+    /// That no two of a list's items are equal.
+    pub fn all_differ(&self, list: &str) -> String {
+        let (fold, comparison) = if self.is_taken("all") { ("not any", "==") } else { ("all", "!=") };
+        format!("{fold}({})", self.pairs(list, comparison).join(" "))
     }
 
     /// A name for a list, and the `let` that it needs unless it is a name already.
@@ -146,7 +167,7 @@ impl<'a> Notation<'a> {
         }
         let mut terms = Vec::new();
         for ((_, factor), coordinates) in groups {
-            match self.looped(&coordinates).filter(|_| coordinates.len() >= FEWEST_SUMMED) {
+            match self.looped(&coordinates).filter(|_| coordinates.len() >= FEWEST_SUMMED && !self.is_taken("sum")) {
                 Some(Loop::Whole(inside) | Loop::Comprehension(inside)) => {
                     terms.push((coordinates[0], factor, format!("sum({inside})")))
                 }

@@ -187,7 +187,7 @@ fn by_parity(rules: &TokenRules, start: &TokenState, parity: &Parity, notation: 
     page.gap();
     page.say(format!("So the total, which is {always} at the start, is always {always}. In a goal it is {never}. So no play reaches one."));
 
-    let counts = names.iter().map(|name| format!("count({})", notation.pairs(name, ">")));
+    let counts = names.iter().map(|name| notation.inversions(name));
     body.extend(extra.lets);
     body.push(format!("value: {}", counts.chain(has_extra.then_some(extra.source)).collect::<Vec<_>>().join(" + ")));
     notation.write_source(&mut page, body, Terms { claim: Claim::Constant, modulus: Some(2) })?;

@@ -130,8 +130,8 @@ fn source(invariant: &Invariant, orders: &[usize], notation: &Notation) -> (Vec<
     let (mut body, mut assumptions) = (Vec::new(), Vec::new());
     for (place, order) in orders.iter().enumerate() {
         let list = notation.named(&notation.orders[order], place, &mut body);
-        body.push(format!("let {} = count({}) % 2", notation.name(*order), notation.pairs(&list, ">")));
-        assumptions.push(format!("all({})", notation.pairs(&list, "!=")));
+        body.push(format!("let {} = {} % 2", notation.name(*order), notation.inversions(&list)));
+        assumptions.push(notation.all_differ(&list));
     }
     assumptions.extend(facts[..*assumed].iter().map(|fact| notation.condition(fact)));
     body.extend((!assumptions.is_empty()).then(|| format!("assume: {}", assumptions.join(" and "))));

@@ -18,14 +18,13 @@ use crate::language::value::{ModelValue, Type, Value};
 use crate::number::Exact;
 use crate::subjects::puzzles::invariants::holds_on_tokens;
 use crate::subjects::puzzles::linear::{Gap, quoted};
+use crate::subjects::puzzles::width::WIDEST_STATE;
 
 /// The states of the short walk, and the values of the moves' parameters that it may try.
 const SHORT_WALK: u64 = 100_000;
 const SHORT_WALK_BREADTH: u64 = 2_000_000;
 /// Its states for the other starts, once one has needed linear arithmetic.
 const SHORTER_WALK: u64 = 1_000;
-/// The most values of the moves' parameters in one state of a linear puzzle, unless `limit` is greater.
-const WIDEST_STATE: u64 = 20_000_000;
 
 /// Why linear arithmetic did not prove a claim.
 #[derive(Debug)]

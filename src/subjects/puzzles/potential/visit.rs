@@ -9,12 +9,11 @@ use crate::command::walk::ModelWalk;
 use crate::compile::kernel::{Kernel, Runner};
 use crate::engine::Ending;
 use crate::engine::puzzles::{Evaluator, Survey};
-use crate::language::ir::{
-    BinaryOp, Builder, Expr, ExprKind, Function, FunctionId, Intrinsic, Local, Model, Pattern, Program, Root, RuleName,
-};
+use crate::language::ir::{Builder, Expr, RuleName};
 use crate::language::value::Type;
 use crate::number::Exact;
 use crate::subjects::puzzles::replay::not_borne_out;
+use crate::subjects::puzzles::width::{counted_ranges, width};
 
 const IS_GOAL: usize = 1;
 const VALUE: usize = 2;
@@ -79,44 +78,6 @@ impl Evaluator for Clauses<'_> {
         }
         Ok(width > most)
     }
-}
-
-/// The ranges of a move line, up to the last that is a list of Ints. Only such a list can be long without being stored.
-fn counted_ranges<'m>(program: &'m Program, model: &'m Model) -> impl Iterator<Item = &'m [FunctionId]> {
-    model.moves.iter().filter_map(|line| {
-        let last = line.ranges.iter().rposition(|range| program.function(*range).result == Type::list(Type::Int))?;
-        Some(&line.ranges[..=last])
-    })
-}
-
-/// Counts the values of the moves' parameters, until they are more than its argument.
-fn width(program: &Program, model: &Model) -> Function {
-    let mut entry = Builder::new(program, [Type::Int]);
-    let count = entry.local(Type::Int);
-    let is_over = Expr::binary(BinaryOp::Greater, entry.read(count), entry.read(Local(0)));
-    let stop_if_over = Expr::when(is_over, Expr::returning(entry.read(count)));
-    let mut steps = vec![Expr::bind(count, Expr::int(0))];
-    for ranges in counted_ranges(program, model) {
-        let (mut arguments, mut loops) = (Vec::new(), Vec::new());
-        for &range in ranges {
-            let source = entry.call(range, arguments.clone());
-            let parameter = entry.local(source.ty.element().unwrap_or(Type::Never));
-            arguments.push(entry.read(parameter));
-            loops.push((parameter, source));
-        }
-        let add = |more| Expr::assign(Root::Local(count), Some(BinaryOp::Add), more);
-        let last = loops.pop().map(|(_, source)| source).into_iter().collect();
-        let innermost = add(Expr::made(ExprKind::Intrinsic(Intrinsic::Len, last), Type::Int));
-        steps.push(loops.into_iter().rfold(innermost, |inner, (parameter, source)| {
-            Expr::for_loop(
-                Pattern::Local(parameter),
-                source,
-                Expr::block(vec![add(Expr::int(1)), inner, stop_if_over.clone()]),
-            )
-        }));
-    }
-    steps.push(entry.read(count));
-    entry.finish("width", Expr::block(steps))
 }
 
 impl Claimed<'_> {

@@ -25,6 +25,8 @@ use crate::language::ir::{BinaryOp, Expr, ExprKind, FunctionId, Pattern, Place, 
 use crate::language::value::{ModelValue, Value};
 
 const MAX_CALL_DEPTH: usize = 64;
+/// How often the `while` loops that read only known values may go round, in all.
+const MAX_KNOWN_ROUNDS: u64 = 2_000_000;
 /// What one expression costs, in the steps of a budget.
 const STEPS_PER_EXPRESSION: usize = 12;
 
@@ -40,7 +42,8 @@ pub struct Rules<'a> {
 impl<'a> Rules<'a> {
     pub fn new(program: &'a Program, limits: &'a Limits, model: ModelValue) -> Rules<'a> {
         let state_reads = Reach::new(program, program.model(model.ty.id), Sought::State);
-        Rules { program, limits, model, interpreter: Interpreter::new(program, limits), state_reads }
+        let interpreter = Interpreter::new(program, limits).with_rounds(MAX_KNOWN_ROUNDS);
+        Rules { program, limits, model, interpreter, state_reads }
     }
 }
 
@@ -151,11 +154,18 @@ impl<'t, 'a> Translator<'t, 'a> {
         self.fail_if(Formula::TRUE).map(|()| Symbol::UNIT)
     }
 
-    /// Takes what was worked out from known values. Its error is one of this path only.
+    /// Takes what was worked out from known values. Its error is one of this path only, which play may never take. So
+    /// a recursion or a loop that does not end there stops only the translation.
     fn known(&mut self, result: Fallible<Value>) -> Flow {
         match result {
             Ok(value) => Ok(Symbol::Known(value)),
-            Err(fault) if fault.is_stop() => Err(fault.into()),
+            Err(fault) if fault.is_stop() => {
+                let too_much = |span| Obstacle::Unsupported(span, "may take too much time or memory");
+                Err(match self.rules.limits.check() {
+                    Ok(()) => fault.span.map_or(Obstacle::TooLarge, too_much).into(),
+                    Err(_) => fault.into(),
+                })
+            }
             Err(_) => self.fail(),
         }
     }
