@@ -118,6 +118,8 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     pub severity: Severity,
+    /// Whether it says only that a number does not fit in an Int, which is no error to a proof about all integers.
+    pub is_overflow: bool,
     /// What is wrong, in the user's terms: lower case, no full stop, code in backticks.
     pub message: String,
     pub span: Option<Span>,
@@ -138,6 +140,7 @@ impl Diagnostic {
     pub fn new(severity: Severity, message: impl Into<String>) -> Fault {
         Box::new(Diagnostic {
             severity,
+            is_overflow: false,
             message: message.into(),
             span: None,
             labels: vec![],
@@ -160,6 +163,14 @@ impl Diagnostic {
 
     pub fn limit(message: impl Into<String>) -> Fault {
         Diagnostic::new(Severity::Limit, message)
+    }
+
+    /// The error for a number that is too large for an Int.
+    #[cold]
+    pub fn overflow(what: &str) -> Fault {
+        let mut fault = Diagnostic::runtime(format!("overflow: {what} does not fit in an Int, which has 64 bits"));
+        fault.is_overflow = true;
+        fault
     }
 
     /// The error for a result of a short cut that the plain rules do not bear out.

@@ -144,9 +144,7 @@ pub fn apply(intrinsic: Intrinsic, mut arguments: Vec<Value>, limits: &Limits) -
     Ok(match intrinsic {
         Len => {
             first.check_listable()?;
-            Value::Int(
-                first.item_count().ok_or_else(|| Diagnostic::runtime("overflow: the length does not fit in an Int"))?,
-            )
+            Value::Int(first.item_count().ok_or_else(|| Diagnostic::overflow("the length"))?)
         }
         Repeat => {
             let count = count_of(&arguments[1], "the number of copies")?;

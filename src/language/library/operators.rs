@@ -105,8 +105,7 @@ fn int_fault(op: BinaryOp, left: i64, right: i64) -> Fault {
 
 #[cold]
 pub(super) fn overflow(what: &str) -> Fault {
-    Diagnostic::runtime(format!("overflow: {what} does not fit in an Int, which has 64 bits"))
-        .help("start from `exact(n)`, which has no bound")
+    Diagnostic::overflow(what).help("start from `exact(n)`, which has no bound")
 }
 
 #[cold]

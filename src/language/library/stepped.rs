@@ -35,7 +35,7 @@ pub fn apply(list: &Value, by: i64, limits: &Limits) -> Fallible<Value> {
     if matches!(list, Value::Domain(_)) {
         return apply(&Value::List(list.clone().into_list(limits)?), by, limits);
     }
-    let length = list.item_count().ok_or_else(|| Diagnostic::runtime("overflow: the length does not fit in an Int"))?;
+    let length = list.item_count().ok_or_else(|| Diagnostic::overflow("the length"))?;
     let count = (length as u64).div_ceil(by.unsigned_abs());
     limits.reserve(count as usize, size_of::<Value>())?;
     let first = if by > 0 { 0 } else { length - 1 };

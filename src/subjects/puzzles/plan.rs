@@ -3,7 +3,6 @@
 use super::attempt::{Attempt, DEFAULT_STATES, Method};
 use super::bounds::Bounds;
 use super::invariants::refute;
-use super::potential::is_overflow;
 use super::space::Space;
 use super::symmetry;
 use super::walk::GraphSearch;
@@ -67,7 +66,7 @@ pub fn best(
 
 /// What a walk came to. Endless states may outgrow an Int long before there are a million of them.
 fn walked(compiler: &Compiler, bounds: &mut Bounds, start: &ModelValue, search: GraphSearch) -> Fallible<Attempt> {
-    if search.outcome.ending.as_ref().is_err_and(is_overflow)
+    if search.outcome.ending.as_ref().is_err_and(|fault| fault.is_overflow)
         && let Some(proof) = refute(compiler, bounds, start)?
     {
         return Ok(refuted(search, proof));

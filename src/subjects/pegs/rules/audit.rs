@@ -107,7 +107,7 @@ impl Reader<'_> {
 
     /// `None` if there is nothing to compare: a proof takes Ints as unbounded, and powers without computing them.
     fn computed<T>(&self, outcome: Result<T, impl Into<Obstacle>>) -> Fallible<Option<T>> {
-        let is_too_large = |fault: &Fault| fault.severity == Severity::Limit || fault.message.starts_with("overflow");
+        let is_too_large = |fault: &Fault| fault.severity == Severity::Limit || fault.is_overflow;
         self.limits.check()?;
         match outcome.map_err(Into::into) {
             Err(Obstacle::Fault(fault)) if !is_too_large(&fault) => Err(fault),

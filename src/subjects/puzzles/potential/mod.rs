@@ -77,14 +77,9 @@ impl Claimed<'_> {
     }
 }
 
-/// Whether an error says only that a number does not fit in an Int.
-pub fn is_overflow(fault: &Fault) -> bool {
-    fault.message.starts_with("overflow:")
-}
-
 /// Whether a number was too large for an Int or a list for memory, while the program as a whole may go on.
 fn is_too_large(fault: &Fault, limits: &Limits) -> bool {
-    is_overflow(fault) || fault.is_stop() && limits.check().is_ok()
+    fault.is_overflow || fault.is_stop() && limits.check().is_ok()
 }
 
 fn shared_title(program: &Program, starts: &[Value]) -> String {

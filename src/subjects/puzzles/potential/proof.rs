@@ -8,7 +8,7 @@ use num_bigint::BigInt;
 use super::counterexample::Counterexample;
 use super::induction::{Corollaries, Induction};
 use super::visit::{Breadth, Visit};
-use super::{Claimed, group_by_rules, is_overflow, shared_title};
+use super::{Claimed, group_by_rules, shared_title};
 use crate::base::{Fallible, Sources};
 use crate::command::potential::Terms;
 use crate::compile::kernel::Compiler;
@@ -133,7 +133,7 @@ impl PuzzleProof {
                 self.add(visit);
                 return Ok(());
             }
-            Err(fault) if !is_overflow(&fault) => return Err(fault),
+            Err(fault) if !fault.is_overflow => return Err(fault),
             _ => {}
         }
         if holds_on_tokens(claimed.compiler, claimed.starts, claimed.terms)? {
@@ -161,7 +161,7 @@ impl PuzzleProof {
         let cut = match claimed.visit(limit, breadth) {
             Ok(visit) => self.add(visit),
             // Linear rules are read as rules on all the integers, where this is no error.
-            Err(fault) if is_overflow(&fault) && matches!(doubt, Doubt::Gap(..)) => Some(Cut::Overflow),
+            Err(fault) if fault.is_overflow && matches!(doubt, Doubt::Gap(..)) => Some(Cut::Overflow),
             Err(fault) => return Err(fault),
         };
         self.open = self.open.take().or(cut.map(|cut| (cut, doubt)));
