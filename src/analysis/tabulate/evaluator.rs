@@ -153,6 +153,10 @@ impl<'a> Evaluator<'a> {
                 let total = terms.iter().try_fold(0, |total: i64, term| total.checked_add(term.as_int()));
                 Ok(Value::Int(total.ok_or(Halt::Fails)?))
             }
+            Symbol::Subset(entries) => {
+                let members = self.kept(entries, usize::MAX)?;
+                Ok(Value::set(self.force_all(&members)?))
+            }
             Symbol::Parts(..) | Symbol::Filtered(_) => {
                 let (form, parts) = self.parts(symbol)?;
                 Ok(form.join(self.force_all(&parts)?))
@@ -202,7 +206,10 @@ impl<'a> Evaluator<'a> {
     /// What a loop over it gives.
     pub fn elements(&mut self, symbol: &Symbol) -> Run<Vec<Symbol>> {
         if let Symbol::Known(Value::Set(set)) = symbol {
+            self.charge(set.len() / 4)?;
             return Ok(set.iter().map(Symbol::Known).collect());
+        } else if let Symbol::Subset(entries) = symbol {
+            return self.kept(entries, usize::MAX);
         }
         Ok(match self.parts(symbol)? {
             (Form::Map(keys), parts) => {

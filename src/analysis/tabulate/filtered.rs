@@ -31,14 +31,34 @@ impl Evaluator<'_> {
         self.count(conditions.into_iter())
     }
 
-    pub fn has_items(&mut self, entries: &[Entry], wanted: &[Symbol]) -> Run<bool> {
-        let mut wanted = wanted.iter();
-        for (condition, item) in entries {
-            if self.holds(condition)? && !wanted.next().map_or(Ok(false), |wanted| self.is_equal(item, wanted))? {
-                return Ok(false);
-            }
+    /// An item that both lists have next on the same condition is passed over, with the condition left undecided.
+    pub fn have_same_items(&mut self, mut left: &[Entry], mut right: &[Entry]) -> Run<bool> {
+        loop {
+            self.charge(1)?;
+            (left, right) = match (left, right) {
+                ([], []) => return Ok(true),
+                ([first, left @ ..], [second, right @ ..])
+                    if self.is_surely_same(&first.0, &second.0) && self.is_surely_same(&first.1, &second.1) =>
+                {
+                    (left, right)
+                }
+                (_, [(condition, _), rest @ ..]) if self.is_ruled_out(condition) => (left, rest),
+                ([(condition, _), rest @ ..], _) if !self.holds(condition)? => (rest, right),
+                (_, [(condition, _), rest @ ..]) if !self.holds(condition)? => (left, rest),
+                ([(_, first), left @ ..], [(_, second), right @ ..]) if self.is_equal(first, second)? => (left, right),
+                _ => return Ok(false),
+            };
         }
-        Ok(wanted.next().is_none())
+    }
+
+    fn is_surely_same(&self, first: &Symbol, second: &Symbol) -> bool {
+        match (first, second) {
+            (Symbol::Known(first), Symbol::Known(second)) => first == second,
+            (Symbol::Reading(one), Symbol::Reading(other)) => {
+                one.leaf == other.leaf && self.outcomes(first).eq(self.outcomes(second))
+            }
+            _ => false,
+        }
     }
 
     pub fn has_item(&mut self, entries: &[Entry], wanted: &Symbol) -> Run<bool> {

@@ -133,7 +133,7 @@ impl<'a> Evaluator<'a> {
             matches!(expr.kind, ExprKind::Assign(..) | ExprKind::Return(_) | ExprKind::Break | ExprKind::Continue)
         };
         let entries = match self.eval(source)? {
-            Symbol::Filtered(entries) if !whole.contains(&mut has_effect) => entries,
+            Symbol::Filtered(entries) | Symbol::Subset(entries) if !whole.contains(&mut has_effect) => entries,
             collection => return self.for_each_of(pattern, &collection, source, |this| body(this, &surely)),
         };
         for (condition, item) in entries.iter() {
@@ -172,7 +172,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn entries(&mut self, collection: &Symbol) -> Run<Vec<Entry>> {
         match collection {
-            Symbol::Filtered(entries) => Ok(entries.to_vec()),
+            Symbol::Filtered(entries) | Symbol::Subset(entries) => Ok(entries.to_vec()),
             other => Ok(self.elements(other)?.into_iter().map(|item| (Symbol::truth(true), item)).collect()),
         }
     }

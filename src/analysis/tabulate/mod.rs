@@ -3,9 +3,9 @@
 //! | Module | Job |
 //! |---|---|
 //! | `shape` | cuts a state into leaves, whatever lists, tuples, maps and strings it is made of |
-//! | `piles` | the leaves of lists whose lengths vary |
+//! | `piles` | the leaves of lists and sets whose sizes vary |
 //! | `cases` | what a run has assumed about the unknown cells, and the way to the next case |
-//! | `evaluator`, with `symbol`, `operations`, `filtered` and `folds` | runs a rule in one case, and splits that when the rule looks at a cell |
+//! | `evaluator`, with `symbol`, `operations`, `filtered`, `subsets` and `folds` | runs a rule in one case, and splits that when the rule looks at a cell |
 //! | `tokens` | the table of moves that only rearrange tokens |
 //! | `operators` | the table of moves that test and set small cells |
 //!
@@ -20,6 +20,7 @@ mod operations;
 mod operators;
 mod piles;
 mod shape;
+mod subsets;
 mod symbol;
 #[cfg(test)]
 mod tests;

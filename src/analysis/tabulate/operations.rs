@@ -139,7 +139,7 @@ impl Evaluator<'_> {
     }
 
     fn on_collections(&mut self, op: BinaryOp, left: &Symbol, right: &Symbol) -> Run<Option<Symbol>> {
-        use Symbol::{Filtered, Known, Parts, Sum};
+        use Symbol::{Filtered, Known, Parts, Subset, Sum};
         let truth = match (op, left, right) {
             (_, Sum(terms), Known(other)) if is_comparison(op) => {
                 return self.compared_sum(terms, other.as_int(), |order| library::order_satisfies(op, order));
@@ -147,6 +147,7 @@ impl Evaluator<'_> {
             (_, Known(other), Sum(terms)) if is_comparison(op) => {
                 return self.compared_sum(terms, other.as_int(), |order| library::order_satisfies(op, order.reverse()));
             }
+            (_, Subset(_), _) | (_, _, Subset(_)) => return self.on_subset(op, left, right),
             (BinaryOp::Add | BinaryOp::Subtract, ..) => return self.added(op, left, right),
             (BinaryOp::Concat, Filtered(_), _) | (BinaryOp::Concat, _, Filtered(_)) => {
                 return Ok(Some(Filtered(Rc::new([self.entries(left)?, self.entries(right)?].concat()))));
@@ -155,14 +156,14 @@ impl Evaluator<'_> {
                 let ((form, left), (_, right)) = (self.parts(left)?, self.parts(right)?);
                 return Ok(Some(Symbol::whole(form, [&left[..], &right[..]].concat())));
             }
-            (BinaryOp::Equal | BinaryOp::NotEqual, Filtered(entries), other @ Known(list))
-            | (BinaryOp::Equal | BinaryOp::NotEqual, other @ Known(list), Filtered(entries)) => {
-                if list.item_count() == Some(0) {
+            (BinaryOp::Equal | BinaryOp::NotEqual, Filtered(entries), other)
+            | (BinaryOp::Equal | BinaryOp::NotEqual, other, Filtered(entries)) => {
+                let others = self.entries(other)?;
+                if others.is_empty() {
                     let length = self.length(entries)?;
                     return self.operate(Operation::Binary(op), vec![length, Known(Value::Int(0))]).map(Some);
                 }
-                let (_, items) = self.parts(other)?;
-                self.has_items(entries, &items)? == (op == BinaryOp::Equal)
+                self.have_same_items(entries, &others)? == (op == BinaryOp::Equal)
             }
             (BinaryOp::In, _, Filtered(entries)) => self.has_item(entries, left)?,
             (BinaryOp::Equal | BinaryOp::NotEqual, Parts(..), _)
@@ -183,6 +184,7 @@ impl Evaluator<'_> {
                 return self.within(items, domain);
             }
             (BinaryOp::In, Parts(..), Known(all @ (Value::List(_) | Value::Set(_)))) => {
+                self.charge(all.item_count().unwrap_or(0) as usize / 4)?;
                 self.position(&all.items().map(Known).collect::<Vec<_>>(), left)?.is_some()
             }
             _ => return Ok(None),
@@ -278,7 +280,9 @@ impl Evaluator<'_> {
         let tuple = |parts: Vec<Symbol>| Symbol::whole(Form::Tuple(None), parts);
         let items = match (intrinsic, operands) {
             (Intrinsic::Len, [Symbol::Parts(_, parts)]) => return Ok(Some(Symbol::Known(Value::count(parts.len())))),
-            (Intrinsic::Len, [Symbol::Filtered(entries)]) => return self.length(entries).map(Some),
+            (Intrinsic::Len, [Symbol::Filtered(entries) | Symbol::Subset(entries)]) => {
+                return self.length(entries).map(Some);
+            }
             (Intrinsic::Reversed, [Symbol::Filtered(entries)]) => {
                 return Ok(Some(Symbol::filtered(entries.iter().rev().cloned().collect())));
             }

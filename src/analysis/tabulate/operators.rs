@@ -33,11 +33,11 @@ impl OperatorRules {
     /// `None` unless the table is found within the `budget`, whose unit is about one operation.
     pub fn derive(program: &Program, limits: &Limits, start: &ModelValue, budget: u64) -> Fallible<Option<Self>> {
         let find = |piles, budget| Self::find(&mut Evaluator::new(program, limits, start, budget), start, piles);
-        // The start nearly always rules out two of these at once.
-        let orders = [(true, true), (true, false), (false, true), (false, false)];
-        let mut sorted = orders
-            .into_iter()
-            .map(|(is_least_first, is_reversed)| Piles::new(Storage::Sorted { is_least_first }, is_reversed));
+        // The start nearly always rules out all but two of these at once.
+        let mut sorted = [true, false].into_iter().flat_map(|is_least_first| {
+            let lists = |is_reversed| Piles::of_lists(Storage::Sorted { is_least_first }, is_reversed);
+            [lists(true), lists(false), Piles::of_sets(is_least_first)]
+        });
         let rules = find(None, budget).or_else(|| sorted.find_map(|piles| find(Some(piles), budget / 2)));
         limits.check().map(|()| rules)
     }

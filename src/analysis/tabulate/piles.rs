@@ -1,4 +1,4 @@
-//! Lists between which tokens move, so that their lengths vary. They are stored in a fixed number of leaves.
+//! Lists or sets between which tokens move, so that their sizes vary. They are stored in a fixed number of leaves.
 //!
 //! Every state that a move makes is stored again, in every case. One that cannot be gives no table, so a table is a proof
 //! that the moves keep the piles sorted, or within their height.
@@ -24,6 +24,7 @@ pub struct Piles {
     storage: Storage,
     /// Whether a list's items run against the order of their leaves.
     is_reversed: bool,
+    are_sets: bool,
     ty: Type,
     count: usize,
     /// By leaf, if they are sorted.
@@ -33,18 +34,28 @@ pub struct Piles {
 }
 
 impl Piles {
-    pub fn new(storage: Storage, is_reversed: bool) -> Piles {
-        Piles { storage, is_reversed, ty: Type::Never, count: 0, tokens: Vec::new(), height: 0 }
+    pub fn of_lists(storage: Storage, is_reversed: bool) -> Piles {
+        Piles { storage, is_reversed, are_sets: false, ty: Type::Never, count: 0, tokens: Vec::new(), height: 0 }
     }
 
-    pub fn may_hold(item: &Type) -> bool {
-        matches!(item, Type::Int | Type::Enum(_) | Type::String)
+    /// A set is taken for a list in ascending order.
+    pub fn of_sets(is_least_first: bool) -> Piles {
+        Piles { are_sets: true, ..Piles::of_lists(Storage::Sorted { is_least_first }, !is_least_first) }
+    }
+
+    /// The type of its tokens, if a collection of this type is a pile.
+    pub fn token_type<'t>(&self, collection: &'t Type) -> Option<&'t Type> {
+        let token: &Type = match (collection, self.are_sets) {
+            (Type::List(token), false) | (Type::Set(token), true) => token,
+            _ => return None,
+        };
+        matches!(token, Type::Int | Type::Enum(_) | Type::String).then_some(token)
     }
 
     /// Takes a list of the start as the next pile, and gives its number.
     pub fn add(&mut self, list: &Value, item: &Type) -> Option<usize> {
         (self.count == 0 || self.ty == *item).then_some(())?;
-        self.tokens.extend(Form::split(list, MAX_CELLS)?.1);
+        self.tokens.extend(tokens_of(list)?);
         (self.ty, self.count) = (item.clone(), self.count + 1);
         (self.count.max(self.tokens.len()) <= MAX_CELLS).then_some(self.count - 1)
     }
@@ -74,7 +85,7 @@ impl Piles {
 
     /// The leaves of these lists, if they can be stored.
     pub fn leaves_of(&self, lists: &[Value]) -> Option<Vec<Value>> {
-        let lists = lists.iter().map(|list| Some(Form::split(list, MAX_CELLS)?.1)).collect::<Option<Vec<_>>>()?;
+        let lists = lists.iter().map(tokens_of).collect::<Option<Vec<_>>>()?;
         if self.storage == Storage::Padded {
             let piles = lists.into_iter().map(|items| self.padded(items, Value::Unit)).collect::<Option<Vec<_>>>()?;
             return Some(piles.into_iter().flatten().collect());
@@ -82,7 +93,7 @@ impl Piles {
         let pile_of = |token| lists.iter().position(|items| items.contains(token)).map(Value::count);
         let leaves: Vec<Value> = self.tokens.iter().map(pile_of).collect::<Option<_>>()?;
         let again = self.lists(&leaves.iter().cloned().map(Symbol::Known).collect::<Vec<_>>());
-        let is_same = |(again, items): (&Symbol, _)| again.as_known() == Some(&Value::list(items));
+        let is_same = |(again, items): (&Symbol, _)| again.as_known().and_then(tokens_of) == Some(items);
         again.iter().zip(lists).all(is_same).then_some(leaves)
     }
 
@@ -103,7 +114,8 @@ impl Piles {
                 known => Symbol::truth(known.as_known() == Some(&number)),
             };
             let entries = leaves.iter().map(is_here).zip(self.tokens.iter().cloned().map(Symbol::Known));
-            Symbol::filtered(self.turned(entries.collect()))
+            let entries = self.turned(entries.collect());
+            if self.are_sets { Symbol::subset(entries) } else { Symbol::filtered(entries) }
         };
         (0..self.count).map(list).collect()
     }
@@ -152,6 +164,10 @@ impl Piles {
         }
         Ok(kept)
     }
+}
+
+fn tokens_of(pile: &Value) -> Option<Vec<Value>> {
+    (pile.item_count()? as usize <= MAX_CELLS).then(|| pile.items().collect())
 }
 
 /// The pile of a leaf's token, if just one of these claims on it holds, whatever the leaf held before.

@@ -38,7 +38,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// If there are `piles`, every list of tokens is one of them.
+    /// If there are `piles`, every collection of their kind is one of them.
     pub(super) fn of(model: &Model, state: &[Value], piles: Option<Piles>) -> Option<Shape> {
         let mut shape = Shape { leaves: Vec::new(), classes: Vec::new(), variables: Vec::new(), piles, plain: 0 };
         for (place, (variable, value)) in model.state.iter().zip(state).enumerate() {
@@ -62,10 +62,10 @@ impl Shape {
         let is_leaf = matches!(ty, Type::Bool | Type::Int | Type::Exact | Type::Enum(_) | Type::Set(_));
         if matches!(value, Value::Unit) || self.leaves.len() == MAX_LEAVES {
             return None;
-        } else if let (Some(piles), Type::List(item)) = (&mut self.piles, ty)
-            && Piles::may_hold(item)
+        } else if let Some(piles) = &mut self.piles
+            && let Some(token) = piles.token_type(ty)
         {
-            return piles.add(value, item).map(Node::Pile);
+            return piles.add(value, token).map(Node::Pile);
         } else if is_leaf || (*ty == Type::String && !splits_text) {
             let number = self.classes.iter().position(|known| known == class).unwrap_or(self.classes.len());
             self.classes.extend((number == self.classes.len()).then(|| class.to_vec()));

@@ -43,6 +43,8 @@ pub enum Symbol {
     Parts(Form, Rc<Vec<Symbol>>),
     /// A list of those items whose conditions hold. Often only its first or its least is wanted.
     Filtered(Rc<Vec<Entry>>),
+    /// A set of those items whose conditions hold. They are known and ascending.
+    Subset(Rc<Vec<Entry>>),
     /// Of Ints that are known or read. A comparison is often settled by a few of them.
     Sum(Rc<Vec<Symbol>>),
 }

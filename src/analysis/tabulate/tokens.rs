@@ -81,7 +81,7 @@ impl TokenRules {
     /// The same for tokens in piles, whose empty places hold a pinned token of their own. The leaves have no source.
     pub fn derive_piled(program: &Program, limits: &Limits, start: &ModelValue, budget: u64) -> Fallible<Option<Self>> {
         let evaluator = &mut Evaluator::new(program, limits, start, budget);
-        let mut find = |is_reversed| Self::find(evaluator, start, Some(Piles::new(Storage::Padded, is_reversed)));
+        let mut find = |is_reversed| Self::find(evaluator, start, Some(Piles::of_lists(Storage::Padded, is_reversed)));
         // Places are best counted from the end of a list that lies still.
         let stir = |rules: &Self| rules.table.moves.iter().flatten().map(|step| step.touched().count_ones()).max();
         let rules = find(false).map(|rules| match stir(&rules) > Some(2) {

@@ -1,4 +1,4 @@
-//! Tokens that move between lists: spellings of Hanoi, near misses, and seeded random rules.
+//! Tokens that move between lists or sets: spellings of Hanoi, near misses, and seeded random rules.
 
 use std::sync::Arc;
 
@@ -58,6 +58,19 @@ fn sorted_piles_have_operators_in_any_spelling() {
          move yz when fits(y, z) => (y, z) = moved(y, z)
          move zx when fits(z, x) => (z, x) = moved(z, x)
          goal: all(d in z for d in 1..12)",
+        &format!("{}\nlegal: all(s == reversed(sorted(s)) for s in p)", hanoi("p[a] != []", SHIFT)),
+        "state p = [set(1..12), {}, {}]
+         move shift(a in 0..2, b in 0..2) when a != b and p[a] != {} and (len(p[b]) == 0 or min(p[a]) < min(p[b])) {
+           let d = min(p[a])
+           p[a] -= {d}
+           p[b] |= {d}
+         }
+         goal: p == [{}, {}, set(1..12)]",
+        "state p = [set(1..12), {}, {}]
+         move shift(d in 1..12, a in 0..2, b in 0..2) when a != b and d in p[a] and max(p[a]) == d
+           and all(e < d for e in p[b])
+           => (p[a], p[b]) = (p[a] xor {d}, {d} | p[b])
+         goal: p[2] == set(1..12)",
     ];
     assert_eq!(spellings.into_iter().filter(|body| !tables(body).0).collect::<Vec<_>>(), [""; 0]);
 }
@@ -154,6 +167,9 @@ const GUARDS: &[&str] = &[
     "[4 // (d - 1) for d in p[b]] != [2]",
     "count(d > e for d in p[a] for e in p[b]) < 2",
     "2 >= len(p[a]) + len(p[b]) - 1",
+    "p[a] != sorted(p[a])",
+    "p[a] ++ p[b] == reversed(sorted(p[b] ++ p[a]))",
+    "p[a][@..] != [d for d in p[a] if d < 3]",
 ];
 const ORDERS: &[&str] = &[
     "p[a] != [] and (p[b] == [] or top(p[a]) < top(p[b]))",
@@ -199,4 +215,41 @@ fn random_piles_have_true_tables_or_none() {
         tokens += usize::from(tables.has_piled_tokens);
     }
     assert!(operators >= 60 && tokens >= 2, "{operators} tables of operators, {tokens} of tokens");
+}
+
+const SET_GUARDS: &[&str] = &[
+    "p[a] != {} and (p[b] == {} or min(p[a]) < min(p[b]))",
+    "d in p[a]",
+    "d in p[a] and p[a] - {d} != p[b] xor {1, 2}",
+    "max(p[a]) == d and len(p[b] | {2, 5}) < 4",
+    "d in p[a] and p[a] > p[b] and p[b] & {1, 2} != {2}",
+    "d in p[a] and all(6 // (e - 3) < d for e in p[b])",
+    "d in p[a] and {4, 1} - p[b] != {} and list(p[a])[0] == d",
+    "d in p[a] and p[b] not in [{3}, {1, 4}]",
+];
+const SET_BODIES: &[&str] = &[
+    "p[a] -= {d}; p[b] |= {d}",
+    "p[a] xor= {d}; p[b] = {d} xor p[b]",
+    "let e = min(p[a]); p[a] = {x for x in p[a] if x != e}; p[b] = {e} | p[b]",
+    "p[b] |= p[a]; p[a] = {}",
+    "(p[a], p[b]) = (p[b], p[a])",
+    "p[b] |= {d}",
+    "p[a] -= {d}; p[b] |= {d % 4 + 1}",
+];
+
+#[test]
+fn sets_as_piles_have_true_tables_or_none() {
+    let mut found = 0;
+    for (guard, body) in SET_GUARDS.iter().flat_map(|guard| SET_BODIES.iter().map(move |body| (guard, body))) {
+        // `shift` goes everywhere, and makes more sets than one cell can have as its values.
+        let (has_operators, _) = tables(&format!(
+            "state p = [{{2, 4}}, {{3}}, {{1, 5, 6, 7}}]
+             move other(d in 1..2, a in 0..0, b in 1..1) when {guard} {{ {body} }}
+             move shift(a in 0..2, b in 0..2, d in 1..7) when a != b and d in p[a] with cost: 2 {{ {} }}
+             goal: p[2] == {{1, 2}}",
+            SET_BODIES[0]
+        ));
+        found += usize::from(has_operators);
+    }
+    assert!(found >= 30, "{found} tables");
 }
