@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use num_bigint::BigInt;
 use num_traits::Zero;
+use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
@@ -78,7 +79,9 @@ impl Puzzle {
     fn random(seed: u64) -> Puzzle {
         let random = &mut Random::seed_from_u64(seed);
         let dimension = random.random_range(1..=3);
-        let scale = random.random_range(1..=3);
+        // Adding multiples of a number keeps a remainder. Beside a move that multiplies, only a set of them is kept.
+        let multiplies = random.random_bool(0.25);
+        let scale = random.random_range(if multiplies { 3..=7 } else { 1..=3 });
         let near = |random: &mut Random, axis: usize, constant: i64| {
             let mut affine: Affine = (0..dimension).map(|other| i64::from(other == axis)).chain([constant]).collect();
             if random.random_bool(0.2) {
@@ -95,6 +98,11 @@ impl Puzzle {
                 guards.into_iter().collect(),
                 (0..dimension).map(|axis| near(random, axis, steps[axis])).collect(),
             ));
+        }
+        if multiplies {
+            let factor = *[-2, -1, 2, 4].choose(random).unwrap();
+            let times = |axis| (0..=dimension).map(|other| if other == axis { factor } else { 0 }).collect();
+            moves.push((Vec::new(), (0..dimension).map(times).collect()));
         }
         let targets: Vec<i64> = (0..random.random_range(1..=dimension)).map(|_| random.random_range(-6..=6)).collect();
         let goal = targets.iter().enumerate().map(|(axis, target)| near(random, axis, *target)).collect();
@@ -130,7 +138,7 @@ impl Puzzle {
 #[test]
 fn what_is_found_on_random_puzzles_is_an_invariant_that_no_goal_meets() {
     let mut kinds = [0; 4];
-    for seed in 0..300 {
+    for seed in 0..500 {
         let puzzle = Puzzle::random(seed);
         let Outcome::Parted(facts) = puzzle.find(STEPS) else { continue };
         let holds = |state: &[i64]| facts.iter().all(|fact| fact.holds_at(&point(state)));
@@ -151,7 +159,7 @@ fn what_is_found_on_random_puzzles_is_an_invariant_that_no_goal_meets() {
             }] += 1;
         }
     }
-    assert!(kinds.iter().all(|count| *count >= 3), "{kinds:?}");
+    assert!(kinds.iter().all(|count| *count >= 15), "{kinds:?}");
 }
 
 #[test]
