@@ -80,7 +80,7 @@ pub struct Interpreter<'a> {
     memos: Memos,
     accelerator: Option<&'a dyn Accelerator>,
     running: Running,
-    /// How many more rounds all `while` loops together may make.
+    /// How many more rounds all loops and calls together may make.
     rounds_left: u64,
 }
 
@@ -120,9 +120,16 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Makes it a limit to go round `while` loops more often than this, for code that play may never run.
+    /// Makes it a limit to go round loops and call functions more often than this, for code that play may never run.
     pub fn with_rounds(self, rounds_left: u64) -> Interpreter<'a> {
         Interpreter { rounds_left, ..self }
+    }
+
+    /// Obeys the limits, once in each round of a loop and each call.
+    #[inline]
+    fn count_round(&mut self) -> Fallible<()> {
+        self.rounds_left = self.rounds_left.checked_sub(1).ok_or_else(too_long)?;
+        self.limits.check()
     }
 
     /// Runs the top level of an input.
@@ -205,7 +212,7 @@ impl<'a> Interpreter<'a> {
         self.stack.resize(base + function.locals.len(), Value::Unit);
         let caller = std::mem::replace(&mut self.base, base);
         self.depth += 1;
-        let result = match self.limits.check() {
+        let result = match self.count_round() {
             Err(stopped) => Err(stopped.into()),
             Ok(()) if self.depth > MAX_CALL_DEPTH => Err(too_deep(function).into()),
             Ok(()) => with_stack(|| self.eval(&function.body)),
@@ -262,6 +269,11 @@ impl<'a> Interpreter<'a> {
             None => Err(Diagnostic::runtime("rules may not print, touch files, start a search or compare Positions")),
         }
     }
+}
+
+#[cold]
+fn too_long() -> Fault {
+    Diagnostic::limit("this goes on too long")
 }
 
 #[cold]

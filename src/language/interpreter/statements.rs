@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::evaluate::placed;
 use super::{Flow, Interpreter, Jump, LoopSite, Rest};
-use crate::base::{Diagnostic, Span};
+use crate::base::Span;
 use crate::language::ir::{BinaryOp, Expr, ExprKind, Pattern, Place, Root, Step};
 use crate::language::library;
 use crate::language::value::{Items, Value};
@@ -85,7 +85,7 @@ impl Interpreter<'_> {
         };
         let last = if let Items::Counted(range) = &items { Some(*range.end()) } else { None };
         for (done, item) in items.enumerate() {
-            placed(self.limits.check(), expr.span)?;
+            placed(self.count_round(), expr.span)?;
             if let Some(site) = self.hot_loop(expr, clause, last.is_some()) {
                 let counted = last.map(|last| Rest::Counted(item.as_int()..=last));
                 return Ok(LoopEnd::Hot(site, counted.unwrap_or_else(|| Rest::Items(collection.clone(), done))));
@@ -107,9 +107,7 @@ impl Interpreter<'_> {
 
     pub(super) fn run_while(&mut self, expr: &Expr, condition: &Expr, body: &Expr) -> Flow {
         while self.eval(condition)?.as_bool() && self.run_round(body)? {
-            placed(self.limits.check(), expr.span)?;
-            let spent = || Diagnostic::limit("this loop goes on too long").at(condition.span);
-            self.rounds_left = self.rounds_left.checked_sub(1).ok_or_else(spent)?;
+            placed(self.count_round(), expr.span)?;
             if let Some(site) = self.hot_loop(expr, 0, false) {
                 self.finish_hot_loop(site, Rest::Rounds, &mut Value::Unit)?;
                 break;
