@@ -37,6 +37,9 @@ const TERMS: &[&str] = &[
     "gcd(# % 6, 4)",
     "replace([#, #], int(?), #)[0]",
     "len(stepped(#..#, 2))",
+    "stepped([#, #, #], -2)[1]",
+    "[0: #, 5: #, 0: #][5 * int(?)]",
+    "tallied(#, #)",
 ];
 const CONDITIONS: &[&str] = &[
     "# < #",
@@ -52,12 +55,20 @@ const CONDITIONS: &[&str] = &[
     "all(k != # for k in 0..2)",
     "[#, #] <= [#, #]",
     "((?) != (?))",
+    "# in [1: #, 3: #]",
+    "[1: #, 3: #] < [1: #, 2: #]",
 ];
 const HELPERS: &str = "
 fn clamp(a, b) {
   if a > 3 { return b }
   if b > a { return 3 }
   a
+}
+fn tallied(a, b) {
+  var counts = [k: a + k for k in 0..1]
+  counts[a % 2] += b
+  counts[b % 3] = 7
+  sum((k + 1) * counted for (k, counted) in counts) + len(counts)
 }
 fn ladder(a, b) {
   var (total, rounds) = (0, 0)
@@ -175,7 +186,10 @@ fn a_report_says_what_was_proved_or_where_the_proof_fails() {
 fn a_helper_may_run_for_ever_where_play_never_calls_it() {
     let recursion = "fn steps(k) = if k == 1 { 1 } else { 1 + steps(k - 1) }";
     let round = "fn steps(k) { var left = k; while left != 1 { left -= 1 }; k }";
-    for helper in [recursion, round] {
+    let count = "fn steps(k) = count(i >= 0 for i in 0..<(if k == 0 { 10 ** 15 } else { k }))";
+    let branching = "fn paths(k) = if k == 0 { 1 } else { paths(k - 1) + paths(k - 1) }
+                     fn steps(k) = paths(if k == 0 { 80 } else { 0 }) * k";
+    for helper in [recursion, round, count, branching] {
         run(&format!(
             "{helper}
              puzzle p {{
@@ -187,5 +201,33 @@ fn a_helper_may_run_for_ever_where_play_never_calls_it() {
              assert prove(v).verdict == Holds and prove(p).verdict == Impossible"
         ))
         .succeeds();
+    }
+}
+
+#[test]
+fn starts_may_differ_in_length() {
+    run("puzzle nim(first = [1]) {
+           state heaps = first
+           move take(i in indices(heaps), k in 1..heaps[i]) => heaps[i] -= if i == 2 and k == 10 ** 9 { 0 } else { k }
+         }
+         potential tokens on nim { assume: min(heaps) >= 0; value: sum(heaps); claim: Falls }
+         let starts = [nim(repeat(10 ** 12, heaps)) for heaps in 1..3]
+         assert prove(tokens, from: starts[0..1]).verdict == Holds
+         assert prove(tokens, from: starts).counterexample == [\"take(2, 1000000000)\"]")
+    .succeeds();
+}
+
+#[test]
+fn a_map_is_linear_while_it_keeps_its_keys() {
+    let rules = "puzzle bank(payee) {
+                   state held = [\"ann\": 0, \"bob\": 0]
+                   move pay { held[\"ann\"] -= 1; held[\"bob\"] += 1 }
+                   move close when held[\"bob\"] > 10 ** 9 => held[payee] = held[\"bob\"]
+                 }
+                 potential total(payee) on bank(payee) { value: sum(money for (_, money) in held); claim: Constant }";
+    for (payee, phrase) in [("bob", "Holds"), ("ann", "close takes the value"), ("eve", "may not keep its keys")] {
+        let report = run(&format!("{rules}\nprove(total({payee:?}), limit: 10)")).succeeds();
+        let report = report.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(report.contains(phrase), "{payee}: {report}");
     }
 }

@@ -2,9 +2,10 @@
 
 use std::slice::Iter;
 
-use super::translate::{Symbol, Translator};
+use super::translate::{Shape, Symbol, Translator};
 use super::{LinearPuzzle, Obstacle};
 use crate::engine::puzzles::linear::{Arithmetic, Linear, Solution, Variable};
+use crate::language::interpreter::Interpreter;
 use crate::language::ir::StateVariable;
 use crate::language::value::{Domain, ModelValue, Value};
 
@@ -18,15 +19,34 @@ pub struct Slot {
     pub variable: Variable,
 }
 
+/// The lengths and the keys of a state's collections. States are laid out alike if they have the same.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Outline(Vec<(Vec<Value>, usize)>);
+
+impl Outline {
+    pub fn of(state: &ModelValue) -> Outline {
+        let mut waiting: Vec<Symbol> = state.state.iter().cloned().map(Symbol::Known).collect();
+        let mut found = Vec::new();
+        while let Some(symbol) = waiting.pop().filter(|_| found.len() <= MAX_SLOTS) {
+            if let Some((shape, parts)) = symbol.as_members() {
+                found.push((shape.keys().to_vec(), parts.len()));
+                waiting.extend(parts.iter().cloned());
+            }
+        }
+        Outline(found)
+    }
+}
+
 impl LinearPuzzle<'_> {
     /// Makes the slots, and says that they are in their domains.
     pub(super) fn lay_out(&mut self) -> Result<(), Obstacle> {
         let (start, mut domains) = (self.rules.model.clone(), Vec::new());
+        // Play works out the domains too, so their rounds need no cap.
+        let mut interpreter = Interpreter::new(self.rules.program, self.rules.limits);
         for (place, (variable, value)) in self.model().state.iter().zip(&start.state).enumerate() {
-            let domain =
-                variable.domain.map(|rule| self.rules.interpreter.call(rule, Vec::new(), Some(&start))).transpose()?;
+            let domain = variable.domain.map(|rule| interpreter.call(rule, Vec::new(), Some(&start))).transpose()?;
             let unsupported =
-                Obstacle::Unsupported(variable.span, "is not made of Ints, Bools, enum values and short lists");
+                Obstacle::Unsupported(variable.span, "is not made of Ints, Bools, enum values, short lists and maps");
             self.add_slots(variable.name.clone(), value, domain.as_ref().and_then(bounds_of)).ok_or(unsupported)?;
             if self.slots.len() > MAX_SLOTS {
                 return Err(Obstacle::TooLarge);
@@ -50,11 +70,12 @@ impl LinearPuzzle<'_> {
             Value::Bool(_) => (format!("int({name})"), Some([0, 1])),
             Value::Enum(ty, _) => (format!("int({name})"), Some([0, ty.variants.len() as i64 - 1])),
             _ => {
-                let (_, parts) = Symbol::Known(value.clone()).as_parts()?;
+                let (shape, parts) = Symbol::Known(value.clone()).as_members()?;
                 return parts.iter().enumerate().try_for_each(|(place, part)| {
-                    let name = match value {
-                        Value::Record(record) => format!("{name}.{}", record.names[place]),
-                        _ => format!("{name}[{place}]"),
+                    let name = match &shape {
+                        Shape::Record(names) => format!("{name}.{}", names[place]),
+                        Shape::Map(keys) => format!("{name}[{}]", keys[place]),
+                        Shape::List | Shape::Tuple => format!("{name}[{place}]"),
                     };
                     self.add_slots(name, part.as_known()?, bounds)
                 });
@@ -80,8 +101,10 @@ impl LinearPuzzle<'_> {
         for ((StateVariable { span, .. }, pattern), symbol) in
             self.model().state.iter().zip(&self.rules.model.state).zip(state)
         {
+            let why =
+                if matches!(pattern, Value::Map(_)) { "may not keep its keys" } else { "may not keep its length" };
             flatten(&Symbol::Known(pattern.clone()), symbol, &mut terms, &mut self.arithmetic)
-                .ok_or(Obstacle::Unsupported(*span, "may not keep its length"))?;
+                .ok_or(Obstacle::Unsupported(*span, why))?;
         }
         Ok(terms)
     }
@@ -108,7 +131,7 @@ fn bounds_of(domain: &Value) -> Option<[i64; 2]> {
 
 /// A value like `pattern`, from the next terms.
 fn assemble(pattern: &Symbol, terms: &mut Iter<Linear>, arithmetic: &mut Arithmetic) -> Symbol {
-    if let Some((shape, parts)) = pattern.as_parts() {
+    if let Some((shape, parts)) = pattern.as_members() {
         return Symbol::parts(shape, parts.iter().map(|part| assemble(part, terms, arithmetic)).collect());
     }
     let term = terms.next().expect("a state has a term for each slot").clone();
@@ -121,10 +144,11 @@ fn assemble(pattern: &Symbol, terms: &mut Iter<Linear>, arithmetic: &mut Arithme
 
 /// Adds the terms of a value, if it has the shape of `pattern`.
 fn flatten(pattern: &Symbol, symbol: &Symbol, terms: &mut Vec<Linear>, arithmetic: &mut Arithmetic) -> Option<()> {
-    let Some((_, patterns)) = pattern.as_parts() else {
+    let Some((shape, patterns)) = pattern.as_members() else {
         terms.push(symbol.as_formula().map(|truth| arithmetic.indicator(truth)).or_else(|| symbol.as_term())?);
         return Some(());
     };
-    let (_, parts) = symbol.as_parts().filter(|(_, parts)| parts.len() == patterns.len())?;
+    let (_, parts) =
+        symbol.as_members().filter(|(its, parts)| its.keys() == shape.keys() && parts.len() == patterns.len())?;
     patterns.iter().zip(parts.iter()).try_for_each(|(pattern, part)| flatten(pattern, part, terms, arithmetic))
 }

@@ -6,7 +6,7 @@ mod moves;
 mod translate;
 
 pub use check::{Flaw, Gap, Reading};
-pub use layout::Slot;
+pub use layout::{Outline, Slot};
 pub use moves::LinearMove;
 
 use num_bigint::BigInt;
@@ -84,7 +84,7 @@ pub struct LinearPuzzle<'a> {
 }
 
 impl<'a> LinearPuzzle<'a> {
-    /// The starts are states of one puzzle or potential, with one list of arguments.
+    /// The starts are states of one puzzle or potential, with one list of arguments and one outline.
     pub fn new(compiler: &'a Compiler, starts: &[ModelValue]) -> Result<LinearPuzzle<'a>, Obstacle> {
         let mut puzzle = LinearPuzzle::without_moves(compiler, starts)?;
         puzzle.read_moves().map(|()| puzzle)

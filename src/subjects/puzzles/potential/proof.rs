@@ -1,7 +1,7 @@
 //! The plan of a proof: a short walk, which settles a small puzzle; then the table of a puzzle of tokens, or linear
 //! arithmetic; then the whole walk.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use num_bigint::BigInt;
 
@@ -17,7 +17,7 @@ use crate::language::ir::RuleName;
 use crate::language::value::{ModelValue, Type, Value};
 use crate::number::Exact;
 use crate::subjects::puzzles::invariants::holds_on_tokens;
-use crate::subjects::puzzles::linear::{Gap, quoted};
+use crate::subjects::puzzles::linear::{Gap, Outline, quoted};
 use crate::subjects::puzzles::width::WIDEST_STATE;
 
 /// The states of the short walk, and the values of the moves' parameters that it may try.
@@ -136,28 +136,25 @@ impl PuzzleProof {
             Err(fault) if !fault.is_overflow => return Err(fault),
             _ => {}
         }
-        if holds_on_tokens(claimed.compiler, claimed.starts, claimed.terms)? {
-            self.rearranged += claimed.starts.len();
-            return Ok(());
+        let mut alike = BTreeMap::<_, Vec<usize>>::new();
+        for (place, start) in claimed.starts.iter().enumerate() {
+            alike.entry(Outline::of(start)).or_default().push(place);
         }
-        let (doubt, breadth) = match claimed.induct() {
-            Ok(Induction::Proved(shown)) => {
-                let (starts, known) = self.inducted.unwrap_or((0, shown));
-                let both =
-                    Corollaries { bars_goals: known.bars_goals && shown.bars_goals, ends: known.ends && shown.ends };
-                self.inducted = Some((starts + claimed.starts.len(), both));
-                return Ok(());
+        let starts_at = |places: &[usize]| places.iter().map(|it| claimed.starts[*it].clone()).collect::<Vec<_>>();
+        let (mut left, mut first_doubt, mut is_wide) = (Vec::new(), None, false);
+        for places in alike.into_values() {
+            if let Some((doubt, may_be_wide)) =
+                self.reason(&Claimed { starts: &starts_at(&places), ..*claimed }, sources)?
+            {
+                first_doubt.get_or_insert(doubt);
+                is_wide |= may_be_wide;
+                left.extend(places);
             }
-            Ok(Induction::Refuted(found)) => {
-                self.refute(found, true);
-                return Ok(());
-            }
-            Ok(Induction::Open { gap, scale, is_wide }) => (
-                Doubt::Gap(gap, scale),
-                if is_wide { Breadth::InOneState(limit.max(WIDEST_STATE)) } else { Breadth::Any },
-            ),
-            Err(obstacle) => (Doubt::Undecided(obstacle.reason(sources)?), Breadth::Any),
-        };
+        }
+        let Some(doubt) = first_doubt else { return Ok(()) };
+        left.sort_unstable();
+        let claimed = Claimed { starts: &starts_at(&left), ..*claimed };
+        let breadth = if is_wide { Breadth::InOneState(limit.max(WIDEST_STATE)) } else { Breadth::Any };
         let cut = match claimed.visit(limit, breadth) {
             Ok(visit) => self.add(visit),
             // Linear rules are read as rules on all the integers, where this is no error.
@@ -166,6 +163,26 @@ impl PuzzleProof {
         };
         self.open = self.open.take().or(cut.map(|cut| (cut, doubt)));
         Ok(())
+    }
+
+    /// Settles starts of one outline without a walk. Or else gives why not, and whether a state may be too wide for one.
+    fn reason(&mut self, claimed: &Claimed, sources: &Sources) -> Fallible<Option<(Doubt, bool)>> {
+        if holds_on_tokens(claimed.compiler, claimed.starts, claimed.terms)? {
+            self.rearranged += claimed.starts.len();
+            return Ok(None);
+        }
+        match claimed.induct() {
+            Ok(Induction::Proved(shown)) => {
+                let (starts, known) = self.inducted.unwrap_or((0, shown));
+                let both =
+                    Corollaries { bars_goals: known.bars_goals && shown.bars_goals, ends: known.ends && shown.ends };
+                self.inducted = Some((starts + claimed.starts.len(), both));
+            }
+            Ok(Induction::Refuted(found)) => self.refute(found, true),
+            Ok(Induction::Open { gap, scale, is_wide }) => return Ok(Some((Doubt::Gap(gap, scale), is_wide))),
+            Err(obstacle) => return Ok(Some((Doubt::Undecided(obstacle.reason(sources)?), false))),
+        }
+        Ok(None)
     }
 
     fn add(&mut self, Visit { states, survey, ending }: Visit) -> Option<Cut> {

@@ -122,8 +122,8 @@ impl Translator<'_, '_> {
                 _ => Symbol::number(Fraction(chosen, denominator), then.is_exact()),
             });
         }
-        if let Some(((shape, first), (_, second))) = then.as_parts().zip(otherwise.as_parts())
-            && first.len() == second.len()
+        if let Some(((shape, first), (other_shape, second))) = then.as_members().zip(otherwise.as_members())
+            && (shape.keys(), first.len()) == (other_shape.keys(), second.len())
         {
             return Ok(Symbol::parts(shape, Rc::unwrap_or_clone(self.merge_all(condition, &first, &second)?)));
         }

@@ -26,6 +26,9 @@ impl Translator<'_, '_> {
             Symbol::Known(value) => {
                 is_short(value).then(|| value.items().map(|item| (Formula::TRUE, Symbol::Known(item))).collect())
             }
+            Symbol::Parts(Shape::Map(_), _) => {
+                Some(collection.as_pairs()?.into_iter().map(|pair| (Formula::TRUE, pair)).collect())
+            }
             Symbol::Parts(_, parts) => Some(parts.iter().map(|part| (Formula::TRUE, part.clone())).collect()),
             Symbol::Selection(items) => Some((**items).clone()),
             Symbol::Range(range) => {
@@ -67,7 +70,10 @@ impl Translator<'_, '_> {
         let items = match collection {
             Symbol::Known(Value::Domain(domain)) => return self.is_member(domain, wanted),
             Symbol::Known(Value::String(_)) => return None,
-            Symbol::Known(Value::Map(map)) => self.items(&Symbol::Known(Value::Set(map.keys().clone().into())))?,
+            Symbol::Known(Value::Map(_)) | Symbol::Parts(Shape::Map(_), _) => {
+                let matches = self.matching_keys(&collection.as_map()?.0, wanted)?;
+                return Some(self.arithmetic.any(matches));
+            }
             Symbol::Either(either) => {
                 self.budget.spend(1).ok()?;
                 let then = self.contains(&either.values[0], wanted)?;
@@ -147,13 +153,9 @@ impl Translator<'_, '_> {
             let is_inside = self.arithmetic.between(&low, &item, &high);
             return Some(self.fail_if(!is_inside).map(|()| Symbol::int(item)));
         }
-        if let Symbol::Known(table @ Value::Map(map)) = target
-            && is_short(table)
-        {
-            let (keys, values): (Vec<_>, Vec<_>) =
-                map.iter().map(|(key, value)| ((Formula::TRUE, Symbol::Known(key)), value)).unzip();
-            let cases = self.matches(&keys, index)?.into_iter().zip(values).collect();
-            return Some(self.look_up(cases, |_, value| Ok(Symbol::Known(value.clone()))));
+        if let Some((keys, values)) = target.as_map() {
+            let cases = self.matching_keys(&keys, index)?.into_iter().zip(values.iter()).collect();
+            return Some(self.look_up(cases, |_, value| Ok((*value).clone())));
         }
         let ((_, items), index) = (target.as_parts()?, index.as_term()?);
         Some(self.at_place(&index, items.len(), |_, place| Ok(items[place].clone())))
@@ -183,6 +185,9 @@ impl Translator<'_, '_> {
             let result = library::store(&mut changed, &indices, op, value.clone(), self.rules.limits);
             return self.known(result.map(|()| changed));
         }
+        if matches!(whole, Symbol::Known(Value::Map(_)) | Symbol::Parts(Shape::Map(_), _)) {
+            return self.store_at_key(&whole, (index, rest), op, value, span);
+        }
         let ((shape, parts), index) = whole.as_parts().zip(index.as_term()).ok_or_else(|| not_linear(span))?;
         let is_inside = self.arithmetic.between(&0.into(), &index, &(parts.len() as i64 - 1).into());
         self.fail_if(!is_inside)?;
@@ -200,21 +205,22 @@ impl Translator<'_, '_> {
     pub(super) fn of_collection(&mut self, intrinsic: Intrinsic, operands: &[Symbol], span: Span) -> Option<Flow> {
         let first = &operands[0];
         let list = |items| Some(Ok(Symbol::parts(Shape::List, items)));
-        let count = || operands[1].as_known().map(Value::as_int).filter(|count| *count > 0);
+        let count = || operands[1].as_known().map(Value::as_int);
         match (intrinsic, first) {
             (Intrinsic::Len, Symbol::Range(range)) => {
                 let last = self.arithmetic.quotient(&(&range.high - &range.low), &range.step);
                 return Some(Ok(Symbol::int(self.arithmetic.maximum(&(&last + &1.into()), &0.into()))));
             }
             (Intrinsic::Len, Symbol::Selection(items)) => return Some(self.count(items.iter().map(|item| item.0))),
+            (Intrinsic::Len, Symbol::Parts(_, parts)) => return Some(Ok(Symbol::Known(Value::count(parts.len())))),
             (Intrinsic::Stepped, Symbol::Range(range)) => {
                 return Some(Ok(Symbol::Range(Rc::new(Progression {
-                    step: &range.step * count()?,
+                    step: &range.step * count().filter(|step| *step > 0)?,
                     ..(**range).clone()
                 }))));
             }
             (Intrinsic::Repeat, _) => {
-                return list(vec![first.clone(); count().filter(|count| *count <= MAX_ITEMS)? as usize]);
+                return list(vec![first.clone(); count().filter(|count| (0..=MAX_ITEMS).contains(count))? as usize]);
             }
             _ => {}
         }
@@ -222,9 +228,12 @@ impl Translator<'_, '_> {
         self.budget.spend(items.len()).ok()?;
         let place = |place: usize| Symbol::Known(Value::count(place));
         match intrinsic {
-            Intrinsic::Len => Some(Ok(place(items.len()))),
             Intrinsic::Reversed => list(items.iter().rev().cloned().collect()),
-            Intrinsic::Stepped => list(items.iter().step_by(count()? as usize).cloned().collect()),
+            Intrinsic::Stepped => match count()? {
+                0 => Some(self.fail()),
+                step @ 1.. => list(items.iter().step_by(step as usize).cloned().collect()),
+                step => list(items.iter().rev().step_by(step.unsigned_abs() as usize).cloned().collect()),
+            },
             Intrinsic::Enumerate => list(
                 items
                     .iter()

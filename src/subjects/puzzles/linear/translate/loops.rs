@@ -138,8 +138,13 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// A set or a map is made only of known values.
+    /// A set is made only of known values, and a map of known keys.
     fn collect(&mut self, list: Vec<Symbol>, reducer: Reducer, expr: &Expr) -> Flow {
+        if reducer == Reducer::Map
+            && let Some(map) = list[0].as_parts().and_then(|(_, pairs)| Symbol::map_of(&pairs))
+        {
+            return Ok(map);
+        }
         match list[0].as_known() {
             Some(list) if reducer == Reducer::Set => Ok(Symbol::Known(Value::set(list.items()))),
             Some(list) => Ok(Symbol::Known(library::map_of(list.items().collect()))),

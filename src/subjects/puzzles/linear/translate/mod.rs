@@ -7,6 +7,7 @@
 mod cases;
 mod collections;
 mod loops;
+mod maps;
 mod numbers;
 mod symbol;
 
@@ -25,8 +26,8 @@ use crate::language::ir::{BinaryOp, Expr, ExprKind, FunctionId, Pattern, Place, 
 use crate::language::value::{ModelValue, Value};
 
 const MAX_CALL_DEPTH: usize = 64;
-/// How often the `while` loops that read only known values may go round, in all.
-const MAX_KNOWN_ROUNDS: u64 = 2_000_000;
+/// The most rounds of loops and calls that read only known values, in all.
+const MAX_KNOWN_ROUNDS: u64 = 4_000_000;
 /// What one expression costs, in the steps of a budget.
 const STEPS_PER_EXPRESSION: usize = 12;
 

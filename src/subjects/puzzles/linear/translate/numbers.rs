@@ -110,7 +110,8 @@ impl Translator<'_, '_> {
                 is_equal: self.arithmetic.equal(&left, &right),
             });
         }
-        let ((_, ours), (_, theirs)) = left.as_parts().zip(right.as_parts())?;
+        let parts = |whole: &Symbol| whole.as_parts().map(|(_, parts)| parts).or_else(|| whole.as_pairs().map(Rc::new));
+        let (ours, theirs) = parts(left).zip(parts(right))?;
         ours.iter().zip(theirs.iter()).try_rfold(settled(ours.len().cmp(&theirs.len())), |later, (left, right)| {
             let first = with_stack(|| self.order(left, right))?;
             let is_less_later = self.arithmetic.and(first.is_equal, later.is_less);
@@ -139,6 +140,7 @@ impl Translator<'_, '_> {
         let first = &operands[0];
         let result = match &expr.kind {
             ExprKind::Tuple(_) | ExprKind::List(_) => return Ok(Symbol::parts(Shape::of(&expr.ty), operands)),
+            ExprKind::Map(_) => Symbol::map_of(&operands).map(Ok),
             ExprKind::Unary(UnaryOp::Not, _) => first.as_formula().map(|truth| Ok(Symbol::bool(!truth))),
             ExprKind::Unary(UnaryOp::BitNot, _) => {
                 first.as_term().map(|term| Ok(Symbol::int(&Linear::from(-1) - &term)))
@@ -185,6 +187,11 @@ impl Translator<'_, '_> {
                 library::widen(value.clone(), from, to, self.rules.limits).ok().map(Symbol::Known)
             }
             (_, Type::Int, Type::Exact) => Some(Symbol::number(symbol.as_fraction()?, true)),
+            (Symbol::Parts(Shape::Map(_), _), ..) => {
+                let (from, to) = from.element().zip(to.element())?;
+                let pairs = symbol.as_pairs()?.into_iter().map(|pair| self.widen(&pair, &from, &to));
+                Symbol::map_of(&pairs.collect::<Option<Vec<_>>>()?)
+            }
             (Symbol::Parts(shape, parts), ..) => {
                 let part_of = |ty: &Type, place: usize| {
                     ty.tuple_items().map_or_else(|| ty.element(), |items| items.get(place).cloned())

@@ -36,6 +36,8 @@ pub enum Shape {
     List,
     Tuple,
     Record(Arc<[String]>),
+    /// The parts are the values at these keys, which ascend.
+    Map(Rc<[Value]>),
 }
 
 /// A term over a positive number.
@@ -66,11 +68,17 @@ impl Shape {
         }
     }
 
+    /// Only a map has any.
+    pub fn keys(&self) -> &[Value] {
+        if let Shape::Map(keys) = self { keys } else { &[] }
+    }
+
     pub fn filled(&self, items: Vec<Value>) -> Value {
         match self {
             Shape::List => Value::list(items),
             Shape::Tuple => Value::tuple(items),
             Shape::Record(names) => Value::Record(Arc::new(Record { names: names.clone(), items })),
+            Shape::Map(keys) => Value::Map(Arc::new(keys.iter().cloned().zip(items).collect())),
         }
     }
 }
@@ -175,6 +183,7 @@ impl Symbol {
     pub fn as_parts(&self) -> Option<(Shape, Rc<Vec<Symbol>>)> {
         let known = |items: &[Value]| Rc::new(items.iter().cloned().map(Symbol::Known).collect());
         match self {
+            Symbol::Parts(Shape::Map(_), _) => None,
             Symbol::Parts(shape, parts) => Some((shape.clone(), parts.clone())),
             Symbol::Known(Value::Tuple(items)) => Some((Shape::Tuple, known(items))),
             Symbol::Known(Value::Record(record)) => Some((Shape::Record(record.names.clone()), known(&record.items))),
@@ -183,6 +192,11 @@ impl Symbol {
             }
             _ => None,
         }
+    }
+
+    /// The same, or the values of a map.
+    pub fn as_members(&self) -> Option<(Shape, Rc<Vec<Symbol>>)> {
+        self.as_parts().or_else(|| self.as_map().map(|(keys, values)| (Shape::Map(keys), values)))
     }
 
     pub fn as_progression(&self) -> Option<Progression> {
