@@ -1,5 +1,6 @@
 //! Tests of the `nimply` command, a module an area. They share one binary, because each binary costs a link.
 
+mod both_ends;
 mod bounds;
 mod command;
 mod endless;

@@ -27,8 +27,30 @@ pub enum Method {
     Search(Strategy),
     /// With lower bounds that were derived from the rules.
     Bounded(Strategy),
+    /// From the start and from the goals, on a table of the rules.
+    BothEnds,
     /// An invariant rules out every goal. The notes are that proof, already laid out.
     Invariant,
+}
+
+impl Method {
+    /// What a result's field calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Method::Search(strategy) | Method::Bounded(strategy) => strategy.name(),
+            Method::BothEnds => "bidirectional",
+            Method::Invariant => "invariant",
+        }
+    }
+
+    /// What a report calls it, if it is a search.
+    pub fn title(self) -> Option<&'static str> {
+        match self {
+            Method::Search(strategy) | Method::Bounded(strategy) => Some(strategy.title()),
+            Method::BothEnds => Some("a bidirectional search"),
+            Method::Invariant => None,
+        }
+    }
 }
 
 impl Attempt {

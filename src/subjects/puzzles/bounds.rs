@@ -10,7 +10,9 @@ use crate::analysis::tabulate::{OperatorRules, TokenRules};
 use crate::base::{Fallible, counted, grouped};
 use crate::compile::kernel::Compiler;
 use crate::engine::Ending;
-use crate::engine::puzzles::bounds::{Allowance, Bounded, Heuristic, OperatorSolver, TokenSolver};
+use crate::engine::puzzles::bounds::{
+    Allowance, Bounded, Heuristic, OperatorSolver, ReversibleOperators, ReversibleTokens, TokenSolver, Winner, race,
+};
 use crate::engine::puzzles::{Cost, Order, Outcome, Promises};
 use crate::language::value::{ModelId, ModelValue, Value};
 use crate::number::Exact;
@@ -66,7 +68,7 @@ impl Bounds {
         compiler: &Compiler,
         start: &ModelValue,
         limit: Option<u64>,
-        gives_up: &mut dyn FnMut(u64) -> Fallible<bool>,
+        gives_up: &mut dyn FnMut(u64, u64) -> Fallible<bool>,
     ) -> Fallible<Option<Attempt>> {
         let Compiler { program, limits, .. } = compiler;
         if let Some(rules) = self.token_rules(compiler, start, FULL_READING)? {
@@ -79,11 +81,12 @@ impl Bounds {
         let Some(cells) = rules.state_of(start).filter(|cells| !cells.is_empty()) else { return Ok(None) };
         let fits = |solver: &OperatorSolver| solver.fits(&rules.table);
         let solver = reuse(&mut self.operator_solvers, fits, || OperatorSolver::new(rules.table.clone()));
-        let mut allowance = Allowance { limits, states: limit.unwrap_or(DEFAULT_STATES), gives_up };
-        let Some(found) = solver.solve(&cells, &mut allowance) else { return Ok(None) };
+        let allowance = Allowance { limits, states: limit.unwrap_or(DEFAULT_STATES), gives_up };
+        let reversible = ReversibleOperators::new(&rules.table, &cells);
+        let Some((found, winner)) = race(reversible, allowance, |it| solver.solve(&cells, it)) else { return Ok(None) };
         let mut replay = Replay::new(compiler, start);
         let outcome = outcome(found, |cells| start.with_state(rules.variables_of(cells)), &rules.unit, &mut replay)?;
-        Ok(Some(attempt(outcome, Strategy::BestFirst(Order::AStar), described(&solver.heuristic(), "cell"))))
+        Ok(Some(attempt(outcome, winner, Strategy::BestFirst(Order::AStar), described(&solver.heuristic(), "cell"))))
     }
 
     fn solve_tokens(
@@ -92,16 +95,17 @@ impl Bounds {
         start: &ModelValue,
         rules: &TokenRules,
         limit: Option<u64>,
-        gives_up: &mut dyn FnMut(u64) -> Fallible<bool>,
+        gives_up: &mut dyn FnMut(u64, u64) -> Fallible<bool>,
     ) -> Fallible<Option<Attempt>> {
         let Some(state) = rules.state_of(start) else { return Ok(None) };
         let fits = |solver: &TokenSolver| solver.fits(&rules.table, &state);
         let solver = reuse(&mut self.token_solvers, fits, || TokenSolver::new(rules.table.clone(), &state));
-        let mut allowance = Allowance { limits: &compiler.limits, states: limit.unwrap_or(MAX_GENERATED), gives_up };
-        let Some(found) = solver.solve(&state, &mut allowance) else { return Ok(None) };
+        let allowance = Allowance { limits: &compiler.limits, states: limit.unwrap_or(MAX_GENERATED), gives_up };
+        let reversible = ReversibleTokens::new(&rules.table, &state);
+        let Some((found, winner)) = race(reversible, allowance, |it| solver.solve(&state, it)) else { return Ok(None) };
         let mut replay = Replay::new(compiler, start);
         let outcome = outcome(found, |state| start.with_state(rules.variables_of(state)), &rules.unit, &mut replay)?;
-        Ok(Some(attempt(outcome, Strategy::Deepening, described(&solver.heuristic(), "token"))))
+        Ok(Some(attempt(outcome, winner, Strategy::Deepening, described(&solver.heuristic(), "token"))))
     }
 }
 
@@ -122,8 +126,12 @@ fn outcome<State>(
     Ok(Outcome { ending: Ok(ending), choices: replay.choices_through(&line)?, states: generated, expanded, bound })
 }
 
-fn attempt(outcome: Outcome, strategy: Strategy, note: Option<String>) -> Attempt {
-    let (method, notes) = (Method::Bounded(strategy), note.into_iter().collect());
+/// `strategy` and `note` describe the search with bounds.
+fn attempt(outcome: Outcome, winner: Winner, strategy: Strategy, note: Option<String>) -> Attempt {
+    let (method, notes) = match winner {
+        Winner::Bounds => (Method::Bounded(strategy), note.into_iter().collect()),
+        Winner::BothEnds => (Method::BothEnds, Vec::new()),
+    };
     Attempt { outcome, method, is_optimal: true, promises: Promises::default(), notes }
 }
 

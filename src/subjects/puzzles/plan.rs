@@ -49,7 +49,7 @@ pub fn best(
         return Ok(if is_small { search.into_attempt() } else { refuted(search, proof) });
     }
     let pace = PACES[usize::from(states / 2 > most)];
-    let mut has_ended = |generated: u64| search.ends_within(most.min(generated / pace));
+    let mut has_ended = |generated: u64, _| search.ends_within(most.min(generated / pace));
     let Some(bounded) = bounds.solve(compiler, start, limit, &mut has_ended)? else {
         return finish(compiler, space, search, most);
     };

@@ -40,16 +40,16 @@ impl PuzzleSolution {
     }
 
     /// How the answer was reached, and how sure it is.
-    fn grounds(&self, strategy: Strategy) -> String {
+    fn grounds(&self, search: &str) -> String {
         let (states, title) = (counted(self.states, "state"), short_title(&self.start));
-        let search = format!("{} of {states}, {} of them expanded", strategy.title(), grouped(self.expanded));
+        let search = format!("{search} of {states}, {} of them expanded", grouped(self.expanded));
         match &self.found {
             Some(_) if self.is_optimal => format!("proved {}, by {search}", self.best()),
             Some(_) => format!("found by {search}"),
-            None if strategy == Strategy::Deepening || self.method == Method::Bounded(strategy) => {
-                format!("proved: {title} can reach no goal")
+            None if matches!(self.method, Method::Search(Strategy::BestFirst(_))) => {
+                format!("proved: no goal is among the {states} that {title} can reach")
             }
-            None => format!("proved: no goal is among the {states} that {title} can reach"),
+            None => format!("proved: {title} can reach no goal"),
         }
     }
 }
@@ -67,12 +67,7 @@ impl Report for PuzzleSolution {
         fields.add_typed("cost", "What those moves cost together.", Type::clone, Self::cost);
         fields.add("optimal", "Whether a line was found and proved a cheapest one.", |it| Ok(it.is_optimal));
         fields.add("expanded", "How many times the search generated a state's moves.", |it| Ok(it.expanded));
-        fields.add("method", "The name of the search that gave the answer, or `invariant`.", |it| {
-            Ok(match it.method {
-                Method::Search(strategy) | Method::Bounded(strategy) => strategy.name(),
-                Method::Invariant => "invariant",
-            })
-        });
+        fields.add("method", "The name of the search that gave the answer, or `invariant`.", |it| Ok(it.method.name()));
     }
 
     fn assumes(&self) -> Vec<&'static str> {
@@ -92,9 +87,9 @@ impl Report for PuzzleSolution {
     }
 
     fn detail(&self) -> Vec<String> {
-        let (Method::Search(strategy) | Method::Bounded(strategy)) = self.method else { return self.notes.clone() };
+        let Some(search) = self.method.title() else { return self.notes.clone() };
         let mut page = Page::default();
-        page.say(self.grounds(strategy));
+        page.say(self.grounds(search));
         self.notes.iter().for_each(|note| page.say(note));
         self.found.iter().for_each(|(line, _)| write_line(&mut page, line));
         page.0

@@ -9,15 +9,21 @@
 //! | `tables` | the two forms of rules |
 //! | `tokens` | databases over tokens, and IDA* |
 //! | `operators` | databases over cells, and A* |
+//! | `both_ends` | a search without bounds, which goes on beside either |
+//! | `matcher`, `packing` | the conditions that some cells meet, and the cells as words |
 //!
 //! Both searches begin with small databases, and build larger ones once they have done about as much work as that takes.
 
+mod both_ends;
+mod matcher;
 mod operators;
+mod packing;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
+pub use both_ends::{ReversibleOperators, ReversibleTokens, Winner, race};
 pub use operators::OperatorSolver;
 pub use tables::*;
 pub use tokens::TokenSolver;
@@ -33,8 +39,8 @@ pub struct Allowance<'a> {
     pub limits: &'a Limits,
     /// The most states that it generates.
     pub states: u64,
-    /// It is told now and then how many there have been, and says whether to give up.
-    pub gives_up: &'a mut dyn FnMut(u64) -> Fallible<bool>,
+    /// It is told now and then how many there have been and what a line costs at least, and says whether to give up.
+    pub gives_up: &'a mut dyn FnMut(u64, u64) -> Fallible<bool>,
 }
 
 /// What a search found, unless it gave up.

@@ -9,6 +9,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
+use super::both_ends::{BothEnds, Reversible};
 use super::*;
 
 /// The states that a start leads to, with the cost from each to a goal.
@@ -82,7 +83,7 @@ impl<State: Clone + Eq + Hash> Graph<State> {
 }
 
 fn within<T>(states: u64, work: impl FnOnce(&mut Allowance) -> T) -> T {
-    work(&mut Allowance { limits: &Limits::default(), states, gives_up: &mut |_| Ok(false) })
+    work(&mut Allowance { limits: &Limits::default(), states, gives_up: &mut |_, _| Ok(false) })
 }
 
 fn exchange(cells: usize, first: usize, second: usize) -> Vec<u8> {
@@ -250,20 +251,22 @@ fn random_operators(random: &mut Random) -> OperatorTable {
     OperatorTable { sizes, operators, goals, failures: Vec::new() }
 }
 
+fn operator_moves(table: &OperatorTable, cells: &[u8]) -> Vec<(Vec<u8>, u64)> {
+    let after = |operator: &Operator| {
+        let mut cells = cells.to_vec();
+        operator.changes.iter().for_each(|&(cell, value)| cells[cell] = value);
+        (cells, operator.cost)
+    };
+    table.operators.iter().filter(|operator| is_allowed(&operator.condition, cells)).map(after).collect()
+}
+
 #[test]
 fn bounds_on_cells_never_overestimate_and_lines_are_cheapest() {
     let mut positive = 0;
     for seed in 0..200 {
         let random = &mut Random::seed_from_u64(seed);
         let table = Arc::new(random_operators(random));
-        let moves = |cells: &Vec<u8>| -> Vec<(Vec<u8>, u64)> {
-            let after = |operator: &Operator| {
-                let mut cells = cells.clone();
-                operator.changes.iter().for_each(|&(cell, value)| cells[cell] = value);
-                (cells, operator.cost)
-            };
-            table.operators.iter().filter(|operator| is_allowed(&operator.condition, cells)).map(after).collect()
-        };
+        let moves = |cells: &Vec<u8>| operator_moves(&table, cells);
         let is_goal = |cells: &Vec<u8>| table.goals.iter().any(|goal| is_allowed(goal, cells));
         let graph = Graph::new(vec![0; table.sizes.len()], moves, is_goal);
         let mut solver = OperatorSolver::new(table.clone());
@@ -276,4 +279,37 @@ fn bounds_on_cells_never_overestimate_and_lines_are_cheapest() {
         }
     }
     assert!(positive > 10_000, "{positive}");
+}
+
+/// Gives the search its work a little at a time. Its `floor` is true, but may be anything that is.
+fn from_both_ends<Rules: Reversible>(rules: Rules, floor: u64) -> Bounded<Rules::State> {
+    let limits = &Limits::default();
+    let mut search = BothEnds::new(rules, u64::MAX, limits).unwrap();
+    (0..63).find_map(|power| search.run(1 << power, floor, limits).unwrap()).unwrap()
+}
+
+#[test]
+fn lines_from_both_ends_are_cheapest() {
+    let mut outcomes = [0; 2];
+    for seed in 0..200 {
+        let random = &mut Random::seed_from_u64(seed);
+        let (table, start) = random_tokens(random);
+        let moves = |state: &TokenState| token_moves(&table, state);
+        let graph = Graph::new(start, moves, |state| table.is_goal(state.control, &state.tokens));
+        for _ in 0..4 {
+            let from = random.random_range(0..graph.states.len());
+            let floor = graph.distances[from].unwrap_or(0) * random.random_range(0..=2) / 2;
+            let found = from_both_ends(ReversibleTokens::new(&table, &graph.states[from]), floor);
+            outcomes[usize::from(found.ending == Ending::Finished)] += 1;
+            assert!(graph.check_answer(from, found, moves, seed));
+        }
+        let table = random_operators(random);
+        let moves = |cells: &Vec<u8>| operator_moves(&table, cells);
+        let is_goal = |cells: &Vec<u8>| table.goals.iter().any(|goal| is_allowed(goal, cells));
+        let graph = Graph::new(vec![0; table.sizes.len()], moves, is_goal);
+        let from = random.random_range(0..graph.states.len());
+        let found = from_both_ends(ReversibleOperators::new(&table, &graph.states[from]), 0);
+        assert!(graph.check_answer(from, found, moves, seed));
+    }
+    assert!(outcomes.iter().all(|&count| count > 50), "{outcomes:?}");
 }

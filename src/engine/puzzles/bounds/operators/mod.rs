@@ -3,16 +3,15 @@
 //! The cells are cut into runs from the front, and again from the back. The databases of one cutting are added if every
 //! operator changes the cells of just one of them.
 
-mod matcher;
 mod projection;
 mod search;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use matcher::Matcher;
 use projection::{BYTES_PER_ENTRY, Projection};
 
+use super::matcher::Matcher;
 use super::{Allowance, Bounded, Heuristic, OperatorTable};
 use crate::base::{Fallible, Limits};
 

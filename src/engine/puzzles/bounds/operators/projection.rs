@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::matcher::Matcher;
 use crate::base::{Fallible, Limits, ask_for_huge_pages};
+use crate::engine::puzzles::bounds::matcher::Matcher;
 use crate::engine::puzzles::bounds::{DEAD_END, OperatorTable, members};
 
 /// The dearest operator counts as no more than this, so that entries stay small.

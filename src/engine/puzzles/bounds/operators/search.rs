@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use super::OperatorSolver;
 use crate::base::{Fallible, Limits, grouped};
+use crate::engine::puzzles::bounds::packing::Packing;
 use crate::engine::puzzles::bounds::{Allowance, Bounded, DEAD_END};
 use crate::engine::{Ending, StateSet};
 
@@ -15,8 +16,7 @@ type Waiting = (Reverse<u64>, u64, u32);
 
 pub struct AStar<'a> {
     solver: &'a mut OperatorSolver,
-    /// The word, the shift and the mask of each cell in a packed state.
-    fields: Vec<(usize, u32, u64)>,
+    packing: Packing,
     states: StateSet,
     /// By state, the cheapest way to it so far.
     costs: Vec<u64>,
@@ -28,15 +28,9 @@ pub struct AStar<'a> {
 
 impl<'a> AStar<'a> {
     pub fn new(solver: &'a mut OperatorSolver) -> AStar<'a> {
-        let (mut word, mut used) = (0, 0);
-        let field = |size: &usize| {
-            let bits = size.next_power_of_two().ilog2().max(1);
-            (word, used) = if used + bits > u64::BITS { (word + 1, bits) } else { (word, used + bits) };
-            (word, used - bits, (1 << bits) - 1)
-        };
-        let fields = solver.table.sizes.iter().map(field).collect();
         let (costs, parents, open) = Default::default();
-        AStar { solver, fields, states: StateSet::default(), costs, parents, open, bound: 0, expanded: 0 }
+        let packing = Packing::new(&solver.table.sizes);
+        AStar { solver, packing, states: StateSet::default(), costs, parents, open, bound: 0, expanded: 0 }
     }
 
     pub fn run(mut self, start: &[u8], allowance: &mut Allowance) -> Option<Bounded<Vec<u8>>> {
@@ -47,7 +41,7 @@ impl<'a> AStar<'a> {
     fn search(&mut self, start: &[u8], allowance: &mut Allowance) -> Fallible<Option<Ending<Vec<Vec<u8>>>>> {
         let (table, limits) = (self.solver.table.clone(), allowance.limits);
         let (mut cells, mut child, mut met) = (start.to_vec(), start.to_vec(), Vec::new());
-        let mut words = vec![0; self.fields.last().map_or(0, |field| field.0 + 1)];
+        let mut words = vec![0; self.packing.words()];
         self.reach(start, &mut words, 0, 0, limits)?;
         while let Some((Reverse(bound), cost, state)) = self.open.pop() {
             if cost > self.costs[state as usize] {
@@ -72,7 +66,7 @@ impl<'a> AStar<'a> {
             if self.expanded.is_multiple_of(EXPANSIONS_BETWEEN_POLLS) {
                 limits.check()?;
                 limits.progress(|| (format!("A*: {} states", grouped(self.states.len())), None));
-                if (allowance.gives_up)(self.states.len() as u64)? {
+                if (allowance.gives_up)(self.states.len() as u64, self.bound)? {
                     return Ok(None);
                 }
             }
@@ -88,8 +82,7 @@ impl<'a> AStar<'a> {
     }
 
     fn reach(&mut self, cells: &[u8], words: &mut [u64], cost: u64, parent: u32, limits: &Limits) -> Fallible<()> {
-        words.fill(0);
-        self.fields.iter().zip(cells).for_each(|(&(word, shift, _), &value)| words[word] |= u64::from(value) << shift);
+        self.packing.pack(cells, words);
         let (state, is_new) = self.states.insert(words, limits)?;
         if is_new {
             if self.costs.len() == self.costs.capacity() {
@@ -112,18 +105,14 @@ impl<'a> AStar<'a> {
         }
     }
 
-    fn unpack(&self, state: u32, cells: &mut [u8]) {
-        let words = self.states.get(state as usize);
-        cells
-            .iter_mut()
-            .zip(&self.fields)
-            .for_each(|(cell, &(word, shift, mask))| *cell = (words[word] >> shift & mask) as u8);
+    fn unpack(&self, state: u32, cells: &mut Vec<u8>) {
+        self.packing.unpack(self.states.get(state as usize), cells);
     }
 
     fn line_to(&self, goal: u32) -> Vec<Vec<u8>> {
         let states = std::iter::successors(Some(goal), |&state| (state != 0).then(|| self.parents[state as usize]));
         let cells = |state| {
-            let mut cells = vec![0; self.fields.len()];
+            let mut cells = Vec::new();
             self.unpack(state, &mut cells);
             cells
         };

@@ -192,7 +192,7 @@ impl TokenSolver {
     /// The greatest of the bounds, if the databases cover the state.
     #[cfg(test)]
     pub(super) fn bound(&self, state: &TokenState) -> Option<u64> {
-        let mut allowance = Allowance { limits: &Limits::default(), states: 0, gives_up: &mut |_| Ok(false) };
+        let mut allowance = Allowance { limits: &Limits::default(), states: 0, gives_up: &mut |_, _| Ok(false) };
         Iteration::new(self, state, &mut allowance).map(|iteration| iteration.floor)
     }
 }

@@ -179,7 +179,11 @@ impl<'a, 'b> Iteration<'a, 'b> {
         if self.generated >= self.pause_at {
             return Err(Exit::Paused);
         }
-        if (self.allowance.gives_up)(self.generated).map_err(Exit::Stopped)? { Err(Exit::GaveUp) } else { Ok(()) }
+        if (self.allowance.gives_up)(self.generated, self.floor).map_err(Exit::Stopped)? {
+            Err(Exit::GaveUp)
+        } else {
+            Ok(())
+        }
     }
 
     /// Tries the moves that the automaton allows from the state at `depth`.
