@@ -86,6 +86,10 @@ fn unusual_costs() {
         run_on_both(&counting(rules, &format!("{script} {{ assert {claim} }}"))).succeeds();
     }
     run(&counting(cases[5].0, "solve(p).cost")).fails(1, "does not fit in an Int");
+    let overflowing = "move a when n < 2 with cost: 1e308 => n += 1\ngoal: n == 2";
+    for call in ["solve(p)", "solve(p, ida_star)"] {
+        run(&counting(overflowing, call)).fails(1, "too large for a Float");
+    }
 }
 
 #[test]

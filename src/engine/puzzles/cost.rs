@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::base::Fallible;
+use crate::base::{Diagnostic, Fallible};
 use crate::number::Exact;
 
 /// Two Floats that differ by less than this share of the greater may be one sum, rounded in two orders.
@@ -30,7 +30,15 @@ impl Cost {
     pub fn plus(&self, other: &Cost) -> Fallible<Cost> {
         match (self, other) {
             (Cost::Whole(a), Cost::Whole(b)) if a.checked_add(*b).is_some() => Ok(Cost::Whole(a + b)),
-            (Cost::Float(_), _) | (_, Cost::Float(_)) => Ok(Cost::Float(self.to_f64() + other.to_f64())),
+            (Cost::Float(_), _) | (_, Cost::Float(_)) => {
+                let sum = self.to_f64() + other.to_f64();
+                // Lines that overflowed would all seem to cost the same.
+                match sum.is_finite() || self.is_infinite() || other.is_infinite() {
+                    true => Ok(Cost::Float(sum)),
+                    false => Err(Diagnostic::runtime("the cost of a line is too large for a Float")
+                        .help("use smaller costs, or `inf` for a move that is never to be made")),
+                }
+            }
             _ => self.to_exact().add(&other.to_exact()).map(Cost::from),
         }
     }
