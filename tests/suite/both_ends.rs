@@ -2,32 +2,38 @@
 
 use crate::support::run;
 
-/// Lights Out on 6 by 6, where every position is made by just one set of presses.
-fn lights(cost: &str, script: &str) -> String {
+/// Hungarian rings: two rings of 20 balls in four colours, which cross twice.
+fn rings(cost: &str, script: &str) -> String {
     format!(
-        "fn touches(i, j) = abs(i // 6 - j // 6) + abs(i % 6 - j % 6) <= 1
-         puzzle lights(presses) {{
-           state lit = [count(touches(i, j) for i in presses) % 2 == 1 for j in 0..35]
-           move press(i in 0..35) with name: text(i), cost: {cost} {{
-             for j in 0..35 {{ if touches(i, j) {{ lit[j] = not lit[j] }} }}
-           }}
-           goal: not any(lit)
+        "let RINGS = [list(0..19), [0] ++ list(20..23) ++ [5] ++ list(24..37)]
+         let SOURCES = [[if i in ring {{ ring[(index_of(ring, i) + by) % 20] }} else {{ i }} for i in 0..37]
+                        for ring in RINGS for by in [1, 19]]
+         let HOME = [i * 4 // 38 for i in 0..37]
+         puzzle rings {{
+           state balls = HOME
+           move turn(k in 0..3) with name: text(k), cost: {cost} => balls = [balls[i] for i in SOURCES[k]]
+           goal: balls == HOME
          }}
+         fn scrambled(turns) = after(rings, [text(k) for k in turns])
          {script}"
     )
 }
 
 #[test]
-fn lights_are_put_out_by_the_presses_that_lit_them() {
-    for (cost, total) in [("1", "8"), ("(4 + i % 2) / 4", "9")] {
-        let script = format!(
-            "let presses = [0, 7, 8, 14, 15, 21, 22, 29]
-             let found = solve(lights(presses))
-             assert found.cost == {total} and found.optimal and found.method == \"bidirectional\"
-             assert sorted(found.line) == sorted(text(i) for i in presses)
-             found"
-        );
-        let report = run(&lights(cost, &script)).succeeds();
-        assert!(report.contains("by a bidirectional search of"), "{report}");
+fn a_line_from_both_ends_costs_what_uniform_cost_finds() {
+    let script = "let start = scrambled([0, 0, 3, 0, 2, 2, 2, 1, 3, 0, 0])
+                  let found = solve(start)
+                  print(found.method, found.optimal, found.cost == solve(start, uniform_cost).cost)";
+    for cost in ["1", "(4 + k % 2) / 4"] {
+        assert_eq!(run(&rings(cost, script)).succeeds(), "bidirectional true true\n", "{cost}");
     }
+}
+
+#[test]
+fn two_searches_half_as_deep_keep_few_states() {
+    let script = "let found = solve(scrambled([0, 0, 2, 0, 3, 3, 0, 2, 2, 1, 2, 0, 0, 3, 0, 2]))
+                  assert found.cost <= 16 and found.states < 40_000
+                  found";
+    let report = run(&rings("1", script)).succeeds();
+    assert!(report.contains("proved cheapest, by a bidirectional search of"), "{report}");
 }

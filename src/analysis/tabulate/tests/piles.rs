@@ -127,7 +127,7 @@ fn cheapest_lines_agree_with_uniform_cost() {
             ["subject", "solve(subject, uniform_cost).cost"].map(|it| workspace.evaluate(it).unwrap().0);
         let found = workspace.with_context(|context| {
             let (program, limits, start) = (context.program, context.limits, subject.as_model());
-            let allowance = &mut Allowance { limits, states: 10_000_000, gives_up: &mut |_| Ok(false) };
+            let allowance = &mut Allowance { limits, states: 10_000_000, gives_up: &mut |_, _| Ok(false) };
             if let Some(rules) = OperatorRules::derive(program, limits, start, BUDGET)? {
                 let found = OperatorSolver::new(rules.table.clone()).solve(&rules.state_of(start).unwrap(), allowance);
                 return rules.unit.mul(&(found.unwrap().bound as i64).into());
