@@ -43,6 +43,15 @@ pub fn passed_over(rules: &Rules, plan: Plan, outcome: &Outcome, limits: &Limits
     Ok((!is_as_quick).then_some((quickest.line[0], quickest.depth)))
 }
 
+/// A line that starts with a quicker win than that of `outcome`, and gives every player the same. Max-n cannot tell that
+/// nothing beats a win, so there `tuned` deepens past the quickest.
+pub fn hurried_line(rules: &Rules, plan: Plan, outcome: &Outcome, limits: &Limits) -> Fallible<Option<Vec<usize>>> {
+    let quickest = move_to_play(rules, plan, outcome, limits)?;
+    let Some(first) = quickest.filter(|&first| first != outcome.line[0]) else { return Ok(None) };
+    let rest = value_after(rules, plan, first, outcome.depth, limits)?;
+    Ok((rest.is_finished() && rest.value == outcome.value).then(|| [vec![first], rest.line].concat()))
+}
+
 /// The shallowest search that wins as much as `outcome`, with a move that is as good at the full depth.
 fn quickest_win(
     rules: &Rules,

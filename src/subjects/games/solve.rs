@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::haste::passed_over;
+use super::haste::{hurried_line, passed_over};
 use super::results::{SearchResult, SolvedOption, trace};
 use super::rules::{Budget, Rules, Table};
 use super::searches::{carelessness, perhaps_careless, plan};
@@ -25,9 +25,17 @@ pub fn solve(context: &mut Context, call: &Invocation) -> Fallible<Value> {
         Some(outcome) => outcome,
         None => rules.solve(plan, budget, context.limits)?,
     };
-    if matches!((subject, plan), (Value::Model(_), Plan::Minimax(_) | Plan::AlphaBeta(_))) && budget.time.is_none() {
+    if matches!(subject, Value::Model(_)) && budget.time.is_none() {
         // A rule that fails where the search did not go is no reason to withhold its answer.
-        outcome.quicker_win = passed_over(&rules, plan, &outcome, context.limits).unwrap_or(None);
+        match plan {
+            Plan::Minimax(_) | Plan::AlphaBeta(_) => {
+                outcome.quicker_win = passed_over(&rules, plan, &outcome, context.limits).unwrap_or(None);
+            }
+            Plan::Tuned(_) if let Ok(Some(line)) = hurried_line(&rules, plan, &outcome, context.limits) => {
+                outcome.line = line;
+            }
+            _ => {}
+        }
     }
     context.limits.end_progress(|| context.host.progress(None));
     warn_of_estimates(context, subject, &outcome);

@@ -238,6 +238,7 @@ impl Referee<'_> {
         if fault.is_stop() {
             return fault;
         }
-        self.blame(line, fault.note(format!("that search was `{player}` choosing a move")))
+        let fault = fault.note(format!("that search was `{player}` choosing a move"));
+        if line.is_empty() { fault } else { self.blame(line, fault) }
     }
 }
