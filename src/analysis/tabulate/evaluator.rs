@@ -21,6 +21,9 @@ const MAX_PARTS: usize = 1 << 14;
 /// The most cases of one rule that are kept.
 const MAX_CASES: usize = 1 << 14;
 
+/// The values that a case allows each unknown, with its result, or `None` if the rules fail in it.
+type Finding<T> = (Vec<u64>, Option<T>);
+
 /// The states on which rules are run: their variables, and the values that each leaf may hold.
 pub struct Unknowns {
     pub state: Vec<Symbol>,
@@ -65,12 +68,12 @@ impl<'a> Evaluator<'a> {
         if self.case.work > self.budget || self.limits.check().is_err() { Err(Halt::Beyond) } else { Ok(()) }
     }
 
-    /// Does `run` in every case. Gives each case that is not empty, with its result, or `None` if the rules fail in it.
+    /// Does `run` in every case. Gives each case that is not empty.
     pub fn cases<T>(
         &mut self,
         unknowns: &Unknowns,
         mut run: impl FnMut(&mut Self) -> Run<T>,
-    ) -> Result<Vec<(Vec<u64>, Option<T>)>, Halt> {
+    ) -> Result<Vec<Finding<T>>, Halt> {
         let mut found = Vec::new();
         self.case.forget_choices();
         loop {

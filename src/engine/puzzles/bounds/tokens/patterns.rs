@@ -41,8 +41,8 @@ impl<'a> Affinities<'a> {
     /// Disjoint patterns, the largest first. A later call prefers others.
     pub fn partition(&mut self) -> Vec<u64> {
         let tokens = members(self.board.free_tokens()).filter(|&token| self.fits(1 << token));
-        let all = tokens.clone().fold(0, |all, token| all | 1 << token);
-        let seeds = tokens.step_by((all as u64).count_ones().max(1).div_ceil(MAX_SEEDS as u32) as usize);
+        let all = tokens.clone().fold(0_u64, |all, token| all | 1 << token);
+        let seeds = tokens.step_by(all.count_ones().max(1).div_ceil(MAX_SEEDS as u32) as usize);
         let partitions = seeds.map(|seed| self.improved(self.grown_from(seed, all)));
         let score = |patterns: &Vec<u64>| patterns.iter().map(|&pattern| self.cohesion(pattern)).sum::<f64>();
         let mut best = partitions.max_by(|first, second| score(first).total_cmp(&score(second))).unwrap_or_default();
