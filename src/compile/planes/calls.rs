@@ -198,9 +198,10 @@ impl Evaluator<'_> {
         let failures = std::mem::take(&mut self.failures);
         let consulted = std::mem::take(&mut self.consulted);
 
-        let is_search =
-            !runnable.may_recur && self.open_calls.iter().any(|open| open.0 == id && open.1 < self.conditions.len());
-        self.open_calls.push((id, self.conditions.len()));
+        // What follows an early `return` is under a condition, as if it stood in an `else`.
+        let conditions = self.conditions.len() + self.scopes.iter().map(|scope| scope.exits.len()).sum::<usize>();
+        let is_search = !runnable.may_recur && self.open_calls.iter().any(|open| open.0 == id && open.1 < conditions);
+        self.open_calls.push((id, conditions));
         let result = self.scope(|this, exit| {
             if function.memo.is_some() {
                 return stop("it is a `memo fn`");
