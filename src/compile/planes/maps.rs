@@ -58,6 +58,9 @@ impl Evaluator<'_> {
             (Operator::Intrinsic(Intrinsic::Len), [Symbol::Map(entries)]) => {
                 self.count(entries.iter().map(|entry| entry.1))
             }
+            (Operator::Intrinsic(Intrinsic::Tally), [list @ (Symbol::List(_) | Symbol::Filtered(_))]) => {
+                self.tally(list)?
+            }
             (Operator::Binary(BinaryOp::Difference), [map, keys]) if map.is_map() => {
                 let (mut entries, keys) = (self.entries(map)?.to_vec(), self.members(keys)?);
                 self.charge(entries.len())?;
@@ -66,6 +69,18 @@ impl Evaluator<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    fn tally(&mut self, list: &Symbol) -> Evaluated {
+        let mut occurrences = BTreeMap::<Value, Vec<Bit>>::new();
+        for item in self.items(list)? {
+            for (value, is_there) in self.distinct(vec![item])? {
+                occurrences.entry(value).or_default().push(is_there);
+            }
+        }
+        let entry =
+            |(value, bits): (Value, Vec<Bit>)| (value, self.formulas.any(bits.clone()), self.count(bits.into_iter()));
+        Ok(Symbol::map(occurrences.into_iter().map(entry).collect()))
     }
 
     /// The rules fail where the map lacks the key.
