@@ -8,7 +8,8 @@ use super::operations::Operator;
 use super::queue::Queue;
 use super::scores::Totals;
 use super::symbol::Symbol;
-use crate::language::ir::{BinaryOp, Expr, ExprKind, Pattern, Place, Root, Step};
+use crate::analysis::{Effect, loop_variables};
+use crate::language::ir::{BinaryOp, Expr, ExprKind, Local, Pattern, Place, Root, Step};
 use crate::language::value::{Type, Value};
 
 /// A `while` must have ended after this many rounds whose conditions depend on cells.
@@ -21,6 +22,32 @@ impl Store {
         self.state.iter().zip(other.state.iter()).all(|(ours, theirs)| ours.is_same(theirs))
             && self.locals.iter().zip(other.locals.iter()).take(locals).all(|(ours, theirs)| ours.1.is_same(&theirs.1))
     }
+}
+
+/// The locals from outside a loop's condition that it compares by `!=`, as Ints or tuples that are not looked up.
+fn ends_of_walk(condition: &Expr) -> Vec<Local> {
+    let (mut compared, mut own) = (Vec::new(), Vec::new());
+    let is_indirect = |part: &Expr| matches!(part.kind, ExprKind::Index(..) | ExprKind::Call(..));
+    condition.contains(&mut |inner| {
+        match (&inner.kind, Effect::of(inner)) {
+            (ExprKind::Binary(BinaryOp::NotEqual, left, _), _)
+                if (left.ty == Type::Int || left.ty.tuple_items().is_some())
+                    && !inner.contains(&mut |part| is_indirect(part)) =>
+            {
+                inner.contains(&mut |part| {
+                    compared.extend(if let ExprKind::Local(local) = part.kind { Some(local) } else { None });
+                    false
+                });
+            }
+            (_, Effect::Binds(pattern) | Effect::Loops(pattern, ..)) => own.extend(pattern.locals()),
+            (_, Effect::Folds(clauses)) => own.extend(loop_variables(clauses)),
+            _ => {}
+        }
+        false
+    });
+    // What one of its own holds is left from an earlier run, whose cases need not cover this one.
+    compared.retain(|local| !own.contains(local));
+    compared
 }
 
 impl Evaluator<'_> {
@@ -149,7 +176,57 @@ impl Evaluator<'_> {
         outcome.and_then(|unit| self.restore_totals(totals).map(|()| unit))
     }
 
+    /// The value of a local of this function, and its slot in the store if it is assigned to.
+    fn held(&self, local: Local) -> Option<(Option<usize>, &Symbol)> {
+        if !self.frame.assigned.contains(&local) {
+            return Some((None, self.frame.bound.get(&local)?));
+        }
+        let slot = self.store.locals.iter().position(|held| held.0 == local)?;
+        Some((Some(slot), &self.store.locals[slot].1))
+    }
+
+    /// Runs `while cell != end` once for each case of where it starts and ends. With the cases together, it would not be
+    /// seen that one of them must have ended the loop. Gives `None` if it has no such cases.
+    fn while_by_cases(&mut self, condition: &Expr, body: &Expr) -> Option<Evaluated> {
+        let (mut locals, mut values) = (Vec::new(), Vec::new());
+        for local in ends_of_walk(condition) {
+            if let Some((slot, value @ Symbol::Cases(cases))) = self.held(local)
+                && cases.iter().all(|case| case.1.as_known().is_some())
+            {
+                locals.push((local, slot));
+                values.push(value.clone());
+            }
+        }
+        let cases = self.by_cases(&values)?;
+        let (before, reach) = (self.store.clone(), self.reach(self.base.0, self.base.1));
+        let (bound, mut ends) = (self.frame.bound.clone(), Vec::new());
+        let outcome = cases.into_iter().try_for_each(|(case, values)| {
+            if self.formulas.and(reach, case) == Bit::FALSE {
+                return Ok(());
+            }
+            self.store = before.clone();
+            for (&(local, slot), value) in locals.iter().zip(values) {
+                match slot {
+                    Some(slot) => self.set_local(slot, value),
+                    None => drop(self.frame.bound.insert(local, value)),
+                }
+            }
+            let has_ended = self.under(case, |this| this.while_loop(condition, body))?.is_some();
+            ends.extend(has_ended.then(|| (case, self.store.clone())));
+            Ok(())
+        });
+        self.frame.bound = bound;
+        Some(outcome.and_then(|()| {
+            self.store = ends.pop().ok_or(Halt::Gone)?.1;
+            ends.iter().try_for_each(|(case, store)| self.merge_store(*case, store, before.locals.len()))?;
+            Ok(Symbol::UNIT)
+        }))
+    }
+
     pub fn while_loop(&mut self, condition: &Expr, body: &Expr) -> Evaluated {
+        if let Some(outcome) = self.while_by_cases(condition, body) {
+            return outcome;
+        }
         self.scope(|this, end| {
             let mut obstacle = None;
             if let Some(outcome) = this.as_fill(condition, body, end, &mut obstacle) {
