@@ -3,7 +3,10 @@
 //! A list of cells, nested or not, has a plane for each value but its first: `[0, 1, 2, 1]` is the planes `0b1010` and
 //! `0b0100`. A set is one plane, with a bit for each item that it could hold, and a list of sets has a plane for each.
 //! A string is a list of its characters, and a map is a list with a cell for each key that it could have.
+//! A list that grows has a cell for each place that it could fill.
 //! Cells are numbered row by row, without padding, and a plane takes as many words as they need.
+
+use std::iter::repeat;
 
 use super::{Shape, tuple_of};
 use crate::language::library::map_of;
@@ -15,6 +18,8 @@ pub struct Board {
     pub lengths: Vec<usize>,
     pub contents: Contents,
     pub row: Row,
+    /// The cells that never change, ascending, with their values.
+    pub walls: Vec<(usize, Value)>,
 }
 
 /// What the innermost of the `lengths` belongs to.
@@ -24,6 +29,10 @@ pub enum Row {
     Text,
     /// It has a cell for each of these keys, which holds `Value::Unit` if the key is absent.
     Map(Universe),
+    /// A map of sets, which always has just these keys.
+    Keyed(Vec<Value>),
+    /// A list that may be shorter. The cells past its end hold `Value::Unit`.
+    Stack,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -137,6 +146,16 @@ impl Board {
             }
             return Some(cells);
         }
+        if let Row::Keyed(keys) = &self.row {
+            let fits = value.items().map(|pair| pair.as_tuple()[0].clone()).eq(keys.iter().cloned());
+            return fits.then(|| value.items().map(|pair| pair.as_tuple()[1].clone()).collect());
+        }
+        if let (Row::Stack, &[stacks, height]) = (&self.row, &self.lengths[..]) {
+            let is_low = |stack: Value| stack.item_count().is_some_and(|count| count <= height as i64);
+            let padded = |stack: Value| stack.items().chain(repeat(Value::Unit)).take(height).collect::<Vec<_>>();
+            let fits = value.item_count() == Some(stacks as i64) && value.items().all(is_low);
+            return fits.then(|| value.items().flat_map(padded).collect());
+        }
         self.lengths.iter().try_fold(vec![value.clone()], |lists, length| {
             let fit = lists.iter().all(|list| list.item_count() == Some(*length as i64));
             fit.then(|| lists.iter().flat_map(Value::items).collect())
@@ -148,7 +167,9 @@ impl Board {
         let stride = self.words_per_plane();
         let mut words = vec![0; self.planes() * stride];
         let mut set = |plane: usize, cell: usize| words[plane * stride + cell / 64] |= 1 << (cell % 64);
-        for (place, part) in self.flattened(value)?.iter().enumerate() {
+        let parts = self.flattened(value)?;
+        self.walls.iter().all(|(cell, wall)| parts[*cell] == *wall).then_some(())?;
+        for (place, part) in parts.iter().enumerate() {
             match &self.contents {
                 Contents::Values(values) => match values.iter().position(|value| value == part)? {
                     0 => {}
@@ -187,6 +208,10 @@ impl Board {
                         present.map(|(cell, value)| Value::tuple([keys.item_at(cell, key), value.clone()])).collect(),
                     )
                 }
+                (Row::Keyed(keys), _) => {
+                    map_of(keys.iter().zip(row).map(|(key, set)| Value::tuple([key.clone(), set.clone()])).collect())
+                }
+                (Row::Stack, _) => Value::list(row.iter().filter(|value| !matches!(value, Value::Unit)).cloned()),
                 _ => Value::list(row.iter().cloned()),
             };
             parts = parts.chunks(*length).map(gathered).collect();

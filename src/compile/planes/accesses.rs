@@ -27,7 +27,7 @@ impl Rewriter<'_> {
     /// The indices rewritten, if they lead to one cell of a list.
     fn indices_of(&mut self, board: usize, mut indices: Vec<Expr>) -> Option<Vec<Expr>> {
         let candidate = &self.boards[board].candidate;
-        let is_readable = !candidate.is_of_sets() && !matches!(candidate.board.row, Row::Map(_));
+        let is_readable = !candidate.is_of_sets() && matches!(candidate.board.row, Row::List | Row::Text);
         (is_readable && candidate.board.lengths.len() == indices.len()).then_some(())?;
         indices
             .iter()

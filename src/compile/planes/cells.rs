@@ -1,7 +1,7 @@
 //! Reading and writing one cell of a board, at a place that is known only when the code runs.
 
-use super::boards::Placed;
 use super::emit::{Steps, give_up, intrinsic, look_up, select, with_int};
+use super::placed::Placed;
 use super::rewrite::Rewriter;
 use crate::language::ir::BinaryOp::{self, *};
 use crate::language::ir::{Clause, Expr, ExprKind, Fold, Intrinsic, Pattern, Reducer, UnaryOp};
@@ -103,6 +103,14 @@ impl Rewriter<'_> {
     pub fn write_cell(&mut self, board: &Placed, indices: Vec<Expr>, op: Option<BinaryOp>, value: Expr) -> Expr {
         let mut steps = Steps::default();
         let cell = self.cell_at(board, indices, &mut steps);
+        let walls = &board.candidate.board.walls;
+        // No move leaves a wall changed, but the code that runs before it is put back would not see the change.
+        if !walls.is_empty() {
+            let mut mask = vec![0; board.candidate.board.words_per_plane()];
+            walls.iter().for_each(|(cell, _)| mask[cell / 64] |= 1 << (cell % 64));
+            let is_wall = with_int(NotEqual, bit_of(mask.into_iter().map(Expr::int).collect(), &cell), 0);
+            steps.all.push(Expr::when(is_wall, give_up()));
+        }
         let mut value = self.hold(value, &mut steps);
         if let Some(op) = op {
             value = self.hold(Expr::binary(op, value_at(board, &cell, &value.ty), value), &mut steps);

@@ -1,9 +1,9 @@
 //! Compares the boards before and after a move on unknown cells: which cells change, and what a board has no room for.
 
-use super::boards::Placed;
 use super::evaluator::{Evaluated, Evaluator, Halt};
 use super::formula::{Atom, Bit};
 use super::maps::find;
+use super::placed::Placed;
 use super::symbol::Symbol;
 use super::trial::Trial;
 use crate::compile::encoding::Row;
@@ -24,6 +24,10 @@ pub enum Outsider {
     /// A value of a cell, or an item of a set.
     Item(Value),
     Key(Value),
+    /// Of a stack.
+    Height(usize),
+    /// Another value in a cell that was taken for a wall.
+    InWall,
 }
 
 impl Trial<'_> {
@@ -52,6 +56,9 @@ impl Trial<'_> {
             } else if let Row::Map(_) = board.candidate.board.row {
                 bases.extend(is_first.then_some(board.first_grid));
                 self.changes_of_map(this, number, [old, new], known, &mut changes)?;
+            } else if board.candidate.board.row == Row::Stack {
+                bases.extend(is_first.then_some(board.first_grid));
+                self.changes_of_stacks(this, number, [old, new], &mut changes)?;
             } else {
                 bases.extend(is_first.then_some(board.first_grid));
                 let cells = board.parts(this, old)?.into_iter().zip(board.parts(this, new)?).enumerate();
@@ -73,10 +80,14 @@ impl Trial<'_> {
         new: Symbol,
         changes: &mut Vec<Change>,
     ) -> Evaluated<()> {
-        let Placed { first_grid: grid, items, .. } = &self.boards[number];
+        let Placed { first_grid: grid, items, candidate, .. } = &self.boards[number];
+        let wall = candidate.board.walls.iter().find(|wall| wall.0 == cell);
         let place_of = |value: &Value| items.iter().position(|item| item == value);
         for (item, condition) in this.distinct(vec![(Bit::TRUE, new)])? {
             match place_of(&item) {
+                _ if wall.is_some_and(|wall| wall.1 != item) => {
+                    self.note_outsider(this, number, Outsider::InWall, condition)?
+                }
                 Some(value) => {
                     changes.extend(change(this, (*grid, *grid), cell, old.and_then(place_of), value, condition))
                 }
@@ -114,6 +125,37 @@ impl Trial<'_> {
             let old = known.iter().find(|it| (it.0, it.1) == (board.first_grid, cell)).map(|it| it.2);
             let old = old.or((board.items.len() == 1).then_some(0)).map(|value| &board.items[value]);
             self.changes_of_cell(this, number, cell, old, new, changes)?;
+        }
+        Ok(())
+    }
+
+    fn changes_of_stacks(
+        &mut self,
+        this: &mut Evaluator,
+        number: usize,
+        [old, new]: [&Symbol; 2],
+        changes: &mut Vec<Change>,
+    ) -> Evaluated<()> {
+        let board = &self.boards[number];
+        let (height, only_value) =
+            (board.candidate.board.lengths[1], (board.items.len() == 1).then(|| &board.items[0]));
+        let stacks = board.parts(this, old)?.into_iter().zip(board.parts(this, new)?).enumerate();
+        for (stack, (_, new)) in stacks.filter(|(_, (old, new))| !old.is_same(new)) {
+            let mut places = this.places(&new)?;
+            places.resize(places.len().max(height), (Bit::FALSE, Vec::new()));
+            for (level, (is_filled, mut ways)) in places.into_iter().enumerate() {
+                if level >= height {
+                    self.note_outsider(this, number, Outsider::Height(level + 1), is_filled)?;
+                    continue;
+                }
+                ways.extend((is_filled != Bit::TRUE).then_some((!is_filled, Symbol::UNIT)));
+                let mut cases = Vec::new();
+                for (value, condition) in this.distinct(ways)? {
+                    cases.push((condition, Symbol::Known(value)));
+                }
+                let new = this.gather(cases, true)?;
+                self.changes_of_cell(this, number, stack * height + level, only_value, new, changes)?;
+            }
         }
         Ok(())
     }
@@ -176,6 +218,7 @@ fn share_conditions(this: &mut Evaluator, changes: &mut [Change], bases: &[usize
     for place in 0..changes.len() {
         let Change { grid, cell, condition, before, .. } = changes[place];
         if this.formulas.grids[grid].values == 2 && !condition.is_constant() {
+            this.formulas.work += changes.len() / 16;
             let could_change = Atom { grid: bases[grid], cell, values: before };
             let mut others = changes.iter().filter(|it| it.cell == cell && it.grid != grid).map(|it| it.condition);
             let shared = others.find(|other| this.formulas.given(*other, could_change) == condition);

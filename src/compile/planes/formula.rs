@@ -11,6 +11,7 @@ use std::rc::Rc;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
+use super::stacks::Stacks;
 pub use crate::analysis::Bit;
 use crate::base::with_stack;
 use crate::language::ir::Expr;
@@ -61,6 +62,7 @@ pub struct Formulas {
     entries: Vec<Entry>,
     known_atoms: FxHashMap<Atom, Bit>,
     known_conjunctions: FxHashMap<Rc<[Bit]>, Bit>,
+    pub stacks: Stacks,
     /// Grows with the time taken.
     pub work: usize,
 }
@@ -73,6 +75,7 @@ impl Default for Formulas {
             entries: vec![truth],
             known_atoms: FxHashMap::default(),
             known_conjunctions: FxHashMap::default(),
+            stacks: Stacks::default(),
             work: 0,
         }
     }
@@ -204,6 +207,7 @@ impl Formulas {
     }
 
     pub fn any(&mut self, mut bits: Vec<Bit>) -> Bit {
+        self.join_heights(&mut bits);
         bits.iter_mut().for_each(|bit| *bit = !*bit);
         !self.all(bits)
     }

@@ -8,6 +8,7 @@ use super::evaluator::{Evaluated, Halt};
 use super::formula::Bit;
 use super::listing::{Listing, TOO_MANY_MOVES, later_argument};
 use super::moves::Masks;
+use super::placed::Placed;
 use super::rewrite::Rewriter;
 use super::scalars::{Outcome, Outcomes};
 use super::symbol::Symbol;
@@ -133,7 +134,7 @@ impl Rewriter<'_> {
     /// The masks and the effects of a line, unless they would be no quicker than the rules as written.
     fn plan(&mut self, line: &MoveLine, tried: Outcomes<Tried>) -> Option<Outcomes<Rc<Plan>>> {
         let passes = self.evaluator.rules.passes;
-        let stride_of = |board: &super::boards::Placed| match &board.candidate.board.contents {
+        let stride_of = |board: &Placed| match &board.candidate.board.contents {
             Contents::Values(_) => board.candidate.board.lengths.last().map(|length| *length as i64),
             Contents::Members(universe) => universe.sides.last().map(|side| side.1 as i64),
         };

@@ -6,8 +6,8 @@
 //!
 //! | Pass | Modules | Job |
 //! |---|---|---|
-//! | | `evaluator` with `control`, `calls`, `recursion`, `folds`, `scores` and `operations` | runs IR on the values of `symbol`, `sums`, `texts`, `maps`, `scalars` and `formula` |
-//! | `planes` | `boards`, `variables`, `rewrite`, `accesses`, `cells`, `sets` | a list or a set becomes a word or a few for each value |
+//! | | `evaluator` with `control`, `calls`, `recursion`, `folds`, `scores` and `operations` | runs IR on the values of `symbol`, `sums`, `texts`, `maps`, `stacks`, `scalars` and `formula` |
+//! | `planes` | `boards`, `placed`, `variables`, `rewrite`, `accesses`, `cells`, `sets` | a list or a set becomes a word or a few for each value |
 //! | `shifts` | `pieces`, `shifts`, `rays`, `words`, `emit`, `move_folds` | a loop over cells becomes straight-line code |
 //! | `kept-sums` | `kept`, `tables` | a sum over many windows is updated where cells change |
 //! | `move-masks` | `listing`, `unknowns`, `moves`, `loops` | a line's guard gives all its moves at once |
@@ -39,6 +39,7 @@ mod move_folds;
 mod moves;
 mod operations;
 mod pieces;
+mod placed;
 mod queue;
 mod rays;
 mod recursion;
@@ -47,6 +48,7 @@ mod scalars;
 mod scores;
 mod sets;
 mod shifts;
+mod stacks;
 mod sums;
 mod symbol;
 mod tables;
@@ -60,12 +62,13 @@ mod worklists;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use boards::{Candidate, MIN_CELLS, Placed};
+use boards::{Candidate, MIN_CELLS};
 use changes::Outsider;
 use counters::NOT_A_COUNT;
 use evaluator::{Evaluated, Evaluator, Halt, TOO_MUCH_WORK};
 use fills::IS_A_FILL;
 use listing::TOO_MANY_MOVES;
+use placed::Placed;
 use rewrite::Rewriter;
 use scalars::Outcomes;
 use trial::{Making, Trial, Tried};
@@ -141,10 +144,7 @@ pub fn may_have_boards(rules: Rules) -> bool {
 
 /// The entry points and the rules on planes, if the state has boards that gain by them.
 pub fn rewrite(rules: Rules, states: States, entries: &[Function]) -> Option<Rewritten> {
-    let variables = rules.model.state.iter().zip(states.facts).enumerate();
-    let candidates: Vec<Candidate> = variables
-        .filter_map(|(place, (variable, state))| boards::candidate(place, &variable.ty, &state.facts, states.starts))
-        .collect();
+    let candidates = boards::candidates(rules, states.facts, states.starts);
     (!candidates.is_empty()).then_some(())?;
     let mut evaluator = Evaluator::new(rules, MAX_WORK);
     let few_values = variables::few_values(&mut evaluator, states.facts, states.starts);
@@ -205,12 +205,7 @@ impl Search<'_> {
         let trial_work = rewriter.evaluator.formulas.work;
         self.work += trial_work;
         if !trial.outsiders.is_empty() || !unproved.is_empty() {
-            for (board, outsider) in &trial.outsiders {
-                match outsider {
-                    Outsider::Item(item) => self.candidates[*board].include(item),
-                    Outsider::Key(key) => self.candidates[*board].include_key(key),
-                }
-            }
+            trial.outsiders.iter().for_each(|(board, outsider)| self.candidates[*board].make_room(outsider));
             return Err(self.bound(unproved));
         }
         self.drop_if(|it| it.board.cells() < MIN_CELLS || it.board.planes() == 0, "it is too small")?;

@@ -159,6 +159,8 @@ impl Evaluator<'_> {
             return Ok(Some(result));
         } else if let Some(result) = self.on_maps(operation, operands)? {
             return Ok(Some(result));
+        } else if let Some(result) = self.on_stacks(operation, operands)? {
+            return Ok(Some(result));
         }
         let has_cases = operands.iter().any(|operand| matches!(operand, Symbol::Cases(_)));
         Ok(Some(match (operation.operator, operands) {

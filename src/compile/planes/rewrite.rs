@@ -10,7 +10,6 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::boards::Placed;
 use super::emit::give_up;
 use super::evaluator::Evaluator;
 use super::flooding::KeptFill;
@@ -18,6 +17,7 @@ use super::formula::Bit;
 use super::kept::Kept;
 use super::loops::{Line, Site};
 use super::move_folds::Answer;
+use super::placed::Placed;
 use super::scalars::{Outcome, Outcomes};
 use super::shifts::Shifts;
 use crate::analysis::{Summaries, assigned_locals, is_self_contained};

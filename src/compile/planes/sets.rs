@@ -1,12 +1,12 @@
 //! Sets that are planes, in code that could not be run on unknown cells: their items are known only when it runs.
 
 use super::accesses::as_part_of_state;
-use super::boards::Placed;
 use super::cells::{all_of, bit_of, place_in, plane_of, with_bit};
 use super::emit::{Steps, give_up, intrinsic, look_up, select, with_int};
 use super::operations::member;
+use super::placed::Placed;
 use super::rewrite::Rewriter;
-use crate::compile::encoding::{Contents, Universe};
+use crate::compile::encoding::{Contents, Row, Universe};
 use crate::language::ir::BinaryOp::{self, *};
 use crate::language::ir::{Clause, Expr, ExprKind, Fold, Intrinsic, Pattern, Reducer, Root, UnaryOp};
 use crate::language::value::{Type, Value};
@@ -21,7 +21,8 @@ pub struct Sets<'b> {
 impl<'b> Sets<'b> {
     pub fn of(board: &'b Placed) -> Option<Sets<'b>> {
         let Contents::Members(universe) = &board.candidate.board.contents else { return None };
-        Some(Sets { board, universe })
+        // The keys of a map are not the places of its planes.
+        (board.candidate.board.row == Row::List).then_some(Sets { board, universe })
     }
 
     /// Whether each would be one word without being a plane.

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::boards::Placed;
 use super::changes::{Change, Outsider};
 use super::counters::Counter;
 use super::evaluator::{Evaluated, Evaluator, TOO_MUCH_WORK, stop};
 use super::fills::{IS_A_FILL, MAX_FILLED_CELLS};
 use super::formula::Bit;
 use super::listing::{Forecast, Listing};
+use super::placed::Placed;
 use super::sums::Sum;
 use super::symbol::Symbol;
 use crate::base::Span;
