@@ -5,6 +5,8 @@ mod boards;
 #[cfg(feature = "native")]
 mod kept_sums;
 #[cfg(feature = "native")]
+mod shapes;
+#[cfg(feature = "native")]
 mod small_searches;
 #[cfg(feature = "native")]
 mod subtrees;

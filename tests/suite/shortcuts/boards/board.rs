@@ -25,6 +25,8 @@ pub enum Layout {
     NumberSets,
     /// `(r, c) in board[0]`
     ListOfSets,
+    /// `(r, c) in board["x"]`
+    MapOfSets,
     /// `black[r][c]`
     Grids,
 }
@@ -102,8 +104,8 @@ impl Board {
         let shapes = if choices.chance(40) { LARGE_SHAPES } else { SMALL_SHAPES };
         let (rows, columns) = choices.one_of(shapes);
         let common = [Rows, Rows, Rows, Flat, Flat, CellSets, CellSets, NumberSets];
-        let rare = [Columns, Padded, Strings, Map, ListOfSets, Grids];
-        let layout = if choices.chance(25) { choices.one_of(&rare) } else { choices.one_of(&common) };
+        let rare = [Columns, Padded, Padded, Strings, Map, ListOfSets, MapOfSets, Grids];
+        let layout = if choices.chance(33) { choices.one_of(&rare) } else { choices.one_of(&common) };
         let marks = choices.one_of(&[COUNTING, COUNTING, SIGNED, SIGNED, ODD_NUMBERS, ENUMS, ENUMS, LETTERS, BOOLS]);
         let is_named = choices.chance(70);
         let named = |name: &str, size: usize| if is_named { name.to_owned() } else { size.to_string() };
@@ -138,7 +140,7 @@ impl Board {
     }
 
     pub fn has_sets(&self) -> bool {
-        matches!(self.layout, Layout::CellSets | Layout::NumberSets | Layout::ListOfSets)
+        matches!(self.layout, Layout::CellSets | Layout::NumberSets | Layout::ListOfSets | Layout::MapOfSets)
     }
 
     pub fn has_numbers(&self) -> bool {
@@ -156,7 +158,8 @@ impl Board {
     }
 
     pub fn variables(&self) -> &'static [&'static str] {
-        if self.is_by_player() && self.layout != Layout::ListOfSets { &["black", "white"] } else { &["board"] }
+        let are_apart = matches!(self.layout, Layout::CellSets | Layout::NumberSets | Layout::Grids);
+        if are_apart { &["black", "white"] } else { &["board"] }
     }
 
     pub fn mark(&self, mark: Mark) -> &'static str {
@@ -167,6 +170,7 @@ impl Board {
     pub fn sides(&self) -> [&'static str; 2] {
         match self.layout {
             Layout::ListOfSets => ["board[0]", "board[1]"],
+            Layout::MapOfSets => ["board[\"x\"]", "board[\"o\"]"],
             _ if self.is_by_player() => ["black", "white"],
             _ => [self.mark(Mark::First), self.mark(Mark::Second)],
         }
@@ -245,13 +249,22 @@ impl Board {
             Layout::Padded => {
                 let border = [vec![Mark::Wall; self.columns + 2]];
                 let rows = cells.iter().map(|row| [&[Mark::Wall], &row[..], &[Mark::Wall]].concat());
-                marks(border.clone().into_iter().chain(rows).chain(border).flatten().collect())
+                let mut all: Vec<Mark> = border.clone().into_iter().chain(rows).chain(border).flatten().collect();
+                // An alien stands for a breach in the wall, at the start of its row.
+                if let Some((r, ..)) = numbered().find(|cell| cell.2 == Mark::Alien) {
+                    all[(r as usize + 1) * (self.columns + 2)] = Mark::Second;
+                }
+                marks(all)
             }
             Layout::Strings => list(cells.iter().map(|row| {
                 format!("\"{}\"", row.iter().map(|&mark| self.mark(mark).trim_matches('"')).collect::<String>())
             })),
             Layout::Map => list(numbered().map(|(r, c, mark)| format!("({r}, {c}): {}", self.mark(mark)))),
             Layout::ListOfSets => list([Mark::First, Mark::Second].map(set)),
+            Layout::MapOfSets => {
+                let third = if cells.len() > self.rows { ", \"a\": {(0, 0),}" } else { "" };
+                format!("[\"x\": {}, \"o\": {}{third}]", set(Mark::First), set(Mark::Second))
+            }
             Layout::CellSets | Layout::NumberSets => return [Mark::First, Mark::Second].map(set).into(),
             Layout::Grids => return [Mark::First, Mark::Second].map(grid).into(),
         };

@@ -97,6 +97,7 @@ impl Author {
             // The rounds are counted, so the call is not the last thing done.
             (Yield::Number, 3) => format!("if {more} == {seen} {{ {result} }} else {{ 1 + ITSELF }}"),
             (_, 1) => format!("if len({more} - {seen}) > 0 {{ return ITSELF }}\n{result}"),
+            (_, 2) => format!("if {more} == {seen} {{ return {result} }}\nITSELF"),
             _ => format!("if {more} == {seen} {{ {result} }} else {{ ITSELF }}"),
         };
         let body = format!("{{\nlet @{more} = {seen} | {touched}\n{ending}\n}}");

@@ -19,7 +19,7 @@ struct Extras {
     has_turn_clause: bool,
     /// `extra`, of which the estimate takes notice.
     variable: Option<Variable>,
-    /// `tally`, to which moves add counts of cells.
+    /// `gains`, to which moves add counts of cells.
     tally: Option<Variable>,
 }
 
@@ -47,17 +47,17 @@ const VARIABLES: &[Variable] = &[
 /// In these `AMOUNT` is a count, and `MOVER` is 0 or 1. The later ones overflow, or do more than add.
 #[rustfmt::skip]
 const TALLIES: &[Variable] = &[
-    ("0", "tally += AMOUNT", "tally"),
-    ("5", "tally = tally - 3 * AMOUNT", "tally"),
-    ("[0, 0]", "tally[MOVER] += AMOUNT", "tally[0] - 2 * tally[1]"),
-    ("[4, 4]", "tally[MOVER] += 1 + AMOUNT; tally[1 - MOVER] -= AMOUNT", "tally[0] - 2 * tally[1]"),
-    ("[0, 0, 0]", "tally[COLUMN % 3] += AMOUNT", "tally[0] + 5 * tally[2]"),
-    ("[0, 0]", "tally[COLUMN % 3] += AMOUNT", "tally[1]"),
-    ("9223372036854775803", "tally += AMOUNT", "tally % 7"),
-    ("[9223372036854775806, 0]", "tally[MOVER] += AMOUNT; tally[MOVER] -= AMOUNT", "tally[1]"),
-    ("0", "tally += AMOUNT; tally += 9223372036854775803; tally -= 9223372036854775803", "tally"),
-    ("0", "tally += tally % 2 + AMOUNT", "tally"),
-    ("[0, 0]", "tally[MOVER] += AMOUNT; if tally[MOVER] > 2 { tally[MOVER] = 0 }", "tally[0] - 2 * tally[1]"),
+    ("0", "gains += AMOUNT", "gains"),
+    ("5", "gains = gains - 3 * AMOUNT", "gains"),
+    ("[0, 0]", "gains[MOVER] += AMOUNT", "gains[0] - 2 * gains[1]"),
+    ("[4, 4]", "gains[MOVER] += 1 + AMOUNT; gains[1 - MOVER] -= AMOUNT", "gains[0] - 2 * gains[1]"),
+    ("[0, 0, 0]", "gains[COLUMN % 3] += AMOUNT", "gains[0] + 5 * gains[2]"),
+    ("[0, 0]", "gains[COLUMN % 3] += AMOUNT", "gains[1]"),
+    ("9223372036854775803", "gains += AMOUNT", "gains % 7"),
+    ("[9223372036854775806, 0]", "gains[MOVER] += AMOUNT; gains[MOVER] -= AMOUNT", "gains[1]"),
+    ("0", "gains += AMOUNT; gains += 9223372036854775803; gains -= 9223372036854775803", "gains"),
+    ("0", "gains += gains % 2 + AMOUNT", "gains"),
+    ("[0, 0]", "gains[MOVER] += AMOUNT; if gains[MOVER] > 2 { gains[MOVER] = 0 }", "gains[0] - 2 * gains[1]"),
 ];
 
 pub fn game(mut choices: Choices) -> (Case, Choices) {
@@ -69,7 +69,7 @@ pub fn game(mut choices: Choices) -> (Case, Choices) {
     let variable = author.chance(25).then(|| author.choices.one_of(VARIABLES));
     let tally = author.chance(25).then(|| author.choices.one_of(TALLIES));
     let extras = Extras { has_counter, has_winner, has_points, has_turn_clause, variable, tally };
-    author.members.extend(tally.map(|(start, ..)| format!("state tally = {start}")));
+    author.members.extend(tally.map(|(start, ..)| format!("state gains = {start}")));
     author.members.extend(variable.map(|(start, ..)| format!("state extra = {start}")));
     let members = [
         (has_players, "players: [X, O]"),

@@ -16,6 +16,7 @@ mod games;
 mod models;
 mod moves;
 mod patterns;
+mod stacks;
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -31,6 +32,7 @@ const TESTED_ELSEWHERE: [&str; 3] = ["symmetry", "warm-up", "small-searches"];
 
 fn generated(seed: u64, simplified: &HashSet<u64>) -> (Case, Vec<u64>) {
     let family = match seed % 10 {
+        6 => stacks::model,
         7 => models::puzzle,
         8 => models::rule_set,
         9 => models::problem,

@@ -104,7 +104,14 @@ impl Author {
             _ => substituted(&is_free, &y, &format!("{h} - 1")),
         };
         let (clauses, target) = (vec![over(&c, format!("0..<{}", self.board.w)), Clause::If(has_room)], Cell::at(r, c));
-        Move { clauses, statements: vec![landing, self.put(&target, Stone::Mover, sides)], target }
+        let mut statements = vec![landing, self.put(&target, Stone::Mover, sides)];
+        if self.chance(30) {
+            let (y, first) = (self.local("y"), if self.is_reckless() { 1 } else { 0 });
+            let putting = self.put(&Cell::at(&y, &target.c), Stone::Opponent, sides);
+            let end = &target.r;
+            statements.push(format!("var @{y} = {first}\nwhile {y} != {end} and {y} < 99 {{ {putting}; {y} += 1 }}"));
+        }
+        Move { clauses, statements, target }
     }
 
     fn covering(&mut self, sides: &Sides) -> Move {
@@ -307,7 +314,17 @@ impl Author {
         let layout = self.board.layout;
         let change = match layout {
             _ if self.board.variables().len() == 2 => "(black, white) = (white, black)".to_owned(),
-            Layout::Map | Layout::Padded => return None,
+            Layout::Map => return None,
+            Layout::MapOfSets => self.pick(&[
+                "board = [\"x\": board[\"o\"], \"o\": board[\"x\"]]",
+                "(board[\"x\"], board[\"o\"]) = (board[\"o\"], board[\"x\"])",
+                "board[\"a\"] = board[\"x\"]",
+                "board -= {\"o\",}",
+            ]),
+            Layout::Padded => {
+                let stone = self.choices.one_of(&[Stone::Mover, Stone::None, Stone::Wall]);
+                self.put(&Cell::at(&cell.r, -1), stone, sides)
+            }
             Layout::Rows | Layout::Flat if self.board.has_numbers() && self.chance(50) => format!("{place} += 1"),
             _ => self.pick(&["board = reversed(board)", "board[0] = board[len(board) - 1]", "board ++= [board[0]]"]),
         };
@@ -317,10 +334,13 @@ impl Author {
     /// Runs `statement` while a cell holds what no state between moves does.
     pub fn marking(&mut self, cell: &Cell, statement: &str) -> String {
         let (saved, name) = (self.local("saved"), self.board.variables()[0]);
-        let (place, marked) = match self.board.layout {
+        let layout = self.board.layout;
+        let (place, marked) = match layout {
             Layout::CellSets | Layout::NumberSets => {
                 (name.to_owned(), format!("{name} | {{{},}}", self.key(&Cell::at(-1, &cell.c))))
             }
+            Layout::MapOfSets => ("board[\"x\"]".to_owned(), "board[\"o\"]".to_owned()),
+            Layout::Padded if self.chance(50) => (self.place(&Cell::at(&cell.r, -1)), self.place(cell)),
             Layout::Strings | Layout::ListOfSets | Layout::Grids => (name.to_owned(), format!("reversed({name})")),
             _ => (self.place(cell), self.board.mark(Mark::Alien).to_owned()),
         };

@@ -104,18 +104,18 @@ impl Author {
         let longest = self.board.rows.max(self.board.columns);
         let body = match self.below(5) {
             4 => {
-                let holds = self.holds(&self.stepped(cell, &format!("{n} + 1"), step), test);
+                let holds = self.holds_on_ray(&self.stepped(cell, &format!("{n} + 1"), step), test);
                 let ways = self.pick(&["{ 1 + ITSELF } else { 0 }".to_owned(), format!("{{ ITSELF }} else {{ {n} }}")]);
                 let body = format!("= if {}{holds} {ways}", self.ray_limit(&n));
                 return self.recursive_helper(&body, &n, ["0", &format!("{n} + 1")]);
             }
             0 | 1 => {
-                let holds = self.holds(&self.stepped(cell, &format!("{n} + 1"), step), test);
+                let holds = self.holds_on_ray(&self.stepped(cell, &format!("{n} + 1"), step), test);
                 format!("while {}{holds} {{ {n} += 1 }}", self.ray_limit(&n))
             }
             2 => {
                 let (y, x) = (self.local("y"), self.local("x"));
-                let (first, holds) = (self.stepped(cell, "1", step), self.holds(&Cell::at(&y, &x), test));
+                let (first, holds) = (self.stepped(cell, "1", step), self.holds_on_ray(&Cell::at(&y, &x), test));
                 let (limit, Cell { r: dr, c: dc, .. }) = (self.ray_limit(&n), step);
                 format!(
                     "var (@{y}, @{x}) = {}\nwhile {limit}{holds} {{ {n} += 1; {y} += {dr}; {x} += {dc} }}",
@@ -124,12 +124,21 @@ impl Author {
             }
             _ => {
                 let k = self.local("k");
-                let holds = self.holds(&self.stepped(cell, &k, step), test);
+                let holds = self.holds_on_ray(&self.stepped(cell, &k, step), test);
                 let last = self.choices.one_of(&[longest, longest, 2, 3]);
                 format!("for @{k} in 1..{last} {{ if {holds} {{ {n} += 1 }} else {{ break }} }}")
             }
         };
         self.helper(&format!("{{\nvar @{n} = 0\n{body}\n{n}\n}}"))
+    }
+
+    /// A border of walls needs no guard.
+    fn holds_on_ray(&mut self, cell: &Cell, test: &Test) -> String {
+        if self.board.layout == Layout::Padded && self.chance(70) {
+            self.test(cell, test)
+        } else {
+            self.holds(cell, test)
+        }
     }
 
     /// With a wrapped or a missing edge, a ray could go on for ever.
@@ -256,6 +265,7 @@ impl Author {
         let layout = self.board.layout;
         match layout {
             _ if self.board.has_sets() => format!("len({side})"),
+            Layout::Flat if self.chance(20) => format!("get(tally(board), {side}, 0)"),
             Layout::Flat | Layout::Padded => {
                 self.fold(Fold::Count, &[over(&mark, "board")], &format!("{mark} == {side}"))
             }
