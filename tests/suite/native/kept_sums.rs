@@ -2,9 +2,11 @@
 
 use crate::support::Folder;
 
+/// On a much smaller board, shifts are quicker than kept sums.
 const GAME: &str = "enum Stone { E, B, W }
-game four(n = 7) {
-  state board = [[[B, W, E, E, W, B, E][(r * r + 3 * c + r * c) % 7] for c in 0..<n] for r in 0..<n]
+game four(n = 11) {
+  fn first(r, c) = if r < 7 and c < 7 { [B, W, E, E, W, B, E][(r * r + 3 * c + r * c) % 7] } else { E }
+  state board = [[first(r, c) for c in 0..<n] for r in 0..<n]
   move put(r in 0..<n, c in 0..<n) when board[r][c] == E => board[r][c] = if turn == MAX { B } else { W }
   let windows = [
     [(r + k * dr, c + k * dc) for k in 0..3]
