@@ -11,7 +11,9 @@ pub mod puzzles;
 mod claim;
 pub mod confidence;
 mod ending;
+mod equations;
 mod simplex;
+mod sparse;
 mod states;
 pub mod trail;
 

@@ -4,14 +4,21 @@
 //! constraint, it slides onto that constraint along the ray that does so most cheaply, and the other rays are turned to
 //! lie in the constraint. If no ray leads there, there is no solution. Ties in cost are broken by the later
 //! coordinates, so no point comes back.
+//!
+//! It is slow, so its callers first take a guess from [`optimum`], which works in Floats.
 
 use std::cmp::Ordering;
+use std::time::Duration;
 
+use microlp::{Problem, Solution};
 use num_bigint::BigInt;
-use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
+use super::sparse::Vector;
 use crate::base::{Fallible, Limits};
+
+/// How long the solver in Floats runs between looks at the limits.
+const SLICE: Duration = Duration::from_millis(200);
 
 /// The coordinates are the cost, each weight's positive and negative part, and last the denominator of all the others.
 const COST: usize = 0;
@@ -29,9 +36,6 @@ pub struct Inequality {
 
 /// The factors, by coordinate, of a sum that must not be negative.
 type Constraint = Vec<(usize, i128)>;
-
-/// The coordinates that are not zero, in order.
-struct Vector(Vec<(usize, BigInt)>);
 
 /// Whole numbers in the proportions of the `count` weights whose sizes have the least sum. `None` if there are no such
 /// weights, or if `most_work` words of arithmetic are too few to tell.
@@ -91,47 +95,16 @@ fn weights_at(point: &Vector, count: usize) -> Vec<BigInt> {
     Vector::in_lowest_terms(weights.enumerate().collect()).0.into_iter().map(|(_, weight)| weight).collect()
 }
 
-impl Vector {
-    fn in_lowest_terms(mut entries: Vec<(usize, BigInt)>) -> Vector {
-        let mut common = BigInt::ZERO;
-        for (_, value) in &entries {
-            common = common.gcd(value);
-            if common.is_one() {
-                return Vector(entries);
-            }
+/// The best solution in Floats, unless there is none, or the solver fails or takes more than about `most_pivots`.
+pub fn optimum(mut problem: Problem, most_pivots: u64, limits: &Limits) -> Fallible<Option<Solution>> {
+    problem.set_time_limit(SLICE);
+    let mut outcome = problem.solve();
+    loop {
+        limits.check()?;
+        match outcome {
+            Ok(finished) if finished.is_optimal() => return Ok(finished.into_solution().ok()),
+            Ok(so_far) if so_far.stats().lp_iterations <= most_pivots => outcome = so_far.resume(),
+            _ => return Ok(None),
         }
-        entries.iter_mut().for_each(|(_, value)| *value /= &common);
-        Vector(entries)
-    }
-
-    fn words(&self) -> u64 {
-        self.0.iter().map(|(_, value)| value.bits().div_ceil(64)).sum()
-    }
-
-    fn dot(&self, factors: &[(usize, i128)]) -> BigInt {
-        let term = |&(coordinate, factor): &(usize, i128)| {
-            let place = self.0.binary_search_by_key(&coordinate, |(coordinate, _)| *coordinate).ok()?;
-            Some(&self.0[place].1 * factor)
-        };
-        factors.iter().filter_map(term).sum()
-    }
-
-    /// The entries of `ours · self - theirs · other`.
-    fn difference<'a>(
-        &'a self,
-        ours: &'a BigInt,
-        other: &'a Vector,
-        theirs: &'a BigInt,
-    ) -> impl Iterator<Item = (usize, BigInt)> {
-        let mut left = self.0.iter().peekable();
-        let mut right = other.0.iter().peekable();
-        let entries = std::iter::from_fn(move || {
-            let next = left.peek().into_iter().chain(right.peek()).map(|(coordinate, _)| *coordinate).min()?;
-            let [left, right] = [(&mut left, ours), (&mut right, theirs)].map(|(entries, factor)| {
-                entries.next_if(|(coordinate, _)| *coordinate == next).map_or(BigInt::ZERO, |(_, value)| value * factor)
-            });
-            Some((next, left - right))
-        });
-        entries.filter(|(_, value)| !value.is_zero())
     }
 }

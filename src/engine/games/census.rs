@@ -44,16 +44,20 @@ pub fn reachable<V: Score>(game: &mut dyn Game<V>, root: &[u64], limits: &Limits
 pub struct TreeSize {
     pub nodes: u128,
     pub leaves: u128,
+    /// The nodes at which a player moves.
+    pub choices: u128,
     /// The moves of the longest play.
     pub depth: u32,
 }
 
 impl TreeSize {
-    /// The size of a tree from those of the trees below its root.
-    pub fn above(children: impl Iterator<Item = TreeSize>) -> TreeSize {
-        let size = children.fold(TreeSize { nodes: 1, leaves: 0, depth: 0 }, |size, child| TreeSize {
+    /// The size of a tree from those of the trees below its root, where it is this `turn`.
+    pub fn above(turn: Turn, children: impl Iterator<Item = TreeSize>) -> TreeSize {
+        let choices = matches!(turn, Turn::Player(_)).into();
+        let size = children.fold(TreeSize { nodes: 1, leaves: 0, choices, depth: 0 }, |size, child| TreeSize {
             nodes: size.nodes.saturating_add(child.nodes),
             leaves: size.leaves.saturating_add(child.leaves),
+            choices: size.choices.saturating_add(child.choices),
             depth: size.depth.max(child.depth + 1),
         });
         TreeSize { leaves: size.leaves.max(1), ..size }
@@ -129,7 +133,7 @@ fn tree_size(graph: &Graph, limits: &Limits) -> Walked<Option<TreeSize>> {
     graph.for_each_component(limits, |component| {
         is_cyclic |= graph.is_cyclic(component);
         let node = component[0] as usize;
-        sizes[node] = TreeSize::above(graph.children.of(node).map(|child| sizes[child]));
+        sizes[node] = TreeSize::above(graph.turns[node], graph.children.of(node).map(|child| sizes[child]));
         Ok(())
     })?;
     Ok((!is_cyclic).then_some(sizes[0]))

@@ -2,7 +2,7 @@
 //!
 //! [`solve`] runs any of the searches on a [`Game`]. `minimax` is the definition, `alphabeta` is the textbook's
 //! refinements one switch at a time, `tuned` is all that makes a solver fast, `retrograde` works on the whole state
-//! graph, and `mcts` samples.
+//! graph, and `mcts` samples. None of them may see a game that hides something, which is for [`hidden`].
 
 mod alphabeta;
 mod census;
@@ -12,6 +12,7 @@ mod delegation;
 mod game;
 mod graph;
 mod halt;
+pub mod hidden;
 mod mcts;
 mod minimax;
 mod one_ply;

@@ -74,7 +74,7 @@ impl<V: Score> Planner<V> {
                 let child = planner.plan(level.moves.child(ordinal)).map_err(|halt| halt.through(ordinal))?;
                 sizes.push(planner.decisions[child].size);
             }
-            Ok(TreeSize::above(sizes.into_iter()))
+            Ok(TreeSize::above(turn, sizes.into_iter()))
         })?;
         self.decisions.push(Decision { value: pass.judged.value, best, size });
         Ok(self.planned.insert(state, &self.walk.limits)?.0)

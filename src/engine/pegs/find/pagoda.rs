@@ -4,19 +4,15 @@
 //! a guess, which is rounded to fractions and scaled to whole numbers for the checker. Where that fails,
 //! [`exact_weights`] solves the same program exactly.
 
-use std::time::Duration;
-
-use microlp::{ComparisonOp, OptimizationDirection, Problem, Solution, Variable};
+use microlp::{ComparisonOp, OptimizationDirection, Problem, Variable};
 use num_integer::Integer;
 
 use super::BoardMatrix;
 use crate::base::{Fallible, Limits};
 use crate::engine::pegs::Cases;
-use crate::engine::simplex::{Inequality, least_weights};
+use crate::engine::simplex::{Inequality, least_weights, optimum};
 use crate::number::Exact;
 
-/// How long the solver runs between looks at the limits.
-const SLICE: Duration = Duration::from_millis(200);
 const TOLERANCE: f64 = 1e-7;
 const MAX_DENOMINATOR: i64 = 1_000_000;
 /// How many words of exact arithmetic count as one case.
@@ -38,7 +34,7 @@ pub(super) fn weights(table: &BoardMatrix, limits: &Limits) -> Fallible<Option<V
         });
     problem.add_constraint(gap.filter(|(_, factor)| *factor != 0.0).collect::<Vec<_>>(), ComparisonOp::Ge, 1.0);
 
-    let Some(solution) = optimum(problem, limits)? else { return Ok(None) };
+    let Some(solution) = optimum(problem, u64::MAX, limits)? else { return Ok(None) };
     let values: Vec<f64> = parts.iter().map(|&[positive, negative]| solution[positive] - solution[negative]).collect();
     Ok(whole_multiples(&values))
 }
@@ -55,20 +51,6 @@ pub(super) fn exact_weights(table: &BoardMatrix, cases: &Cases) -> Fallible<Opti
     let most_work = cases.allowed.saturating_mul(WORDS_PER_CASE);
     let weights = least_weights(table.cells.len(), &inequalities, most_work, cases.limits)?;
     Ok(weights.map(|weights| weights.into_iter().map(Exact::from).collect()))
-}
-
-/// The best solution, unless there is none or the solver fails.
-fn optimum(mut problem: Problem, limits: &Limits) -> Fallible<Option<Solution>> {
-    problem.set_time_limit(SLICE);
-    let mut outcome = problem.solve();
-    loop {
-        limits.check()?;
-        match outcome {
-            Ok(finished) if finished.is_optimal() => return Ok(finished.into_solution().ok()),
-            Ok(so_far) => outcome = so_far.resume(),
-            Err(_) => return Ok(None),
-        }
-    }
 }
 
 /// Whole numbers in the proportions of the fractions that these floats stand for.
