@@ -30,6 +30,7 @@ enum Program {
     Rust(Text),
     C(&'static str),
     Python(&'static str),
+    PythonWith { package: &'static str, source: &'static str },
     Peer(&'static str),
     Installed { package: &'static str, version: &'static str },
 }
@@ -73,6 +74,11 @@ impl Contender {
     /// `python3 -c SOURCE`.
     pub fn python(source: &'static str) -> Contender {
         Contender::new(Program::Python(source))
+    }
+
+    /// The same with a package from PyPI, such as `name==1.0`, installed on demand under `target/peers`.
+    pub fn python_with(package: &'static str, source: &'static str) -> Contender {
+        Contender::new(Program::PythonWith { package, source })
     }
 
     /// A binary of the package in `benches/peers`, built on demand with the feature of the same name.
@@ -162,6 +168,21 @@ impl Contender {
                 // `-E` ignores variables such as PYTHONUNBUFFERED, which would slow it.
                 command.args(["-E", "-c", source]);
             }
+            Program::PythonWith { package, source } => {
+                let environment = peers.join("python");
+                let python = environment.join("bin/python");
+                succeed(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
+                succeed(Command::new(&python).args([
+                    "-m",
+                    "pip",
+                    "--disable-pip-version-check",
+                    "install",
+                    "--quiet",
+                    package,
+                ]))?;
+                command = Command::new(python);
+                command.args(["-E", "-c", source]);
+            }
             Program::Peer(binary) => {
                 let manifest = "--manifest-path=benches/peers/Cargo.toml";
                 cargo(
@@ -195,13 +216,11 @@ fn nimply(binary: Option<PathBuf>) -> Failable<Command> {
 }
 
 fn cargo(arguments: &[&str], destination: &Path) -> Failable<()> {
-    let status = Command::new(env!("CARGO"))
-        .arg("--quiet")
-        .args(arguments)
-        .arg(destination)
-        .current_dir(repository())
-        .status()?;
-    if status.success() { Ok(()) } else { Err(format!("`cargo {}` failed", arguments.join(" ")).into()) }
+    succeed(Command::new(env!("CARGO")).arg("--quiet").args(arguments).arg(destination).current_dir(repository()))
+}
+
+fn succeed(command: &mut Command) -> Failable<()> {
+    if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }
 
 /// The harness is built from the repository's package or from the one in `benches/standalone`.

@@ -20,6 +20,7 @@ mod cube;
 mod endgame;
 mod fifteen;
 mod games;
+mod hidden;
 mod language;
 mod lists;
 mod middle_games;
@@ -43,6 +44,7 @@ fn all_cases() -> Vec<Case> {
     let fields = [
         ("whiteboard", whiteboard::cases()),
         ("games", games::cases()),
+        ("hidden", hidden::cases()),
         ("lists", lists::cases()),
         ("positions", positions::cases()),
         ("problems", problems::cases()),

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use super::games::efg;
+use super::games::{efg, hidden};
 use super::handler;
 use crate::base::{Advice, Diagnostic, Fallible, Fault, OutputKind, Severity, grouped};
 use crate::command::numbers::plotted_count;
 use crate::command::{Command, Context, Draw, DrawOptions, Invocation};
 use crate::language::ir::ExprKind;
 use crate::language::library::{Call, Signature};
-use crate::language::value::{Type, Value};
+use crate::language::value::{ModelKind, Type, Value};
 use crate::picture::plot::{Axis, Plot, Series, Style, Ticks};
 use crate::picture::{Figure, Format, Picture, SIGNATURE};
 
@@ -21,7 +21,7 @@ pub const COMMAND: Command = Command {
         accepts: |ty| drawing(ty).is_some(),
         typing,
         doc: "Writes a picture as `.svg`, as `.html` that steps through a search or a solution, as `.tex`, as `.dot`, \
-              or a tree as `.efg`. With no path it prints a tree or a plot. `blank` leaves out the answers, `depth` \
+              or a tree or a game as `.efg`. With no path it prints a tree or a plot. `blank` leaves out the answers, `depth` \
               limits a tree's levels, and `thermograph` draws a Position's thermograph instead of its graph.",
         example: "tree t = [[3, 5], [2, 9]]\nlet result = solve(t, alphabeta)\nassert result.pruned == [\"2.2\"]\ndraw(result)",
     },
@@ -87,7 +87,7 @@ fn draw(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let (subject, path) = (call.required(0), call.optional(PATH).map(Value::as_str));
     let title = call.optional(TITLE).map(Value::as_str);
     let text = match path.map_or(Ok(Target::Picture(Format::Terminal)), target)? {
-        Target::Gambit => gambit(subject, title)?,
+        Target::Gambit => gambit(context, subject, title)?,
         Target::Picture(format) => {
             let mut picture = picture(context, subject, call.subject, &options(call)?)?;
             picture.title = title.map_or(picture.title, str::to_owned);
@@ -128,11 +128,18 @@ fn unfit(format: Format) -> Fault {
     .help("name a file that ends with `.svg`, `.html` or `.tex`, as in `draw(x, \"picture.svg\")`")
 }
 
-fn gambit(subject: &Value, title: Option<&str>) -> Fallible<String> {
-    let Value::Tree(tree) = subject else {
-        return Err(Diagnostic::runtime("an `.efg` file holds only a tree").help("draw the tree itself, or use `.svg`"));
-    };
-    efg::write(tree, &title.map_or(SIGNATURE.to_owned(), |title| format!("{SIGNATURE}: {title}")))
+fn gambit(context: &mut Context, subject: &Value, title: Option<&str>) -> Fallible<String> {
+    let title = title.map_or(SIGNATURE.to_owned(), |title| format!("{SIGNATURE}: {title}"));
+    match subject {
+        Value::Tree(tree) => efg::write(tree, &title),
+        Value::Model(model) if model.ty.kind == ModelKind::Game => {
+            efg::write(&hidden::as_tree(context, subject)?, &title)
+        }
+        _ => {
+            Err(Diagnostic::runtime("an `.efg` file holds only a tree or a game")
+                .help("draw that itself, or use `.svg`"))
+        }
+    }
 }
 
 /// The picture of a value whose type is drawable.

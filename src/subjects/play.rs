@@ -51,7 +51,8 @@ fn typing(call: &mut Call) -> Fallible<Type> {
             return Err(call.mismatch(place, "a player"));
         }
     }
-    call.expect_search(SEARCH, Family::Games)?;
+    let is_cfr = call.searches[SEARCH].is_some_and(|kind| kind.family == Family::Equilibria);
+    call.expect_search(SEARCH, if is_cfr { Family::Equilibria } else { Family::Games })?;
     call.expect(STRENGTH, &Type::Int)?;
     call.expect(TIME, &Type::Float)?;
     call.expect(MISERE, &Type::Bool)?;

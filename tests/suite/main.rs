@@ -6,6 +6,7 @@ mod command;
 mod endless;
 mod file_rules;
 mod games;
+mod hidden;
 mod imports;
 mod in_place;
 mod invariants;

@@ -150,7 +150,7 @@ fn a_wrong_request_says_what_to_do() {
     fails("draw(t, \"t\")", 2, "no ending");
     fails("draw(\"t.svg\", t)", 2, "`draw`");
     fails("draw([1, 2], \"t.dot\")", 1, "only a tree or a game's graph");
-    fails("draw(solve(t), \"t.efg\")", 1, "only a tree");
+    fails("draw(solve(t), \"t.efg\")", 1, "only a tree or a game");
     fails("draw(nim(2))", 1, "in the terminal");
     fails("draw([1, 2], \"t.svg\", blank: true)", 1, "blank version");
     fails("draw(t, depth: -1)", 1, "at least 0");

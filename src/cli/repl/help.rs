@@ -119,13 +119,17 @@ fn builtins() -> String {
 }
 
 fn searches() -> String {
-    let families =
-        [(Family::Games, "For games and trees"), (Family::Problems, "For problems"), (Family::Puzzles, "For puzzles")]
-            .map(|(family, title)| {
-                let searches = CATALOGUE.searches.iter().filter(|search| search.family == family);
-                let rows = searches.map(|search| (search.name, search.doc.split_inclusive(". ").next().unwrap_or("")));
-                format!("{title}\n{}", glossary(rows))
-            });
+    let families = [
+        (Family::Games, "For games and trees"),
+        (Family::Equilibria, "For equilibria"),
+        (Family::Problems, "For problems"),
+        (Family::Puzzles, "For puzzles"),
+    ]
+    .map(|(family, title)| {
+        let searches = CATALOGUE.searches.iter().filter(|search| search.family == family);
+        let rows = searches.map(|search| (search.name, search.doc.split_inclusive(". ").next().unwrap_or("")));
+        format!("{title}\n{}", glossary(rows))
+    });
     families.join("\n") + "\n\n`:help NAME` gives a search's settings."
 }
 

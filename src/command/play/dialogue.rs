@@ -29,8 +29,17 @@ pub fn converse<P: Playable>(
         _ => context.print(INSTRUCTIONS),
     }
     let random = Xoshiro256PlusPlus::seed_from_u64(context.seed(None) as u64);
-    Dialogue { context, model: &mut model, sides, person, strength: settings.strength, random, earlier: vec![] }
-        .play(start)
+    Dialogue {
+        context,
+        model: &mut model,
+        sides,
+        person,
+        strength: settings.strength,
+        random,
+        earlier: vec![],
+        last_sight: None,
+    }
+    .play(start)
 }
 
 /// The side that the person plays, or `None` for all of them.
@@ -59,6 +68,8 @@ struct Dialogue<'a, 'c, P: Playable> {
     random: Xoshiro256PlusPlus,
     /// The states in which the person has moved.
     earlier: Vec<P::State>,
+    /// What the person was last told that they see.
+    last_sight: Option<String>,
 }
 
 enum Reply<State> {
@@ -88,7 +99,10 @@ impl<P: Playable> Dialogue<'_, '_, P> {
                 }
                 Turn::Chance(mut moves) => {
                     let (name, next, _) = moves.swap_remove(self.roll(&moves));
-                    self.context.print(&format!("Chance gives {name}."));
+                    if self.model.keeps_secrets() {
+                        self.show(&state)?;
+                    }
+                    self.announce(&format!("Chance gives {name}."));
                     next
                 }
                 Turn::Choice { side, mut moves } if self.person.is_none_or(|person| person == side) => {
@@ -108,7 +122,7 @@ impl<P: Playable> Dialogue<'_, '_, P> {
                 Turn::Choice { side, mut moves } => {
                     self.show(&state)?;
                     let (name, next) = moves.swap_remove(self.engines_choice(&state, moves.len())?);
-                    self.context.print(&format!("{} plays {name}.", self.sides[side]));
+                    self.announce(&format!("{} plays {name}.", self.sides[side]));
                     next
                 }
             };
@@ -116,7 +130,27 @@ impl<P: Playable> Dialogue<'_, '_, P> {
         Err(Diagnostic::limit(format!("play went on for {MAX_UNATTENDED_MOVES} moves without a turn for you")))
     }
 
+    fn announce(&self, a_move: &str) {
+        if !self.model.keeps_secrets() {
+            self.context.print(a_move);
+        }
+    }
+
+    /// Only a change is told, since even that someone has moved may be a secret.
+    fn tell_sight(&mut self, state: &P::State, side: usize) -> Fallible<()> {
+        let sight = self.model.sight(self.context, state, side)?;
+        if let Some(new) = sight.filter(|sight| self.last_sight.as_ref() != Some(sight)) {
+            let separator = if new.contains('\n') { "\n" } else { " " };
+            self.context.print(&format!("\n{} sees{separator}{new}", self.sides[side]));
+            self.last_sight = Some(new);
+        }
+        Ok(())
+    }
+
     fn show(&mut self, state: &P::State) -> Fallible<()> {
+        if self.model.keeps_secrets() {
+            return self.person.map_or(Ok(()), |side| self.tell_sight(state, side));
+        }
         let board = self.model.show(self.context, state)?;
         self.context.print(&format!("\n{board}"));
         Ok(())
@@ -160,7 +194,12 @@ impl<P: Playable> Dialogue<'_, '_, P> {
 
     fn ask(&mut self, state: &P::State, side: usize, moves: &[(String, P::State)]) -> Fallible<Reply<P::State>> {
         let names: Vec<&str> = moves.iter().map(|(name, _)| name.as_str()).collect();
-        self.show(state)?;
+        if self.model.keeps_secrets() {
+            self.last_sight = None;
+            self.tell_sight(state, side)?;
+        } else {
+            self.show(state)?;
+        }
         self.context.print(&menu(&names, MENU_MOVES));
         let prompt = if self.sides.len() > 1 { format!("{}> ", self.sides[side]) } else { "move> ".to_owned() };
         loop {

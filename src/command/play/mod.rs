@@ -24,6 +24,16 @@ pub trait Playable {
     /// The board, as a person should see it.
     fn show(&mut self, context: &mut Context, state: &Self::State) -> Fallible<String>;
 
+    /// Whether a side may know only its [`Playable::sight`]: not the board, nor the moves of the others or of nature.
+    fn keeps_secrets(&self) -> bool {
+        false
+    }
+
+    /// What a side sees of a state, if it sees anything, in a model that keeps secrets.
+    fn sight(&mut self, _context: &mut Context, _state: &Self::State, _side: usize) -> Fallible<Option<String>> {
+        Ok(None)
+    }
+
     fn turn(&mut self, context: &mut Context, state: &Self::State) -> Fallible<Turn<Self::State>>;
 
     /// What the engine would do in a state where a player chooses.

@@ -85,7 +85,9 @@ impl Body<'_> {
     fn line(&mut self, owner: ModelId, &RuleKind { name, shape, .. }: &RuleKind, line: &ast::Clause) -> Callee {
         let ast::Clause { name: ast::Name { span, .. }, parameters, value } = line;
         let (allowed, usage) = match shape {
-            Shape::Payoff => (0..=1, format!("write `{name}: ...`, or `{name}(p): ...` for each player's")),
+            Shape::Payoff | Shape::Sight => {
+                (0..=1, format!("write `{name}: ...`, or `{name}(p): ...` for each player's"))
+            }
             Shape::Region => (0..=usize::MAX, String::new()),
             Shape::Weight => (1..=usize::MAX, format!("name the coordinates, as in `{name}(x, y): ...`")),
             _ => (0..=0, format!("write `{name}: ...`; it sees the state by name")),
@@ -96,7 +98,7 @@ impl Body<'_> {
         }
         self.require_distinct(parameters, "as a parameter");
         let parameter = match shape {
-            Shape::Payoff if !parameters.is_empty() => self.player_type(owner),
+            Shape::Payoff | Shape::Sight if !parameters.is_empty() => self.player_type(owner),
             Shape::Region | Shape::Weight => Type::Int,
             _ => Type::Never,
         };
@@ -123,7 +125,10 @@ impl Body<'_> {
             }
             Shape::Number | Shape::Payoff | Shape::Weight => self.number(value, subject),
             Shape::Text => as_text(value),
-            Shape::Key => match library::require_ordered(&value.ty, "a key") {
+            Shape::Key | Shape::Sight => match library::require_ordered(
+                &value.ty,
+                if shape == Shape::Key { "a key" } else { "what a player sees" },
+            ) {
                 Ok(()) => value,
                 Err(error) => self.error(value.span, error),
             },

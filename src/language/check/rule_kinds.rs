@@ -27,6 +27,8 @@ pub(super) enum Shape {
     Player,
     /// A number, of a player or of no parameter.
     Payoff,
+    /// As a key, of a player or of no parameter.
+    Sight,
     /// A list of cells, or a condition on coordinates.
     Region,
     /// A number, of coordinates.
@@ -55,6 +57,7 @@ const GAME: &[RuleKind] = &[
     ),
     rule(Evaluate, Shape::Payoff, "The estimate at a depth limit, on the scale of `utility`; by default 0."),
     rule(Forced, Shape::Bool, "Whether the mover may not rest on the estimate, as in check."),
+    rule(Sees, Shape::Sight, "As `sees(p):`, what a player observes of the state; by default everything."),
     rule(Key, Shape::Key, "A promise that states with equal keys and the same mover have equal values."),
     rule(Bounds, Shape::Bounds, "A promise that the first player's value lies within `(low, high)`."),
     LEGAL,

@@ -53,6 +53,7 @@ pub enum RuleName {
     Utility,
     Evaluate,
     Forced,
+    Sees,
     Key,
     Bounds,
     Legal,
@@ -87,7 +88,8 @@ impl RuleName {
 /// A clause or an attribute.
 ///
 /// - game: `players` (a list of one enum) and `turn` are always there, written or not. `utility` and `evaluate` take
-///   the player if they were written with one, and give a number. `bounds` gives two numbers of one type.
+///   the player if they were written with one, and give a number. `bounds` gives two numbers of one type. `sees` may take
+///   the player too.
 /// - pegs: `cells`, `start`, `fill` and `clear` take no parameters and give a list of cells, or take one Int for each
 ///   coordinate and give a Bool. A cell is an Int or a tuple of Ints. The adapter checks that the dimensions agree.
 /// - potential: `weight` takes one Int for each coordinate. It and `value` give a number, which may be a Float.

@@ -46,7 +46,7 @@ pub use set::Set;
 #[cfg(feature = "native")]
 pub use sharing::EqualParts;
 pub use string::Text;
-pub use tree::{NodeKind, Tree, TreeNode, WrittenKind, WrittenNode};
+pub use tree::{InformationSet, NodeKind, Tree, TreeNode, WrittenKind, WrittenNode};
 pub use types::Type;
 
 use crate::number::Exact;

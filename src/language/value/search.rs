@@ -22,6 +22,7 @@ pub struct SearchKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
     Games,
+    Equilibria,
     Problems,
     Puzzles,
 }
@@ -31,6 +32,7 @@ impl Family {
     fn models(self, conjunction: &str) -> String {
         match self {
             Family::Games => format!("games {conjunction} trees"),
+            Family::Equilibria => "equilibria".to_owned(),
             Family::Problems => "problems".to_owned(),
             Family::Puzzles => "puzzles".to_owned(),
         }
@@ -207,6 +209,14 @@ impl SearchKind {
     pub fn check_family(&self, family: Family) -> Fallible<()> {
         let instead = match family {
             _ if self.family == family => return Ok(()),
+            _ if self.family == Family::Equilibria => {
+                return Err(Diagnostic::runtime(format!("`{}` looks for an equilibrium", self.name))
+                    .help(format!("write `equilibrium(g, {})`", self.name)));
+            }
+            Family::Equilibria => {
+                return Err(Diagnostic::runtime(format!("`equilibrium` cannot use `{}`", self.name))
+                    .help("use `cfr`, or leave the search out"));
+            }
             Family::Games => "`minimax`, `alphabeta` or `tuned`",
             Family::Problems => "`exhaustive`, `annealing` or `genetic`",
             Family::Puzzles => "`breadth_first`, `uniform_cost` or `astar`",

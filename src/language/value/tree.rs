@@ -39,6 +39,16 @@ pub struct Tree {
     /// Whether its results are Floats. Its numbers then are too, except those that no Float stands for, such as 1/3.
     /// Otherwise they are all Exact.
     pub is_float: bool,
+    /// There are none if nothing is hidden. Otherwise every player's node is in one, and the players have perfect recall.
+    pub information_sets: Vec<InformationSet>,
+}
+
+/// Nodes that their player cannot tell apart.
+#[derive(Clone, Debug, PartialEq)]
+pub struct InformationSet {
+    pub name: String,
+    /// The names of the moves, which each node has in this order.
+    pub moves: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -51,6 +61,8 @@ pub struct TreeNode {
     pub children: Vec<u32>,
     /// Given for every child of a chance node.
     pub probability: Option<Value>,
+    /// A place in [`Tree::information_sets`].
+    pub information_set: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +78,8 @@ impl Tree {
     /// leaf. They are Exact or, if `is_float`, may be Floats.
     pub fn new(written: &[WrittenNode], numbers: impl IntoIterator<Item = Value>, is_float: bool) -> Fallible<Tree> {
         let mut numbers = numbers.into_iter().map(|number| if is_float { widened(&number) } else { number });
-        let mut tree = Tree { nodes: Vec::with_capacity(written.len()), payoffs: None, is_float };
+        let mut tree =
+            Tree { nodes: Vec::with_capacity(written.len()), payoffs: None, is_float, information_sets: Vec::new() };
         for (index, node) in written.iter().enumerate() {
             let probability = if node.has_probability { numbers.next() } else { None };
             let kind = match node.kind {
@@ -84,11 +97,38 @@ impl Tree {
                 siblings.len() as u32 - 1
             });
             let label = node.label.as_deref().map(Box::from);
-            tree.nodes.push(TreeNode { label, kind, parent: node.parent, place, children: Vec::new(), probability });
+            tree.nodes.push(TreeNode {
+                label,
+                kind,
+                parent: node.parent,
+                place,
+                children: Vec::new(),
+                probability,
+                information_set: None,
+            });
         }
         tree.assign_players(written);
         (0..written.len()).try_for_each(|index| tree.settle(index).map_err(|error| error.at(written[index].span)))?;
         Ok(tree)
+    }
+
+    /// The same tree with hidden information. `places` gives each player's node in turn its place in `sets`.
+    pub fn with_information_sets(mut self, sets: Vec<InformationSet>, places: impl IntoIterator<Item = u32>) -> Tree {
+        let choices = self.nodes.iter_mut().filter(|node| matches!(node.kind, NodeKind::Player(_)));
+        choices.zip(places).for_each(|(node, place)| node.information_set = Some(place));
+        Tree { information_sets: sets, ..self }
+    }
+
+    /// What a node's information set calls its moves, or else its children's labels, or their numbers from 1.
+    pub fn move_names(&self, index: usize) -> Vec<String> {
+        let node = &self.nodes[index];
+        if let Some(set) = node.information_set {
+            return self.information_sets[set as usize].moves.clone();
+        }
+        let children = node.children.iter().map(|&child| &self.nodes[child as usize]);
+        children
+            .map(|child| child.label.as_deref().map_or_else(|| (child.place + 1).to_string(), str::to_owned))
+            .collect()
     }
 
     /// A node's label, or else its path from the root counted from 1, such as `2.1`.
@@ -197,7 +237,7 @@ fn widened(number: &Value) -> Value {
 }
 
 impl fmt::Display for Tree {
-    /// The tree as source, with every kind marked that has a name.
+    /// The tree as source, with every kind marked that has a name. Information sets, which no source has, are numbered.
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut open: Vec<u32> = Vec::new();
         for (index, node) in self.nodes.iter().enumerate() {
@@ -208,6 +248,7 @@ impl fmt::Display for Tree {
             f.write_str(if node.place > 0 { ", " } else { "" })?;
             node.probability.iter().try_for_each(|probability| write!(f, "{probability} => "))?;
             node.label.iter().try_for_each(|label| write!(f, "{label}: "))?;
+            node.information_set.iter().try_for_each(|set| write!(f, "⟨{}⟩ ", set + 1))?;
             match &node.kind {
                 NodeKind::Leaf(Value::Exact(payoff)) if payoff.as_rational().is_none() => write!(f, "({payoff})")?,
                 NodeKind::Leaf(payoff) => write!(f, "{payoff}")?,

@@ -43,6 +43,8 @@ pub struct Node {
     pub pruned: bool,
     /// It is on the best line, or in the strategy.
     pub chosen: bool,
+    /// Nodes with the same number are joined, since their player cannot tell them apart.
+    pub information_set: Option<usize>,
     /// It has children, and they are not drawn.
     pub folded: bool,
 }
@@ -115,6 +117,13 @@ impl Tree {
         }
     }
 
+    /// Each node of an information set with the next one that is drawn.
+    pub fn joins(&self) -> Vec<(usize, usize)> {
+        let mut latest = std::collections::HashMap::new();
+        let join = |(index, node): (usize, &Node)| Some((latest.insert(node.information_set?, index)?, index));
+        self.nodes.iter().enumerate().filter_map(join).collect()
+    }
+
     /// Whether any node is not drawn.
     pub fn is_folded(&self) -> bool {
         self.nodes.iter().any(|node| node.folded || matches!(node.kind, Kind::More(_)))
@@ -132,6 +141,7 @@ impl Tree {
             (has(|node| node.kind == Kind::Expanded), "rounded: expanded, in the order of the numbers".to_owned()),
             (self.nodes[1..].iter().any(|node| node.chosen), format!("thick: {chosen}")),
             (has(|node| node.pruned), "dashed: never visited".to_owned()),
+            (has(|node| node.information_set.is_some()), "dotted: one information set".to_owned()),
         ];
         let key: Vec<String> = key.into_iter().filter(|(used, _)| *used).map(|(_, entry)| entry).collect();
         (!key.is_empty()).then(|| key.join(" · ")).into_iter().chain(self.folding_note()).collect()

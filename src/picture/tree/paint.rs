@@ -8,6 +8,8 @@ use crate::picture::text;
 const EDGE: Pen = Pen::line(Ink::MUTED, 1.2);
 const CHOSEN_EDGE: Pen = Pen::line(Ink::BLUE, 3.6);
 const PRUNED: Pen = Pen::line(Ink::FAINT, 1.0).dashed(&[3.0, 3.0]);
+const JOIN: Pen = Pen::line(Ink::PURPLE, 1.6).dashed(&[1.5, 3.5]);
+const JOIN_POINTS: usize = 24;
 /// How much a triangle narrows on each side. A wider one becomes a trapezium.
 const SLANT: f64 = 23.0;
 
@@ -25,6 +27,9 @@ impl Tree {
         for (index, step) in self.steps.iter().enumerate() {
             let halo = Shape::Rect(outline(&self.nodes[step.node], &cells[step.node]).grown(3.0), 6.0, HALO);
             scene.add(halo).frames = index + 1..index + 2;
+        }
+        for (from, to) in self.joins() {
+            scene.add(Shape::Line(bow(&cells[from], &cells[to]), JOIN));
         }
 
         // The frame from which each node is grey.
@@ -89,6 +94,17 @@ fn outline(node: &Node, cell: &Cell) -> Rect {
 fn edge_path(from: &Cell, child: &Node, to: &Cell) -> Vec<Point> {
     let end = if child.edge.is_empty() { to.shape_top } else { to.top };
     vec![(from.x, from.shape_top + from.height), (from.x, from.bottom), (to.x, to.top), (to.x, end)]
+}
+
+/// A curve between the middles of two shapes. It sags, so that it is seen to pass by those in between.
+fn bow(from: &Cell, to: &Cell) -> Vec<Point> {
+    let sag = ((to.x - from.x).abs() / 5.0).min(from.height + 6.0);
+    let point = |step: usize| {
+        let along = step as f64 / JOIN_POINTS as f64;
+        let top = from.shape_top + along * (to.shape_top - from.shape_top);
+        (from.x + along * (to.x - from.x), top + SHAPE_HEIGHT / 2.0 + sag * 4.0 * along * (1.0 - along))
+    };
+    (0..=JOIN_POINTS).map(point).collect()
 }
 
 /// The two strokes across an edge that was cut.

@@ -23,6 +23,8 @@ pub fn tree(picture: &Picture, tree: &Tree) -> String {
             statements.push(format!("n{index} -> n{child} [label={label}{style}]"));
         }
     }
+    let join = format!("style=dotted, constraint=false, color=\"{}\"", colour(Ink::PURPLE.light));
+    statements.extend(tree.joins().into_iter().map(|(from, to)| format!("n{from} -> n{to} [{join}]")));
     file(picture, &statements)
 }
 

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::hidden::require_nothing_hidden;
 use super::results::{CensusResult, GameTypes, SearchResult, SolvedOption, StrategyResult, TablebaseResult};
 use super::rules::{Budget, Rules, result_type};
-use super::{efg, race, solve, tablebase};
+use super::{efg, hidden, race, solve, tablebase};
 use crate::base::{Advice, Diagnostic, Fallible};
 use crate::command::{Command, Context, Invocation, Report, files, walk};
 use crate::engine::games as engine;
@@ -41,7 +42,13 @@ pub const COMMANDS: &[Command] = &[
         signature: on_game(
             "solve",
             &["model", "search?"],
-            |call| call.expect_search(1, Family::Games).map(|()| SearchResult::ty(&number_type(call))),
+            |call| {
+                call.expect_search(1, Family::Games)?;
+                if !call.is_given(1) || call.searches[1].is_some_and(|kind| kind.name != "random_play") {
+                    require_nothing_hidden(call)?;
+                }
+                Ok(SearchResult::ty(&number_type(call)))
+            },
             "The value of a game or a tree, its best move and line, and the work that they took. With no search it \
              uses `alphabeta` on a tree, `tuned` on a game, and `retrograde` if play can repeat a state.",
             "tree lesson = [[3, 5], [2, 9]]\nassert solve(lesson).value == 3",
@@ -55,6 +62,7 @@ pub const COMMANDS: &[Command] = &[
             &["model", "search?"],
             |call| {
                 call.expect_search(1, Family::Games)?;
+                require_nothing_hidden(call)?;
                 if call.searches[1].is_some_and(|kind| kind.name == "retrograde") {
                     return Ok(Type::list(SolvedOption::ty(&game_types(call))));
                 }
@@ -149,17 +157,15 @@ pub const COMMANDS: &[Command] = &[
             "census",
             &["model"],
             |_| Ok(CensusResult::ty(&())),
-            "Counts a game's distinct `states` and the `nodes` and `leaves` of its tree, and says whether it is \
-             `alternating`, `zero_sum`, `deterministic` and `cyclic`.",
+            "Counts a game's distinct `states` and the `nodes`, `leaves` and `information_sets` of its tree, and says \
+             whether it is `alternating`, `zero_sum`, `deterministic` and `cyclic`.",
             "tree lesson = [[3, 5], chance [2, 9]]\nassert census(lesson).nodes == 7",
         ),
         advice: WALKING,
-        run: |context, call| {
-            let rules = Rules::of(context, call.required(0))?;
-            let census = engine::census(&mut *rules.game(context.limits), &rules.root, context.limits)?;
-            Ok(Value::answer(CensusResult { census, players: rules.players.len() }))
-        },
+        run: census,
     },
+    hidden::EQUILIBRIUM,
+    hidden::EXPLOITABILITY,
     Command {
         signature: Signature {
             name: "read_efg",
@@ -167,7 +173,7 @@ pub const COMMANDS: &[Command] = &[
             subject: "a file's name",
             accepts: |ty| *ty == Type::String,
             typing: |_| Ok(Type::Tree(Arc::new(Type::Exact))),
-            doc: "Reads a Gambit `.efg` file of perfect information as a tree. `draw(t, \"name.efg\")` writes one.",
+            doc: "Reads a Gambit `.efg` file as a tree, with its information sets. `draw(t, \"name.efg\")` writes one.",
             example: "tree lesson = [[3, 5], [2, 9]]\ndraw(lesson, \"lesson.efg\")\n\
                       assert solve(read_efg(\"lesson.efg\")).value == 3",
         },
@@ -193,11 +199,30 @@ pub fn game_types(call: &Call) -> GameTypes {
     GameTypes { game: call.ty(0), number: number_type(call) }
 }
 
-fn strategy_type(call: &mut Call) -> Fallible<Type> {
+pub fn player_type(call: &Call) -> Type {
     let players = call.model(0).and_then(|model| model.clause(RuleName::Players));
     let listed = players.and_then(|players| call.program.function(players.function).result.element());
-    let player = listed.unwrap_or_else(|| PLAYER.ty());
-    if call.ty(1) != player && call.ty(1) != Type::Int {
+    listed.unwrap_or_else(|| PLAYER.ty())
+}
+
+fn census(context: &mut Context, call: &Invocation) -> Fallible<Value> {
+    let (rules, limits) = (Rules::even_if_hidden(context, call.required(0))?, context.limits);
+    let census = engine::census(&mut *rules.game(limits), &rules.root, limits)?;
+    let information_sets = match census.tree {
+        Some(_) if rules.hides() => match rules.unfold(limits) {
+            Ok(tree) => Some(tree.information_sets() as u128),
+            // The tree is too large to write out, and the other counts stand.
+            Err(fault) if fault.is_stop() && limits.check().is_ok() => None,
+            Err(fault) => return Err(fault),
+        },
+        tree => tree.map(|tree| tree.choices),
+    };
+    Ok(Value::answer(CensusResult { census, players: rules.players.len(), hides: rules.hides(), information_sets }))
+}
+
+fn strategy_type(call: &mut Call) -> Fallible<Type> {
+    require_nothing_hidden(call)?;
+    if call.ty(1) != player_type(call) && call.ty(1) != Type::Int {
         return Err(call.mismatch(1, "one of the players"));
     }
     Ok(StrategyResult::ty(&number_type(call)))
@@ -228,12 +253,12 @@ fn perft(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let depth = call.required(1).as_int();
     let depth = usize::try_from(depth)
         .map_err(|_| Diagnostic::runtime(format!("`depth` must be at least 0, but it is {depth}")))?;
-    let rules = Rules::for_search(context, call.required(0), Budget { depth: Some(depth), time: None })?;
+    let rules = Rules::for_walk(context, call.required(0), Budget { depth: Some(depth), time: None })?;
     engine::perft(&mut *rules.game(context.limits), &rules.root, depth, context.limits).map(Value::count)
 }
 
 pub fn reachable(context: &mut Context, start: &Value) -> Fallible<Vec<Value>> {
-    let (rules, limits) = (Rules::of(context, start)?, context.limits);
+    let (rules, limits) = (Rules::even_if_hidden(context, start)?, context.limits);
     let states = engine::reachable(&mut *rules.game(limits), &rules.root, limits)?;
     walk::decode_all(states.len(), limits, |number| rules.decode(states.get(number)))
 }

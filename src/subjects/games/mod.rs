@@ -3,6 +3,7 @@
 mod commands;
 pub mod efg;
 mod haste;
+pub mod hidden;
 mod pictures;
 mod play;
 mod race;
@@ -14,6 +15,7 @@ mod tablebase;
 
 use crate::command::{Handler, Report, Subject};
 use commands::{COMMANDS, is_game_or_tree, reachable};
+use hidden::EquilibriumResult;
 use results::{
     CensusResult, LookupResult, RaceResult, RaceRow, SearchResult, SolvedOption, StrategyResult, TablebaseResult,
 };
@@ -30,11 +32,13 @@ pub static SUBJECT: Subject = Subject {
         LookupResult::documentation,
         RaceResult::documentation,
         RaceRow::documentation,
+        EquilibriumResult::documentation,
     ],
     draw: &[
         Handler { accepts: is_game_or_tree, run: pictures::subject },
         Handler { accepts: SearchResult::is_type, run: pictures::search },
         Handler { accepts: StrategyResult::is_type, run: pictures::strategy },
+        Handler { accepts: EquilibriumResult::is_type, run: pictures::equilibrium },
     ],
     play: &[Handler { accepts: is_game_or_tree, run: play::play }],
     reachable: &[Handler { accepts: is_game_or_tree, run: reachable }],

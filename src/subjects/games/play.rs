@@ -10,14 +10,17 @@ use crate::command::Context;
 use crate::command::play::{Advice, Playable, Settings, Turn, dialogue};
 use crate::engine::Ending;
 use crate::engine::games::{self as engine, Method, Moves, Number, Outcome, Payoff, Plan, Sampling, Score, Tuning};
-use crate::language::value::Value;
+use crate::language::value::{Family, Value};
 
 pub fn play(context: &mut Context, subject: &Value, settings: &Settings) -> Fallible<()> {
-    let rules = Rules::of(context, subject)?;
+    let rules = Rules::even_if_hidden(context, subject)?;
     let search = settings.search.as_ref().map(Value::as_search);
+    if rules.hides() || search.is_some_and(|search| search.kind.family == Family::Equilibria) {
+        return super::hidden::play::play(context, subject, settings);
+    }
     let (plan, budget) = plan(context, subject, search, None)?;
     let time = Duration::from_secs_f64(settings.seconds);
-    let start = Stage { state: rules.root.clone(), earned: None };
+    let start = Stage::at(&rules.root);
     let seed = context.seed(None) as u64;
     let slips = context.seed(search) as u64;
     let opponent =
@@ -27,18 +30,33 @@ pub fn play(context: &mut Context, subject: &Value, settings: &Settings) -> Fall
 
 /// A state, and the sum of the rewards on the way to it if there were any.
 #[derive(Clone)]
-struct Stage {
-    state: Vec<u64>,
+pub struct Stage {
+    pub state: Vec<u64>,
     earned: Option<Payoff>,
 }
 
 impl Stage {
+    pub fn at(start: &[u64]) -> Stage {
+        Stage { state: start.to_vec(), earned: None }
+    }
+
+    pub fn show(&self, context: &mut Context, rules: &Rules) -> Fallible<String> {
+        let board = match rules.decode(&self.state) {
+            Value::Model(model) => context.interpreter().display(&model)?,
+            tree => tree.brief(),
+        };
+        let Some(earned) = &self.earned else { return Ok(board) };
+        let share = |(player, number)| format!("{number} for {}", rules.player_name(player));
+        let shares: Vec<String> = earned.numbers().iter().enumerate().map(share).collect();
+        Ok(format!("{board}\nRewards so far: {}.", shares.join(", ")))
+    }
+
     /// The result of the whole game, if `rest` is still to come.
-    fn total(&self, rest: &Payoff) -> Fallible<Payoff> {
+    pub fn total(&self, rest: &Payoff) -> Fallible<Payoff> {
         self.earned.as_ref().map_or_else(|| Ok(rest.clone()), |earned| rest.plus(earned))
     }
 
-    fn after(&self, moves: &Moves, ordinal: usize) -> Fallible<Stage> {
+    pub fn after(&self, moves: &Moves, ordinal: usize) -> Fallible<Stage> {
         let earned = moves.rewards.get(ordinal).map(|reward| self.total(reward)).transpose()?;
         Ok(Stage { state: moves.child(ordinal).to_vec(), earned })
     }
@@ -98,25 +116,24 @@ impl Opponent {
         let is_safe = after.value == seen.value;
         Ok(if is_safe { sampled } else { seen })
     }
+}
 
-    /// How a result reads, such as "X wins (1)". A sign means a win only where the rules have results of both signs.
-    fn describe(&self, payoff: &Payoff) -> String {
-        let name = |player| self.rules.player_name(player);
-        let zero = Number::from(0);
-        let is_one_sided =
-            self.rules.traits().utility_range.as_ref().is_some_and(|(low, high)| *low >= zero || *high <= zero);
-        match payoff {
-            Payoff::Each(numbers) => {
-                let share = |(player, number)| format!("{} gets {number}", name(player));
-                numbers.iter().enumerate().map(share).collect::<Vec<_>>().join(", ")
-            }
-            Payoff::One(number) if is_one_sided || self.rules.players.len() == 1 => {
-                format!("{} gets {number}", name(0))
-            }
-            Payoff::One(number) if number.is_zero() => "a draw".to_owned(),
-            Payoff::One(number) => {
-                format!("{} wins, with {number} for {}", name(usize::from(payoff.result_for(0) < 0.0)), name(0))
-            }
+/// How a result reads, such as "X wins (1)". A sign means a win only where the rules have results of both signs.
+pub fn describe(rules: &Rules, payoff: &Payoff) -> String {
+    let name = |player| rules.player_name(player);
+    let zero = Number::from(0);
+    let is_one_sided = rules.traits().utility_range.as_ref().is_some_and(|(low, high)| *low >= zero || *high <= zero);
+    match payoff {
+        Payoff::Each(numbers) => {
+            let share = |(player, number)| format!("{} gets {number}", name(player));
+            numbers.iter().enumerate().map(share).collect::<Vec<_>>().join(", ")
+        }
+        Payoff::One(number) if is_one_sided || rules.players.len() == 1 => {
+            format!("{} gets {number}", name(0))
+        }
+        Payoff::One(number) if number.is_zero() => "a draw".to_owned(),
+        Payoff::One(number) => {
+            format!("{} wins, with {number} for {}", name(usize::from(payoff.result_for(0) < 0.0)), name(0))
         }
     }
 }
@@ -125,18 +142,11 @@ impl Playable for Opponent {
     type State = Stage;
 
     fn sides(&self) -> Vec<String> {
-        (0..self.rules.players.len()).map(|player| self.rules.player_name(player)).collect()
+        self.rules.player_names()
     }
 
     fn show(&mut self, context: &mut Context, stage: &Stage) -> Fallible<String> {
-        let board = match self.rules.decode(&stage.state) {
-            Value::Model(model) => context.interpreter().display(&model)?,
-            tree => tree.brief(),
-        };
-        let Some(earned) = &stage.earned else { return Ok(board) };
-        let share = |(player, number)| format!("{number} for {}", self.rules.player_name(player));
-        let shares: Vec<String> = earned.numbers().iter().enumerate().map(share).collect();
-        Ok(format!("{board}\nRewards so far: {}.", shares.join(", ")))
+        stage.show(context, &self.rules)
     }
 
     fn turn(&mut self, context: &mut Context, stage: &Stage) -> Fallible<Turn<Stage>> {
@@ -144,7 +154,7 @@ impl Playable for Opponent {
         let (game, mut moves) = (&mut *self.rules.game(context.limits), Moves::default());
         let turn = game.expand(state, &mut moves)?;
         if turn == engine::Turn::Over {
-            return Ok(Turn::Over(self.describe(&stage.total(&game.utility(state)?)?)));
+            return Ok(Turn::Over(describe(&self.rules, &stage.total(&game.utility(state)?)?)));
         }
         let mut named = Vec::new();
         for ordinal in 0..moves.len() {
@@ -165,7 +175,7 @@ impl Playable for Opponent {
         let value = format!("value {} for {}", outcome.value.first(), self.rules.player_name(0));
         let reason = match outcome.method {
             _ if outcome.exact && !self.rules.traits().has_chance => {
-                format!("with best play {}", self.describe(&outcome.value))
+                format!("with best play {}", describe(&self.rules, &outcome.value))
             }
             Method::RandomPlay => "chosen at random".to_owned(),
             Method::Mcts => format!("{value}, estimated by random play"),

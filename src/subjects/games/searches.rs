@@ -135,7 +135,7 @@ static SEARCHES: &[DeclaredSearch<Planner>] = &[
 ];
 
 pub fn kinds() -> Vec<&'static SearchKind> {
-    SEARCHES.iter().map(|search| &search.kind).collect()
+    SEARCHES.iter().map(|search| &search.kind).chain([&super::hidden::CFR]).collect()
 }
 
 type Planner = fn(&Given) -> Plan;

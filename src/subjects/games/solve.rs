@@ -18,7 +18,9 @@ use crate::language::value::{Search, Value};
 pub fn solve(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let (subject, search) = (call.required(0), call.optional(1).map(Value::as_search));
     let (plan, budget) = plan(context, subject, search, None)?;
-    let rules = Rules::for_search(context, subject, budget)?;
+    let looks = !matches!(plan, Plan::RandomPlay(_));
+    let rules =
+        if looks { Rules::for_search(context, subject, budget)? } else { Rules::for_walk(context, subject, budget)? };
     let plan = as_the_dice_fall(context, subject, search, plan);
     let held = if let Plan::Retrograde = plan { Table::held(context, &rules) } else { None };
     let mut outcome = match held.map(|table| table.root_outcome(context.limits)).transpose()?.flatten() {

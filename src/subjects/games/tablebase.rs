@@ -1,6 +1,7 @@
 //! `tablebase` and `lookup`.
 
 use super::commands::game_types;
+use super::hidden::require_nothing_hidden;
 use super::results::{LookupResult, TablebaseResult};
 use super::rules::{Rules, Table};
 use crate::base::{Deadline, Diagnostic, Fallible, counted};
@@ -9,6 +10,7 @@ use crate::language::library::Call;
 use crate::language::value::{ModelValue, Type, Value};
 
 pub fn type_tablebase(call: &mut Call) -> Fallible<Type> {
+    require_nothing_hidden(call)?;
     call.expect(1, &Type::list(call.ty(0)))?;
     Ok(TablebaseResult::ty(&game_types(call)))
 }

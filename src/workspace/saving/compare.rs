@@ -165,14 +165,17 @@ impl<'a, 'w> Comparison<'a, 'w> {
     }
 
     fn trees(&mut self, saved: &Tree, loaded: &Tree) -> bool {
-        self.all(&saved.nodes, &loaded.nodes, |this, a, b| {
-            let is_same_kind = match (&a.kind, &b.kind) {
-                (NodeKind::Player(ours), NodeKind::Player(theirs)) => ours == theirs,
-                (NodeKind::Chance, NodeKind::Chance) => true,
-                (NodeKind::Leaf(ours), NodeKind::Leaf(theirs)) => this.values(ours, theirs),
-                _ => false,
-            };
-            is_same_kind && (&a.label, a.parent) == (&b.label, b.parent) && this.options(&a.probability, &b.probability)
-        })
+        saved.information_sets == loaded.information_sets
+            && self.all(&saved.nodes, &loaded.nodes, |this, a, b| {
+                let is_same_kind = match (&a.kind, &b.kind) {
+                    (NodeKind::Player(ours), NodeKind::Player(theirs)) => ours == theirs,
+                    (NodeKind::Chance, NodeKind::Chance) => true,
+                    (NodeKind::Leaf(ours), NodeKind::Leaf(theirs)) => this.values(ours, theirs),
+                    _ => false,
+                };
+                is_same_kind
+                    && (&a.label, a.parent, a.information_set) == (&b.label, b.parent, b.information_set)
+                    && this.options(&a.probability, &b.probability)
+            })
     }
 }

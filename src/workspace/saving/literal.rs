@@ -344,6 +344,11 @@ impl<'d, 'a, 'w> Literal<'d, 'a, 'w> {
     }
 
     fn tree(&mut self, tree: &Tree) -> Written {
+        if !tree.information_sets.is_empty() {
+            return Err(
+                "a `tree` cannot be written with information sets; `draw` writes it as an `.efg` file".to_owned()
+            );
+        }
         let mut open: Vec<u32> = Vec::new();
         for (index, node) in (0..).zip(&tree.nodes) {
             while open.last().copied() != node.parent {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::tokens::Tokens;
-use crate::base::{Fallible, Limits, Span};
-use crate::language::value::{Tree, Value, WrittenKind, WrittenNode};
+use crate::base::{Fallible, Limits, Span, counted};
+use crate::language::value::{InformationSet, Tree, Value, WrittenKind, WrittenNode};
 use crate::number::Exact;
 
 /// Decimals such as 0.333333 cannot sum to 1, so probabilities that are this close to it are scaled to it.
@@ -16,9 +16,26 @@ struct Action {
     probability: Option<Exact>,
 }
 
+/// The place of an information set, and that of one of its actions.
+type OwnMove = (usize, usize);
+
+struct Set {
+    /// From 1, with 0 for chance.
+    player: usize,
+    name: String,
+    actions: Rc<[Action]>,
+    /// The player's last move before it. With perfect recall, that is the same at all its nodes.
+    last_move: Option<OwnMove>,
+}
+
 /// A node whose children are still being read.
 struct Open {
     index: usize,
+    /// Whose it is, and the place of its information set.
+    player: usize,
+    set: usize,
+    /// By player, the last move on the way here.
+    last_moves: Vec<Option<OwnMove>>,
     actions: Rc<[Action]>,
     children_read: usize,
     /// The sum of the outcomes from the root down to here.
@@ -26,12 +43,24 @@ struct Open {
     labels: HashSet<String>,
 }
 
+impl Open {
+    /// On the way to its next child.
+    fn last_move_of(&self, player: usize) -> Option<OwnMove> {
+        if player == self.player { Some((self.set, self.children_read)) } else { self.last_moves[player] }
+    }
+}
+
 struct Reader<'a> {
     tokens: Tokens<'a>,
     players: Vec<String>,
     outcomes: HashMap<usize, Vec<Exact>>,
-    /// By player, with 0 for chance, and number.
-    information_sets: HashMap<(usize, usize), Rc<[Action]>>,
+    sets: Vec<Set>,
+    /// The places of the information sets, by player and number.
+    places: HashMap<(usize, usize), usize>,
+    /// Those of the players' nodes, in turn.
+    places_of_nodes: Vec<u32>,
+    /// Some player's set has two nodes.
+    hides: bool,
     nodes: Vec<WrittenNode>,
     /// Each node's probability if it has one, and its payoffs if it is a leaf.
     numbers: Vec<(Option<Exact>, Option<Vec<Exact>>)>,
@@ -46,7 +75,10 @@ pub fn read(path: &str, text: &str, limits: &Limits) -> Fallible<Tree> {
         tokens,
         players,
         outcomes: HashMap::new(),
-        information_sets: HashMap::new(),
+        sets: Vec::new(),
+        places: HashMap::new(),
+        places_of_nodes: Vec::new(),
+        hides: false,
         nodes: Vec::new(),
         numbers: Vec::new(),
         open: Vec::new(),
@@ -93,18 +125,21 @@ impl Reader<'_> {
             return Err(self.tokens.unexpected("a node, which starts with `p`, `c` or `t`", letter));
         }
         let name = Some(self.tokens.text("the node's name")?).filter(|name| !name.is_empty());
-        let (kind, actions) = match letter {
+        let (kind, set) = match letter {
             "t" => (WrittenKind::Leaf, None),
-            "c" => (WrittenKind::Chance, Some(self.read_actions(0)?)),
+            "c" => (WrittenKind::Chance, Some(self.read_information_set(0)?)),
             _ => {
                 let player = self.tokens.count("a player's number")?;
                 if !(1..=self.players.len()).contains(&player) {
                     return Err(self.tokens.fault(format!("there is no player {player}")));
                 }
-                (WrittenKind::Player(player as u32 - 1), Some(self.read_actions(player)?))
+                let set = self.read_information_set(player)?;
+                self.places_of_nodes.push(set as u32);
+                (WrittenKind::Player(player as u32 - 1), Some(set))
             }
         };
         let mut payoffs = self.read_outcome()?;
+        let last_moves = (0..=self.players.len()).map(|player| self.open.last()?.last_move_of(player)).collect();
         let (mut label, mut parent, mut probability) = (name, None, None);
         if let Some(above) = self.open.last_mut() {
             let action = &above.actions[above.children_read];
@@ -124,10 +159,13 @@ impl Reader<'_> {
             has_probability: probability.is_some(),
             span: Span::NOWHERE,
         });
-        self.numbers.push((probability, actions.is_none().then(|| payoffs.clone())));
-        self.open.extend(actions.map(|actions| Open {
+        self.numbers.push((probability, set.is_none().then(|| payoffs.clone())));
+        self.open.extend(set.map(|set| Open {
             index,
-            actions,
+            player: self.sets[set].player,
+            set,
+            last_moves,
+            actions: self.sets[set].actions.clone(),
             children_read: 0,
             payoffs,
             labels: HashSet::new(),
@@ -135,27 +173,52 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Reads a node's information set. Only nature may have several nodes in one, and then need not repeat it.
-    fn read_actions(&mut self, player: usize) -> Fallible<Rc<[Action]>> {
+    /// Reads a node's information set, which only its first node need describe. Gives its place in `sets`.
+    fn read_information_set(&mut self, player: usize) -> Fallible<usize> {
         let number = self.tokens.count("the number of an information set")?;
-        let known = self.information_sets.get(&(player, number)).cloned();
-        if player != 0 && known.is_some() {
-            let name = Value::string(&self.players[player - 1]).brief();
+        let name = self.tokens.is_at_text().then(|| self.tokens.text("the name of an information set")).transpose()?;
+        let actions = self.tokens.brace('{').then(|| self.read_actions(player)).transpose()?;
+        let last_move = self.open.last().and_then(|above| above.last_move_of(player));
+        let Some(&place) = self.places.get(&(player, number)) else {
+            let actions = actions
+                .ok_or_else(|| self.tokens.fault("the first node of an information set must list its actions"))?;
+            let name = name.filter(|name| !name.is_empty()).unwrap_or(number.to_string());
+            self.places.insert((player, number), self.sets.len());
+            self.sets.push(Set { player, name, actions, last_move });
+            return Ok(self.sets.len() - 1);
+        };
+        let set = &mut self.sets[place];
+        if player == 0 {
+            set.actions = actions.unwrap_or(set.actions.clone());
+            return Ok(place);
+        }
+        let named = if set.name == number.to_string() {
+            String::new()
+        } else {
+            format!(" ({})", Value::string(&set.name).brief())
+        };
+        let title = format!(
+            "information set {number}{named} of the player {}",
+            Value::string(&self.players[player - 1]).brief()
+        );
+        if actions.is_some_and(|actions| actions.len() != set.actions.len()) {
             return Err(self
                 .tokens
-                .fault(format!(
-                    "this game has hidden information: the player {name} cannot tell this node from an earlier one"
-                ))
-                .note(format!("both are in information set {number}"))
-                .help("only games of perfect information can be read as trees; Gambit itself solves the others"));
+                .fault(format!("{title} has {} at its first node", counted(set.actions.len(), "action"))));
         }
-        if self.tokens.is_at_text() {
-            self.tokens.text("the name of an information set")?;
+        if last_move != set.last_move {
+            return Err(self
+                .tokens
+                .fault(format!("this game lacks perfect recall, in {title}"))
+                .note("the player comes to this node and to an earlier one of the set by different moves of their own")
+                .help("split the information set, so that the player forgets nothing that they knew or did"));
         }
-        if !self.tokens.brace('{') {
-            return known
-                .ok_or_else(|| self.tokens.fault("the first node of an information set must list its actions"));
-        }
+        self.hides = true;
+        Ok(place)
+    }
+
+    /// Reads up to the closing brace.
+    fn read_actions(&mut self, player: usize) -> Fallible<Rc<[Action]>> {
         let mut actions = Vec::new();
         while !self.tokens.brace('}') {
             let name = Some(self.tokens.text("an action's name")?).filter(|name| !name.is_empty());
@@ -168,9 +231,7 @@ impl Reader<'_> {
         if player == 0 {
             self.share_out(&mut actions)?;
         }
-        let actions: Rc<[Action]> = actions.into();
-        self.information_sets.insert((player, number), actions.clone());
-        Ok(actions)
+        Ok(actions.into())
     }
 
     fn share_out(&self, actions: &mut [Action]) -> Fallible<()> {
@@ -225,6 +286,14 @@ impl Reader<'_> {
             .numbers
             .into_iter()
             .flat_map(|(probability, payoffs)| [probability.map(Value::from), payoffs.map(leaf)]);
-        Tree::new(&self.nodes, numbers.flatten(), false)
+        let tree = Tree::new(&self.nodes, numbers.flatten(), false)?;
+        if !self.hides {
+            return Ok(tree);
+        }
+        let described = |set: Set| {
+            let name = |(action, number): (&Action, usize)| action.name.clone().unwrap_or(number.to_string());
+            InformationSet { name: set.name, moves: set.actions.iter().zip(1..).map(name).collect() }
+        };
+        Ok(tree.with_information_sets(self.sets.into_iter().map(described).collect(), self.places_of_nodes))
     }
 }

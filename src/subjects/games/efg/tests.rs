@@ -33,9 +33,24 @@ fn nature_may_reuse_an_information_set() {
 }
 
 #[test]
-fn hidden_information_is_refused() {
+fn information_sets_are_kept() {
     let nodes = "p \"\" 1 1 \"\" { \"a\" \"b\" } 0\np \"\" 2 1 \"\" { \"x\" } 0\nt \"\" 0\np \"\" 2 1 0\nt \"\" 0";
-    assert!(error(nodes).starts_with("`t.efg`, line 5: this game has hidden information"));
+    assert_eq!(tree(nodes), "⟨1⟩ MAX [a: ⟨2⟩ MIN [x: 0], b: ⟨2⟩ MIN [x: 0]]");
+    assert!(
+        error(&nodes.replace("p \"\" 2 1 0", "p \"\" 2 1 { \"x\" \"y\" } 0"))
+            .contains("has 1 action at its first node")
+    );
+}
+
+#[test]
+fn a_player_may_forget_neither_a_move_nor_a_sight() {
+    let forgets_move = r#"p "" 1 1 { "a" "b" } 0 p "" 1 2 "lost" { "x" } 0 t "" 0 p "" 1 2 0 t "" 0"#;
+    assert!(error(forgets_move).ends_with(r#"perfect recall, in information set 2 ("lost") of the player "Ann""#));
+    let forgets_sight = r#"c "" 1 { "h" 1/2 "t" 1/2 } 0 p "" 2 1 { "x" } 0 p "" 2 3 { "x" } 0 t "" 0
+        p "" 2 2 { "x" } 0 p "" 2 3 0 t "" 0"#;
+    assert!(error(forgets_sight).ends_with(r#"perfect recall, in information set 3 of the player "Bob""#));
+    let comes_again = r#"p "" 1 1 { "on" "off" } 0 p "" 1 1 0 t "" 0 t "" 0 t "" 0"#;
+    assert!(error(comes_again).contains("perfect recall, in information set 1 "));
 }
 
 #[test]

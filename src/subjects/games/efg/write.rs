@@ -1,4 +1,6 @@
-//! Writes a tree as an `.efg` file, with an information set for every node and an outcome for every leaf.
+//! Writes a tree as an `.efg` file, with an outcome for every leaf.
+
+use std::collections::HashMap;
 
 use crate::base::{Diagnostic, Fallible};
 use crate::language::value::{NodeKind, Tree, Value};
@@ -12,16 +14,18 @@ pub fn write(tree: &Tree, title: &str) -> Fallible<String> {
     };
     let names: Vec<String> = players.iter().map(|name| quoted(name)).collect();
     let mut lines = vec![format!("EFG 2 R {} {{ {} }}\n\"\"\n", quoted(title), names.join(" "))];
-    let (mut sets, mut chance_sets, mut outcomes) = (vec![0; players.len()], 0, 0);
+    let (mut sets, mut chance_sets, mut outcomes) = (vec![HashMap::new(); players.len()], 0, 0);
     for (index, node) in tree.nodes.iter().enumerate() {
         let name = quoted(node.label.as_deref().filter(|_| index == 0).unwrap_or_default());
-        let children = node.children.iter().map(|&child| &tree.nodes[child as usize]);
-        let actions = children.map(|child| quoted(child.label.as_deref().unwrap_or(&(child.place + 1).to_string())));
+        let actions = tree.move_names(index).into_iter().map(|name| quoted(&name));
         lines.push(match &node.kind {
             NodeKind::Player(player) => {
-                let set = &mut sets[*player as usize];
-                *set += 1;
-                format!("p {name} {} {set} \"\" {{ {} }} 0", player + 1, actions.collect::<Vec<_>>().join(" "))
+                // Gambit numbers each player's from 1.
+                let numbers: &mut HashMap<usize, usize> = &mut sets[*player as usize];
+                let next = numbers.len() + 1;
+                let number = numbers.entry(node.information_set.map_or(index, |set| set as usize)).or_insert(next);
+                let set = quoted(node.information_set.map_or("", |set| &tree.information_sets[set as usize].name));
+                format!("p {name} {} {number} {set} {{ {} }} 0", player + 1, actions.collect::<Vec<_>>().join(" "))
             }
             NodeKind::Chance => {
                 chance_sets += 1;

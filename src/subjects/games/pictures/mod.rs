@@ -4,6 +4,7 @@ mod unfolding;
 
 use std::collections::HashMap;
 
+use super::hidden::EquilibriumResult;
 use super::results::{SearchResult, StrategyResult};
 use super::rules::{Budget, Rules};
 use super::searches::plan;
@@ -25,7 +26,7 @@ const REWARDS: &str = "A node's value is what is still to come. A move adds the 
 
 /// A tree or a game as a question: its leaves have values, and nothing else does.
 pub fn subject(context: &mut Context, subject: &Value, options: &DrawOptions) -> Fallible<Picture> {
-    let rules = Rules::of(context, subject)?;
+    let rules = Rules::even_if_hidden(context, subject)?;
     let tree = tree::fold(&mut Unfolding::new(context, subject, &rules, Findings::default()), options.depth)?;
     let title =
         if let Value::Model(model) = subject { format!("The game {}", model.title()) } else { "A game tree".into() };
@@ -59,7 +60,7 @@ pub fn search(context: &mut Context, result: &Value, options: &DrawOptions) -> F
         line: if outcome.method == Method::Mcts { &outcome.line[..outcome.line.len().min(1)] } else { &outcome.line },
         line_value: Some(&outcome.value),
         horizon: outcome.depth_limited.then_some(outcome.depth),
-        strategist: None,
+        ..Findings::default()
     };
     let mut unfolding = Unfolding::new(context, subject, rules, findings);
     let mut tree = tree::fold(&mut unfolding, options.depth)?;
@@ -88,7 +89,31 @@ pub fn strategy(context: &mut Context, result: &Value, options: &DrawOptions) ->
     Ok(picture(if options.blank { title } else { format!("{title}: value {}", payoff(&strategy.value)) }, tree, rules))
 }
 
+/// The game's tree, with each move's odds.
+pub fn equilibrium(context: &mut Context, result: &Value, options: &DrawOptions) -> Fallible<Picture> {
+    let result @ EquilibriumResult { table, .. } = result.answer_of();
+    let findings = Findings { equilibrium: Some(result).filter(|_| !options.blank), ..Findings::default() };
+    let tree = tree::fold(&mut Unfolding::new(context, &table.subject, &table.rules, findings), options.depth)?;
+    Ok(picture(if options.blank { "An equilibrium".to_owned() } else { result.headline() }, tree, &table.rules))
+}
+
+/// Numbers the information sets of which several nodes are drawn, and puts that in their names.
+fn name_information_sets(tree: &mut Tree) {
+    let mut numbers = HashMap::new();
+    for (first, _) in tree.joins() {
+        let next = numbers.len() + 1;
+        numbers.entry(tree.nodes[first].information_set).or_insert(next);
+    }
+    for node in &mut tree.nodes {
+        node.information_set = numbers.get(&node.information_set).copied();
+        if let Some(number) = node.information_set {
+            node.name = format!("{} set {number}", node.name).trim_start().to_owned();
+        }
+    }
+}
+
 fn picture(title: String, mut tree: Tree, rules: &Rules) -> Picture {
+    name_information_sets(&mut tree);
     tree.players = [0, 1].map(|player| rules.player_name(player.min(rules.players.len() - 1)));
     let picture = Picture::new(title, Figure::Tree(tree));
     if rules.traits().has_rewards { picture.note(REWARDS) } else { picture }

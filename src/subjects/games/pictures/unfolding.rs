@@ -4,10 +4,13 @@
 
 use std::collections::HashMap;
 
+use super::super::hidden::EquilibriumResult;
+use super::super::hidden::tracer::Tracer;
 use super::super::rules::Rules;
 use crate::base::{Fallible, Fault, Limits};
 use crate::command::Context;
 use crate::command::numbers::{brief, payoff};
+use crate::engine::games::hidden::Memory;
 use crate::engine::games::{self as engine, Game, Moves, Payoff, Record, RecordedNode, Relation, Turn, Window};
 use crate::language::ir::RuleName;
 use crate::language::value::Value;
@@ -25,6 +28,7 @@ pub struct Findings<'a> {
     pub line_value: Option<&'a Payoff>,
     /// How many moves deep the search looked.
     pub horizon: Option<usize>,
+    pub equilibrium: Option<&'a EquilibriumResult>,
 }
 
 pub struct Unfolding<'a> {
@@ -37,6 +41,9 @@ pub struct Unfolding<'a> {
     /// For each recorded node that was entered, the step that did so.
     entered: HashMap<usize, usize>,
     places: Vec<Place>,
+    /// If the game hides something, and the first place that was met of each information set.
+    tracer: Option<Tracer<'a>>,
+    information_sets: HashMap<(usize, Memory), usize>,
     /// Some node's children were put in the order in which the search tried them.
     pub is_reordered: bool,
 }
@@ -80,6 +87,8 @@ impl<'a> Unfolding<'a> {
             findings,
             entered: entered.map(|(index, step)| (step.node, index)).collect(),
             places: vec![root],
+            tracer: rules.hides().then(|| Tracer::new(rules, context.limits)),
+            information_sets: HashMap::new(),
             is_reordered: false,
         }
     }
@@ -199,7 +208,10 @@ impl<'a> Unfolding<'a> {
             (Some(made), Some(reward)) => Some(format!("{made} {reward}")),
             (made, _) => made,
         };
-        let edge: Vec<String> = made.into_iter().chain(self.places[id].probability.clone()).collect();
+        let line = self.line_to(id);
+        let odds = self.findings.equilibrium.and_then(|result| result.odds_of_last_move(&line));
+        let edge: Vec<String> = made.into_iter().chain(self.places[id].probability.clone()).chain(odds).collect();
+        let information_set = self.tracer.as_mut().map_or(Ok(None), |tracer| tracer.information_set(&line))?;
         let searched = self.record_of(id).filter(|node| node.source == engine::Source::Children);
         Ok(Node {
             edge: edge.join(": "),
@@ -211,17 +223,24 @@ impl<'a> Unfolding<'a> {
                 .map(|node| window(&node.window)),
             cut: searched.and_then(|node| node.cut).map(cut),
             pruned: self.places[id].pruned,
+            information_set: information_set.map(|set| *self.information_sets.entry(set).or_insert(id)),
             kind,
             ..Node::default()
         })
     }
 
-    /// Adds the state and the moves that led there to the fault of a rule.
-    fn blame(&mut self, id: usize, fault: Fault) -> Fault {
+    /// The ordinals of the moves from the root.
+    fn line_to(&self, id: usize) -> Vec<usize> {
         let upwards = std::iter::successors(self.places[id].origin, |(above, _)| self.places[*above].origin);
         let mut ordinals: Vec<usize> = upwards.map(|(_, ordinal)| ordinal).collect();
         ordinals.reverse();
-        engine::blame(&mut *self.game, &self.rules.root, &ordinals, fault)
+        ordinals
+    }
+
+    /// Adds the state and the moves that led there to the fault of a rule.
+    fn blame(&mut self, id: usize, fault: Fault) -> Fault {
+        let line = self.line_to(id);
+        engine::blame(&mut *self.game, &self.rules.root, &line, fault)
     }
 }
 

@@ -27,6 +27,7 @@ const LIMIT: SettingOf<u64> =
 const SETTINGS: [(usize, SettingOf<u64>, u64); 3] = [(2, RUNS, 200), (3, OPENING, 0), (4, LIMIT, 2000)];
 
 pub fn type_race(call: &mut Call) -> Fallible<Type> {
+    super::hidden::require_nothing_hidden(call)?;
     let (game, players) = (call.ty(0), call.ty(1));
     let is_same_game = |other: &Type| matches!((&game, other), (Type::Model(ours), Type::Model(theirs)) if ours.name == theirs.name && ours.kind == theirs.kind);
     let is_player = |ty: &Type| match ty.tuple_items() {

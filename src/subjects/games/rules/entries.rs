@@ -5,6 +5,7 @@
 
 use strum::{EnumIter, IntoEnumIterator};
 
+use super::observer::emit_menu;
 use super::rewards::emit_rewards;
 use super::subtree;
 use crate::language::ir::{
@@ -55,6 +56,10 @@ pub enum Entry {
     Rewards,
     /// The same, where nature is.
     ChanceRewards,
+    /// Emits what each player sees.
+    Sees,
+    /// Emits the place of each legal move's line, and its `name` or else its parameters, where a player is to move.
+    Menu,
     /// Plain minimax from a state, which only native code runs. See [`subtree`].
     Subtree,
 }
@@ -74,6 +79,8 @@ pub struct Types {
     pub priority: Type,
     pub bound: Option<Type>,
     pub key: Option<Type>,
+    /// Of `sees`.
+    pub sight: Option<Type>,
     pub has_payoffs: bool,
     pub has_chance: bool,
     /// Whether `Preview`, `PreviewPromises` and `Frontier` can be used.
@@ -117,6 +124,7 @@ impl Types {
             priority: if priorities.fold(Type::Int, wider) == Type::Int { Type::Int } else { Type::Float },
             bound: bound.filter(|_| !has_payoffs),
             key: clause(RuleName::Key).cloned(),
+            sight: clause(RuleName::Sees).cloned(),
             value,
             has_payoffs,
             has_chance: model.moves.iter().any(|line| line.is_chance),
@@ -195,6 +203,11 @@ impl Writer<'_> {
             Entry::Forced => builder.clause(self.model, RuleName::Forced, vec![]).unwrap_or(Expr::bool(false)),
             Entry::Key => self.emit_key(builder),
             Entry::Bounds => self.emit_bounds(builder),
+            Entry::Sees | Entry::Menu if self.types.sight.is_none() => Expr::unit(),
+            Entry::Sees => {
+                Expr::emit(self.players.iter().map(|player| self.of_player(builder, RuleName::Sees, player)).collect())
+            }
+            Entry::Menu => emit_menu(builder, self.model),
             Entry::Rewards | Entry::ChanceRewards => {
                 emit_rewards(builder, self.model, &self.types.rewards, entry == Entry::ChanceRewards)
             }
@@ -217,14 +230,16 @@ impl Writer<'_> {
     /// The utility or the estimate: one number, or one for each player.
     pub fn value(&self, builder: &Builder, name: RuleName) -> Vec<Expr> {
         let players = if self.types.has_payoffs { self.players } else { &self.players[..1] };
-        let share = |player: &Value| {
-            let Some(clause) = self.model.clause(name) else { return Expr::int(0) };
-            let function = builder.program.function(clause.function);
-            let arguments =
-                function.locals[..function.parameters].iter().map(|ty| Expr::constant(player.clone(), ty.clone()));
-            builder.call(clause.function, arguments.collect())
-        };
-        players.iter().map(share).map(|number| number.widened(self.type_of(name))).collect()
+        players.iter().map(|player| self.of_player(builder, name, player).widened(self.type_of(name))).collect()
+    }
+
+    /// A clause that may take a player, or 0 if there is none.
+    fn of_player(&self, builder: &Builder, name: RuleName, player: &Value) -> Expr {
+        let Some(clause) = self.model.clause(name) else { return Expr::int(0) };
+        let function = builder.program.function(clause.function);
+        let arguments =
+            function.locals[..function.parameters].iter().map(|ty| Expr::constant(player.clone(), ty.clone()));
+        builder.call(clause.function, arguments.collect())
     }
 
     fn emit_key(&self, builder: &Builder) -> Expr {
@@ -419,6 +434,14 @@ impl Writer<'_> {
 
 fn attribute(builder: &Builder, site: &MoveSite, name: RuleName) -> Option<Expr> {
     site.line.attribute(name).map(|rule| builder.call(rule.function, site.arguments()))
+}
+
+/// Runs `emit` in the state before the move, unless `legal:` refuses it.
+pub fn if_legal(builder: &Builder, model: &Model, site: &MoveSite, emit: Expr) -> Expr {
+    match model.clause(RuleName::Legal) {
+        Some(_) => Expr::when(Expr::tentative(builder.call(site.line.apply, site.arguments())), emit),
+        None => emit,
+    }
 }
 
 /// Runs `emits` in the state after the move, if it is legal.

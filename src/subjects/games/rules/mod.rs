@@ -3,6 +3,7 @@
 mod compiled;
 mod emitted;
 mod entries;
+mod observer;
 mod one_way;
 mod orbits;
 mod range;
@@ -16,7 +17,7 @@ mod tree;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::base::{Deadline, Fallible, Limits, locked};
+use crate::base::{Deadline, Diagnostic, Fallible, Limits, locked};
 use crate::command::Context;
 use crate::compile::kernel::{Compiler, Kernel, Workload};
 use crate::engine::games::{
@@ -39,7 +40,7 @@ pub struct Rules {
     pub root: Vec<u64>,
     pub players: Arc<[Value]>,
     /// Whether results are Floats. Otherwise they are Exact.
-    is_float: bool,
+    pub is_float: bool,
     tested: Arc<Mutex<Tested>>,
 }
 
@@ -75,13 +76,23 @@ pub struct Budget {
 type FirstMove<'a> = Option<(&'a Moves, usize)>;
 
 impl Rules {
-    /// `subject` is a tree or a game.
+    /// `subject` is a tree or a game. One that hides something is refused, since a search would see it.
     pub fn of(context: &mut Context, subject: &Value) -> Fallible<Rules> {
         Rules::for_search(context, subject, Budget::default())
     }
 
     /// The same for one search, on which less is spent if its budget shows it to be small.
     pub fn for_search(context: &mut Context, subject: &Value, budget: Budget) -> Fallible<Rules> {
+        Rules::for_walk(context, subject, budget)?.hiding_nothing()
+    }
+
+    /// For work that chooses no move by looking at a state.
+    pub fn even_if_hidden(context: &mut Context, subject: &Value) -> Fallible<Rules> {
+        Rules::for_walk(context, subject, Budget::default())
+    }
+
+    /// The same, with a budget.
+    pub fn for_walk(context: &mut Context, subject: &Value, budget: Budget) -> Fallible<Rules> {
         if let Value::Tree(tree) = subject {
             let players = match tree.payoffs {
                 None | Some(2) => PLAYER.interned().values().collect(),
@@ -96,7 +107,11 @@ impl Rules {
 
     /// The rules for all that play can reach from `starts`, the first of which is the root. They share their arguments.
     pub fn of_states(context: &mut Context, starts: &[ModelValue]) -> Fallible<Rules> {
-        Rules::compiled(context, starts, Workload::default())
+        Rules::compiled(context, starts, Workload::default())?.hiding_nothing()
+    }
+
+    fn hiding_nothing(self) -> Fallible<Rules> {
+        if self.hides() { Err(super::hidden::peeking(Diagnostic::runtime, "this game")) } else { Ok(self) }
     }
 
     fn compiled(context: &mut Context, starts: &[ModelValue], workload: Workload) -> Fallible<Rules> {
@@ -208,6 +223,10 @@ impl Rules {
             Value::Int(number) => format!("player {number}"),
             named => named.text(),
         }
+    }
+
+    pub fn player_names(&self) -> Vec<String> {
+        (0..self.players.len()).map(|player| self.player_name(player)).collect()
     }
 
     /// A result as a value of the language. One that was rounded becomes the shortest decimal that reads back as it.

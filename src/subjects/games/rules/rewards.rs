@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::compiled::{Compiled, CompiledGame};
 use super::emitted::{Emitted, take};
-use super::entries::Entry;
+use super::entries::{Entry, if_legal};
 use super::orbits::Orbits;
 use crate::base::{Diagnostic, Fallible, Limits};
 use crate::compile::kernel::Runner;
@@ -25,11 +25,7 @@ pub fn emit_rewards(builder: &mut Builder, model: &Model, types: &[Type], is_cha
     let emit = |builder: &mut Builder, site: &MoveSite| {
         let reward = site.line.attribute(RuleName::Reward).map(|rule| builder.call(rule.function, site.arguments()));
         let reward = reward.unwrap_or(Expr::int(0)).widened(&types[site.index]);
-        let emit = Expr::emit(vec![Expr::int(site.index as i64), reward]);
-        match model.clause(RuleName::Legal) {
-            Some(_) => Expr::when(Expr::tentative(builder.call(site.line.apply, site.arguments())), emit),
-            None => emit,
-        }
+        if_legal(builder, model, site, Expr::emit(vec![Expr::int(site.index as i64), reward]))
     };
     builder.for_each_move(model, |line| !types.is_empty() && line.is_chance == is_chance, emit)
 }

@@ -98,5 +98,5 @@ pub fn subtree(tree: &Tree, top: usize) -> Tree {
     for node in &mut nodes {
         node.parent.iter_mut().chain(&mut node.children).for_each(|index| *index -= top as u32);
     }
-    Tree { nodes, payoffs: tree.payoffs, is_float: tree.is_float }
+    Tree { nodes, payoffs: tree.payoffs, is_float: tree.is_float, information_sets: tree.information_sets.clone() }
 }
