@@ -163,6 +163,9 @@ fn what_cannot_be_written_out_is_an_error() {
     let game = |rules| run(&format!("game g {{\nstate n = 0\nsees: 0\nutility: 1\n{rules}\n}}\nequilibrium(g)"));
     game("move step => n = (n + 1) % 4").fails(1, "information sets need a game that ends");
     game("move step(k in 1..9) when n < 30 => n += 1").fails(3, "random plays show that");
+    // An auction, in which a random play is short.
+    run("game g {\nstate n = 0\nsees: n\nutility: 1\nmove bid(k in n + 1..30) => n = k\n}\nequilibrium(g)")
+        .fails(3, "random plays show that");
     run("equilibrium([[1, 2], [3]])").fails(1, "row 1 has 2 payoffs, and row 2 has 1");
     run("equilibrium([[]])").fails(1, "at least one row and one column");
     run("equilibrium([[inf, 0]])").fails(1, "this result is inf");

@@ -1,7 +1,10 @@
 //! Refuses a tree that will not fit, long before it has been written out.
 //!
-//! Knuth's estimate plays at random and multiplies the numbers of moves on the way. Its mean is the tree's size, so by
-//! Markov's inequality a trial comes out above four times that size at most one time in four.
+//! Chen's stratified sampling goes down level by level, and lets one random node stand for all that have as many moves.
+//! Single random plays would miss the few long ones that hold most of an auction's tree. The estimate's mean is the tree's
+//! size, so by Markov's inequality a trial comes out above four times that size at most one time in four.
+
+use std::collections::BTreeMap;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -11,13 +14,14 @@ use crate::engine::games::{Game, Moves, Payoff};
 
 const MAX_NODES: usize = 30_000_000;
 /// With its share of the leaves, the memories and the strategies, and the room in which they grow.
-const BYTES_PER_NODE: usize = 80;
+const BYTES_PER_NODE: usize = 160;
 
 /// A tree is refused only if all the trials agree.
 const TRIALS: usize = 10;
-const PLAYS_PER_TRIAL: usize = 32;
+const NODES_PER_TRIAL: usize = 20_000;
 const MARGIN: f64 = 4.0;
-const LONGEST_PLAY: usize = 500;
+/// Nodes with more moves than this are told apart only by the logarithm.
+const KINDS: u64 = 32;
 
 pub fn most_nodes(limits: &Limits) -> usize {
     MAX_NODES.min(limits.memory_left() / BYTES_PER_NODE)
@@ -26,29 +30,34 @@ pub fn most_nodes(limits: &Limits) -> usize {
 /// Fails if the tree is all but sure to have more than `most` nodes.
 pub fn foresee(game: &mut dyn Game<Payoff>, root: &[u64], most: usize, limits: &Limits) -> Fallible<()> {
     let random = &mut Xoshiro256PlusPlus::seed_from_u64(0);
-    let enough = MARGIN * (most * PLAYS_PER_TRIAL) as f64;
-    for _ in 0..TRIALS {
-        let total: f64 = (0..PLAYS_PER_TRIAL).map(|_| estimate(game, root, enough, random)).sum();
-        limits.check()?;
-        if total < enough {
-            return Ok(());
-        }
+    let enough = MARGIN * most as f64;
+    if (0..TRIALS).all(|_| estimate(game, root, enough, random) >= enough) {
+        return Err(too_large(most).note("random plays show that, without writing it out"));
     }
-    Err(too_large(most).note("random plays show that, without writing it out"))
+    limits.check()
 }
 
-/// It stops at `enough`, and at a rule that fails, which is left for the walk to report.
+/// It leaves out what lies past `enough`, past its work, or past a rule that fails, which is for the walk to report.
 fn estimate(game: &mut dyn Game<Payoff>, root: &[u64], enough: f64, random: &mut Xoshiro256PlusPlus) -> f64 {
-    let (mut state, mut moves) = (root.to_vec(), Moves::default());
-    let (mut width, mut nodes) = (1.0, 1.0);
-    for _ in 0..LONGEST_PLAY {
-        if nodes >= enough || game.expand(&state, &mut moves).is_err() || moves.len() == 0 {
-            break;
+    // By their number of moves, how many nodes of a level there seem to be, and the one that stands for them.
+    let mut level = BTreeMap::from([(0, (1.0, root.to_vec()))]);
+    let (mut moves, mut nodes, mut work) = (Moves::default(), 1.0, 0);
+    while !level.is_empty() {
+        for (weight, state) in std::mem::take(&mut level).into_values() {
+            if nodes >= enough || work > NODES_PER_TRIAL || game.expand(&state, &mut moves).is_err() {
+                return nodes;
+            }
+            for child in moves.possible().map(|ordinal| moves.child(ordinal)) {
+                (nodes, work) = (nodes + weight, work + 1);
+                let Ok(count @ 1..) = game.count_moves(child) else { continue };
+                let kind = if count < KINDS { count } else { KINDS + u64::from(count.ilog2()) };
+                let (total, delegate) = level.entry(kind).or_insert((0.0, Vec::new()));
+                *total += weight;
+                if random.random_bool(weight / *total) {
+                    child.clone_into(delegate);
+                }
+            }
         }
-        let possible: Vec<usize> = moves.possible().collect();
-        width *= possible.len() as f64;
-        nodes += width;
-        state = moves.child(possible[random.random_range(0..possible.len())]).to_vec();
     }
     nodes
 }
