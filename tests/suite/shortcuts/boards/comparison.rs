@@ -107,8 +107,10 @@ impl Case {
             }
             let own_flags = if reference == Reference::SameLayout { &flags[..] } else { &[] };
             let expected = self.run(&[reference.flags(), own_flags].concat(), Some(reference))?;
+            // The layout is chosen by the first search, so both sides must leave out the same ones.
+            let alike = (reference == Reference::SameLayout).then(|| self.run(&flags, Some(reference))).transpose()?;
             for (input, (found, expected)) in
-                self.inputs.iter().zip(found.replies.iter().zip(&expected.replies).skip(1))
+                self.inputs.iter().zip(alike.as_ref().unwrap_or(&found).replies.iter().zip(&expected.replies).skip(1))
             {
                 if expected.contains("the time limit") {
                     break;
