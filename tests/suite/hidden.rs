@@ -142,6 +142,86 @@ fn only_unrounded_numbers_give_an_exact_answer() {
 }
 
 #[test]
+fn rounding_is_noticed_in_every_part_of_a_result() {
+    let is_exact = |weight: &str, reward: &str, utility: &str| {
+        let game = format!(
+            "game g {{
+               state card = 0
+               state named = 0
+               chance deal(k in 1..2) when card == 0 with weight: {weight} => card = k
+               move name(k in 1..2) when card > 0 and named == 0 with reward: {reward} => named = k
+               sees: named
+               utility: {utility}
+             }}
+             equilibrium(g).exact"
+        );
+        run_on_both(&game).succeeds() == "true\n"
+    };
+    assert!(is_exact("[1e-20, 0.7][k - 1]", "k / 3", "0.25 * card"));
+    assert!(is_exact("k", "[1e-20, 0.1][k - 1]", "0.5 * card"));
+    for weight in ["[exp(-50), 1.0][k - 1]", "exp(50 * k)", "1e17 + k"] {
+        assert!(!is_exact(weight, "0", "card"), "{weight}");
+    }
+    assert!(!is_exact("1", "1 / 3", "sqrt(card)"));
+    assert!(!is_exact("1", "1e-20", "sqrt(card)"));
+    assert!(!is_exact("1", "sqrt(2)", "100 * card"));
+    let trees = "tree rough = chance [(1 / sqrt(2)) => 1, (1 - 1 / sqrt(2)) => 0]
+                 tree even = chance [0.5, 1, 3]
+                 print(equilibrium(rough).exact, equilibrium(even).exact, equilibrium(even).value)";
+    assert_eq!(run(trees).succeeds(), "false true 3/2\n");
+}
+
+#[test]
+fn play_does_not_show_whether_an_unseen_move_was_made() {
+    let told = |unseen: usize| {
+        let game = format!(
+            "game g {{
+               state left = {unseen}
+               state is_done = false
+               chance shuffle when left > 0 => left -= 1
+               move stop when not is_done => is_done = true
+               sees: is_done
+               utility: 1
+             }}
+             play(g)"
+        );
+        let folder = Folder::new();
+        folder.write("g.game", game);
+        folder.nimply_with_input(&["g.game"], "stop\n").succeeds()
+    };
+    assert_eq!(told(0), told(2));
+    assert_eq!(told(2).matches("MAX sees false").count(), 1);
+}
+
+#[test]
+fn a_gambit_file_of_one_player_has_one() {
+    let script = "game g {
+                    players: [MAX]
+                    state named = 0
+                    move name(k in 1..2) when named == 0 => named = k
+                    utility: named
+                  }
+                  draw(g, \"g.efg\")
+                  let read = read_efg(\"g.efg\")
+                  print(equilibrium(read).values, exploitability(read, random_play), exploitability(g, random_play))";
+    assert_eq!(run(script).succeeds(), "[2] 1/2 1/2\n");
+}
+
+#[test]
+fn rows_are_widened_and_a_census_reads_no_result() {
+    let script = "game g(prize) {
+                    state made = 0
+                    move step(k in 1..2) when made < 2 => made += 1
+                    sees: (made / 1.0, \"on\")
+                    utility: prize
+                  }
+                  let rows = [(player: p, sees: (int(p), \"on\"), odds: [\"step(1)\": 1]) for p in [MAX, MIN]]
+                  print(exploitability(g(1), rows), exploitability(at(g(1), made: 2), []))
+                  census(g(inf)).information_sets";
+    assert_eq!(run(script).succeeds(), "0 0\n2\n");
+}
+
+#[test]
 fn with_nothing_hidden_the_value_is_that_of_minimax() {
     let game = "game grab {
                   state left = 7

@@ -115,7 +115,10 @@ impl<P: Playable> Dialogue<'_, '_, P> {
                             self.earlier.push(state);
                             next
                         }
-                        Reply::BackTo(earlier) => earlier,
+                        Reply::BackTo(earlier) => {
+                            self.last_sight = None;
+                            earlier
+                        }
                         Reply::Quit => return Ok(()),
                     }
                 }
@@ -195,7 +198,8 @@ impl<P: Playable> Dialogue<'_, '_, P> {
     fn ask(&mut self, state: &P::State, side: usize, moves: &[(String, P::State)]) -> Fallible<Reply<P::State>> {
         let names: Vec<&str> = moves.iter().map(|(name, _)| name.as_str()).collect();
         if self.model.keeps_secrets() {
-            self.last_sight = None;
+            // Saying a sight again would show that another move came after it. One who plays every side knows that.
+            self.last_sight.take_if(|_| self.person.is_none());
             self.tell_sight(state, side)?;
         } else {
             self.show(state)?;

@@ -41,6 +41,8 @@ pub struct Moves {
     pub words: Vec<u64>,
     /// At a chance node, each move's probability.
     pub probabilities: Vec<Number>,
+    /// They come of a weight that [needs every digit](Number::needs_every_digit), which they may not show themselves.
+    pub has_rounded_weights: bool,
     /// In a game with rewards, what each move adds to the value of the state that it leads to.
     pub rewards: Vec<Payoff>,
     /// After [`Game::preview`], a first look at each child.
@@ -65,6 +67,7 @@ impl Moves {
         self.list.clear();
         self.words.clear();
         self.probabilities.clear();
+        self.has_rounded_weights = false;
         self.rewards.clear();
         self.previews.clear();
     }

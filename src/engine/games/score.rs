@@ -70,6 +70,12 @@ impl Number {
         matches!(self, Number::Float(float) if float.is_finite())
     }
 
+    /// Whether it is a Float that needs every digit, and so was probably rounded when it was computed.
+    pub fn needs_every_digit(&self) -> bool {
+        let is_long = |float: f64| float.abs() >= WHOLE_FLOATS as f64 || Number::on_paper(float).is_rounded();
+        !matches!(self, Number::Exact(_)) && self.as_float().is_some_and(is_long)
+    }
+
     /// About how many operations on short numbers it takes to make it. Keeping a fraction in lowest terms takes time
     /// quadratic in its length.
     pub fn steps(&self) -> u64 {

@@ -209,8 +209,8 @@ fn census(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let (rules, limits) = (Rules::even_if_hidden(context, call.required(0))?, context.limits);
     let census = engine::census(&mut *rules.game(limits), &rules.root, limits)?;
     let information_sets = match census.tree {
-        Some(_) if rules.hides() => match rules.unfold(limits) {
-            Ok(tree) => Some(tree.information_sets() as u128),
+        Some(_) if rules.hides() => match rules.count_information_sets(limits) {
+            Ok(count) => Some(count as u128),
             // The tree is too large to write out, and the other counts stand.
             Err(fault) if fault.is_stop() && limits.check().is_ok() => None,
             Err(fault) => return Err(fault),

@@ -27,7 +27,7 @@ mod unfolded;
 pub use recall::{Memory, Observer, Recall, Recollection};
 pub use regret::Goal;
 pub use replies::{Assessment, Odds, assess, assess_exactly};
-pub use unfold::unfold;
+pub use unfold::{count_information_sets, unfold};
 pub use unfolded::{InformationSet, Unfolded};
 
 use crate::base::{Fallible, Fault, Limits};

@@ -11,7 +11,7 @@ use super::unfolded::{InformationSet, Node, Seat, Unfolded};
 use crate::base::{Diagnostic, Fallible, Fault, Limits};
 use crate::engine::games::halt::{Walked, line_names};
 use crate::engine::games::walk::{UNLIMITED, Walk, Walker};
-use crate::engine::games::{Game, Moves, Number, Payoff, Score, Turn, WHOLE_FLOATS};
+use crate::engine::games::{Game, Moves, Number, Payoff, Score, Turn};
 use crate::engine::trail::spell;
 use crate::number::Exact;
 
@@ -24,11 +24,32 @@ pub fn unfold(
     root: &[u64],
     limits: &Limits,
 ) -> Fallible<Unfolded> {
+    write_out(game, observer, root, true, limits)
+}
+
+/// It reads no result, so one may be infinite.
+pub fn count_information_sets(
+    game: &mut dyn Game<Payoff>,
+    observer: &mut dyn Observer,
+    root: &[u64],
+    limits: &Limits,
+) -> Fallible<usize> {
+    Ok(write_out(game, observer, root, false, limits)?.information_sets())
+}
+
+fn write_out(
+    game: &mut dyn Game<Payoff>,
+    observer: &mut dyn Observer,
+    root: &[u64],
+    wants_results: bool,
+    limits: &Limits,
+) -> Fallible<Unfolded> {
     let players = game.traits().players;
     let mut unfolder = Unfolder {
         walk: Walk::new(game, limits),
         observer,
         root,
+        wants_results,
         tree: Unfolded { seats: vec![Seat::default(); players], ..Unfolded::default() },
         sets: vec![FxHashMap::default(); players],
         numbers: FxHashMap::default(),
@@ -57,6 +78,7 @@ struct Unfolder<'a> {
     walk: Walk<Payoff>,
     observer: &'a mut dyn Observer,
     root: &'a [u64],
+    wants_results: bool,
     tree: Unfolded,
     /// By player, the place of each memory's information set.
     sets: Vec<FxHashMap<Memory, u32>>,
@@ -92,7 +114,10 @@ impl Unfolder<'_> {
         self.tree.nodes.push(Node { end: u32::MAX, ordinal, choice, mover: Node::OVER, place: 0 });
         self.descend(state, UNLIMITED, |this, turn, level| {
             if turn == Turn::Over {
-                return Ok(this.add_leaf(node, state, &past)?);
+                if this.wants_results {
+                    this.add_leaf(node, state, &past)?;
+                }
+                return Ok(());
             }
             this.remember(state, &mut past)?;
             this.branch(node, state, turn, &level.moves, &past)
@@ -131,6 +156,7 @@ impl Unfolder<'_> {
             (Turn::Player(player), Some(menu)) => self.join_set(node, player, menu, past)?,
             _ => None,
         };
+        self.tree.is_rounded |= moves.has_rounded_weights;
         for ordinal in moves.possible() {
             let choice = choices.as_ref().map_or(ordinal as u32, |choices| choices[ordinal]);
             let last_move = menu.map(|menu| (turn, self.tree.recall.menu(menu)[ordinal]));
@@ -140,6 +166,7 @@ impl Unfolder<'_> {
                 _ => after.chance = self.share_of(&past.chance, &moves.probabilities[ordinal])?,
             }
             if let Some(reward) = moves.reward(ordinal) {
+                self.note_rounding(reward);
                 after.earned = Some(with_earned(reward.clone(), past)?);
             }
             self.visit(moves.child(ordinal), (ordinal as u32, choice), after).map_err(|halt| halt.through(ordinal))?;
@@ -194,9 +221,10 @@ impl Unfolder<'_> {
     fn add_leaf(&mut self, node: usize, state: &[u64], past: &Past) -> Fallible<()> {
         let players = past.sequences.len();
         let mut stake: SmallVec<[u32; 5]> = smallvec![self.place_of(past.chance.clone())];
-        for number in with_earned(self.walk.game.utility(state)?, past)?.numbers() {
+        let utility = self.walk.game.utility(state)?;
+        self.note_rounding(&utility);
+        for number in with_earned(utility, past)?.numbers() {
             let result = self.fraction(number)?;
-            self.tree.is_rounded |= needs_every_digit(number);
             stake.push(self.place_of(result));
         }
         // One number stands for both of two players.
@@ -208,6 +236,11 @@ impl Unfolder<'_> {
         leaves.push(stakes.insert(&stake, &self.walk.limits)?.0 as u32);
         leaves.extend_from_slice(&past.sequences);
         Ok(())
+    }
+
+    /// Each part of a result is looked at alone, since their exact sum does not show that one was rounded.
+    fn note_rounding(&mut self, part: &Payoff) {
+        self.tree.is_rounded = self.tree.is_rounded || part.numbers().iter().any(Number::needs_every_digit);
     }
 
     fn share_of(&mut self, chance: &Exact, probability: &Number) -> Fallible<Exact> {
@@ -245,10 +278,4 @@ fn with_earned(rest: Payoff, past: &Past) -> Fallible<Payoff> {
         Some(earned) => rest.plus(earned),
         None => Ok(rest),
     }
-}
-
-/// Whether it is a Float that has probably been rounded.
-fn needs_every_digit(number: &Number) -> bool {
-    let is_long = |float: f64| float.abs() >= WHOLE_FLOATS as f64 || Number::on_paper(float).is_rounded();
-    !matches!(number, Number::Exact(_)) && number.as_float().is_some_and(is_long)
 }

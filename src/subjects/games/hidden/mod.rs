@@ -95,8 +95,11 @@ fn row_types(call: &Call) -> RowTypes {
 fn type_exploitability(call: &mut Call) -> Fallible<Type> {
     let strategy = call.ty(1);
     let is_random = strategy == Type::Search && call.searches[1].is_none_or(|kind| kind.name == "random_play");
-    if is_random || EquilibriumResult::is_type(&strategy) || row_types(call).admits(&strategy) {
+    if is_random || EquilibriumResult::is_type(&strategy) {
         return Ok(Type::Exact);
+    }
+    if let Some(rows) = row_types(call).for_reading(&strategy) {
+        return call.expect(1, &rows).map(|()| Type::Exact);
     }
     Err(call.mismatch(1, "an equilibrium, `random_play`, or rows with `player`, `odds`, and `history` or `sees`,"))
 }

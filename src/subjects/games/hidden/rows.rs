@@ -31,18 +31,23 @@ impl RowTypes {
         Type::list(Type::record(fields.into_iter().chain(self.has_seats.then_some(("seat", Type::Int)))))
     }
 
-    /// Whether a value of this type can be [`read`].
-    pub fn admits(&self, ty: &Type) -> bool {
-        let Type::List(row) = ty else { return false };
-        let Type::Record(names, types) = &**row else { return false };
+    /// The type in which a value of this type is [`read`], if it can be. Its `sees` is widened to the game's own.
+    pub fn for_reading(&self, ty: &Type) -> Option<Type> {
+        let Type::List(row) = ty else { return None };
+        let Type::Record(names, types) = &**row else { return (**row == Type::Never).then(|| self.rows()) };
         let field = |wanted: &str| Some(&types[names.iter().position(|name| name == wanted)?]);
         let fits = |name, wanted: &Type| field(name).map(|given| given.widens_to(wanted));
         let [player, seat] = [("player", &self.player), ("seat", &Type::Int)].map(|(name, ty)| fits(name, ty));
         let [history, sees] = [("history", &Type::String), ("sees", &self.sees)].map(|(name, ty)| fits(name, ty));
-        matches!(field("odds"), Some(Type::Map(name, share)) if **name == Type::String && share.is_number())
+        let is_row = matches!(field("odds"), Some(Type::Map(name, share)) if **name == Type::String && share.is_number())
             && player.or(seat).is_some()
             && history.or(sees).is_some()
-            && [player, seat, history, sees].iter().all(|fits| *fits != Some(false))
+            && [player, seat, history, sees].iter().all(|fits| *fits != Some(false));
+        let fields = names
+            .iter()
+            .zip(types.iter())
+            .map(|(name, given)| (name.as_str(), if name == "sees" { self.sees.clone() } else { given.clone() }));
+        is_row.then(|| Type::list(Type::record(fields)))
     }
 }
 

@@ -36,8 +36,9 @@ pub fn as_tree(context: &mut Context, game: &Value) -> Fallible<Tree> {
         let (kind, names): (_, Vec<String>) = match turn {
             Turn::Over => {
                 numbers.push(match total(&rules.utility(&state)?)? {
-                    Payoff::One(result) => exact(&result),
-                    Payoff::Each(results) => Value::tuple(results.iter().map(exact)),
+                    // In a tree, a bare number stands for two players.
+                    Payoff::One(result) if tree.seats.len() == 2 => exact(&result),
+                    results => Value::tuple(results.numbers().iter().map(exact)),
                 });
                 (WrittenKind::Leaf, Vec::new())
             }

@@ -11,8 +11,8 @@ use super::{range, rounding};
 use crate::base::{Diagnostic, Fallible, Fault, Limits, Pass};
 use crate::compile::kernel::{Compiler, Kernel, Runner, Subject, encoded_len};
 use crate::engine::games::{
-    Frontier, Game, Horizon, Judged, Move, Moves, Number, Preview, Rounding, Score, Subtree, Traits, Turn, Walked,
-    preview_one_by_one,
+    Frontier, Game, Horizon, Judged, Move, Moves, Number, Preview, Rounding, Score, Subtree, Traits, Turn,
+    WHOLE_FLOATS, Walked, preview_one_by_one,
 };
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::{Model, Program, RuleName};
@@ -136,7 +136,7 @@ pub struct CompiledGame {
     limits: Limits,
     out: Vec<u64>,
     /// The last weights of a chance node, as emitted, and their probabilities. Dice are the same every time.
-    last_weights: (Vec<u64>, Vec<Number>),
+    last_weights: (Vec<u64>, Vec<Number>, bool),
     /// The last state whose moves were named, and their names.
     last_named: Option<(Vec<u64>, Vec<String>)>,
     orbit_keys: Option<OrbitKeys>,
@@ -253,22 +253,30 @@ impl CompiledGame {
             moves.list.push(Move { start: (end - length) as u32, end: end as u32, ..Move::default() });
         }
         if self.out != self.last_weights.0 {
-            self.last_weights = (self.out.clone(), self.normalise(&self.out)?);
+            let (probabilities, is_rounded) = self.normalise(&self.out)?;
+            self.last_weights = (self.out.clone(), probabilities, is_rounded);
         }
         moves.probabilities.extend_from_slice(&self.last_weights.1);
+        moves.has_rounded_weights = self.last_weights.2;
         Ok(())
     }
 
-    /// The probabilities that come of `words`, which hold each outcome's line and weight.
-    fn normalise(&self, mut words: &[u64]) -> Fallible<Vec<Number>> {
+    /// The probabilities that come of `words`, which hold each outcome's line and weight, and whether a weight may
+    /// have been rounded.
+    fn normalise(&self, mut words: &[u64]) -> Fallible<(Vec<Number>, bool)> {
         let Compiled { model, types, .. } = &*self.compiled;
         let (mut weights, mut total, mut span) = (Vec::new(), Number::from(0), model.span);
+        let mut is_rounded = false;
         while !words.is_empty() {
             let place = take(&mut words) as usize;
             let line = &model.moves[place];
             span = line.attribute(RuleName::Weight).map_or(line.span, |weight| weight.span);
             let weight = match self.compiled.read_number(&mut words, &types.weights[place]) {
-                Number::Float(float) => Number::on_paper(float),
+                Number::Float(float) => {
+                    let weight = Number::on_paper(float);
+                    is_rounded |= weight.is_rounded() || float >= WHOLE_FLOATS as f64;
+                    weight
+                }
                 exact => exact,
             };
             if weight < Number::from(0) {
@@ -284,7 +292,7 @@ impl CompiledGame {
                 .at(span)
                 .help("weights are shared out as probabilities, so their total must be finite and above 0"));
         }
-        Number::shares(&weights, &total).map_err(|fault| fault.at(span))
+        Ok((Number::shares(&weights, &total).map_err(|fault| fault.at(span))?, is_rounded))
     }
 
     /// The interpreter's account of a fault in listing moves, which says which move was being made.

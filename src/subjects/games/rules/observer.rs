@@ -51,6 +51,10 @@ impl Rules {
         Ok(tree)
     }
 
+    pub fn count_information_sets(&self, limits: &Limits) -> Fallible<usize> {
+        hidden::count_information_sets(&mut *self.game(limits), &mut *self.observer(limits), &self.root, limits)
+    }
+
     /// What the words of an observer stand for: the value of `sees`, or else the game's state, or a name in a tree.
     pub fn sight(&self, mut words: &[u64]) -> Value {
         match &self.backing {

@@ -54,6 +54,9 @@ impl Game<Payoff> for TreeGame {
         }
         // Decimals need only come close to a sum of 1.
         if self.tree.is_float && !moves.probabilities.is_empty() {
+            // Equal shares are right, however they were rounded.
+            let is_uniform = moves.probabilities.windows(2).all(|pair| pair[0] == pair[1]);
+            moves.has_rounded_weights = !is_uniform && moves.probabilities.iter().any(Number::needs_every_digit);
             let total = moves.probabilities.iter().try_fold(Number::from(0), |total, share| total.plus(share))?;
             moves.probabilities = Number::shares(&moves.probabilities, &total)?;
         }
