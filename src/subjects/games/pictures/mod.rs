@@ -2,7 +2,7 @@
 
 mod unfolding;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::hidden::EquilibriumResult;
 use super::results::{SearchResult, StrategyResult};
@@ -100,7 +100,7 @@ pub fn equilibrium(context: &mut Context, result: &Value, options: &DrawOptions)
 /// Numbers the information sets of which several nodes are drawn, and puts that in their names.
 fn name_information_sets(tree: &mut Tree) {
     let mut numbers = HashMap::new();
-    for (first, _) in tree.joins() {
+    for first in tree.joins().into_iter().map(|(first, _)| first).collect::<BTreeSet<_>>() {
         let next = numbers.len() + 1;
         numbers.entry(tree.nodes[first].information_set).or_insert(next);
     }
