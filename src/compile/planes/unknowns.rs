@@ -12,7 +12,7 @@ use super::scalars::{Definition, Outcomes};
 use super::symbol::{Guarded, Symbol};
 use crate::base::with_stack;
 use crate::language::ir::{FunctionId, MoveLine};
-use crate::language::value::Value;
+use crate::language::value::{Type, Value};
 
 /// In atoms. It is quicker to run a range again than to put values into a larger formula.
 const MAX_INSTANTIATED_SIZE: u32 = 400;
@@ -20,6 +20,8 @@ const MAX_INSTANTIATED_SIZE: u32 = 400;
 pub struct Unknown {
     /// The place of its parameter.
     place: usize,
+    /// Of its range. Values of different types cannot be compared.
+    ty: Type,
     grid: usize,
     /// They ascend, as their lanes do.
     values: Vec<Value>,
@@ -44,19 +46,21 @@ impl Evaluator<'_> {
                 None => items = self.items_after(range, &[], None)?,
             }
             let values = self.distinct(items.into_iter().map(|item| (Bit::TRUE, item.1)).collect())?;
-            unknowns.push(self.unknown(place, values.into_iter().map(|value| value.0).collect())?);
+            let ty = self.rules.program.function(range).result.clone();
+            unknowns.push(self.unknown(place, ty, values.into_iter().map(|value| value.0).collect())?);
         }
         Ok(unknowns)
     }
 
     /// The same one is given each time, so that the calls with it are remembered.
-    fn unknown(&mut self, place: usize, values: Vec<Value>) -> Evaluated<Rc<Unknown>> {
-        if let Some(unknown) = self.remembered.unknowns.iter().find(|it| it.place == place && it.values == values) {
+    fn unknown(&mut self, place: usize, ty: Type, values: Vec<Value>) -> Evaluated<Rc<Unknown>> {
+        let is_same = |it: &&Rc<Unknown>| it.place == place && it.ty == ty && it.values == values;
+        if let Some(unknown) = self.remembered.unknowns.iter().find(is_same) {
             return Ok(unknown.clone());
         }
         let grid = self.new_register(values.len());
         let cases = self.bits_of(grid).into_iter().zip(values.iter().cloned().map(Symbol::Known)).collect();
-        let unknown = Rc::new(Unknown { place, grid, symbol: self.gather(cases, true)?, values });
+        let unknown = Rc::new(Unknown { place, ty, grid, symbol: self.gather(cases, true)?, values });
         self.remembered.unknowns.push(unknown.clone());
         Ok(unknown)
     }

@@ -51,7 +51,8 @@ pub use types::Type;
 
 use crate::number::Exact;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, strum::EnumDiscriminants)]
+#[strum_discriminants(name(Kind), vis(pub(self)), derive(PartialOrd, Ord))]
 pub enum Value {
     /// What a statement gives. As a state variable's value: not set yet.
     #[default]

@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::sharing::EqualParts;
-use super::{List, Set, Value};
+use super::{Kind, List, Set, Value};
 
 /// A value may be far too large to walk, so only its first parts are hashed.
 const HASHED_PARTS: usize = 1 << 14;
@@ -61,8 +61,8 @@ fn order(left: &Value, right: &Value, known: &mut Known) -> Ordering {
         (Tree(a), Tree(b)) => Arc::as_ptr(a).cmp(&Arc::as_ptr(b)),
         (Search(a), Search(b)) => Arc::as_ptr(a).cmp(&Arc::as_ptr(b)),
         (Answer(a), Answer(b)) => Arc::as_ptr(a).cmp(&Arc::as_ptr(b)),
-        // A state variable that is not set comes first.
-        _ => matches!(right, Unit).cmp(&matches!(left, Unit)),
+        // Different kinds are never equal, and a state variable that is not set comes first.
+        _ => Kind::from(left).cmp(&Kind::from(right)),
     }
 }
 

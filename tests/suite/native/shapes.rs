@@ -140,3 +140,30 @@ fn a_variable_of_the_condition_is_no_end_of_a_walk() {
     options(g, minimax(depth: 2))";
     check(source, &[("", "", "`columns` is 2 planes")]);
 }
+
+#[test]
+fn lines_whose_parameters_have_as_many_values_of_other_types() {
+    let source = "enum Way { Down, Across }
+    game g {
+      state board = [1, 0, 0, 0, 2, 0, 0, 0, 0]
+      state n = 0
+      let me = if turn == MAX { 1 } else { 2 }
+      fn room(i, step) { var k = 0; while i + (k + 1) * step < 9 and board[i + (k + 1) * step] == 0 { k += 1 }; k }
+      move hop(i in 0..8, far in 1..2, k in 1..room(i, far)) when board[i] == me and (n + k) % 20 != i {
+        board[i + k * far] = me
+        n += i
+      }
+      move slide(i in 0..8, (down, across) in [(1, 0), (0, 1)], k in 1..room(i, 3 * down + across))
+        when board[i] == me and (n + k) % 20 != i {
+        board[i] = 0
+        board[i + k * (3 * down + across)] = me
+      }
+      utility: 0
+      evaluate: count(board[i] == 1 for i in 0..8) - count(board[i] == 2 for i in 0..8)
+    }
+    options(g, minimax(depth: 3))";
+    let with_enum = source
+        .replace("(down, across) in [(1, 0), (0, 1)]", "way in Way")
+        .replace("3 * down + across", "if way == Down { 3 } else { 1 }");
+    assert!(compared(source).contains("slide(0, (0, 1), 3)") && compared(&with_enum).contains("slide(0, Across, 3)"));
+}
