@@ -32,6 +32,11 @@ fn of_puzzle_searches() {
     insta::assert_snapshot!(signature(include_str!("signature/puzzles.game")));
 }
 
+#[test]
+fn of_equilibria() {
+    insta::assert_snapshot!(signature(include_str!("signature/equilibria.game")));
+}
+
 fn searches() -> Vec<&'static str> {
     let reference = include_str!("../../docs/reference.md");
     let (_, searches) = reference.split_once("\n## Searches\n").unwrap();
@@ -44,6 +49,7 @@ fn every_search_has_a_signature() {
     let names = searches();
     let pinned = [
         include_str!("signature/games.game"),
+        include_str!("signature/equilibria.game"),
         include_str!("signature/problems.game"),
         include_str!("signature/puzzles.game"),
     ]
