@@ -12,6 +12,7 @@ mod claim;
 pub mod confidence;
 mod ending;
 mod equations;
+mod lots;
 mod simplex;
 mod sparse;
 mod states;
@@ -19,5 +20,6 @@ pub mod trail;
 
 pub use claim::Claim;
 pub use ending::Ending;
+pub use lots::share_at;
 pub use states::StateSet;
 pub use trail::Trail;

@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::{Advice, Playable, STRENGTHS, Settings, Turn};
 use crate::base::{Align, Diagnostic, Fallible, columns, nearest};
 use crate::command::Context;
+use crate::engine::share_at;
 
 const MENU_WIDTH: usize = 78;
 /// A longer list of moves is cut short until the person asks for it.
@@ -175,12 +176,8 @@ impl<P: Playable> Dialogue<'_, '_, P> {
     }
 
     fn roll(&mut self, moves: &[(String, P::State, f64)]) -> usize {
-        let mut left = self.random.random::<f64>() * moves.iter().map(|(_, _, weight)| weight).sum::<f64>();
-        let reached = moves.iter().position(|(_, _, weight)| {
-            left -= weight;
-            left < 0.0
-        });
-        reached.unwrap_or(moves.len() - 1)
+        let weights = moves.iter().map(|(_, _, weight)| *weight);
+        share_at(weights.clone(), self.random.random::<f64>() * weights.sum::<f64>())
     }
 
     fn engines_choice(&mut self, state: &P::State, count: usize) -> Fallible<usize> {

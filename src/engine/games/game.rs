@@ -9,6 +9,7 @@
 use super::halt::{Halt, Walked};
 use super::score::{Judged, Number, Payoff, Score};
 use crate::base::{Fallible, Span};
+use crate::engine::share_at;
 
 /// What happens in a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,12 +132,8 @@ impl Moves {
     }
 
     /// The outcome of a chance node that a `random` number from 0 to 1 picks.
-    pub fn roll(&self, mut random: f64) -> usize {
-        let hit = self.possible().find(|&ordinal| {
-            random -= self.probabilities[ordinal].to_f64();
-            random < 0.0
-        });
-        hit.or_else(|| self.possible().next_back()).unwrap_or(0)
+    pub fn roll(&self, random: f64) -> usize {
+        share_at(self.probabilities.iter().map(Number::to_f64), random)
     }
 
     /// The ordinals of the moves that can happen.

@@ -11,7 +11,7 @@ use num_bigint::BigInt;
 use num_traits::{One, Signed, ToPrimitive};
 
 use super::regret::share_out;
-use super::replies::{Amount, Odds, Stakes, best_of, in_proportion, insist, plan_of, reply, whole_plans};
+use super::replies::{Amount, Odds, Stakes, best_of, in_proportion, insist, plans_of, whole_plans};
 use super::unfolded::{Seat, Unfolded};
 use crate::base::{Fallible, Limits};
 use crate::engine::equations::whole_solution;
@@ -48,22 +48,18 @@ pub fn solve(game: &Unfolded, limits: &Limits) -> Fallible<Option<Odds>> {
     }
     let program = Program::new(game, limits)?;
     if let Some(odds) = proposal {
-        let plans: Vec<_> = game.seats.iter().zip(&odds).map(|(seat, odds)| plan_of(seat, odds)).collect();
+        let plans = plans_of(game, &odds);
+        let replies = [floats.replies(game, 0, &plans, limits)?, floats.replies(game, 1, &plans, limits)?];
         for tolerance in TOLERANCES {
-            let mut exact = Vec::new();
-            for player in 0..2 {
-                let mut gains = floats.gains(game, 1 - player, &plans, limits)?;
-                reply(&game.seats[1 - player], &mut gains);
-                exact.extend(program.sharpen(player, &plans[player], &gains, tolerance)?);
-            }
-            match program.checked(&exact)? {
-                Some(odds) => return Ok(Some(odds)),
-                None if exact.len() < 2 => break,
-                None => {}
+            let sharpen = |player: usize| program.sharpen(player, &plans[player], &replies[1 - player], tolerance);
+            let Some(first) = sharpen(0)? else { break };
+            let Some(second) = sharpen(1)? else { break };
+            if let Some(odds) = program.checked([first, second])? {
+                return Ok(Some(odds));
             }
         }
     }
-    program.checked(&program.by_simplex()?)
+    program.by_simplex()?.map_or(Ok(None), |plans| program.checked(plans))
 }
 
 /// For each sequence of the opponent, what `player` gets by it beyond what they are sure of. `None` if it is too large.
@@ -168,8 +164,8 @@ impl<'a> Program<'a> {
         whole_solution(equations, guesses, self.unknowns(player), EQUATION_WORK, self.limits)
     }
 
-    /// Multiples of both plans, or none, from both programs at once: together the players are sure of the whole sum.
-    fn by_simplex(&self) -> Fallible<Vec<Vec<BigInt>>> {
+    /// Multiples of both plans, from both programs at once: together the players are sure of the whole sum.
+    fn by_simplex(&self) -> Fallible<Option<[Vec<BigInt>; 2]>> {
         let firsts = [0, self.unknowns(0)];
         let count = firsts[1] + self.unknowns(1);
         let negated = |sum: &Sum<BigInt>| sum.iter().map(|(place, factor)| (*place, -factor)).collect();
@@ -187,32 +183,28 @@ impl<'a> Program<'a> {
             |sum: Sum<BigInt>| Some(Inequality { terms: sum.into_iter().map(term).collect::<Option<_>>()?, least: 0 });
         let is_played = Inequality { terms: vec![(0, [1, -1])], least: 1 };
         let inequalities: Option<Vec<_>> = sums.into_iter().map(not_negative).chain([Some(is_played)]).collect();
-        let Some(inequalities) = inequalities else { return Ok(Vec::new()) };
+        let Some(inequalities) = inequalities else { return Ok(None) };
         let weights = least_weights(count, &inequalities, SIMPLEX_WORK, self.limits)?;
-        Ok(weights.iter().flat_map(|weights| firsts.map(|first| weights[first..].to_vec())).collect())
+        Ok(weights.map(|weights| firsts.map(|first| weights[first..].to_vec())))
     }
 
     /// The odds of two plans, if neither best reply gains. Where a player's own moves never lead, they make the best move.
-    fn checked(&self, plans: &[Vec<BigInt>]) -> Fallible<Option<Odds>> {
+    fn checked(&self, plans: [Vec<BigInt>; 2]) -> Fallible<Option<Odds>> {
         let Program { game, stakes, limits, .. } = self;
         let mut odds = Odds(Vec::new());
         for (seat, plan) in game.seats.iter().zip(plans) {
             let plan = &plan[..seat.sequences()];
-            if plans.len() < 2 || plan.iter().any(Signed::is_negative) {
+            if plan.iter().any(Signed::is_negative) {
                 return Ok(None);
             }
             odds.0.push(in_proportion(seat, &plan.iter().cloned().map(Exact::from).collect::<Vec<_>>())?);
-        }
-        if plans.is_empty() {
-            return Ok(None);
         }
         let plans = whole_plans(game, &odds, limits)?;
         if !stakes.assess(game, &plans, limits)?.exploitability.is_zero() {
             return Ok(None);
         }
         for (player, seat) in game.seats.iter().enumerate() {
-            let mut gains = stakes.gains(game, player, &plans, limits)?;
-            reply(seat, &mut gains);
+            let gains = stakes.replies(game, player, &plans, limits)?;
             for set in seat.sets.iter().filter(|set| !plans[player][set.parent as usize].is_positive()) {
                 insist(&mut odds.0[player], set.moves(), best_of(&gains, set.moves()));
             }

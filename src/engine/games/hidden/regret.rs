@@ -4,7 +4,7 @@
 //! average of their plans that comes near an equilibrium. This is predictive CFR+ with discounting: regrets stop at 0, early
 //! ones fade, and the latest counts twice, as a guess at the next. `docs/hidden.md` compares it with the other kinds.
 
-use super::replies::{Odds, Stakes, plan_of};
+use super::replies::{Odds, Stakes, plan_of, plans_of};
 use super::unfolded::{Seat, Unfolded};
 use crate::base::{Deadline, Fallible, Fault, Limits, grouped};
 use crate::engine::Ending;
@@ -55,8 +55,7 @@ pub fn minimise(game: &Unfolded, goal: Goal, limits: &Limits) -> Fallible<Run> {
         let is_late = goal.deadline.has_passed();
         if iterations % ITERATIONS_BETWEEN_MEASURES == 0 || iterations == most || is_late {
             let odds: Vec<Vec<f64>> = learners.iter().map(Learner::average).collect();
-            let plans: Vec<_> = game.seats.iter().zip(&odds).map(|(seat, odds)| plan_of(seat, odds)).collect();
-            let measure = stakes.assess(game, &plans, limits)?.exploitability.to_f64();
+            let measure = stakes.assess(game, &plans_of(game, &odds), limits)?.exploitability.to_f64();
             if measure < best.0 {
                 best = (measure, odds);
             }

@@ -72,8 +72,8 @@ pub fn assess(game: &Unfolded, odds: &Odds, limits: &Limits) -> Fallible<Assessm
     if !game.is_rounded && !odds.are_computed() {
         return assess_exactly(game, odds, limits);
     }
-    let plan = |(seat, odds): (&Seat, &Vec<Exact>)| plan_of(seat, &odds.iter().map(Exact::to_f64).collect::<Vec<_>>());
-    let plans: Vec<_> = game.seats.iter().zip(&odds.0).map(plan).collect();
+    let floats: Vec<Vec<f64>> = odds.0.iter().map(|odds| odds.iter().map(Exact::to_f64).collect()).collect();
+    let plans = plans_of(game, &floats);
     let Assessment { values, exploitability } = Stakes::in_floats(game, limits)?.assess(game, &plans, limits)?;
     Ok(Assessment { values: values.iter().map(decimal).collect(), exploitability: decimal(&exploitability) })
 }
@@ -90,8 +90,7 @@ pub fn assess_exactly(game: &Unfolded, odds: &Odds, limits: &Limits) -> Fallible
 /// The best strategy in a game of one player.
 pub(super) fn alone(game: &Unfolded, limits: &Limits) -> Fallible<Odds> {
     let (seat, mut odds) = (&game.seats[0], Odds::uniform(game)?);
-    let mut gains = Stakes::whole(game, limits)?.gains(game, 0, &[Vec::new()], limits)?;
-    reply(seat, &mut gains);
+    let gains = Stakes::whole(game, limits)?.replies(game, 0, &[Vec::new()], limits)?;
     seat.sets.iter().for_each(|set| insist(&mut odds.0[0], set.moves(), best_of(&gains, set.moves())));
     Ok(odds)
 }
@@ -188,6 +187,13 @@ impl<T: Amount> Stakes<T> {
         Ok(gains)
     }
 
+    /// The same, with what the best moves after each sequence gain.
+    pub fn replies(&self, game: &Unfolded, player: usize, plans: &[Vec<T>], limits: &Limits) -> Fallible<Vec<T>> {
+        let mut gains = self.gains(game, player, plans, limits)?;
+        reply(&game.seats[player], &mut gains);
+        Ok(gains)
+    }
+
     /// Each plan is a multiple of the true one, by what it gives the sequence of no moves.
     pub fn assess(&self, game: &Unfolded, plans: &[Vec<T>], limits: &Limits) -> Fallible<Assessment> {
         let unit = plans.iter().try_fold(self.unit.clone(), |unit, plan| unit.div(&plan[0].to_exact()?))?;
@@ -211,7 +217,7 @@ impl<T: Amount> Stakes<T> {
 }
 
 /// Adds to each sequence's gain what the best moves after it gain.
-pub(super) fn reply<T: Amount>(seat: &Seat, gains: &mut [T]) {
+fn reply<T: Amount>(seat: &Seat, gains: &mut [T]) {
     for set in seat.sets.iter().rev() {
         let best = gains[best_of(gains, set.moves())].clone();
         gains[set.parent as usize] += &best;
@@ -230,6 +236,10 @@ pub(super) fn plan_of(seat: &Seat, odds: &[f64]) -> Vec<f64> {
         set.moves().for_each(|sequence| plan[sequence] = reach * odds[sequence]);
     }
     plan
+}
+
+pub(super) fn plans_of(game: &Unfolded, odds: &[Vec<f64>]) -> Vec<Vec<f64>> {
+    game.seats.iter().zip(odds).map(|(seat, odds)| plan_of(seat, odds)).collect()
 }
 
 pub(super) fn whole_plans(game: &Unfolded, odds: &Odds, limits: &Limits) -> Fallible<Vec<Vec<BigInt>>> {

@@ -47,39 +47,38 @@ const ADVICE: Advice = Advice {
     memory: "this writes out the whole tree: try fewer cards, bets or rounds",
 };
 
-const fn on_game_or_matrix(
-    name: &'static str,
-    parameters: &'static [&'static str],
-    typing: fn(&mut Call) -> Fallible<Type>,
-    doc: &'static str,
-    example: &'static str,
-) -> Signature {
-    let accepts = |ty: &Type| is_game_or_tree(ty) || matrix::is_type(ty);
-    Signature { name, parameters, subject: "a game, a tree or a matrix of payoffs", accepts, typing, doc, example }
+const SUBJECT: &str = "a game, a tree or a matrix of payoffs";
+
+fn is_subject(ty: &Type) -> bool {
+    is_game_or_tree(ty) || matrix::is_type(ty)
 }
 
 pub const EQUILIBRIUM: Command = Command {
-    signature: on_game_or_matrix(
-        "equilibrium",
-        &["game", "search?"],
-        |call| call.expect_search(1, Family::Equilibria).map(|()| EquilibriumResult::ty(&row_types(call))),
-        "Strategies from which nobody gains by a change, in a game that may hide something or in a matrix of payoffs. \
-         They are exact for two players with a constant sum, where that is within reach, and otherwise found by `cfr`.",
-        "let morra = equilibrium([[2, -3], [-3, 4]])\nassert morra.value == -1/12 and morra.strategy[0].odds[\"1\"] == 7/12",
-    ),
+    signature: Signature {
+        name: "equilibrium",
+        parameters: &["game", "search?"],
+        subject: SUBJECT,
+        accepts: is_subject,
+        typing: |call| call.expect_search(1, Family::Equilibria).map(|()| EquilibriumResult::ty(&row_types(call))),
+        doc: "Strategies from which nobody gains by a change, in a game that may hide something or in a matrix of payoffs. \
+              They are exact for two players with a constant sum, where that is within reach, and otherwise found by `cfr`.",
+        example: "let morra = equilibrium([[2, -3], [-3, 4]])\nassert morra.value == -1/12 and morra.strategy[0].odds[\"1\"] == 7/12",
+    },
     advice: ADVICE,
     run: equilibrium,
 };
 
 pub const EXPLOITABILITY: Command = Command {
-    signature: on_game_or_matrix(
-        "exploitability",
-        &["game", "strategy"],
-        type_exploitability,
-        "The mean over the players of what each would gain by a best reply. The strategy is an equilibrium, rows like \
-         those of its `strategy`, or `random_play`.",
-        "assert exploitability([[2, -3], [-3, 4]], random_play) == 1/2",
-    ),
+    signature: Signature {
+        name: "exploitability",
+        parameters: &["game", "strategy"],
+        subject: SUBJECT,
+        accepts: is_subject,
+        typing: type_exploitability,
+        doc: "The mean over the players of what each would gain by a best reply. The strategy is an equilibrium, rows like \
+              those of its `strategy`, or `random_play`.",
+        example: "assert exploitability([[2, -3], [-3, 4]], random_play) == 1/2",
+    },
     advice: Advice::for_both(ADVICE.memory),
     run: exploitability,
 };

@@ -12,7 +12,9 @@ use crate::base::{Deadline, Diagnostic, Fallible};
 use crate::command::Context;
 use crate::command::play::{Advice, Playable, Settings, Turn, dialogue};
 use crate::engine::games::{self as engine, Moves};
+use crate::engine::share_at;
 use crate::language::value::{Family, Value};
+use crate::number::Exact;
 
 pub fn play(context: &mut Context, subject: &Value, settings: &Settings) -> Fallible<()> {
     let search = settings.search.as_ref().map(Value::as_search);
@@ -98,14 +100,10 @@ impl Playable for Opponent {
         let EquilibriumResult { table, found, .. } = &self.result;
         let engine::Turn::Player(player) = table.tree.turn(*node) else { return Ok(Advice::none("nobody is to move")) };
         let set = table.tree.set(*node);
-        let (odds, mut left) = (&found.odds.0[player][set.moves()], self.random.random::<f64>());
-        let drawn = odds.iter().position(|share| {
-            left -= share.to_f64();
-            left < 0.0
-        });
+        let odds = found.odds.0[player][set.moves()].iter().map(Exact::to_f64);
         let source = if found.is_exact { "the equilibrium" } else { "a computed strategy" };
         Ok(Advice {
-            choice: drawn.or_else(|| odds.iter().rposition(|share| !share.is_zero())),
+            choice: Some(share_at(odds, self.random.random())),
             reason: format!("drawn from {source}, which plays {}", self.result.odds_text(player, set)),
         })
     }

@@ -11,8 +11,8 @@ use super::{range, rounding};
 use crate::base::{Diagnostic, Fallible, Fault, Limits, Pass};
 use crate::compile::kernel::{Compiler, Kernel, Runner, Subject, encoded_len};
 use crate::engine::games::{
-    Frontier, Game, Horizon, Judged, Move, Moves, Number, Preview, Rounding, Score, Subtree, Traits, Turn,
-    WHOLE_FLOATS, Walked, preview_one_by_one,
+    Frontier, Game, Horizon, Judged, Move, Moves, Number, Preview, Rounding, Score, Subtree, Traits, Turn, Walked,
+    preview_one_by_one,
 };
 use crate::language::interpreter::Interpreter;
 use crate::language::ir::{Model, Program, RuleName};
@@ -273,9 +273,8 @@ impl CompiledGame {
             span = line.attribute(RuleName::Weight).map_or(line.span, |weight| weight.span);
             let weight = match self.compiled.read_number(&mut words, &types.weights[place]) {
                 Number::Float(float) => {
-                    let weight = Number::on_paper(float);
-                    is_rounded |= weight.is_rounded() || float >= WHOLE_FLOATS as f64;
-                    weight
+                    is_rounded = is_rounded || Number::Float(float).needs_every_digit();
+                    Number::on_paper(float)
                 }
                 exact => exact,
             };
