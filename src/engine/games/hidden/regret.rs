@@ -4,6 +4,8 @@
 //! average of their plans that comes near an equilibrium. This is predictive CFR+ with discounting: regrets stop at 0, early
 //! ones fade, and the latest counts twice, as a guess at the next. `docs/hidden.md` compares it with the other kinds.
 
+use std::time::Duration;
+
 use super::replies::{Odds, Stakes, plan_of, plans_of};
 use super::unfolded::{Seat, Unfolded};
 use crate::base::{Deadline, Fallible, Fault, Limits, grouped};
@@ -29,7 +31,8 @@ const TARGET_MARGIN: f64 = 0.999;
 pub struct Goal {
     pub target: Option<f64>,
     pub iterations: Option<u64>,
-    pub deadline: Deadline,
+    /// From the start of the run.
+    pub time: Option<Duration>,
 }
 
 pub struct Run {
@@ -42,8 +45,8 @@ pub struct Run {
 }
 
 pub fn minimise(game: &Unfolded, goal: Goal, limits: &Limits) -> Fallible<Run> {
-    let stakes = Stakes::in_floats(game, limits)?;
-    let is_limited = goal.iterations.is_some() || goal.deadline.is_set();
+    let (deadline, stakes) = (Deadline::after(goal.time), Stakes::in_floats(game, limits)?);
+    let is_limited = goal.iterations.is_some() || goal.time.is_some();
     let target = goal.target.unwrap_or_else(|| if is_limited { 0.0 } else { DEFAULT_TARGET * span(game) });
     let most = goal.iterations.unwrap_or(if is_limited { u64::MAX } else { DEFAULT_ITERATIONS });
     let mut learners: Vec<Learner> = game.seats.iter().map(Learner::new).collect();
@@ -52,7 +55,7 @@ pub fn minimise(game: &Unfolded, goal: Goal, limits: &Limits) -> Fallible<Run> {
     // The iteration at which the exploitability last halved, and what it became.
     let (mut iterations, mut halved) = (0, (0, f64::INFINITY));
     let mut run = || loop {
-        let is_late = goal.deadline.has_passed();
+        let is_late = deadline.has_passed();
         if iterations % ITERATIONS_BETWEEN_MEASURES == 0 || iterations == most || is_late {
             let odds: Vec<Vec<f64>> = learners.iter().map(Learner::average).collect();
             let measure = stakes.assess(game, &plans_of(game, &odds), limits)?.exploitability.to_f64();

@@ -8,13 +8,14 @@ pub mod tracer;
 mod written;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use result::EquilibriumResult;
 pub use written::as_tree;
 
 use super::commands::{is_game_or_tree, player_type};
 use super::rules::Rules;
-use crate::base::{Advice, Deadline, Diagnostic, Fallible, Fault};
+use crate::base::{Advice, Diagnostic, Fallible, Fault};
 use crate::command::{Command, Context, Invocation, Report};
 use crate::engine::games::hidden::{self as engine, Equilibrium, Goal, Odds, Unfolded};
 use crate::language::ir::RuleName;
@@ -125,20 +126,19 @@ impl Table {
     }
 
     /// `time` is for regret minimisation that nobody asked for.
-    fn solve(&self, context: &Context, search: Option<&Search>, time: Deadline) -> Fallible<Equilibrium> {
+    fn solve(&self, context: &Context, search: Option<&Search>, time: Option<Duration>) -> Fallible<Equilibrium> {
         let Some(search) = search else {
-            return engine::equilibrium(&self.tree, Goal { deadline: time, ..Goal::default() }, context.limits);
+            return engine::equilibrium(&self.tree, Goal { time, ..Goal::default() }, context.limits);
         };
         search.kind.check_family(Family::Equilibria)?;
-        let deadline = Deadline::after(search.get(TIME));
-        let goal = Goal { target: search.get(TARGET), iterations: search.get(ITERATIONS), deadline };
+        let goal = Goal { target: search.get(TARGET), iterations: search.get(ITERATIONS), time: search.get(TIME) };
         engine::by_regret(&self.tree, goal, None, context.limits)
     }
 }
 
 fn equilibrium(context: &mut Context, call: &Invocation) -> Fallible<Value> {
     let table = Table::of(context, call.required(0))?;
-    let found = table.solve(context, call.optional(1).map(Value::as_search), Deadline::default())?;
+    let found = table.solve(context, call.optional(1).map(Value::as_search), None)?;
     context.limits.end_progress(|| context.host.progress(None));
     let stop = found.stop().cloned();
     let result = Value::answer(EquilibriumResult::new(table, found));

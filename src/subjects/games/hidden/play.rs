@@ -8,7 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::super::play::{Stage, describe};
 use super::super::rules::Rules;
 use super::{EquilibriumResult, Table, peeking};
-use crate::base::{Deadline, Diagnostic, Fallible};
+use crate::base::{Diagnostic, Fallible};
 use crate::command::Context;
 use crate::command::play::{Advice, Playable, Settings, Turn, dialogue};
 use crate::engine::games::{self as engine, Moves};
@@ -23,7 +23,7 @@ pub fn play(context: &mut Context, subject: &Value, settings: &Settings) -> Fall
             .help("leave the search out, or use `cfr`, and the engine plays an `equilibrium`"));
     }
     let table = Table::of(context, subject)?;
-    let found = table.solve(context, search, Deadline::after(Some(Duration::from_secs_f64(settings.seconds))))?;
+    let found = table.solve(context, search, Some(Duration::from_secs_f64(settings.seconds)))?;
     context.limits.end_progress(|| context.host.progress(None));
     found.stop().map_or(Ok(()), |stop| Err(stop.clone()))?;
     // The cards are dealt from the same seed, so the engine's own numbers lie far along the stream.
